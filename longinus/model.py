@@ -1,0 +1,200 @@
+"""The values that pass between the parts of a hunt, and out to its user."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field, fields
+from enum import Enum, IntEnum
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
+
+VERSION = "2.0.0"
+
+# In a page's text, what follows this character was shown only for a moment.
+PASSING = "\f"
+
+
+class LonginusError(Exception):
+    """A hunt cannot start or go on. The message says what to do."""
+
+
+class Strategy(IntEnum):
+    """Which links a hunt follows."""
+
+    ONLY_ORIGIN_DOMAIN = 0
+    ONLY_SUBDOMAINS = 2
+    FOLLOW_ALL_LINKS = 3
+    SHALLOW_LINKS = 4
+    ONLY_FOLDER = 5
+
+
+class _Word(str, Enum):
+    def __str__(self) -> str:
+        return str(self.value)
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+class State(_Word):
+    """What became of a URL."""
+
+    READ = "read"
+    REDIRECT = "redirect"
+    MISSING = "missing"
+    EXCLUDED = "excluded"
+    PARTIAL = "partial"
+    UNREAD = "unread"
+    QUEUED = "queued"
+
+
+class Reason(_Word):
+    """Why a URL is excluded, partial or unread."""
+
+    SCOPE = "scope"
+    DEPTH = "depth"
+    FILTER = "filter"
+    MEDIA = "media"
+    LOGOUT = "logout"
+    ACTION = "action"
+
+    TIMEOUT = "timeout"
+    PENDING = "pending"
+    RESOURCE = "resource"
+    FRAME = "frame"
+    SCROLL_LIMIT = "scroll-limit"
+    TRUNCATED = "truncated"
+    NO_TEXT = "no-text"
+    NOT_RENDERED = "not-rendered"
+
+    ROBOTS = "robots"
+    BLOCKED = "blocked"
+    LOGIN = "login"
+    HTTP_ERROR = "http-error"
+    NETWORK = "network"
+    TLS = "tls"
+    CRASH = "crash"
+    TOO_LARGE = "too-large"
+    UNSUPPORTED = "unsupported"
+    REDIRECT_LOOP = "redirect-loop"
+    TRAP = "trap"
+    PRIVATE_ADDRESS = "private-address"
+
+
+class Unreadable(Exception):
+    """One page cannot be read. `retry` says that another try might do better."""
+
+    def __init__(self, reason: Reason, detail: str, retry: bool = False) -> None:
+        super().__init__(reason, detail, retry)
+        self.reason, self.detail, self.retry = reason, detail, retry
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+class Gap(NamedTuple):
+    """Why some of a page's text may be missing."""
+
+    reason: Reason
+    detail: str
+
+
+class Link(NamedTuple):
+    url: str
+    embedded: bool = False
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a page says. `text` starts with the title, and has one block to a line."""
+
+    title: str = ""
+    text: str = ""
+    links: tuple[Link, ...] = ()
+    gap: Gap | None = None
+
+
+class Match(NamedTuple):
+    """A keyword, by its place in the hunt's list, found in one text."""
+
+    keyword: int
+    times: int
+    snippets: tuple[str, ...]
+    marks: tuple[tuple[int, int], ...]  # where in each snippet the match stands
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A page that has a keyword."""
+
+    url: str
+    keyword: str
+    title: str
+    count: int
+    snippets: list[str] = field(hash=False)
+    hops: int
+    parent: str | None
+    seed: str
+    tag: str | None = None
+    text: str = field(default="", repr=False, compare=False)
+    _html: str | None = field(default=None, repr=False, compare=False)
+    _marks: tuple[tuple[int, int], ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def id(self) -> str:
+        """The same for the same URL and keyword in every run."""
+        return hashlib.sha256(f"{self.url}\n{self.keyword}".encode(errors="replace")).hexdigest()[:24]
+
+    @cached_property
+    def soup(self) -> BeautifulSoup:
+        """The page as it was rendered. A page that is not HTML is its text in a `<pre>`."""
+        from html import escape
+
+        from bs4 import BeautifulSoup
+
+        return BeautifulSoup(self._html or f"<pre>{escape(self.text)}</pre>", "html.parser")
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields of the `hit` line, as one row of a DataFrame."""
+        return {"id": self.id} | {f.name: getattr(self, f.name) for f in fields(self) if f.compare}
+
+
+@dataclass(frozen=True)
+class Page:
+    """What became of one URL."""
+
+    url: str
+    state: State
+    reason: Reason | None = None
+    detail: str | None = None
+    http_status: int | None = None
+    redirect_to: str | None = None
+    via: str | None = None
+    title: str | None = None
+    hops: int = 0
+    parent: str | None = None
+    seed: str | None = None
+    tag: str | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields of the `page` line."""
+        return vars(self) | {"state": self.state.value, "reason": self.reason and self.reason.value}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """How a hunt ended. Only if it is `complete` does no hit mean that the words are not there."""
+
+    hits: int
+    pages: dict[str, int]
+    reasons: dict[str, int]
+    complete: bool
+    seconds: float
+    problems: list[Page] = field(default_factory=list, repr=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields of the `summary` line."""
+        return {name: value for name, value in vars(self).items() if name != "problems"}
