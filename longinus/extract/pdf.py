@@ -1,0 +1,211 @@
+"""Read a PDF with PDFium, which is not thread-safe."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from longinus.extract import typeset
+from longinus.extract.blocks import Blocks, one_line
+from longinus.model import Content, Gap, Reason, Unreadable
+
+_STAMP = 80  # characters: a scanner's or a court's stamp on a picture is shorter
+_OUTLINED = 20  # path segments: more than this, where there is no text, may be letters drawn as shapes
+_SAMPLE = 50  # characters of a page that are checked for having a meaning
+_DOCUMENT_NAME = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tspg]|rtf|txt|html?|eml|msg)$", re.IGNORECASE)
+
+
+class _Page(NamedTuple):
+    lines: list[str]
+    notes: list[str]  # comments and form fields
+    drawn: bool = False  # it has a picture, or shapes enough to spell words
+    covered: bool = False  # pictures take up half of it
+    garbled: bool = False  # its fonts don't say which letters they draw
+    broken: bool = False
+
+
+def read_pdf(body: bytes) -> Content:
+    import pypdfium2 as pdfium
+
+    try:
+        document = pdfium.PdfDocument(body)
+    except pdfium.PdfiumError as error:
+        locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
+        detail = "the PDF is locked with a password" if locked else "the PDF is broken or cut short"
+        raise Unreadable(Reason.UNSUPPORTED, detail) from None
+
+    with closing(document):
+        if document.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
+            document.init_forms()
+        blocks = Blocks()
+        by_tex = "TeX" in _metadata(document, "Producer") + _metadata(document, "Creator")
+        pages = [_read_page(document, n, blocks, by_tex) for n in range(len(document))]
+        if all(page.broken for page in pages):
+            raise Unreadable(Reason.UNSUPPORTED, "the PDF is broken: none of its pages can be opened")
+
+        laid_out = typeset.find_margins([page.lines for page in pages])
+        blocks.lines += typeset.join_pages(laid_out)
+        blocks.lines += [one_line(note) for page in pages for note in page.notes]
+        blocks.gap = _damage(body, pages) or _unreadable_pages(pages, laid_out) or _unread_parts(document)
+        return blocks.content(_metadata(document, "Title"))
+
+
+def _read_page(document: Any, number: int, blocks: Blocks, by_tex: bool) -> _Page:
+    import pypdfium2 as pdfium
+
+    try:
+        with closing(document[number]) as page, closing(page.get_textpage()) as letters:
+            text = letters.get_text_range(errors="replace")
+            notes = _read_annotations(document, page, blocks.links)
+            for piece in (text, *notes):
+                blocks.count(piece)
+            lines = typeset.split_lines(typeset.attach_accents(text) if by_tex else text)
+            drawn, covered = _look_at_pictures(page) if len(text) < 5 * _STAMP else (False, False)
+            return _Page(lines, notes, drawn, covered, _is_garbled(letters))
+    except pdfium.PdfiumError:
+        return _Page([], [], broken=True)
+
+
+def _read_annotations(document: Any, page: Any, links: list[str]) -> list[str]:
+    """A page's comments and form values. Its links are added to `links`."""
+    from pypdfium2 import raw
+
+    notes = []
+    for n in range(raw.FPDFPage_GetAnnotCount(page)):
+        if not (annotation := raw.FPDFPage_GetAnnot(page, n)):
+            continue
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        if kind == raw.FPDF_ANNOT_LINK:
+            if action := raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation)):
+                links.append(_address(document, action))
+        elif kind == raw.FPDF_ANNOT_WIDGET:
+            notes.append(_field_value(document.formenv, annotation))
+        elif kind != raw.FPDF_ANNOT_POPUP:  # a popup shows its parent's comment
+            notes.append(_wide_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
+        raw.FPDFPage_CloseAnnot(annotation)
+    return notes
+
+
+def _field_value(form: Any, widget: Any) -> str:
+    from pypdfium2 import raw
+
+    kind = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else -1
+    if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
+        return ""  # its value is a name, such as Off, that is not shown
+    if kind < 0:
+        return _wide_string(raw.FPDFAnnot_GetStringValue, widget, b"V")
+    # A list shows labels, which need not be its values.
+    count = raw.FPDFAnnot_GetOptionCount(form, widget)
+    labels = [_wide_string(raw.FPDFAnnot_GetOptionLabel, form, widget, n) for n in range(count)]
+    return " ".join(dict.fromkeys([_wide_string(raw.FPDFAnnot_GetFormFieldValue, form, widget), *labels]))
+
+
+def _address(document: Any, action: Any) -> str:
+    from pypdfium2 import raw
+
+    kind = raw.FPDFAction_GetType(action)
+    if kind == raw.PDFACTION_URI:
+        found = _bytes(raw.FPDFAction_GetURIPath, document, action)
+    elif kind == raw.PDFACTION_REMOTEGOTO:
+        found = _bytes(raw.FPDFAction_GetFilePath, action)
+    else:
+        return ""
+    return found.decode("utf-16" if found.startswith(b"\xfe\xff") else "utf-8", "replace").rstrip("\0\ufffd")
+
+
+def _look_at_pictures(page: Any) -> tuple[bool, bool]:
+    """Is anything drawn on a page that could hold words, and do pictures take up half of it?"""
+    from pypdfium2 import raw
+
+    area, pictures, segments = 0.0, 0, 0
+    for thing in page.get_objects():
+        if thing.type == raw.FPDF_PAGEOBJ_IMAGE:
+            pictures += 1
+            outermost = thing
+            while outermost.container:  # only its bounds are in the page's units
+                outermost = outermost.container
+            left, bottom, right, top = outermost.get_bounds()
+            area += (right - left) * (top - bottom)
+        elif thing.type == raw.FPDF_PAGEOBJ_PATH:
+            segments += raw.FPDFPath_CountSegments(thing)
+    width, height = page.get_size()
+    return pictures > 0 or segments > _OUTLINED, area >= width * height / 2
+
+
+def _is_garbled(letters: Any) -> bool:
+    from pypdfium2 import raw
+
+    count = letters.count_chars()
+    sample = [n for n in range(0, count, count // _SAMPLE + 1) if raw.FPDFText_IsGenerated(letters, n) != 1]
+    unknown = sum(
+        raw.FPDFText_HasUnicodeMapError(letters, n) == 1 or 0xE000 <= raw.FPDFText_GetUnicode(letters, n) <= 0xF8FF
+        for n in sample
+    )
+    return unknown > len(sample) / 2
+
+
+def _damage(body: bytes, pages: list[_Page]) -> Gap | None:
+    if broken := [n for n, page in enumerate(pages, 1) if page.broken]:
+        return Gap(Reason.TRUNCATED, f"the PDF is damaged: {_name_pages(broken, len(pages))} cannot be opened")
+    # PDFium repairs a file that has lost its end, and does not say so.
+    if body.rfind(b"%%EOF") < body.rfind(b"endobj"):
+        return Gap(Reason.TRUNCATED, "the PDF is cut short")
+    return None
+
+
+def _unreadable_pages(pages: list[_Page], laid_out: list[typeset.Page]) -> Gap | None:
+    # A title on a cover photo is text. As few words on every picture of the file are a stamp on a scan.
+    only_stamps = all(len(" ".join(page.body)) < _STAMP for page in laid_out)
+    scans = [
+        n
+        for n, (page, parts) in enumerate(zip(pages, laid_out, strict=True), 1)
+        if (page.drawn and not page.lines) or (page.covered and (only_stamps or not parts.body))
+    ]
+    if scans:
+        return Gap(Reason.NO_TEXT, f"a picture and no text, as in a scan, on {_name_pages(scans, len(pages))}")
+    if garbled := [n for n, page in enumerate(pages, 1) if page.garbled]:
+        return Gap(Reason.NO_TEXT, f"the fonts don't say which letters they draw on {_name_pages(garbled, len(pages))}")
+    if not any(page.lines or any(page.notes) for page in pages):
+        return Gap(Reason.NO_TEXT, "the PDF has no text")
+    return None
+
+
+def _unread_parts(document: Any) -> Gap | None:
+    from pypdfium2 import raw
+
+    if document.get_formtype() in (raw.FORMTYPE_XFA_FULL, raw.FORMTYPE_XFA_FOREGROUND):
+        return Gap(Reason.NO_TEXT, "the PDF is an XFA form, whose fields are not read")
+    for n in range(document.count_attachments()):
+        name = _wide_string(raw.FPDFAttachment_GetName, raw.FPDFDoc_GetAttachment(document, n))
+        if _DOCUMENT_NAME.search(name):
+            return Gap(Reason.NO_TEXT, f"the attachment {one_line(name)} is not read")
+    return None
+
+
+def _name_pages(numbers: list[int], total: int) -> str:
+    listed = ", ".join(map(str, numbers[:5])) + (f" and {len(numbers) - 5} more" if len(numbers) > 5 else "")
+    return f"{'page' if len(numbers) == 1 else 'pages'} {listed} of {total}"
+
+
+def _metadata(document: Any, key: str) -> str:
+    from pypdfium2 import raw
+
+    return _wide_string(raw.FPDF_GetMetaText, document, key.encode())
+
+
+def _wide_string(function: Callable[..., int], *arguments: Any) -> str:
+    """Ask PDFium for a string's size, then for the string."""
+    size = function(*arguments, None, 0)
+    buffer = (ctypes.c_ushort * (size // 2 + 1))()
+    function(*arguments, buffer, size)
+    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
+
+
+def _bytes(function: Callable[..., int], *arguments: Any) -> bytes:
+    size = function(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    function(*arguments, buffer, size)
+    return buffer.raw
