@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from longinus.extract.blocks import Blocks
 from longinus.extract.paragraphs import read_paragraphs
@@ -129,7 +130,8 @@ def _relationships(package: Package, part: str) -> dict[str, _Relationship]:
     for entry in package.elements(listing, "Relationship") if listing in package else ():
         target, external = entry.get("Target", ""), entry.get("TargetMode") == "External"
         if not external:
-            target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))).lstrip("/")
+            target = posixpath.join("/", folder, unquote(target).replace("\\", "/"))
+            target = posixpath.normpath(target).lstrip("/")
         # Only the last word of a type is the same in the strict and the transitional format.
         related[entry.get("Id", "")] = _Relationship(entry.get("Type", "").rpartition("/")[2], target, external)
     return related

@@ -15,6 +15,7 @@ from longinus.model import Content, Gap, Reason, Unreadable
 _STAMP = 80  # characters: a scanner's or a court's stamp on a picture is shorter
 _OUTLINED = 20  # path segments: more than this, where there is no text, may be letters drawn as shapes
 _SAMPLE = 50  # characters of a page that are checked for having a meaning
+_DIGIT_AFTER_WORD = re.compile(r"\d(?<=[^\W\d_]{3}\d)")
 _DOCUMENT_NAME = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tspg]|rtf|txt|html?|eml|msg)$", re.IGNORECASE)
 
 
@@ -58,7 +59,7 @@ def _read_page(document: Any, number: int, blocks: Blocks, by_tex: bool) -> _Pag
 
     try:
         with closing(document[number]) as page, closing(page.get_textpage()) as letters:
-            text = letters.get_text_range(errors="replace")
+            text = _page_text(letters)
             notes = _read_annotations(document, page, blocks.links)
             for piece in (text, *notes):
                 blocks.count(piece)
@@ -67,6 +68,27 @@ def _read_page(document: Any, number: int, blocks: Blocks, by_tex: bool) -> _Pag
             return _Page(lines, notes, drawn, covered, _is_garbled(letters))
     except pdfium.PdfiumError:
         return _Page([], [], broken=True)
+
+
+def _page_text(letters: Any) -> str:
+    """PDFium glues a footnote's raised number to the word before it, which then is no longer a whole word."""
+    from pypdfium2 import raw
+
+    text: str = letters.get_text_range(errors="replace")
+
+    def baseline(index: int) -> tuple[float, float]:
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(letters, index, x, y)
+        return x.value, y.value
+
+    def part(digit: re.Match[str]) -> str:
+        units = len(text[: digit.start()].encode("utf-16-le")) // 2  # as PDFium counts
+        index = raw.FPDFText_GetCharIndexFromTextIndex(letters, units)
+        (x0, y0), (x1, y1), (_, y2) = baseline(index - 2), baseline(index - 1), baseline(index)
+        is_level = abs(y1 - y0) < 0.1 < x1 - x0
+        return f" {digit[0]}" if is_level and y2 - y1 > 1 else digit[0]
+
+    return _DIGIT_AFTER_WORD.sub(part, text)
 
 
 def _read_annotations(document: Any, page: Any, links: list[str]) -> list[str]:

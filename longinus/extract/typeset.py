@@ -106,7 +106,7 @@ def _other_readings(last: Page, page: Page) -> list[str]:
     tails = [line for line in page.body[:_MARGIN_LINES] if line[0].islower()][:1]
     if unfinished[-1] + 1 == len(last.body):
         tails = [line for line in tails if line is not page.body[0]]
-        tails += (last.below + page.above)[:1] if page.body else []
+        tails += [line for line in (last.below + page.above)[:1] if page.body and line[0].isdigit()]
     return [line for tail in tails for line in (head, tail.split()[0].rstrip(BROKEN))]
 
 
