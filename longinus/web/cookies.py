@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 # Chrome's limits, so that the browser keeps whatever we keep.
 MAX_BYTES = 4096  # name and value together
@@ -178,7 +178,9 @@ def well_formed(cookie: Cookie) -> bool:
     name, text = cookie.name.lower(), cookie.name + cookie.value
     if not 0 < len(_bytes(text)) <= MAX_BYTES or _UNSENDABLE.search(text + cookie.path) or "=" in name:
         return False
-    if not cookie.domain or not cookie.path.startswith("/") or len(cookie.path) > MAX_ATTRIBUTE:
+    if not cookie.domain or not cookie.path.startswith("/") or len(quote(_bytes(cookie.path))) > MAX_ATTRIBUTE:
+        return False
+    if name != name.strip(" ") or cookie.value != cookie.value.strip(" "):
         return False
     if not name:
         return "=" not in cookie.value and not cookie.value.lower().startswith(("__host-", "__secure-"))
@@ -196,7 +198,7 @@ def to_devtools(cookie: Cookie) -> dict[str, Any]:
         "name": _bytes(cookie.name).decode(errors="replace"),
         "value": _bytes(cookie.value).decode(errors="replace"),
         "domain": host if cookie.host_only else f".{host}",  # only the dot tells the browser which kind it is
-        "path": cookie.path,
+        "path": _bytes(cookie.path).decode(errors="replace"),
         "secure": cookie.secure,
         "httpOnly": cookie.http_only,
     }

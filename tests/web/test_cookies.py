@@ -174,3 +174,10 @@ def test_devtools_there_and_back(cookie, domain):
     param = to_devtools(cookie)
     assert param["domain"] == domain
     assert from_devtools({"expires": -1, "session": cookie.expires is None} | param) == cookie
+
+
+@pytest.mark.parametrize("fault", [{"value": " v"}, {"value": "a;b"}, {"name": "a=b"}, {"path": "/" + "é" * 200}])
+def test_the_jar_holds_nothing_that_the_browser_would_refuse(fault):
+    jar = Jar()
+    jar.put(replace(Cookie("k", "v", "a.test"), **fault))
+    assert (jar.all(), jar.version) == ([], 0)
