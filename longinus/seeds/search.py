@@ -1,0 +1,210 @@
+"""Seeds from a web search: ddgs, which needs no key, or a SearXNG server."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
+
+from longinus.model import LonginusError
+
+if TYPE_CHECKING:
+    import urllib3
+
+log = logging.getLogger("longinus")
+
+MAX_REPLY_BYTES = 10_000_000
+
+# Takes a keyword and a page number, from 1, and gives what that page has for addresses.
+Ask = Callable[[str, int], list[Any]]
+
+_INSTEAD = "give the URLs to start from, or name another engine with --search"
+_ddgs_lock = threading.Lock()
+
+
+class _NoAnswer(LonginusError):
+    """This search failed, though the next may work."""
+
+
+def search(
+    keywords: list[str], engine: str, results: int, *, timeout: float, proxy: str | None, user_agent: str
+) -> list[str]:
+    """Up to `results` URLs for each keyword, in order, each once. `engine` is "auto" or a SearXNG address."""
+    found: dict[str, None] = {}
+    empty: dict[str, str] = {}
+    with _ddgs(results, timeout, proxy) if engine == "auto" else _searxng(engine, timeout, proxy, user_agent) as ask:
+        for keyword in dict.fromkeys(keywords):
+            try:
+                urls, why = _collect(ask, keyword, results), ""
+            except _NoAnswer as error:
+                urls, why = [], f" ({error})"
+            found |= dict.fromkeys(urls)
+            if not urls:
+                empty[keyword] = why
+    names, why = ", ".join(map(repr, empty)), next(filter(None, empty.values()), "")
+    if not found:
+        raise LonginusError(f"No search results for {names}{why}. Try again later or with other words, {_INSTEAD}.")
+    if empty:
+        log.warning("No search results for %s%s. Going on with those for the other keywords.", names, why)
+    return list(found)
+
+
+def _collect(ask: Ask, keyword: str, results: int) -> list[str]:
+    urls: dict[str, None] = {}
+    for page in itertools.count(1):
+        before = len(urls)
+        try:
+            urls |= dict.fromkeys(url.strip() for url in ask(keyword, page) if _is_web_url(url))
+        except LonginusError as error:
+            if not urls:
+                raise
+            log.warning("The search for %r stopped after %d results: %s", keyword, len(urls), error)
+        if len(urls) == before or len(urls) >= results:
+            break
+    return list(urls)[:results]
+
+
+def _is_web_url(url: object) -> bool:
+    try:
+        parts = urlsplit(url.strip() if isinstance(url, str) else "")
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.hostname)
+
+
+@contextmanager
+def _ddgs(results: int, timeout: float, proxy: str | None) -> Iterator[Ask]:
+    """ddgs chooses its own user agent."""
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException, TimeoutException
+
+    client = DDGS(proxy=proxy, timeout=math.ceil(timeout))
+
+    def ask(keyword: str, page: int) -> list[Any]:
+        try:
+            # It cuts the page at `max_results`, and we may not be able to use every row.
+            return [row.get("href") for row in client.text(keyword, max_results=max(results, 10), page=page)]
+        except Exception as error:  # its own, or those of its HTTP library, whose words may hold a proxy's password
+            log.debug("ddgs raised %s", type(error).__name__)
+            if isinstance(error, TimeoutException):
+                raise _NoAnswer(f"the engines did not answer in {timeout:g} s") from None
+            if not (isinstance(error, DDGSException) and "No results" in str(error)):
+                raise _NoAnswer("the engines could not be reached: check the network and any proxy") from None
+            if page == 1:
+                raise _NoAnswer("there are none, or the engines are limiting this address") from None
+            return []
+
+    with _exact_urls():
+        yield ask
+
+
+@contextmanager
+def _exact_urls() -> Iterator[None]:
+    """Keep ddgs from percent-decoding URLs, which cannot be undone afterwards: `C%23` becomes `C#`, `a%26b` `a&b`."""
+    from ddgs.results import TextResult
+
+    with _ddgs_lock:
+        usual = getattr(TextResult, "_normalizers", {})
+        TextResult._normalizers = {name: tidy for name, tidy in usual.items() if name != "href"}
+        try:
+            yield
+        finally:
+            TextResult._normalizers = usual
+
+
+@contextmanager
+def _searxng(address: str, timeout: float, proxy: str | None, user_agent: str) -> Iterator[Ask]:
+    import urllib3
+
+    if not _is_web_url(address):
+        raise LonginusError("--search takes `auto` or the address of a SearXNG server, such as http://localhost:8888.")
+    parts = urlsplit(address.strip())
+    path = parts.path.rstrip("/").removesuffix("/search")
+    endpoint = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}/search"
+    headers = {"User-Agent": user_agent, "Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
+    headers |= urllib3.make_headers(basic_auth=_credentials(parts), basic_auth_encoding="utf-8")
+
+    def ask(keyword: str, page: int) -> list[Any]:
+        query = dict(parse_qsl(parts.query)) | {"q": keyword, "format": "json", "pageno": str(page)}
+        try:
+            status, body = _get(pool, f"{endpoint}?{urlencode(query)}", headers, timeout)
+        except (urllib3.exceptions.HTTPError, OSError) as error:
+            raise LonginusError(
+                f"Could not reach the SearXNG server at {endpoint} ({getattr(error, 'reason', None) or error}). "
+                f"Check the address and that it is running, {_INSTEAD}."
+            ) from None
+        return _read_reply(endpoint, status, body, page)
+
+    with _pool(proxy) as pool:
+        yield ask
+
+
+def _read_reply(endpoint: str, status: int, body: bytes, page: int) -> list[Any]:
+    if status != 200:
+        advice = {
+            401: "It wants a password: put it in the address, as in https://user:password@host",
+            403: "JSON is off by default: add `json` to `search.formats` in its settings.yml and restart it",
+            429: "It is limiting requests: wait, or set `server.limiter: false` in its settings.yml",
+        }.get(status, "Check the address and the server's log")
+        raise LonginusError(f"The SearXNG server at {endpoint} answered {status}. {advice}; or {_INSTEAD}.")
+    try:
+        reply = json.loads(body)
+        urls = [row.get("url") for row in reply["results"]]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise LonginusError(
+            f"{endpoint} did not answer with SearXNG's JSON. Check that this is a SearXNG server, "
+            f"and that `json` is in `search.formats` in its settings.yml; or {_INSTEAD}."
+        ) from None
+    if not urls and page == 1 and (silent := reply.get("unresponsive_engines")):
+        raise _NoAnswer(f"SearXNG's own engines did not answer: {json.dumps(silent)[:300]}")
+    return urls
+
+
+def _get(pool: urllib3.PoolManager, url: str, headers: dict[str, str], timeout: float) -> tuple[int, bytes]:
+    import urllib3
+
+    deadline = time.monotonic() + timeout
+    redirects_only = urllib3.Retry(None, connect=0, read=0, other=0, redirect=5, respect_retry_after_header=False)
+    reply = pool.request("GET", url, headers=headers, timeout=timeout, retries=redirects_only, preload_content=False)
+    body = bytearray()
+    with reply:
+        # urllib3's timeout is for each read, so a reply that drips would outlast it.
+        while len(body) < MAX_REPLY_BYTES and (chunk := reply.read1(65536, decode_content=True)):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"no whole answer in {timeout:g} s")
+            body += chunk
+    return reply.status, bytes(body)
+
+
+def _pool(proxy: str | None) -> urllib3.PoolManager:
+    import certifi
+    import urllib3
+
+    tls = urllib3.util.create_urllib3_context()
+    tls.load_default_certs()
+    tls.load_verify_locations(certifi.where())  # Python on macOS has no certificates of its own
+    if not proxy:
+        return urllib3.PoolManager(ssl_context=tls)
+    try:
+        parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
+        if parts.scheme.startswith("socks"):
+            from urllib3.contrib.socks import SOCKSProxyManager
+
+            user, password = (part and unquote(part) for part in (parts.username, parts.password))
+            return SOCKSProxyManager(proxy, user, password, ssl_context=tls)
+        headers = urllib3.make_headers(proxy_basic_auth=_credentials(parts), proxy_basic_auth_encoding="utf-8")
+        bare = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+        return urllib3.ProxyManager(bare, proxy_headers=headers, ssl_context=tls)
+    except ValueError:
+        raise LonginusError("The proxy's address is not usable. Write it as http://host:port.") from None
+
+
+def _credentials(parts: SplitResult) -> str | None:
+    return f"{unquote(parts.username)}:{unquote(parts.password or '')}" if parts.username else None
