@@ -105,6 +105,7 @@ class Gap(NamedTuple):
 class Link(NamedTuple):
     url: str
     embedded: bool = False
+    label: str = ""  # the start of its text
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Runs pages in the tabs of a Selenium-driven browser."""

@@ -1,0 +1,52 @@
+"""The command line: arguments in, exit status out."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from longinus.cli.arguments import parse
+from longinus.model import LonginusError
+from longinus.report.lines import printable
+
+FATAL, INTERRUPTED = 2, 130
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"longinus: {printable(record.getMessage())}", file=sys.stderr)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    _set_encoding()
+    log, handler = logging.getLogger("longinus"), _Warnings(logging.WARNING)
+    # Libraries would otherwise print their own warnings, which can hold a server's words.
+    logging.getLogger().addHandler(logging.NullHandler())
+    try:
+        arguments = parse(sys.argv[1:] if argv is None else argv)
+        if not arguments.options.get("quiet"):
+            log.addHandler(handler)
+        module, function = arguments.handler
+        return int(getattr(import_module(f"longinus.cli.{module}"), function)(arguments))
+    except (LonginusError, ValueError) as error:
+        print("longinus:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        return FATAL
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("LONGINUS_DEBUG"):
+            raise
+        # Python's own status would be 1, which here means "complete, and not found".
+        print(f"longinus: failed with {printable(repr(error))}. Set LONGINUS_DEBUG=1 to see where.", file=sys.stderr)
+        return FATAL
+    finally:
+        log.removeHandler(handler)
+
+
+def _set_encoding() -> None:
+    """Pipes and files get UTF-8 everywhere. A terminal keeps its own encoding."""
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")

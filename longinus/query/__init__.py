@@ -1,0 +1,1 @@
+"""What matches: keywords, and finding them in a text."""

@@ -1,0 +1,1 @@
+"""Saved hunts: one SQLite file, and what is kept in it."""

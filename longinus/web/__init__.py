@@ -1,0 +1,1 @@
+"""Everything that speaks HTTP: pages, robots.txt, cookies, proxies, and being polite."""

@@ -28,10 +28,11 @@ _SECONDS_FROM_1601_TO_1970 = 11_644_473_600
 
 @dataclass(frozen=True)
 class SignIn:
-    """Cookies, and for each origin its localStorage."""
+    """Cookies, and for each origin its localStorage and sessionStorage."""
 
     cookies: list[Cookie] = field(repr=False)
     storage: dict[str, dict[str, str]] = field(repr=False)
+    session_storage: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
 
 
 class _Fault(Exception):

@@ -1,0 +1,5 @@
+import sys
+
+from longinus.cli import main
+
+sys.exit(main())

@@ -1,0 +1,233 @@
+"""The Python API: the `Longinus` class of version 1.1, and the streaming `hunt`."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+import logging
+import os
+import re
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from longinus import urls
+from longinus.gate import default_filter as default_filter
+from longinus.model import Hit, LonginusError, Strategy, Summary
+from longinus.run.hunt import Hunt
+from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan, seeds_of
+from longinus.settings import Settings
+from longinus.store import kept, legacy
+from longinus.store.database import Database, explained
+from longinus.task import Seed
+
+Keywords = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
+Callback = Callable[..., object]
+
+_SUFFIX = ".longinus"
+_SETUP_DEFAULTS = {"depth": 3, "strategy": Strategy.SHALLOW_LINKS, "bonus": 1, "saving_frequency": 50}
+_OTHER_NAMES = {
+    "wait": "Longinus(wait_for_page_load_ms=...)",
+    "threads": "Longinus(threads=...)",
+    "bonus": "setup(bonus_when_match=...)",
+}
+_GOOGLE = re.compile(r"google(\.com?)?(\.[a-z]{2})?")
+
+log = logging.getLogger("longinus")
+
+
+def hunt(keywords: Keywords | None, urls: Iterable[str] | str | None = None, **options: Any) -> Hunt:
+    """Streams the hits for `keywords` on the sites of `urls`, or on those that a web search finds.
+
+    `options` are the long flags of `longinus hunt`, with `_` for `-`.
+    """
+    return Hunt(new_plan(keywords, urls, Settings().changed(options)))
+
+
+def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> None:
+    """The default callback: appends the hit to results.txt, unless it is on one of Google's own result pages."""
+    parts = urls.split(url)
+    if _GOOGLE.fullmatch(parts.site) and parts.path.startswith("/search"):
+        return
+    with open("results.txt", "a", encoding="utf-8", errors="replace") as file:
+        file.write(f"{title} ({url}): {keyword} \n{full_text}\n\n")
+
+
+class Longinus:
+    """A bot that is set up once, and calls `when_find` for each hit."""
+
+    def __init__(
+        self,
+        name: str,
+        threads: int = 4,
+        wait_for_page_load_ms: int = 500,
+        when_find: Callback = write_to_file,
+        save_bot: bool = False,
+    ) -> None:
+        self.name = str(name)
+        self.save_path: Path | None = _free_save(self.name) if save_bot else None
+        self._own = Settings().changed({"threads": threads, "wait": wait_for_page_load_ms}, _as_in_the_manual)
+        self._settings: Settings | None = None
+        self._seeds: list[Seed] | None = None
+        self._seen: list[str] = []
+        self._filter: Callable[[str], object] = default_filter
+        self._saved: Plan | None = None  # the hunt that `start` goes on with
+        self._loaded = False
+        self._missing: dict[str, str] = {}  # the roles whose code a save could not give back, and why
+        self._hunt: Hunt | None = None
+        self.set_callback(when_find)
+
+    def setup(
+        self,
+        depth: int | None = 3,
+        strategy: Strategy | int | str = Strategy.SHALLOW_LINKS,
+        bonus_when_match: int = 1,
+        saving_frequency: int = 50,
+        **options: Any,
+    ) -> None:
+        """On a loaded bot, it changes only what is given, such as `auth`, and keeps the rest."""
+        for name in _OTHER_NAMES.keys() & options.keys():
+            raise TypeError(f"setup() takes no {name!r}. Pass {_OTHER_NAMES[name]}.")
+        named = {"depth": depth, "strategy": strategy, "bonus": bonus_when_match, "saving_frequency": saving_frequency}
+        if self._loaded and self._settings:
+            given = {name: value for name, value in named.items() if value != _SETUP_DEFAULTS[name]} | options
+            change = retuned if self._saved else Settings.changed
+            self._settings = change(self._settings, given, _as_in_the_manual)
+        else:
+            self._settings = self._own.changed(named | options, _as_in_the_manual)
+        if self._settings.state and not self._saved:
+            self.save_path = Path(self._settings.state).absolute()
+
+    def set_url(self, new_urls: Iterable[str] | str | None) -> None:
+        """The seeds. With None, they come from one web search for each keyword."""
+        self._seeds = seeds_of(new_urls)
+
+    def set_callback(self, new_callback: Callback) -> None:
+        """It takes `(url, keyword, full_text, title)`, `(url, keyword, full_text)` or `(hit)`."""
+        self._arguments, self._callback = _arguments_of(new_callback), new_callback
+        self._missing.pop("callback", None)
+
+    def set_filter(self, new_filter: Callable[[str], object]) -> None:
+        """`new_filter(url)` is true for a URL that must not be visited."""
+        if not _binds(new_filter, 1):
+            raise TypeError("A filter must be a function that takes one argument, the URL.")
+        self._filter = new_filter
+        self._missing.pop("filter", None)
+
+    def start(self, keywords: Keywords | None = None, *, search_for: Keywords | None = None) -> Summary:
+        """Hunts, and returns when it is done or stopped. Without keywords it goes on with the saved hunt."""
+        if self._settings is None:
+            raise AssertionError("Call setup() before start().")
+        if keywords is not None and search_for is not None:
+            raise TypeError("search_for is another name for keywords. Give only one of them.")
+        if self._hunt:
+            raise LonginusError("This bot is hunting already. Make another one to run two hunts at once.")
+        if self._missing:
+            asked = (
+                f"The save's {role} is missing ({why}). Call set_{role}() first." for role, why in self._missing.items()
+            )
+            raise LonginusError(" ".join(asked))
+        plan = self._plan(search_for if keywords is None else keywords, self._settings)
+        self._hunt = Hunt(plan, lambda url: self._filter(url))
+        try:
+            return self._hunt._call_for_each(self._call)
+        finally:
+            self._hunt = None
+            if plan.save and plan.save.exists():
+                self._saved = replace(plan, seeds=[], seen=[], resuming=True)
+
+    def stop(self) -> None:
+        """Ends the hunt and saves it. Call it from a callback or from another thread."""
+        if hunt := self._hunt:
+            hunt.stop()
+
+    def _call(self, hit: Hit) -> None:
+        self._callback(
+            *((hit,) if self._arguments == 1 else (hit.url, hit.keyword, hit.text, hit.title)[: self._arguments])
+        )
+
+    def _plan(self, given: Keywords | None, settings: Settings) -> Plan:
+        code = {
+            "callback": None if self._callback is write_to_file else self._callback,
+            "filter": None if self._filter is default_filter else self._filter,
+        }
+        if self._saved and (self._loaded or given is None):
+            if given is not None and set(keywords_of(given, settings)) != set(self._saved.keywords):
+                saved = ", ".join(repr(keyword.text) for keyword in self._saved.keywords[:10])
+                raise ValueError(f"This save is a hunt for {saved}. Call start() without keywords, or make a new bot.")
+            return replace(self._saved, settings=settings, seeds=self._seeds or [], code=code)
+        if self.save_path and not settings.state and self.save_path.exists():
+            self.save_path = _free_save(self.name)
+        return Plan(
+            settings, keywords_of(given, settings), self._seeds, self.name, self.save_path, seen=self._seen, code=code
+        )
+
+
+def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool = True) -> Longinus:
+    """A bot that goes on with a saved hunt. Restoring its callback and filter runs code from the file."""
+    path = Path(save_filename)
+    if not path.exists() and Path(f"{path}{_SUFFIX}").exists():
+        path = Path(f"{path}{_SUFFIX}")
+    if legacy.is_legacy(path):
+        old = legacy.read_legacy(path)
+        bot = Longinus(old.name, save_bot=True)
+        bot._settings, bot._seeds, bot._seen, bot._loaded = old.settings, old.seeds, old.seen, True
+        return bot
+    plan, roles = saved_plan(path)
+    bot = Longinus(plan.name)
+    bot._settings, bot._saved, bot.save_path, bot._loaded = plan.settings, plan, plan.save, True
+    with closing(Database.read(path)) as database, explained(path):
+        for role in roles:
+            code = kept.read_code(database, role) if restore_code else "restore_code is False"
+            if isinstance(code, str):
+                bot._missing[role] = code
+            else:
+                (bot.set_callback if role == "callback" else bot.set_filter)(code)
+    if newer := _newer_sibling(path, plan.name):
+        log.warning("%s is a newer save of the same bot than %s, which is the one loaded.", newer, path)
+    return bot
+
+
+def _save_names(name: str) -> Iterable[str]:
+    return itertools.chain([f"{name}{_SUFFIX}"], (f"{name}-{number}{_SUFFIX}" for number in itertools.count(2)))
+
+
+def _free_save(name: str) -> Path:
+    return next(Path(each).absolute() for each in _save_names(name) if not os.path.lexists(each))
+
+
+def _newer_sibling(path: Path, name: str) -> Path | None:
+    def number(save: Path) -> int:
+        found = re.fullmatch(rf"{re.escape(Path(name).name)}(?:-(\d+))?{_SUFFIX}", save.name)
+        return int(found[1] or 1) if found else 0
+
+    newest = max(path.parent.glob(f"*{_SUFFIX}"), key=number, default=path)
+    return newest if 0 < number(path) < number(newest) else None
+
+
+def _as_in_the_manual(name: str) -> str:
+    return {"wait": "wait_for_page_load_ms", "bonus": "bonus_when_match"}.get(name, name)
+
+
+def _binds(function: object, arguments: int) -> bool:
+    if not callable(function) or inspect.iscoroutinefunction(function):
+        return False
+    try:
+        inspect.signature(function).bind(*[None] * arguments)
+    except TypeError:
+        return False
+    except ValueError:  # some built-ins have no signature. `print` takes anything, and a container's methods take one.
+        return function is print or arguments == 1
+    return True
+
+
+def _arguments_of(callback: object) -> int:
+    for arguments in (4, 3, 1):
+        if _binds(callback, arguments):
+            return arguments
+    raise TypeError(
+        "A callback must be a plain function that takes (url, keyword, full_text, title), (url, keyword, full_text) "
+        "or (hit)."
+    )

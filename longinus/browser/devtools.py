@@ -1,0 +1,99 @@
+"""A DevTools connection, used by one thread at a time. WebDriver itself serves only one tab at a time."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import websocket
+
+Message = dict[str, Any]
+
+
+class Gone(Exception):
+    """The tab or the browser has died."""
+
+
+class Overdue(Exception):
+    """The deadline has passed."""
+
+
+class Refused(Exception):
+    """A command was answered with an error, such as for a frame that has just been removed."""
+
+
+class DevTools:
+    def __init__(self, url: str, seconds: float) -> None:
+        host, _, port = url.split("/")[2].rpartition(":")
+        try:
+            # Our own socket, or the library would go through the environment's proxy.
+            self._sock = socket.create_connection((host, int(port)), seconds)
+            self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._socket = websocket.create_connection(
+                url, seconds, socket=self._sock, suppress_origin=True, skip_utf8_validation=True
+            )
+        except (OSError, websocket.WebSocketException) as error:
+            raise Gone(f"the browser does not answer ({error})") from None
+        self._ids = itertools.count(1)
+        self._replies: dict[int, Message | None] = {}
+        self.on_event: Callable[[Message], None] = lambda _: None
+
+    def send(self, method: str, params: Message | None = None, session: str | None = None) -> None:
+        """A command whose answer does not matter. This alone may be called from any thread."""
+        self._send(next(self._ids), method, params, session)
+
+    def ask(self, method: str, params: Message | None = None, session: str | None = None) -> int:
+        """A command whose `answer` is fetched later."""
+        number = next(self._ids)
+        self._replies[number] = None
+        self._send(number, method, params, session)
+        return number
+
+    def answered(self, number: int) -> bool:
+        return self._replies[number] is not None
+
+    def answer(self, number: int, deadline: float) -> Message:
+        if not self.until(lambda: self.answered(number), deadline):
+            raise Overdue
+        reply = self._replies.pop(number) or {}
+        if "error" in reply:
+            raise Refused(reply["error"].get("message"))
+        result: Message = reply["result"]
+        return result
+
+    def until(self, done: Callable[[], object], deadline: float) -> bool:
+        """Handles events until `done()`. False if the deadline came first."""
+        while not done():
+            if (seconds := deadline - time.monotonic()) <= 0:
+                return False
+            try:
+                self._sock.settimeout(max(seconds, 0.005))
+                _, data = self._socket.recv_data()
+                message = json.loads(data.decode(errors="replace"))
+            except (TimeoutError, websocket.WebSocketTimeoutException):
+                continue
+            except (OSError, ValueError, websocket.WebSocketException):
+                raise Gone("the browser died") from None
+            if "id" not in message:
+                self.on_event(message)
+            elif message["id"] in self._replies:
+                self._replies[message["id"]] = message
+        return True
+
+    def _send(self, number: int, method: str, params: Message | None, session: str | None) -> None:
+        message = {"id": number, "method": method, "params": params or {}} | ({"sessionId": session} if session else {})
+        try:
+            self._sock.settimeout(10)
+            self._socket.send(json.dumps(message))
+        except (OSError, websocket.WebSocketException):
+            raise Gone("the browser died") from None
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._sock.shutdown(socket.SHUT_RDWR)
+        self._sock.close()

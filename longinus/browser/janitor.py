@@ -1,0 +1,39 @@
+"""A process of its own that ends the browser and removes its files when we are gone, even by `kill -9`.
+
+It is run as a script, without the package. It makes the folder and prints its path, reads the driver's process id,
+and then waits for the end of its input.
+"""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    folder = tempfile.mkdtemp(prefix="longinus-")
+    with contextlib.suppress(OSError):
+        os.write(1, os.fsencode(folder) + b"\n")
+    drivers = [int(line) for line in iter(lambda: sys.stdin.readline().strip(), "")]
+    for pid in drivers:
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
+        else:
+            with contextlib.suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
+    # A dying browser may still write.
+    for _ in range(50):
+        shutil.rmtree(folder, ignore_errors=True)
+        time.sleep(0.02)
+        if not os.path.exists(folder):
+            break
+
+
+if __name__ == "__main__":
+    main()

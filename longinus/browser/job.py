@@ -1,0 +1,66 @@
+"""What the browser is asked to do with a page, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from longinus.model import Gap
+
+Storage = Mapping[str, Mapping[str, Mapping[str, str]]]  # origin -> "local" or "session" -> its items
+
+
+class Reply(NamedTuple):
+    """A response that we fetched, for the browser to take as its own."""
+
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
+
+
+class Departure(NamedTuple):
+    """A request for another page."""
+
+    url: str
+    method: str = "GET"
+    body: bytes | None = None
+    headers: Mapping[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Job:
+    url: str
+    reply: Reply
+    seconds: float
+    # Fetches a frame's document, on a thread of its own. It raises `Unreadable` if it may not or cannot.
+    frame: Callable[[Departure], Reply]
+    cookies: list[dict[str, Any]] = field(default_factory=list)
+    storage: Storage = field(default_factory=dict)
+    credentials: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # headers by origin
+    proxy: str | None = None
+    alone: bool = False  # it may be what kills the browser, so no other page is open meanwhile
+
+
+class View(NamedTuple):
+    """One document of a page: the page itself or a frame."""
+
+    url: str
+    html: str
+    xml: bool
+    scrolled: list[str]  # markup that left it as we scrolled or clicked
+    passing: list[str]  # markup that left it by itself
+
+
+@dataclass
+class Rendered:
+    views: list[View] = field(default_factory=list)  # the page's own comes first
+    gone: list[View] = field(default_factory=list)  # frames that were removed or moved on
+    parsed: bool = True  # False if the browser never got to the end of the source
+    departure: Departure | None = None  # where a script sent the page within the wait
+    links: list[str] = field(default_factory=list)  # where else it tried to go
+    gap: Gap | None = None
+    retry: bool = False
+    cookies: list[dict[str, Any]] | None = None
+    storage: Storage = field(default_factory=dict)
+    refusals: list[tuple[str, dict[str, str]]] = field(default_factory=list)  # URL and headers of each 429 and 503

@@ -1,0 +1,155 @@
+"""Starts one browser under Selenium, in such a way that it cannot outlive us."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import urllib.request
+from contextlib import suppress
+from json import load
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from longinus.browser.find import Installation, find_browser, matching_driver
+from longinus.model import LonginusError
+from longinus.settings import Settings
+
+if TYPE_CHECKING:
+    from selenium.webdriver.remote.webdriver import WebDriver
+
+_FEATURES_OFF = (
+    # These would move a tab to a new process or document, where its virtual time is lost.
+    "BackForwardCache RenderDocument ProactivelySwapBrowsingInstance "
+    # Foreign frames stay in their page's process, as in the headless shell, and so on its clock.
+    "IsolateOrigins site-per-process IsolateSandboxedIframes OriginKeyedProcessesByDefault "
+    # A page that we hand over has no address of its own to be judged by. The relay guards instead.
+    "LocalNetworkAccessChecks BlockInsecurePrivateNetworkRequests HttpsUpgrades HttpsFirstBalancedModeAutoEnable "
+    "SpareRendererForSitePerProcess Prerender2 PaintHolding Translate OptimizationHints MediaRouter "
+    "AutofillServerCommunication NetworkTimeServiceQuerying WebUIOmniboxPopup WebUIOmniboxAimPopup"
+)
+_ARGUMENTS = (
+    "--headless --disable-gpu --disable-dev-shm-usage --window-size=1280,800 --mute-audio --no-first-run --no-pings "
+    "--disable-background-networking --disable-component-update --disable-sync --disable-quic --disable-extensions "
+    "--disable-breakpad --disable-crash-reporter --disable-domain-reliability --disable-site-isolation-trials "
+    "--disable-background-timer-throttling --disable-renderer-backgrounding --disable-backgrounding-occluded-windows "
+    "--disable-ipc-flooding-protection --blink-settings=lazyLoadEnabled=false,dnsPrefetchingEnabled=false "
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp --webrtc-ip-handling-policy=disable_non_proxied_udp "
+    "--autoplay-policy=document-user-activation-required"
+)
+# Tabs name their own way out. The browser's own errands, such as looking for updates, get none.
+_NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")
+
+
+class Browser:
+    """`launch` may be cut short by `close` from another thread."""
+
+    driver: WebDriver
+    devtools_url: str
+
+    def __init__(self) -> None:
+        script = Path(__file__).with_name("janitor.py")
+        self._janitor = subprocess.Popen(
+            [sys.executable, "-I", "-S", str(script)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+        self._drivers: list[subprocess.Popen[bytes]] = []
+
+    def launch(self, settings: Settings, arguments: tuple[str, ...] = _NO_WAY_OUT) -> None:
+        from selenium.common import WebDriverException
+        from urllib3.exceptions import HTTPError
+
+        installation = find_browser(settings.browser, settings.driver)
+        assert self._janitor.stdout
+        with self._janitor.stdout as output:
+            folder = os.fsdecode(output.readline().strip())
+        if not folder:
+            raise LonginusError("The browser needs a temporary folder, and none could be made. Is the disk full?")
+        try:
+            try:
+                self._start(installation, settings, arguments, folder)
+            except WebDriverException as error:
+                named = settings.driver or os.environ.get("LONGINUS_DRIVER")
+                if named or "only supports" not in str(error) or not (other := matching_driver(installation)):
+                    raise
+                self._start(other, settings, arguments, folder)
+        except (WebDriverException, HTTPError, OSError, ValueError) as error:
+            why = " ".join((getattr(error, "msg", None) or str(error)).split("; For documentation")[0].split())
+            raise LonginusError(
+                f"The browser {installation.browser} did not start under {installation.driver}: {why[:300]}\n"
+                "Run `longinus doctor`, or name a matching pair with --browser and --driver."
+            ) from None
+
+    def _start(self, installation: Installation, settings: Settings, arguments: tuple[str, ...], folder: str) -> None:
+        from selenium.webdriver.chrome.options import Options as ChromeOptions
+        from selenium.webdriver.chromium.remote_connection import ChromiumRemoteConnection
+        from selenium.webdriver.common.proxy import Proxy
+        from selenium.webdriver.edge.options import Options as EdgeOptions
+        from selenium.webdriver.remote.client_config import ClientConfig
+        from selenium.webdriver.remote.webdriver import WebDriver
+
+        options = EdgeOptions() if installation.is_edge else ChromeOptions()
+        if not installation.driver.startswith("/snap/"):  # a snap's driver knows its browser, and sees no other
+            options.binary_location = installation.browser
+        for argument in (*_ARGUMENTS.split(), *arguments, f"--user-agent={settings.user_agent}"):
+            options.add_argument(argument)
+        options.add_argument("--disable-features=" + ",".join(_FEATURES_OFF.split()))
+        options.add_experimental_option("excludeSwitches", ["disable-popup-blocking"])
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            options.add_argument("--no-sandbox")
+        if settings.insecure:
+            options.add_argument("--ignore-certificate-errors")
+        url = self._start_driver(installation.driver, folder)
+        direct = ClientConfig(url, proxy=Proxy({"proxyType": "DIRECT"}), timeout=max(settings.timeout, 60))  # type: ignore[arg-type]
+        vendor, name = options.KEY.partition(":")[0], options.capabilities["browserName"]
+        self.driver = WebDriver(ChromiumRemoteConnection(url, vendor, name, client_config=direct), options=options)
+        address = self.driver.capabilities[options.KEY]["debuggerAddress"].replace("localhost", "127.0.0.1")
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            f"http://{address}/json/version", timeout=30
+        ) as reply:
+            self.devtools_url = load(reply)["webSocketDebuggerUrl"]
+
+    def _start_driver(self, path: str, folder: str) -> str:
+        from selenium.webdriver.chromium.service import ChromiumService
+
+        drivers, told = self._drivers, self._janitor.stdin
+
+        class Service(ChromiumService):
+            def _start_process(self, path: str) -> None:
+                super()._start_process(path)
+                drivers.append(self.process)
+                _tell(told, self.process)
+
+            def stop(self) -> None:
+                """The janitor does it, at once and for the whole process group."""
+
+        # The user's proxies are the relay's business.
+        environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), folder)
+        service = Service(path, env=environment, popen_kw={"start_new_session": True})
+        service.start()
+        return str(service.service_url)
+
+    def close(self) -> None:
+        if self._janitor.stdin:
+            with suppress(OSError, ValueError), self._janitor.stdin as told:
+                told.write(b"\n")  # a forked child of the user's may hold the pipe open
+        for process in (self._janitor, *self._drivers):
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(2)
+        for process in self._drivers:
+            if process.stdin:
+                process.stdin.close()
+
+
+def _tell(janitor: IO[bytes] | None, driver: Any) -> None:
+    try:
+        assert janitor
+        janitor.write(b"%d\n" % driver.pid)
+    except (OSError, ValueError):  # closed in the meantime
+        driver.kill()
+        raise

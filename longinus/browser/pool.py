@@ -1,0 +1,168 @@
+"""The browser's tabs, shared by the workers. The browser starts when a page first needs it, and again if it dies."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import psutil
+
+from longinus import urls
+from longinus.browser.devtools import Gone, Refused
+from longinus.browser.job import Job, Rendered
+from longinus.browser.launch import Browser
+from longinus.browser.load import Load, Mode
+from longinus.browser.reading import Again, Reading
+from longinus.browser.tab import Kind, Tab
+from longinus.model import LonginusError, Reason, Unreadable
+from longinus.settings import Settings
+
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
+_PROBE_EVERY = 25  # pages of a site that needs real time, between tries of virtual time
+
+
+@dataclass
+class _Habits:
+    """What a site's pages have needed. It only ever picks a more careful mode, never fewer checks."""
+
+    trips: float = 0  # the share of late tries
+    images: bool = False
+    pages: int = 0
+
+    def mode(self) -> Mode:
+        self.pages += 1
+        return Mode(self.trips < 0.35 or self.pages % _PROBE_EVERY == 0, self.images)
+
+
+class _Room:
+    """How many tabs may work at once: a few for each core, and more while the cores have time to spare."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._extra = 0
+        self._at, self._times = time.monotonic(), psutil.cpu_times()
+
+    def tabs(self, virtual: bool) -> int:
+        if time.monotonic() - self._at > 0.25:
+            before, self._times, self._at = self._times, psutil.cpu_times(), time.monotonic()
+            idle = (self._times.idle - before.idle) / max(sum(self._times) - sum(before), 0.01)
+            self._extra = max(min(self._extra + (2 if idle > 0.3 else -1 if idle < 0.03 else 0), self._most), 0)
+        return min(_CORES * (2 if virtual else 5) + self._extra, self._most)
+
+
+class Pool:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._room = _Room(settings.threads)
+        self._habits: dict[str, _Habits] = {}
+        self._idle: list[Tab] = []
+        self._working = {True: 0, False: 0}  # by whether in virtual time
+        self._wanted_alone = 0
+        self._alone = self._closed = False
+        self._changed = threading.Condition()
+        self._launching = threading.Lock()
+        self._browser: Browser | None = None
+        self._failure: LonginusError | None = None
+
+    def render(self, job: Job) -> Rendered:
+        """Raises `Unreadable` for a bad page, and `LonginusError` if there is no browser."""
+        site = urls.split(job.url).site
+        habits = self._habits.setdefault(site, _Habits())
+        mode, seconds = habits.mode(), job.seconds
+        try:
+            while True:
+                with self._tab(Kind(site, mode.virtual, job.proxy), job.alone) as tab:
+                    deadline = time.monotonic() + seconds  # the wait for a tab is not the page's doing
+                    try:
+                        rendered = Reading(Load(tab, job, mode, deadline), self._settings).read()
+                        habits.trips *= 0.8 if mode.virtual else 1
+                        return rendered
+                    except Again as again:
+                        careful = again.mode
+                    except Gone:
+                        if not mode.virtual or job.alone:
+                            raise
+                        careful = replace(mode, virtual=False)
+                    habits.trips += (1 - habits.trips) * 0.4 * (mode.virtual and not careful.virtual)
+                    habits.images |= careful.images
+                    mode, seconds = careful, deadline - time.monotonic()
+        except (Gone, Refused) as error:
+            raise Unreadable(Reason.CRASH, str(error), retry=True) from None
+
+    @contextmanager
+    def _tab(self, kind: Kind, alone: bool) -> Iterator[Tab]:
+        with self._changed:
+            self._wanted_alone += alone
+            while not self._closed and not self._has_room(kind.virtual, alone):
+                self._changed.wait(0.25)
+            self._wanted_alone -= alone
+            self._working[kind.virtual] += 1
+            self._alone = alone
+            tab = next((tab for tab in reversed(self._idle) if tab.kind == kind and not alone), None)
+            if tab:
+                self._idle.remove(tab)
+        try:
+            tab = tab or self._new_tab(kind)
+            yield tab
+        finally:
+            with self._changed:
+                self._working[kind.virtual] -= 1
+                self._alone = False
+                if tab and tab.reusable and not self._closed:
+                    self._idle.append(tab)
+                elif tab:
+                    tab.close()
+                while self._idle and len(self._idle) + sum(self._working.values()) > max(self._settings.threads, 2):
+                    self._idle.pop(0).close()
+                self._changed.notify_all()
+
+    def _has_room(self, virtual: bool, alone: bool) -> bool:
+        if alone:
+            return not any(self._working.values())
+        return not self._alone and not self._wanted_alone and self._working[virtual] < self._room.tabs(virtual)
+
+    def _new_tab(self, kind: Kind) -> Tab:
+        browser = self._running()
+        try:
+            return Tab(browser.devtools_url, kind, self._settings)
+        except Gone:
+            return Tab(self._running(instead_of=browser).devtools_url, kind, self._settings)
+
+    def _running(self, instead_of: Browser | None = None) -> Browser:
+        with self._launching:
+            if self._failure:
+                raise self._failure
+            if self._browser and self._browser is not instead_of:
+                return self._browser
+            for last_try in (instead_of is None, True):
+                self._end_browser()
+                with self._changed:
+                    if self._closed:
+                        raise Gone("the hunt has stopped")
+                    self._browser = browser = Browser()
+                try:
+                    browser.launch(self._settings)
+                    break
+                except LonginusError as error:
+                    if last_try:
+                        self._failure = error
+                        raise
+            return browser
+
+    def _end_browser(self) -> None:
+        with self._changed:
+            browser, self._browser = self._browser, None
+            while self._idle:
+                self._idle.pop().close()
+        if browser:
+            browser.close()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        self._end_browser()

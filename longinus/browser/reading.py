@@ -1,0 +1,277 @@
+"""Lets a loaded page live through its wait, in virtual or real time, and then takes what it shows."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from longinus import urls
+from longinus.browser.devtools import Message, Overdue, Refused
+from longinus.browser.job import Rendered
+from longinus.browser.load import Load, Mode, Tripped, view
+from longinus.model import Gap, Reason
+from longinus.settings import Settings
+
+HOLD_SECONDS = 5.0  # how long requests may hold a page, in all
+_VIRTUAL_SECONDS = 2.0  # of real time, after which virtual time is taken to be stuck
+_ROUNDS = 10  # of waiting again because the page asked for more
+_PATIENCE_MS = 2000  # for a timer that a click or the end of a scroller set off
+_RESCUE_SECONDS = 1.0
+
+
+class Again(Exception):
+    """The page must be loaded again, in a more careful mode."""
+
+    def __init__(self, mode: Mode) -> None:
+        self.mode = mode
+
+
+class Reading:
+    def __init__(self, load: Load, settings: Settings) -> None:
+        self._load, self._settings = load, settings
+        self._tab, self._traffic, self._result = load.tab, load.traffic, load.result
+        self._hold_left = HOLD_SECONDS
+        self._deadline = load.deadline
+
+    def read(self) -> Rendered:
+        self._tab.spoiled = True
+        try:
+            self._load.start()
+            if self._load.mode.virtual:
+                self._in_virtual_time()
+            else:
+                self._in_real_time()
+            self._note_traffic()
+            self._finish()
+        except Tripped:
+            raise Again(replace(self._load.mode, virtual=False)) from None
+        except Overdue:
+            self._rescue()
+        return self._result
+
+    def _in_virtual_time(self) -> None:
+        load, traffic, wait = self._load, self._traffic, self._settings.wait
+        load.deadline = min(self._deadline, time.monotonic() + min(_VIRTUAL_SECONDS, self._settings.timeout / 4))
+        try:
+            budget, busy, new = wait + 40.0, 0.0, 0  # the load itself takes a moment
+            for turn in range(_ROUNDS):
+                self._spend(budget)
+                statuses = self._statuses()
+                asked = traffic.new_requests > new if turn else traffic.requests > load.requests_at_load
+                # The clock stood still while requests were open, where a real one would have run on.
+                owed = (traffic.busy_seconds - busy) * 1000 * (asked or not turn) + wait * asked
+                busy, new = traffic.busy_seconds, traffic.new_requests
+                budget = max(wait - min(status["age"] for status in statuses), 0 if load.loaded else 1)
+                if any(status["nextTimer"] <= owed for status in statuses):
+                    budget = max(budget, owed, 1)
+                if budget <= 0:
+                    break
+            else:
+                raise Tripped
+            if self._to_explore(statuses) or (self._settings.wait_for and not self._has(self._settings.wait_for)):
+                raise Tripped
+        except Overdue:
+            raise Tripped from None
+        load.deadline = self._deadline
+
+    def _spend(self, ms: float) -> None:
+        load = self._load
+        self._until(lambda: load.committed)
+        load.budget_spent = False
+        self._tab.grant(ms)
+        self._until(lambda: load.budget_spent)
+        if self._traffic.holding():  # one that the clock did not wait for
+            raise Tripped
+
+    def _in_real_time(self) -> None:
+        load = self._load
+        self._until(lambda: load.committed)
+        self._await_load()
+        self._wait()
+        if selector := self._settings.wait_for:
+            self._await_element(selector)
+        statuses = self._statuses()
+        if self._to_explore(statuses):
+            self._explore(any(status["observes"] for status in statuses[1:]))
+            self._statuses()
+
+    def _await_load(self) -> None:
+        load = self._load
+        while not load.loaded:
+            if self._traffic.holding() and not self._hold():
+                foreign = {url for url in self._traffic.holding() if not self._traffic.is_own(url)}
+                if not load.loaded and foreign and not load.mode.blocked:
+                    raise Again(replace(load.mode, blocked=frozenset(foreign)))
+                return
+            # Media and streams can put off the load event for ever.
+            quiet = not self._tab.devtools.until(lambda: load.loaded or self._traffic.holding(), self._soon(1))
+            if quiet and load.parsed:
+                return
+
+    def _wait(self) -> None:
+        """Waits from the load, and again from the answer to anything new that the page asks for meanwhile."""
+        traffic, wait = self._traffic, self._settings.wait
+        self._hold()
+        ms: float = wait
+        for turn in range(_ROUNDS):
+            requests, new = traffic.requests, traffic.new_requests
+            self._on_page("wait", ms)
+            self._hold()
+            ms = max((wait - status["age"] for status in self._statuses(scroll=False)[1:] if status["age"]), default=0)
+            if traffic.new_requests > new or (turn == 0 and traffic.requests > requests):
+                ms = max(ms, wait - (time.monotonic() - traffic.last_answer) * 1000, 1)
+            if ms <= 0:
+                return
+
+    def _hold(self) -> bool:
+        """Lets open requests answer. False if one is still open when they have had their time."""
+        started = time.monotonic()
+        end = min(started + self._hold_left, self._deadline - self._settings.wait / 1000 - 0.5)
+        while self._traffic.holding() and time.monotonic() < end:
+            self._tab.devtools.until(lambda: not self._traffic.holding(), min(end, time.monotonic() + 0.2))
+        self._hold_left -= time.monotonic() - started
+        return not self._traffic.holding()
+
+    def _await_element(self, selector: str) -> None:
+        if self._has(selector) or self._result.departure:
+            return
+        while not self._has(selector):
+            if self._deadline - time.monotonic() < 0.3:
+                self._result.gap = Gap(Reason.TIMEOUT, f"no element matched --wait-for {selector}")
+                return
+            self._tab.devtools.until(lambda: False, self._soon(0.05))
+        self._wait()
+
+    def _to_explore(self, statuses: list[Message]) -> bool:
+        lazy_frame = self._settings.scroll and any(status["observes"] for status in statuses[1:])
+        return bool(lazy_frame or any(status["scrolls"] or status["clicks"] for status in statuses))
+
+    def _explore(self, for_frames: bool) -> None:
+        self._load.exploring = True
+        done: set[int] = set()
+        try:
+            # Scrolling can bring new frames.
+            while todo := [context for context in self._load.frames() if context not in done]:
+                done.add(todo[0])
+                self._scroll(todo[0], for_frames and len(done) == 1)
+                while self._settings.click and self._load.run(todo[0], "clickStep", self._settings.click):
+                    self._calm(todo[0], None)
+                    self._scroll(todo[0], False)
+                    self._check_time()
+            if any(status["age"] < self._settings.wait for status in self._statuses(scroll=False)[1:]):
+                self._wait()
+        except _Endless as endless:
+            self._result.gap = self._result.gap or Gap(Reason.SCROLL_LIMIT, str(endless))
+
+    def _scroll(self, context: int, for_frames: bool) -> None:
+        while limit := self._settings.scroll:
+            requests = self._traffic.requests
+            step = self._load.run(context, "scrollStep", for_frames, max(self._settings.wait, 100))
+            if not step or not step["moved"]:
+                return
+            if step["growths"] >= limit:
+                raise _Endless(f"it was still growing after {limit} times; --scroll allows more")
+            self._calm(context, None if step["atEnd"] else requests)
+            self._check_time()
+
+    def _calm(self, context: int, requests: int | None) -> None:
+        """Lets the page finish what a step set off, if it asked for anything since there were `requests`."""
+        for _ in range(_ROUNDS):
+            if requests == self._traffic.requests:
+                return
+            requests = self._traffic.requests
+            # What we set off has its own time to answer, unless something is stuck already.
+            if self._hold_left > 0:
+                self._hold_left = HOLD_SECONDS
+            self._hold()
+            self._load.run(context, "calm", max(self._settings.wait, _PATIENCE_MS))
+
+    def _check_time(self) -> None:
+        if self._deadline - time.monotonic() < 1 + self._settings.wait / 1000:
+            raise _Endless("there was more to scroll or click when its time ran out; --timeout allows more")
+
+    def _statuses(self, scroll: bool = True) -> list[Message]:
+        arguments = (scroll and bool(self._settings.scroll), self._settings.click)
+        statuses = list(filter(None, (self._load.run(each, "status", *arguments) for each in self._load.frames())))
+        if not statuses:
+            raise Refused("the browser showed no document")
+        if self._load.stood_in and any(status["watchesImages"] for status in statuses):
+            raise Again(replace(self._load.mode, images=True))
+        return statuses
+
+    def _has(self, selector: str) -> bool:
+        return any(self._load.run(context, "has", selector) for context in self._load.frames())
+
+    def _on_page(self, function: str, *arguments: Any) -> None:
+        for context in self._load.frames()[:1]:
+            self._load.run(context, function, *arguments)
+
+    def _note_traffic(self) -> None:
+        traffic, result = self._traffic, self._result
+        stuck = [] if self._hold() else traffic.holding()
+        pending = [url for url in stuck if traffic.is_own(url) or not self._load.parsed]
+        if traffic.failed:
+            result.gap, result.retry = Gap(Reason.RESOURCE, traffic.failed), True
+        elif traffic.failed_frame:
+            result.gap = Gap(Reason.FRAME, traffic.failed_frame)
+        elif pending:
+            result.gap = Gap(Reason.PENDING, f"its request for {pending[0]} had not ended")
+
+    def _take(self) -> list[Message]:
+        load, result = self._load, self._result
+        frames = load.frames()
+        taken = [load.run(context, "finish") for context in frames]
+        if not taken or not taken[0] or load.contexts.get(frames[0]) != self._tab.frame:
+            raise Refused("the browser showed no document")
+        snapshots = [each for each in taken if each and not str(each["url"]).startswith("chrome-error:")]
+        result.views, result.parsed = list(map(view, snapshots)), load.parsed
+        if any(each.get("cut") for each in snapshots):
+            result.gap = result.gap or Gap(Reason.TRUNCATED, "its scripts made it larger than --max-size")
+        return snapshots
+
+    def _finish(self) -> None:
+        load, result = self._load, self._result
+        load.deadline = max(self._deadline, time.monotonic() + _RESCUE_SECONDS)
+        snapshots = self._take()
+        origin = urls.split(load.job.url).origin
+        result.storage = {**load.job.storage, origin: snapshots[0].get("storage") or {}}
+        result.cookies = self._tab.cookies(load.deadline)
+        load.end()
+        with suppress(Overdue, Refused):
+            if self._traffic.holding() or any(each.get("restless") for each in snapshots):
+                load.leave()
+            for each in snapshots:
+                if each.get("usedDatabase"):
+                    kinds = "indexeddb,cache_storage,service_workers,file_systems"
+                    origin = urls.split(each["url"]).origin
+                    self._tab.call("Storage.clearDataForOrigin", load.deadline, origin=origin, storageTypes=kinds)
+            self._tab.spoiled = False
+
+    def _rescue(self) -> None:
+        """Reads what there is of a stuck page."""
+        self._load.deadline = time.monotonic() + _RESCUE_SECONDS
+        self._tab.send("Page.stopLoading")
+        self._tab.send("Emulation.setScriptExecutionDisabled", value=True)
+        self._tab.send("Runtime.terminateExecution")
+        for _ in range(2):  # with no script running, it is our own call that gets terminated
+            with suppress(Overdue, Refused, Tripped):
+                self._take()
+                break
+        self._result.parsed = False
+        self._result.gap = Gap(Reason.TIMEOUT, "its scripts had not finished in time; --timeout allows more")
+
+    def _until(self, done: Callable[[], object]) -> None:
+        if not self._tab.devtools.until(done, self._load.deadline):
+            raise Overdue
+
+    def _soon(self, seconds: float) -> float:
+        if time.monotonic() >= self._deadline:
+            raise Overdue
+        return min(time.monotonic() + seconds, self._deadline)
+
+
+class _Endless(Exception):
+    """Scrolling or clicking reached a limit before it reached an end."""

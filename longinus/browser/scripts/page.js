@@ -1,0 +1,98 @@
+// Keeps the page where it is, and is what Python calls.
+
+let loadedAt = null;
+
+function adopt() {
+  loadedAt = null;
+  watch(document);
+  listen(document, "DOMContentLoaded", allRoots);
+}
+adopt();
+listen(window, "load", () => (loadedAt ??= now()));
+
+window.alert = window.print = () => {};
+window.confirm = () => false;
+window.prompt = () => null;
+window.close = () => {};
+
+// Our tab has shown other pages before, and none of them is this page's to go back to.
+const firstEntry = window.navigation?.currentEntry?.index ?? 0;
+const nativeGo = history.go.bind(history);
+History.prototype.go = (steps) => {
+  if (window !== top || (window.navigation?.currentEntry?.index ?? 0) + (steps | 0) < firstEntry) return;
+  trip("history");
+  nativeGo(steps);
+};
+History.prototype.back = () => history.go(-1);
+History.prototype.forward = () => history.go(1);
+
+let routesItself = false;
+// Where the page wants to go is the caller's to check and to fetch. Refused this early, it goes on undisturbed.
+if (window === top && window.navigation) {
+  let sameTask = null;
+  listen(navigation, "navigate", (event) => {
+    if (halted || event.destination.sameDocument || event.formData || !event.cancelable) return;
+    if (event.canIntercept && routesItself) return;
+    event.preventDefault();
+    const overrides = sameTask !== null;
+    sameTask ??= nativeTimeout(() => (sameTask = null));
+    tell({ leaves: event.destination.url, overrides, download: event.downloadRequest !== null });
+  });
+}
+before(window.navigation, "addEventListener", (_name, _self, [type]) => (routesItself ||= type === "navigate"));
+
+function leaving(event) {
+  // Once read, a page must leave nothing behind for the next one in this tab.
+  if (halted) event.stopImmediatePropagation();
+  else if (event.type === "pagehide" && window !== top) tell({ gone: snapshot() });
+}
+for (const type of ["pagehide", "visibilitychange"]) listen(window, type, leaving, true);
+
+function takeStorage() {
+  try {
+    const kept = { local: { ...localStorage }, session: { ...sessionStorage } };
+    for (const storage of [localStorage, sessionStorage]) if (storage.length) storage.clear();
+    return kept;
+  } catch {
+    return null; // a sandboxed frame has none
+  }
+}
+
+const api = {
+  adopt,
+  calm,
+  scrollStep,
+  clickStep,
+  has: (selector) => matching(selector).length > 0,
+
+  async wait(ms) {
+    await liveThrough(ms);
+    // What hangs on drawing gets a frame of its own, however busy the machine.
+    if (untracked || observed.size || heard.has("animation")) await drawn();
+    await liveThrough(openBodies ? 50 : 0);
+  },
+
+  status(scroll, selector) {
+    const roots = allRoots();
+    roots.forEach(hearAttributes);
+    if (document.readyState === "complete") loadedAt ??= now();
+    if (VIRTUAL && awaitsAnimation(roots)) trip("animation");
+    return {
+      age: loadedAt === null ? 0 : now() - loadedAt,
+      nextTimer: openBodies ? 0 : msToNextTimer(),
+      watchesImages: heard.has("image"),
+      observes: observed.size > 0,
+      scrolls: scroll && worthScrolling(roots, false).length > 0,
+      clicks: !!selector && api.has(selector),
+    };
+  },
+
+  finish() {
+    halted = true;
+    const result = snapshot();
+    const storage = takeStorage();
+    if (window === top) window.name = "";
+    return { ...result, storage, usedDatabase, restless: untracked > 0 || observed.size > 0 };
+  },
+};
+Object.defineProperty(window, "__longinus", { value: api });

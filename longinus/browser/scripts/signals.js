@@ -1,0 +1,143 @@
+// Notices what the page uses: what virtual time does not wait for, and what reacts to scrolling or to images.
+
+let tripped = null;
+let untracked = 0; // calls whose answer comes at a time that we cannot know
+let usedDatabase = false;
+let openBodies = 0;
+let animated = false;
+const heard = new Set(); // "scroll", "animation", "image"
+const scrollListeners = new WeakSet();
+const observed = new Set();
+let hearsEveryScroll = false;
+let pollsEvery = 0; // ms between the page's own looks at the scroll position
+
+function trip(why) {
+  untracked++;
+  if (VIRTUAL && !tripped && !halted) tell({ trip: (tripped = why) });
+}
+
+function before(owner, names, notice) {
+  for (const name of names.split(" ")) {
+    const original = owner?.[name];
+    if (typeof original !== "function") continue;
+    owner[name] = new Proxy(original, {
+      apply: (target, self, args) => (notice(name, self, args), Reflect.apply(target, self, args)),
+      construct: (target, args, kind) => (notice(name, null, args), Reflect.construct(target, args, kind)),
+    });
+  }
+}
+
+function beforeAccess(owner, names, way, notice) {
+  for (const name of names.split(" ")) {
+    const property = owner && Object.getOwnPropertyDescriptor(owner, name);
+    const original = property?.[way];
+    if (!original) continue;
+    property[way] = function (...args) {
+      notice(name, this);
+      return original.apply(this, args);
+    };
+    Object.defineProperty(owner, name, property);
+  }
+}
+
+const database = (name) => ((usedDatabase = true), trip(name));
+before(window, "Worker SharedWorker WebSocket EventSource WebTransport RTCPeerConnection BroadcastChannel", trip);
+before(window, "FileReader DecompressionStream CompressionStream createImageBitmap FontFace AudioContext", trip);
+before(window.WebAssembly, "compile compileStreaming instantiate instantiateStreaming", trip);
+before(IDBFactory.prototype, "open databases deleteDatabase", database);
+before(Blob.prototype, "text arrayBuffer bytes stream", trip);
+before(URL, "createObjectURL", trip);
+before(ResizeObserver.prototype, "observe", trip);
+before(PerformanceObserver.prototype, "observe", trip);
+before(Element.prototype, "animate", trip);
+before(Document.prototype, "startViewTransition", trip);
+before(HTMLCanvasElement.prototype, "toBlob", trip);
+before(HTMLImageElement.prototype, "decode", (name) => (heard.add("image"), trip(name)));
+beforeAccess(Document.prototype, "fonts", "get", trip);
+beforeAccess(Crypto.prototype, "subtle", "get", trip);
+beforeAccess(window, "cookieStore", "get", trip);
+beforeAccess(window, "caches", "get", database);
+beforeAccess(Navigator.prototype, "serviceWorker storage", "get", database);
+beforeAccess(Navigator.prototype, "locks permissions geolocation mediaDevices credentials gpu clipboard", "get", trip);
+before(Navigator.prototype, "getBattery", trip);
+before(window.NavigatorUAData?.prototype, "getHighEntropyValues", trip);
+if (!VIRTUAL) {
+  before(Worker.prototype, "postMessage", trip);
+  before(WebSocket.prototype, "send", trip);
+  before(IDBDatabase.prototype, "transaction", trip);
+}
+before(IntersectionObserver.prototype, "observe", (name, _, [target]) => {
+  observed.add(target);
+  if (VIRTUAL) trip("IntersectionObserver");
+});
+
+// A body may still be on its way to the page after the network has done with it.
+for (const name of ["json", "text", "arrayBuffer", "blob", "bytes", "formData"]) {
+  const original = Response.prototype[name];
+  if (!original) continue;
+  Response.prototype[name] = function () {
+    openBodies++;
+    return original.call(this).finally(() => openBodies--);
+  };
+}
+beforeAccess(Response.prototype, "body", "get", trip);
+
+// A request for what may not be cached stays open until its body is read, and some pages never read it.
+const nativeFetch = fetch;
+window.fetch = function (...args) {
+  return nativeFetch(...args).then((response) => {
+    if (/no-store/.test(response.headers.get("cache-control"))) response.clone().arrayBuffer().catch(() => {});
+    return response;
+  });
+};
+
+function listens(type, target, capture) {
+  if (type === "scroll" || type === "scrollend") {
+    heard.add("scroll");
+    scrollListeners.add(target);
+    hearsEveryScroll ||= capture;
+  } else if (/^(webkit)?(animation|transition)/i.test(type)) heard.add("animation");
+  else if (type === "load" || type === "error") {
+    if (target instanceof HTMLImageElement || (capture && (type === "error" || target !== window))) heard.add("image");
+  } else if (type === "contentvisibilityautostatechange") observed.add(target), trip(type);
+  if (target instanceof HTMLMediaElement) trip("media");
+}
+
+const listen = Function.call.bind(EventTarget.prototype.addEventListener);
+before(EventTarget.prototype, "addEventListener", (_, target, [type, , options]) =>
+  listens(type, target ?? window, options === true || !!options?.capture),
+);
+const HANDLERS = "onscroll onscrollend onanimationstart onanimationend onanimationiteration ontransitionend";
+for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
+  const names = `${HANDLERS} onload onerror onloadedmetadata onloadeddata oncanplay`;
+  beforeAccess(owner, names, "set", (name, target) => listens(name.slice(2), target ?? window, false));
+}
+beforeAccess(HTMLImageElement.prototype, "naturalWidth naturalHeight", "get", () => heard.add("image"));
+for (const type of ["animationstart", "transitionrun"]) listen(window, type, () => (animated = true), true);
+
+// Handlers written as attributes pass none of the above.
+function hearAttributes(root) {
+  const names = HANDLERS.split(" ");
+  for (const element of root.querySelectorAll(names.map((name) => `[${name}]`).join())) {
+    for (const name of names) if (element.hasAttribute(name)) listens(name.slice(2), element, false);
+  }
+  if (root.querySelector("img[onerror], img[onload]")) heard.add("image");
+  if (root.querySelector(":is(video, audio):is([onloadedmetadata], [onloadeddata], [oncanplay], [onerror])")) trip("media");
+}
+
+let lastLook = null;
+function looksAtPosition() {
+  if (!runningTimer || exploring || runningTimer === lastLook?.timer && !runningTimer.repeats) return;
+  const gap = runningTimer.repeats ? runningTimer.delay : lastLook && now() - lastLook.at;
+  if (gap !== null) pollsEvery = Math.max(pollsEvery, Math.min(gap, 1000), 1);
+  lastLook = { timer: runningTimer, at: now() };
+}
+beforeAccess(window, "scrollY pageYOffset", "get", looksAtPosition);
+beforeAccess(Element.prototype, "scrollTop", "get", looksAtPosition);
+before(Element.prototype, "getBoundingClientRect", looksAtPosition);
+
+// Virtual time draws no frames, and without them no animation ends.
+function awaitsAnimation(roots) {
+  if (!heard.has("animation")) return false;
+  return animated || roots.some((root) => root.getAnimations().length);
+}

@@ -1,0 +1,156 @@
+// The page as markup: as it stands, shadow roots included, and what it showed before and has since taken away.
+
+const shadows = new WeakMap(); // host -> root, closed ones too
+const gone = { scrolled: new Set(), passing: new Set(), size: 0 };
+let arrivals = 0; // counts text that our scrolling or clicking brought
+
+const BLOCK =
+  /^(html|head|body|title|div|p|li|ul|ol|dl|dt|dd|table|tbody|thead|tfoot|tr|td|th|h\d|section|article|main|nav|aside|header|footer|form|pre|blockquote|figure|details)$/;
+const NO_TEXT = /^(script|style|noscript|template|iframe|link|meta)$/;
+const EMPTY = /^(area|br|embed|hr|img|input|wbr)$/;
+const escaped = (text) => text.replace(/[&<"]/g, (char) => `&#${char.charCodeAt(0)};`);
+const opening = (element) =>
+  `<${element.localName}${Array.from(element.attributes, (a) => ` ${a.name}="${escaped(a.value)}"`).join("")}>`;
+
+const observer = new MutationObserver(remember);
+const watch = (root) =>
+  observer.observe(root, {
+    subtree: true,
+    childList: true,
+    characterDataOldValue: true,
+    attributeOldValue: true,
+    attributeFilter: ["href"],
+  });
+
+const nativeAttachShadow = Element.prototype.attachShadow;
+Element.prototype.attachShadow = function (options) {
+  const root = nativeAttachShadow.call(this, options);
+  shadows.set(this, root);
+  watch(root);
+  return root;
+};
+// A closed root that the parser makes is out of every script's reach, so we have it made open.
+for (const [owner, name] of [[Element.prototype, "setHTMLUnsafe"], [ShadowRoot.prototype, "setHTMLUnsafe"], [Document, "parseHTMLUnsafe"]]) {
+  before(owner, name, (_name, _self, args) => {
+    if (typeof args[0] === "string") args[0] = args[0].replace(/(<template\s[^>]*shadowrootmode=["']?)closed/gi, "$1open");
+  });
+}
+
+function allRoots() {
+  const roots = [document];
+  for (const root of roots) {
+    for (const element of root.querySelectorAll("*")) {
+      const inner = shadows.get(element) ?? element.shadowRoot;
+      if (!inner) continue;
+      if (!shadows.has(element)) shadows.set(element, inner), watch(inner);
+      roots.push(inner);
+    }
+  }
+  return roots;
+}
+
+// Undoes a batch of changes on paper, and keeps each block that lost something as it was before them.
+function remember(records) {
+  if (provoked()) arrivals += records.some(bringsText);
+  if (!records.some((record) => record.type !== "childList" || record.removedNodes.length)) return;
+  const past = { first: new Map(), next: new Map(), data: new Map(), removed: new Set() };
+  const blocks = new Set();
+  for (const record of records.reverse()) {
+    const { type, target, removedNodes } = record;
+    if (type === "attributes") {
+      if (record.oldValue && target.localName === "a") keep(`<a href="${escaped(record.oldValue)}"></a>`);
+    } else if (type === "characterData") {
+      past.data.set(target, record.oldValue);
+      blocks.add(blockOf(target));
+    } else {
+      let previous = record.previousSibling;
+      for (const node of [...removedNodes, record.nextSibling]) {
+        previous ? past.next.set(previous, node) : past.first.set(target, node);
+        previous = node;
+      }
+      for (const node of removedNodes) past.removed.add(node);
+      if (removedNodes.length) blocks.add(blockOf(target));
+    }
+  }
+  for (const block of blocks) {
+    if (!block || gone.size > MAX_CHARS) continue;
+    let markup = childrenAsTheyWere(block, past, false);
+    if (!/(^|>)\s*[^<\s]|href=|onclick=/.test(markup)) continue;
+    for (let node = block; node; node = node.parentNode ?? node.host) {
+      if (node.nodeType === 1) markup = opening(node) + markup + `</${node.localName}>`;
+    }
+    keep(markup);
+  }
+}
+
+function keep(markup) {
+  const kept = provoked() ? gone.scrolled : gone.passing;
+  if (!kept.has(markup)) kept.add(markup), (gone.size += markup.length);
+}
+
+function blockOf(node) {
+  while (node.parentNode && !BLOCK.test(node.localName)) {
+    if (NO_TEXT.test(node.localName)) return null;
+    node = node.parentNode;
+  }
+  return node;
+}
+
+function childrenAsTheyWere(parent, past, whole) {
+  let markup = "";
+  let node = past.first.has(parent) ? past.first.get(parent) : parent.firstChild;
+  // Changes made outside the document go unseen, and can leave the links on paper in a ring.
+  for (const seen = new Set(); node && !seen.has(node); node = past.next.has(node) ? past.next.get(node) : node.nextSibling) {
+    seen.add(node);
+    const name = node.localName;
+    const left = whole || past.removed.has(node);
+    if (node.nodeType === 3) markup += escaped(past.data.get(node) ?? node.data);
+    else if (node.nodeType !== 1 || NO_TEXT.test(name)) continue;
+    else if (!left && BLOCK.test(name)) markup += "<br>";
+    else if (EMPTY.test(name)) markup += opening(node);
+    else {
+      const root = shadows.get(node) ?? node.shadowRoot;
+      const shadow = root ? `<template shadowrootmode="open">${childrenAsTheyWere(root, past, left)}</template>` : "";
+      markup += `${opening(node)}${shadow}${childrenAsTheyWere(node, past, left)}</${name}>`;
+    }
+  }
+  return markup;
+}
+
+const textsSeen = new Set();
+// Text that takes the place of other text is news only once, or a label that flips would be news for ever.
+function bringsText(record) {
+  if (record.type === "attributes" || NO_TEXT.test(record.target.localName)) return false;
+  const nodes = record.type === "childList" ? [...record.addedNodes] : [record.target];
+  const text = nodes.map((node) => (NO_TEXT.test(node.localName) ? "" : node.textContent)).join("").trim();
+  if (!text) return nodes.some((node) => shadows.has(node) || node.localName === "iframe");
+  const appended = record.type === "childList" && !record.removedNodes.length && nodes[0].isConnected;
+  return textsSeen.size < textsSeen.add(text).size || appended;
+}
+
+// Changes the page, and so comes last.
+function snapshot() {
+  remember(observer.takeRecords());
+  const roots = allRoots();
+  observer.disconnect();
+  for (const root of roots) {
+    // Such text would end its element early, or never, when the markup is parsed again.
+    for (const raw of root.querySelectorAll("script, style, noscript, iframe")) {
+      if (/<!--|<\/(script|style|noscript|iframe)/i.test(raw.textContent)) raw.replaceChildren();
+    }
+    // What it was relative to may have changed since.
+    for (const base of root.querySelectorAll("base[href]")) base.setAttribute("href", document.baseURI);
+    for (const box of root.querySelectorAll("textarea")) if (box.value !== box.defaultValue) box.defaultValue = box.value;
+  }
+  const page = document.documentElement;
+  let html = "";
+  if (page) html = roots.length > 1 ? opening(page) + page.getHTML({ shadowRoots: roots.slice(1) }) : page.outerHTML;
+  return {
+    url: document.baseURI,
+    xml: document.contentType !== "text/html",
+    html: html.slice(0, MAX_CHARS),
+    scrolled: [...gone.scrolled],
+    passing: [...gone.passing],
+    cut: html.length > MAX_CHARS || gone.size > MAX_CHARS,
+  };
+}

@@ -1,0 +1,64 @@
+// Keeps a list of the page's timers, so that we can tell what it still means to do.
+// The files of this folder are joined into one function, which runs before any script of the page.
+
+const now = performance.now.bind(performance);
+const nativeTimeout = setTimeout.bind(window);
+const nativeClear = clearTimeout.bind(window);
+const nativeFrame = requestAnimationFrame.bind(window);
+const sleep = (ms) => new Promise((done) => nativeTimeout(done, ms));
+
+const timers = new Map();
+let runningTimer = null;
+let exploring = false; // we have begun to scroll and click
+let background = false; // what runs now would run without our scrolling and clicking
+let halted = false;
+const provoked = () => exploring && !background;
+
+function tracked(schedule, repeats) {
+  return function (job, ms, ...args) {
+    const delay = Math.max(+ms || 0, 0);
+    const timer = { delay, repeats, due: now() + delay, provoked: provoked() };
+    const run = () => {
+      if (halted) return nativeClear(id);
+      if (exploring && (background = !timer.provoked)) nativeTimeout(() => (background = false));
+      if (repeats) Object.assign(timer, { due: now() + delay, provoked: false });
+      else timers.delete(id);
+      runningTimer = timer;
+      try {
+        typeof job === "function" ? job.apply(window, args) : (0, eval)(String(job));
+      } finally {
+        runningTimer = null;
+      }
+    };
+    const id = schedule(run, ms);
+    timers.set(id, timer);
+    return id;
+  };
+}
+
+const later = (window.setTimeout = tracked(nativeTimeout, false));
+window.setInterval = tracked(setInterval.bind(window), true);
+// Frames and idle periods follow the real clock, and so would stand still under virtual time.
+window.requestAnimationFrame = (job) => later(() => job(now()), 16);
+window.requestIdleCallback = (job) => later(() => job({ didTimeout: false, timeRemaining: () => 49 }), 1);
+window.clearTimeout = window.clearInterval = window.cancelAnimationFrame = window.cancelIdleCallback = (id) => {
+  timers.delete(+id);
+  nativeClear(id);
+};
+
+function msToNextTimer() {
+  let due = 1e9;
+  for (const timer of timers.values()) due = Math.min(due, timer.due - now());
+  return due;
+}
+
+// Resolves once the browser has drawn, and delivered what it observed. A frame that is out of sight never draws.
+function drawn() {
+  return Promise.race([new Promise(nativeFrame), sleep(window === top ? 2000 : 200)]).then(() => sleep(0));
+}
+
+// A chain of short timers: on a busy machine it falls behind just as the page's own do.
+async function liveThrough(ms) {
+  for (let left = ms; left > 0; left -= 50) await sleep(Math.min(left, 50));
+  await sleep(0);
+}

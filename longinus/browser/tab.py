@@ -1,0 +1,115 @@
+"""One tab, with a browser context of its own: its own process, connections, cache and cookies."""
+
+from __future__ import annotations
+
+import json
+import time
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from longinus.browser.devtools import DevTools, Gone, Message, Overdue, Refused
+from longinus.settings import Settings
+
+BINDING = "__longinusTell"
+_SCRIPTS = ("timers", "signals", "text", "explore", "page")
+_OPEN_SECONDS = 20
+_PAGES = 100  # before a tab is replaced, which bounds its memory
+_MOST_AHEAD = 60  # seconds of virtual time, since pages compare dates with their servers'
+
+
+class Kind(NamedTuple):
+    """A tab is used again only for a page of its own kind."""
+
+    site: str
+    virtual: bool
+    proxy: str | None
+
+
+@cache
+def _script(virtual: bool, max_chars: int) -> str:
+    body = "".join((files("longinus.browser") / "scripts" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    return (
+        f"((VIRTUAL, MAX_CHARS, tell) => {{if (window.__longinus) return __longinus.adopt();\n{body}}})"
+        f"({json.dumps(virtual)}, {max_chars}, ((say, json) => (news) => say(json(news)))({BINDING}, JSON.stringify))"
+    )
+
+
+class Tab:
+    def __init__(self, devtools_url: str, kind: Kind, settings: Settings) -> None:
+        self.kind = kind
+        self.url = "about:blank"
+        self.spoiled = False  # in a state that the next page must not meet
+        self._pages = 0
+        self._cookies: list[dict[str, Any]] | None = []
+        self._patterns: list[Message] = []
+        self._born, self._granted = time.monotonic(), 0.0
+        self.devtools = DevTools(devtools_url, _OPEN_SECONDS)
+        try:
+            self._open(settings, time.monotonic() + _OPEN_SECONDS)
+        except (Gone, Overdue, Refused) as error:
+            self.close()
+            raise Gone(f"the browser could not open a tab ({error or 'no answer'})") from None
+
+    def _open(self, settings: Settings, deadline: float) -> None:
+        def call(method: str, **params: Any) -> Message:
+            return self.devtools.answer(self.devtools.ask(method, params), deadline)
+
+        way_out = {"proxyServer": self.kind.proxy or "direct://", "proxyBypassList": "<-loopback>"}
+        self._context = call("Target.createBrowserContext", disposeOnDetach=True, **way_out)["browserContextId"]
+        self.devtools.send("Browser.setDownloadBehavior", {"behavior": "deny", "browserContextId": self._context})
+        self.frame = call("Target.createTarget", url="about:blank", browserContextId=self._context)["targetId"]
+        self.session = call("Target.attachToTarget", targetId=self.frame, flatten=True)["sessionId"]
+        for domain in ("Page", "Runtime", "Inspector"):
+            self.send(f"{domain}.enable")
+        self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
+        self.send("Network.setBypassServiceWorker", bypass=True)
+        self.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
+        self.send("Emulation.setFocusEmulationEnabled", enabled=True)
+        self.send("Runtime.addBinding", name=BINDING)
+        source = _script(self.kind.virtual, settings.max_bytes)
+        self.call("Page.addScriptToEvaluateOnNewDocument", deadline, source=source)
+
+    def send(self, method: str, **params: Any) -> None:
+        self.devtools.send(method, params, self.session)
+
+    def ask(self, method: str, **params: Any) -> int:
+        return self.devtools.ask(method, params, self.session)
+
+    def call(self, method: str, deadline: float, **params: Any) -> Message:
+        return self.devtools.answer(self.ask(method, **params), deadline)
+
+    def grant(self, ms: float) -> None:
+        """Lets virtual time run for `ms`. A lower starvation count loses work, and a far higher one hangs."""
+        self._granted += ms / 1000
+        policy = "pauseIfNetworkFetchesPending"
+        self.send("Emulation.setVirtualTimePolicy", policy=policy, budget=ms, maxVirtualTimeTaskStarvationCount=1000)
+
+    @property
+    def seconds_ahead(self) -> float:
+        return self._granted - (time.monotonic() - self._born) if self._granted else 0
+
+    @property
+    def reusable(self) -> bool:
+        return not self.spoiled and self._pages < _PAGES and self.seconds_ahead < _MOST_AHEAD
+
+    def prepare(self, cookies: list[dict[str, Any]], patterns: list[Message]) -> None:
+        self._pages += 1
+        if patterns != self._patterns:
+            self._patterns = patterns
+            self.send("Fetch.enable", patterns=patterns)
+        if cookies != self._cookies:
+            deadline, context = time.monotonic() + _OPEN_SECONDS, {"browserContextId": self._context}
+            self.devtools.answer(self.devtools.ask("Storage.clearCookies", context), deadline)
+            self.devtools.answer(self.devtools.ask("Storage.setCookies", context | {"cookies": cookies}), deadline)
+        self._cookies = None
+
+    def cookies(self, deadline: float) -> list[dict[str, Any]]:
+        asked = self.devtools.ask("Storage.getCookies", {"browserContextId": self._context})
+        found: list[dict[str, Any]] = self.devtools.answer(asked, deadline)["cookies"]
+        self._cookies = None if found else []
+        return found
+
+    def close(self) -> None:
+        """The browser disposes of the context, and ends its process, when the connection goes."""
+        self.devtools.close()

@@ -1,0 +1,124 @@
+"""Follows a page's requests, to know which hold it and which failed."""
+
+from __future__ import annotations
+
+import re
+import time
+from dataclasses import dataclass
+
+from longinus import urls
+from longinus.browser.devtools import Message
+
+_NEVER_HOLD = frozenset(("Media", "Ping", "CSPViolationReport", "Prefetch", "Manifest", "TextTrack", "Preflight"))
+_BRING_TEXT = frozenset(("Script", "XHR", "Fetch", "Document", "EventSource", "WebSocket", "Worker"))
+_STREAM = re.compile(r"text/event-stream|multipart/x-mixed-replace|.*(?:ndjson|stream\+json|json-seq)|(?:audio|video)/")
+_CONNECT_SECONDS = 1.0  # a stream is given this long to open, and is then never waited for
+
+
+@dataclass
+class _Request:
+    url: str
+    kind: str
+    frame: str | None
+    started: float
+
+
+class Traffic:
+    def __init__(self, page_url: str, signed_in: bool) -> None:
+        self._site, self._signed_in = urls.split(page_url).site, signed_in
+        self._open: dict[str, _Request] = {}
+        self._asked: set[str] = set()
+        self._busy_since = self._busy = 0.0
+        self.requests = 0  # that could bring text
+        self.new_requests = 0  # of those, the ones that are no repeat, as polling is
+        self.last_answer = 0.0
+        self.failed: str | None = None  # a script or data request to the page's own site
+        self.failed_frame: str | None = None
+        self.refusals: list[tuple[str, dict[str, str]]] = []
+
+    def is_own(self, url: str) -> bool:
+        """Hosts under the page's site count too: that is where sites keep their API."""
+        return f".{urls.split(url).site}".endswith(f".{self._site}")
+
+    @property
+    def busy_seconds(self) -> float:
+        """How long some request has been open."""
+        return self._busy + (time.monotonic() - self._busy_since if self._open else 0)
+
+    def holding(self) -> list[str]:
+        """The URLs of the requests that the page is waiting for."""
+        for key, request in list(self._open.items()):
+            if request.kind in ("EventSource", "WebSocket") and time.monotonic() - request.started > _CONNECT_SECONDS:
+                self._end(key)
+        return [request.url for request in self._open.values()]
+
+    def on_event(self, method: str, params: Message) -> None:
+        key = params.get("requestId", "")
+        if method == "Network.requestWillBeSent":
+            kind = params.get("type", "Other")
+            if kind != "Other" or params["initiator"]["type"] != "other":  # the browser's own, such as for an icon
+                self._begin(key, params["request"]["url"], kind, params.get("frameId"))
+        elif method == "Network.webSocketCreated":
+            self._begin(key, params["url"].replace("ws", "http", 1), "WebSocket", None)
+        elif method == "Page.frameDetached":
+            for key in [key for key, request in self._open.items() if request.frame == params["frameId"]]:
+                self._end(key)
+        elif key in self._open:
+            self._progress(method, key, params)
+
+    def worker_started(self, target: str) -> None:
+        """The request for a worker's script has the worker's id, and its end may be told to nobody."""
+        self.requests += 1
+        self.last_answer = time.monotonic()
+        if target in self._open:
+            self._open[target].kind = "Worker"
+
+    def _progress(self, method: str, key: str, params: Message) -> None:
+        request = self._open[key]
+        if method == "Network.responseReceived":
+            response = params["response"]
+            status = response["status"]
+            if status in (429, 503) and request.kind != "Document":
+                self.refusals.append((request.url, {k.title(): v for k, v in response["headers"].items()}))
+            if status == 429 or status >= 500 or (status == 401 and self._signed_in):
+                self._fail(request, f"answered {status}")
+            if request.kind == "EventSource" or _STREAM.match(response["mimeType"]) or status >= 400:
+                self._end(key)
+        elif method == "Network.loadingFailed":
+            by_policy = params.get("blockedReason") or params.get("corsErrorStatus")
+            if not params.get("canceled") and (request.kind == "Document" or not by_policy):
+                self._fail(request, f"failed with {params['errorText']}")
+            self._end(key)
+        elif method in (
+            "Network.loadingFinished",
+            "Network.webSocketHandshakeResponseReceived",
+            "Network.webSocketClosed",
+        ):
+            self._end(key)
+
+    def _begin(self, key: str, url: str, kind: str, frame: str | None) -> None:
+        if kind in _NEVER_HOLD or not url.startswith("http"):
+            return
+        if not self._open:
+            self._busy_since = time.monotonic()
+        self._open[key] = _Request(url, kind, frame, time.monotonic())
+        if kind in _BRING_TEXT:
+            self.requests += 1
+            # Long numbers are the clocks and dice with which polls get past caches.
+            name = re.sub(r"\d{6,}", "", url)
+            self.new_requests += name not in self._asked
+            self._asked.add(name)
+
+    def _end(self, key: str) -> None:
+        if self._open.pop(key).kind in _BRING_TEXT:
+            self.last_answer = time.monotonic()
+        if not self._open:
+            self._busy += time.monotonic() - self._busy_since
+
+    def _fail(self, request: _Request, how: str) -> None:
+        if not self.is_own(request.url):
+            return
+        if request.kind == "Document":
+            self.failed_frame = self.failed_frame or f"its frame {request.url} {how}"
+        elif request.kind in _BRING_TEXT:
+            self.failed = self.failed or f"its request for {request.url} {how}"

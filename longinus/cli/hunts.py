@@ -1,0 +1,114 @@
+"""`longinus hunt` and `longinus resume`."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import shlex
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from longinus.cli import FATAL, INTERRUPTED
+from longinus.cli.arguments import Arguments
+from longinus.model import LonginusError, Summary
+from longinus.report.verdict import verdict
+from longinus.run.hunt import Hunt
+from longinus.run.plan import Plan, new_plan, retuned, saved_plan
+from longinus.settings import Settings, flag
+from longinus.store.legacy import is_legacy
+
+FOUND, NOT_FOUND, INCOMPLETE = 0, 1, 3
+
+
+def hunt(arguments: Arguments) -> int:
+    settings, words = Settings().changed(arguments.options, flag), arguments.positionals
+    if settings.keyword or settings.keywords_file:
+        return run(new_plan(None, words or None, settings))
+    if not words:
+        raise ValueError("Give a keyword: longinus hunt KEYWORD [URL...]. See `longinus hunt --help`.")
+    if len(words) == 1 and words[0].startswith(("http://", "https://")):
+        raise ValueError("Give a keyword before the URL: longinus hunt KEYWORD URL. To search for a URL, use -e.")
+    return run(new_plan(words[0], words[1:] or None, settings))
+
+
+def resume(arguments: Arguments) -> int:
+    path = Path(arguments.positionals[0])
+    in_python = f"Go on with it in Python: load_bot_from_save({str(path)!r}).start"
+    if is_legacy(path):
+        raise LonginusError(f"{path} is JSON. If Longinus 1.1 saved it, it has no keywords. {in_python}(keywords)")
+    plan, roles = saved_plan(path)
+    if roles:
+        raise LonginusError(f"{path} has its own {' and '.join(roles)}, and no command runs saved code. {in_python}()")
+    return run(replace(plan, settings=retuned(plan.settings, arguments.options, flag)))
+
+
+def run(plan: Plan) -> int:
+    hunting = Hunt(plan, command=True)
+    with _stopping_on_signals(hunting) as interrupted:
+        try:
+            with suppress(KeyboardInterrupt):
+                for _ in hunting:
+                    pass
+        except BrokenPipeError:
+            # Python flushes stdout once more on its way out, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return FOUND if hunting._found else INCOMPLETE
+    if not hunting._summary:
+        return INTERRUPTED
+    summary = hunting.summary
+    status = INTERRUPTED if interrupted.is_set() else _status(summary)
+    if not plan.settings.quiet or status == FATAL:
+        print(*verdict(summary, hunting._lost_seeds), sep="\n", file=sys.stderr)
+        if plan.save and summary.pages["queued"]:
+            print(
+                f"To go on: longinus resume {shlex.quote(plan.settings.state or os.path.relpath(plan.save))}",
+                file=sys.stderr,
+            )
+    return status
+
+
+def _status(summary: Summary) -> int:
+    if summary.hits:
+        return FOUND
+    if not summary.pages["read"] + summary.pages["partial"]:
+        return FATAL
+    return NOT_FOUND if summary.complete else INCOMPLETE
+
+
+@contextmanager
+def _stopping_on_signals(hunting: Hunt) -> Iterator[threading.Event]:
+    """A signal stops the hunt between two results. If it is stuck elsewhere, as in a search, it is broken off."""
+    interrupted = threading.Event()
+    break_off = threading.Timer(1.0, _signal_main_thread)
+    break_off.daemon = True
+
+    def on_signal(*_: object) -> None:
+        if not interrupted.is_set():
+            interrupted.set()
+            hunting.stop()
+            break_off.start()
+        elif not hunting._ending:
+            raise KeyboardInterrupt
+
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # Under nohup, SIGHUP is ignored on purpose.
+    numbers = [each for each in numbers if each in numbers[:2] or signal.getsignal(each) != signal.SIG_IGN]
+    before = {number: signal.signal(number, on_signal) for number in numbers}
+    try:
+        yield interrupted
+    finally:
+        break_off.cancel()
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _signal_main_thread() -> None:
+    if hasattr(signal, "pthread_kill"):  # only a real signal ends a blocked system call
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+    else:
+        _thread.interrupt_main()

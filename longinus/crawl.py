@@ -1,0 +1,196 @@
+"""The coordinator: hands out visits, records what they bring, and yields it. It alone writes the database."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+import logging
+import math
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+
+from longinus import urls
+from longinus.extract.walls import wall_at
+from longinus.frontier.queue import Queue
+from longinus.frontier.record import Recorder
+from longinus.gate import Gate
+from longinus.model import Hit, Page, Reason, State
+from longinus.settings import Settings
+from longinus.task import Task, Visit
+from longinus.visit.visitor import Visitor
+
+_SAVE_SECONDS = 10  # a slow hunt is saved this often, however few pages it has read
+_MOST_FAILING = 100  # pages of one host that wait for another try, before no more of its pages are started
+_CRASH_RETRIES = 2  # whatever --retries says, since a browser that dies takes innocent pages with it
+
+log = logging.getLogger("longinus")
+
+Inbox = SimpleQueue[Visit | BaseException | None]  # None only wakes the coordinator
+
+
+class Crawl:
+    def __init__(
+        self,
+        settings: Settings,
+        queue: Queue,
+        recorder: Recorder,
+        gate: Gate,
+        visitor: Visitor,
+        inbox: Inbox,
+        save: Callable[[], None],
+    ) -> None:
+        self._settings, self._queue, self._recorder, self._gate = settings, queue, recorder, gate
+        self._visitor, self._inbox, self._save = visitor, inbox, save
+        self._workers = _Workers(visitor.visit, inbox)
+        self._later: list[tuple[float, int, Task]] = []  # a heap of the tasks to try again, by when
+        self._best: dict[int, Visit] = {}  # of those, the last try that read something
+        self._hits = deque(recorder.undelivered())
+        self._warned = False
+        self.counts = Counter[str]()  # of this run: each state, and "hits"
+
+    def events(self, stopped: Callable[[], bool]) -> Iterator[Page | Hit]:
+        """A hit counts as delivered when the next event is asked for, or by `delivered`."""
+        self._queue.open()
+        unsaved, saved_at = 0, time.monotonic()
+        while not stopped() and self.counts["hits"] != self._settings.max_hits:
+            if self._hits:
+                yield self._hits[0][1]
+                self.delivered()
+                continue
+            if unsaved >= self._settings.saving_frequency or (unsaved and time.monotonic() - saved_at > _SAVE_SECONDS):
+                self._save()
+                unsaved, saved_at = 0, time.monotonic()
+            pause = self._hand_out()
+            if not self._workers.busy and (self._pages_left <= 0 or not (self._queue.hosts or self._later)):
+                break
+            if visit := self._next_visit(min(pause, 0.1)):
+                unsaved += 1
+                yield from self._record(visit)
+        yield from self._recorder.traps()
+
+    def delivered(self) -> None:
+        self._recorder.delivered(self._hits.popleft()[0])
+        self.counts["hits"] += 1
+
+    @property
+    def _pages_left(self) -> float:
+        return (self._settings.max_pages or math.inf) - self.counts[State.READ] - self.counts[State.PARTIAL]
+
+    def _hand_out(self) -> float:
+        """Starts the visits that there is room for. Gives the seconds until time alone may make more."""
+        free = int(min(self._settings.threads, self._pages_left)) - self._workers.busy
+        pace, pause = self._visitor.pace, math.inf
+        while free > 0 and self._later and (pause := self._later[0][0] - time.monotonic()) <= 0:
+            _, _, task = heapq.heappop(self._later)
+            room, wait = pace.room(urls.split(task.url).host)
+            if room:
+                free -= self._start([task])
+            else:
+                heapq.heappush(self._later, (time.monotonic() + min(wait, 0.05), task.id, task))
+        hosts = self._queue.hosts
+        for host in list(itertools.islice(hosts, 1000)) if free > 0 else ():
+            room, wait = pace.room(host)
+            pause = min(pause, wait)
+            if room and self._queue.out(host) < _MOST_FAILING + self._settings.threads:
+                free -= self._start(self._queue.take(host, min(room, max(free // len(hosts), 1))))
+                pause = pause if host not in hosts or room == 1 else 0
+            if free <= 0:
+                return math.inf
+        return max(pause, 0)
+
+    def _start(self, tasks: list[Task]) -> int:
+        for task in tasks:
+            self._visitor.pace.book(urls.split(task.url).host, 1)
+            self._workers.start(task)
+        return len(tasks)
+
+    def _next_visit(self, seconds: float) -> Visit | None:
+        """A visit that is to be recorded, if one ends in time."""
+        try:
+            visit = self._inbox.get(timeout=seconds)
+        except Empty:
+            return None
+        if self._gate.failure:
+            raise self._gate.failure
+        if visit is None:
+            return None
+        if isinstance(visit, BaseException):
+            raise visit
+        self._workers.busy -= 1
+        return self._after_retries(visit)
+
+    def _after_retries(self, visit: Visit) -> Visit | None:
+        if not visit.retry:
+            best = self._best.pop(visit.task.id, visit)
+            return visit if not visit.steps or visit.steps[-1].state != State.UNREAD else best
+        task, last = visit.task, visit.steps[-1]
+        crashed = last.reason == Reason.CRASH
+        if last.was_read:
+            self._best[task.id] = visit
+        if task.tries < max(self._settings.retries, _CRASH_RETRIES * crashed):
+            due = time.monotonic() + min(0.5 * 2 ** min(task.tries, 6), 30)
+            heapq.heappush(self._later, (due, task.id, replace(task, tries=task.tries + 1, crashed=crashed)))
+            return None
+        if task.tries:
+            what, semicolon, advice = (last.detail or "").partition(";")
+            last = replace(last, detail=f"{what} after {task.tries + 1} tries{semicolon}{advice}")
+        best = self._best.pop(task.id, visit)
+        return replace(visit, steps=(*visit.steps[:-1], last)) if best is visit else best
+
+    def _record(self, visit: Visit) -> list[Page]:
+        read = [index for index, step in enumerate(visit.steps) if step.was_read]
+        kept = (
+            visit if len(read) <= self._pages_left else replace(visit, steps=visit.steps[: read[int(self._pages_left)]])
+        )
+        pages, hits = self._recorder.record(kept)
+        self._hits.extend(hits)
+        for step in visit.steps:
+            self._visitor.ledger.forget(step.url)
+        for page in pages:
+            self.counts[page.state] += 1
+            if page.reason == Reason.LOGIN and self._gate.signed_in and not wall_at(page.url) and not self._warned:
+                self._warned = True
+                log.warning(
+                    "%s asks for a sign-in: yours has expired or is not accepted. Renew it and resume.", page.url
+                )
+        return pages
+
+    def close(self) -> None:
+        """Visits under way are dropped, and their pages stay queued."""
+        self._workers.close()
+
+    def hold_over(self) -> None:
+        for key, hit in self._hits:
+            self._recorder.hold_over(key, hit)
+
+
+class _Workers:
+    """Daemon threads, unlike an executor's, so that one stuck in a name look-up cannot keep the program from ending."""
+
+    def __init__(self, visit: Callable[[Task], Visit], inbox: Inbox) -> None:
+        self._visit, self._inbox = visit, inbox
+        self._tasks: SimpleQueue[Task | None] = SimpleQueue()
+        self._threads = 0
+        self.busy = 0
+
+    def start(self, task: Task) -> None:
+        self.busy += 1
+        self._tasks.put(task)
+        if self.busy > self._threads:
+            self._threads += 1
+            threading.Thread(target=self._work, name="longinus-worker", daemon=True).start()
+
+    def _work(self) -> None:
+        while task := self._tasks.get():
+            try:
+                self._inbox.put(self._visit(task))
+            except BaseException as error:
+                self._inbox.put(error)
+
+    def close(self) -> None:
+        for _ in range(self._threads):
+            self._tasks.put(None)

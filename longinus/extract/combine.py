@@ -1,0 +1,30 @@
+"""Joins what a browser showed of one page, in its frames and over time, into one text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from longinus.model import PASSING, Content
+
+
+def combine(shown: Sequence[Content], scrolled: Sequence[Content], passing: Sequence[Content]) -> Content:
+    """`shown` is the page and its frames at the end, `scrolled` what left them as we scrolled or clicked, and
+    `passing` what left by itself. A text that was seen more than once is kept once."""
+    lasting = "\n".join(part.text for part in shown if part.text)
+    seen = set(lasting.split("\n"))
+    text = "\n".join(filter(None, [lasting, _unseen(scrolled, seen)]))
+    if gone := _unseen(passing, seen):
+        text += f"\n{PASSING}{gone}"
+    parts = [*shown, *scrolled, *passing]
+    links = tuple(dict.fromkeys(link for part in parts for link in part.links))
+    return Content(shown[0].title, text, links, next((part.gap for part in shown if part.gap), None))
+
+
+def _unseen(parts: Iterable[Content], seen: set[str]) -> str:
+    fresh = []
+    for part in parts:
+        for line in part.text.split("\n"):
+            if line and line not in seen:
+                seen.add(line)
+                fresh.append(line)
+    return "\n".join(fresh)

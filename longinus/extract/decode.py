@@ -1,0 +1,59 @@
+"""From bytes to characters, as a browser does it."""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+from w3lib.encoding import (
+    html_body_declared_encoding,
+    html_to_unicode,
+    http_content_type_encoding,
+    read_bom,
+    to_unicode,
+)
+
+# Python's names that a browser does not know. The others differ at most by "_" for "-".
+_LABELS = {
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "cp874": "windows-874",
+    "big5hkscs": "big5",
+    "mac-roman": "macintosh",
+    "mac-cyrillic": "x-mac-cyrillic",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+}
+
+
+def decode(body: bytes, content_type: str = "", markup: bool = True) -> tuple[str, str]:
+    """The text of `body` and its encoding: by BOM, header, the markup's own word, then UTF-8 if valid, else a guess."""
+    encoding, bom = read_bom(body)
+    if encoding is None:
+        # w3lib 2.6.0 panics, past `except Exception`, on a body that ends in "<meta".
+        padded = body + b"\n"
+        encoding = http_content_type_encoding(content_type) or (html_body_declared_encoding(padded) if markup else None)
+        if encoding is None:
+            try:
+                return body.decode(), "utf-8"
+            except UnicodeDecodeError:
+                encoding = _guess(padded if markup else padded.replace(b"<", b" "))
+    return to_unicode(body[len(bom or b"") :], encoding), encoding
+
+
+def _guess(body: bytes) -> str:
+    text = body.decode(errors="replace")
+    damaged = text.count("\ufffd")
+    # UTF-8 with a stray byte is far more common than another encoding that happens to look like UTF-8.
+    if len(text) - len(text.encode("ascii", "ignore")) - damaged > 3 * damaged:
+        return "utf-8"
+    return html_to_unicode(None, body)[0]
+
+
+def label(encoding: str) -> str:
+    """What a browser calls one of Python's encodings."""
+    try:
+        name = codecs.lookup(encoding).name.replace("_", "-")
+    except LookupError:
+        return encoding
+    return _LABELS.get(name) or re.sub(r"^iso2022.*", "iso-2022-jp", name)

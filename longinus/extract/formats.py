@@ -1,0 +1,93 @@
+"""What kind of thing a body is, by its content first, then its type, then its name."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+
+from longinus.extract.decode import decode
+
+
+class Format(Enum):
+    HTML = "html"
+    XHTML = "xhtml"
+    XML = "xml"
+    SVG = "svg"
+    JSON = "json"
+    TEXT = "text"
+    DOCUMENT = "document"  # or a zip that may prove to be none
+    MEDIA = "media"
+    UNKNOWN = "unknown"
+
+
+SNIFF_BYTES = 2048
+DOCUMENT_EXTENSIONS = frozenset(
+    "pdf doc docx docm dotx xls xlsx xlsm xlsb xltx ppt pptx pptm ppsx potx odt ods odp odg ott rtf epub".split()
+)
+MEDIA_EXTENSIONS = frozenset(
+    """png jpg jpeg gif webp avif bmp ico tif tiff heic psd eps mp3 mp4 m4a m4v mov avi mkv webm ogg ogv opus wav flac
+    wmv mpg mpeg flv swf zip gz tgz bz2 xz zst 7z rar tar iso img dmg exe msi deb rpm apk jar whl pkg bin dll so wasm
+    woff woff2 ttf otf eot""".split()
+)
+_MEDIA_START = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|II\*\0|MM\0\*|\0\0\x01\0|\0...ftyp|\x1aE\xdf\xa3"
+    rb"|OggS\0|fLaC\0|ID3[\2-\4]|\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x7fELF|MZ[\x90P\0x]\0"
+    rb"|!<arch>\n|\xed\xab\xee\xdb|\0asm|wOF[F2]|\xca\xfe\xba\xbe|\xcf\xfa\xed\xfe|.{257}ustar[\0 ]",
+    re.S,
+)
+_MEDIA_TYPE = re.compile(
+    r"(?:image|video|audio|font|model)/|application/(?:x-)?(?:zip|gzip|tar|bzip|xz|7z|rar|vnd\.rar|java-archive|wasm"
+    r"|msdownload|msdos-program|msi|executable|apple-diskimage|iso9660|vnd\.android|vnd\.debian|shockwave|font|ogg)"
+)
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_HTML_TAGS = frozenset("html head body script iframe h1 h2 div font table a style title b br p meta link".split())
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def sniff(head: bytes, content_type: str, extension: str) -> Format:
+    """`head` is the first `SNIFF_BYTES` of the body."""
+    kind = media_type(content_type)
+    named_media = bool(_MEDIA_TYPE.match(kind)) or extension in MEDIA_EXTENSIONS
+    if head.lstrip().startswith((b"%PDF-", b"{\\rtf")) or (b"%PDF-" in head[:1024] and "pdf" in kind + extension):
+        return Format.DOCUMENT
+    if head.startswith((b"PK\3\4", b"PK\5\6", b"\xd0\xcf\x11\xe0")):
+        office = re.search(rb"\[Content_Types\]|_rels/|docProps/|mimetypeapplication/vnd\.oasis|(word|xl|ppt)/", head)
+        plain_archive = named_media and extension not in DOCUMENT_EXTENSIONS and not office
+        return Format.MEDIA if plain_archive else Format.DOCUMENT
+    if _MEDIA_START.match(head):
+        return Format.MEDIA
+    text = decode(head, content_type, markup=False)[0]
+    if len(_BINARY.findall(text)) > max(len(text) // 20, 2) and not head.startswith((b"<", b"\0<")):
+        return Format.MEDIA if named_media else Format.UNKNOWN
+    return _text_format(text, kind, extension, named_media)
+
+
+def _text_format(text: str, kind: str, extension: str, named_media: bool) -> Format:
+    if kind == "text/html":
+        return Format.JSON if re.match(r'\s*(\[\s*)?\{\s*"', text) else Format.HTML
+    if kind == "application/xhtml+xml":
+        return Format.XHTML
+    first = _first_tag(text)
+    is_xml = kind.endswith(("/xml", "+xml")) or text.lstrip().startswith("<?xml")
+    if first == "html":
+        return Format.XHTML if is_xml else Format.HTML
+    if first == "svg":
+        return Format.SVG
+    if is_xml:
+        return Format.XML
+    if first in _HTML_TAGS and (not kind.startswith("text/") or extension in ("html", "htm")):
+        return Format.HTML
+    if _MEDIA_TYPE.match(kind) or (named_media and not kind.startswith("text/") and "json" not in kind):
+        return Format.MEDIA
+    if "json" in kind or text.lstrip().startswith(("{", "[")):
+        return Format.JSON
+    # What calls itself a document and is none is broken, and the document's reader says so.
+    return Format.DOCUMENT if re.search("pdf|officedocument|opendocument|msword", kind) else Format.TEXT
+
+
+def _first_tag(text: str) -> str:
+    found = re.match(r"\s*<(?:!doctype\s+)?([\w:-]+)", re.sub(r"<\?.*?>|<!--.*?-->", "", text, flags=re.S), re.I)
+    return found[1].lower() if found else ""

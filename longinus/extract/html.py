@@ -1,0 +1,151 @@
+"""The one extractor: HTML to text and links, whether it came by HTTP or from the browser."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+from longinus import urls
+from longinus.extract import walls
+from longinus.extract.lines import BREAK, lines, tidy
+from longinus.extract.shadow import flatten
+from longinus.model import Content, Gap, Link
+
+_BLOCKS = """address article aside blockquote button caption center dd details dialog dir div dl dt fieldset figcaption
+figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav ol optgroup option p search section select
+summary table td textarea th ul br hr img input iframe object video audio canvas svg text title desc math mtd
+foreignobject pre xmp listing plaintext""".split()
+_PREFORMATTED = frozenset(("pre", "textarea", "xmp", "listing", "plaintext"))
+_PRE_EDGE = "\x1f"
+_NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "rp", "annotation"]
+_STYLED_BLOCK = re.compile(r"display\s*:\s*(?:block|list-item|table|(flex|grid|inline-flex|inline-grid))", re.I)
+_RUNS = re.compile(r"\s*(?:module|.*(?:java|ecma|j|live)script.*|)\s*", re.I | re.S)
+_HANDLER = re.compile(r"""on(?<=[\s"'/]on)(?!click|dblclick|mouse|key|submit|change|input|drag|touch)[a-z]+(?=\s*=)""")
+_ASSIGNED_URL = re.compile(
+    r"""\blocation(?:(?:\.href)?\s*=(?!=)|\.(?:assign|replace)\s*\()\s*(["'`])((?:(?!\1|\$\{).)+)\1(?!\s*\+)"""
+)
+_REFRESH = re.compile(r"""\s*(\d[\d.]*|\.[\d.]*)\s*[;,]?\s*(?:url\s*=\s*)?(?:(["'])(.*?)(?:\2|$)|(.*))""", re.I | re.S)
+_SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|input|meta|link|area|base|col|wbr)\b)([\w:-]+)((?:\s[^<>]*)?)/>")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
+
+
+@dataclass(frozen=True)
+class Markup:
+    """What the extractor learns from one HTML document."""
+
+    content: Content
+    needs_browser: bool
+    refresh: tuple[float, str] | None  # after how many seconds the page moves on by itself, and where to
+    wall: Gap | None
+
+
+def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
+    lowered = source.lower()
+    tree = LexborHTMLParser(source, scripting=True)
+    if "shadowrootmode" in lowered:
+        tree = LexborHTMLParser(flatten(tree), scripting=True)
+    needs_browser = _has_something_to_run(tree, lowered)
+    base = _base(tree, url)
+    refresh = None
+    if "refresh" in lowered and (meta := tree.css_first('meta[http-equiv="refresh" i][content]')):
+        refresh = parse_refresh(meta.attributes["content"] or "", base)
+    hrefs = dict.fromkeys(_hrefs(tree, lowered))
+    links = resolved([*hrefs, *([Link(refresh[1])] if refresh else [])], base, encoding)
+    title, text = _text(tree, lowered)
+    return Markup(Content(title, text, links), needs_browser, refresh, walls.wall(tree, lowered, url, title, text))
+
+
+def from_xhtml(source: str) -> str:
+    """XHTML as HTML, where `<script/>` would swallow the rest of the page and CDATA would be a comment."""
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", _CDATA.sub(lambda data: html.escape(data[1]), source))
+
+
+def resolved(links: list[Link], base: str, encoding: str = "utf-8") -> tuple[Link, ...]:
+    """`links` as canonical URLs, each once, without those that are not http(s)."""
+    targets = {href: urls.resolve(href, base, encoding) for href in {link.url for link in links}}
+    found: dict[str, Link] = {}
+    for href, embedded, label in links:
+        if target := targets[href]:
+            url = urls.canonical(target)
+            if earlier := found.get(url):
+                embedded, label = embedded or earlier.embedded, f"{earlier.label}\n{label}"[:400]
+            found[url] = Link(url, embedded, label)
+    return tuple(found.values())
+
+
+def parse_refresh(value: str, base: str) -> tuple[float, str] | None:
+    found = _REFRESH.match(value)
+    url = found and urls.resolve(found[3] or found[4] or "", base)
+    return (float(found[1].partition(".")[0] or 0), url) if found and url else None
+
+
+def _base(tree: LexborHTMLParser, url: str) -> str:
+    element = tree.css_first("base[href]")
+    return (element and urls.resolve(element.attributes["href"] or "", url)) or url
+
+
+def _has_something_to_run(tree: LexborHTMLParser, lowered: str) -> bool:
+    if any(_RUNS.fullmatch(script.attributes.get("type") or "") for script in tree.tags("script")):
+        return True
+    # Handlers that wait for the reader's hand do nothing on their own.
+    handlers = [f"[{name}]" for name in set(_HANDLER.findall(lowered))]
+    return bool((handlers or "frame" in lowered) and tree.css_first(",".join(["iframe", "frame", *handlers])))
+
+
+def _hrefs(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
+    for node in tree.tags("a") + tree.tags("area"):
+        attributes = node.attributes
+        if (href := attributes.get("href") or attributes.get("xlink:href")) is not None:
+            # Dropped early, since most links of a long page differ only by fragment.
+            page, _, fragment = href.partition("#")
+            whole = fragment.startswith(("/", "!")) or page.endswith(" ")
+            # Such a link acts, and its method is the verb that it would be labelled with.
+            method = attributes.get("data-method") or attributes.get("data-turbo-method")
+            yield Link(href if whole else page, False, "delete" if method == "delete" else node.text()[:80])
+    if "onclick" in lowered:
+        for node in tree.css("[onclick]"):
+            yield from (Link(found[2]) for found in _ASSIGNED_URL.finditer(node.attributes["onclick"] or ""))
+    if "<embed" in lowered or "<object" in lowered:
+        for node in tree.css("embed[src], object[data]"):
+            if href := node.attributes.get("src" if node.tag == "embed" else "data"):
+                yield Link(href, embedded=True)
+
+
+def _text(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:
+    tree.strip_tags(_NOT_TEXT, recursive=False)
+    title = ""
+    for node in tree.css("title:not(svg title)")[:1]:
+        title = " ".join(node.text().split())
+        node.decompose()
+    if "<iframe" in lowered:
+        for node in tree.tags("iframe"):
+            if node.first_child:
+                node.first_child.decompose()
+    # A ruby's reading stands above the word, not in it.
+    readings = tree.tags("rt") if "<rt" in lowered else []
+    above = "".join(node.text() for node in readings)
+    for node in reversed(readings):
+        node.decompose(recursive=False)
+    _mark_blocks(tree, lowered)
+    parts = (tree.root.text() if tree.root else "").split(_PRE_EDGE)
+    parts[1::2] = [part.replace("\n", BREAK) for part in parts[1::2]]
+    return tidy(title), tidy(lines(BREAK.join([title, *parts, above])))
+
+
+def _mark_blocks(tree: LexborHTMLParser, lowered: str) -> None:
+    present = set(re.findall(r"<([a-z][a-z\d]*)", lowered)) | {"p", "br"}  # the parser makes these from a stray end tag
+    blocks = [(tag, tree.tags(tag)) for tag in _BLOCKS if tag in present]
+    if "display" in lowered:
+        for node in tree.css('[style*="display" i]'):
+            if styled := _STYLED_BLOCK.search(node.attributes["style"] or ""):
+                blocks.append(("div", [node, *(node.iter() if styled[1] else ())]))
+    for tag, nodes in blocks:
+        edge = _PRE_EDGE if tag in _PREFORMATTED else BREAK
+        for node in nodes:
+            if node.is_element_node and node.tag != "html":
+                node.insert_before(edge)
+                node.insert_after(edge)

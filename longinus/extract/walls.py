@@ -1,0 +1,120 @@
+"""Tells a page from a wall that stands in its place: a bot check, a sign-in form or a demand for consent.
+
+A wall says little else. So an article about captchas, and a page with a cookie banner or a sign-in box, are pages.
+"""
+
+from __future__ import annotations
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from longinus import urls
+from longinus.extract.lines import lines
+from longinus.model import Gap, Reason
+
+BOT_CHECK = Gap(Reason.BLOCKED, "a bot check stands in front of the page; ask the site's owner to let Longinus in")
+SIGN_IN = Gap(Reason.LOGIN, "the site asks for a sign-in; pass --cookies, --auth or --header")
+CONSENT = Gap(Reason.BLOCKED, "the site asks for consent first; give it in a browser and pass --cookies")
+
+_LONGEST_WALL = 5000  # characters of text
+_CHALLENGE_CODE = re.compile(
+    r"_cf_chl_opt|/challenge-platform/\w/\w/orchestrate/|captcha-delivery\.com/(?:c|i)\.js|id=.px-captcha|cf-browser-veri"
+    r"|incapsula incident id|id=.main-iframe.[^>]*_incapsula_resource|/\.well-known/sgcaptcha|id=.anubis_challenge"
+    r"|window\.gokuprops|/errors/validatecaptcha|sec-if-cpt-container|check\.ddos-guard\.net"
+)
+_CHALLENGE_TITLE = re.compile(
+    r"(?:just a moment|one more step|attention required|access denied|security check|human verification|bot check"
+    r"|robot check|are you (?:a )?(?:human|robot)|pardon our interruption|checking your browser|captcha|ddos-guard"
+    r"|(?:please )?verify (?:that )?you are (?:a )?human|access to this page has been denied)\W*(?:[|–-].*)?",
+    re.I,
+)
+_CHALLENGE_WORDS = re.compile(
+    r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|['’]re) (?:a human|human|not a (?:ro)?bot)"
+    r"|checking (?:your browser|if the site connection)|unusual traffic|complete the (?:captcha|security check)"
+    r"|think you were a bot|enable javascript and cookies|you don['’]t have permission to access|you have been blocked",
+    re.I,
+)
+_SIGN_IN = r"(?:sign|log)[ -]?(?:in|on)|authenticat\w+|anmeld\w+|einloggen|connexion|se connecter|iniciar sesión|accedi|inloggen|entrar|вход|войти|ログイン|登录|로그인"  # noqa: E501
+_SIGN_IN_WORDS = re.compile(
+    rf"\b(?:{_SIGN_IN}|members only|password (?:required|protected)|session (?:has )?expired)\b", re.I
+)
+_SIGN_IN_URL = re.compile(
+    r"^https?://(?:login|signin|sso|auth|accounts|idp)\.|/(?:\w+[-_])?(?:log|sign)[-_]?(?:in|on)(?:\.\w+)?(?:[/?#;]|$)"
+    r"|/(?:sso|saml2?|authorize|servicelogin|sessions?/new)(?:[/?]|$)",
+    re.I,
+)
+_CONSENT_URL = re.compile(
+    r"^https?://(?:consent|guce)\.|/(?:cookie[-_]?|collect)?(?:consent|wall)(?:\.\w+)?(?:[/?]|$)", re.I
+)
+_CONSENT_TITLE = re.compile(
+    r"before you continue|(?:we value|we care about) your privacy|(?:cookie|privacy) (?:consent|wall)|consent required"
+    r"|your privacy choices|bevor sie|avant de continuer|antes de continuar",
+    re.I,
+)
+_CONSENT_WORDS = re.compile(r"cookie|consent|privacy|personal data|einwillig|datenschutz", re.I)
+_ACCEPT = re.compile(r"accept|agree|allow|akzeptier|zustimm|acept|accett|akkoord", re.I)
+_FURNITURE = "form, nav, header, footer, aside, dialog, [role=dialog], [role=navigation]"
+
+
+def wall_at(url: str) -> Gap | None:
+    """The wall that a redirect to `url` suggests, for when we may not go and look."""
+    return SIGN_IN if _SIGN_IN_URL.search(url) else CONSENT if _CONSENT_URL.search(url) else None
+
+
+def wall(tree: LexborHTMLParser, lowered: str, url: str, title: str, text: str) -> Gap | None:
+    """`tree` has its blocks marked, and is used up."""
+    if len(text) > _LONGEST_WALL:
+        return None
+    if len(text) < 1200 and _is_bot_check(lowered, title, text):
+        return BOT_CHECK
+    if "<input" not in lowered and "<button" not in lowered and "consent" not in lowered:
+        return None
+    heading = "\n".join([title, *(lines(node.text()) for node in tree.css("h1:not(aside h1, dialog h1)")[:1])])
+    if _is_consent(tree, url, title, heading, text):
+        return CONSENT
+    return SIGN_IN if _is_sign_in(tree, url, heading) else None
+
+
+def _is_bot_check(lowered: str, title: str, text: str) -> bool:
+    if _CHALLENGE_CODE.search(lowered):
+        return True
+    widget = (
+        any(name in lowered for name in ("g-recaptcha", "h-captcha", "cf-turnstile")) and "<textarea" not in lowered
+    )
+    signs = [bool(_CHALLENGE_TITLE.fullmatch(title)), bool(_CHALLENGE_WORDS.search(text[len(title) :])), widget]
+    return sum(signs) >= 2
+
+
+def _is_consent(tree: LexborHTMLParser, url: str, title: str, heading: str, text: str) -> bool:
+    if not _CONSENT_WORDS.search(text):
+        return False
+    buttons = [lines(node.text()) or node.attributes.get("value") or "" for node in tree.css("button, input, a")]
+    if not any(len(label) < 40 and _ACCEPT.search(label) for label in buttons):
+        return False
+    other = sum(
+        len(line)
+        for line in text[len(title) :].split("\n")
+        if not (_CONSENT_WORDS.search(line) or _CONSENT_TITLE.search(line) or line in "".join(buttons))
+    )
+    named = _CONSENT_URL.search(urls.canonical(url)) or _CONSENT_TITLE.search(title)
+    if named:
+        return other < 1000
+    return other == 0 and bool(_CONSENT_TITLE.search(heading))
+
+
+def _is_sign_in(tree: LexborHTMLParser, url: str, heading: str) -> bool:
+    passwords = tree.css('input[type="password" i]')
+    at_sign_in, titled = bool(_SIGN_IN_URL.search(url)), bool(_SIGN_IN_WORDS.search(heading))
+    # Some forms ask for the name first, and for the password on the next page.
+    if not passwords and not (at_sign_in and titled and tree.css_first("form input, form button")):
+        return False
+    in_a_box = len(tree.css(':is(nav, header, footer, aside, dialog) input[type="password" i]')) == len(passwords)
+    for node in reversed(tree.css(_FURNITURE)):
+        # Some frameworks wrap the whole page in one form.
+        if node.tag != "form" or len(node.text()) < 400:
+            node.decompose(recursive=False)
+    prose = lines(tree.body.text()) if tree.body else ""
+    if at_sign_in or titled:
+        return len(prose) < 600
+    return not in_a_box and (not prose or (len(prose) < 200 and all(map(_SIGN_IN_WORDS.search, prose.split("\n")[:1]))))

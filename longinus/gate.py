@@ -1,0 +1,149 @@
+"""May this URL be requested, and if not, why. robots.txt and addresses need the network, and are asked in `web`."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+from longinus import urls
+from longinus.extract.formats import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS
+from longinus.model import Gap, LonginusError, Reason, Strategy
+from longinus.settings import Settings
+from longinus.task import Scope
+
+MOST_REPEATS = 3
+LONGEST_URL = 8192
+
+_PAGE_EXTENSIONS = frozenset(("html", "htm", "xhtml", "shtml"))
+_LOGOUT = r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|d[eé]connexion|cerrar[-_ ]sesi[oó]n|end[-_]?session"
+_ACTION = r"delete|remove|destroy|cancel|unsubscribe|deactivate|revoke|purge|trash"
+_NOUN = r"(?<=[-_])[a-z\d]+|account|user|item|order|post|all|subscription"
+_DANGERS = {
+    # The verb with at most one noun, so that an article on "how to delete your account" is still read.
+    reason: (
+        re.compile(
+            rf"/(?:[a-z]+[-_])?(?:{verbs})(?:[-_]?(?:{_NOUN}))?(?:\.\w+)?(?:[/?;#]|$)"
+            rf"|[?&](?:(?:action|do|op|cmd|act|task|mode|_method|event)=(?:\w+[-_.])?)?(?:{verbs})(?:[-_]\w+)?(?:[=&#]|$)",
+            re.I,
+        ),
+        re.compile(rf"^\W*(?:{verbs})(?: (?:my|this|the|all|from))?(?: \w+)?\W*$", re.I | re.M),
+    )
+    for reason, verbs in ((Reason.LOGOUT, _LOGOUT), (Reason.ACTION, _ACTION))
+}
+
+
+def default_filter(url: str) -> bool:
+    """Refuses Google's cached copies of pages."""
+    return "webcache.googleusercontent.com" in url
+
+
+def scope_of(url: str, guarded: bool) -> Scope:
+    parts = urls.split(url)
+    return Scope(parts.site, parts.path[: parts.path.rfind("/") + 1], guarded)
+
+
+class Gate:
+    def __init__(self, settings: Settings, refuses: Callable[[str], object], signed_in: bool) -> None:
+        self._settings, self._refuses, self.signed_in = settings, refuses, signed_in
+        self._include, self._exclude = _compiled(settings.include), _compiled(settings.exclude)
+        self._one_at_a_time = threading.Lock()
+        self.filters = lru_cache(4096)(self._ask_filter)
+        self.failure: BaseException | None = None  # from a filter, on whichever thread; it ends the hunt
+
+    def inside(self, url: str, scope: Scope) -> bool:
+        """Whether the page's links are followed."""
+        strategy, parts = self._settings.strategy, urls.split(url)
+        if strategy == Strategy.FOLLOW_ALL_LINKS:
+            return True
+        if strategy == Strategy.ONLY_SUBDOMAINS:
+            return f".{parts.site}".endswith(f".{scope.site}")
+        if strategy == Strategy.ONLY_FOLDER:
+            return parts.site == scope.site and unquote(f"{parts.path}/").startswith(unquote(scope.folder))
+        return parts.site == scope.site
+
+    def welcomes(self, url: str, scope: Scope, embedded: bool) -> bool:
+        """Whether the URL is read, whatever it proves to be."""
+        return embedded or self._settings.strategy == Strategy.SHALLOW_LINKS or self.inside(url, scope)
+
+    def admits(self, url: str, scope: Scope, embedded: bool) -> bool:
+        """Whether the URL is read at least if it proves to be a document, which its name need not show."""
+        if self.welcomes(url, scope, embedded):
+            return True
+        if not self._settings.offsite_documents:
+            return False
+        extension, parts = urls.extension(url), urls.split(url)
+        folder = parts.path.endswith("/") and not parts.query
+        return extension in DOCUMENT_EXTENSIONS or not (folder or extension in _PAGE_EXTENSIONS | MEDIA_EXTENSIONS)
+
+    def on_route(self, url: str, scope: Scope, left: int, hops: int, embedded: bool) -> Gap | None:
+        """A refusal that a better route to the URL would lift."""
+        if not self.admits(url, scope, embedded):
+            return Gap(Reason.SCOPE, "")
+        if left < 0 and not embedded:
+            return Gap(Reason.DEPTH, "")
+        if hops > self._settings.max_hops:
+            return Gap(
+                Reason.TRAP, f"more than {self._settings.max_hops} links from every seed; --max-hops allows more"
+            )
+        return None
+
+    def on_url(self, url: str, need_include: bool = True) -> Gap | None:
+        """A refusal that holds however the URL is reached."""
+        unwanted = need_include and self._include and not self._matches(self._include, url)
+        if unwanted or self._matches(self._exclude, url) or self.filters(url):
+            return Gap(Reason.FILTER, "")
+        if danger := self.danger(url):
+            return danger
+        if len(url) > LONGEST_URL:
+            return Gap(Reason.TRAP, f"the URL is longer than {LONGEST_URL} characters")
+        if _repeats(urls.split(url).path):
+            return Gap(Reason.TRAP, f"its path repeats itself more than {MOST_REPEATS} times")
+        return None
+
+    def danger(self, url: str, label: str = "") -> Gap | None:
+        """Whether following a link could sign the user out, or do something in their name."""
+        for reason, (in_url, in_label) in _DANGERS.items() if self.signed_in else ():
+            if in_url.search(unquote(urls.split(url).target)) or in_label.search(label):
+                return None if self._matches(self._include, url) else Gap(reason, "")
+        return None
+
+    def _ask_filter(self, url: str) -> bool:
+        with self._one_at_a_time:
+            try:
+                return bool(self._refuses(url))
+            except BaseException as error:
+                self.failure = self.failure or error
+                raise
+
+    def _matches(self, patterns: list[Any], url: str) -> bool:
+        try:
+            # People write a pattern as they see the URL, which may be with or without its escapes.
+            return any(pattern.search(form, timeout=2) for pattern in patterns for form in {url, unquote(url)})
+        except TimeoutError:
+            self.failure = LonginusError(f"An --include or --exclude pattern takes too long on {url}. Simplify it.")
+            raise self.failure from None
+
+
+def _compiled(patterns: tuple[str, ...]) -> list[Any]:
+    if not patterns:
+        return []
+    import regex  # unlike `re`, it can be given a time limit
+
+    return [regex.compile(pattern) for pattern in patterns]
+
+
+def _repeats(path: str) -> bool:
+    if path.count("/") <= MOST_REPEATS:
+        return False
+    segments = path.removesuffix("/").split("/")[1:]
+    for length in range(1, len(segments) // (MOST_REPEATS + 1) + 1):
+        same = 0
+        for this, later in zip(segments, segments[length:], strict=False):
+            same = same + 1 if this == later else 0
+            if same >= length * MOST_REPEATS:
+                return True
+    return False

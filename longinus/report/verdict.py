@@ -1,0 +1,42 @@
+"""A hunt's summary in words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from longinus.model import Page, Summary
+from longinus.report.lines import printable
+
+_SHOWN = 10
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def why_incomplete(summary: Summary, lost_seeds: Sequence[Page]) -> str:
+    reasons = Counter(f"{page.state}/{page.reason}" for page in summary.problems)
+    parts = [f"{count:,} {reason}" for reason, count in reasons.most_common()]
+    parts += [f"{summary.pages['queued']:,} still queued"] * bool(summary.pages["queued"])
+    parts += [f"{counted(len(lost_seeds), 'seed')} with nothing to read"] * bool(lost_seeds)
+    return ", ".join(parts) or ("it stopped before its last hit" if summary.pages["read"] else "no page was read")
+
+
+def verdict(summary: Summary, lost_seeds: Sequence[Page]) -> list[str]:
+    read = summary.pages["read"] + summary.pages["partial"]
+    found = f"{counted(summary.hits, 'hit')} in {counted(read, 'page')} read, in {summary.seconds:.1f} s."
+    lines = [
+        f"{found} Complete." if summary.complete else f"{found} NOT complete: {why_incomplete(summary, lost_seeds)}."
+    ]
+    problems = [*lost_seeds, *summary.problems]
+    if summary.complete and problems:
+        lines.append("These pages on other sites could not be read whole:")
+    # One of each kind comes first, so that a hundred timeouts do not hide the one bot check.
+    kinds = {page.reason: page for page in reversed(problems)}.values()
+    for page in list(dict.fromkeys([*reversed(kinds), *problems[:_SHOWN]]))[: max(_SHOWN, len(kinds))]:
+        what = f"{page.state}/{page.reason}" if page.reason else f"{page.state} ({page.http_status})"
+        lines.append(printable(f"  {what}  {page.url[:200]}" + (f"  {page.detail}" if page.detail else "")))
+    if len(problems) > _SHOWN:
+        lines.append("  …and more. --format jsonl lists every page.")
+    return lines

@@ -1,0 +1,174 @@
+"""A hunt as a stream of hits."""
+
+from __future__ import annotations
+
+import logging
+import signal
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from queue import SimpleQueue
+from types import FrameType
+
+from longinus.crawl import Inbox
+from longinus.gate import default_filter
+from longinus.model import Hit, LonginusError, Page, Summary
+from longinus.query.keywords import looks_like_regex
+from longinus.report.output import Output, check_output
+from longinus.report.progress import progress, watched
+from longinus.report.verdict import why_incomplete
+from longinus.run.parts import Parts, assemble
+from longinus.run.plan import Plan, check_secrets, with_environment
+from longinus.store import results
+from longinus.store.database import explained, refuse_existing
+from longinus.web.access import Proxies
+from longinus.web.cookie_files import SignIn, load_cookies
+
+log = logging.getLogger("longinus")
+
+
+class Hunt:
+    """Iterate over it for the hits. Leaving the loop, or the `with` block, ends the hunt and saves it."""
+
+    def __init__(self, plan: Plan, refuses: Callable[[str], object] = default_filter, command: bool = False) -> None:
+        """A `command` prints its results even with no format named, and gives its own verdict."""
+        settings = with_environment(plan.settings)
+        check_secrets(plan, settings)
+        check_output(settings, plan.save)
+        Proxies(settings.proxy)  # for what it may say of the environment's
+        if plan.save and not plan.resuming:
+            refuse_existing(plan.save)
+        self._sign_in = load_cookies(settings.cookies) if settings.cookies else SignIn([], {})
+        self._plan, self._refuses, self._command = replace(plan, settings=settings), refuses, command
+        self._inbox: Inbox = SimpleQueue()
+        self._stopping = self._ending = self._found = False
+        self._hits: Generator[Hit, None, None] | None = None
+        self._summary: Summary | None = None
+        self._lost_seeds: list[Page] = []
+
+    @property
+    def summary(self) -> Summary:
+        if self._summary is None:
+            raise LonginusError("A hunt has its summary once it has ended. Loop over its hits first.")
+        return self._summary
+
+    def stop(self) -> None:
+        """Ends the hunt after the hit in hand. Safe from any thread, and from a signal handler."""
+        self._stopping = True
+        self._inbox.put(None)
+
+    def close(self) -> None:
+        if self._hits is None:  # it never began: it still owes a summary, and a save
+            self.stop()
+            next(self, None)
+        elif self._hits:
+            self._hits.close()
+
+    def __next__(self) -> Hit:
+        self._hits = self._hits or self._run()
+        return next(self._hits)
+
+    def __iter__(self) -> Iterator[Hit]:
+        # Only the loop holds this generator, so that `break` drops it, which closes the hunt.
+        self._hits = self._hits or self._run()
+        yield from self._hits
+
+    def __enter__(self) -> Hunt:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _call_for_each(self, callback: Callable[[Hit], object]) -> Summary:
+        """Unlike a loop's, a hit on which `callback` raises is not delivered, and comes again after a resume."""
+        self._hits = hits = self._run()
+        for hit in hits:
+            try:
+                callback(hit)
+            except BaseException as error:
+                with suppress(_CallbackFailed):
+                    hits.throw(_CallbackFailed())
+                raise error
+        return self.summary
+
+    def _run(self) -> Generator[Hit, None, None]:
+        plan, settings = self._plan, self._plan.settings
+        with ExitStack() as stack:
+            stack.enter_context(explained(plan.save))
+            stack.enter_context(_saving_on_sigterm())
+            parts = assemble(plan, self._sign_in, self._refuses, self._inbox, stack)
+            wanted = self._command or settings.output or settings.format or settings.urls_only
+            output = stack.enter_context(closing(Output(settings, append=plan.resuming))) if wanted else None
+            try:
+                with ExitStack() as display:
+                    if not settings.quiet and (watched() if settings.progress is None else settings.progress):
+                        display.enter_context(progress(lambda: Counter(parts.crawl.counts, queued=parts.queue.waiting)))
+                    yield from self._stream(parts, output)
+            except GeneratorExit:
+                self._conclude(parts, output)
+                raise
+            except BaseException:
+                self._conclude(parts, None)
+                raise
+            self._conclude(parts, output)
+
+    def _stream(self, parts: Parts, output: Output | None) -> Iterator[Hit]:
+        most = self._plan.settings.max_seconds
+        deadline = most and time.monotonic() + most
+        for event in parts.crawl.events(lambda: self._stopping or bool(deadline and time.monotonic() > deadline)):
+            self._found |= isinstance(event, Hit)
+            if output:
+                output.write(event)
+            if isinstance(event, Hit):
+                try:
+                    yield event
+                except GeneratorExit:
+                    parts.crawl.delivered()
+                    raise
+
+    def _conclude(self, parts: Parts, output: Output | None) -> None:
+        database, settings = parts.database, self._plan.settings
+        self._ending = True
+        if not database.sound:
+            return
+        parts.crawl.hold_over()
+        parts.save()
+        self._summary = summary = results.summary(database, settings.strategy, parts.seconds())
+        self._lost_seeds = results.lost_seeds(database)
+        if output:
+            output.write(summary)
+        found = {keyword for (keyword,) in database.execute("SELECT DISTINCT keyword FROM hits")}
+        missed = [each for index, each in enumerate(self._plan.keywords) if index not in found]
+        if suspects := [each.text for each in missed if looks_like_regex(each, settings)][:3]:
+            how = "-E" if self._command else "regex=True"
+            log.warning(
+                "No hit for %s, taken as plain text. For a regular expression, pass %s.", ", ".join(suspects), how
+            )
+        if not summary.complete and not self._command:
+            why = why_incomplete(summary, self._lost_seeds)
+            log.warning("The hunt is not complete, so there may be more hits: %s. See summary.problems.", why)
+
+
+class _CallbackFailed(Exception):
+    """Stands in for the callback's own exception, which must come out as it is."""
+
+
+@contextmanager
+def _saving_on_sigterm() -> Iterator[None]:
+    """By default SIGTERM would end the program on the spot. A handler of the program's own is left alone."""
+
+    def leave(number: int, _: FrameType | None) -> None:
+        raise SystemExit(128 + number)
+
+    ours = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    if ours:
+        signal.signal(signal.SIGTERM, leave)
+    try:
+        yield
+    finally:
+        if ours:
+            with suppress(ValueError):  # a hunt that was left open may be closed by another thread
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)

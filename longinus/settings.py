@@ -1,0 +1,283 @@
+"""Every option of a hunt, once: the source of the Python options, the flags, their help and the save."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
+
+from longinus.model import VERSION, Strategy
+
+USER_AGENT = (
+    f"Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; Longinus/{VERSION}) Chrome/140.0 Safari/537.36"
+)
+STRATEGIES = {
+    "folder": Strategy.ONLY_FOLDER,
+    "site": Strategy.ONLY_ORIGIN_DOMAIN,
+    "subdomains": Strategy.ONLY_SUBDOMAINS,
+    "shallow": Strategy.SHALLOW_LINKS,
+    "all": Strategy.FOLLOW_ALL_LINKS,
+}
+FORMATS = ("text", "jsonl")
+
+Check = Callable[[Any], Any]  # gives the value in its stored form, or raises ValueError("must be ...")
+
+
+def _number(kind: type, least: float, inclusive: bool = True) -> Check:
+    def check(value: Any) -> Any:
+        try:
+            number = kind(value) if isinstance(value, str) else value
+            fits = not isinstance(number, bool) and math.isfinite(number) and number == kind(number)
+        except (TypeError, ValueError, OverflowError):
+            fits = False
+        if not fits or number < least or (number == least and not inclusive) or number > 10**9:
+            bound = f"{least} or more" if inclusive else f"more than {least}"
+            raise ValueError(f"must be a {'whole ' * (kind is int)}number, {bound} and at most a billion")
+        return kind(number)
+
+    return check
+
+
+def _choice(*choices: str) -> Check:
+    def check(value: Any) -> Any:
+        if value not in choices:
+            raise ValueError(f"must be one of {', '.join(choices)}")
+        return value
+
+    return check
+
+
+def _switch(value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError("must be True or False")
+    return bool(value)
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("must be some text")
+    return value
+
+
+def _path(value: Any) -> str:
+    return _text(os.fspath(value) if isinstance(value, os.PathLike) else value)
+
+
+def _strategy(value: Any) -> Strategy:
+    try:
+        return STRATEGIES[value] if isinstance(value, str) else Strategy(value)
+    except (KeyError, ValueError):
+        raise ValueError(f"must be one of {', '.join(STRATEGIES)}, or a strategy constant") from None
+
+
+def _pattern(value: Any) -> str:
+    if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
+        flags = "".join(letter for letter in "aimsx" if value.flags & getattr(re, letter.upper()))
+        return f"(?{flags}){value.pattern}" if flags else value.pattern
+    try:
+        return re.compile(_text(value)).pattern
+    except re.error as error:
+        raise ValueError(f"must be a regular expression ({error})") from None
+
+
+def _selector(value: Any) -> str:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    try:
+        LexborHTMLParser("").css(_text(value))
+    except SelectolaxError:
+        raise ValueError("must be a CSS selector, such as button.more") from None
+    return str(value)
+
+
+def _one_line(value: Any) -> str:
+    if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", _text(value)):
+        raise ValueError("must be one line of text")
+    return str(value)
+
+
+def _header(value: Any) -> str:
+    if not re.match(r"[\w!#$%&'*+.^`|~-]+\s*:", _one_line(value), re.ASCII):
+        raise ValueError("must look like 'Name: value'")
+    return str(value)
+
+
+def _auth(value: Any) -> str:
+    value = ":".join(value) if isinstance(value, tuple) else value
+    if ":" not in _one_line(value):
+        raise ValueError("must look like USER:PASSWORD")
+    return str(value)
+
+
+def proxy_url(value: Any) -> str:
+    url = _one_line(value) if "://" in _text(value) else f"http://{value}"
+    if not (found := re.fullmatch(r"https?://(.*@)?([\w.-]+|\[[\da-f:.]+\])(?::(\d+))?/?", url, re.I)):
+        raise ValueError("must be an HTTP proxy, such as http://user:password@proxy.example:3128")
+    if int(found[3] or 0) > 65535:
+        raise ValueError("must have a port of at most 65535")
+    return url
+
+
+def _engine(value: Any) -> str:
+    if value != "auto" and not re.match(r"https?://.", _text(value)):
+        raise ValueError("must be auto, or the URL of a SearXNG server")
+    return str(value)
+
+
+def _function(value: Any) -> Any:
+    if not callable(value):
+        raise ValueError("must be a function")
+    return value
+
+
+@dataclass(frozen=True)
+class Option:
+    """How one setting is checked, shown and kept."""
+
+    check: Check
+    group: str | None  # its section in --help; None if it has no flag
+    help: str
+    metavar: str | None  # None for a switch
+    short: str | None
+    # hunt: fixed for the whole hunt. tuning: saved, and `resume` may change it. run, secret: never saved.
+    life: Literal["hunt", "tuning", "run", "secret"]
+
+
+def _option(
+    default: Any,
+    check: Check,
+    group: str | None,
+    help: str = "",
+    metavar: str | None = None,
+    short: str | None = None,
+    life: Literal["hunt", "tuning", "run", "secret"] = "hunt",
+) -> Any:
+    return field(
+        default=default, repr=life != "secret", metadata={"option": Option(check, group, help, metavar, short, life)}
+    )
+
+
+_COUNT, _POSITIVE = _number(int, 0), _number(int, 1)
+_SECONDS, _AMOUNT = _number(float, 0), _number(float, 0, inclusive=False)
+_MATCH, _WHERE, _READ = "what matches", "which pages", "reading a page"
+_PACE, _ACCESS, _OUTPUT = "pace and limits", "signing in and proxies", "output"
+
+
+# fmt: off
+@dataclass(frozen=True)
+class Settings:
+    keyword: tuple[Any, ...] = _option(
+        (), lambda value: value, _MATCH, "a keyword; every positional is then a URL", "K", "-e", "run")
+    keywords_file: str | None = _option(None, _path, _MATCH, "read keywords from a file, one a line", "F", "-f", "run")
+    regex: bool = _option(False, _switch, _MATCH, "keywords are regular expressions", short="-E")
+    word: bool = _option(False, _switch, _MATCH, "match whole words only", short="-w")
+    case_sensitive: bool = _option(False, _switch, _MATCH, "tell upper case from lower", short="-s")
+
+    depth: int | None = _option(None, _COUNT, _WHERE, "links to follow from a seed (no limit; 1 after a search)", "N")
+    bonus: int = _option(0, _COUNT, _WHERE, "extra links to follow from a page with a hit", "N")
+    strategy: Strategy = _option(
+        Strategy.ONLY_ORIGIN_DOMAIN, _strategy, _WHERE, "folder, site, subdomains, shallow or all", "S")
+    max_hops: int = _option(500, _COUNT, _WHERE, "a URL further than this from every seed is a trap", "N")
+    include: tuple[str, ...] = _option((), _pattern, _WHERE, "visit only URLs that match", "RE")
+    exclude: tuple[str, ...] = _option((), _pattern, _WHERE, "do not visit URLs that match", "RE")
+    offsite_documents: bool = _option(False, _switch, _WHERE, "read linked documents on any site")
+    robots: bool = _option(True, _switch, _WHERE, "ignore robots.txt", life="tuning")
+    allow_private: bool = _option(
+        False, _switch, _WHERE, "let a public or searched hunt request private addresses", life="tuning")
+    search: str = _option("auto", _engine, _WHERE, "where seeds come from when no URL is given", "auto|SEARXNG_URL",
+                          life="run")
+    search_results: int = _option(10, _POSITIVE, _WHERE, "seeds for each keyword", "N")
+
+    render: str = _option("auto", _choice("auto", "always", "never"), _READ,
+                          "auto: use the browser for each page with something to run", "auto|always|never",
+                          life="tuning")
+    wait: int = _option(500, _COUNT, _READ, "how long a page's scripts get after it has loaded", "MS", life="tuning")
+    scroll: int = _option(30, _COUNT, _READ, "scroll until the page has grown N times; 0: never", "N", life="tuning")
+    click: str | None = _option(None, _selector, _READ, "press these elements while that adds text", "CSS")
+    wait_for: str | None = _option(None, _selector, _READ, "wait for this element", "CSS")
+    timeout: float = _option(30, _AMOUNT, _READ, "seconds for all of one try at one page", "S", life="tuning")
+    max_size: float = _option(50, _AMOUNT, _READ, "the largest body, after decompression", "MB", life="tuning")
+    user_agent: str = _option(USER_AGENT, _one_line, _READ, "the User-Agent header", "S", life="tuning")
+    # A save never names a program to run: it may have come from somebody else.
+    browser: str | None = _option(None, _path, _READ, "the browser to use (or LONGINUS_BROWSER)", "PATH", life="run")
+    driver: str | None = _option(None, _path, _READ, "its driver (or LONGINUS_DRIVER)", "PATH", life="run")
+
+    threads: int = _option(16, _POSITIVE, _PACE, "most pages in flight", "N", life="tuning")
+    per_host: int = _option(4, _POSITIVE, _PACE, "most page requests in flight to one host", "N", life="tuning")
+    delay: float = _option(0, _SECONDS, _PACE, "seconds between page requests to one host", "S", life="tuning")
+    retries: int = _option(2, _COUNT, _PACE, "more tries at a page that fails", "N", life="tuning")
+    max_pages: int | None = _option(None, _POSITIVE, _PACE, "stop after reading N pages", "N", life="run")
+    max_hits: int | None = _option(None, _POSITIVE, _PACE, "stop after N hits", "N", "-m", "run")
+    max_seconds: float | None = _option(None, _AMOUNT, _PACE, "stop after S seconds", "S", life="run")
+
+    cookies: str | None = _option(
+        None, _path, _ACCESS, "cookies.txt, an extension's JSON or Playwright's storage state", "F", life="secret")
+    header: tuple[str, ...] = _option((), _header, _ACCESS, "'Name: value', for the seeds' origins", "S", "-H", "secret")
+    auth: str | None = _option(
+        None, _auth, _ACCESS, "a password for the seeds' origins (or LONGINUS_AUTH)", "USER:PASS", life="secret")
+    proxy: tuple[str, ...] = _option((), proxy_url, _ACCESS, "an HTTP proxy; several take turns", "URL", life="secret")
+    insecure: bool = _option(False, _switch, _ACCESS, "accept any certificate", life="tuning")
+    login: Callable[[Any], object] | None = _option(None, _function, None, life="secret")
+
+    format: str | None = _option(
+        None, _choice(*FORMATS), _OUTPUT, "text, unless the output's extension says otherwise", "|".join(FORMATS),
+        life="run")
+    output: str | None = _option(None, _path, _OUTPUT, "write results to a file", "F", "-o", "run")
+    urls_only: bool = _option(False, _switch, _OUTPUT, "only the URLs with hits", short="-l", life="run")
+    quiet: bool = _option(False, _switch, _OUTPUT, "nothing on stderr but errors", life="run")
+    state: str | None = _option(None, _path, _OUTPUT, "save the hunt there, for `longinus resume`", "F", life="run")
+    progress: bool | None = _option(None, _switch, None, life="run")
+    saving_frequency: int = _option(50, _POSITIVE, None, life="tuning")
+    # fmt: on
+
+    def changed(self, options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Settings:
+        """These settings with `options` checked and applied. `spell` names an option as its user typed it."""
+        return replace(self, **{name: _checked(name, value, spell) for name, value in options.items()})
+
+    def saved(self) -> dict[str, Any]:
+        kept = {name: getattr(self, name) for name, option in OPTIONS.items() if option.life in ("hunt", "tuning")}
+        return kept | {"proxy": () if "proxy" in self.secrets() else self.proxy}
+
+    def secrets(self) -> tuple[str, ...]:
+        """The options that are given and cannot be saved."""
+        given = [name for name, option in OPTIONS.items() if option.life == "secret" and getattr(self, name)]
+        return tuple(name for name in given if name != "proxy" or any("@" in url for url in self.proxy))
+
+    @property
+    def max_bytes(self) -> int:
+        return int(self.max_size * 2**20)
+
+
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
+DEFAULTS = Settings()
+
+
+def flag(name: str) -> str:
+    """The long flag of an option."""
+    return "--" + "no-" * (getattr(DEFAULTS, name) is True) + name.replace("_", "-")
+
+
+def as_tuple(value: Any) -> tuple[Any, ...]:
+    """Several values, or one."""
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else (value,)
+
+
+def _checked(name: str, value: Any, spell: Callable[[str], str]) -> Any:
+    if name not in OPTIONS:
+        nearest = difflib.get_close_matches(name, OPTIONS, 1, 0.5)
+        hint = f"Did you mean {nearest[0]!r}?" if nearest else f"The options are: {', '.join(OPTIONS)}."
+        raise TypeError(f"Unknown option {name!r}. {hint}")
+    option, default = OPTIONS[name], getattr(DEFAULTS, name)
+    if value is None and default in (None, ()):
+        return default
+    if name == "header" and isinstance(value, Mapping):
+        value = [f"{key}: {text}" for key, text in value.items()]
+    try:
+        return tuple(map(option.check, as_tuple(value))) if default == () else option.check(value)
+    except ValueError as error:
+        given = "" if option.life == "secret" else f", not {value!r}"
+        raise ValueError(f"{spell(name)} {error}{given}.") from None

@@ -1,0 +1,82 @@
+"""What a save holds beside its pages: settings, keywords, cookies, and the user's callback and filter."""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from longinus.query.keywords import Keyword
+from longinus.settings import Settings
+from longinus.store.database import Database, damaged
+
+log = logging.getLogger("longinus")
+
+
+@dataclass(frozen=True)
+class Kept:
+    name: str
+    settings: Settings
+    keywords: tuple[Keyword, ...]
+    needs: tuple[str, ...] = ()  # the options that were given and are too secret to save
+
+    def write(self, database: Database) -> None:
+        database.set("name", self.name)
+        database.set("settings", self.settings.saved())
+        database.set("keywords", self.keywords)
+        database.set("needs", self.needs)
+
+    @classmethod
+    def read(cls, database: Database) -> Kept:
+        try:
+            saved = database.get("settings")
+            allowed = Settings().saved()  # so that a save from somebody else names no file or program
+            settings = Settings().changed({name: saved[name] for name in allowed if name in saved})
+            keywords = tuple(Keyword(*each) for each in database.get("keywords"))
+            return cls(database.get("name"), settings, keywords, tuple(database.get("needs")))
+        except (TypeError, ValueError) as error:
+            raise damaged(database.path, f"its settings cannot be read ({error})") from None
+
+
+def write_code(database: Database, role: str, function: Callable[..., Any] | None) -> None:
+    """`function` is None where the hunt has the default."""
+    database.execute("DELETE FROM code WHERE role = ?", (role,))
+    if function is None:
+        return
+    from longinus.store.code import Unsaveable, freeze
+
+    try:
+        row: tuple[bytes | None, str | None] = freeze(function), None
+    except Unsaveable as why:
+        row = None, str(why)
+        log.warning("The %s is not saved: %s. After loading, call set_%s again.", role, why, role)
+    database.execute("INSERT INTO code VALUES (?, ?, ?)", (role, *row))
+
+
+def code_roles(database: Database) -> list[str]:
+    return [role for (role,) in database.execute("SELECT role FROM code ORDER BY role")]
+
+
+def read_code(database: Database, role: str) -> Callable[..., Any] | str:
+    """The function, or why there is none. This runs code from the save."""
+    from longinus.store.code import Unsaveable, thaw
+
+    pickle, problem = database.execute("SELECT pickle, problem FROM code WHERE role = ?", (role,)).fetchone()
+    try:
+        return thaw(pickle) if pickle else f"it could not be saved: {problem}"
+    except Unsaveable as why:
+        log.warning("The saved %s cannot be restored: %s. Call set_%s before start.", role, why, role)
+        return f"it cannot be restored: {why}"
+
+
+def write_cookies(database: Database, changes: dict[Any, dict[str, Any] | None]) -> None:
+    for key, cookie in changes.items():
+        database.execute("DELETE FROM cookies WHERE key = ?", (json.dumps(key),))
+        if cookie:
+            database.execute("INSERT INTO cookies VALUES (?, ?)", (json.dumps(key), json.dumps(cookie)))
+
+
+def read_cookies(database: Database) -> list[dict[str, Any]]:
+    return [json.loads(cookie) for (cookie,) in database.execute("SELECT cookie FROM cookies")]

@@ -1,0 +1,62 @@
+"""Reads a hunt's pages, hits and summary from its database."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from longinus.model import Hit, Page, Reason, State, Strategy, Summary
+from longinus.query.keywords import Keyword
+from longinus.store.database import Database
+from longinus.task import Origin
+
+_ROUTE = "u.hops, parent.url, seeds.url, seeds.tag"
+_WITH_ROUTE = "LEFT JOIN urls parent ON parent.id = u.parent_id JOIN seeds ON seeds.id = u.seed_id"
+
+
+def pages(database: Database, where: str, *parameters: object) -> Iterator[Page]:
+    """`where` is about the table `urls u`."""
+    columns = "u.url, u.state, u.reason, u.detail, u.http_status, u.redirect_to, u.via, u.title"
+    sql = f"SELECT {columns}, {_ROUTE} FROM urls u {_WITH_ROUTE} WHERE {where} ORDER BY u.id"
+    for url, state, reason, *rest in database.execute(sql, parameters):
+        yield Page(url, State(state), reason and Reason(reason), *rest)
+
+
+def hits(database: Database, keywords: Sequence[Keyword], where: str) -> Iterator[tuple[tuple[int, int], Hit]]:
+    """Each with its key in the table `hits`."""
+    rows = database.execute(
+        f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, text, html, {_ROUTE} FROM hits "
+        f"JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} LEFT JOIN texts ON texts.url_id = u.id WHERE {where}"
+    )
+    for url_id, keyword, url, title, count, snippets, marks, text, html, hops, parent, seed, tag in rows:
+        spans: Any = tuple(map(tuple, json.loads(marks)))
+        found = (keywords[keyword].text, title or "", count, json.loads(snippets))
+        yield (url_id, keyword), Hit(url, *found, hops, parent, seed, tag, text or "", html, spans)
+
+
+def summary(database: Database, strategy: Strategy, seconds: float) -> Summary:
+    states, reasons = Counter[str](), Counter[str]()
+    spoiled = False
+    counts = database.execute("SELECT state, reason, inside, count(*) FROM urls GROUP BY state, reason, inside")
+    for state, reason, inside, count in counts:
+        states[state] += count
+        reasons[reason] += count
+        if state in (State.PARTIAL, State.UNREAD, State.QUEUED):
+            spoiled |= bool(inside) or strategy != Strategy.SHALLOW_LINKS
+    found, delivered = database.execute("SELECT count(*), coalesce(sum(delivered), 0) FROM hits").fetchone()
+    return Summary(
+        hits=delivered,
+        pages={state.value: states[state] for state in State},
+        reasons={reason.value: reasons[reason] for reason in Reason if reasons[reason]},
+        complete=states["read"] > 0 and not spoiled and found == delivered and not lost_seeds(database),
+        seconds=round(seconds, 2),
+        problems=list(pages(database, "u.state IN ('partial', 'unread')")),
+    )
+
+
+def lost_seeds(database: Database) -> list[Page]:
+    """Where typed seeds ended, if there was nothing to read there."""
+    ends = "SELECT final_id FROM seeds WHERE origin != ?"
+    return list(pages(database, f"u.id IN ({ends}) AND u.state IN ('missing', 'excluded')", Origin.SEARCH))

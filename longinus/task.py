@@ -1,0 +1,79 @@
+"""What the coordinator hands to a worker, and what it gets back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from longinus.model import Content, Match, Reason, State
+
+
+class Origin(IntEnum):
+    """Where a seed came from."""
+
+    SEARCH = 0
+    TYPED = 1
+    BARE = 2  # typed without a scheme, so that its other forms may be tried
+
+
+class Seed(NamedTuple):
+    url: str
+    origin: Origin = Origin.TYPED
+    depth: int | None = None  # if not the hunt's
+    tag: str | None = None
+
+
+class Scope(NamedTuple):
+    """What a seed's links are measured against."""
+
+    site: str
+    folder: str
+    guarded: bool  # the seed is public, so that nothing private is requested on its behalf
+
+
+@dataclass(frozen=True)
+class Task:
+    id: int
+    url: str
+    scopes: tuple[Scope, ...] = ()  # of the seeds that have reached it
+    seed: Origin | None = None
+    embedded: bool = False
+    tries: int = 0  # so far
+    crashed: bool = False
+
+
+@dataclass(frozen=True)
+class Step:
+    """What became of one URL of a visit."""
+
+    url: str
+    state: State
+    reason: Reason | None = None
+    detail: str | None = None
+    http_status: int | None = None
+    redirect_to: str | None = None
+    via: str | None = None
+    title: str | None = None
+    content: Content | None = field(default=None, repr=False)
+    matches: tuple[Match, ...] = ()
+    html: str | None = field(default=None, repr=False)
+    retry: bool = False
+
+    @property
+    def was_read(self) -> bool:
+        return self.state in (State.READ, State.PARTIAL)
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A chain of redirects and the page at its end. It has no steps if another visit has read the page."""
+
+    task: Task
+    start: str  # the task's URL, or the form of a bare seed that answered
+    steps: tuple[Step, ...]
+    guarded: bool
+
+    @property
+    def retry(self) -> bool:
+        return bool(self.steps) and self.steps[-1].retry

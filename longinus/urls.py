@@ -1,0 +1,103 @@
+"""URLs as a browser reads them, and the one spelling under which a hunt knows each page."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote
+
+from ada_url import join_url, normalize_url
+
+_PARTS = re.compile(r"(https?)://(?:([^/]*)@)?((\[[^\]]*\]|[^/:]*)[^/]*)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.S)
+_TRACKING = re.compile(r"(?:utm_[^=]*|gclid|fbclid|jsessionid|phpsessid)(?:=|$)", re.I)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.I)
+_MAY_CHANGE = re.compile(r"[?#;@]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Parts(NamedTuple):
+    scheme: str
+    userinfo: str
+    authority: str  # the host and its port
+    host: str
+    path: str
+    query: str
+    fragment: str
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+    @property
+    def port(self) -> int:
+        return int(self.authority[len(self.host) + 1 :] or (443 if self.scheme == "https" else 80))
+
+    @property
+    def target(self) -> str:
+        return f"{self.path}?{self.query}" if self.query else self.path
+
+    @property
+    def site(self) -> str:
+        return self.host.removeprefix("www.").removesuffix(".")
+
+
+@lru_cache(4096)
+def split(url: str) -> Parts:
+    """The parts of a URL that `resolve` gave. Those of any other kind of URL are empty."""
+    found = _PARTS.match(url)
+    return Parts(*found.groups("")) if found else Parts(*[""] * 7)
+
+
+def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
+    """The http(s) URL that a browser would request for `href` on a page at `base`, or None."""
+    if not href.isascii():
+        href = _SURROGATE.sub("\ufffd", href)
+        if not encoding.startswith("utf"):
+            href = _in_legacy_encoding(href, encoding)
+    try:
+        url = join_url(base, href) if base else normalize_url(href)
+    except ValueError:
+        return None
+    return url if url.startswith(("http://", "https://")) else None
+
+
+def _in_legacy_encoding(href: str, encoding: str) -> str:
+    """A browser writes a query, unlike a path, in the encoding of the page."""
+
+    def escaped(run: re.Match[str]) -> str:
+        return quote(run[0].encode(encoding, "xmlcharrefreplace"), safe="")
+
+    rest, sharp, fragment = href.partition("#")
+    path, mark, query = rest.partition("?")
+    return path + mark + re.sub(r"[^\x00-\x7f]+", escaped, query) + sharp + fragment
+
+
+def canonical(url: str) -> str:
+    """A resolved URL less what does not change its page: a password, tracking, and a fragment that is no route."""
+    if not _MAY_CHANGE.search(url):
+        return url
+    parts = split(url)
+    query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))
+    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
+    return parts.origin + _PATH_SESSION.sub("", parts.path) + (query and f"?{query}") + (route and f"#{route}")
+
+
+def is_address(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return False
+    return True
+
+
+def with_www(url: str) -> str:
+    """The `www.` form of a URL, if its host can have one."""
+    host = split(url).host
+    return url if host.startswith("www.") or is_address(host) else url.replace("://", "://www.", 1)
+
+
+def extension(url: str) -> str:
+    name = split(url).path.rpartition("/")[2]
+    return name.rpartition(".")[2].lower() if "." in name else ""

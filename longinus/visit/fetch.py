@@ -1,0 +1,81 @@
+"""A polite request for a page, and what its status means."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+from longinus import urls
+from longinus.extract import walls
+from longinus.extract.decode import decode
+from longinus.extract.formats import Format
+from longinus.extract.html import read_html
+from longinus.model import Reason, Unreadable
+from longinus.settings import Settings
+from longinus.web import failures
+from longinus.web.client import Client, Request, Response
+from longinus.web.pace import Pace
+from longinus.web.robots import Robots
+
+MISSING = (404, 410)
+
+
+class Fetcher:
+    def __init__(self, client: Client, pace: Pace, settings: Settings) -> None:
+        self.client, self.pace = client, pace
+        self._robots = Robots(client, pace, settings) if settings.robots else None
+
+    def page(self, request: Request, seconds: float, on_start: Callable[[], None]) -> tuple[Response, float]:
+        """The response, and how many of `seconds` are left. The wait for the host's turn takes none."""
+        host = urls.split(request.url).host
+        self._check_robots(request)
+        with self.pace.turn(host, on_start):
+            started = time.monotonic()
+            response = self.client.send(request, started + seconds)
+            took = time.monotonic() - started
+            if response.status not in (429, 503):
+                self.pace.answered(host, took)
+            elif not _is_challenge(response):
+                self.pace.refused(host, failures.retry_after(response.headers))
+        return response, seconds - took
+
+    def frame(self, request: Request, seconds: float) -> Response:
+        """A frame is part of a page that has had its turn."""
+        self._check_robots(request)
+        return self.client.send(request, time.monotonic() + seconds)
+
+    def _check_robots(self, request: Request) -> None:
+        if self._robots:
+            self._robots.check(request.url, request.guarded)
+
+
+def check_status(response: Response) -> None:
+    """Raises `Unreadable` unless the response is the page itself. For one that is no redirect and not missing."""
+    status, line = response.status, failures.status_line(response.status)
+    if _is_challenge(response):
+        raise Unreadable(*walls.BOT_CHECK)
+    if status == 401:
+        raise Unreadable(Reason.LOGIN, f"{line}: {walls.SIGN_IN.detail}")
+    if status == 407:
+        raise Unreadable(Reason.NETWORK, f"{line}: check the proxy's user and password")
+    if status in (403, 451):
+        if _wall(response) == walls.SIGN_IN:
+            raise Unreadable(*walls.SIGN_IN)
+        raise Unreadable(Reason.BLOCKED, f"{line}: the site refuses us this page")
+    if not 200 <= status < 300:
+        raise Unreadable(Reason.HTTP_ERROR, str(status), retry=failures.is_passing_error(status))
+    if response.cut and (response.format is Format.DOCUMENT or not response.body):
+        raise response.cut
+
+
+def _is_challenge(response: Response) -> bool:
+    headers = response.headers
+    if headers.get("cf-mitigated") == "challenge" or headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
+        return True
+    return response.status >= 400 and _wall(response) == walls.BOT_CHECK
+
+
+def _wall(response: Response) -> object:
+    if response.format is not Format.HTML:
+        return None
+    return read_html(decode(response.body[:40_000], response.content_type)[0], response.url).wall

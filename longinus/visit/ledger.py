@@ -1,0 +1,39 @@
+"""Keeps two visits from requesting one page, as when a link and a redirect both lead there."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+class Ledger:
+    def __init__(self, recorded_as_read: Callable[[str], bool]) -> None:
+        self._recorded_as_read = recorded_as_read
+        self._claimed: set[str] = set()
+        self._read: set[str] = set()  # by a worker, and not yet recorded
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def claim(self, url: str) -> Iterator[None]:
+        """A visit holds one claim at a time, so that none can wait for another in a ring."""
+        with self._changed:
+            while url in self._claimed:
+                self._changed.wait()
+            self._claimed.add(url)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._claimed.discard(url)
+                self._changed.notify_all()
+
+    def was_read(self, url: str, by_redirect: bool) -> bool:
+        # The coordinator hands out no page that it has recorded.
+        return url in self._read or (by_redirect and self._recorded_as_read(url))
+
+    def note_read(self, url: str) -> None:
+        self._read.add(url)
+
+    def forget(self, url: str) -> None:
+        self._read.discard(url)

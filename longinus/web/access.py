@@ -1,0 +1,90 @@
+"""What lets a request in: the user's headers and passwords, and their proxies."""
+
+from __future__ import annotations
+
+import base64
+import ipaddress
+import itertools
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from longinus import urls
+from longinus.settings import Settings, proxy_url
+
+
+def _basic(user_and_password: str) -> str:
+    return "Basic " + base64.b64encode(user_and_password.encode(errors="surrogateescape")).decode()
+
+
+def credentials(settings: Settings, typed: Iterable[str]) -> dict[str, dict[str, str]]:
+    """The headers for each origin that may have them: those typed, and their https and `www.` forms."""
+    common = {name.strip().title(): value.strip() for name, _, value in (h.partition(":") for h in settings.header)}
+    if settings.auth:
+        common["Authorization"] = _basic(settings.auth)
+    by_origin: dict[str, dict[str, str]] = {}
+    for parts in map(urls.split, typed):
+        own = unquote(parts.userinfo)
+        headers = common | ({"Authorization": _basic(own if ":" in own else f"{own}:")} if own else {})
+        for origin in (parts.origin, f"https://{parts.authority}") if headers else ():
+            by_origin[origin] = by_origin[urls.with_www(origin)] = by_origin.get(origin, {}) | headers
+    return by_origin
+
+
+class Proxy(NamedTuple):
+    url: str  # without its password
+    headers: dict[str, str]
+    given: str
+
+    @classmethod
+    def parse(cls, url: str) -> Proxy:
+        scheme, _, rest = url.partition("://")
+        userinfo, _, authority = rest.rpartition("@")
+        headers = {"Proxy-Authorization": _basic(unquote(userinfo))} if userinfo else {}
+        return cls(f"{scheme.lower()}://{authority.rstrip('/')}/", headers, url)
+
+
+class Proxies:
+    """The proxy for each request: those of `--proxy` in turn, else the environment's."""
+
+    def __init__(self, given: Iterable[str]) -> None:
+        self._given = [Proxy.parse(url) for url in given]
+        self._turn = itertools.count()
+        self._by_scheme = {} if self._given else {scheme: _from_environment(scheme) for scheme in ("http", "https")}
+        self._except = _variable("no_proxy")
+
+    def __bool__(self) -> bool:
+        return bool(self._given or any(self._by_scheme.values()))
+
+    def pick(self, scheme: str, authority: str) -> Proxy | None:
+        if self._given:
+            return self._given[next(self._turn) % len(self._given)]
+        proxy = self._by_scheme[scheme]
+        return None if proxy is None or _is_excepted(authority, self._except) else proxy
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name) or os.environ.get(name.upper()) or ""
+
+
+def _from_environment(scheme: str) -> Proxy | None:
+    name = next((name for name in (f"{scheme}_proxy", "all_proxy") if _variable(name)), None)
+    try:
+        return Proxy.parse(proxy_url(_variable(name))) if name else None
+    except ValueError as error:
+        raise ValueError(f"The environment variable {name} {error}. Mend it, or pass --proxy.") from None
+
+
+def _is_excepted(authority: str, exceptions: str) -> bool:
+    host = urls.split(f"http://{authority}/").host.strip("[]")
+    for entry in exceptions.lower().replace(",", " ").split():
+        name = entry.lstrip("*.")
+        if entry == "*" or name in (host, authority) or host.endswith(f".{name}"):
+            return True
+        try:
+            if ipaddress.ip_address(host) in ipaddress.ip_network(entry, strict=False):
+                return True
+        except ValueError:
+            continue
+    return False

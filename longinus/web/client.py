@@ -1,0 +1,147 @@
+"""One HTTP request, with a deadline and a cap on its size. Redirects are the caller's to follow."""
+
+from __future__ import annotations
+
+import http.client
+import time
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import quote
+
+import urllib3
+
+from longinus import urls
+from longinus.extract.formats import SNIFF_BYTES, Format, sniff
+from longinus.model import Reason, Unreadable
+from longinus.settings import Settings
+from longinus.web import addresses, failures
+from longinus.web.access import Proxies, Proxy
+from longinus.web.cookies import Jar
+from longinus.web.transport import Exchange, Transport
+
+READABLE = frozenset(Format) - {Format.MEDIA, Format.UNKNOWN}
+_ERRORS = (OSError, http.client.HTTPException, urllib3.exceptions.HTTPError, ValueError)
+_ERROR_PAGE_BYTES = 2**18  # enough to tell a bot check
+
+
+class Request(NamedTuple):
+    url: str
+    guarded: bool  # private addresses are refused
+    method: str = "GET"
+    body: bytes | None = None
+    headers: Mapping[str, str] = {}
+    wanted: Container[Format] = READABLE  # of any other body only the start is read
+    first_bytes: int | None = None  # read no more than about this, and call that no fault
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    status: int
+    headers: urllib3.HTTPHeaderDict
+    body: bytes = field(repr=False)
+    format: Format
+    cut: Unreadable | None = None  # why the body is not whole
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("Content-Type", "")
+
+    @property
+    def location(self) -> str | None:
+        """Where a redirect leads, if it is one and a browser could follow it."""
+        value = self.headers.getlist("Location")
+        if not value or self.status not in (301, 302, 303, 307, 308):
+            return None
+        # http.client reads headers as Latin-1, where a browser escapes their bytes.
+        target = urls.resolve("".join(c if c.isascii() else quote(c, encoding="latin-1") for c in value[0]), self.url)
+        fragment = urls.split(self.url).fragment
+        return f"{target}#{fragment}" if target and fragment and "#" not in target else target
+
+
+class Client:
+    def __init__(self, settings: Settings, jar: Jar, credentials: Mapping[str, Mapping[str, str]]) -> None:
+        self.jar, self.credentials = jar, credentials
+        self.proxies = Proxies(settings.proxy)
+        self.transport = Transport(settings.threads + settings.per_host, settings.insecure)
+        self._settings = settings
+        self._headers = {
+            "User-Agent": _on_the_wire(settings.user_agent),
+            "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+            "Accept-Language": "en-US,en;q=0.9,*;q=0.5",
+            "Accept-Encoding": urllib3.util.make_headers(accept_encoding=True)["accept-encoding"],
+        }
+
+    def send(self, request: Request, deadline: float) -> Response:
+        """Any status is a response. No response at all is `Unreadable`."""
+        parts = urls.split(request.url)
+        proxy = self.proxies.pick(parts.scheme, parts.authority)
+        if proxy and request.guarded and addresses.is_private_host(parts.host):
+            raise addresses.refusal(parts.host)
+        while True:
+            exchange = None
+            try:
+                with self.transport.exchange(deadline, request.guarded and not proxy) as exchange:
+                    return self._exchange(request, proxy, exchange)
+            except _ERRORS as error:
+                stale = isinstance(error, urllib3.exceptions.ProtocolError) and request.method == "GET"
+                if not (stale and exchange and exchange.reused and not exchange.overdue):
+                    raise failures.explain(error, bool(exchange and exchange.overdue), proxy) from None
+
+    def _exchange(self, request: Request, proxy: Proxy | None, exchange: Exchange) -> Response:
+        parts = urls.split(request.url)
+        reply = self.transport.manager(parts.scheme, proxy, request.guarded).urlopen(
+            request.method,
+            parts.origin + parts.target,
+            body=request.body,
+            headers=self._headers_for(request),
+            timeout=exchange.seconds_left,
+            redirect=False,
+            retries=False,
+            preload_content=False,
+        )
+        exchange.reused = False
+        try:
+            if cookies := reply.headers.getlist("Set-Cookie"):
+                self.jar.receive(request.url, cookies)
+            return self._read(request, reply, exchange)
+        finally:
+            reply.close()
+            reply.release_conn()
+
+    def _headers_for(self, request: Request) -> dict[str, str]:
+        own = self.credentials.get(urls.split(request.url).origin, {})
+        given = {name: _on_the_wire(value) for name, value in (*request.headers.items(), *own.items())}
+        cookies = [given.pop("Cookie", None), None if "Cookie" in request.headers else self.jar.header(request.url)]
+        return self._headers | given | ({"Cookie": "; ".join(filter(None, cookies))} if any(cookies) else {})
+
+    def _read(self, request: Request, reply: urllib3.BaseHTTPResponse, exchange: Exchange) -> Response:
+        content_type, extension = reply.headers.get("Content-Type", ""), urls.extension(request.url)
+        enough = request.first_bytes if reply.status < 300 else _ERROR_PAGE_BYTES
+        body, kind, cut = bytearray(), None, None
+        try:
+            while chunk := reply.read1(2**16):
+                body += chunk
+                if kind is None and len(body) >= SNIFF_BYTES:
+                    kind = sniff(bytes(body[:SNIFF_BYTES]), content_type, extension)
+                if (kind and kind not in request.wanted) or (enough and len(body) >= enough):
+                    break
+                if not enough and len(body) > self._settings.max_bytes:
+                    raise Unreadable(Reason.TOO_LARGE, f"over {self._settings.max_size:g} MB; --max-size allows more")
+                if time.monotonic() > exchange.deadline:
+                    raise TimeoutError
+            # Where a body ends with its connection, the watchdog's cut looks like that end.
+            if exchange.overdue and reply.length_remaining != 0:
+                raise TimeoutError
+        except _ERRORS as error:
+            cut = failures.explain(error, exchange.overdue, None)
+        kind = kind or sniff(bytes(body), content_type, extension)
+        return Response(request.url, reply.status, reply.headers, bytes(body), kind, cut)
+
+    def close(self) -> None:
+        self.transport.close()
+
+
+def _on_the_wire(value: str) -> str:
+    return value if value.isascii() else value.encode(errors="replace").decode("latin-1")

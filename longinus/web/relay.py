@@ -1,0 +1,103 @@
+"""The browser's way out, when its requests need guarding or a proxy: a small HTTP proxy on loopback.
+
+DevTools sees too little for this: not WebSockets, and not which address a name stands for.
+"""
+
+from __future__ import annotations
+
+import socket
+import threading
+from contextlib import suppress
+
+from longinus import urls
+from longinus.model import Unreadable
+from longinus.web import addresses
+from longinus.web.client import Client
+
+_CONNECT_SECONDS = 30
+_LONGEST_HEAD = 2**18
+_HOP_HEADERS = (b"connection:", b"proxy-connection:", b"proxy-authorization:", b"keep-alive:")
+
+
+class Relay:
+    def __init__(self, client: Client, guarded: bool) -> None:
+        self._client, self._guarded = client, guarded
+        self._server = socket.create_server(("127.0.0.1", 0), backlog=128)
+        self.url = f"http://127.0.0.1:{self._server.getsockname()[1]}"
+        threading.Thread(target=self._accept, name="longinus-relay", daemon=True).start()
+
+    def _accept(self) -> None:
+        with suppress(OSError):
+            while True:
+                browser, _ = self._server.accept()
+                threading.Thread(target=self._serve, args=(browser,), name="longinus-relay", daemon=True).start()
+
+    def _serve(self, browser: socket.socket) -> None:
+        # To close without an answer is a network error to the browser, which is what a refusal should be.
+        with browser, suppress(OSError, ValueError, Unreadable):
+            browser.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            head, rest = _read_head(browser)
+            with self._open(browser, head) as server:
+                server.sendall(rest)
+                server.settimeout(None)
+                threading.Thread(target=_pump, args=(browser, server), name="longinus-relay", daemon=True).start()
+                if not head.startswith(b"CONNECT "):
+                    # One request to a connection, or the browser would send this server the next, for any host.
+                    reply, rest = _read_head(server)
+                    browser.sendall(_head(reply.split(b"\r\n")) + rest)
+                _pump(server, browser)
+
+    def _open(self, browser: socket.socket, head: bytes) -> socket.socket:
+        """A connection to the server or the user's proxy, with the request's head dealt with."""
+        first, *headers = head.split(b"\r\n")
+        method, target, version = first.decode("latin-1").split(" ")
+        tunnel = method == "CONNECT"
+        parts = urls.split(f"https://{target}/" if tunnel else target)
+        if not parts.host:
+            raise ValueError(target)
+        proxy = self._client.proxies.pick(parts.scheme, parts.authority)
+        if proxy:
+            if self._guarded and addresses.is_private_host(parts.host):
+                raise addresses.refusal(parts.host)
+            via = urls.split(proxy.url)
+            server = addresses.connect(via.host, via.port, _CONNECT_SECONDS, guarded=False)
+            if via.scheme == "https":
+                server = self._client.transport.tls.wrap_socket(server, server_hostname=via.host)
+            server.sendall(_head([first, *headers], *(f"{k}: {v}".encode() for k, v in proxy.headers.items())))
+            return server
+        server = addresses.connect(parts.host, parts.port, _CONNECT_SECONDS, self._guarded)
+        if tunnel:
+            browser.sendall(b"HTTP/1.1 200 Connected\r\n\r\n")
+        else:
+            server.sendall(_head([f"{method} {parts.target} {version}".encode("latin-1"), *headers]))
+        return server
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._server.shutdown(socket.SHUT_RDWR)
+        self._server.close()
+
+
+def _read_head(sock: socket.socket) -> tuple[bytes, bytes]:
+    data = b""
+    while b"\r\n\r\n" not in data:
+        chunk = sock.recv(2**16)
+        if not chunk or len(data) > _LONGEST_HEAD:
+            raise ConnectionError
+        data += chunk
+    head, _, rest = data.partition(b"\r\n\r\n")
+    return head, rest
+
+
+def _head(lines: list[bytes], *more: bytes) -> bytes:
+    kept = [line for line in lines if not line.lower().startswith(_HOP_HEADERS)]
+    last = [] if lines[0].startswith(b"CONNECT ") else [b"Connection: close"]
+    return b"\r\n".join([*kept, *more, *last, b"", b""])
+
+
+def _pump(source: socket.socket, sink: socket.socket) -> None:
+    with suppress(OSError):
+        while chunk := source.recv(2**16):
+            sink.sendall(chunk)
+    with suppress(OSError):
+        socket.socket.shutdown(sink, socket.SHUT_RDWR)

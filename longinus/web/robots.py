@@ -1,0 +1,91 @@
+"""robots.txt, as RFC 9309 has it."""
+
+from __future__ import annotations
+
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+
+from protego import Protego
+
+from longinus import urls
+from longinus.extract.formats import Format
+from longinus.model import Reason, Unreadable
+from longinus.settings import Settings
+from longinus.web import failures
+from longinus.web.client import Client, Request
+from longinus.web.pace import LONGEST_PAUSE, Pace
+
+_BYTES = 2**20
+_KEPT_SECONDS = 24 * 3600
+_FAILURE_KEPT_SECONDS = 0.4  # less than the pause before a retry
+_REDIRECTS = 5
+_ORIGINS_KEPT = 5000
+
+
+@dataclass
+class _Entry:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    expires: float = 0
+    rules: Protego | Unreadable | None = None
+
+
+class Robots:
+    def __init__(self, client: Client, pace: Pace, settings: Settings) -> None:
+        self._client, self._pace, self._settings = client, pace, settings
+        self._entries: dict[tuple[str, bool], _Entry] = {}
+        self._lock = threading.Lock()
+        product = re.match(r"(?!Mozilla)[A-Za-z_-]+", settings.user_agent)
+        self._token = product[0] if product else "Longinus"
+
+    def check(self, url: str, guarded: bool) -> None:
+        """Raises `Unreadable` unless the site lets us request `url`."""
+        parts = urls.split(url)
+        rules = self._rules(parts.origin, guarded)
+        if isinstance(rules, Unreadable):
+            raise Unreadable(rules.reason, rules.detail, rules.retry)
+        if rules and not rules.can_fetch(parts.origin + parts.target, self._token):
+            raise Unreadable(Reason.ROBOTS, "robots.txt forbids it; on a site of your own, pass --no-robots")
+
+    def _rules(self, origin: str, guarded: bool) -> Protego | Unreadable | None:
+        with self._lock:
+            entry = self._entries[origin, guarded] = self._entries.pop((origin, guarded), None) or _Entry()
+            if len(self._entries) > _ORIGINS_KEPT:
+                del self._entries[next(iter(self._entries))]
+        with entry.lock:
+            if time.monotonic() > entry.expires:
+                try:
+                    entry.rules, kept = self._fetch(origin, guarded), float(_KEPT_SECONDS)
+                except Unreadable as failure:
+                    entry.rules, kept = failure, _FAILURE_KEPT_SECONDS if failure.retry else _KEPT_SECONDS
+                entry.expires = time.monotonic() + kept
+            return entry.rules
+
+    def _fetch(self, origin: str, guarded: bool) -> Protego | None:
+        url, host = f"{origin}/robots.txt", urls.split(origin).host
+        deadline = time.monotonic() + self._settings.timeout
+        for _ in range(_REDIRECTS + 1):
+            response = self._client.send(Request(url, guarded, wanted=frozenset(Format), first_bytes=_BYTES), deadline)
+            if not response.location:
+                break
+            url = response.location
+        status = response.status
+        if status == 429 or status >= 500:
+            if status in (429, 503):
+                self._pace.refused(host, failures.retry_after(response.headers))
+            detail = f"robots.txt answers {failures.status_line(status)}, which forbids everything"
+            raise Unreadable(Reason.ROBOTS, detail, retry=True)
+        if status >= 300:
+            return None
+        if response.cut:
+            raise Unreadable(Reason.ROBOTS, f"robots.txt could not be read: {response.cut}", retry=True)
+        # With its BOM, the first group would be dropped.
+        encoding = "utf-16" if response.body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+        rules = Protego.parse(response.body.decode(encoding, "replace"))
+        delay = rules.crawl_delay(self._token) or 0
+        if delay > LONGEST_PAUSE:
+            advice = "on a site of your own, pass --no-robots"
+            raise Unreadable(Reason.ROBOTS, f"robots.txt asks for {delay:g} s between requests; {advice}")
+        self._pace.obey(host, delay)
+        return rules
