@@ -6,7 +6,7 @@ import hashlib
 from dataclasses import dataclass, field, fields
 from enum import Enum, IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
@@ -57,6 +57,7 @@ class Reason(_Word):
     SCOPE = "scope"
     DEPTH = "depth"
     FILTER = "filter"
+    NOFOLLOW = "nofollow"
     MEDIA = "media"
     LOGOUT = "logout"
     ACTION = "action"
@@ -116,6 +117,14 @@ class Content:
     text: str = ""
     links: tuple[Link, ...] = ()
     gap: Gap | None = None
+
+
+class Piece(NamedTuple):
+    """Some of what a page showed. A page that needs no browser is one piece."""
+
+    role: Literal["shown", "scrolled", "passing"]  # at the end; until we scrolled or clicked; for a moment
+    url: str
+    html: str
 
 
 class Match(NamedTuple):

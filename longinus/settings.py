@@ -22,7 +22,8 @@ STRATEGIES = {
     "shallow": Strategy.SHALLOW_LINKS,
     "all": Strategy.FOLLOW_ALL_LINKS,
 }
-FORMATS = ("text", "jsonl")
+FORMATS = ("text", "jsonl", "csv", "html")
+PLACES = ("text", "attrs", "html", "links")
 
 Check = Callable[[Any], Any]  # gives the value in its stored form, or raises ValueError("must be ...")
 
@@ -123,8 +124,27 @@ def proxy_url(value: Any) -> str:
 
 
 def _engine(value: Any) -> str:
-    if value != "auto" and not re.match(r"https?://.", _text(value)):
-        raise ValueError("must be auto, or the URL of a SearXNG server")
+    if value not in ("auto", "brave") and not re.match(r"https?://.", _text(value)):
+        raise ValueError("must be auto, brave, or the URL of a SearXNG server")
+    return str(value)
+
+
+def _places(value: Any) -> tuple[str, ...]:
+    places = {place.strip() for each in as_tuple(value) for place in _text(each).split(",")}
+    if not places or not places <= set(PLACES):
+        raise ValueError(f"must be some of {','.join(PLACES)}")
+    return tuple(place for place in PLACES if place in places)
+
+
+def _web_address(value: Any) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^?#]*)?", _text(value), re.I):
+        raise ValueError("must be a web address without a query, such as https://example.com/docs/")
+    return str(value)
+
+
+def _crawl(value: Any) -> str:
+    if not re.fullmatch(r"latest|CC-MAIN-[\d-]+", _text(value)):
+        raise ValueError("must be latest, or a crawl's name such as CC-MAIN-2024-22")
     return str(value)
 
 
@@ -163,7 +183,7 @@ def _option(
 
 _COUNT, _POSITIVE = _number(int, 0), _number(int, 1)
 _SECONDS, _AMOUNT = _number(float, 0), _number(float, 0, inclusive=False)
-_MATCH, _WHERE, _READ = "what matches", "which pages", "reading a page"
+_MATCH, _WHERE, _SOURCE, _READ = "what matches", "which pages", "where pages come from", "reading a page"
 _PACE, _ACCESS, _OUTPUT = "pace and limits", "signing in and proxies", "output"
 
 
@@ -173,9 +193,16 @@ class Settings:
     keyword: tuple[Any, ...] = _option(
         (), lambda value: value, _MATCH, "a keyword; every positional is then a URL", "K", "-e", "run")
     keywords_file: str | None = _option(None, _path, _MATCH, "read keywords from a file, one a line", "F", "-f", "run")
+    query: tuple[str, ...] = _option(
+        (), _text, _MATCH, 'a AND (b OR "c d") NOT e, a NEAR/5 b, /regex/, title:x', "Q", life="run")
     regex: bool = _option(False, _switch, _MATCH, "keywords are regular expressions", short="-E")
     word: bool = _option(False, _switch, _MATCH, "match whole words only", short="-w")
     case_sensitive: bool = _option(False, _switch, _MATCH, "tell upper case from lower", short="-s")
+    ignore_accents: bool = _option(False, _switch, _MATCH, "cafe matches café")
+    unless: tuple[str, ...] = _option((), _text, _MATCH, "matches inside this phrase do not count", "PHRASE")
+    look_in: tuple[str, ...] = _option(("text",), _places, _MATCH, "where in a page to look", ",".join(PLACES))
+    within: str | None = _option(None, _selector, _MATCH, "look only inside these elements", "CSS")
+    without: str | None = _option(None, _selector, _MATCH, "do not look inside these elements", "CSS")
 
     depth: int | None = _option(None, _COUNT, _WHERE, "links to follow from a seed (no limit; 1 after a search)", "N")
     bonus: int = _option(0, _COUNT, _WHERE, "extra links to follow from a page with a hit", "N")
@@ -184,13 +211,24 @@ class Settings:
     max_hops: int = _option(500, _COUNT, _WHERE, "a URL further than this from every seed is a trap", "N")
     include: tuple[str, ...] = _option((), _pattern, _WHERE, "visit only URLs that match", "RE")
     exclude: tuple[str, ...] = _option((), _pattern, _WHERE, "do not visit URLs that match", "RE")
+    nofollow: bool = _option(False, _switch, _WHERE, "skip links marked rel=nofollow")
+    strip_query: bool = _option(False, _switch, _WHERE, "drop the query from every link")
+    drop_param: tuple[str, ...] = _option((), _text, _WHERE, "drop this parameter from every link", "NAME")
+    order: str = _option("best", _choice("best", "breadth"), _WHERE, "best: promising links first", "best|breadth")
     offsite_documents: bool = _option(False, _switch, _WHERE, "read linked documents on any site")
     robots: bool = _option(True, _switch, _WHERE, "ignore robots.txt", life="tuning")
     allow_private: bool = _option(
         False, _switch, _WHERE, "let a public or searched hunt request private addresses", life="tuning")
-    search: str = _option("auto", _engine, _WHERE, "where seeds come from when no URL is given", "auto|SEARXNG_URL",
-                          life="run")
-    search_results: int = _option(10, _POSITIVE, _WHERE, "seeds for each keyword", "N")
+
+    seeds: str | None = _option(None, _path, _SOURCE, "read seeds from a file: lines, or CSV", "F", life="run")
+    search: str = _option(
+        "auto", _engine, _SOURCE, "the search engine, when no URL is given", "auto|brave|SEARXNG_URL", life="run")
+    search_results: int = _option(10, _POSITIVE, _SOURCE, "seeds for each keyword", "N")
+    sitemaps: bool = _option(False, _switch, _SOURCE, "also read the pages that the sites' sitemaps list")
+    base: str | None = _option(None, _web_address, _SOURCE, "the address that a local folder will have", "URL")
+    from_warc: str | None = _option(None, _path, _SOURCE, "hunt in this archive, not on the site", "F", life="run")
+    from_common_crawl: str | None = _option(
+        None, _crawl, _SOURCE, "hunt in Common Crawl, not on the site", "CRAWL|latest")
 
     render: str = _option("auto", _choice("auto", "always", "never"), _READ,
                           "auto: use the browser for each page with something to run", "auto|always|never",
@@ -211,12 +249,14 @@ class Settings:
     delay: float = _option(0, _SECONDS, _PACE, "seconds between page requests to one host", "S", life="tuning")
     retries: int = _option(2, _COUNT, _PACE, "more tries at a page that fails", "N", life="tuning")
     max_pages: int | None = _option(None, _POSITIVE, _PACE, "stop after reading N pages", "N", life="run")
+    max_pages_per_seed: int | None = _option(None, _POSITIVE, _PACE, "the same N pages of each seed in every run", "N")
     max_hits: int | None = _option(None, _POSITIVE, _PACE, "stop after N hits", "N", "-m", "run")
     max_seconds: float | None = _option(None, _AMOUNT, _PACE, "stop after S seconds", "S", life="run")
 
     cookies: str | None = _option(
         None, _path, _ACCESS, "cookies.txt, an extension's JSON or Playwright's storage state", "F", life="secret")
-    header: tuple[str, ...] = _option((), _header, _ACCESS, "'Name: value', for the seeds' origins", "S", "-H", "secret")
+    header: tuple[str, ...] = _option(
+        (), _header, _ACCESS, "'Name: value', for the seeds' origins", "S", "-H", "secret")
     auth: str | None = _option(
         None, _auth, _ACCESS, "a password for the seeds' origins (or LONGINUS_AUTH)", "USER:PASS", life="secret")
     proxy: tuple[str, ...] = _option((), proxy_url, _ACCESS, "an HTTP proxy; several take turns", "URL", life="secret")
@@ -228,8 +268,15 @@ class Settings:
         life="run")
     output: str | None = _option(None, _path, _OUTPUT, "write results to a file", "F", "-o", "run")
     urls_only: bool = _option(False, _switch, _OUTPUT, "only the URLs with hits", short="-l", life="run")
+    pages_without: bool = _option(False, _switch, _OUTPUT, "list the pages that have no hit", short="-L", life="run")
+    expect_none: bool = _option(False, _switch, _OUTPUT, "exit 0 only if complete with no hits, else 1", life="run")
+    by: str | None = _option(None, _choice("seed"), _OUTPUT, "one row for each seed", "seed", life="run")
     quiet: bool = _option(False, _switch, _OUTPUT, "nothing on stderr but errors", life="run")
     state: str | None = _option(None, _path, _OUTPUT, "save the hunt there, for `longinus resume`", "F", life="run")
+    watch: str | None = _option(None, _path, _OUTPUT, "keep a hunt there, and report only what is new", "F", life="run")
+    keep_html: bool = _option(False, _switch, _OUTPUT, "save each page's HTML too, for grep and export")
+    screenshots: str | None = _option(None, _path, _OUTPUT, "put a marked picture of each hit there", "DIR", life="run")
+    warc: str | None = _option(None, _path, _OUTPUT, "also write what is fetched to an archive", "F", life="run")
     progress: bool | None = _option(None, _switch, None, life="run")
     saving_frequency: int = _option(50, _POSITIVE, None, life="tuning")
     # fmt: on

@@ -114,7 +114,7 @@ class Queue:
             number = self._scope_ids[scope] = len(self.scopes) + 1
             self.scopes[number] = scope
             self._database.execute("INSERT INTO scopes VALUES (?, ?, ?, ?)", (number, *scope))
-        return self._scope_ids[scope]
+        return int(self._scope_ids[scope])
 
     def out(self, host: str) -> int:
         """How many of the host's URLs are taken and not given back."""

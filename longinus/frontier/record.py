@@ -57,7 +57,7 @@ class Recorder:
             assert first
             contents = [step.content for step in visit.steps if step.content]
             self._routes.labels = {link.url: link.label for content in contents for link in content.links}
-            written = [row for step in visit.steps if (row := self._write(step, visit, first, news))]
+            written = [each for step in visit.steps if (each := self._write(step, visit, first, news))]
             self._routes.spread(*(departure for row in written for departure in row[1]))
             for row, _, step in written:
                 if row.fresh_seed and step.url != visit.start:
@@ -75,7 +75,7 @@ class Recorder:
             "FROM urls u JOIN seeds s ON s.id = u.seed_id WHERE u.url = ?",
             (url,),
         ).fetchone()
-        return found and _Row(found[0], found[1], Route(*found[2:5]), *found[5:])  # type: ignore[no-any-return]
+        return found and _Row(found[0], found[1], Route(*found[2:5]), *found[5:])
 
     def _respell_seed(self, visit: Visit) -> None:
         """A bare seed answered in another form, which takes the place of our guess."""

@@ -106,7 +106,7 @@ def _compile(keyword: Keyword, settings: Settings) -> Any:
     import regex  # unlike `re`, it can be given a time limit
 
     if keyword.flags is None:
-        flags = regex.MULTILINE | (0 if settings.case_sensitive else regex.IGNORECASE)
+        flags: int = regex.MULTILINE | (0 if settings.case_sensitive else regex.IGNORECASE)
     else:
         flags = sum(getattr(regex, name) for name in "AIMSX" if keyword.flags & getattr(re, name))
     pattern = regex.compile(keyword.text, flags)

@@ -105,7 +105,9 @@ class Hunt:
             try:
                 with ExitStack() as display:
                     if not settings.quiet and (watched() if settings.progress is None else settings.progress):
-                        display.enter_context(progress(lambda: Counter(parts.crawl.counts, queued=parts.queue.waiting)))
+                        display.enter_context(
+                            progress(lambda: Counter(dict(parts.crawl.counts, queued=parts.queue.waiting)))
+                        )
                     yield from self._stream(parts, output)
             except GeneratorExit:
                 self._conclude(parts, output)

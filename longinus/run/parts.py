@@ -79,7 +79,7 @@ def assemble(plan: Plan, sign_in: SignIn, refuses: Callable[[str], object], inbo
     def save() -> None:
         changes = jar.take_changes()
         if plan.save and not signed_in:
-            kept.write_cookies(database, {key: cookie and asdict(cookie) for key, cookie in changes.items()})
+            kept.write_cookies(database, {key: asdict(cookie) if cookie else None for key, cookie in changes.items()})
         database.set("seconds", seconds())
         database.save()
 

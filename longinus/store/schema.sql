@@ -58,7 +58,8 @@ CREATE TABLE arrivals (
 -- One a line: l (link), e (embedded) or r (redirect), and then the URL.
 CREATE TABLE links (url_id INTEGER PRIMARY KEY, targets TEXT NOT NULL, has_hit INTEGER NOT NULL);
 
-CREATE TABLE texts (url_id INTEGER PRIMARY KEY, text TEXT NOT NULL, html TEXT);
+-- `html` and `pieces` only under --keep-html. `pieces` is JSON: the markup of frames, and of what came and went.
+CREATE TABLE texts (url_id INTEGER PRIMARY KEY, text TEXT NOT NULL, html TEXT, pieces TEXT);
 
 CREATE TABLE hits (
     url_id INTEGER NOT NULL,

@@ -162,7 +162,8 @@ class Visitor:
         return Step(
             url,
             State.PARTIAL if gap else State.READ,
-            *(gap or (None, None)),
+            gap.reason if gap else None,
+            gap.detail if gap else None,
             http_status=response.status,
             redirect_to=onward and urls.canonical(onward.url),
             via=shown.via,

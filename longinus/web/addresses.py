@@ -46,7 +46,7 @@ def connect(host: str, port: int, seconds: float, guarded: bool) -> socket.socke
     addresses = lookup(host)
     if guarded and any(map(is_private, addresses)):
         raise refusal(host)
-    options = [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)]
+    options: list[tuple[int, int, int | bytes]] = [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)]
     for address in addresses[:-1]:
         try:
             return create_connection((address, port), seconds / len(addresses), socket_options=options)

@@ -50,7 +50,8 @@ class Robots:
 
     def _rules(self, origin: str, guarded: bool) -> Protego | Unreadable | None:
         with self._lock:
-            entry = self._entries[origin, guarded] = self._entries.pop((origin, guarded), None) or _Entry()
+            entry = self._entries.pop((origin, guarded), _Entry())
+            self._entries[origin, guarded] = entry
             if len(self._entries) > _ORIGINS_KEPT:
                 del self._entries[next(iter(self._entries))]
         with entry.lock:

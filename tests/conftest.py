@@ -1,0 +1,38 @@
+import os
+import shutil
+
+import pytest
+
+from tests.web_server import Site
+
+
+@pytest.fixture(autouse=True)
+def _clean_surroundings(tmp_path, monkeypatch):
+    """Each test works in an empty folder, and the machine's proxies and passwords have no say."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name == "LONGINUS_AUTH":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("LONGINUS_DEBUG", "1")
+
+
+@pytest.fixture
+def serve():
+    """`serve(pages, host=..., tls=...)` gives a running `Site`."""
+    sites = []
+    yield lambda *args, **more: sites.append(Site(*args, **more)) or sites[-1]
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def program():
+    """`program(name)` gives its path. Without it a test is skipped, but never in CI."""
+
+    def find(name):
+        path = shutil.which(name, path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
+        if not path:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        return path
+
+    return find

@@ -1,0 +1,143 @@
+"""Sites on loopback for the tests. A site is a dict of paths, or one function of the request."""
+
+import base64
+import contextlib
+import socket
+import struct
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
+
+
+@dataclass
+class Answer:
+    body: str | bytes = ""
+    type: str | None = "text/html; charset=utf-8"
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    after: float = 0  # seconds
+
+
+@dataclass
+class Seen:
+    """A request that the site received."""
+
+    path: str
+    headers: dict
+    at: float
+
+
+def html(body, title="Test", head=""):
+    return f"<!doctype html><html><head><title>{title}</title>{head}</head><body>{body}</body></html>"
+
+
+def links(*targets):
+    return " ".join(f'<a href="{target}">link</a>' for target in targets)
+
+
+def moved(to, status=302, **headers):
+    return Answer(status=status, headers={"Location": to, **{k.replace("_", "-"): v for k, v in headers.items()}})
+
+
+def javascript(code, **more):
+    return Answer(code, "text/javascript", **more)
+
+
+def scripted(code, body="", word="zebra"):
+    """A page whose source does not hold `word`. Its script has it as WORD, and `show(text)` adds a paragraph."""
+    hidden = base64.b64encode(word.encode()).decode()
+    show = "function show(t = WORD) { document.body.appendChild(document.createElement('p')).textContent = t }"
+    return f"{body}<script>var WORD = atob('{hidden}'); {show}; {code}</script>"
+
+
+class Request(BaseHTTPRequestHandler):
+    """What a route function is given. It returns an answer, or writes its own after `begin` and returns None."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        with contextlib.suppress(OSError):
+            super().handle()
+
+    def do_GET(self):
+        site = self.site = self.server.site
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        site.requests.append(Seen(self.path, dict(self.headers), time.monotonic()))
+        answer = site.pages
+        if isinstance(answer, dict):
+            answer = answer.get(self.path) or answer.get(
+                unquote(self.path.partition("?")[0]), Answer("Gone", status=404)
+            )
+        answer = answer(self) if callable(answer) else answer
+        if answer is not None:
+            self._send(Answer(html(answer)) if isinstance(answer, str) else answer)
+
+    do_POST = do_GET
+
+    def _send(self, answer):
+        self.site.closed.wait(answer.after)
+        body = answer.body if isinstance(answer.body, bytes) else answer.body.encode()
+        self.send_response(answer.status)
+        for name, value in {"Content-Type": answer.type, "Content-Length": len(body), **answer.headers}.items():
+            if value is not None:
+                self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def begin(self, type="text/html"):
+        """Starts a body that ends with the connection."""
+        self.close_connection = True
+        self.wfile.write(f"HTTP/1.1 200 OK\r\nContent-Type: {type}\r\nConnection: close\r\n\r\n".encode())
+
+    def hang(self):
+        self.close_connection = True
+        self.site.closed.wait(120)
+
+    def reset(self):
+        self.close_connection = True
+        self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.connection.close()
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def server_bind(self):
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.socket.bind(self.server_address)  # without the base class's reverse look-up
+        self.server_address = self.socket.getsockname()
+
+    def handle_error(self, *_):
+        pass
+
+
+class Site:
+    """`site / "path"` is a URL. Each address of 127.0.0.0/8 is a site of its own."""
+
+    def __init__(self, pages, host="127.0.0.1", port=0, tls=None):
+        self.pages, self.requests, self.closed = pages, [], threading.Event()
+        self._server = _Server((host, port), Request)
+        self._server.site = self
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
+        self.port = self._server.server_address[1]
+        self.origin = f"http{'s' * bool(tls)}://{host}:{self.port}"
+        self.url = self.origin + "/"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __truediv__(self, path):
+        return self.url + path.removeprefix("/")
+
+    def asked(self, path):
+        return [seen for seen in self.requests if seen.path == path]
+
+    def close(self):
+        self.closed.set()
+        self._server.shutdown()
+        self._server.server_close()
