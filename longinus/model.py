@@ -195,6 +195,17 @@ class Page:
 
 
 @dataclass(frozen=True)
+class Row:
+    """Any other result, such as a page of a map or the line of one seed. `kind` is its `type` in JSON Lines."""
+
+    kind: str
+    values: dict[str, Any]
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.values
+
+
+@dataclass(frozen=True)
 class Summary:
     """How a hunt ended. Only if it is `complete` does no hit mean that the words are not there."""
 
