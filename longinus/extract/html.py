@@ -45,9 +45,7 @@ class Markup:
 
 def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     lowered = source.lower()
-    tree = LexborHTMLParser(source, scripting=True)
-    if "shadowrootmode" in lowered:
-        tree = LexborHTMLParser(flatten(tree), scripting=True)
+    tree = parse(source, lowered)
     needs_browser = _has_something_to_run(tree, lowered)
     base = _base(tree, url)
     refresh = None
@@ -55,8 +53,16 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
         refresh = parse_refresh(meta.attributes["content"] or "", base)
     hrefs = dict.fromkeys(_hrefs(tree, lowered))
     links = resolved([*hrefs, *([Link(refresh[1])] if refresh else [])], base, encoding)
-    title, text = _text(tree, lowered)
+    title, text = text_of(tree, lowered)
     return Markup(Content(title, text, links), needs_browser, refresh, walls.wall(tree, lowered, url, title, text))
+
+
+def parse(source: str, lowered: str | None = None) -> LexborHTMLParser:
+    """The tree that a reader would see, with shadow roots in their places."""
+    tree = LexborHTMLParser(source, scripting=True)
+    if "shadowrootmode" in (lowered or source.lower()):
+        return LexborHTMLParser(flatten(tree), scripting=True)
+    return tree
 
 
 def from_xhtml(source: str) -> str:
@@ -115,7 +121,8 @@ def _hrefs(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
                 yield Link(href, embedded=True)
 
 
-def _text(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:
+def text_of(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:
+    """The title and the text. `tree` is changed on the way, and `lowered` is its source in lower case."""
     tree.strip_tags(_NOT_TEXT, recursive=False)
     title = ""
     for node in tree.css("title:not(svg title)")[:1]:

@@ -31,6 +31,7 @@ CREATE TABLE urls (
     http_status INTEGER,
     redirect_to TEXT,
     via TEXT,
+    format TEXT,
     title TEXT,
     hops INTEGER NOT NULL,  -- these three: the route by which it was first reached
     parent_id INTEGER,
