@@ -4,51 +4,84 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 
-from longinus.model import Hit, Page, Summary
+from longinus.model import Hit, Page, Row, Summary
 
-Event = Hit | Page | Summary
+Event = Hit | Page | Row
+GONE = "gone"  # the kind of row for a hit that a watched page has lost
 
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _URL, _MATCH, _DIM, _PLAIN = "\x1b[35m", "\x1b[1;31m", "\x1b[2m", "\x1b[0m"
 
 
 def printable(text: str) -> str:
+    """Of the same length, so that marks keep their places."""
     return _UNSAFE.sub(" ", text)
 
 
-def json_line(event: Event) -> str:
-    line = json.dumps(
-        {"type": type(event).__name__.lower()} | event.as_dict(), ensure_ascii=False, separators=(",", ":")
-    )
+def cell(value: object) -> str:
+    """Any value of a result, as one printable line."""
+    if isinstance(value, list | tuple):
+        return " | ".join(map(cell, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else printable(str(value))
+
+
+def passages(hit: Hit) -> Iterator[tuple[str, str, str]]:
+    """Each snippet as what stands before the match, the match, and what follows it."""
+    for index, snippet in enumerate(map(printable, hit.snippets)):
+        start, end = hit._marks[index] if index < len(hit._marks) else (0, 0)
+        yield snippet[:start], snippet[start:end], snippet[end:]
+
+
+def json_line(event: Event | Summary) -> str:
+    fields = event.as_dict()
+    if "type" in fields:  # a column of the user's
+        spare = "type_"
+        while spare in fields:
+            spare += "_"
+        fields = {spare if name == "type" else name: value for name, value in fields.items()}
+    kind = event.kind if isinstance(event, Row) else type(event).__name__.lower()
+    line = json.dumps({"type": kind} | fields, ensure_ascii=False, separators=(",", ":"))
     return _UNSAFE.sub(lambda char: f"\\u{ord(char[0]):04x}", line) + "\n"
 
 
-def text_line(event: Event) -> str:
-    """For a pipe or a file: URL, keyword, count and first snippet, with tabs between."""
-    if not isinstance(event, Hit):
+def text_line(event: Event, columns: Sequence[str] | None = None) -> str:
+    """For a pipe or a file, with tabs. A hit is its URL, keyword, count and first snippet."""
+    values: Sequence[object]
+    if isinstance(event, Row) and columns is not None:
+        values = [event.values.get(name) for name in columns]
+    elif isinstance(event, Row):
+        values = (event.kind, event.values.get("url"), event.values.get("keyword"))
+    elif isinstance(event, Hit) and columns is None:
+        values = (event.url, event.keyword, event.count, *event.snippets[:1])
+    else:
         return ""
-    return "\t".join(map(printable, (event.url, event.keyword, str(event.count), *event.snippets[:1]))) + "\n"
+    return "\t".join(map(cell, values)) + "\n"
 
 
 def coloured_lines(event: Event) -> str:
     if not isinstance(event, Hit):
-        return ""
+        return text_line(event)
     about = f"{event.keyword} ×{event.count}" + (f" · {event.title[:100]}" if event.title else "")
     lines = [f"{_URL}{printable(event.url)}{_PLAIN}  {_DIM}{printable(about)}{_PLAIN}"]
-    for snippet, (start, end) in zip(map(printable, event.snippets), event._marks, strict=True):
-        lines.append(f"    {snippet[:start]}{_MATCH}{snippet[start:end]}{_PLAIN}{snippet[end:]}")
+    lines += [f"    {before}{_MATCH}{found}{_PLAIN}{after}" for before, found, after in passages(event)]
     return "\n".join(lines) + "\n"
 
 
 class UrlLines:
-    """A page's hits come one after another."""
+    """Each result's URL, once. A hit that is gone has none: it could not be told from one that is there."""
 
     def __init__(self) -> None:
-        self._last = ""
+        self._seen = {""}
 
     def __call__(self, event: Event) -> str:
-        if not isinstance(event, Hit) or event.url == self._last:
+        url = event.url if isinstance(event, Hit) else ""
+        if isinstance(event, Row) and event.kind != GONE:
+            url = next(filter(None, map(event.values.get, ("url", "URL", "final_url"))), "")
+        if url in self._seen:
             return ""
-        self._last = event.url
-        return printable(event.url) + "\n"
+        self._seen.add(url)
+        return cell(url) + "\n"
