@@ -35,7 +35,7 @@ _ARGUMENTS = (
     "--disable-background-timer-throttling --disable-renderer-backgrounding --disable-backgrounding-occluded-windows "
     "--disable-ipc-flooding-protection --blink-settings=lazyLoadEnabled=false,dnsPrefetchingEnabled=false "
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp --webrtc-ip-handling-policy=disable_non_proxied_udp "
-    "--autoplay-policy=document-user-activation-required"
+    "--autoplay-policy=document-user-activation-required --enable-features=NetworkServiceInProcess2"
 )
 # Tabs name their own way out. The browser's own errands, such as looking for updates, get none.
 _NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")

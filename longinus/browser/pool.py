@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -22,7 +23,9 @@ from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
-_PROBE_EVERY = 25  # pages of a site that needs real time, between tries of virtual time
+_PROBE_EVERY = 50  # pages of a site that needs real time, between tries of virtual time
+
+log = logging.getLogger("longinus")
 
 
 @dataclass
@@ -32,10 +35,6 @@ class _Habits:
     trips: float = 0  # the share of late tries
     images: bool = False
     pages: int = 0
-
-    def mode(self) -> Mode:
-        self.pages += 1
-        return Mode(self.trips < 0.35 or self.pages % _PROBE_EVERY == 0, self.images)
 
 
 class _Room:
@@ -72,16 +71,24 @@ class Pool:
         """Raises `Unreadable` for a bad page, and `LonginusError` if there is no browser."""
         site = urls.split(job.url).site
         habits = self._habits.setdefault(site, _Habits())
-        mode, seconds = habits.mode(), job.seconds
+        habits.pages += 1
+        probe, careful, seconds = habits.pages % _PROBE_EVERY == 0, Mode(), job.seconds
+
+        def kind() -> Kind:
+            """Asked again while we wait for a tab, since other pages are teaching us meanwhile."""
+            return Kind(site, careful.virtual and (probe or habits.trips < 0.35), job.proxy)
+
         try:
             while True:
-                with self._tab(Kind(site, mode.virtual, job.proxy), job.alone) as tab:
+                with self._tab(kind, job.alone) as tab:
+                    mode = Mode(tab.kind.virtual, careful.images or habits.images, careful.blocked)
                     deadline = time.monotonic() + seconds  # the wait for a tab is not the page's doing
                     try:
                         rendered = Reading(Load(tab, job, mode, deadline), self._settings).read()
                         habits.trips *= 0.8 if mode.virtual else 1
                         return rendered
                     except Again as again:
+                        log.debug("Loading %s again: %s", job.url, again.__context__ or again.mode)
                         careful = again.mode
                     except Gone:
                         if not mode.virtual or job.alone:
@@ -89,15 +96,15 @@ class Pool:
                         careful = replace(mode, virtual=False)
                     habits.trips += (1 - habits.trips) * 0.4 * (mode.virtual and not careful.virtual)
                     habits.images |= careful.images
-                    mode, seconds = careful, deadline - time.monotonic()
+                    seconds = deadline - time.monotonic()
         except (Gone, Refused) as error:
             raise Unreadable(Reason.CRASH, str(error), retry=True) from None
 
     @contextmanager
-    def _tab(self, kind: Kind, alone: bool) -> Iterator[Tab]:
+    def _tab(self, wanted: Callable[[], Kind], alone: bool) -> Iterator[Tab]:
         with self._changed:
             self._wanted_alone += alone
-            while not self._closed and not self._has_room(kind.virtual, alone):
+            while not self._has_room((kind := wanted()).virtual, alone) and not self._closed:
                 self._changed.wait(0.25)
             self._wanted_alone -= alone
             self._working[kind.virtual] += 1

@@ -70,11 +70,11 @@ class Reading:
                 if budget <= 0:
                     break
             else:
-                raise Tripped
+                raise Tripped("it keeps asking for more")
             if self._to_explore(statuses) or (self._settings.wait_for and not self._has(self._settings.wait_for)):
-                raise Tripped
+                raise Tripped("scrolling, clicking or --wait-for")
         except Overdue:
-            raise Tripped from None
+            raise Tripped("virtual time is stuck") from None
         load.deadline = self._deadline
 
     def _spend(self, ms: float) -> None:
@@ -83,8 +83,8 @@ class Reading:
         load.budget_spent = False
         self._tab.grant(ms)
         self._until(lambda: load.budget_spent)
-        if self._traffic.holding():  # one that the clock did not wait for
-            raise Tripped
+        if self._traffic.holding():
+            raise Tripped("a request that the clock did not wait for")
 
     def _in_real_time(self) -> None:
         load = self._load

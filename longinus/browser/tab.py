@@ -58,7 +58,12 @@ class Tab:
         way_out = {"proxyServer": self.kind.proxy or "direct://", "proxyBypassList": "<-loopback>"}
         self._context = call("Target.createBrowserContext", disposeOnDetach=True, **way_out)["browserContextId"]
         self.devtools.send("Browser.setDownloadBehavior", {"behavior": "deny", "browserContextId": self._context})
-        self.frame = call("Target.createTarget", url="about:blank", browserContextId=self._context)["targetId"]
+        target = {"url": "about:blank", "browserContextId": self._context}
+        try:
+            # Nothing may depend on drawing in virtual time, so a browser that can leave it out saves a quarter.
+            self.frame = call("Target.createTarget", enableBeginFrameControl=self.kind.virtual, **target)["targetId"]
+        except Refused:
+            self.frame = call("Target.createTarget", **target)["targetId"]
         self.session = call("Target.attachToTarget", targetId=self.frame, flatten=True)["sessionId"]
         for domain in ("Page", "Runtime", "Inspector"):
             self.send(f"{domain}.enable")

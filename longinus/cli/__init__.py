@@ -25,6 +25,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     log, handler = logging.getLogger("longinus"), _Warnings(logging.WARNING)
     # Libraries would otherwise print their own warnings, which can hold a server's words.
     logging.getLogger().addHandler(logging.NullHandler())
+    if os.environ.get("LONGINUS_DEBUG") == "2":
+        log.setLevel(logging.DEBUG)
+        handler.setLevel(logging.DEBUG)
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         if not arguments.options.get("quiet"):

@@ -1,24 +1,97 @@
-"""Keywords from a file, one a line, however Windows or a spreadsheet saved it."""
+"""Keywords from a file, one a line, however Windows or a spreadsheet saved it.
+
+A keyword that is misread is a wrong "not found". So only a file named as a table has quoting, columns and a header.
+"""
 
 from __future__ import annotations
 
-from pathlib import Path
+import logging
+import re
+
+from longinus.text_file import SEPARATORS, Line, declared_separator, read_lines, split_cells, trim
+
+log = logging.getLogger("longinus")
+
+_HEADER = re.compile(r"key ?words?|(search )?terms?", re.I)
 
 
 def read_keywords(path: str) -> list[str]:
-    try:
-        data = Path(path).read_bytes()
-    except OSError as error:
-        raise ValueError(f"Cannot read the keywords file {path}: {error.strerror}. Check the path.") from None
-    try:
-        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        # A guess could turn a keyword into other letters, and so into a wrong "not found".
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"Line {line} of the keywords file {path} is not UTF-8. Save it as UTF-8.") from None
-    if "\0" in text:
-        raise ValueError(f"The keywords file {path} is not plain text. Save it as UTF-8 text, one keyword a line.")
-    keywords = [stripped for line in text.splitlines() if (stripped := line.replace("\ufeff", "").strip(" \t\xa0\x1a"))]
+    name = f"keywords file {path}"
+    separator, lines = declared_separator(read_lines(path, "keywords file", exact=True))
+    if separator or str(path).lower().endswith((".csv", ".tsv")):
+        keywords = _from_table(lines, separator or SEPARATORS, name)
+    else:
+        keywords = _from_lines(lines, name)
     if not keywords:
-        raise ValueError(f"The keywords file {path} is empty. Put one keyword on each line.")
+        raise ValueError(f"The {name} is empty. Put one keyword on each line.")
     return keywords
+
+
+def _from_lines(lines: list[str], name: str) -> list[str]:
+    keywords = {number: keyword for number, line in enumerate(lines, 1) if (keyword := trim(line))}
+    for number, keyword in keywords.items():
+        if "\t" in keyword:
+            raise _columns(number, name, "\t")
+    for pattern, doubt in (
+        (r'".*"', "its quotes too. If a spreadsheet added them, name the file .csv"),
+        (r"#\s.*", "since this file has no comments"),
+        (r".*\w[,;]+", "its last mark too. If that separates columns, name the file .csv"),
+    ):
+        if number := next((n for n, keyword in keywords.items() if re.fullmatch(pattern, keyword)), 0):
+            log.warning("Line %d of the %s is looked for as it stands, %s: %s", number, name, doubt, keywords[number])
+    return list(keywords.values())
+
+
+def _from_table(lines: list[str], separators: str, name: str) -> list[str]:
+    tables, failure = {}, None
+    for separator in separators:
+        try:
+            tables[separator] = split_cells(lines, separator, name)
+        except ValueError as error:
+            failure = error
+    if failure and not any(_header(rows) for rows in tables.values()):
+        raise failure
+    separator = max(tables, key=lambda each: _fit(tables[each], each))
+    rows = tables[separator]
+    if header := _header(rows):
+        at, column = header
+        width = len(rows[at].cells)
+        if width == 1 and len(separators) > 1:
+            return _one_column(rows[at + 1 :], separator, name)
+        if wide := next((row for row in rows[at + 1 :] if any(row.cells[width:])), None):
+            raise ValueError(f"Line {wide.number} of the {name} has more cells than its header. Quote the keyword.")
+        return [row.cells[column] for row in rows[at + 1 :] if any(row.cells[column : column + 1])]
+    return _one_column(rows, separator, name)
+
+
+def _fit(rows: list[Line], separator: str) -> tuple[bool, bool, int]:
+    """A spreadsheet gives every row the same number of cells. Where that is one, the separator splits nothing."""
+    at = header[0] if (header := _header(rows)) else 0
+    widths = [len(row.cells) for row in rows[at:]]
+    split = sum(width > 1 for width in widths)
+    return bool(header), split > len(widths) / 2, split if split > len(widths) / 2 else -split
+
+
+def _header(rows: list[Line]) -> tuple[int, int] | None:
+    """Its row and the keywords' column. In one column, a title could not be told from a keyword."""
+    for at, row in enumerate(rows[:10]):
+        filled = sum(map(bool, row.cells))
+        if all(sum(map(bool, above.cells)) < filled for above in rows[:at]):
+            named = [column for column, cell in enumerate(row.cells) if _HEADER.fullmatch(cell)]
+            if named and (filled > 1 or not any(sum(map(bool, below.cells)) > 1 for below in rows[at + 1 : at + 2])):
+                return at, named[0]
+    return None
+
+
+def _one_column(rows: list[Line], separator: str, name: str) -> list[str]:
+    for row in rows:
+        if sum(map(bool, row.cells)) > 1:
+            raise _columns(row.number, name, separator)
+    return [cell for row in rows for cell in row.cells if cell]
+
+
+def _columns(number: int, name: str, separator: str) -> ValueError:
+    return ValueError(
+        f"Line {number} of the {name} has several columns, split by {separator!r}. Put one keyword on each line "
+        "of a .txt file, or save the table as .csv with a column named `keyword`."
+    )

@@ -1,4 +1,4 @@
-"""Seeds from a web search: ddgs, which needs no key, or a SearXNG server."""
+"""Seeds from a web search: ddgs, which needs no key, Brave, or a SearXNG server."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
 from longinus.model import LonginusError
+from longinus.seeds import brave
 
 if TYPE_CHECKING:
     import urllib3
@@ -36,10 +37,16 @@ class _NoAnswer(LonginusError):
 def search(
     keywords: list[str], engine: str, results: int, *, timeout: float, proxy: str | None, user_agent: str
 ) -> list[str]:
-    """Up to `results` URLs for each keyword, in order, each once. `engine` is "auto" or a SearXNG address."""
+    """Up to `results` URLs for each keyword, in order, each once. `engine` is "auto", "brave" or a SearXNG address."""
     found: dict[str, None] = {}
     empty: dict[str, str] = {}
-    with _ddgs(results, timeout, proxy) if engine == "auto" else _searxng(engine, timeout, proxy, user_agent) as ask:
+    if engine == "auto":
+        opened = _ddgs(results, timeout, proxy)
+    elif engine == "brave":
+        opened = _brave(timeout, proxy, user_agent)
+    else:
+        opened = _searxng(engine, timeout, proxy, user_agent)
+    with opened as ask:
         for keyword in dict.fromkeys(keywords):
             try:
                 urls, why = _collect(ask, keyword, results), ""
@@ -120,21 +127,42 @@ def _exact_urls() -> Iterator[None]:
 
 
 @contextmanager
+def _brave(timeout: float, proxy: str | None, user_agent: str) -> Iterator[Ask]:
+    import urllib3
+
+    def get(url: str, headers: dict[str, str]) -> tuple[int, Mapping[str, str], bytes]:
+        try:
+            return _get(pool, url, _json_headers(user_agent) | headers, timeout)
+        except (urllib3.exceptions.HTTPError, OSError) as error:
+            raise LonginusError(
+                f"Could not reach Brave at {urlsplit(url).hostname} ({getattr(error, 'reason', None) or error}). "
+                f"Check the network and any proxy, {_INSTEAD}."
+            ) from None
+
+    with _pool(proxy) as pool:
+        yield brave.Brave(get).ask
+
+
+def _json_headers(user_agent: str) -> dict[str, str]:
+    return {"User-Agent": user_agent, "Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
+
+
+@contextmanager
 def _searxng(address: str, timeout: float, proxy: str | None, user_agent: str) -> Iterator[Ask]:
     import urllib3
 
     if not _is_web_url(address):
-        raise LonginusError("--search takes `auto` or the address of a SearXNG server, such as http://localhost:8888.")
+        raise LonginusError("--search takes `auto`, `brave` or a SearXNG server, such as http://localhost:8888.")
     parts = urlsplit(address.strip())
     path = parts.path.rstrip("/").removesuffix("/search")
     endpoint = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}/search"
-    headers = {"User-Agent": user_agent, "Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
+    headers = _json_headers(user_agent)
     headers |= urllib3.make_headers(basic_auth=_credentials(parts), basic_auth_encoding="utf-8")
 
     def ask(keyword: str, page: int) -> list[Any]:
         query = dict(parse_qsl(parts.query)) | {"q": keyword, "format": "json", "pageno": str(page)}
         try:
-            status, body = _get(pool, f"{endpoint}?{urlencode(query)}", headers, timeout)
+            status, _, body = _get(pool, f"{endpoint}?{urlencode(query)}", headers, timeout)
         except (urllib3.exceptions.HTTPError, OSError) as error:
             raise LonginusError(
                 f"Could not reach the SearXNG server at {endpoint} ({getattr(error, 'reason', None) or error}). "
@@ -167,11 +195,14 @@ def _read_reply(endpoint: str, status: int, body: bytes, page: int) -> list[Any]
     return urls
 
 
-def _get(pool: urllib3.PoolManager, url: str, headers: dict[str, str], timeout: float) -> tuple[int, bytes]:
+def _get(
+    pool: urllib3.PoolManager, url: str, headers: dict[str, str], timeout: float
+) -> tuple[int, Mapping[str, str], bytes]:
     import urllib3
 
     deadline = time.monotonic() + timeout
     redirects_only = urllib3.Retry(None, connect=0, read=0, other=0, redirect=5, respect_retry_after_header=False)
+    redirects_only.remove_headers_on_redirect |= {brave.KEY_HEADER.lower()}
     reply = pool.request("GET", url, headers=headers, timeout=timeout, retries=redirects_only, preload_content=False)
     body = bytearray()
     with reply:
@@ -180,7 +211,7 @@ def _get(pool: urllib3.PoolManager, url: str, headers: dict[str, str], timeout: 
             if time.monotonic() > deadline:
                 raise TimeoutError(f"no whole answer in {timeout:g} s")
             body += chunk
-    return reply.status, bytes(body)
+    return reply.status, reply.headers, bytes(body)
 
 
 def _pool(proxy: str | None) -> urllib3.PoolManager:

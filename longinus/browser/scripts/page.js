@@ -77,6 +77,7 @@ const api = {
     roots.forEach(hearAttributes);
     if (document.readyState === "complete") loadedAt ??= now();
     if (VIRTUAL && awaitsAnimation(roots)) trip("animation");
+    if (VIRTUAL && heard.has("scroll") && scrollY) trip("scroll");
     return {
       age: loadedAt === null ? 0 : now() - loadedAt,
       nextTimer: openBodies ? 0 : msToNextTimer(),
@@ -92,7 +93,7 @@ const api = {
     const result = snapshot();
     const storage = takeStorage();
     if (window === top) window.name = "";
-    return { ...result, storage, usedDatabase, restless: untracked > 0 || observed.size > 0 };
+    return { ...result, storage, usedDatabase, restless };
   },
 };
 Object.defineProperty(window, "__longinus", { value: api });

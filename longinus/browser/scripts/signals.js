@@ -3,6 +3,7 @@
 let tripped = null;
 let untracked = 0; // calls whose answer comes at a time that we cannot know
 let usedDatabase = false;
+let restless = false; // it has something running that stopping its timers does not stop
 let openBodies = 0;
 let animated = false;
 const heard = new Set(); // "scroll", "animation", "image"
@@ -41,7 +42,8 @@ function beforeAccess(owner, names, way, notice) {
 }
 
 const database = (name) => ((usedDatabase = true), trip(name));
-before(window, "Worker SharedWorker WebSocket EventSource WebTransport RTCPeerConnection BroadcastChannel", trip);
+const lasting = (name) => ((restless = true), trip(name));
+before(window, "Worker SharedWorker WebSocket EventSource WebTransport RTCPeerConnection BroadcastChannel", lasting);
 before(window, "FileReader DecompressionStream CompressionStream createImageBitmap FontFace AudioContext", trip);
 before(window.WebAssembly, "compile compileStreaming instantiate instantiateStreaming", trip);
 before(IDBFactory.prototype, "open databases deleteDatabase", database);
@@ -100,7 +102,8 @@ function listens(type, target, capture) {
   else if (type === "load" || type === "error") {
     if (target instanceof HTMLImageElement || (capture && (type === "error" || target !== window))) heard.add("image");
   } else if (type === "contentvisibilityautostatechange") observed.add(target), trip(type);
-  if (target instanceof HTMLMediaElement) trip("media");
+  else if (type === "pagereveal") trip(type);
+  if (target instanceof HTMLMediaElement) lasting("media");
 }
 
 const listen = Function.call.bind(EventTarget.prototype.addEventListener);
