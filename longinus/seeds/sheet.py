@@ -1,0 +1,194 @@
+"""Seeds from a file: a plain list, or a table with a column of addresses."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from longinus import urls
+from longinus.seeds.cells import NO_ADDRESS, NOT_AN_ADDRESS, read_cell
+from longinus.task import Seed
+from longinus.text_file import SEPARATORS, Line, declared_separator, read_lines, split_cells, trim
+
+log = logging.getLogger("longinus")
+
+_NAME = r"urls?|uri|web ?(sites?|seite|page|address)?|sites?|site web|sitio web|domains?|home ?page|links?|seeds?|www"
+_URL_NAME, _URL_WORD = re.compile(rf"\W*({_NAME})\W*", re.I), re.compile(rf"(?<![a-z])({_NAME})(?![a-z])", re.I)
+_SAMPLE = 200  # rows that decide the separator
+_TOP = 30  # rows among which the header stands
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    cells: list[str]
+    seed: Seed | None
+    problem: str | None  # why it has no seed
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: list[str]
+    rows: list[SheetRow]
+
+
+def read_sheet(path: str) -> Sheet:
+    """One row for each of the file's, less its title, header, comments and blank rows."""
+    name = f"seeds file {path}"
+    separator, lines = declared_separator(read_lines(path, "seeds file"))
+    separator = separator or _separator(lines, name)
+    rows = split_cells(lines, separator, name) if separator else _plain(lines)
+    header, rows = _take_header(rows)
+    if not rows:
+        raise ValueError(f"The {name} is empty. Put one web address on each line.")
+    width = max(len(header), *(len(row.cells) for row in rows))
+    names = _padded(header, width)
+    column = _url_column(names, rows, name)
+    rows = [row for row in rows if not (column == 0 and _is_commented_out(row))]
+    names[column] = names[column] or "url"
+    kept = [at for at in range(width) if names[at] or any(_cell(row, at) for row in rows)]
+    tag = next((at for at in kept if names[at].lower() == "tag"), width)
+
+    def sheet_row(row: Line) -> SheetRow:
+        cells, seed = [_cell(row, at) for at in kept], read_cell(_cell(row, column))
+        if isinstance(seed, str):
+            return SheetRow(cells, None, seed)
+        if header and any(row.cells[len(header) :]) and urls.split(seed.url).target != "/":
+            return SheetRow(cells, None, "more cells than the header, so the address may be split; put it in quotes")
+        return SheetRow(cells, seed._replace(tag=_cell(row, tag) or None), None)
+
+    sheet = Sheet(_unique([names[at] or f"column {n}" for n, at in enumerate(kept, 1)]), list(map(sheet_row, rows)))
+    if bad := [f"line {row.number} ({r.problem})" for row, r in zip(rows, sheet.rows, strict=True) if r.problem]:
+        shown = ", ".join(bad[:5]) + (f" and {len(bad) - 5} more" if len(bad) > 5 else "")
+        log.warning("%d of the %d rows of the %s cannot be hunted: %s.", len(bad), len(rows), name, shown)
+    return sheet
+
+
+def _cell(row: Line, at: int) -> str:
+    return row.cells[at] if at < len(row.cells) else ""
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))
+
+
+def _filled(row: Line) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _is_address(cell: str) -> bool:
+    return isinstance(read_cell(cell), Seed)
+
+
+def _has_address(row: Line) -> bool:
+    return any(map(_is_address, row.cells))
+
+
+def _is_comment(row: Line) -> bool:
+    """Not `#1 Plumbing`, which is a firm."""
+    return bool(re.match(r"(#|//)(\s|#|$)", row.cells[0]))
+
+
+def _is_commented_out(row: Line) -> bool:
+    """For a row that starts with its address. `#N/A` is a spreadsheet's way to have none."""
+    return row.cells[0].startswith("#") and read_cell(row.cells[0]) != NO_ADDRESS
+
+
+def _plain(lines: list[str]) -> list[Line]:
+    rows = []
+    for number, line in enumerate(lines, 1):
+        text = trim(re.sub(r"\s#(\s.*)?$", "", trim(line)).strip(SEPARATORS + " "))
+        if quoted := re.fullmatch(r'"((?:[^"]|"")*)"', text):
+            text = trim(quoted[1].replace('""', '"'))
+        if text:
+            rows.append(Line(number, [text]))
+    return rows
+
+
+def _separator(lines: list[str], name: str) -> str | None:
+    """The one that shows a header, or the most addresses. None for a plain list, whose URLs may hold any."""
+    plain = _plain(lines)
+    top, plain = _take_header(plain)
+    plain = plain[:_SAMPLE]
+    whole = sum(_has_address(row) and not re.search(r"/[;,|]", row.cells[0]) for row in plain)
+    fits: dict[str, tuple[bool, int, int]] = {}
+    failure = None
+    for separator in SEPARATORS:
+        try:
+            header, rows = _take_header(split_cells(lines, separator, name))
+        except ValueError as error:
+            failure = failure or error
+            continue
+        widths = [len(row.cells) for row in rows[:_SAMPLE] if _has_address(row)]
+        split = [width for width in widths if width > 1]
+        named = len(header) > 1 and any(map(_URL_NAME.fullmatch, header))
+        if named or len(split) > len(widths) / 2 or (len(widths) > whole and len(split) == len(widths) / 2):
+            fits[separator] = (named or len(header) > 1, len(widths), max(Counter(split).values(), default=0))
+    if not fits:
+        if failure and not whole:
+            raise failure
+        return None
+    best = max(fits, key=fits.__getitem__)
+    headed, addresses, alike = fits[best]
+    if headed or addresses > whole:
+        return best
+    if top or alike < addresses:
+        return None
+    table = name.lower().endswith((".csv", ".tsv"))
+    taken = "the end of a column" if table else "part of its address"
+    log.warning("Each line of the %s has %r, taken as %s. If it is not, add a header with `url`.", name, best, taken)
+    return best if table else None
+
+
+def _take_header(rows: list[Line]) -> tuple[list[str], list[Line]]:
+    """The header's cells, if there is one, and the rows of data."""
+    at = _header_at(rows[:_TOP])
+    header = [] if at is None else rows[at].cells
+    below = rows if at is None else rows[at + 1 :]
+    return header, [row for row in below if row.cells != header and not _is_comment(row)]
+
+
+def _header_at(rows: list[Line]) -> int | None:
+    data = [row for row in rows if _has_address(row) and not _is_comment(row)]
+    is_table = any(_filled(row) > 1 for row in data)
+    column = next((at for row in data for at, cell in enumerate(row.cells) if _is_address(cell)), 0)
+    ranks = {}
+    for at, row in enumerate(rows):
+        # A title may cite an address, but is narrower than the table.
+        above = [each for each in data if each.number < row.number]
+        if _has_address(row) or any(_filled(each) >= _filled(row) for each in above):
+            continue
+        named = any(map(_URL_NAME.fullmatch, row.cells))
+        if not named and (above or _is_comment(row) or read_cell(_cell(row, column)) != NOT_AN_ADDRESS):
+            continue
+        worded = bool(_URL_WORD.search(_cell(row, column))) and not re.search(r"[.:/]", _cell(row, column))
+        if _filled(row) > 1 or (not is_table and (named or worded)):
+            # Of two lines in one column, the first is the title. In a table, the second is a row with no address.
+            ranks[at] = (_filled(row) > 1, named, _filled(row), -at if _filled(row) > 1 else at)
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _url_column(names: list[str], rows: list[Line], name: str) -> int:
+    called_url = [at for at, each in enumerate(names) if each.lower() == "url"]
+    counts = {at: sum(_is_address(_cell(row, at)) for row in rows) for at in called_url or range(len(names))}
+    if not any(counts.values()):
+        where = "Its column `url` has none" if called_url else "If it is a table, name their column `url`"
+        raise ValueError(f"The {name} has no web addresses, such as https://example.com/ or example.com. {where}.")
+    named = [at for at, count in counts.items() if count and _URL_NAME.fullmatch(names[at])]
+    columns = named or [at for at, count in counts.items() if count >= max(counts.values()) / 3]
+    if len(columns) > 1:
+        shown = ", ".join(repr(names[at]) if names[at] else f"column {at + 1}" for at in columns)
+        raise ValueError(
+            f"The {name} has web addresses in several columns: {shown}. "
+            "In its header, name the one to hunt `url`, and no other."
+        )
+    return columns[0]
+
+
+def _unique(names: list[str]) -> list[str]:
+    unique: list[str] = []
+    for name in names:
+        forms = (f"{name} {n}" for n in range(2, len(names) + 2))
+        unique.append(next(f for f in forms if f not in names and f not in unique) if name in unique else name)
+    return unique
