@@ -1,7 +1,147 @@
-"""The report: one HTML file that needs nothing else."""
+"""The report: one HTML file that needs nothing else, with the verdict first."""
 
+from __future__ import annotations
+
+from base64 import b64encode
+from datetime import datetime, timezone
+from hashlib import sha256
+from importlib.resources import files
+
+from longinus.model import VERSION
+from longinus.report import coverage, evidence
 from longinus.report.findings import Findings
+from longinus.report.lines import cell
+from longinus.report.markup import address, listing, text
+from longinus.report.verdict import counted
+from longinus.settings import DEFAULTS, OPTIONS, STRATEGIES, Settings, flag
+
+_NAMED = 3  # keywords or seeds in the heading
 
 
 def document(findings: Findings) -> str:
-    return f"<!doctype html><title>Longinus</title><p>{findings.summary.hits} hits\n"
+    style, script = ((files("longinus.report") / name).read_text("utf-8") for name in ("report.css", "report.js"))
+    policy = (
+        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    title = _title(findings)
+    chart = coverage.chart(findings.depths, with_hits=any(depth.with_hits for depth in findings.depths))
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta http-equiv="x-dns-prefetch-control" content="off">
+<meta name="referrer" content="no-referrer">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<base target="_blank">
+<title>{title} · Longinus</title>
+<style>{style}</style>
+<script>{script}</script>
+</head><body>
+<header><p class="brand"><span>Longinus report</span> {_time(findings.ended_at)}</p><h1>{title}</h1>
+<p class="where">{_some([address(seed) for seed in findings.seeds[:_NAMED]], len(findings.seeds))}</p></header>
+<main>{_verdict(findings)}
+{coverage.gaps(findings)}
+<div class="pair">{evidence.keyword_list(findings)}{chart}</div>
+{evidence.results(findings)}</main>
+{_method(findings)}
+</body></html>
+"""
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+def _some(first: list[str], total: int) -> str:
+    names = first + [f"{total - len(first):,} more"] * (total > len(first))
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def _title(findings: Findings) -> str:
+    keywords = _some([f"“{text(each)}”" for each in findings.keywords[:_NAMED]], len(findings.keywords))
+    if not keywords:
+        return "List of pages"
+    if findings.settings.pages_without:
+        return f"Pages without {keywords}"
+    return f"Changes for {keywords}" if findings.settings.watch else f"Search for {keywords}"
+
+
+def _time(moment: float | None) -> str:
+    if moment is None:
+        return ""
+    when = datetime.fromtimestamp(moment, timezone.utc)
+    return f'<time datetime="{when:%Y-%m-%dT%H:%MZ}">{when.day} {when:%B %Y, %H:%M} UTC</time>'
+
+
+def _verdict(findings: Findings) -> str:
+    summary, pages = findings.summary, findings.summary.pages
+    figures = [
+        (pages["read"] + pages["partial"], "pages read", True),
+        (pages["partial"], "of them in part", False),
+        (pages["unread"], "could not be read", True),
+        (pages["queued"], "still queued", False),
+    ]
+    shown = "".join(
+        f"<div><dt>{name}</dt><dd>{number:,}</dd></div>" for number, name, always in figures if number or always
+    )
+    css, word = ("complete", "Complete") if summary.complete else ("incomplete", "Not complete")
+    return (
+        f'<section id="verdict" class="card {css}"><div><h2>{_headline(findings)}</h2>'
+        f'<p><strong class="badge">{word}</strong> {_caveat(findings)}</p></div><dl>{shown}</dl></section>'
+    )
+
+
+def _headline(findings: Findings) -> str:
+    settings, rows = findings.settings, len(findings.rows)
+    if findings.columns is not None:
+        return counted(rows, "seed" if settings.by else "page") + " without a hit" * settings.pages_without
+    hits = [hit for each in findings.hits.values() for hit in each]
+    if settings.watch and (hits or rows):
+        return f"{counted(len(hits), 'new hit')}, {rows:,} gone"
+    if hits:
+        return f"{counted(len(hits), 'hit')} on {counted(len({hit.url for hit in hits}), 'page')}"
+    if not findings.summary.pages["read"] + findings.summary.pages["partial"]:
+        return "No page was read"
+    return ("Nothing new" if settings.watch else "No hits") + " in what was read" * (not findings.summary.complete)
+
+
+def _caveat(findings: Findings) -> str:
+    summary = findings.summary
+    if summary.complete:
+        return "Every page in scope was read." + " Some on other sites were not." * bool(summary.problems)
+    reasons = []
+    if queued := summary.pages["queued"]:
+        reasons.append(f"The hunt is still running or was stopped, with {counted(queued, 'page')} to go.")
+    if summary.problems:
+        reasons.append(f"{counted(len(summary.problems), 'page')} could not be read in full.")
+    if findings.lost_seeds:
+        reasons.append(f"There was nothing to read at {counted(len(findings.lost_seeds), 'starting page')}.")
+    if not reasons and summary.pages["read"]:
+        reasons.append("The hunt stopped before its last hit.")
+    return " ".join([*reasons, "There may be more than this report shows."])
+
+
+def _method(findings: Findings) -> str:
+    facts = {
+        "Started from": listing((f"<li>{address(seed)}</li>" for seed in findings.seeds), 5, "plain"),
+        "Options": " ".join(f"<code>{text(option)}</code>" for option in _options(findings.settings)),
+        "Left out": coverage.left_out(findings),
+        "Time taken": f"{findings.summary.seconds:,.1f} s",
+    }
+    shown = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)
+    return (
+        f"<footer><h2>How this was made</h2><dl>{shown}</dl><p>A hit is a page that has a keyword; up to three of its "
+        f"passages are shown, and each opens the page at that place. Made by Longinus {VERSION}.</p></footer>"
+    )
+
+
+def _options(settings: Settings) -> list[str]:
+    """Those that bear on what is found. None of them is a secret."""
+    strategy = next(name for name, each in STRATEGIES.items() if each == settings.strategy)
+    shown = [f"--strategy {strategy}"]
+    for name, option in OPTIONS.items():
+        value = getattr(settings, name)
+        if option.life == "hunt" and name != "strategy" and value != getattr(DEFAULTS, name):
+            values = value if isinstance(value, tuple) else (value,)
+            shown += [flag(name) if isinstance(each, bool) else f"{flag(name)} {cell(each)}" for each in values]
+    return shown

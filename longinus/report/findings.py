@@ -40,6 +40,7 @@ class Depth(NamedTuple):
 class Findings:
     settings: Settings
     summary: Summary
+    keywords: list[str]
     seeds: list[str]
     ended_at: float | None
     lost_seeds: list[Page]
@@ -72,6 +73,7 @@ def gather(
     return Findings(
         settings=settings,
         summary=summary,
+        keywords=[keyword.text for keyword in keywords],
         seeds=list(dict.fromkeys(url for (url,) in database.execute("SELECT url FROM seeds ORDER BY id"))),
         ended_at=database.one("SELECT max(ended_at) FROM urls"),
         lost_seeds=lost_seeds,

@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+from longinus.report.verdict import counted
+
 
 def watched() -> bool:
     """Whether somebody is there to see progress: at a terminal, or in a notebook."""
@@ -27,7 +29,7 @@ def progress(counts: Callable[[], Mapping[str, int]]) -> Iterator[None]:
         now, seconds = counts(), time.monotonic() - started
         read = now["read"] + now["partial"]
         parts = [
-            (f"{now['hits']:,} hits", "bold green"),
+            (counted(now["hits"], "hit"), "bold green"),
             (f" · {read:,} read · {max(now['queued'], 0):,} to go", ""),
             (f" · {problems:,} not read whole" if (problems := now["partial"] + now["unread"]) else "", "yellow"),
             (f" · {read / max(seconds, 1):.0f}/s · {int(seconds) // 60}:{int(seconds) % 60:02}", "dim"),

@@ -11,8 +11,8 @@ from longinus.report.lines import printable
 _SHOWN = 10
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def why_incomplete(summary: Summary, lost_seeds: Sequence[Page]) -> str:
@@ -33,10 +33,13 @@ def verdict(summary: Summary, lost_seeds: Sequence[Page]) -> list[str]:
     if summary.complete and problems:
         lines.append("These pages on other sites could not be read whole:")
     # One of each kind comes first, so that a hundred timeouts do not hide the one bot check.
-    kinds = {page.reason: page for page in reversed(problems)}.values()
-    for page in list(dict.fromkeys([*reversed(kinds), *problems[:_SHOWN]]))[: max(_SHOWN, len(kinds))]:
+    kinds: dict[object, Page] = {}
+    for page in problems:
+        kinds.setdefault((page.state, page.reason), page)
+    shown = list(dict.fromkeys([*kinds.values(), *problems[:_SHOWN]]))[: max(_SHOWN, len(kinds))]
+    for page in shown:
         what = f"{page.state}/{page.reason}" if page.reason else f"{page.state} ({page.http_status})"
         lines.append(printable(f"  {what}  {page.url[:200]}" + (f"  {page.detail}" if page.detail else "")))
-    if len(problems) > _SHOWN:
-        lines.append("  …and more. --format jsonl lists every page.")
+    if len(problems) > len(shown):
+        lines.append(f"  …and {len(problems) - len(shown):,} more. --format jsonl lists every page.")
     return lines

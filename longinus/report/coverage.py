@@ -1,0 +1,119 @@
+"""The part of a report that says how far the hunt saw: what it could not read and why, and its pages by depth."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from longinus.model import Page, Reason, State
+from longinus.report.findings import Depth, Findings
+from longinus.report.markup import address, listing, text
+from longinus.report.verdict import counted
+
+WHY = {
+    Reason.SCOPE: "outside the part of the web that was searched",
+    Reason.DEPTH: "too many links from the start",
+    Reason.FILTER: "refused by a filter",
+    Reason.NOFOLLOW: "marked as not to be followed",
+    Reason.MEDIA: "pictures, video, archives or programs",
+    Reason.LOGOUT: "would have signed out",
+    Reason.ACTION: "might have deleted or cancelled something",
+    Reason.TIMEOUT: "time ran out",
+    Reason.PENDING: "still waiting for data",
+    Reason.RESOURCE: "a script or its data failed to load",
+    Reason.FRAME: "a frame failed to load",
+    Reason.SCROLL_LIMIT: "still growing when scrolling stopped",
+    Reason.TRUNCATED: "cut short",
+    Reason.NO_TEXT: "a scan, with no text to search",
+    Reason.NOT_RENDERED: "has scripts that were not run",
+    Reason.ROBOTS: "the site's robots.txt does not allow it",
+    Reason.BLOCKED: "the site turned the crawler away",
+    Reason.LOGIN: "needs a sign-in or consent",
+    Reason.HTTP_ERROR: "the server answered with an error",
+    Reason.NETWORK: "the connection failed",
+    Reason.TLS: "no secure connection could be made",
+    Reason.CRASH: "crashed the browser or the reader",
+    Reason.TOO_LARGE: "larger than the size limit",
+    Reason.UNSUPPORTED: "in a format that cannot be read",
+    Reason.REDIRECT_LOOP: "redirects without end",
+    Reason.TRAP: "part of a seemingly endless series of addresses",
+    Reason.PRIVATE_ADDRESS: "at a private network address",
+}
+_MOST_BARS = 12
+_WIDTH, _TOP, _BASE = 440, 18, 112
+
+
+def gaps(findings: Findings) -> str:
+    kinds: dict[str, list[Page]] = defaultdict(list)
+    for page in findings.summary.problems:
+        how = "Read in part" if page.state == State.PARTIAL else "Not read"
+        kinds[f"{how}: {_why(page.reason)}"].append(page)
+    groups = [("Nothing to read at a starting address", findings.lost_seeds, "gap")]
+    groups += [(why, pages, "gap") for why, pages in sorted(kinds.items(), key=lambda each: -len(each[1]))]
+    groups += [("Broken link: the page does not exist", findings.missing, "broken")]
+    shown = "".join(
+        f'<details class="{css}"{" open" * (css == "gap" and len(pages) <= 3)}>'
+        f'<summary>{text(why)} <span class="count">{counted(len(pages), "page")}</span></summary>'
+        f"{listing(map(_problem, pages), 20, 'plain')}</details>"
+        for why, pages, css in groups
+        if pages
+    )
+    return shown and f'<section id="gaps" class="card"><h2>What could not be read</h2>{shown}</section>'
+
+
+def left_out(findings: Findings) -> str:
+    return "<br>".join(
+        f"{counted(count, 'link')}: {text(_why(Reason(reason)))}" for reason, count in findings.excluded.items()
+    )
+
+
+def _why(reason: Reason | None) -> str:
+    return WHY.get(reason, str(reason)) if reason else "no reason was recorded"
+
+
+def _problem(page: Page) -> str:
+    detail = page.detail or (f"HTTP {page.http_status}" if page.http_status else _why(page.reason))
+    source = f" · linked from {address(page.parent)}" if page.parent else ""
+    return f"<li>{address(page.url)} <small>{text(detail)}{source}</small></li>"
+
+
+def chart(depths: Sequence[Depth], with_hits: bool) -> str:
+    if not depths:
+        return ""
+    bars = _bars(depths)
+    tallest, step = max(map(sum, bars.values())), _WIDTH / len(bars)
+    width = min(step * 0.7, 64)
+    names = {"hit": "with a hit", "read": "without" if with_hits else "read", "unread": "not read"}
+    shapes, spoken = [], []
+    for index, (label, counts) in enumerate(bars.items()):
+        middle, top = step * (index + 0.5), float(_BASE)
+        for css, count in zip(names, counts, strict=True):
+            if count:
+                height = max(count / tallest * (_BASE - _TOP - 4), 2)
+                top -= height
+                shapes.append(
+                    f'<rect class="{css}" x="{middle - width / 2:.1f}" y="{top:.1f}" width="{width:.1f}" '
+                    f'height="{height:.1f}"><title>{count:,} {names[css]}</title></rect>'
+                )
+        shapes.append(f'<text class="total" x="{middle:.1f}" y="{top - 5:.1f}">{sum(counts):,}</text>')
+        shapes.append(f'<text x="{middle:.1f}" y="{_BASE + 16}">{label}</text>')
+        spoken.append(f"depth {label}: {counted(sum(counts), 'page')}")
+    used = [css for index, css in enumerate(names) if any(counts[index] for counts in bars.values())]
+    legend = "".join(f'<span class="key {css}">{names[css]}</span>' for css in used)
+    return (
+        f'<section id="depths" class="card"><h2>Pages by depth</h2><svg viewBox="0 0 {_WIDTH} {_BASE + 22}" role="img" '
+        f'aria-label="{"; ".join(spoken)}"><path d="M0 {_BASE}H{_WIDTH}"/>{"".join(shapes)}</svg>'
+        f'<p class="legend"><span>Links from the start</span>{legend}</p></section>'
+    )
+
+
+def _bars(depths: Sequence[Depth]) -> dict[str, list[int]]:
+    """A deep site has several depths to a bar."""
+    deepest = depths[-1].hops
+    span = deepest // _MOST_BARS + 1
+    bars = {}
+    for low in range(0, deepest + 1, span):
+        high = min(low + span - 1, deepest)
+        inside = [depth[1:] for depth in depths if low <= depth.hops <= high]
+        bars[f"{low}–{high}" if high > low else str(low)] = [sum(each[part] for each in inside) for part in range(3)]
+    return bars
