@@ -28,6 +28,13 @@ class Departure(NamedTuple):
     headers: Mapping[str, str] = {}
 
 
+class Mark(NamedTuple):
+    before: str
+    found: str
+    after: str
+    caption: str
+
+
 @dataclass(frozen=True)
 class Job:
     url: str
@@ -35,6 +42,11 @@ class Job:
     seconds: float
     # Fetches a frame's document, on a thread of its own. It raises `Unreadable` if it may not or cannot.
     frame: Callable[[Departure], Reply]
+    # Fetches any other request in the browser's stead, for the origins in `ours` and for those whose certificate only
+    # we trust. None leaves it to the browser.
+    resource: Callable[[Departure], Reply | None]
+    ours: frozenset[str] = frozenset()
+    marks: tuple[Mark, ...] = ()  # each gets a picture
     cookies: list[dict[str, Any]] = field(default_factory=list)
     storage: Storage = field(default_factory=dict)
     credentials: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # headers by origin
@@ -61,6 +73,7 @@ class Rendered:
     links: list[str] = field(default_factory=list)  # where else it tried to go
     gap: Gap | None = None
     retry: bool = False
+    pictures: list[bytes] = field(default_factory=list)
     cookies: list[dict[str, Any]] | None = None
     storage: Storage = field(default_factory=dict)
     refusals: list[tuple[str, dict[str, str]]] = field(default_factory=list)  # URL and headers of each 429 and 503

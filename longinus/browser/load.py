@@ -23,6 +23,7 @@ for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kep
   for (const key in items ?? {}) if (storage.getItem(key) === null) storage.setItem(key, items[key]); } catch {}"""
 # A sandbox can keep our script out of a frame, and then also the frame's own.
 _WITHOUT_SCRIPT = {"finish": "({url: document.URL, html: document.documentElement.outerHTML})"}
+_FORWARDED = ("Content-Type", "Cookie", "Origin", "Referer")
 _MOST_FRAMES = 200
 
 
@@ -33,6 +34,7 @@ class Mode:
     virtual: bool = True
     images: bool = False  # else each is answered with one pixel, which runs its load handler
     blocked: frozenset[str] = frozenset()  # foreign URLs that never answered, and kept the page from loading
+    distrusted: frozenset[str] = frozenset()  # origins whose issuer the browser does not know, as we may
 
 
 class Tripped(Exception):
@@ -51,13 +53,14 @@ class Load:
         self.requests_at_load = 0
         self._handed_over = False
         self._frames = 0
+        self._ours = job.ours | mode.distrusted
         self._storage_script: str | None = None
 
     def start(self) -> None:
         tab, job = self.tab, self.job
         patterns: list[Message] = [{"resourceType": "Document"}]
         patterns += [] if self.mode.images else [{"resourceType": "Image"}]
-        patterns += [{"urlPattern": f"{origin}/*"} for origin in job.credentials]
+        patterns += [{"urlPattern": f"{origin}/*"} for origin in sorted({*job.credentials, *self._ours})]
         patterns += [{"urlPattern": urls.split(url).origin + "/*"} for url in self.mode.blocked]
         tab.prepare(job.cookies, patterns)
         if tab.seconds_ahead < -2:
@@ -193,10 +196,12 @@ class Load:
         elif kind == "Image" and not self.mode.images:
             self.stood_in = True
             self._fulfil(key, _PIXEL)
+        elif kind != "Document" and urls.split(url).origin in self._ours:
+            threading.Thread(
+                target=self._fetch_resource, args=(key, request), name="longinus-resource", daemon=True
+            ).start()
         elif kind != "Document":
-            extra = self.job.credentials.get(urls.split(url).origin, {})
-            headers = {"headers": _entries(list((dict(extra) | request["headers"]).items()))} if extra else {}
-            self.tab.send("Fetch.continueRequest", requestId=key, **headers)
+            self._continue(key, request)
         elif params["frameId"] != self.tab.frame:
             threading.Thread(target=self._fetch_frame, args=(key, request), name="longinus-frame", daemon=True).start()
         elif not self._handed_over and _same_page(url, self.job.url):
@@ -206,6 +211,25 @@ class Load:
             self._abort(key)
             if self.committed:
                 self._depart(_departure(request), overrides=False)
+
+    def _continue(self, key: str, request: Message) -> None:
+        """A redirect does not inherit these headers, and is paused again if its origin may have them."""
+        extra = self.job.credentials.get(urls.split(request["url"]).origin, {})
+        headers = {name.title(): value for name, value in request["headers"].items()}
+        entries = [{"name": name, "value": value} for name, value in (headers | dict(extra)).items()]
+        self.tab.send("Fetch.continueRequest", requestId=key, **({"headers": entries} if extra else {}))
+
+    def _fetch_resource(self, key: str, request: Message) -> None:
+        with suppress(Gone):
+            try:
+                reply = self.job.resource(_departure(request, all_headers=True))
+            except Exception:  # whatever it is, the browser is waiting for an answer
+                self.tab.send("Fetch.failRequest", requestId=key, errorReason="Failed")
+                return
+            if reply:
+                self._fulfil(key, reply)
+            else:
+                self._continue(key, request)
 
     def _fetch_frame(self, key: str, request: Message) -> None:
         self._frames += 1
@@ -244,12 +268,8 @@ def _same_page(one: str, other: str) -> bool:
     return urls.split(one).origin == urls.split(other).origin
 
 
-def _departure(request: Message) -> Departure:
+def _departure(request: Message, all_headers: bool = False) -> Departure:
     body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
     headers = {name.title(): value for name, value in request["headers"].items()}
-    kept = {name: headers[name] for name in ("Content-Type", "Cookie", "Origin", "Referer") if name in headers}
+    kept = {name: value for name, value in headers.items() if all_headers or name in _FORWARDED}
     return Departure(request["url"] + request.get("urlFragment", ""), request["method"], body or None, kept)
-
-
-def _entries(headers: list[tuple[str, str]]) -> list[Message]:
-    return [{"name": name, "value": value} for name, value in headers]

@@ -34,6 +34,7 @@ class _Habits:
 
     trips: float = 0  # the share of late tries
     images: bool = False
+    distrusted: frozenset[str] = frozenset()
     pages: int = 0
 
 
@@ -72,7 +73,8 @@ class Pool:
         site = urls.split(job.url).site
         habits = self._habits.setdefault(site, _Habits())
         habits.pages += 1
-        probe, careful, seconds = habits.pages % _PROBE_EVERY == 0, Mode(), job.seconds
+        probe, seconds = habits.pages % _PROBE_EVERY == 0, job.seconds
+        careful = Mode(virtual=not job.marks, images=bool(job.marks), distrusted=habits.distrusted)
 
         def kind() -> Kind:
             """Asked again while we wait for a tab, since other pages are teaching us meanwhile."""
@@ -81,7 +83,7 @@ class Pool:
         try:
             while True:
                 with self._tab(kind, job.alone) as tab:
-                    mode = Mode(tab.kind.virtual, careful.images or habits.images, careful.blocked)
+                    mode = replace(careful, virtual=tab.kind.virtual, images=careful.images or habits.images)
                     deadline = time.monotonic() + seconds  # the wait for a tab is not the page's doing
                     try:
                         rendered = Reading(Load(tab, job, mode, deadline), self._settings).read()
@@ -96,6 +98,7 @@ class Pool:
                         careful = replace(mode, virtual=False)
                     habits.trips += (1 - habits.trips) * 0.4 * (mode.virtual and not careful.virtual)
                     habits.images |= careful.images
+                    habits.distrusted |= careful.distrusted
                     seconds = deadline - time.monotonic()
         except (Gone, Refused) as error:
             raise Unreadable(Reason.CRASH, str(error), retry=True) from None

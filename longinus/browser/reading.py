@@ -12,6 +12,7 @@ from longinus import urls
 from longinus.browser.devtools import Message, Overdue, Refused
 from longinus.browser.job import Rendered
 from longinus.browser.load import Load, Mode, Tripped, view
+from longinus.browser.pictures import take_pictures
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
 
@@ -45,6 +46,7 @@ class Reading:
             else:
                 self._in_real_time()
             self._note_traffic()
+            self._result.pictures = take_pictures(self._load)
             self._finish()
         except Tripped:
             raise Again(replace(self._load.mode, virtual=False)) from None
@@ -213,6 +215,8 @@ class Reading:
         traffic, result = self._traffic, self._result
         stuck = [] if self._hold() else traffic.holding()
         pending = [url for url in stuck if traffic.is_own(url) or not self._load.parsed]
+        if (mode := self._load.mode).distrusted < mode.distrusted | traffic.distrusted:
+            raise Again(replace(mode, distrusted=mode.distrusted | traffic.distrusted))
         if traffic.failed:
             result.gap, result.retry = Gap(Reason.RESOURCE, traffic.failed), True
         elif traffic.failed_frame:

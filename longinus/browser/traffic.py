@@ -34,6 +34,7 @@ class Traffic:
         self.last_answer = 0.0
         self.failed: str | None = None  # a script or data request to the page's own site
         self.failed_frame: str | None = None
+        self.distrusted: set[str] = set()
         self.refusals: list[tuple[str, dict[str, str]]] = []
 
     def is_own(self, url: str) -> bool:
@@ -85,6 +86,8 @@ class Traffic:
             if request.kind == "EventSource" or _STREAM.match(response["mimeType"]) or status >= 400:
                 self._end(key)
         elif method == "Network.loadingFailed":
+            if params["errorText"] == "net::ERR_CERT_AUTHORITY_INVALID":
+                self.distrusted.add(urls.split(request.url).origin)
             by_policy = params.get("blockedReason") or params.get("corsErrorStatus")
             if not params.get("canceled") and (request.kind == "Document" or not by_policy):
                 self._fail(request, f"failed with {params['errorText']}")

@@ -72,6 +72,7 @@ class Renderer:
                 _reply(source.response, source.encoding),
                 seconds,
                 self._frame_fetcher(source, seconds, guarded, documents),
+                lambda _: None, frozenset(), (),
                 [to_devtools(cookie) for cookie in cookies],
                 storage or self._storage,
                 self._client.credentials,
