@@ -174,5 +174,5 @@ def test_forms_of_a_searxng_address(server, ending, start):
 
 
 def test_an_unknown_engine():
-    with pytest.raises(LonginusError, match="`auto` or the address"):
+    with pytest.raises(LonginusError, match="`auto`, `brave` or a SearXNG"):
         find(["a"], "google")

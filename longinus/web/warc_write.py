@@ -1,0 +1,123 @@
+"""Writes the responses of a hunt to a WARC file."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import threading
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+from longinus.extract.formats import SNIFF_BYTES
+from longinus.model import VERSION, LonginusError, Reason
+from longinus.web import failures
+from longinus.web.client import READABLE, Response
+from longinus.web.warc_records import GZIP, Damaged, Reader, warcio
+
+# The first three are no longer true of a decoded body. The others could sign a reader in.
+_LEFT_OUT = re.compile(
+    r"content-(encoding|length)|transfer-encoding|.*(cookie|authorization|authentication|token|api-?key).*", re.I
+)
+_USERINFO = re.compile(r"^((?:https?:)?//)[^/?#]*@", re.I)
+_ERROR_PAGE_BYTES = 2**18  # where the client stops reading one
+
+
+class WarcWriter:
+    def __init__(self, path: str, append: bool) -> None:
+        self._path, self._lock = os.fspath(path), threading.Lock()
+        self._writer, self._headers = warcio("warcwriter").WARCWriter, warcio("statusandheaders").StatusAndHeaders
+        self._builder = warcio("recordbuilder").RecordBuilder()
+        self._gzip = self._path.lower().endswith(".gz")
+        try:
+            if append and os.path.isfile(path):
+                self._mend()
+            self._file = open(path, "ab" if append else "wb", buffering=0)  # noqa: SIM115
+        except OSError as error:
+            raise ValueError(f"Cannot write the archive {path}: {error.strerror}. Check the path.") from None
+        name = os.path.basename(os.fsencode(path)).decode(errors="replace")
+        about = {"software": f"Longinus/{VERSION}", "format": "WARC File Format 1.0"}
+        try:
+            self._put(self._builder.create_warcinfo_record(name, about))
+        except LonginusError:
+            self.close()
+            raise
+
+    def write(self, request_url: str, response: Response) -> None:
+        kept = [(name, value) for name, value in response.headers.iteritems() if not _LEFT_OUT.fullmatch(name)]
+        headers = [(_plain(name), _plain(_USERINFO.sub(r"\1", value))) for name, value in kept]
+        headers.append(("Content-Length", str(len(response.body))))
+        why = _why_cut(response)
+        record = self._builder.create_warc_record(
+            _USERINFO.sub(r"\1", request_url).partition("#")[0],
+            "response",
+            payload=io.BytesIO(response.body),
+            length=len(response.body),
+            http_headers=self._headers(failures.status_line(response.status), headers, protocol="HTTP/1.1"),
+            warc_headers_dict={"WARC-Truncated": why} if why else {},
+        )
+        self._put(record)
+
+    def close(self) -> None:
+        with self._lock:
+            try:
+                self._file.close()
+            except OSError as error:
+                raise self._failure(error) from None
+
+    def _put(self, record: Any) -> None:
+        whole = io.BytesIO()
+        self._writer(whole, gzip=self._gzip).write_record(record)
+        rest = memoryview(whole.getvalue())
+        with self._lock:
+            if self._file.closed:
+                return  # a visit that outlived its hunt
+            start = os.fstat(self._file.fileno()).st_size
+            try:
+                while rest:
+                    rest = rest[self._file.write(rest) :]
+            except OSError as error:
+                with suppress(OSError):
+                    self._file.truncate(self._file.seek(start))
+                raise self._failure(error) from None
+
+    def _failure(self, error: OSError) -> LonginusError:
+        return LonginusError(f"Cannot write to the archive {self._path}: {error.strerror}. Free some space there.")
+
+    def _mend(self) -> None:
+        """Drops a last record that was being written when the hunt was killed."""
+        with open(self._path, "r+b") as file:
+            start = file.read(2)
+            if self._gzip and start == GZIP[:1]:
+                file.truncate(0)
+            file.seek(0)
+            try:
+                for _ in Reader(file):
+                    pass
+            except Damaged as damage:
+                if not damage.torn or damage.offset is None:
+                    raise ValueError(
+                        f"Cannot add to {self._path}: it is damaged, or not a WARC archive. Give --warc another file."
+                    ) from None
+                file.truncate(damage.offset)
+            if file.seek(0, os.SEEK_END):
+                self._gzip = start == GZIP[:2]
+
+
+def _plain(text: str) -> str:
+    """Escapes bytes as a browser does in a Location. warcio would escape the whole value, slashes and all."""
+    return re.sub(
+        r"[^ -~]", lambda c: quote(c[0], encoding="latin-1", errors="replace"), re.sub(r"[\r\n\t]+", " ", text)
+    )
+
+
+def _why_cut(response: Response) -> str | None:
+    if response.cut:
+        return {Reason.TIMEOUT: "time", Reason.NETWORK: "disconnect"}.get(response.cut.reason, "unspecified")
+    # Of a picture or a long error page the client reads only the start, and calls that no fault.
+    length, size = response.headers.get("Content-Length", ""), len(response.body)
+    if re.fullmatch(r"[0-9]{1,18}", length) and "Content-Encoding" not in response.headers:
+        return "length" if 0 < size < int(length) else None
+    unwanted = response.format not in READABLE and size >= SNIFF_BYTES
+    return "length" if unwanted or (response.status >= 300 and size >= _ERROR_PAGE_BYTES) else None
