@@ -15,7 +15,6 @@ from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.database import Database
 
-REPEATED_FROM = 3  # pages
 _MOST_SNIPPETS = 3  # that a hit keeps
 _LONGEST_ROUTE = 6
 
@@ -133,14 +132,16 @@ def fold_repeats(hits: Sequence[Hit]) -> tuple[list[tuple[Hit, list[Passage]]], 
         for passage in dict.fromkeys(its):
             pages[passage].append(hit)
     by_spread = sorted(pages.items(), key=lambda each: -len(each[1]))
-    repeats = {passage: on for passage, on in by_spread if len(on) >= REPEATED_FROM}
+    # A heading stands on three or four pages: its own, its neighbours' and the contents. That is not yet many.
+    many = 5 if len(hits) > 5 else 3
+    repeats = {passage: on for passage, on in by_spread if len(on) >= many}
     fewest = {its: hit.count for hit, its in said}
     alike = Counter((its, hit.count) for hit, its in said)
     listed = []
     for hit, its in said:
         own = [passage for passage in dict.fromkeys(its) if passage not in repeats]
         # A match close behind another has no snippet of its own, as in a footer of two lines.
-        usual = 0 < len(its) < _MOST_SNIPPETS and hit.count == fewest[its] and alike[its, hit.count] >= REPEATED_FROM
+        usual = 0 < len(its) < _MOST_SNIPPETS and hit.count == fewest[its] and alike[its, hit.count] >= many
         if own or not (usual or hit.count <= sum(map(_times, its))):
             listed.append((hit, own))
     return sorted(listed, key=lambda each: not each[1]), repeats
