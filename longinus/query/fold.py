@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from functools import cached_property
+from collections.abc import Callable
+from functools import partial
 
 _QUOTES = "\"'`´ʹʺʻʼ‘’‚‛“”„‟′″‵‶«»‹›「」『』〝〞〟"
 _INVISIBLE = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
@@ -16,9 +17,17 @@ _SPACES = re.compile("  +")
 _ASCII_CHANGES = [(space, " ") for space in "\n\t\r\v\f\x1c\x1d\x1e\x1f"] + [('"', "'"), ("`", "'")]
 # Where text can be cut so that its halves fold as they do in the whole.
 _SAFE_CUT = re.compile("[0-9A-Za-z\u0391-\u03c9\u0410-\u044f\u05d0-\u05ea\u0621-\u064a\u0905-\u0939\u0e01-\u0e2e"
-                       "\u3041-\u3096\u4e00-\u9fff\uac00-\ud7a3]")  # fmt: skip
+                       "\u3041-\u3096\u4e00-\u9fff\uac00-\ud7a3]|(?<=\\s)[^\\W\u037a\ufb50-\ufeff]")  # fmt: skip
 # Scripts that put no spaces between words, so that any place may be a word's edge.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+# With the optional vowel points of Hebrew and Arabic. The marks of kana and of Indic scripts spell other words.
+_ACCENTS = re.compile("[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f"
+                      "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u064b-\u065f\u0670]")  # fmt: skip
+_MAY_HAVE_ACCENTS = re.compile("[\xc0-\u06ff\u1ab0-\u1aff\u1d00-\u1fff\u2c60-\u2c7f\ua720-\ua7ff\ufe20-\ufe2f]+")
+_LATIN_WITH = re.compile(r"LATIN (SMALL|CAPITAL) LETTER ([A-Z]) WITH (?!SMALL)")  # ø, ł and đ do not decompose
+_PLAIN_LETTERS = {"æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ð": "d", "Ð": "D", "ı": "i", "й": "й", "Й": "Й"}
+_PIECE = 250  # characters from one cut to the next
 
 
 class _Table(dict[int, str]):
@@ -37,56 +46,120 @@ class _Table(dict[int, str]):
         return plain
 
 
-_TABLE = _Table()
+class _Unaccented(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        plain = _PLAIN_LETTERS.get(char)
+        if plain is None:
+            plain = _ACCENTS.sub("", unicodedata.normalize("NFD", char))
+            if len(plain) == 1 and (latin := _LATIN_WITH.match(unicodedata.name(plain, ""))):
+                plain = latin[2].lower() if latin[1] == "SMALL" else latin[2]
+            elif plain != char:
+                plain = plain.translate(self)
+        self[code] = plain
+        return plain
 
 
-def fold(text: str, case_sensitive: bool = False) -> str:
+_TABLE, _UNACCENTED = _Table(), _Unaccented()
+
+
+def fold(text: str, case_sensitive: bool = False, ignore_accents: bool = False) -> str:
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _UNCOMMON.sub(lambda run: run[0].translate(_TABLE), text))
-        if not case_sensitive:
-            # Turkish has its own pairs of capital and small i.
-            text = unicodedata.normalize("NFC", text.replace("İ", "i").replace("ı", "i").casefold())
+        text = _UNCOMMON.sub(lambda run: run[0].translate(_TABLE), text)
+    if not text.isascii():
+        text = unaccented(text) if ignore_accents else unicodedata.normalize("NFC", text)
+    if text.isascii():
+        text = text if case_sensitive else text.lower()
     elif not case_sensitive:
-        text = text.lower()
+        # Turkish has its own pairs of capital and small i.
+        text = unicodedata.normalize("NFC", text.replace("İ", "i").replace("ı", "i").casefold())
     for old, new in _ASCII_CHANGES:
         text = text.replace(old, new)
     return _SPACES.sub(" ", text) if "  " in text else text
 
 
-def in_word(char: str) -> bool:
-    """Whether `char`, next to a match, shows that the match is only part of a word."""
-    if not char or _UNSPACED.match(char):
+def folding(case_sensitive: bool, ignore_accents: bool) -> Callable[[str], str]:
+    return partial(fold, case_sensitive=case_sensitive, ignore_accents=ignore_accents)
+
+
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return _MAY_HAVE_ACCENTS.sub(lambda run: run[0].translate(_UNACCENTED), unicodedata.normalize("NFC", text))
+
+
+def is_word(text: str, start: int, end: int) -> bool:
+    """Whether `text[start:end]` is more than a part of a longer word."""
+    return not (start and _goes_on(text[start], text[start - 1])) and not _goes_on(text[end - 1], text[end : end + 1])
+
+
+def _goes_on(edge: str, beyond: str) -> bool:
+    if not beyond or beyond == " " or _UNSPACED.match(beyond) or _UNSPACED.match(edge):
         return False
-    return char.isalpha() or char.isdecimal() or char == "_" or unicodedata.category(char)[0] == "M"
+    return beyond.isalpha() or beyond.isdecimal() or beyond == "_" or unicodedata.category(beyond)[0] == "M"
 
 
 class Folded:
     """A folded text that can tell where its characters stood."""
 
-    def __init__(self, source: str, case_sensitive: bool) -> None:
-        self.source, self._case_sensitive = source, case_sensitive
+    def __init__(self, source: str, fold: Callable[[str], str]) -> None:
+        self.source, self._fold = source, fold
+        self._text: str | None = None
         self._cuts, self._folded_cuts = [0], [0]
 
-    @cached_property
+    @property
     def text(self) -> str:
-        return fold(self.source, self._case_sensitive)
+        if self._text is None:  # not `cached_property`, which before Python 3.12 has one lock for all threads
+            self._text = self._fold(self.source)
+        return self._text
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The part of the source that became `text[start:end]`."""
-        first, last = self._shortest_prefix(start + 1) - 1, self._shortest_prefix(end)
-        while last < len(self.source) and unicodedata.combining(self.source[last]):
+        if self._unmoved():
+            return start, end
+        last = self._shortest_prefix(end) if end else 0
+        if start == end:
+            return last, last
+        first = self._shortest_prefix(start + 1) - 1
+        while last < len(self.source) and self._joins_previous(last):
             last += 1
         return first, last
 
+    def position(self, at: int) -> int:
+        """Where in `text` this place of the source is."""
+        if self._unmoved():
+            return at
+        while self._cuts[-1] < at:
+            self._cut()
+        piece = bisect_right(self._cuts, at) - 1
+        return self._folded_cuts[piece] + self._length(self._cuts[piece], at)
+
+    def _unmoved(self) -> bool:
+        return self.source.isascii() and len(self.text) == len(self.source)
+
+    def _joins_previous(self, at: int) -> bool:
+        """As an accent does, or the vowel of a Hangul syllable that is spelled out."""
+        char, start = self.source[at], max(at - 3, 0)
+        if char.isascii() or unicodedata.category(char)[0] not in "LM":
+            return False
+        return bool(unicodedata.combining(char)) or self._length(start, at + 1) == self._length(start, at)
+
     def _length(self, start: int, end: int) -> int:
-        return len(fold(self.source[start:end], self._case_sensitive))
+        return len(self._fold(self.source[start:end]))
+
+    def _cut(self) -> None:
+        cuts = self._cuts
+        safe = _SAFE_CUT.search(self.source, cuts[-1] + _PIECE)
+        cuts.append(safe.start() if safe else len(self.source))
+        self._folded_cuts.append(self._folded_cuts[-1] + self._length(cuts[-2], cuts[-1]))
 
     def _shortest_prefix(self, length: int) -> int:
         cuts, folded = self._cuts, self._folded_cuts
         while folded[-1] < length and cuts[-1] < len(self.source):
-            safe = _SAFE_CUT.search(self.source, cuts[-1] + 1000)
-            cuts.append(safe.start() if safe else len(self.source))
-            folded.append(folded[-1] + self._length(cuts[-2], cuts[-1]))
+            self._cut()
         piece = min(bisect_right(folded, length - 1), len(cuts) - 1) - 1
         start, wanted = cuts[piece], length - folded[piece]
+        guess = start + wanted  # right unless something on the way folds to another length
+        if guess <= cuts[piece + 1] and self._length(start, guess - 1) < wanted <= self._length(start, guess):
+            return guess
         return start + bisect_left(range(start, cuts[piece + 1]), wanted, key=lambda end: self._length(start, end))

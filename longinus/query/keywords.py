@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from longinus.query.fold import fold
+from longinus.query.patterns import fault
+from longinus.query.syntax import parse
 from longinus.settings import Settings
 
 _LOOKS_LIKE_REGEX = re.compile(r"\\[bdswDSW.]|\.[*+?]|\[.+\]|\w\|\w|\(\?|^\^|\w\$$|\{\d+,?\d*\}|[\w)]\?\w")
@@ -15,10 +17,13 @@ _LOOKS_LIKE_REGEX = re.compile(r"\\[bdswDSW.]|\.[*+?]|\[.+\]|\w\|\w|\(\?|^\^|\w\
 class Keyword(NamedTuple):
     text: str  # as the user gave it
     flags: int | None = None  # those of a compiled pattern
+    query: bool = False
 
 
 def keywords_from(given: Iterable[Any], settings: Settings) -> tuple[Keyword, ...]:
-    keywords = tuple(dict.fromkeys(_keyword(each, settings) for each in given))
+    """The keywords `given`, and then the queries of `settings`."""
+    plain = [_keyword(each, settings) for each in given]
+    keywords = tuple(dict.fromkeys([*plain, *(_query(each, settings) for each in settings.query)]))
     if not keywords:
         raise ValueError("There is no keyword to look for. Give at least one.")
     return keywords
@@ -29,20 +34,29 @@ def _keyword(given: Any, settings: Settings) -> Keyword:
         return Keyword(given.pattern, given.flags)
     if not isinstance(given, str):
         raise ValueError(f"A keyword must be a string or a compiled pattern, not {given!r}.")
-    if not fold(given).strip():
+    if not fold(given, ignore_accents=settings.ignore_accents).strip():
         raise ValueError("A keyword is empty, and would match every page. Leave it out.")
+    _check_unicode(given)
+    if settings.regex and (wrong := fault(given)):
+        raise ValueError(
+            f"{given!r} is not a regular expression ({wrong[1]} at position {wrong[0]}). "
+            "Mend it, or turn regex off to find it as it is."
+        )
+    return Keyword(str(given))
+
+
+def _query(given: str, settings: Settings) -> Keyword:
+    _check_unicode(given)
+    parse(given, settings.ignore_accents)
+    return Keyword(str(given), None, query=True)
+
+
+def _check_unicode(given: str) -> None:
     if re.search("[\ud800-\udfff]", given):
         raise ValueError(f"The keyword {given!r} is not valid Unicode. Set your terminal to UTF-8.")
-    if settings.regex:
-        try:
-            re.compile(given)
-        except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(
-                f"{given!r} is not a regular expression ({error}). Mend it, or turn regex off to find it as it is."
-            ) from None
-    return Keyword(str(given))
 
 
 def looks_like_regex(keyword: Keyword, settings: Settings) -> bool:
     """Whether a literal keyword may have been meant as a regular expression."""
-    return keyword.flags is None and not settings.regex and bool(_LOOKS_LIKE_REGEX.search(keyword.text))
+    literal = keyword.flags is None and not keyword.query and not settings.regex
+    return literal and bool(_LOOKS_LIKE_REGEX.search(keyword.text))
