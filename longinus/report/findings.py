@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from longinus.model import Hit, Page, Row, Summary
 from longinus.query.keywords import Keyword
+from longinus.query.snippets import SNIPPETS
 from longinus.report.lines import passages
 from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.database import Database
 
-_MOST_SNIPPETS = 3  # that a hit keeps
 _LONGEST_ROUTE = 6
 
 Passage = tuple[str, str, str]  # before the match, the match, after it
@@ -141,7 +141,7 @@ def fold_repeats(hits: Sequence[Hit]) -> tuple[list[tuple[Hit, list[Passage]]], 
     for hit, its in said:
         own = [passage for passage in dict.fromkeys(its) if passage not in repeats]
         # A match close behind another has no snippet of its own, as in a footer of two lines.
-        usual = 0 < len(its) < _MOST_SNIPPETS and hit.count == fewest[its] and alike[its, hit.count] >= many
+        usual = 0 < len(its) < SNIPPETS and hit.count == fewest[its] and alike[its, hit.count] >= many
         if own or not (usual or hit.count <= sum(map(_times, its))):
             listed.append((hit, own))
     return sorted(listed, key=lambda each: not each[1]), repeats
