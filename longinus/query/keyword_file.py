@@ -12,7 +12,7 @@ from longinus.text_file import SEPARATORS, Line, declared_separator, read_lines,
 
 log = logging.getLogger("longinus")
 
-_HEADER = re.compile(r"key ?words?|(search )?terms?", re.I)
+_HEADER = re.compile(r"key ?words?|search terms?", re.I)
 
 
 def read_keywords(path: str) -> list[str]:
@@ -53,8 +53,14 @@ def _from_table(lines: list[str], separators: str, name: str) -> list[str]:
         raise failure
     separator = max(tables, key=lambda each: _fit(tables[each], each))
     rows = tables[separator]
+    if all(len(row.cells) == 1 for row in rows):
+        split = [row.number for other in tables.values() for row in other if len(row.cells) > 1]
+        if split := [number for number in split if not trim(lines[number - 1]).startswith('"')]:
+            log.warning("Line %d of the %s is taken as one keyword, not as columns.", min(split), name)
     if header := _header(rows):
         at, column = header
+        if at:
+            log.warning("The %s has its header in line %d. What is above it is left out.", name, rows[at].number)
         width = len(rows[at].cells)
         if width == 1 and len(separators) > 1:
             return _one_column(rows[at + 1 :], separator, name)
@@ -73,13 +79,15 @@ def _fit(rows: list[Line], separator: str) -> tuple[bool, bool, int]:
 
 
 def _header(rows: list[Line]) -> tuple[int, int] | None:
-    """Its row and the keywords' column. In one column, a title could not be told from a keyword."""
+    """Its row and the keywords' column. What stands above it must be narrower, a comment, or set off by a blank row."""
+    filled = [sum(map(bool, row.cells)) for row in rows[:11]]
     for at, row in enumerate(rows[:10]):
-        filled = sum(map(bool, row.cells))
-        if all(sum(map(bool, above.cells)) < filled for above in rows[:at]):
-            named = [column for column, cell in enumerate(row.cells) if _HEADER.fullmatch(cell)]
-            if named and (filled > 1 or not any(sum(map(bool, below.cells)) > 1 for below in rows[at + 1 : at + 2])):
-                return at, named[0]
+        named = [column for column, cell in enumerate(row.cells) if _HEADER.fullmatch(cell)]
+        if not named or filled[at] == 1 < max(filled[at : at + 2]):
+            continue
+        titled = all(filled[n] < filled[at] or rows[n].cells[0].startswith("# ") for n in range(at))
+        if titled or row.number > rows[at - 1].number + 1:
+            return at, named[0]
     return None
 
 

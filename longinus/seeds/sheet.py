@@ -86,8 +86,8 @@ def _has_address(row: Line) -> bool:
 
 
 def _is_comment(row: Line) -> bool:
-    """Not `#1 Plumbing`, which is a firm."""
-    return bool(re.match(r"(#|//)(\s|#|$)", row.cells[0]))
+    """Not `#1 Plumbing`, which is a firm, nor the `#` that heads a column of numbers."""
+    return bool(re.match(r"(#|//)[\s#]", row.cells[0])) or (row.cells[0] == "#" and _filled(row) == 1)
 
 
 def _is_commented_out(row: Line) -> bool:

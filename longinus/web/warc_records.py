@@ -91,7 +91,7 @@ class Reader:
         gzipped = file.read(2) == GZIP[:2]
         file.seek(self._offset)
         self._inflater = _Inflater(file) if gzipped else None
-        self._stream = io.BufferedReader(self._inflater) if self._inflater else file
+        self._stream: Any = io.BufferedReader(self._inflater) if self._inflater else file
         self._left = 0  # of the current record's block
         self._end = 0  # of the last whole record
 
@@ -109,7 +109,7 @@ class Reader:
     def read(self, most: int) -> bytes:
         """More of the current record's block."""
         with self._watch():
-            data = self._stream.read(wanted := min(most, self._left))
+            data: bytes = self._stream.read(wanted := min(most, self._left))
             if len(data) < wanted:
                 raise EOFError
         self._left -= len(data)
@@ -118,6 +118,10 @@ class Reader:
     def skip(self) -> None:
         while self.read(2**20):
             pass
+        with self._watch():
+            # Anything but a blank line or the next record shows that this one's length is wrong.
+            if self._stream.peek(1)[:1] not in b"\r\nW":
+                raise Damaged(False, self._offset)
 
     def _next(self, first: bool) -> Record | None:
         blanks = 0

@@ -1,0 +1,73 @@
+import gzip
+
+import pytest
+
+from longinus.extract import sitemap
+from longinus.extract.sitemap import Sitemap, read_sitemap
+from longinus.model import Reason, Unreadable
+
+SITE = "https://a.example"
+URL = f"{SITE}/maps/sitemap.xml"
+PAGES = [f"{SITE}/caf%C3%A9", f"{SITE}/b?x=1&copy=2"]
+URLSET = f"""<?xml version="1.0" encoding="UTF-8"?><!-- <url><loc>/hidden</loc></url> -->
+<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
+<url><image:image><image:loc>/a.png</image:loc></image:image><loc>
+  {SITE}/café#top </loc></url>
+<url><loc>/b?x=1&amp;copy=2&#38;utm_source=x</loc></url><url><loc>mailto:a@a.example</loc></url><url><loc/></url>
+<url><loc>/b?x=1&copy=2</loc></url></urlset>"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        *(URLSET.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
+        URLSET.replace("UTF-8", "ISO-8859-1").encode("latin-1"),
+        gzip.compress(URLSET.encode()),
+        gzip.compress(gzip.compress(URLSET.encode())),
+        gzip.compress(URLSET[:200].encode()) + gzip.compress(URLSET[200:].encode()),
+        "<b>Warning</b>: PHP<br />" + URLSET,
+        "<s:urlset>" + "".join(f"<s:url><s:loc><![CDATA[{url}]]></s:loc></s:url>" for url in PAGES) + "</s:urlset>",
+        "\ufeff" + "\r\n\r\n".join(PAGES),
+        "<rss><channel><link>/</link>" + "".join(f"<item><link>{u}</link></item>" for u in PAGES) + "</channel></rss>",
+        f"""<feed><link href="/"/><entry><link href="{PAGES[0]}"/><link rel="edit" href="/e"/></entry>
+        <entry><link href='/b?x=1&amp;copy=2' rel='alternate'></link></entry></feed>""",
+    ],
+    ids=lambda body: str(len(body)),
+)
+def test_every_form_gives_the_same_pages(body):
+    assert read_sitemap(body.encode() if isinstance(body, str) else body, URL) == Sitemap(PAGES, [], False)
+
+
+def test_an_index_and_an_empty_sitemap():
+    index = b"<sitemapindex><sitemap><loc>one.xml.gz</loc></sitemap></sitemapindex>"
+    assert read_sitemap(index, URL) == Sitemap([], [f"{SITE}/maps/one.xml.gz"], False)
+    assert read_sitemap(b"<urlset />", URL) == Sitemap([], [], False)
+
+
+def test_a_cut_file_gives_only_whole_urls():
+    start = URLSET.encode().partition(b"&amp;")[0]
+    assert read_sitemap(start, URL) == Sitemap(PAGES[:1], [], True)
+    assert read_sitemap(gzip.compress("\n".join(PAGES).encode(), 0)[:-12], URL) == Sitemap(PAGES[:1], [], True)
+
+
+def test_inflation_is_bounded(monkeypatch):
+    monkeypatch.setattr(sitemap, "MAX_BYTES", 1000)
+    body = gzip.compress((PAGES[0] + "\n" * 10**6 + PAGES[1]).encode())
+    assert read_sitemap(body, URL) == Sitemap(PAGES[:1], [], True)
+
+
+def test_entities_are_not_expanded():
+    body = b'<!DOCTYPE urlset [<!ENTITY e "boom">]><urlset><url><loc>/&e;</loc></url></urlset>'
+    assert read_sitemap(body, URL).pages == [f"{SITE}/&e;"]
+
+
+@pytest.mark.parametrize("junk", ["<", "<a", "<a>", "a", "<!--", "<![CDATA[", "</x>", "<entry><link href='"])
+def test_long_junk_ends(junk):
+    assert read_sitemap(f"<urlset><{junk * 50_000}".encode(), URL) == Sitemap([], [], True)
+
+
+@pytest.mark.parametrize("body", [b"", b"Not found", b"<html><body>\nhttps://a.example/\n", b"<Error/>", b"\x1f\x8bno"])
+def test_what_is_no_sitemap(body):
+    with pytest.raises(Unreadable) as raised:
+        read_sitemap(body, URL)
+    assert raised.value.reason == Reason.UNSUPPORTED
