@@ -13,6 +13,7 @@ _INVISIBLE = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]
 # Full NFKC would also turn 10² into 102, and Acme™ into AcmeTM.
 _SAME_LETTERS = ("<wide>", "<narrow>", "<font>", "<small>", "<isolated>", "<initial>", "<medial>", "<final>")
 _UNCOMMON = re.compile(r"[^\x00-\x7f\xc0-\u0131\u0391-\u03c9\u0400-\u0486]+")  # the rest needs no look-up
+_ASCII = bytes(range(128))
 _SPACES = re.compile("  +")
 _ASCII_CHANGES = [(space, " ") for space in "\n\t\r\v\f\x1c\x1d\x1e\x1f"] + [('"', "'"), ("`", "'")]
 # Where text can be cut so that its halves fold as they do in the whole.
@@ -24,55 +25,78 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 # With the optional vowel points of Hebrew and Arabic. The marks of kana and of Indic scripts spell other words.
 _ACCENTS = re.compile("[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f"
                       "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u064b-\u065f\u0670]")  # fmt: skip
-_MAY_HAVE_ACCENTS = re.compile("[\xc0-\u06ff\u1ab0-\u1aff\u1d00-\u1fff\u2c60-\u2c7f\ua720-\ua7ff\ufe20-\ufe2f]+")
 _LATIN_WITH = re.compile(r"LATIN (SMALL|CAPITAL) LETTER ([A-Z]) WITH (?!SMALL)")  # ø, ł and đ do not decompose
 _PLAIN_LETTERS = {"æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ð": "d", "Ð": "D", "ı": "i", "й": "й", "Й": "Й"}
 _PIECE = 250  # characters from one cut to the next
 
 
 class _Table(dict[int, str]):
+    """What each character becomes, worked out when it is first met."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self._rule = rule
+
     def __missing__(self, code: int) -> str:
-        char = chr(code)
-        kind, form = unicodedata.category(char), unicodedata.decomposition(char)
-        if form.startswith(_SAME_LETTERS) or (form.startswith("<compat>") and (kind[0] == "L" or char == "…")):
-            plain = unicodedata.normalize("NFKC", char).translate(self)
-        elif kind == "Cf" or _INVISIBLE.match(char):
-            plain = ""
-        elif kind == "Pd" or char in "−⁃":
-            plain = "-"
-        else:
-            plain = "'" if char in _QUOTES else " " if char.isspace() else "\ufffd" if kind == "Cs" else char
-        self[code] = plain
+        plain = self[code] = self._rule(chr(code))
         return plain
 
+    def apply(self, text: str, in_bulk: Callable[[str], str] | None = None) -> str:
+        """Where few characters change, as in most Latin texts, a pass for each is faster than a look-up for all."""
+        if text.isascii():
+            return text
+        others = text[:1000].encode(errors="surrogatepass").translate(None, _ASCII)
+        if len(others) < 300:
+            others = text.encode(errors="surrogatepass").translate(None, _ASCII)
+            changing = [char for char in set(others.decode(errors="surrogatepass")) if self[ord(char)] != char]
+            if len(changing) < 40:
+                for char in changing:
+                    text = text.replace(char, self[ord(char)])
+                return text
+        return in_bulk(text) if in_bulk else text.translate(self)
 
-class _Unaccented(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        char = chr(code)
-        plain = _PLAIN_LETTERS.get(char)
-        if plain is None:
-            plain = _ACCENTS.sub("", unicodedata.normalize("NFD", char))
-            if len(plain) == 1 and (latin := _LATIN_WITH.match(unicodedata.name(plain, ""))):
-                plain = latin[2].lower() if latin[1] == "SMALL" else latin[2]
-            elif plain != char:
-                plain = plain.translate(self)
-        self[code] = plain
-        return plain
+
+def _plain(char: str) -> str:
+    kind, form = unicodedata.category(char), unicodedata.decomposition(char)
+    if form.startswith(_SAME_LETTERS) or (form.startswith("<compat>") and (kind[0] == "L" or char == "…")):
+        return unicodedata.normalize("NFKC", char).translate(_PLAIN)
+    if kind == "Cf" or _INVISIBLE.match(char):
+        return ""
+    if kind == "Pd" or char in "−⁃":
+        return "-"
+    return "'" if char in _QUOTES else " " if char.isspace() else "\ufffd" if kind == "Cs" else char
 
 
-_TABLE, _UNACCENTED = _Table(), _Unaccented()
+def _bare(char: str) -> str:
+    if char in _PLAIN_LETTERS:
+        return _PLAIN_LETTERS[char]
+    if _ACCENTS.match(char):
+        return ""
+    if not char.isalpha():
+        return char
+    base = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", char)))
+    if base != char:
+        return base.translate(_BARE)
+    if latin := _LATIN_WITH.match(unicodedata.name(char, "")):
+        return latin[2].lower() if latin[1] == "SMALL" else latin[2]
+    return char
+
+
+def _plain_runs(text: str) -> str:
+    return _UNCOMMON.sub(lambda run: run[0].translate(_PLAIN), text)
+
+
+def _caseless(text: str) -> str:
+    return text.replace("İ", "i").replace("ı", "i").casefold()  # Turkish has its own pairs of capital and small i
+
+
+_PLAIN, _BARE = _Table(_plain), _Table(_bare)
 
 
 def fold(text: str, case_sensitive: bool = False, ignore_accents: bool = False) -> str:
-    if not text.isascii():
-        text = _UNCOMMON.sub(lambda run: run[0].translate(_TABLE), text)
-    if not text.isascii():
-        text = unaccented(text) if ignore_accents else unicodedata.normalize("NFC", text)
-    if text.isascii():
-        text = text if case_sensitive else text.lower()
-    elif not case_sensitive:
-        # Turkish has its own pairs of capital and small i.
-        text = unicodedata.normalize("NFC", text.replace("İ", "i").replace("ı", "i").casefold())
+    text = _PLAIN.apply(text, _plain_runs)
+    text = unaccented(text) if ignore_accents else unicodedata.normalize("NFC", text)
+    if not case_sensitive:
+        text = text.lower() if text.isascii() else unicodedata.normalize("NFC", _caseless(text))
     for old, new in _ASCII_CHANGES:
         text = text.replace(old, new)
     return _SPACES.sub(" ", text) if "  " in text else text
@@ -83,9 +107,7 @@ def folding(case_sensitive: bool, ignore_accents: bool) -> Callable[[str], str]:
 
 
 def unaccented(text: str) -> str:
-    if text.isascii():
-        return text
-    return _MAY_HAVE_ACCENTS.sub(lambda run: run[0].translate(_UNACCENTED), unicodedata.normalize("NFC", text))
+    return _BARE.apply(unicodedata.normalize("NFC", text))
 
 
 def is_word(text: str, start: int, end: int) -> bool:
