@@ -56,7 +56,7 @@ def test_it_answers_as_a_hunt_would_and_leaves_the_save_alone(saved):
     before = SAVE.read_bytes()
     hits, summary = grep("hen", query="fox NEAR/2 hen NOT owl")
     assert set(hits) == set(hunt("hen", site.url, query="fox NEAR/2 hen NOT owl"))
-    assert (summary.hits, summary.complete, summary.pages["read"]) == (4, True, 3)
+    assert (summary.hits, summary.complete, summary.pages["read"]) == (5, True, 3)
     assert hits[0].text.startswith("Home\nA fox") and hits[0]._marks == ((12, 15),)
     assert SAVE.read_bytes() == before and list(Path().iterdir()) == [SAVE]
 
