@@ -17,11 +17,10 @@ from longinus import urls
 from longinus.gate import default_filter as default_filter
 from longinus.model import Hit, LonginusError, Strategy, Summary
 from longinus.run.hunt import Hunt
-from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan, seeds_of
+from longinus.run.plan import Plan, Start, Urls, keywords_of, make_plan, new_plan, retuned, saved_plan, start_of
 from longinus.settings import Settings
 from longinus.store import kept, legacy
 from longinus.store.database import Database, explained
-from longinus.task import Seed
 
 Keywords = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 Callback = Callable[..., object]
@@ -38,12 +37,13 @@ _GOOGLE = re.compile(r"google(\.com?)?(\.[a-z]{2})?")
 log = logging.getLogger("longinus")
 
 
-def hunt(keywords: Keywords | None, urls: Iterable[str] | str | None = None, **options: Any) -> Hunt:
+def hunt(keywords: Keywords | None = None, urls: Urls | None = None, **options: Any) -> Hunt:
     """Streams the hits for `keywords` on the sites of `urls`, or on those that a web search finds.
 
     `options` are the long flags of `longinus hunt`, with `_` for `-`.
     """
-    return Hunt(new_plan(keywords, urls, Settings().changed(options)))
+    settings = Settings().changed(options)
+    return Hunt(new_plan(keywords_of(keywords, settings), urls, settings))
 
 
 def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> None:
@@ -70,8 +70,8 @@ class Longinus:
         self.save_path: Path | None = _free_save(self.name) if save_bot else None
         self._own = Settings().changed({"threads": threads, "wait": wait_for_page_load_ms}, _as_in_the_manual)
         self._settings: Settings | None = None
-        self._seeds: list[Seed] | None = None
-        self._seen: list[str] = []
+        self._start = Start()
+        self._seen: list[str] | None = None
         self._filter: Callable[[str], object] = default_filter
         self._saved: Plan | None = None  # the hunt that `start` goes on with
         self._loaded = False
@@ -97,12 +97,12 @@ class Longinus:
             self._settings = change(self._settings, given, _as_in_the_manual)
         else:
             self._settings = self._own.changed(named | options, _as_in_the_manual)
-        if self._settings.state and not self._saved:
-            self.save_path = Path(self._settings.state).absolute()
+        if (path := self._settings.watch or self._settings.state) and not self._saved:
+            self.save_path = Path(path).absolute()
 
-    def set_url(self, new_urls: Iterable[str] | str | None) -> None:
+    def set_url(self, new_urls: Urls | None) -> None:
         """The seeds. With None, they come from one web search for each keyword."""
-        self._seeds = seeds_of(new_urls)
+        self._start = start_of(new_urls)
 
     def set_callback(self, new_callback: Callback) -> None:
         """It takes `(url, keyword, full_text, title)`, `(url, keyword, full_text)` or `(hit)`."""
@@ -136,7 +136,7 @@ class Longinus:
         finally:
             self._hunt = None
             if plan.save and plan.save.exists():
-                self._saved = replace(plan, seeds=[], seen=[], resuming=True)
+                self._saved = replace(plan, start=Start(folders=plan.start.folders), seen=None, resuming=True)
 
     def stop(self) -> None:
         """Ends the hunt and saves it. Call it from a callback or from another thread."""
@@ -157,11 +157,13 @@ class Longinus:
             if given is not None and set(keywords_of(given, settings)) != set(self._saved.keywords):
                 saved = ", ".join(repr(keyword.text) for keyword in self._saved.keywords[:10])
                 raise ValueError(f"This save is a hunt for {saved}. Call start() without keywords, or make a new bot.")
-            return replace(self._saved, settings=settings, seeds=self._seeds or [], code=code)
-        if self.save_path and not settings.state and self.save_path.exists():
+            start = replace(self._saved.start, seeds=self._start.seeds)
+            return replace(self._saved, settings=settings, start=start, code=code)
+        if self.save_path and not (settings.state or settings.watch) and self.save_path.exists():
             self.save_path = _free_save(self.name)
-        return Plan(
-            settings, keywords_of(given, settings), self._seeds, self.name, self.save_path, seen=self._seen, code=code
+        keywords = keywords_of(given, settings)
+        return make_plan(
+            settings, keywords, self._start, name=self.name, save=self.save_path, seen=self._seen, code=code
         )
 
 
@@ -173,7 +175,7 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
     if legacy.is_legacy(path):
         old = legacy.read_legacy(path)
         bot = Longinus(old.name, save_bot=True)
-        bot._settings, bot._seeds, bot._seen, bot._loaded = old.settings, old.seeds, old.seen, True
+        bot._settings, bot._start, bot._seen, bot._loaded = old.settings, Start(tuple(old.seeds)), old.seen, True
         return bot
     plan, roles = saved_plan(path)
     bot = Longinus(plan.name)

@@ -15,10 +15,9 @@ from queue import Empty, SimpleQueue
 
 from longinus import urls
 from longinus.extract.walls import wall_at
-from longinus.frontier.queue import Queue
-from longinus.frontier.record import Recorder
+from longinus.frontier.record import Frontier
 from longinus.gate import Gate
-from longinus.model import Hit, Page, Reason, State
+from longinus.model import Hit, Page, Reason, Row, State
 from longinus.settings import Settings
 from longinus.task import Task, Visit
 from longinus.visit.visitor import Visitor
@@ -36,25 +35,24 @@ class Crawl:
     def __init__(
         self,
         settings: Settings,
-        queue: Queue,
-        recorder: Recorder,
+        frontier: Frontier,
         gate: Gate,
         visitor: Visitor,
         inbox: Inbox,
         save: Callable[[], None],
     ) -> None:
-        self._settings, self._queue, self._recorder, self._gate = settings, queue, recorder, gate
+        self._settings, self._frontier, self._queue, self._gate = settings, frontier, frontier.queue, gate
         self._visitor, self._inbox, self._save = visitor, inbox, save
         self._workers = _Workers(visitor.visit, inbox)
         self._later: list[tuple[float, int, Task]] = []  # a heap of the tasks to try again, by when
         self._best: dict[int, Visit] = {}  # of those, the last try that read something
-        self._hits = deque(recorder.undelivered())
+        self._hits = deque(frontier.hits.undelivered())
         self._warned = False
         self.counts = Counter[str]()  # of this run: each state, and "hits"
 
-    def events(self, stopped: Callable[[], bool]) -> Iterator[Page | Hit]:
+    def events(self, stopped: Callable[[], bool]) -> Iterator[Page | Hit | Row]:
         """A hit counts as delivered when the next event is asked for, or by `delivered`."""
-        self._queue.open()
+        self._frontier.open()
         unsaved, saved_at = 0, time.monotonic()
         while not stopped() and self.counts["hits"] != self._settings.max_hits:
             if self._hits:
@@ -70,10 +68,10 @@ class Crawl:
             if visit := self._next_visit(min(pause, 0.1)):
                 unsaved += 1
                 yield from self._record(visit)
-        yield from self._recorder.traps()
+        yield from self._frontier.traps()
 
     def delivered(self) -> None:
-        self._recorder.delivered(self._hits.popleft()[0])
+        self._frontier.hits.delivered(self._hits.popleft()[0])
         self.counts["hits"] += 1
 
     @property
@@ -91,15 +89,16 @@ class Crawl:
                 free -= self._start([task])
             else:
                 heapq.heappush(self._later, (time.monotonic() + min(wait, 0.05), task.id, task))
-        hosts = self._queue.hosts
-        for host in list(itertools.islice(hosts, 1000)) if free > 0 else ():
-            room, wait = pace.room(host)
-            pause = min(pause, wait)
-            if room and self._queue.out(host) < _MOST_FAILING + self._settings.threads:
-                free -= self._start(self._queue.take(host, min(room, max(free // len(hosts), 1))))
-                pause = pause if host not in hosts or room == 1 else 0
-            if free <= 0:
-                return math.inf
+        hosts, threads = self._queue.hosts, self._settings.threads
+        # First each host gets its share of the threads, so that slow ones cannot end up holding them all.
+        for most in (max(threads // max(len(hosts), 1), 1), threads + _MOST_FAILING):
+            for host in list(itertools.islice(hosts, 1000)) if free > 0 else ():
+                room, wait = pace.room(host, standing_by=len(hosts) == 1)
+                pause = min(pause, wait)
+                if (room := min(room, free, most - self._queue.out(host))) > 0:
+                    free -= self._start(self._queue.take(host, room))
+                if free <= 0:
+                    return math.inf
         return max(pause, 0)
 
     def _start(self, tasks: list[Task]) -> int:
@@ -141,23 +140,23 @@ class Crawl:
         best = self._best.pop(task.id, visit)
         return replace(visit, steps=(*visit.steps[:-1], last)) if best is visit else best
 
-    def _record(self, visit: Visit) -> list[Page]:
+    def _record(self, visit: Visit) -> list[Page | Row]:
         read = [index for index, step in enumerate(visit.steps) if step.was_read]
         kept = (
             visit if len(read) <= self._pages_left else replace(visit, steps=visit.steps[: read[int(self._pages_left)]])
         )
-        pages, hits = self._recorder.record(kept)
-        self._hits.extend(hits)
+        news = self._frontier.record(kept)
+        self._hits.extend(news.hits)
         for step in visit.steps:
             self._visitor.ledger.forget(step.url)
-        for page in pages:
+        for page in (event for event in news.events if isinstance(event, Page)):
             self.counts[page.state] += 1
             if page.reason == Reason.LOGIN and self._gate.signed_in and not wall_at(page.url) and not self._warned:
                 self._warned = True
                 log.warning(
                     "%s asks for a sign-in: yours has expired or is not accepted. Renew it and resume.", page.url
                 )
-        return pages
+        return news.events
 
     def close(self) -> None:
         """Visits under way are dropped, and their pages stay queued."""
@@ -165,7 +164,7 @@ class Crawl:
 
     def hold_over(self) -> None:
         for key, hit in self._hits:
-            self._recorder.hold_over(key, hit)
+            self._frontier.hits.hold_over(key, hit)
 
 
 class _Workers:

@@ -41,9 +41,10 @@ def default_filter(url: str) -> bool:
     return "webcache.googleusercontent.com" in url
 
 
-def scope_of(url: str, guarded: bool) -> Scope:
+def scope_of(url: str, guarded: bool, strategy: Strategy) -> Scope:
     parts = urls.split(url)
-    return Scope(parts.site, parts.path[: parts.path.rfind("/") + 1], guarded)
+    folder = parts.path[: parts.path.rfind("/") + 1] if strategy == Strategy.ONLY_FOLDER else "/"
+    return Scope(parts.site, folder, guarded)
 
 
 class Gate:
@@ -59,11 +60,9 @@ class Gate:
         strategy, parts = self._settings.strategy, urls.split(url)
         if strategy == Strategy.FOLLOW_ALL_LINKS:
             return True
-        if strategy == Strategy.ONLY_SUBDOMAINS:
-            return f".{parts.site}".endswith(f".{scope.site}")
-        if strategy == Strategy.ONLY_FOLDER:
-            return parts.site == scope.site and unquote(f"{parts.path}/").startswith(unquote(scope.folder))
-        return parts.site == scope.site
+        if parts.site == scope.site:
+            return scope.folder == "/" or unquote(f"{parts.path}/").startswith(unquote(scope.folder))
+        return strategy == Strategy.ONLY_SUBDOMAINS and parts.site.endswith(f".{scope.site}")
 
     def welcomes(self, url: str, scope: Scope, embedded: bool) -> bool:
         """Whether the URL is read, whatever it proves to be."""

@@ -107,6 +107,7 @@ class Link(NamedTuple):
     url: str
     embedded: bool = False
     label: str = ""  # the start of its text
+    nofollow: bool = False
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,10 @@ class Match(NamedTuple):
     marks: tuple[tuple[int, int], ...]  # where in each snippet the match stands
 
 
+def hit_id(url: str, keyword: str) -> str:
+    return hashlib.sha256(f"{url}\n{keyword}".encode(errors="replace")).hexdigest()[:24]
+
+
 @dataclass(frozen=True)
 class Hit:
     """A page that has a keyword."""
@@ -156,7 +161,7 @@ class Hit:
     @property
     def id(self) -> str:
         """The same for the same URL and keyword in every run."""
-        return hashlib.sha256(f"{self.url}\n{self.keyword}".encode(errors="replace")).hexdigest()[:24]
+        return hit_id(self.url, self.keyword)
 
     @cached_property
     def soup(self) -> BeautifulSoup:

@@ -25,6 +25,8 @@ STRATEGIES = {
 FORMATS = ("text", "jsonl", "csv", "html")
 PLACES = ("text", "attrs", "html", "links")
 
+_SAVED_WITHOUT_PASSWORD = ("proxy", "to")
+
 Check = Callable[[Any], Any]  # gives the value in its stored form, or raises ValueError("must be ...")
 
 
@@ -148,6 +150,12 @@ def _crawl(value: Any) -> str:
     return str(value)
 
 
+def _sink(value: Any) -> str:
+    if not re.match(r"(rediss?|((elasticsearch|opensearch)\+)?https?)://[^/]", _one_line(value)):
+        raise ValueError("must be redis://HOST/0?stream=NAME, elasticsearch+http://HOST/INDEX or a webhook's URL")
+    return str(value)
+
+
 def _function(value: Any) -> Any:
     if not callable(value):
         raise ValueError("must be a function")
@@ -226,7 +234,7 @@ class Settings:
     search_results: int = _option(10, _POSITIVE, _SOURCE, "seeds for each keyword", "N")
     sitemaps: bool = _option(False, _switch, _SOURCE, "also read the pages that the sites' sitemaps list")
     base: str | None = _option(None, _web_address, _SOURCE, "the address that a local folder will have", "URL")
-    from_warc: str | None = _option(None, _path, _SOURCE, "hunt in this archive, not on the site", "F", life="run")
+    from_warc: str | None = _option(None, _path, _SOURCE, "hunt in this archive, not on the site", "F", life="tuning")
     from_common_crawl: str | None = _option(
         None, _crawl, _SOURCE, "hunt in Common Crawl, not on the site", "CRAWL|latest")
 
@@ -249,7 +257,8 @@ class Settings:
     delay: float = _option(0, _SECONDS, _PACE, "seconds between page requests to one host", "S", life="tuning")
     retries: int = _option(2, _COUNT, _PACE, "more tries at a page that fails", "N", life="tuning")
     max_pages: int | None = _option(None, _POSITIVE, _PACE, "stop after reading N pages", "N", life="run")
-    max_pages_per_seed: int | None = _option(None, _POSITIVE, _PACE, "the same N pages of each seed in every run", "N")
+    max_pages_per_seed: int | None = _option(
+        None, _POSITIVE, _PACE, "the same N pages of each seed in every run", "N", life="tuning")
     max_hits: int | None = _option(None, _POSITIVE, _PACE, "stop after N hits", "N", "-m", "run")
     max_seconds: float | None = _option(None, _AMOUNT, _PACE, "stop after S seconds", "S", life="run")
 
@@ -268,15 +277,17 @@ class Settings:
         life="run")
     output: str | None = _option(None, _path, _OUTPUT, "write results to a file", "F", "-o", "run")
     urls_only: bool = _option(False, _switch, _OUTPUT, "only the URLs with hits", short="-l", life="run")
-    pages_without: bool = _option(False, _switch, _OUTPUT, "list the pages that have no hit", short="-L", life="run")
+    pages_without: bool = _option(False, _switch, _OUTPUT, "list the pages that have no hit", short="-L", life="tuning")
     expect_none: bool = _option(False, _switch, _OUTPUT, "exit 0 only if complete with no hits, else 1", life="run")
-    by: str | None = _option(None, _choice("seed"), _OUTPUT, "one row for each seed", "seed", life="run")
+    by: str | None = _option(None, _choice("seed"), _OUTPUT, "one row for each seed", "seed", life="tuning")
     quiet: bool = _option(False, _switch, _OUTPUT, "nothing on stderr but errors", life="run")
     state: str | None = _option(None, _path, _OUTPUT, "save the hunt there, for `longinus resume`", "F", life="run")
     watch: str | None = _option(None, _path, _OUTPUT, "keep a hunt there, and report only what is new", "F", life="run")
     keep_html: bool = _option(False, _switch, _OUTPUT, "save each page's HTML too, for grep and export")
     screenshots: str | None = _option(None, _path, _OUTPUT, "put a marked picture of each hit there", "DIR", life="run")
     warc: str | None = _option(None, _path, _OUTPUT, "also write what is fetched to an archive", "F", life="run")
+    to: tuple[str, ...] = _option(
+        (), _sink, _OUTPUT, "also send results to redis://, elasticsearch+http:// or a webhook", "URL", life="secret")
     progress: bool | None = _option(None, _switch, None, life="run")
     saving_frequency: int = _option(50, _POSITIVE, None, life="tuning")
     # fmt: on
@@ -287,12 +298,12 @@ class Settings:
 
     def saved(self) -> dict[str, Any]:
         kept = {name: getattr(self, name) for name, option in OPTIONS.items() if option.life in ("hunt", "tuning")}
-        return kept | {"proxy": () if "proxy" in self.secrets() else self.proxy}
+        return kept | {name: () if name in self.secrets() else getattr(self, name) for name in _SAVED_WITHOUT_PASSWORD}
 
     def secrets(self) -> tuple[str, ...]:
         """The options that are given and cannot be saved."""
         given = [name for name, option in OPTIONS.items() if option.life == "secret" and getattr(self, name)]
-        return tuple(name for name in given if name != "proxy" or any("@" in url for url in self.proxy))
+        return tuple(name for name in given if name not in _SAVED_WITHOUT_PASSWORD or "@" in "".join(getattr(self, name)))
 
     @property
     def max_bytes(self) -> int:

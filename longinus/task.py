@@ -15,6 +15,7 @@ class Origin(IntEnum):
     SEARCH = 0
     TYPED = 1
     BARE = 2  # typed without a scheme, so that its other forms may be tried
+    LISTED = 3  # a folder or an archive: it is not visited, but lists its pages
 
 
 class Seed(NamedTuple):
@@ -30,6 +31,7 @@ class Scope(NamedTuple):
     site: str
     folder: str
     guarded: bool  # the seed is public, so that nothing private is requested on its behalf
+    seed_id: int = 0  # where seeds on one site must not share their pages
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,18 @@ class Step:
     matches: tuple[Match, ...] = ()
     html: str | None = field(default=None, repr=False)
     retry: bool = False
+    format: str | None = None
+    pieces: str | None = field(default=None, repr=False)  # under --keep-html: as the table `texts` has them
+    validators: dict[str, str] | None = None  # under --watch: the headers that ask whether it has changed
 
     @property
     def was_read(self) -> bool:
         return self.state in (State.READ, State.PARTIAL)
+
+    @property
+    def leads_to(self) -> str:
+        """Where a chain ends whose last step this is."""
+        return self.redirect_to or self.url if self.state == State.REDIRECT else self.url
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,8 @@ class Visit:
     start: str  # the task's URL, or the form of a bare seed that answered
     steps: tuple[Step, ...]
     guarded: bool
+    listed: tuple[str, ...] = ()  # by the sitemaps of a seed's site
+    unread_sitemaps: tuple[Step, ...] = ()
 
     @property
     def retry(self) -> bool:

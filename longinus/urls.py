@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from ada_url import join_url, normalize_url
 
-_PARTS = re.compile(r"(https?)://(?:([^/]*)@)?((\[[^\]]*\]|[^/:]*)[^/]*)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.S)
+_PARTS = re.compile(r"(https?|file)://(?:([^/]*)@)?((\[[^\]]*\]|[^/:]*)[^/]*)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.S)
 _TRACKING = re.compile(r"(?:utm_[^=]*|gclid|fbclid|jsessionid|phpsessid)(?:=|$)", re.I)
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.I)
 _MAY_CHANGE = re.compile(r"[?#;@]")
@@ -45,7 +45,7 @@ class Parts(NamedTuple):
 
 @lru_cache(4096)
 def split(url: str) -> Parts:
-    """The parts of a URL that `resolve` gave. Those of any other kind of URL are empty."""
+    """The parts of a URL that `resolve` gave, or of a file. Those of any other kind of URL are empty."""
     found = _PARTS.match(url)
     return Parts(*found.groups("")) if found else Parts(*[""] * 7)
 

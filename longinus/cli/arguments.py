@@ -10,12 +10,31 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from longinus.model import VERSION
-from longinus.settings import DEFAULTS, OPTIONS, STRATEGIES, flag
+from longinus.settings import DEFAULTS, OPTIONS, flag
 
 _EXIT = """exit status:
   0 something was found    1 nothing was, and the hunt is complete
   3 nothing was, but some pages could not be read
   2 bad usage, a fatal error, or no page could be read    130 interrupted"""
+
+
+_WRITING = ("format", "output", "urls_only", "quiet")
+_TELLING = (*_WRITING, "pages_without", "expect_none", "by")
+_ONLY_AT_THE_START = ("keyword", "keywords_file", "query", "seeds", "search", "state", "watch")
+_NOT_FOR_A_MAP = (
+    "bonus",
+    "search",
+    "search_results",
+    "max_hits",
+    "watch",
+    "screenshots",
+    "pages_without",
+    "expect_none",
+)
+
+
+_NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, "depth", "strategy", "order", "by", "max_pages_per_seed", "offsite_documents")
+_FOR_A_SERVER = ("allow_private", "browser", "driver", "proxy", "insecure")
 
 
 @dataclass(frozen=True)
@@ -26,7 +45,7 @@ class Command:
     handler: tuple[str, str]  # its module in this package, imported only when it runs, and its function
     takes: Callable[[str], bool]  # which options
     positionals: tuple[int, int]  # the fewest and the most
-    switches: tuple[tuple[str, str], ...] = ()  # its own, with their help
+    own: tuple[tuple[str, str | None, str], ...] = ()  # its own flags: name, metavar (None for a switch) and help
 
 
 COMMANDS = {
@@ -36,9 +55,10 @@ COMMANDS = {
         f"""longinus hunt "Acme Corp" example.com               read the whole site
   longinus hunt -w -e Acme -e AcmeSoft example.com    several keywords, as whole words
   longinus hunt "solar sail"                          no URL: start from a web search
+  longinus hunt Acme --seeds firms.csv --by seed      one row for each firm
   longinus hunt Acme example.com --state acme.longinus -o hits.jsonl
 
-With -e or -f, every positional is a URL.
+With -e, -f or --query, every positional is a URL. A local folder or file may stand for one.
 
 {_EXIT}""",
         ("hunts", "hunt"),
@@ -50,15 +70,82 @@ With -e or -f, every positional is a URL.
         "STATE",
         f"longinus resume acme.longinus -o hits.jsonl    appends to the file\n\n{_EXIT}",
         ("hunts", "resume"),
-        lambda name: OPTIONS[name].life != "hunt" and name not in ("keyword", "keywords_file", "search", "state"),
+        lambda name: OPTIONS[name].life != "hunt" and name not in _ONLY_AT_THE_START,
         (1, 1),
+    ),
+    "report": Command(
+        "all hits, coverage and pages per depth of a saved or running hunt",
+        "STATE",
+        f"longinus report acme.longinus -o acme.html\n  longinus report acme.longinus -o acme.csv\n\n{_EXIT}",
+        ("saved", "report"),
+        lambda name: name in (*_TELLING, "screenshots"),
+        (1, 1),
+    ),
+    "grep": Command(
+        "ask a saved hunt a new question, with no network",
+        "KEYWORD STATE",
+        f"longinus grep Globex acme.longinus\n  longinus grep --query 'Acme NEAR/5 merger' acme.longinus\n\n{_EXIT}",
+        ("saved", "grep"),
+        lambda name: OPTIONS[name].group == "what matches" or name in (*_TELLING, "max_hits", "timeout"),
+        (1, 2),
+    ),
+    "map": Command(
+        "list a site's pages, as CSV: Title,URL",
+        "URL...",
+        f"longinus map example.com -o pages.csv\n  longinus map example.com --strip-query --max-pages 500\n\n{_EXIT}",
+        ("hunts", "site_map"),
+        lambda name: OPTIONS[name].group != "what matches" and name not in _NOT_FOR_A_MAP,
+        (0, sys.maxsize),
+    ),
+    "export": Command(
+        "write the stored pages as files",
+        "STATE DIR",
+        "longinus export acme.longinus pages --as text\n  longinus export acme.longinus mirror --as html --assets",
+        ("export", "export"),
+        lambda name: name in ("quiet", "timeout", "max_size", "allow_private", "cookies", "header", "auth", "proxy"),
+        (2, 2),
+        (
+            ("as", "html|text", "html: a mirror that browses offline (if the save has HTML; else text)"),
+            ("assets", None, "also fetch the pages' pictures, styles and fonts"),
+        ),
+    ),
+    "scrape": Command(
+        "extract items with CSS selectors",
+        "RECIPE",
+        f"longinus scrape shop.toml -o items.csv\n  longinus scrape shop.toml --to redis://localhost/0?stream=items\n\n{_EXIT}",
+        ("hunts", "scrape"),
+        lambda name: (
+            OPTIONS[name].group not in ("what matches", "where pages come from") and name not in _NOT_FOR_A_SCRAPE
+        ),
+        (1, 1),
+    ),
+    "serve": Command(
+        "REST API for hunts and scrapes",
+        "",
+        "longinus serve --port 8000 --data jobs\n  LONGINUS_TOKEN=secret longinus serve --host 0.0.0.0",
+        ("servers", "serve"),
+        lambda name: name in _FOR_A_SERVER,
+        (0, 0),
+        (
+            ("host", "ADDRESS", "listen there (127.0.0.1); any other needs LONGINUS_TOKEN"),
+            ("port", "N", "listen on this port (8000)"),
+            ("data", "DIR", "keep the jobs there (longinus-data)"),
+        ),
+    ),
+    "mcp": Command(
+        "MCP server on stdio",
+        "",
+        "longinus mcp\n  longinus mcp --allow-private",
+        ("servers", "mcp"),
+        lambda name: name in _FOR_A_SERVER,
+        (0, 0),
     ),
     "demo": Command(
         "hunt a small bundled site on loopback, some of it script-rendered",
         "",
         "longinus demo\n  longinus demo --render never    what a crawler without a browser would miss",
         ("demo", "demo"),
-        lambda name: name in ("render", "browser", "driver", "format", "output", "urls_only", "quiet"),
+        lambda name: name in ("render", "browser", "driver", *_WRITING),
         (0, 0),
     ),
     "doctor": Command(
@@ -68,7 +155,7 @@ With -e or -f, every positional is a URL.
         ("doctor", "doctor"),
         lambda name: name in ("browser", "driver"),
         (0, 0),
-        (("install", "get a browser and its driver if there is no working pair"),),
+        (("install", None, "get a browser and its driver if there is no working pair"),),
     ),
 }
 
@@ -78,7 +165,7 @@ class Arguments:
     handler: tuple[str, str]
     positionals: list[str]
     options: dict[str, Any]  # only those given, and not yet checked
-    switches: dict[str, bool]
+    own: dict[str, Any]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -101,8 +188,8 @@ def parse(argv: Sequence[str]) -> Arguments:
     positionals = [*options.pop("positionals"), *literal]
     if not command.positionals[0] <= len(positionals) <= command.positionals[1]:
         parser.error(f"the usage is: {parser.prog} {command.usage}".strip())
-    switches = {name: options.pop(name) for name, _ in command.switches}
-    return Arguments(command.handler, positionals, options, switches)
+    own = {name: options.pop(name) for name, *_ in command.own}
+    return Arguments(command.handler, positionals, options, own)
 
 
 def parser_for(name: str) -> argparse.ArgumentParser:
@@ -110,14 +197,15 @@ def parser_for(name: str) -> argparse.ArgumentParser:
     parser = _Parser(
         prog=f"longinus {name}",
         usage=f"%(prog)s {command.usage} [flags]".replace("  ", " "),
-        description=f"{command.summary.capitalize()}.",
+        description=f"{command.summary[0].upper()}{command.summary[1:]}.",
         epilog=f"examples:\n  {command.examples}",
         formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=32),
         allow_abbrev=False,  # or a new flag could break a script that abbreviates an old one
     )
     parser.add_argument("positionals", nargs="*", help=argparse.SUPPRESS)
-    for switch, help in command.switches:
-        parser.add_argument(f"--{switch}", action="store_true", help=help)
+    for own, metavar, help in command.own:
+        shape: dict[str, Any] = {"metavar": metavar} if metavar else {"action": "store_true"}
+        parser.add_argument(f"--{own}", help=help, **shape)
     groups: dict[str, Any] = {}
     for option_name, option in OPTIONS.items():
         if option.group and command.takes(option_name):
@@ -133,11 +221,9 @@ def _shape(name: str) -> dict[str, Any]:
         return {"action": "store_const", "const": not default, "help": option.help}
     if default == ():
         return {"action": "append", "metavar": option.metavar, "help": f"{option.help} (repeats)"}
-    shown = {value: word for word, value in STRATEGIES.items()}[default] if name == "strategy" else default
-    return {
-        "metavar": option.metavar,
-        "help": option.help + ("" if shown is None or name == "user_agent" else f" ({shown})"),
-    }
+    shown = {"strategy": "site", "look_in": "text", "user_agent": None}.get(name, default)
+    action = "append" if isinstance(default, tuple) else "store"
+    return {"action": action, "metavar": option.metavar, "help": option.help + ("" if shown is None else f" ({shown})")}
 
 
 def _without_a_command(argv: Sequence[str]) -> NoReturn:
@@ -146,7 +232,8 @@ def _without_a_command(argv: Sequence[str]) -> NoReturn:
     elif argv and argv[0] in ("-h", "--help", "help"):
         listed = "\n".join(f"  {f'{name} {each.usage}':<24}{each.summary}" for name, each in COMMANDS.items())
         print(
-            "usage: longinus COMMAND [flags]\n\ngrep for the live web: crawls sites, runs their JavaScript, and reports "
+            "usage: longinus COMMAND [flags]\n\n"
+            "grep for the live web: crawls sites, runs their JavaScript, and reports "
             f"each page that has your words.\n\ncommands:\n{listed}\n\nexamples:\n  longinus demo\n"
             '  longinus hunt "Acme Corp" example.com\n  longinus hunt --help'
         )

@@ -1,4 +1,4 @@
-"""`longinus hunt` and `longinus resume`."""
+"""`longinus hunt`, `resume` and `map`."""
 
 from __future__ import annotations
 
@@ -13,27 +13,29 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from longinus.cli import FATAL, INTERRUPTED
+from longinus.cli import INTERRUPTED
 from longinus.cli.arguments import Arguments
-from longinus.model import LonginusError, Summary
-from longinus.report.verdict import verdict
+from longinus.cli.ending import conclude, pipe_closed
+from longinus.model import LonginusError
 from longinus.run.hunt import Hunt
-from longinus.run.plan import Plan, new_plan, retuned, saved_plan
+from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan
 from longinus.settings import Settings, flag
 from longinus.store.legacy import is_legacy
-
-FOUND, NOT_FOUND, INCOMPLETE = 0, 1, 3
 
 
 def hunt(arguments: Arguments) -> int:
     settings, words = Settings().changed(arguments.options, flag), arguments.positionals
-    if settings.keyword or settings.keywords_file:
-        return run(new_plan(None, words or None, settings))
+    if settings.keyword or settings.keywords_file or settings.query:
+        return run(new_plan(keywords_of(None, settings), words or None, settings))
     if not words:
         raise ValueError("Give a keyword: longinus hunt KEYWORD [URL...]. See `longinus hunt --help`.")
     if len(words) == 1 and words[0].startswith(("http://", "https://")):
         raise ValueError("Give a keyword before the URL: longinus hunt KEYWORD URL. To search for a URL, use -e.")
-    return run(new_plan(words[0], words[1:] or None, settings))
+    return run(new_plan(keywords_of(words[0], settings), words[1:] or None, settings))
+
+
+def site_map(arguments: Arguments) -> int:
+    return run(new_plan((), arguments.positionals or None, Settings().changed(arguments.options, flag)))
 
 
 def resume(arguments: Arguments) -> int:
@@ -55,29 +57,19 @@ def run(plan: Plan) -> int:
                 for _ in hunting:
                     pass
         except BrokenPipeError:
-            # Python flushes stdout once more on its way out, and would complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return FOUND if hunting._found else INCOMPLETE
-    if not hunting._summary:
+            return pipe_closed(plan.settings, bool(hunting._answer and hunting._answer.found))
+        except LonginusError:
+            if not interrupted.is_set() or hunting._answer:  # else it is only how a wait was given up
+                raise
+    if not (hunting._summary and hunting._answer):
         return INTERRUPTED
-    summary = hunting.summary
-    status = INTERRUPTED if interrupted.is_set() else _status(summary)
-    if not plan.settings.quiet or status == FATAL:
-        print(*verdict(summary, hunting._lost_seeds), sep="\n", file=sys.stderr)
-        if plan.save and summary.pages["queued"]:
-            print(
-                f"To go on: longinus resume {shlex.quote(plan.settings.state or os.path.relpath(plan.save))}",
-                file=sys.stderr,
-            )
-    return status
-
-
-def _status(summary: Summary) -> int:
-    if summary.hits:
-        return FOUND
-    if not summary.pages["read"] + summary.pages["partial"]:
-        return FATAL
-    return NOT_FOUND if summary.complete else INCOMPLETE
+    status = conclude(plan.settings, hunting.summary, hunting._lost_seeds, hunting._answer.found)
+    if plan.save and hunting.summary.pages["queued"] and not plan.settings.quiet:
+        print(
+            f"To go on: longinus resume {shlex.quote(plan.settings.state or os.path.relpath(plan.save))}",
+            file=sys.stderr,
+        )
+    return INTERRUPTED if interrupted.is_set() else status
 
 
 @contextmanager

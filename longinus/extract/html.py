@@ -74,12 +74,13 @@ def resolved(links: list[Link], base: str, encoding: str = "utf-8") -> tuple[Lin
     """`links` as canonical URLs, each once, without those that are not http(s)."""
     targets = {href: urls.resolve(href, base, encoding) for href in {link.url for link in links}}
     found: dict[str, Link] = {}
-    for href, embedded, label in links:
+    for href, embedded, label, nofollow in links:
         if target := targets[href]:
             url = urls.canonical(target)
             if earlier := found.get(url):
                 embedded, label = embedded or earlier.embedded, f"{earlier.label}\n{label}"[:400]
-            found[url] = Link(url, embedded, label)
+                nofollow &= earlier.nofollow
+            found[url] = Link(url, embedded, label, nofollow)
     return tuple(found.values())
 
 
@@ -111,7 +112,8 @@ def _hrefs(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
             whole = fragment.startswith(("/", "!")) or page.endswith(" ")
             # Such a link acts, and its method is the verb that it would be labelled with.
             method = attributes.get("data-method") or attributes.get("data-turbo-method")
-            yield Link(href if whole else page, False, "delete" if method == "delete" else node.text()[:80])
+            label = "delete" if method == "delete" else node.text()[:80]
+            yield Link(href if whole else page, False, label, "nofollow" in (attributes.get("rel") or "").lower())
     if "onclick" in lowered:
         for node in tree.css("[onclick]"):
             yield from (Link(found[2]) for found in _ASSIGNED_URL.finditer(node.attributes["onclick"] or ""))

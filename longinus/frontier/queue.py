@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from longinus import urls
 from longinus.model import Gap, Reason, State
-from longinus.settings import Settings
 from longinus.store.database import Database
-from longinus.task import Origin, Scope, Seed, Task
+from longinus.task import Origin, Scope, Task
 
 UNLIMITED = 2**31 - 1  # links left, when there is no depth
 
@@ -19,20 +17,33 @@ class Route(NamedTuple):
     """How a URL was reached."""
 
     hops: int
+    depth: int
     parent_id: int | None
     seed_id: int
 
 
-def refused_state(refusal: Gap | None) -> State:
-    return State.QUEUED if refusal is None else State.UNREAD if refusal.reason == Reason.TRAP else State.EXCLUDED
+class Verdict(NamedTuple):
+    """What the gate said of a URL."""
+
+    refusal: Gap | None = None
+    admitted: bool = True  # False while a better route could lift the refusal
+    inside: bool = True
+    held: bool = False
+
+    @property
+    def columns(self) -> tuple[object, ...]:
+        if not self.refusal:
+            return State.QUEUED, None, None, *self[1:]
+        state = State.UNREAD if self.refusal.reason == Reason.TRAP else State.EXCLUDED
+        return state, self.refusal.reason, self.refusal.detail or None, *self[1:]
 
 
 class Queue:
-    def __init__(self, database: Database, settings: Settings) -> None:
-        self._database, self._settings = database, settings
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self.scopes = {
-            number: Scope(site, folder, bool(guarded))
-            for number, site, folder, guarded in database.execute("SELECT id, site, folder, guarded FROM scopes")
+            number: Scope(site, folder, bool(guarded), seed_id)
+            for number, site, folder, guarded, seed_id in database.execute("SELECT * FROM scopes")
         }
         self._scope_ids = {scope: number for number, scope in self.scopes.items()}
         self._taken: dict[str, set[int]] = {}  # they stay `queued` in the database, which is right after a crash
@@ -42,68 +53,38 @@ class Queue:
     def open(self) -> None:
         """Takes up what the database holds, and the pages that deserve another try."""
         self._database.execute("UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, again = 0 WHERE again")
-        by_host = "SELECT host, count(*) FROM urls WHERE state = 'queued' GROUP BY host ORDER BY min(id)"
+        by_host = "SELECT host, count(*) FROM urls WHERE state = 'queued' AND held = 0 GROUP BY host ORDER BY min(id)"
         counts = dict(self._database.execute(by_host))
         self.hosts, self.waiting = dict.fromkeys(counts), sum(counts.values())
-
-    def add_seeds(self, seeds: Iterable[Seed]) -> None:
-        database, depth = self._database, self._settings.depth
-        for seed in seeds:
-            url_id = self.id_of(seed.url)
-            if url_id and database.one("SELECT 1 FROM seeds WHERE url_id = ?", url_id):
-                continue
-            seed_id = database.one("SELECT coalesce(max(id), 0) + 1 FROM seeds")
-            if url_id:
-                self.reopen(url_id, seed.url, None, Route(0, None, seed_id))
-            url_id = url_id or self.add(seed.url, Route(0, None, seed_id), rank=-UNLIMITED)
-            left = next(each for each in (seed.depth, depth, UNLIMITED) if each is not None)
-            database.execute(
-                "INSERT INTO seeds (id, url, url_id, origin, links_left, tag) VALUES (?, ?, ?, ?, ?, ?)",
-                (seed_id, seed.url, url_id, seed.origin, left, seed.tag),
-            )
 
     def id_of(self, url: str) -> int | None:
         number: int | None = self._database.one("SELECT id FROM urls WHERE url = ?", url)
         return number
 
-    def add(
-        self,
-        url: str,
-        route: Route,
-        rank: float,
-        refusal: Gap | None = None,
-        admitted: bool = True,
-        inside: bool = True,
-    ) -> int:
+    def add(self, url: str, route: Route, rank: float, verdict: Verdict) -> int:
         host = urls.split(url).host
         cursor = self._database.execute(
-            "INSERT INTO urls (url, host, state, reason, detail, hops, parent_id, seed_id, rank, admitted, inside, "
-            "found_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                url,
-                host,
-                refused_state(refusal),
-                *(refusal or (None, None)),
-                *route,
-                rank,
-                admitted,
-                inside,
-                time.time(),
-            ),
+            "INSERT INTO urls (url, host, hops, depth, parent_id, seed_id, rank, found_at, "
+            "state, reason, detail, admitted, inside, held) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (url, host, *route, rank, time.time(), *verdict.columns),
         )
-        if not refusal:
+        if not verdict.refusal:
             self._now_queued(host)
         return cursor.lastrowid or 0
 
-    def reopen(self, url_id: int, url: str, refusal: Gap | None, route: Route, admitted: bool = True) -> None:
-        """Gives a refused URL a new verdict, and the route that earned it."""
+    def reopen(self, url_id: int, url: str, route: Route, verdict: Verdict) -> None:
+        """Gives a URL a new verdict, and the route that earned it."""
         self._database.execute(
-            "UPDATE urls SET state = ?, reason = ?, detail = ?, hops = ?, parent_id = ?, seed_id = ?, admitted = ? "
-            "WHERE id = ?",
-            (refused_state(refusal), *(refusal or (None, None)), *route, admitted, url_id),
+            "UPDATE urls SET hops = ?, depth = ?, parent_id = ?, seed_id = ?, "
+            "state = ?, reason = ?, detail = ?, admitted = ?, inside = inside | ?, held = ? WHERE id = ?",
+            (*route, *verdict.columns, url_id),
         )
-        if not refusal:
+        if not verdict.refusal:
             self._now_queued(urls.split(url).host)
+
+    def release(self, url_id: int, url: str) -> None:
+        self._database.execute("UPDATE urls SET held = 0 WHERE id = ?", (url_id,))
+        self.hosts.setdefault(urls.split(url).host)
 
     def _now_queued(self, host: str) -> None:
         self.hosts.setdefault(host)
@@ -113,7 +94,7 @@ class Queue:
         if scope not in self._scope_ids:
             number = self._scope_ids[scope] = len(self.scopes) + 1
             self.scopes[number] = scope
-            self._database.execute("INSERT INTO scopes VALUES (?, ?, ?, ?)", (number, *scope))
+            self._database.execute("INSERT INTO scopes VALUES (?, ?, ?, ?, ?)", (number, *scope))
         return int(self._scope_ids[scope])
 
     def out(self, host: str) -> int:
@@ -126,7 +107,7 @@ class Queue:
             "SELECT id, url, (SELECT max(origin) FROM seeds WHERE url_id = urls.id), "
             "(SELECT group_concat(scope_id) FROM arrivals WHERE url_id = urls.id), "
             "(SELECT max(embedded) FROM arrivals WHERE url_id = urls.id) "
-            f"FROM urls WHERE state = 'queued' AND host = ? AND id NOT IN ({','.join('?' * len(taken))}) "
+            f"FROM urls WHERE state = 'queued' AND held = 0 AND host = ? AND id NOT IN ({','.join('?' * len(taken))}) "
             "ORDER BY rank, id LIMIT ?",
             (host, *taken, most),
         ).fetchall()

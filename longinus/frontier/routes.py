@@ -8,23 +8,27 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from longinus import urls
-from longinus.frontier.queue import UNLIMITED, Queue, Route
+from longinus.frontier.order import Order
+from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
 from longinus.gate import Gate
 from longinus.model import Gap, Reason, State
 from longinus.settings import Settings
 from longinus.store.database import Database
+from longinus.web.cookies import registered_domain
 
-LINK, EMBEDDED, REDIRECT = "ler"
+LINK, NOFOLLOW, EMBEDDED, REDIRECT = "l", "n", "e", "r"
 MOST_VARIANTS = 10_000
 _REMEMBERED = 100_000
-_NEAREST_FIRST = (Reason.TRAP, Reason.DEPTH, Reason.SCOPE)  # of several routes' refusals, the first of these stands
+# Of several routes' refusals, the first of these stands.
+_NEAREST_FIRST = (Reason.TRAP, Reason.NOFOLLOW, Reason.DEPTH, Reason.SCOPE)
 
 
 class Arrival(NamedTuple):
     scope_id: int
     left: int
     hops: int
-    embedded: bool
+    embedded: bool = False
+    picked: bool = True  # False until the scope spends one of its --max-pages-per-seed on it
 
 
 class Departure(NamedTuple):
@@ -38,15 +42,24 @@ class Departure(NamedTuple):
     has_hit: bool
 
 
+class _Known(NamedTuple):
+    id: int
+    state: str
+    reason: Reason
+    admitted: bool
+    inside: bool
+    held: bool
+
+
 class Routes:
-    def __init__(self, database: Database, queue: Queue, gate: Gate, settings: Settings) -> None:
-        self._database, self._queue, self._gate, self._settings = database, queue, gate, settings
+    def __init__(self, database: Database, queue: Queue, gate: Gate, order: Order, settings: Settings) -> None:
+        self._database, self._queue, self._gate, self._order, self._settings = database, queue, gate, order, settings
         self._offered: dict[tuple[str, int], Arrival] = {}  # most links are in every page's menu: they need no SQL
         self._work: deque[Departure] = deque()
         self.labels: Mapping[str, str] = {}  # of the links of the visit in hand
 
     def arrivals(self, url_id: int) -> list[Arrival]:
-        sql = "SELECT scope_id, links_left, hops, embedded FROM arrivals WHERE url_id = ?"
+        sql = "SELECT scope_id, links_left, hops, embedded, picked FROM arrivals WHERE url_id = ?"
         return list(map(Arrival._make, self._database.execute(sql, (url_id,)).fetchall()))
 
     def spread(self, *departures: Departure) -> None:
@@ -54,81 +67,97 @@ class Routes:
         while self._work:
             self._depart(self._work.popleft())
 
+    def arrive(self, url: str, arrival: Arrival, route: Route) -> None:
+        """An arrival that comes by no link: a seed's, or that of a page in a list."""
+        self._offer(url, arrival, route)
+        self.spread()
+
     def _depart(self, page: Departure) -> None:
-        scope_id, left, hops, _ = page.arrival
+        scope_id, left, hops, _, picked = page.arrival
+        if not picked:
+            return
         inside = self._gate.inside(page.url, self._queue.scopes[scope_id])
         bonus, depth = self._settings.bonus, self._settings.depth
         if left != UNLIMITED:
             if page.has_hit and inside:
                 left = max(left, min(left + bonus, (left if depth is None else depth) + bonus))
             left -= 1
-        onward = Route(page.route.hops + 1, page.url_id, page.route.seed_id)
-        linked = Arrival(scope_id, left, hops + 1, False)
+        linked = Arrival(scope_id, left, hops + 1, False, not self._settings.max_pages_per_seed)
         for target in page.targets:
             kind, url = target[0], target[1:]
             if kind == REDIRECT:
-                self.offer(url, page.arrival, page.route)
+                self._offer(url, page.arrival, page.route)
             elif kind == EMBEDDED:
-                self.offer(url, linked._replace(embedded=True), onward)
+                self._offer(url, linked._replace(embedded=True), page)
             elif inside:
-                self.offer(url, linked, onward, self.labels.get(url, ""))
+                self._offer(url, linked, page, kind == NOFOLLOW)
 
-    def offer(self, url: str, arrival: Arrival, route: Route, label: str = "") -> None:
-        danger = self._gate.danger(url, label)
+    def _offer(self, url: str, arrival: Arrival, came: Route | Departure, nofollow: bool = False) -> None:
+        label = self.labels.get(url, "")
+        danger = self._gate.danger(url, label) if isinstance(came, Departure) else None
         earlier = self._offered.get((url, arrival.scope_id))
         if earlier and not danger and not _improves(arrival, earlier):
             return
         if len(self._offered) > _REMEMBERED:
             self._offered.clear()
-        self._offered[url, arrival.scope_id] = arrival
+        if not nofollow:
+            self._offered[url, arrival.scope_id] = arrival
 
+        route = came if isinstance(came, Route) else _onward(came, url)
         scope = self._queue.scopes[arrival.scope_id]
-        off_route = self._gate.on_route(url, scope, *arrival[1:])
-        inside = self._gate.inside(url, scope)
-        row = self._database.execute(
-            "SELECT id, state, reason, admitted, inside FROM urls WHERE url = ?", (url,)
-        ).fetchone()
-        # A label is not kept for a replay, so what it shows must count at once.
-        danger = danger if not off_route or off_route.reason != Reason.SCOPE else None
-        admitted = bool(danger) or not off_route
-        if row is None:
-            refusal = danger or off_route or self._refusal(url)
-            url_id = self._queue.add(url, route, arrival.hops, refusal, admitted, inside)
-            if not refusal:
-                self._database.execute("INSERT INTO arrivals VALUES (?, ?, ?, ?, ?)", (url_id, *arrival))
-            return
-        url_id, state, reason, was_admitted, was_inside = row
-        if inside and not was_inside:
-            self._database.execute("UPDATE urls SET inside = 1 WHERE id = ?", (url_id,))
-        if danger and route.hops and (state == State.QUEUED or not was_admitted):
-            if not self._database.one("SELECT 1 FROM seeds WHERE url_id = ?", url_id):
-                self._queue.reopen(url_id, url, danger, route)
-        elif off_route:
-            if not was_admitted and _NEAREST_FIRST.index(off_route.reason) < _NEAREST_FIRST.index(reason):
-                self._queue.reopen(url_id, url, off_route, route, admitted=False)
-        elif best := self._arrive(url_id, arrival):
-            if not was_admitted:
-                self._queue.reopen(url_id, url, self._refusal(url), route)
-            elif state != State.QUEUED:
-                self._replay(url_id, url, best)
-
-    def _arrive(self, url_id: int, arrival: Arrival) -> Arrival | None:
-        """The best arrival for the scope, if this one has improved it."""
-        earlier = next((each for each in self.arrivals(url_id) if each.scope_id == arrival.scope_id), None)
-        if earlier:
-            if not _improves(arrival, earlier):
-                return None
-            best = max(arrival.left, earlier.left), min(arrival.hops, earlier.hops)
-            arrival = Arrival(arrival.scope_id, *best, arrival.embedded or earlier.embedded)
-        self._database.execute(
-            "INSERT INTO arrivals VALUES (?, ?, ?, ?, ?) ON CONFLICT (url_id, scope_id) DO UPDATE "
-            "SET links_left = excluded.links_left, hops = excluded.hops, embedded = excluded.embedded",
-            (url_id, *arrival),
+        off_route = self._gate.on_route(url, scope, arrival.left, arrival.hops, arrival.embedded)
+        off_route = off_route or (Gap(Reason.NOFOLLOW, "") if nofollow else None)
+        # A label is not kept for a replay, so what it shows counts at once and for good.
+        danger = None if off_route and off_route.reason == Reason.SCOPE else danger
+        verdict = Verdict(
+            danger or off_route, bool(danger) or not off_route, self._gate.inside(url, scope), not arrival.picked
         )
-        return arrival
+        sql = "SELECT id, state, reason, admitted, inside, held FROM urls WHERE url = ?"
+        if known := self._database.execute(sql, (url,)).fetchone():
+            self._reconsider(url, _Known(*known), arrival, route, verdict)
+            return
+        verdict = verdict if verdict.refusal else verdict._replace(refusal=self._refusal(url))
+        url_id = self._queue.add(url, route, self._order.rank(url, label, route), verdict)
+        if not verdict.refusal or verdict.admitted:
+            self._keep(url_id, arrival)
+
+    def _reconsider(self, url: str, known: _Known, arrival: Arrival, route: Route, verdict: Verdict) -> None:
+        if verdict.inside and not known.inside:
+            self._database.execute("UPDATE urls SET inside = 1 WHERE id = ?", (known.id,))
+        if verdict.refusal and verdict.admitted:
+            is_seed = self._database.one("SELECT 1 FROM seeds WHERE url_id = ?", known.id)
+            if not is_seed and (known.state == State.QUEUED or not known.admitted):
+                self._queue.reopen(known.id, url, route, verdict)
+        elif verdict.refusal:
+            if not known.admitted and _NEAREST_FIRST.index(verdict.refusal.reason) < _NEAREST_FIRST.index(known.reason):
+                self._queue.reopen(known.id, url, route, verdict)
+        elif best := self._improved(known.id, arrival):
+            self._keep(known.id, best)
+            if not known.admitted:
+                self._queue.reopen(known.id, url, route, verdict._replace(refusal=self._refusal(url)))
+            elif known.state != State.QUEUED:
+                self._replay(known.id, url, best)
+            elif known.held and best.picked:
+                self._queue.release(known.id, url)
+
+    def _improved(self, url_id: int, arrival: Arrival) -> Arrival | None:
+        """The best of this arrival and the scope's earlier one, unless that is no better than before."""
+        sql = "SELECT scope_id, links_left, hops, embedded, picked FROM arrivals WHERE url_id = ? AND scope_id = ?"
+        if not (row := self._database.execute(sql, (url_id, arrival.scope_id)).fetchone()):
+            return arrival
+        earlier = Arrival(*row)
+        if not _improves(arrival, earlier):
+            return None
+        best = max(arrival.left, earlier.left), min(arrival.hops, earlier.hops)
+        return Arrival(arrival.scope_id, *best, arrival.embedded or earlier.embedded, arrival.picked or earlier.picked)
+
+    def _keep(self, url_id: int, arrival: Arrival) -> None:
+        self._database.execute("INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?, ?, ?)", (url_id, *arrival))
 
     def _replay(self, url_id: int, url: str, arrival: Arrival) -> None:
-        sql = "SELECT targets, has_hit, hops, parent_id, seed_id FROM links JOIN urls ON id = url_id WHERE url_id = ?"
+        sql = (
+            "SELECT targets, has_hit, hops, depth, parent_id, seed_id FROM links JOIN urls ON id = url_id WHERE id = ?"
+        )
         for targets, has_hit, *route in self._database.execute(sql, (url_id,)).fetchall():
             self._work.append(Departure(url_id, url, Route(*route), arrival, targets.split("\n"), has_hit))
 
@@ -147,5 +176,16 @@ class Routes:
         return None
 
 
+def _onward(page: Departure, url: str) -> Route:
+    here, there = urls.split(page.url).host, urls.split(url).host
+    leaves = here != there and (registered_domain(here) or here) != (registered_domain(there) or there)
+    return Route(page.route.hops + 1, page.route.depth + (100 if leaves else 1), page.url_id, page.route.seed_id)
+
+
 def _improves(arrival: Arrival, earlier: Arrival) -> bool:
-    return arrival.left > earlier.left or arrival.hops < earlier.hops or arrival.embedded > earlier.embedded
+    return (
+        arrival.left > earlier.left
+        or arrival.hops < earlier.hops
+        or arrival.embedded > earlier.embedded
+        or arrival.picked > earlier.picked
+    )

@@ -14,7 +14,7 @@ from longinus.model import PASSING
 from longinus.query import patterns
 from longinus.query.fold import Folded, folding, is_word, unaccented
 from longinus.query.near import SHIFT, Neighbours
-from longinus.query.snippets import CONTEXT, SNIPPETS, Found
+from longinus.query.snippets import CONTEXT, SNIPPETS, Found, most_snippets
 from longinus.query.syntax import Near, Term, terms
 from longinus.query.unless import Exceptions
 from longinus.settings import Settings
@@ -28,9 +28,10 @@ Sought = Term | Near
 class _Tally:
     """Counts matches that do not overlap. Only for NEAR is `every` one of them kept."""
 
-    __slots__ = ("end", "every", "spans", "times")
+    __slots__ = ("end", "every", "most", "spans", "times")
 
-    def __init__(self, keep: bool = False) -> None:
+    def __init__(self, most: int, keep: bool = False) -> None:
+        self.most = most  # spans
         self.times = self.end = 0
         self.spans: list[tuple[int, int]] = []
         self.every = array("q") if keep else None
@@ -38,7 +39,8 @@ class _Tally:
     def add(self, start: int, end: int) -> None:
         if start >= self.end:
             self.times, self.end = self.times + 1, end
-            if len(self.spans) < SNIPPETS and (not self.spans or start > self.spans[-1][1] + CONTEXT):
+            apart = not self.spans or start > self.spans[-1][1] + CONTEXT or self.most > SNIPPETS
+            if len(self.spans) < self.most and apart:
                 self.spans.append((start, end))
             if self.every is not None:
                 self.every.append(start * SHIFT + end)
@@ -47,6 +49,7 @@ class _Tally:
 class Finder:
     def __init__(self, sought: Iterable[Sought], settings: Settings) -> None:
         sought = dict.fromkeys(sought)
+        self._most = most_snippets(settings)
         self._word, self._ignore_accents = settings.word, settings.ignore_accents
         self._fold = folding(settings.case_sensitive, settings.ignore_accents)
         self._unless = [phrase for given in settings.unless if (phrase := self._fold(given).strip())]
@@ -92,7 +95,7 @@ class Finder:
                     places[term] = tally.every
         plain = Folded(text, unaccented) if self._ignore_accents else None
         for term in self._patterns:
-            tally, every = _Tally(), array("q") if term in self._in_near else None
+            tally, every = _Tally(self._most), array("q") if term in self._in_near else None
             try:
                 for start, end in self._regex_spans(term, text, plain, deadline):
                     if every is not None or (exceptions and exceptions.present):
@@ -111,7 +114,7 @@ class Finder:
         if places:
             neighbours = Neighbours(folded.text, places)
             for near in self._nears:
-                tally = _Tally()
+                tally = _Tally(self._most)
                 for span in neighbours.spans(near):
                     tally.add(*span)
                 if tally.times:
@@ -124,7 +127,9 @@ class Finder:
             for literal, start, end in self._automaton.find_matches_as_indexes(window, overlapping=True):
                 start, end = start + offset, end + offset
                 if (not self._word or is_word(text, start, end)) and not (exceptions and exceptions.cover(start, end)):
-                    (tallies.get(literal) or tallies.setdefault(literal, _Tally(literal in self._kept))).add(start, end)
+                    (
+                        tallies.get(literal) or tallies.setdefault(literal, _Tally(self._most, literal in self._kept))
+                    ).add(start, end)
         return tallies
 
     def _regex_spans(self, term: Term, text: str, plain: Folded | None, deadline: float) -> Iterable[tuple[int, int]]:

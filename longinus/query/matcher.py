@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from longinus.model import PASSING, Gap, Match, Reason
 from longinus.query.finder import Finder, Sought
 from longinus.query.keywords import Keyword
-from longinus.query.snippets import Found, match_of
+from longinus.query.snippets import Found, match_of, most_snippets
 from longinus.query.syntax import And, Near, Node, Not, Term, Title, parse, terms
 from longinus.settings import Settings
 
@@ -20,6 +20,7 @@ class Matcher:
     def __init__(self, keywords: Sequence[Keyword], settings: Settings) -> None:
         self._keywords: dict[Sought, list[int]] = {}
         self._queries: dict[int, Node] = {}
+        self._most = most_snippets(settings)
         for index, keyword in enumerate(keywords):
             if keyword.query:
                 self._queries[index] = parse(keyword.text, settings.ignore_accents)
@@ -36,13 +37,15 @@ class Matcher:
         slow: list[Term] = []
         deadline = time.monotonic() + seconds
         in_text = self._text.find(text, deadline, slow)
-        matches = [match_of(index, [in_text[each]]) for each in in_text for index in self._keywords.get(each, ())]
+        matches = [
+            match_of(index, [in_text[each]], self._most) for each in in_text for index in self._keywords.get(each, ())
+        ]
         if self._queries:
             page = _Page(in_text, self._title.find(title, deadline, slow) if self._title else {}, slow)
             for index, query in self._queries.items():
                 if (evidence := page.evidence(query)) is not None:
                     # A query that holds by what is absent has nothing to mark: it shows how the page begins.
-                    matches.append(match_of(index, list(evidence.values()) or [_opening(text)]))
+                    matches.append(match_of(index, list(evidence.values()) or [_opening(text)], self._most))
         if not slow:
             return tuple(sorted(matches)), None
         why = f"the regular expression {slow[0].text!r} ran out of time; simplify it"
@@ -83,3 +86,16 @@ def _keys(node: Node, titled: bool = False) -> Iterator[_Key]:
 
 def _opening(text: str) -> Found:
     return Found(1, text[:200].replace(PASSING, "").lstrip(), [(0, 0)])
+
+
+def search_words(keyword: Keyword) -> str:
+    """What to ask a search engine, which knows nothing of our operators."""
+
+    def wanted(node: Node) -> Iterator[str]:
+        if isinstance(node, Term | Near):
+            yield from (term.text for term in terms(node))
+        elif not isinstance(node, Not):
+            for part in (node.part,) if isinstance(node, Title) else node.parts:
+                yield from wanted(part)
+
+    return " ".join(wanted(parse(keyword.text, False))) or keyword.text if keyword.query else keyword.text

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from longinus.model import Match
 from longinus.query.fold import Folded
+from longinus.settings import Settings
 
 SNIPPETS = 3
 CONTEXT = 70  # characters on each side of a match
@@ -27,12 +28,18 @@ class Found(NamedTuple):
         return [self.folded.span(*span) for span in self.spans] if self.folded else self.spans
 
 
-def match_of(keyword: int, evidence: Sequence[Found]) -> Match:
+def most_snippets(settings: Settings) -> int:
+    """A watch needs every passage, to know a new one."""
+    return 100_000 if settings.watch else SNIPPETS
+
+
+def match_of(keyword: int, evidence: Sequence[Found], most: int = SNIPPETS) -> Match:
     """Each term gets a snippet before any gets a second, unless another's shows it already."""
     chosen: list[tuple[str, int, int]] = []
     for turn in zip_longest(*([(found.text, *span) for span in found.places()] for found in evidence)):
         for place in filter(None, turn):
-            if len(chosen) < SNIPPETS and not (evidence[1:] and any(_shows(*other, *place) for other in chosen)):
+            shown = most == SNIPPETS and evidence[1:] and any(_shows(*other, *place) for other in chosen)
+            if len(chosen) < most and not shown:
                 chosen.append(place)
     snippets, marks = zip(*(_snippet(*place) for place in chosen), strict=True)
     return Match(keyword, sum(found.times for found in evidence), snippets, marks)

@@ -3,27 +3,29 @@
 from __future__ import annotations
 
 import logging
+import os
 import signal
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager, suppress
 from queue import SimpleQueue
 from types import FrameType
+from typing import Any
 
 from longinus.crawl import Inbox
 from longinus.gate import default_filter
 from longinus.model import Hit, LonginusError, Page, Summary
 from longinus.query.keywords import looks_like_regex
-from longinus.report.output import Output, check_output
+from longinus.report.output import check_output
 from longinus.report.progress import progress, watched
 from longinus.report.verdict import why_incomplete
+from longinus.run.answer import Answer
 from longinus.run.parts import Parts, assemble
-from longinus.run.plan import Plan, check_secrets, with_environment
+from longinus.run.plan import Plan, checked
 from longinus.store import results
-from longinus.store.database import explained, refuse_existing
+from longinus.store.database import explained
 from longinus.web.access import Proxies
 from longinus.web.cookie_files import SignIn, load_cookies
 
@@ -35,16 +37,17 @@ class Hunt:
 
     def __init__(self, plan: Plan, refuses: Callable[[str], object] = default_filter, command: bool = False) -> None:
         """A `command` prints its results even with no format named, and gives its own verdict."""
-        settings = with_environment(plan.settings)
-        check_secrets(plan, settings)
+        plan = checked(plan)
+        settings = plan.settings
         check_output(settings, plan.save)
         Proxies(settings.proxy)  # for what it may say of the environment's
-        if plan.save and not plan.resuming:
-            refuse_existing(plan.save)
+        if settings.screenshots:
+            _make_folder(settings.screenshots)
         self._sign_in = load_cookies(settings.cookies) if settings.cookies else SignIn([], {})
-        self._plan, self._refuses, self._command = replace(plan, settings=settings), refuses, command
+        self._plan, self._refuses, self._command = plan, refuses, command
         self._inbox: Inbox = SimpleQueue()
-        self._stopping = self._ending = self._found = False
+        self._stopping = self._ending = False
+        self._answer: Answer | None = None
         self._hits: Generator[Hit, None, None] | None = None
         self._summary: Summary | None = None
         self._lost_seeds: list[Page] = []
@@ -54,6 +57,11 @@ class Hunt:
         if self._summary is None:
             raise LonginusError("A hunt has its summary once it has ended. Loop over its hits first.")
         return self._summary
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """The results so far that are not hits: of `by="seed"` and `pages_without`, and the lost hits of a `watch`."""
+        return [row.values for row in self._answer.rows] if self._answer else []
 
     def stop(self) -> None:
         """Ends the hunt after the hit in hand. Safe from any thread, and from a signal handler."""
@@ -99,31 +107,30 @@ class Hunt:
         with ExitStack() as stack:
             stack.enter_context(explained(plan.save))
             stack.enter_context(_saving_on_sigterm())
-            parts = assemble(plan, self._sign_in, self._refuses, self._inbox, stack)
-            wanted = self._command or settings.output or settings.format or settings.urls_only
-            output = stack.enter_context(closing(Output(settings, append=plan.resuming))) if wanted else None
+            parts = assemble(plan, self._sign_in, self._refuses, self._inbox, lambda: self._stopping, stack)
+            printed = bool(self._command or settings.output or settings.format or settings.urls_only)
+            answer = self._answer = Answer(settings, parts.database, plan.keywords, plan.resuming, printed)
+            stack.callback(answer.close)
             try:
                 with ExitStack() as display:
                     if not settings.quiet and (watched() if settings.progress is None else settings.progress):
                         display.enter_context(
-                            progress(lambda: Counter(dict(parts.crawl.counts, queued=parts.queue.waiting)))
+                            progress(lambda: Counter(dict(parts.crawl.counts, queued=parts.frontier.queue.waiting)))
                         )
-                    yield from self._stream(parts, output)
+                    yield from self._stream(parts, answer)
             except GeneratorExit:
-                self._conclude(parts, output)
+                self._conclude(parts, answer)
                 raise
             except BaseException:
                 self._conclude(parts, None)
                 raise
-            self._conclude(parts, output)
+            self._conclude(parts, answer)
 
-    def _stream(self, parts: Parts, output: Output | None) -> Iterator[Hit]:
+    def _stream(self, parts: Parts, answer: Answer) -> Iterator[Hit]:
         most = self._plan.settings.max_seconds
         deadline = most and time.monotonic() + most
         for event in parts.crawl.events(lambda: self._stopping or bool(deadline and time.monotonic() > deadline)):
-            self._found |= isinstance(event, Hit)
-            if output:
-                output.write(event)
+            answer.add(event)
             if isinstance(event, Hit):
                 try:
                     yield event
@@ -131,7 +138,7 @@ class Hunt:
                     parts.crawl.delivered()
                     raise
 
-    def _conclude(self, parts: Parts, output: Output | None) -> None:
+    def _conclude(self, parts: Parts, answer: Answer | None) -> None:
         database, settings = parts.database, self._plan.settings
         self._ending = True
         if not database.sound:
@@ -140,8 +147,14 @@ class Hunt:
         parts.save()
         self._summary = summary = results.summary(database, settings.strategy, parts.seconds())
         self._lost_seeds = results.lost_seeds(database)
-        if output:
-            output.write(summary)
+        if answer:
+            answer.finish(summary)
+            self._warn(parts, summary)
+
+    def _warn(self, parts: Parts, summary: Summary) -> None:
+        database, settings = parts.database, self._plan.settings
+        if settings.within and parts.searcher.within_matched is False:
+            log.warning("No page has an element %s, so nothing was searched in them. Check --within.", settings.within)
         found = {keyword for (keyword,) in database.execute("SELECT DISTINCT keyword FROM hits")}
         missed = [each for index, each in enumerate(self._plan.keywords) if index not in found]
         if suspects := [each.text for each in missed if looks_like_regex(each, settings)][:3]:
@@ -152,6 +165,13 @@ class Hunt:
         if not summary.complete and not self._command:
             why = why_incomplete(summary, self._lost_seeds)
             log.warning("The hunt is not complete, so there may be more hits: %s. See summary.problems.", why)
+
+
+def _make_folder(path: str) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise ValueError(f"Cannot make the folder {path}: {error.strerror}. Name another.") from None
 
 
 class _CallbackFailed(Exception):

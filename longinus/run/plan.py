@@ -7,31 +7,63 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from longinus.model import LonginusError
 from longinus.query.keyword_file import read_keywords
 from longinus.query.keywords import Keyword, keywords_from
-from longinus.seeds.typed import typed_seed
+from longinus.seeds.typed import local_path, typed_seed
 from longinus.settings import OPTIONS, Settings, as_tuple, flag
-from longinus.store.database import Database, explained
+from longinus.store.database import Database, explained, refuse_existing
 from longinus.store.kept import Kept, code_roles
 from longinus.task import Seed
 
+if TYPE_CHECKING:
+    from longinus.seeds.sheet import Sheet
+
+Urls = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
 _SIGN_INS = {"cookies", "login"}  # either can take the other's place
+_CLASHES = [
+    ("watch", "state"),
+    ("watch", "by"),
+    ("watch", "pages_without"),
+    ("by", "pages_without"),
+    ("from_warc", "from_common_crawl"),
+    ("from_warc", "warc"),
+    *((archive, other) for archive in ("from_warc", "from_common_crawl") for other in ("sitemaps", "base", "login")),
+]
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where a hunt starts. With nothing here and no archive, it asks a search engine."""
+
+    seeds: tuple[Seed, ...] = ()
+    folders: tuple[str, ...] = ()  # and files
+    sheet: Sheet | None = None  # its seeds are among the others
 
 
 @dataclass(frozen=True)
 class Plan:
     settings: Settings
-    keywords: tuple[Keyword, ...]
-    seeds: list[Seed] | None  # None: ask a search engine
+    keywords: tuple[Keyword, ...]  # none for a map
+    start: Start
     name: str = "longinus"
     save: Path | None = None
     resuming: bool = False
     needs: tuple[str, ...] = ()  # the secret options that the saved hunt was given
-    seen: list[str] = field(default_factory=list)  # not to be visited
+    seen: list[str] | None = None  # not to be visited. A hunt of 1.1 has this, and never searches.
     code: Mapping[str, Callable[..., Any] | None] = field(default_factory=dict)  # to be saved, by role
+    recipe: dict[str, Any] | None = None  # for a scrape, which has no keywords
+
+    @property
+    def archived(self) -> bool:
+        return bool(self.settings.from_warc or self.settings.from_common_crawl)
+
+    @property
+    def searches(self) -> bool:
+        return self.start == Start() and not (self.resuming or self.archived) and self.seen is None
 
 
 def keywords_of(given: Any, settings: Settings) -> tuple[Keyword, ...]:
@@ -39,46 +71,95 @@ def keywords_of(given: Any, settings: Settings) -> tuple[Keyword, ...]:
     return keywords_from([*(() if given is None else as_tuple(given)), *settings.keyword, *from_file], settings)
 
 
-def seeds_of(given: Iterable[str] | str | None) -> list[Seed] | None:
+def start_of(given: Urls | None) -> Start:
     if given is None:
-        return None
-    if not (seeds := [typed_seed(each) for each in as_tuple(given)]):
+        return Start()
+    if not (each := as_tuple(given)):
         raise ValueError("The list of URLs is empty. Give at least one, or None to start from a web search.")
-    return seeds
+    paths = [local_path(one) for one in each]
+    seeds = tuple(typed_seed(one) for one, path in zip(each, paths, strict=True) if not path)
+    return Start(seeds, tuple(dict.fromkeys(filter(None, paths))))
 
 
-def with_environment(settings: Settings) -> Settings:
-    auth = None if settings.auth else os.environ.get("LONGINUS_AUTH")
-    return settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH") if auth else settings
+def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, **more: Any) -> Plan:
+    if settings.seeds:
+        from longinus.seeds.sheet import read_sheet
+
+        sheet = read_sheet(settings.seeds)
+        start = Start((*start.seeds, *(row.seed for row in sheet.rows if row.seed)), start.folders, sheet)
+    if settings.from_warc:
+        settings = replace(settings, from_warc=os.path.abspath(settings.from_warc))
+    if named := settings.watch or settings.state:
+        more["save"] = Path(named).absolute()
+    return Plan(settings, keywords, start, **more)
 
 
-def new_plan(keywords: Any, urls: Iterable[str] | str | None, settings: Settings) -> Plan:
+def new_plan(keywords: tuple[Keyword, ...], urls: Urls | None, settings: Settings) -> Plan:
     """A hunt as `grep -r` would do it: the whole site, or one link deep from a search."""
-    if urls is None and settings.depth is None:
-        settings = replace(settings, depth=1)
-    save = Path(settings.state).absolute() if settings.state else None
-    return Plan(settings, keywords_of(keywords, settings), seeds_of(urls), save=save)
+    plan = make_plan(settings, keywords, start_of(urls))
+    return replace(plan, settings=replace(plan.settings, depth=1)) if plan.searches and settings.depth is None else plan
 
 
 def saved_plan(path: Path) -> tuple[Plan, list[str]]:
     """The plan to go on with a save, and the roles in which that has code of its own."""
     with closing(Database.read(path)) as database, explained(path):
         kept, roles = Kept.read(database), code_roles(database)
-    return Plan(kept.settings, kept.keywords, [], kept.name, path.absolute(), resuming=True, needs=kept.needs), roles
+        settings = replace(kept.settings, watch=str(path)) if database.get("round") else kept.settings
+    start, needs = Start(folders=kept.folders), kept.needs
+    if settings.to and (kept.folders or settings.from_warc):
+        # A save from somebody else must not send this machine's files anywhere.
+        settings, needs = replace(settings, to=()), (*needs, "to")
+    return Plan(
+        settings, kept.keywords, start, kept.name, path.absolute(), resuming=True, needs=needs, recipe=kept.recipe
+    ), roles
 
 
 def retuned(settings: Settings, options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Settings:
     """A saved hunt's settings, with the options that may differ from one run to the next."""
     changed = settings.changed(options, spell)
     for name in options:
-        if OPTIONS[name].life == "hunt" and getattr(changed, name) != getattr(settings, name):
+        was, wanted = getattr(settings, name), getattr(changed, name)
+        # These may be changed, but not given to a hunt that had none, nor taken away.
+        switched = name in ("max_pages_per_seed", "from_warc", "watch") and (was is None) != (wanted is None)
+        if switched or (OPTIONS[name].life == "hunt" and wanted != was):
             raise ValueError(f"A saved hunt keeps its {spell(name)}. Start a new hunt to change it.")
     return changed
 
 
-def check_secrets(plan: Plan, settings: Settings) -> None:
-    given = set(settings.secrets()) | ({"proxy"} if settings.proxy else set())
-    missing = [name for name in plan.needs if name not in given and not (name in _SIGN_INS and given & _SIGN_INS)]
+def checked(plan: Plan) -> Plan:
+    """With what the environment adds. Raises if its parts do not fit together."""
+    settings, start = plan.settings, plan.start
+    if not settings.auth and (auth := os.environ.get("LONGINUS_AUTH")):
+        settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
+    check_clashes(settings)
+    if settings.base and len(start.folders) != 1:
+        raise ValueError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
+    if plan.archived and start.folders:
+        raise ValueError(f"{start.folders[0]} is on this machine, not in an archive. Give a web address.")
+    if settings.from_common_crawl and not (start.seeds or plan.resuming):
+        raise ValueError("Common Crawl's index is by URL, not by keyword. Give the sites to hunt in.")
+    if plan.searches and not plan.keywords:
+        raise ValueError("Give the URL of the site to map: longinus map URL.")
+    for folder in start.folders:
+        if not os.path.exists(folder):
+            raise LonginusError(f"The hunt's folder {folder} is gone. Put it back, or hunt anew.")
+    if plan.save and not plan.resuming and not settings.watch:
+        refuse_existing(plan.save)
+    if settings.warc and not plan.resuming and os.path.lexists(settings.warc):
+        raise ValueError(f"The archive {settings.warc} exists already. Remove it, or pick another name.")
+    _check_secrets(plan.needs, settings)
+    return replace(plan, settings=settings)
+
+
+def check_clashes(settings: Settings) -> None:
+    for one, other in _CLASHES:
+        if getattr(settings, one) and getattr(settings, other):
+            raise ValueError(f"{flag(one)} and {flag(other)} do not go together. Leave one of them out.")
+
+
+def _check_secrets(needs: tuple[str, ...], settings: Settings) -> None:
+    given = {name for name in (*needs, *_SIGN_INS) if getattr(settings, name, None)}
+    missing = [name for name in needs if name not in given and not (name in _SIGN_INS and given & _SIGN_INS)]
     if missing:
         names = ", ".join("login= or --cookies" if name == "login" else flag(name) for name in missing)
         raise LonginusError(f"This hunt was started with {names}, which a save does not keep. Give that again.")

@@ -2,14 +2,40 @@
 
 from __future__ import annotations
 
+import logging
+import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from longinus import urls
 from longinus.task import Origin, Seed
 
 _OTHER_SCHEME = re.compile(r"[a-z][a-z\d+.-]*:(//|(?!\d+(?:[/?#]|$))[^@]*$)|mailto:|[/.~\\]", re.I)
+_PATH = re.compile(r"[/.~\\]|[a-z]:[\\/](?!/)", re.I)
+
+log = logging.getLogger("longinus")
+
+
+def local_path(given: Any) -> str | None:
+    """The folder or file that `given` names, if it names one."""
+    if isinstance(given, str) and given.startswith("file:"):
+        from urllib.request import url2pathname
+
+        given = Path(url2pathname(urlsplit(given).path))
+    if not isinstance(given, str | os.PathLike) or not os.fspath(given):
+        return None
+    path = os.path.abspath(os.path.expanduser(given))
+    if not os.path.exists(path):
+        if isinstance(given, os.PathLike) or _PATH.match(given):
+            raise ValueError(f"There is no folder or file {os.fspath(given)}. Check the path, or give a web address.")
+        return None
+    # As after `wget -r example.com`.
+    if isinstance(given, str) and os.path.isdir(path) and re.fullmatch(r"[\w-]+(\.[\w-]+)+/?", given):
+        log.warning("%s is taken as the folder of that name. For the site, give https://%s", given, given)
+    return path
 
 
 def typed_seed(given: Any) -> Seed:

@@ -25,7 +25,7 @@ class Database:
     def __init__(self, connection: sqlite3.Connection, path: Path | None, lock: _Lock | None = None) -> None:
         self.path, self._connection, self._lock = path, connection, lock
         self._peeking = threading.Lock()
-        self.execute = connection.execute
+        self.execute, self.execute_many = connection.execute, connection.executemany
 
     @classmethod
     def temporary(cls) -> Database:

@@ -21,21 +21,26 @@ class Kept:
     settings: Settings
     keywords: tuple[Keyword, ...]
     needs: tuple[str, ...] = ()  # the options that were given and are too secret to save
+    folders: tuple[str, ...] = ()
+    recipe: dict[str, Any] | None = None
 
     def write(self, database: Database) -> None:
         database.set("name", self.name)
         database.set("settings", self.settings.saved())
         database.set("keywords", self.keywords)
         database.set("needs", self.needs)
+        database.set("folders", self.folders)
+        database.set("recipe", self.recipe)
 
     @classmethod
     def read(cls, database: Database) -> Kept:
         try:
             saved = database.get("settings")
-            allowed = Settings().saved()  # so that a save from somebody else names no file or program
+            allowed = Settings().saved()  # so that a save from somebody else names no program, and no file to write
             settings = Settings().changed({name: saved[name] for name in allowed if name in saved})
             keywords = tuple(Keyword(*each) for each in database.get("keywords"))
-            return cls(database.get("name"), settings, keywords, tuple(database.get("needs")))
+            needs, folders = tuple(database.get("needs")), tuple(database.get("folders"))
+            return cls(database.get("name"), settings, keywords, needs, folders, database.get("recipe"))
         except (TypeError, ValueError) as error:
             raise damaged(database.path, f"its settings cannot be read ({error})") from None
 

@@ -24,10 +24,13 @@ def pages(database: Database, where: str, *parameters: object) -> Iterator[Page]
         yield Page(url, State(state), reason and Reason(reason), *rest)
 
 
-def hits(database: Database, keywords: Sequence[Keyword], where: str) -> Iterator[tuple[tuple[int, int], Hit]]:
+def hits(
+    database: Database, keywords: Sequence[Keyword], where: str, with_text: bool = True
+) -> Iterator[tuple[tuple[int, int], Hit]]:
     """Each with its key in the table `hits`."""
+    kept = "text, html" if with_text else "NULL, NULL"
     rows = database.execute(
-        f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, text, html, {_ROUTE} FROM hits "
+        f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, {kept}, {_ROUTE} FROM hits "
         f"JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} LEFT JOIN texts ON texts.url_id = u.id WHERE {where}"
     )
     for url_id, keyword, url, title, count, snippets, marks, text, html, hops, parent, seed, tag in rows:
@@ -36,21 +39,22 @@ def hits(database: Database, keywords: Sequence[Keyword], where: str) -> Iterato
         yield (url_id, keyword), Hit(url, *found, hops, parent, seed, tag, text or "", html, spans)
 
 
-def summary(database: Database, strategy: Strategy, seconds: float) -> Summary:
+def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bool = False) -> Summary:
+    """It counts the hits that were delivered, or else `all_hits` that the database has."""
     states, reasons = Counter[str](), Counter[str]()
-    spoiled = False
+    spoiled = bool(database.get("flaw"))  # of the source itself, such as an archive that is cut short
     counts = database.execute("SELECT state, reason, inside, count(*) FROM urls GROUP BY state, reason, inside")
     for state, reason, inside, count in counts:
         states[state] += count
         reasons[reason] += count
         if state in (State.PARTIAL, State.UNREAD, State.QUEUED):
             spoiled |= bool(inside) or strategy != Strategy.SHALLOW_LINKS
-    found, delivered = database.execute("SELECT count(*), coalesce(sum(delivered), 0) FROM hits").fetchone()
+    hits = Counter(dict(database.execute("SELECT delivered, count(*) FROM hits GROUP BY delivered").fetchall()))
     return Summary(
-        hits=delivered,
+        hits=hits.total() if all_hits else hits[1],
         pages={state.value: states[state] for state in State},
         reasons={reason.value: reasons[reason] for reason in Reason if reasons[reason]},
-        complete=states["read"] > 0 and not spoiled and found == delivered and not lost_seeds(database),
+        complete=states["read"] > 0 and not spoiled and (all_hits or not hits[0]) and not lost_seeds(database),
         seconds=round(seconds, 2),
         problems=list(pages(database, "u.state IN ('partial', 'unread')")),
     )

@@ -7,12 +7,19 @@ CREATE TABLE code (role TEXT PRIMARY KEY, pickle BLOB, problem TEXT);
 
 CREATE TABLE cookies (key TEXT PRIMARY KEY, cookie TEXT NOT NULL);  -- both JSON
 
-CREATE TABLE scopes (id INTEGER PRIMARY KEY, site TEXT NOT NULL, folder TEXT NOT NULL, guarded INTEGER NOT NULL);
+CREATE TABLE scopes (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    guarded INTEGER NOT NULL,
+    seed_id INTEGER NOT NULL
+);
 
 CREATE TABLE seeds (
     id INTEGER PRIMARY KEY,
-    url TEXT NOT NULL,
-    url_id INTEGER NOT NULL,
+    given TEXT NOT NULL UNIQUE,
+    url TEXT NOT NULL,  -- the form of it that answered
+    url_id INTEGER,  -- NULL for a folder or an archive, which only lists pages
     origin INTEGER NOT NULL,
     links_left INTEGER NOT NULL,
     tag TEXT,
@@ -33,18 +40,20 @@ CREATE TABLE urls (
     via TEXT,
     format TEXT,
     title TEXT,
-    hops INTEGER NOT NULL,  -- these three: the route by which it was first reached
+    hops INTEGER NOT NULL,  -- these four: the route by which it was first reached
+    depth INTEGER NOT NULL,  -- 1 for each link within a registered domain, and 100 for each that leaves it
     parent_id INTEGER,
     seed_id INTEGER NOT NULL,
     rank REAL NOT NULL,  -- the lowest is visited first
     admitted INTEGER NOT NULL,  -- 0 while a better route could lift its refusal
     inside INTEGER NOT NULL,  -- 0 if it is outside every seed's scope
+    held INTEGER NOT NULL DEFAULT 0,  -- no seed has picked it yet, under --max-pages-per-seed
     again INTEGER NOT NULL DEFAULT 0,  -- a resumed hunt tries it again
     reported INTEGER NOT NULL DEFAULT 0,
     found_at REAL NOT NULL,
     ended_at REAL
 );
-CREATE INDEX queue ON urls (host, rank, id) WHERE state = 'queued';
+CREATE INDEX queue ON urls (host, rank, id) WHERE state = 'queued' AND held = 0;
 
 -- The best that each scope has brought to each URL.
 CREATE TABLE arrivals (
@@ -53,10 +62,11 @@ CREATE TABLE arrivals (
     links_left INTEGER NOT NULL,
     hops INTEGER NOT NULL,
     embedded INTEGER NOT NULL,
+    picked INTEGER NOT NULL,
     PRIMARY KEY (url_id, scope_id)
 ) WITHOUT ROWID;
 
--- One a line: l (link), e (embedded) or r (redirect), and then the URL.
+-- One a line: l (link), n (nofollow), e (embedded) or r (redirect), and then the URL.
 CREATE TABLE links (url_id INTEGER PRIMARY KEY, targets TEXT NOT NULL, has_hit INTEGER NOT NULL);
 
 -- `html` and `pieces` only under --keep-html. `pieces` is JSON: the markup of frames, and of what came and went.
@@ -68,8 +78,21 @@ CREATE TABLE hits (
     count INTEGER NOT NULL,
     snippets TEXT NOT NULL,  -- JSON, as is marks
     marks TEXT NOT NULL,
-    delivered INTEGER NOT NULL DEFAULT 0,
+    delivered INTEGER NOT NULL DEFAULT 0,  -- 1 once it is; 2 if it never will be, since a watch has told it before
     PRIMARY KEY (url_id, keyword)
 );
 
 CREATE TABLE variants (path TEXT PRIMARY KEY, count INTEGER NOT NULL);  -- of its query
+
+-- What a watch keeps from one round to the next. `validators` and `reading` are JSON.
+CREATE TABLE watched (url TEXT PRIMARY KEY, validators TEXT NOT NULL, reading TEXT NOT NULL);
+CREATE TABLE passages (
+    url TEXT NOT NULL,
+    keyword TEXT NOT NULL,
+    passage TEXT NOT NULL,
+    round INTEGER NOT NULL,  -- in which it was first seen
+    PRIMARY KEY (url, keyword, passage)
+) WITHOUT ROWID;
+
+-- Results that a sink has not yet taken. `sink` is a digest of its URL, and `line` the result as JSON.
+CREATE TABLE outbox (id INTEGER PRIMARY KEY, sink TEXT NOT NULL, line TEXT NOT NULL);

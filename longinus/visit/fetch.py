@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from typing import Protocol
+
+from urllib3 import HTTPHeaderDict
 
 from longinus import urls
 from longinus.extract import walls
@@ -14,39 +17,80 @@ from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
 from longinus.web import failures
 from longinus.web.client import Client, Request, Response
+from longinus.web.folder import Folders
 from longinus.web.pace import Pace
 from longinus.web.robots import Robots
 
 MISSING = (404, 410)
 
 
-class Fetcher:
-    def __init__(self, client: Client, pace: Pace, settings: Settings) -> None:
-        self.client, self.pace = client, pace
-        self._robots = Robots(client, pace, settings) if settings.robots else None
+class Archive(Protocol):
+    def has(self, url: str) -> bool: ...
+    def send(self, request: Request, deadline: float) -> Response: ...
 
-    def page(self, request: Request, seconds: float, on_start: Callable[[], None]) -> tuple[Response, float]:
+
+class Fetcher:
+    """Gets a page from the live site, or else from the user's folder or archive."""
+
+    def __init__(
+        self,
+        client: Client,
+        pace: Pace,
+        settings: Settings,
+        folders: Folders,
+        archive: Archive | None,
+        on_response: Callable[[str, Response], None] | None,
+    ) -> None:
+        self.client, self.pace, self.folders = client, pace, folders
+        self.via = "archive" if archive else "http"
+        self._archive, self._on_response, self._obeys = archive, on_response, settings.robots
+        self._robots = Robots(client, pace, settings)
+
+    def page(
+        self, request: Request, seconds: float, on_start: Callable[[], None] = lambda: None
+    ) -> tuple[Response, float]:
         """The response, and how many of `seconds` are left. The wait for the host's turn takes none."""
+        if not self._is_live(request.url):
+            on_start()
+            return self._kept(self.send(request, seconds)), seconds
         host = urls.split(request.url).host
         self._check_robots(request)
         with self.pace.turn(host, on_start):
             started = time.monotonic()
-            response = self.client.send(request, started + seconds)
+            response = self.send(request, seconds)
             took = time.monotonic() - started
             if response.status not in (429, 503):
                 self.pace.answered(host, took)
             elif not _is_challenge(response):
                 self.pace.refused(host, failures.retry_after(response.headers))
-        return response, seconds - took
+        return self._kept(response), seconds - took
 
     def frame(self, request: Request, seconds: float) -> Response:
         """A frame is part of a page that has had its turn."""
         self._check_robots(request)
-        return self.client.send(request, time.monotonic() + seconds)
+        return self._kept(self.send(request, seconds))
+
+    def send(self, request: Request, seconds: float) -> Response:
+        if self._archive and not self._archive.has(request.url):
+            return Response(request.url, 404, HTTPHeaderDict(), b"", Format.TEXT)
+        source = self._archive or (self.folders if self.folders.has(request.url) else self.client)
+        return source.send(request, time.monotonic() + seconds)
+
+    def sitemaps(self, url: str, guarded: bool) -> list[str]:
+        """Those that the site's robots.txt names."""
+        return self._robots.sitemaps(url, guarded)
+
+    def _is_live(self, url: str) -> bool:
+        return not self._archive and not self.folders.has(url)
 
     def _check_robots(self, request: Request) -> None:
-        if self._robots:
+        if self._obeys and self._is_live(request.url):
             self._robots.check(request.url, request.guarded)
+
+    def _kept(self, response: Response) -> Response:
+        if self._on_response and response.format is not Format.MEDIA and response.status != 304:
+            self._on_response(response.url, response)
+        return response
 
 
 def check_status(response: Response) -> None:

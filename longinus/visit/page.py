@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import threading
 from dataclasses import dataclass, replace
+from html import escape
 from typing import TYPE_CHECKING
 
 from longinus import urls
-from longinus.browser.job import Departure, Storage
+from longinus.browser.job import Departure, Mark, Reply, Storage
 from longinus.extract import walls
 from longinus.extract.decode import decode
 from longinus.extract.formats import Format
-from longinus.extract.html import Markup, parse_refresh
+from longinus.extract.html import Markup, from_xhtml, parse_refresh
 from longinus.gate import Gate
-from longinus.model import Content, Gap, Link, Reason, Unreadable
+from longinus.model import PASSING, Content, Gap, Link, Piece, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.visit.fetch import Fetcher
 from longinus.visit.parse import Parser
@@ -23,7 +24,9 @@ from longinus.web.cookie_files import SignIn
 if TYPE_CHECKING:
     from longinus.visit.render import Renderer
 
-_NOT_RENDERED = Gap(Reason.NOT_RENDERED, "it has scripts or frames, and --render is never")
+_HTML = (Format.HTML, Format.XHTML)
+_NEVER = Gap(Reason.NOT_RENDERED, "it has scripts or frames, and --render is never")
+_ARCHIVED = Gap(Reason.NOT_RENDERED, "it has scripts or frames, which are not run in an archive")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Source:
 
     response: Response
     encoding: str
+    piece: Piece
     markup: Markup
 
 
@@ -40,8 +44,9 @@ class Shown:
     """A page as a reader would see it."""
 
     content: Content
-    html: str | None = None
-    via: str = "http"
+    pieces: tuple[Piece, ...] = ()  # its HTML, if it is HTML
+    others: tuple[Content, ...] = ()  # what it has that is not
+    rendered: bool = False
     wall: Gap | None = None
     departure: Departure | None = None  # where its script sent it
     refresh: tuple[float, str] | None = None
@@ -52,26 +57,42 @@ class Shown:
 class PageReader:
     def __init__(self, settings: Settings, fetcher: Fetcher, gate: Gate, sign_in: SignIn) -> None:
         self._settings, self._fetcher, self._gate, self._sign_in = settings, fetcher, gate, sign_in
-        self._parser = Parser()
+        self.parser = Parser()
         self._renderer: Renderer | None = None
         self._lock = threading.Lock()
         self._closed = False
+        self._no_scripts = _ARCHIVED if fetcher.via == "archive" else _NEVER if settings.render == "never" else None
 
     def read(self, response: Response, seconds: float, guarded: bool, storage: Storage | None, alone: bool) -> Shown:
-        if response.format not in (Format.HTML, Format.XHTML):
-            shown = Shown(self._parser.other(response, seconds))
-        else:
-            html, encoding = decode(response.body, response.content_type)
-            markup = self._parser.markup(html, response.url, seconds, encoding, response.format is Format.XHTML)
-            shown = Shown(markup.content, html, wall=markup.wall, refresh=markup.refresh)
-            wanted = markup.needs_browser or self._settings.render == "always"
-            # To run a bot check's script would be to try to pass it.
-            if wanted and markup.wall != walls.BOT_CHECK and not response.cut:
-                if self._settings.render == "never":
-                    shown = replace(shown, content=replace(markup.content, gap=_NOT_RENDERED))
-                else:
-                    shown = self._browser().render(Source(response, encoding, markup), seconds, guarded, storage, alone)
+        if response.format not in _HTML:
+            content = self.parser.other(response, seconds)
+            return _with_headers(Shown(content, others=(content,)), response)
+        html, encoding = decode(response.body, response.content_type)
+        piece = Piece("shown", response.url, from_xhtml(html) if response.format is Format.XHTML else html)
+        markup = self.parser.markup(piece.html, piece.url, seconds, encoding)
+        shown = Shown(markup.content, (piece,), wall=markup.wall, refresh=markup.refresh)
+        # To run a bot check's script would be to try to pass it.
+        if markup.wall == walls.BOT_CHECK or response.cut:
+            pass
+        elif self._no_scripts and markup.needs_browser:
+            shown = replace(shown, content=replace(markup.content, gap=self._no_scripts))
+        elif not self._no_scripts and (markup.needs_browser or self._settings.render == "always"):
+            shown = self._browser().render(Source(response, encoding, piece, markup), seconds, guarded, storage, alone)
         return _with_headers(shown, response)
+
+    def pictures(self, response: Response, content: Content, marks: tuple[Mark, ...], guarded: bool) -> list[bytes]:
+        """A document is shown as its text. So is an archived page, which would fetch its looks from the live site."""
+        from longinus.visit.frames import page_reply
+
+        if response.format in _HTML and self._fetcher.via != "archive":
+            reply = page_reply(response, decode(response.body, response.content_type)[1])
+        else:
+            text = escape(content.text[:200_000].replace(PASSING, ""))
+            body = f'<pre style="white-space: pre-wrap; font: 16px/1.5 sans-serif; margin: 3em">{text}</pre>'
+            reply = Reply(200, [("Content-Type", "text/html; charset=utf-8")], body.encode())
+        if self._no_scripts:
+            reply.headers.append(("Content-Security-Policy", "script-src 'none'"))
+        return self._browser().pictures(response.url, reply, marks, guarded)
 
     def _browser(self) -> Renderer:
         from longinus.visit.render import Renderer  # a hunt of static pages never pays for it
@@ -80,13 +101,13 @@ class PageReader:
             if self._closed:
                 raise Unreadable(Reason.CRASH, "the hunt has stopped")
             if not self._renderer:
-                self._renderer = Renderer(self._settings, self._fetcher, self._parser, self._gate, self._sign_in)
+                self._renderer = Renderer(self._settings, self._fetcher, self.parser, self._gate, self._sign_in)
             return self._renderer
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-        self._parser.close()
+        self.parser.close()
         if self._renderer:
             self._renderer.close()
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from longinus.extract import plain
 from longinus.extract.decode import decode
@@ -12,6 +14,8 @@ from longinus.model import Content, Reason, Unreadable
 from longinus.visit.isolate import Isolator
 from longinus.web.client import Response
 
+T = TypeVar("T")
+
 _PLAIN = {Format.TEXT: plain.read_text, Format.JSON: plain.read_json, Format.XML: plain.read_xml}
 _LEAST_SECONDS = 2.0  # for a body that came at the last moment
 
@@ -20,13 +24,15 @@ class Parser:
     def __init__(self) -> None:
         self._isolator = Isolator()
 
-    def markup(self, source: str, url: str, seconds: float, encoding: str = "utf-8", xml: bool = False) -> Markup:
-        source = from_xhtml(source) if xml else source
+    def markup(self, source: str, url: str, seconds: float, encoding: str = "utf-8") -> Markup:
+        return self.bounded(source, seconds, read_html, source, url, encoding)
+
+    def bounded(self, source: str, seconds: float, parse: Callable[..., T], *arguments: object) -> T:
+        """The HTML parser cannot be interrupted, and its time grows with the square of the tags left open."""
         tags = source.count("<")
-        # The parser cannot be interrupted, and its time grows with the square of the tags left open.
         if tags > 30_000 or tags - 2 * source.count("</") > 4000:
-            return self._isolator.run(read_html, source, url, encoding, seconds=max(seconds, _LEAST_SECONDS))
-        return read_html(source, url, encoding)
+            return self._isolator.run(parse, *arguments, seconds=max(seconds, _LEAST_SECONDS))
+        return parse(*arguments)
 
     def other(self, response: Response, seconds: float) -> Content:
         """The content of anything but HTML."""
@@ -45,7 +51,7 @@ class Parser:
                 large = len(source) > 2**20 and kind is not Format.TEXT
                 return self._isolator.run(_PLAIN[kind], source, seconds=seconds) if large else _PLAIN[kind](source)
             if "<text" in source or "<foreignObject" in source:
-                return self.markup(source, response.url, seconds, xml=True).content
+                return self.markup(from_xhtml(source), response.url, seconds).content
         raise Unreadable(Reason.MEDIA, "")
 
     def close(self) -> None:

@@ -2,39 +2,27 @@
 
 from __future__ import annotations
 
-import re
 import threading
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from longinus import urls
-from longinus.browser.job import Departure, Job, Rendered, Reply, Storage, View
+from longinus.browser.job import Job, Mark, Rendered, Reply, Storage, View
 from longinus.browser.pool import Pool
 from longinus.extract.combine import combine
-from longinus.extract.decode import decode, label
 from longinus.extract.formats import Format
-from longinus.extract.html import Markup, resolved
+from longinus.extract.html import from_xhtml, resolved
 from longinus.gate import Gate
-from longinus.model import Content, Link, Reason, Unreadable
+from longinus.model import Content, Link, Piece, Reason, Unreadable
 from longinus.settings import Settings
-from longinus.visit.fetch import MISSING, Fetcher, check_status
+from longinus.visit.fetch import Fetcher
+from longinus.visit.frames import Errands, page_reply
 from longinus.visit.page import Shown, Source
 from longinus.visit.parse import Parser
 from longinus.web import failures
-from longinus.web.client import Request, Response
 from longinus.web.cookie_files import SignIn
 from longinus.web.cookies import Cookie, from_devtools, to_devtools
 from longinus.web.relay import Relay
-
-# About the bytes on the wire, or done by us already, or such as would move the tab to another process.
-_NOT_HANDED_OVER = re.compile(
-    r"content-(type|length|encoding|disposition)|transfer-encoding|connection|set-cookie|refresh|x-frame-options"
-    r"|cross-origin-(opener|embedder)-policy.*|document-isolation-policy|origin-agent-cluster|clear-site-data|alt-svc",
-    re.I,
-)
-_CLOSED_ROOT = re.compile(rb"""(<template\s[^>]*shadowrootmode\s*=\s*["']?)closed""", re.I)
-_BLANK = Reply(200, [("Content-Type", "text/html")], b"")
 
 
 class Renderer:
@@ -62,29 +50,41 @@ class Renderer:
             return self._relays[guarded].url
 
     def render(self, source: Source, seconds: float, guarded: bool, storage: Storage | None, alone: bool) -> Shown:
-        url, jar = source.response.url, self._client.jar
-        hosts = (urls.split(url).host, *self._signed_in_hosts)
-        cookies = list({cookie.key: cookie for host in hosts for cookie in jar.for_host(host)}.values())
-        documents: dict[str, Content] = {}
-        rendered = self._pool.render(
-            Job(
-                url,
-                _reply(source.response, source.encoding),
-                seconds,
-                self._frame_fetcher(source, seconds, guarded, documents),
-                lambda _: None, frozenset(), (),
-                [to_devtools(cookie) for cookie in cookies],
-                storage or self._storage,
-                self._client.credentials,
-                self._way_out(guarded),
-                alone,
-            )
-        )
+        embedded = frozenset(link.url for link in source.markup.content.links if link.embedded)
+        errands = Errands(self._fetcher, self._parser, self._gate, seconds, guarded, embedded)
+        cookies = self._cookies(source.response.url)
+        job = self._job(source.response.url, page_reply(source.response, source.encoding), errands, cookies)
+        rendered = self._pool.render(replace(job, storage=storage or job.storage, alone=alone))
         if rendered.cookies is not None:
             self._take_cookies(cookies, rendered.cookies)
         for refused, headers in rendered.refusals:
             self._fetcher.pace.refused(urls.split(refused).host, failures.retry_after(headers))
-        return self._shown(source, rendered, list(documents.values()), seconds)
+        return self._shown(source, rendered, tuple(errands.documents.values()), seconds)
+
+    def pictures(self, url: str, reply: Reply, marks: tuple[Mark, ...], guarded: bool) -> list[bytes]:
+        errands = Errands(self._fetcher, self._parser, self._gate, self._settings.timeout, guarded, frozenset())
+        rendered = self._pool.render(replace(self._job(url, reply, errands, self._cookies(url)), marks=marks))
+        if len(rendered.pictures) != len(marks):
+            raise Unreadable(Reason.TIMEOUT, "it was not drawn in time")
+        return rendered.pictures
+
+    def _cookies(self, url: str) -> list[Cookie]:
+        hosts = (urls.split(url).host, *self._signed_in_hosts)
+        return list({cookie.key: cookie for host in hosts for cookie in self._client.jar.for_host(host)}.values())
+
+    def _job(self, url: str, reply: Reply, errands: Errands, cookies: list[Cookie]) -> Job:
+        return Job(
+            url,
+            reply,
+            errands.seconds,
+            errands.frame,
+            errands.resource,
+            ours=frozenset(urls.split(folder.address).origin for folder in self._fetcher.folders.all),
+            cookies=[to_devtools(cookie) for cookie in cookies],
+            storage=self._storage,
+            credentials=self._client.credentials,
+            proxy=self._way_out(errands.guarded),
+        )
 
     def _take_cookies(self, given: list[Cookie], found: list[dict[str, Any]]) -> None:
         """Only what this page changed: other pages have been changing the jar meanwhile."""
@@ -95,66 +95,34 @@ class Renderer:
         for key in before:
             self._client.jar.drop(key)
 
-    def _frame_fetcher(
-        self, page: Source, seconds: float, guarded: bool, documents: dict[str, Content]
-    ) -> Callable[[Departure], Reply]:
-        """A frame that is not HTML is read here, into `documents`."""
-        embedded = {link.url for link in page.markup.content.links if link.embedded}  # each is a page of its own
-
-        def fetch(frame: Departure) -> Reply:
-            url = urls.canonical(frame.url)
-            if url in embedded or self._gate.on_url(url):
-                return _BLANK
-            request = Request(frame.url, guarded, frame.method, frame.body, frame.headers)
-            response = self._fetcher.frame(request, seconds)
-            cookies = [("Set-Cookie", value) for value in response.headers.getlist("Set-Cookie")]
-            if response.location:
-                return Reply(response.status, [("Location", response.location), *cookies], b"")
-            if response.status in MISSING:
-                return _BLANK
-            check_status(response)
-            if response.cut:
-                raise response.cut
-            if response.format in (Format.HTML, Format.XHTML):
-                reply = _reply(response, decode(response.body, response.content_type)[1])
-                return reply._replace(headers=reply.headers + cookies)
-            try:
-                documents[url] = self._parser.other(response, seconds)
-            except Unreadable as failure:
-                if failure.reason != Reason.MEDIA:
-                    raise
-            return _BLANK
-
-        return fetch
-
-    def _shown(self, source: Source, rendered: Rendered, documents: list[Content], seconds: float) -> Shown:
-        page_url = source.response.url
-
-        def read(html: str, view: View) -> Markup:
-            base = view.url if view.url.startswith("http") else page_url
-            return self._parser.markup(html, base, seconds, source.encoding, view.xml)
-
-        views = rendered.views
-        markups = [read(view.html, view) for view in views] or [source.markup]
-        scrolled = [read(_apart(view.scrolled), view).content for view in views if view.scrolled]
-        passing = [read(_apart(view.passing), view).content for view in views if view.passing]
-        passing += [read(view.html + _apart(view.scrolled + view.passing), view).content for view in rendered.gone]
-        if not rendered.parsed or source.response.format is Format.XHTML:  # a browser stops at XHTML's first error
-            scrolled.append(source.markup.content)
-        passing.append(Content(links=resolved([Link(url) for url in rendered.links], page_url)))
-        content = combine([markup.content for markup in markups] + documents, scrolled, passing)
+    def _shown(self, source: Source, rendered: Rendered, documents: tuple[Content, ...], seconds: float) -> Shown:
+        url = source.response.url
+        pieces = [piece for view in rendered.views for piece in _pieces(view, url)]
+        pieces += [piece._replace(role="passing") for view in rendered.gone for piece in _pieces(view, url)]
+        if not rendered.views:
+            pieces.insert(0, source.piece)
+        elif not rendered.parsed or source.response.format is Format.XHTML:  # a browser stops at XHTML's first error
+            pieces.append(source.piece._replace(role="scrolled"))
+        markups = [self._parser.markup(piece.html, piece.url, seconds, source.encoding) for piece in pieces]
+        shown, scrolled, passing = (
+            [markup.content for piece, markup in zip(pieces, markups, strict=True) if piece.role == role]
+            for role in ("shown", "scrolled", "passing")
+        )
+        tried = Content(links=resolved([Link(each) for each in rendered.links], url))
+        content = combine([*shown, *documents], scrolled, [*passing, tried])
         departure, refresh = rendered.departure, markups[0].refresh
         if departure and refresh and refresh[1] == departure.url and refresh[0] * 1000 <= self._settings.wait:
             departure = None  # a refresh is a link
         return Shown(
             replace(content, gap=rendered.gap or content.gap),
-            views[0].html if views else None,
-            "browser",
-            markups[0].wall,
-            departure,
-            refresh,
-            rendered.storage,
-            rendered.retry,
+            tuple(pieces),
+            documents,
+            rendered=True,
+            wall=markups[0].wall,
+            departure=departure,
+            refresh=refresh,
+            storage=rendered.storage,
+            retry=rendered.retry,
         )
 
     def close(self) -> None:
@@ -163,14 +131,8 @@ class Renderer:
             relay.close()
 
 
-def _apart(pieces: list[str]) -> str:
-    return "<br>".join(pieces)
-
-
-def _reply(response: Response, encoding: str) -> Reply:
-    """The bytes stay as they are, since the page's scripts and forms take their encoding from it."""
-    kind = "application/xhtml+xml" if response.format is Format.XHTML else "text/html"
-    headers = [(name, value) for name, value in response.headers.iteritems() if not _NOT_HANDED_OVER.fullmatch(name)]
-    # A closed root that the parser makes is out of every script's reach, ours too.
-    body = _CLOSED_ROOT.sub(rb"\1open", response.body)
-    return Reply(200, [*headers, ("Content-Type", f"{kind}; charset={label(encoding)}")], body)
+def _pieces(view: View, page_url: str) -> list[Piece]:
+    url = view.url if view.url.startswith("http") else page_url
+    shown = Piece("shown", url, from_xhtml(view.html) if view.xml else view.html)
+    gone = (Piece("scrolled", url, "<br>".join(view.scrolled)), Piece("passing", url, "<br>".join(view.passing)))
+    return [shown, *(piece for piece in gone if piece.html)]

@@ -52,7 +52,7 @@ class Pace:
             return 0  # its turns fail at once
         return max(host.paused_until - now, host.last_start + self._delay(host) - now, 0)
 
-    def room(self, name: str) -> tuple[int, float]:
+    def room(self, name: str, standing_by: bool = False) -> tuple[int, float]:
         """How many more visits to `name` could start now; if none, in how many seconds to ask again."""
         with self._changed:
             host = self._host(name)
@@ -60,8 +60,8 @@ class Pace:
                 return 0, wait
             if self._delay(host) or not host.known:
                 return int(not host.booked and host.active < int(host.room)), math.inf
-            # Some visits stand ready, so that a free place never waits for the coordinator.
-            return max(2 * int(host.room) - host.active - host.booked, 0), math.inf
+            # With visits standing by, a free place never waits for the coordinator.
+            return max((1 + standing_by) * int(host.room) - host.active - host.booked, 0), math.inf
 
     def book(self, name: str, visits: int) -> None:
         with self._changed:

@@ -48,6 +48,11 @@ class Robots:
         if rules and not rules.can_fetch(parts.origin + parts.target, self._token):
             raise Unreadable(Reason.ROBOTS, "robots.txt forbids it; on a site of your own, pass --no-robots")
 
+    def sitemaps(self, url: str, guarded: bool) -> list[str]:
+        rules = self._rules(urls.split(url).origin, guarded)
+        named = (urls.resolve(each, url) for each in rules.sitemaps) if isinstance(rules, Protego) else ()
+        return [urls.canonical(each) for each in named if each]
+
     def _rules(self, origin: str, guarded: bool) -> Protego | Unreadable | None:
         with self._lock:
             entry = self._entries.pop((origin, guarded), _Entry())
@@ -84,7 +89,7 @@ class Robots:
         # With its BOM, the first group would be dropped.
         encoding = "utf-16" if response.body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
         rules = Protego.parse(response.body.decode(encoding, "replace"))
-        delay = rules.crawl_delay(self._token) or 0
+        delay = (rules.crawl_delay(self._token) or 0) if self._settings.robots else 0
         if delay > LONGEST_PAUSE:
             advice = "on a site of your own, pass --no-robots"
             raise Unreadable(Reason.ROBOTS, f"robots.txt asks for {delay:g} s between requests; {advice}")

@@ -1,0 +1,79 @@
+"""`longinus report` and `longinus grep`, which read a save, also one that a hunt is writing."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from longinus.cli.arguments import Arguments
+from longinus.cli.ending import conclude, pipe_closed
+from longinus.model import Hit
+from longinus.query.keywords import Keyword
+from longinus.report.output import check_output
+from longinus.run.answer import Answer
+from longinus.run.grep import regrep
+from longinus.run.plan import check_clashes, keywords_of
+from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
+from longinus.store import results
+from longinus.store.database import Database, explained
+from longinus.store.kept import Kept
+
+# A save is asked only what the command line asks, not what its hunt did.
+_NOT_INHERITED = ("by", "pages_without")
+_QUESTION = [name for name, option in OPTIONS.items() if option.group == "what matches"]
+
+
+def report(arguments: Arguments) -> int:
+    path = Path(arguments.positionals[0])
+    with closing(Database.read(path)) as database, explained(path):
+        kept = Kept.read(database)
+        settings = _settings(kept, _NOT_INHERITED, arguments)
+        hits = (hit for _, hit in results.hits(database, kept.keywords, "1", with_text=False))
+        status = _tell(database, settings, kept.keywords, hits)
+        if not settings.quiet:
+            _print_depths(database)
+        return status
+
+
+def grep(arguments: Arguments) -> int:
+    *words, state = arguments.positionals
+    with closing(Database.read(Path(state))) as database, explained(Path(state)):
+        settings = _settings(Kept.read(database), (*_NOT_INHERITED, *_QUESTION), arguments)
+        if bool(words) == bool(settings.keyword or settings.keywords_file or settings.query):
+            raise ValueError("Give one keyword and then the save, or else -e, -f or --query and only the save.")
+        keywords = keywords_of(words, settings)
+        hits = regrep(database, keywords, settings)
+        with closing(hits):
+            return _tell(database, settings, keywords, hits, all_hits=False)
+
+
+def _settings(kept: Kept, reset: Sequence[str], arguments: Arguments) -> Settings:
+    settings = replace(kept.settings, **{name: getattr(DEFAULTS, name) for name in reset})
+    return settings.changed(arguments.options, flag)
+
+
+def _tell(
+    database: Database, settings: Settings, keywords: Sequence[Keyword], hits: Iterable[Hit], all_hits: bool = True
+) -> int:
+    check_clashes(settings)
+    check_output(settings, database.path)
+    with closing(Answer(settings, database, keywords, append=False, printed=True)) as answer:
+        try:
+            for hit in hits:
+                answer.add(hit)
+            for page in results.pages(database, "u.state NOT IN ('excluded', 'queued')"):
+                answer.add(page)
+            summary = results.summary(database, settings.strategy, database.get("seconds", 0), all_hits)
+            answer.finish(summary)
+        except BrokenPipeError:
+            return pipe_closed(settings, answer.found)
+    return conclude(settings, summary, results.lost_seeds(database), answer.found)
+
+
+def _print_depths(database: Database) -> None:
+    rows = database.execute("SELECT hops, count(*) FROM urls WHERE state IN ('read', 'partial') GROUP BY 1 ORDER BY 1")
+    if depths := [f"{hops}: {pages:,}" for hops, pages in rows]:
+        print("Pages read, by depth:", ", ".join(depths[:20]) + ", …" * (len(depths) > 20), file=sys.stderr)

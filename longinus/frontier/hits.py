@@ -1,0 +1,52 @@
+"""Keeps a page's text and hits, and which hits their user has had."""
+
+from __future__ import annotations
+
+import json
+
+from longinus.frontier.watch import Watch
+from longinus.model import Hit, Page
+from longinus.query.keywords import Keyword
+from longinus.query.snippets import SNIPPETS
+from longinus.store import results
+from longinus.store.database import Database
+from longinus.task import Step
+
+HitKey = tuple[int, int]
+_WAITING, _DELIVERED, _TOLD_BEFORE = range(3)
+
+
+class Hits:
+    def __init__(self, database: Database, keywords: tuple[Keyword, ...], watch: Watch | None) -> None:
+        self._database, self._keywords, self._watch = database, keywords, watch
+
+    def write(self, url_id: int, step: Step, page: Page) -> list[tuple[HitKey, Hit]]:
+        """The hits that are to be delivered."""
+        if not step.content:
+            return []
+        execute, text, fresh = self._database.execute, step.content.text, []
+        if self._database.path:
+            kept = (url_id, text, step.html if step.pieces else None, step.pieces)
+            execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?)", kept)
+        for match in step.matches:
+            news = self._watch.news(step.url, match) if self._watch else match
+            keyword, times, snippets, marks = news or match
+            snippets, marks = snippets[:SNIPPETS], marks[:SNIPPETS]
+            row = (url_id, keyword, times, json.dumps(snippets), json.dumps(marks), _WAITING if news else _TOLD_BEFORE)
+            # A page that is read again after a resume has had its old hits, but a watch may find news in one.
+            verb = "REPLACE" if self._watch and news else "IGNORE"
+            if execute(f"INSERT OR {verb} INTO hits VALUES (?, ?, ?, ?, ?, ?)", row).rowcount and news:
+                found = (step.url, self._keywords[keyword].text, step.title or "", times, list(snippets))
+                hit = Hit(*found, page.hops, page.parent, page.seed or "", page.tag, text, step.html, marks)
+                fresh.append(((url_id, keyword), hit))
+        return fresh
+
+    def undelivered(self) -> list[tuple[HitKey, Hit]]:
+        return list(results.hits(self._database, self._keywords, f"delivered = {_WAITING}"))
+
+    def delivered(self, key: HitKey) -> None:
+        self._database.execute(f"UPDATE hits SET delivered = {_DELIVERED} WHERE url_id = ? AND keyword = ?", key)
+
+    def hold_over(self, key: HitKey, hit: Hit) -> None:
+        """Keeps what the hit needs to be whole when a later run delivers it."""
+        self._database.execute("UPDATE texts SET html = ? WHERE url_id = ?", (hit._html, key[0]))

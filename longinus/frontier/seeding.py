@@ -1,0 +1,92 @@
+"""Puts seeds into the frontier, and gives each its scope once it is known where it leads."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable
+
+from longinus import urls
+from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
+from longinus.frontier.routes import Arrival, Routes
+from longinus.gate import Gate, scope_of
+from longinus.model import Gap, Reason
+from longinus.settings import Settings
+from longinus.store.database import Database
+from longinus.task import Origin, Scope, Seed, Visit
+
+log = logging.getLogger("longinus")
+
+
+class Seeding:
+    def __init__(self, database: Database, queue: Queue, routes: Routes, gate: Gate, settings: Settings) -> None:
+        self._database, self._queue, self._routes, self._gate, self._settings = database, queue, routes, gate, settings
+
+    def plant(self, seeds: Iterable[Seed]) -> None:
+        """What the user typed always passes. Their filter has a say in what a search engine found."""
+        for seed in seeds:
+            url = urls.canonical(seed.url)
+            if seed.origin == Origin.SEARCH and self._gate.filters(url):
+                self.leave_out([url])
+            elif seed_id := self._add(seed._replace(url=url)):
+                route = Route(0, 0, None, seed_id)
+                if url_id := self._queue.id_of(url):
+                    self._queue.reopen(url_id, url, route, Verdict())
+                url_id = url_id or self._queue.add(url, route, -UNLIMITED, Verdict())
+                self._database.execute("UPDATE seeds SET url_id = ? WHERE id = ?", (url_id, seed_id))
+
+    def plant_list(self, seed: Seed, scope: Scope, pages: Iterable[str]) -> None:
+        """A folder or an archive, whose `pages` are all read, linked or not."""
+        if not (seed_id := self._add(seed._replace(url=urls.canonical(seed.url), origin=Origin.LISTED))):
+            return
+        scope_id = self._queue.scope_id(scope._replace(seed_id=seed_id))
+        self._database.execute("UPDATE seeds SET scope_id = ? WHERE id = ?", (scope_id, seed_id))
+        self._list(pages, scope_id, self._left(seed), Route(0, 0, None, seed_id))
+
+    def leave_out(self, pages: Iterable[str]) -> None:
+        for url in pages:
+            if not self._queue.id_of(url):
+                self._queue.add(url, Route(0, 0, None, 1), 0, Verdict(Gap(Reason.FILTER, "")))
+
+    def _add(self, seed: Seed) -> int | None:
+        """Its id, unless it is a seed already."""
+        added = self._database.execute(
+            "INSERT OR IGNORE INTO seeds (given, url, origin, links_left, tag) VALUES (?, ?, ?, ?, ?)",
+            (seed.url, seed.url, seed.origin, self._left(seed), seed.tag),
+        )
+        return added.lastrowid if added.rowcount else None
+
+    def _left(self, seed: Seed) -> int:
+        return next(each for each in (seed.depth, self._settings.depth, UNLIMITED) if each is not None)
+
+    def _list(self, pages: Iterable[str], scope_id: int, left: int, route: Route) -> None:
+        arrival = Arrival(scope_id, left, route.hops, picked=not self._settings.max_pages_per_seed)
+        for url in pages:
+            self._routes.arrive(url, arrival, route)
+
+    def respell(self, visit: Visit) -> None:
+        """A bare seed answered in another form, which takes the place of our guess."""
+        guess, execute = visit.task.id, self._database.execute
+        route = Route(0, 0, None, self._database.one("SELECT id FROM seeds WHERE url_id = ?", guess))
+        url_id = self._queue.id_of(visit.start) or self._queue.add(visit.start, route, 0, Verdict())
+        execute("UPDATE seeds SET url = ?, url_id = ? WHERE url_id = ?", (visit.start, url_id, guess))
+        execute("DELETE FROM arrivals WHERE url_id = ? AND hops = 0", (guess,))
+        execute("DELETE FROM urls WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM arrivals WHERE url_id = ?1)", (guess,))
+
+    def anchor(self, url_id: int, final: str, guarded: bool, listed: Iterable[str] = ()) -> list[int]:
+        """Gives the seeds at a URL the scope of where its redirects ended, and sets out from there."""
+        settings, scope_ids = self._settings, []
+        scope = scope_of(final, guarded, settings.strategy)
+        # Seeds on one site share their work, unless each must answer for its own part of it.
+        apart = settings.max_pages_per_seed or (settings.depth is not None and self._database.get("apart"))
+        seeds = self._database.execute("SELECT id, url, links_left FROM seeds WHERE url_id = ?", (url_id,)).fetchall()
+        for seed_id, url, left in seeds:
+            if urls.split(url).site != scope.site:
+                log.warning("%s has moved to another site, so the hunt goes on at %s", url, final)
+            scope_ids.append(scope_id := self._queue.scope_id(scope._replace(seed_id=seed_id if apart else 0)))
+            self._routes.arrive(final, Arrival(scope_id, left, 0), Route(0, 0, None, seed_id))
+            final_id = self._queue.id_of(final)
+            self._database.execute(
+                "UPDATE seeds SET final_id = ?, scope_id = ? WHERE id = ?", (final_id, scope_id, seed_id)
+            )
+            self._list(listed, scope_id, left, Route(1, 1, final_id, seed_id))
+        return scope_ids

@@ -1,0 +1,96 @@
+"""--watch: each round is a whole new hunt, which remembers the passages that the earlier rounds told."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import replace
+
+from longinus.model import Content, Link, Match, Row, State, hit_id
+from longinus.query.fold import fold
+from longinus.query.keywords import Keyword
+from longinus.query.snippets import SNIPPETS
+from longinus.store.database import Database
+from longinus.task import Step
+
+_SENTENCE_END = re.compile(r"[.!?|·•]\s|[。！？]")
+
+
+def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: bool) -> None:
+    number = database.get("round", 0)
+    # What the last round found and was stopped from telling is still news.
+    untold = database.execute("SELECT url, keyword FROM hits JOIN urls ON id = url_id WHERE NOT delivered").fetchall()
+    forget = "DELETE FROM passages WHERE url = ? AND keyword = ? AND round = ?"
+    database.execute_many(forget, ((url, keywords[keyword].text, number) for url, keyword in untold))
+    tables = ["scopes", "seeds", "urls", "arrivals", "links", "texts", "hits", "variants"]
+    for table in tables if same_settings else [*tables, "watched"]:
+        database.execute(f"DELETE FROM {table}")
+    database.set("round", number + 1)
+    database.set("seconds", 0)
+
+
+def validators(database: Database | None, url: str) -> dict[str, str]:
+    """The headers that ask for a page only if it has changed. From any thread."""
+    kept = database and database.peek("SELECT validators FROM watched WHERE url = ?", url)
+    return dict(json.loads(kept)) if kept else {}
+
+
+class Watch:
+    def __init__(self, database: Database, keywords: tuple[Keyword, ...]) -> None:
+        self._database, self._keywords = database, keywords
+        self._round = database.get("round")
+
+    def remembered(self, step: Step) -> Step:
+        """A page that has not changed is what it was. Any other is kept for the next round."""
+        database = self._database
+        if step.via == "cache":
+            title, text, links, matches, *rest = json.loads(
+                database.one("SELECT reading FROM watched WHERE url = ?", step.url)
+            )
+            content = Content(title, text, tuple(Link(*link) for link in links))
+            found = tuple(
+                Match(keyword, times, tuple(snippets), tuple(map(tuple, marks)))
+                for keyword, times, snippets, marks in matches
+            )
+            return replace(
+                step, title=title, content=content, matches=found, format=rest[0], html=rest[1], pieces=rest[2]
+            )
+        if step.validators and step.content:
+            html = step.html if step.pieces else None
+            reading = (step.title, step.content.text, step.content.links, step.matches, step.format, html, step.pieces)
+            row = (step.url, json.dumps(step.validators), json.dumps(reading))
+            database.execute("INSERT OR REPLACE INTO watched VALUES (?, ?, ?)", row)
+        elif step.state != State.UNREAD:
+            database.execute("DELETE FROM watched WHERE url = ?", (step.url,))
+        return step
+
+    def news(self, url: str, match: Match) -> Match | None:
+        """`match` with only the passages that were not told before, if it has any."""
+        new = []
+        for snippet, mark in zip(match.snippets, match.marks, strict=True):
+            row = (url, self._keywords[match.keyword].text, _passage(snippet, *mark), self._round)
+            if self._database.execute("INSERT OR IGNORE INTO passages VALUES (?, ?, ?, ?)", row).rowcount:
+                new.append((snippet, mark))
+        return Match(match.keyword, match.times, *zip(*new[:SNIPPETS], strict=True)) if new else None
+
+    def gone(self, step: Step) -> list[Row]:
+        """The hits that a page has lost. One that could not be read whole has lost none."""
+        if step.state not in (State.READ, State.MISSING):
+            return []
+        had = self._database.execute("SELECT DISTINCT keyword FROM passages WHERE url = ?", (step.url,)).fetchall()
+        lost = sorted({keyword for (keyword,) in had} - {self._keywords[match.keyword].text for match in step.matches})
+        self._database.execute_many(
+            "DELETE FROM passages WHERE url = ? AND keyword = ?", ((step.url, each) for each in lost)
+        )
+        return [
+            Row("gone", {"id": hit_id(step.url, each), "url": step.url, "keyword": each, "title": step.title})
+            for each in lost
+        ]
+
+
+def _passage(snippet: str, start: int, end: int) -> str:
+    """The match's own sentence, so that a date in the next one is no news."""
+    if start == end:  # a query that holds by what is absent
+        return ""
+    before, after = _SENTENCE_END.split(snippet[:start])[-1], _SENTENCE_END.split(snippet[end:] + " ")[0]
+    return fold(before + snippet[start:end] + after).strip()

@@ -1,0 +1,74 @@
+"""What the user asked to be told: hits, or the pages without one, or a row for each seed, or a map."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from longinus.model import Hit, Page, Row, State, Summary
+from longinus.query.keywords import Keyword
+from longinus.report.output import Output, format_of
+from longinus.settings import Settings
+from longinus.store.by_seed import seed_columns, seed_rows
+from longinus.store.database import Database
+
+_HAS_HIT = "SELECT 1 FROM hits WHERE url_id = (SELECT id FROM urls WHERE url = ?)"
+
+
+class Answer:
+    """Unless it is `printed`, it only gathers its `rows`."""
+
+    def __init__(
+        self, settings: Settings, database: Database, keywords: Sequence[Keyword], append: bool, printed: bool
+    ) -> None:
+        self._settings, self._database, self._keywords = settings, database, keywords
+        self._columns: list[str] | None = None
+        if settings.by:
+            self._columns = seed_columns(database, keywords)
+        elif not keywords:
+            self._columns = ["Title", "URL"]
+        elif settings.pages_without:
+            self._columns = ["url"]
+        if (settings.by or not keywords) and not (settings.format or Path(settings.output or "").suffix):
+            settings = replace(settings, format="csv")
+        # Each seed's row covers the whole hunt, and takes the place of its earlier one.
+        append &= not (settings.by and format_of(settings) == "csv")
+        self._output = Output(settings, append, self._columns) if printed else None
+        self.rows: list[Row] = []
+        self.found = False  # a hit, or a row of a map or of -L
+
+    def add(self, event: Hit | Page | Row) -> None:
+        if isinstance(event, Hit):
+            self.found |= not self._settings.pages_without
+            if self._columns is None:
+                self._write(event)
+            return
+        self._write(event)
+        if isinstance(event, Page) and not self._settings.by and (row := self._row(event)):
+            self.found = True
+            self._write(row)
+
+    def _row(self, page: Page) -> Row | None:
+        if not self._keywords and page.state in (State.READ, State.PARTIAL):
+            return Row("map", {"Title": page.title or "", "URL": page.url})
+        # A page that was read only in part is not known to be without.
+        if self._settings.pages_without and page.state == State.READ and not self._database.one(_HAS_HIT, page.url):
+            return Row("without", {"url": page.url})
+        return None
+
+    def _write(self, event: Hit | Page | Row) -> None:
+        if isinstance(event, Row):
+            self.rows.append(event)
+        if self._output:
+            self._output.write(event)
+
+    def finish(self, summary: Summary) -> None:
+        for values in seed_rows(self._database, self._keywords, self._settings.strategy) if self._settings.by else ():
+            self._write(Row("seed", values))
+        if self._output:
+            self._output.finish(self._database, self._keywords, summary)
+
+    def close(self) -> None:
+        if self._output:
+            self._output.close()

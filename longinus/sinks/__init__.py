@@ -1,0 +1,1 @@
+"""Sends results on to Redis, Elasticsearch or a webhook, each at least once."""

@@ -1,0 +1,83 @@
+"""What we fetch for the browser: the page itself, its frames, and what only we can reach."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from longinus import urls
+from longinus.browser.job import Departure, Reply
+from longinus.extract.decode import decode, label
+from longinus.extract.formats import Format
+from longinus.gate import Gate
+from longinus.model import Content, Reason, Unreadable
+from longinus.visit.fetch import MISSING, Fetcher, check_status
+from longinus.visit.parse import Parser
+from longinus.web.client import Request, Response
+
+_ON_THE_WIRE = re.compile(r"content-(length|encoding)|transfer-encoding|connection", re.I)
+# Done by us already, or such as would move the tab to another process.
+_NOT_FOR_A_PAGE = re.compile(
+    r"content-(type|disposition)|set-cookie|refresh|x-frame-options|cross-origin-(opener|embedder)-policy.*"
+    r"|document-isolation-policy|origin-agent-cluster|clear-site-data|alt-svc",
+    re.I,
+)
+_CLOSED_ROOT = re.compile(rb"""(<template\s[^>]*shadowrootmode\s*=\s*["']?)closed""", re.I)
+_BLANK = Reply(200, [("Content-Type", "text/html")], b"")
+
+
+def page_reply(response: Response, encoding: str) -> Reply:
+    """The bytes stay as they are, since the page's scripts and forms take their encoding from it."""
+    kind = "application/xhtml+xml" if response.format is Format.XHTML else "text/html"
+    headers = [(name, value) for name, value in _headers(response) if not _NOT_FOR_A_PAGE.fullmatch(name)]
+    # A closed root that the parser makes is out of every script's reach, ours too.
+    body = _CLOSED_ROOT.sub(rb"\1open", response.body)
+    return Reply(200, [*headers, ("Content-Type", f"{kind}; charset={label(encoding)}")], body)
+
+
+def _headers(response: Response) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in response.headers.iteritems() if not _ON_THE_WIRE.fullmatch(name)]
+
+
+@dataclass(frozen=True)
+class Errands:
+    """Those of one page. Each runs on a thread of its own."""
+
+    fetcher: Fetcher
+    parser: Parser
+    gate: Gate
+    seconds: float
+    guarded: bool
+    embedded: frozenset[str]  # each is a page of its own
+    documents: dict[str, Content] = field(default_factory=dict)  # the frames that are not HTML, which are read here
+
+    def frame(self, frame: Departure) -> Reply:
+        url = urls.canonical(frame.url)
+        if url in self.embedded or self.gate.on_url(self.fetcher.folders.name(url), need_include=False):
+            return _BLANK
+        response = self.fetcher.frame(Request(frame.url, self.guarded, *frame[1:]), self.seconds)
+        cookies = [("Set-Cookie", value) for value in response.headers.getlist("Set-Cookie")]
+        if response.location:
+            return Reply(response.status, [("Location", response.location), *cookies], b"")
+        if response.status in MISSING:
+            return _BLANK
+        check_status(response)
+        if response.cut:
+            raise response.cut
+        if response.format in (Format.HTML, Format.XHTML):
+            reply = page_reply(response, decode(response.body, response.content_type)[1])
+            return reply._replace(headers=reply.headers + cookies)
+        try:
+            self.documents[url] = self.parser.other(response, self.seconds)
+        except Unreadable as failure:
+            if failure.reason != Reason.MEDIA:
+                raise
+        return _BLANK
+
+    def resource(self, asked: Departure) -> Reply:
+        headers = {name: value for name, value in asked.headers.items() if name != "Accept-Encoding"}
+        request = Request(asked.url, self.guarded, asked.method, asked.body, headers, frozenset(Format))
+        response = self.fetcher.send(request, self.seconds)
+        if response.cut:
+            raise response.cut
+        return Reply(response.status, _headers(response), response.body)

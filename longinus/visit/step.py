@@ -1,0 +1,140 @@
+"""One step of a visit: a request, and what its response comes to."""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from longinus import urls
+from longinus.browser.job import Storage
+from longinus.extract.formats import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS, Format
+from longinus.gate import Gate
+from longinus.model import LonginusError, Reason, State, Unreadable
+from longinus.settings import Settings
+from longinus.task import Step, Task
+from longinus.visit.fetch import MISSING, Fetcher, check_status
+from longinus.visit.names import Names
+from longinus.visit.page import PageReader, Shown
+from longinus.visit.search import Searcher
+from longinus.web.client import READABLE, Request, Response
+
+_ASKS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+log = logging.getLogger("longinus")
+
+
+@dataclass
+class Trail:
+    """Where a visit stands."""
+
+    task: Task
+    request: Request  # the next one
+    seconds: float
+    on_start: Callable[[], None]
+    steps: list[Step] = field(default_factory=list)
+    storage: Storage | None = None
+
+
+@dataclass(frozen=True)
+class Stepper:
+    settings: Settings
+    gate: Gate
+    fetcher: Fetcher
+    reader: PageReader
+    searcher: Searcher
+    names: Names
+    validators: Callable[[str], Mapping[str, str]]
+
+    def step(self, trail: Trail, url: str) -> Step:
+        """If the step leads on, `trail.request` is the next request."""
+        task, status, via = trail.task, None, self.fetcher.via
+        welcome = task.seed is not None or any(self.gate.welcomes(url, scope, task.embedded) for scope in task.scopes)
+        try:
+            asks = self.validators(url)
+            request = trail.request._replace(
+                wanted=READABLE if welcome else {Format.DOCUMENT}, headers={**trail.request.headers, **asks}
+            )
+            response, trail.seconds = self.fetcher.page(request, trail.seconds, trail.on_start)
+            status = response.status
+            if location := response.location:
+                same = trail.request if status in (307, 308) else Request(location, request.guarded)
+                # A cookie that the browser named for one URL is not for the next.
+                trail.request = same._replace(
+                    url=location, headers={k: v for k, v in same.headers.items() if k != "Cookie"}
+                )
+                return Step(url, State.REDIRECT, http_status=status, redirect_to=self.names.page(location), via=via)
+            if status == 304 and asks:
+                return Step(url, State.READ, http_status=status, via="cache")
+            if status in MISSING:
+                step = Step(url, State.MISSING, http_status=status, via=via)
+            else:
+                check_status(response)
+                if not welcome and response.format is not Format.DOCUMENT:
+                    raise Unreadable(Reason.SCOPE, "")
+                return self._read(trail, url, response)
+        except Unreadable as failure:
+            state = State.EXCLUDED if failure.reason in (Reason.MEDIA, Reason.SCOPE) else State.UNREAD
+            step = Step(url, state, failure.reason, failure.detail, status, via=via, retry=failure.retry)
+        except LonginusError:
+            raise
+        except Exception as error:
+            log.debug("Could not read %s", url, exc_info=True)
+            return Step(url, State.UNREAD, Reason.CRASH, f"Longinus failed on it: {error!r:.200}", status)
+        # We asked only in case the name misled: nothing was promised of a picture, or of a page on another site.
+        if not welcome and urls.extension(url) not in DOCUMENT_EXTENSIONS and not (status == 200 and step.detail):
+            return Step(url, State.EXCLUDED, Reason.SCOPE)
+        if urls.extension(url) in MEDIA_EXTENSIONS and status != 200 and task.seed is None:
+            return Step(url, State.EXCLUDED, Reason.MEDIA)
+        return step
+
+    def _read(self, trail: Trail, url: str, response: Response) -> Step:
+        guarded = trail.request.guarded
+        shown = self.reader.read(response, trail.seconds, guarded, trail.storage, trail.task.crashed)
+        via, content = "browser" if shown.rendered else self.fetcher.via, shown.content
+        onward = self._onward(trail, url, shown)
+        if shown.wall and not onward:
+            return Step(url, State.UNREAD, *shown.wall, response.status, via=via, title=content.title)
+        matches, slow = self.searcher.search(shown, max(trail.seconds, 1))
+        reason, detail = content.gap or slow or (None, None)
+        if onward:
+            trail.request, trail.storage, trail.seconds = onward, shown.storage, self.settings.timeout
+        elif self.settings.screenshots and matches:
+            self.searcher.take_pictures(url, response, shown, matches, guarded)
+        # An unchanged shell says nothing of the text that its scripts will bring.
+        lasting = self.settings.watch and not (shown.rendered or reason or onward)
+        return Step(
+            url,
+            State.PARTIAL if reason else State.READ,
+            reason,
+            detail,
+            response.status,
+            onward and self.names.page(onward.url),
+            via,
+            content.title,
+            replace(content, links=() if via == "archive" else self.names.links(content.links)),
+            matches,
+            shown.pieces[0].html if shown.pieces else None,
+            shown.retry,
+            "html" if shown.pieces else response.format.value,
+            _kept_pieces(shown) if self.settings.keep_html and shown.pieces else None,
+            {ask: response.headers[name] for name, ask in _ASKS.items() if name in response.headers}
+            if lasting
+            else None,
+        )
+
+    def _onward(self, trail: Trail, url: str, shown: Shown) -> Request | None:
+        guarded = trail.request.guarded
+        if (departure := shown.departure) and (target := urls.resolve(departure.url)):
+            # A page may reload once it has set a cookie. One that always does is read as it is.
+            again = self.names.page(target) == url and sum(step.url == url for step in trail.steps) >= 2
+            return None if again else Request(target, guarded, departure.method, departure.body, departure.headers)
+        # A refresh is a link, but as one it would never take a seed to the site that it has moved to.
+        seconds, target = shown.refresh or (0, url)
+        moves = urls.split(target).site != urls.split(url).site and seconds <= 10 and len(shown.content.text) < 1000
+        return Request(target, guarded) if moves and trail.task.seed is not None else None
+
+
+def _kept_pieces(shown: Shown) -> str:
+    return json.dumps({"pieces": shown.pieces[1:], "others": [each.text for each in shown.others]})
