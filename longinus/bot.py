@@ -7,11 +7,11 @@ import itertools
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from longinus import urls
 from longinus.gate import default_filter as default_filter
@@ -21,6 +21,9 @@ from longinus.run.plan import Plan, Start, Urls, keywords_of, make_plan, new_pla
 from longinus.settings import Settings
 from longinus.store import kept, legacy
 from longinus.store.database import Database, explained
+
+if TYPE_CHECKING:
+    from longinus.run.scrape import Scrape
 
 Keywords = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 Callback = Callable[..., object]
@@ -44,6 +47,13 @@ def hunt(keywords: Keywords | None = None, urls: Urls | None = None, **options: 
     """
     settings = Settings().changed(options)
     return Hunt(new_plan(keywords_of(keywords, settings), urls, settings))
+
+
+def scrape(recipe: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Scrape:
+    """Streams the items that a recipe describes. It is a TOML or JSON file, or the same as a dict."""
+    from longinus.run import scrape
+
+    return scrape.Scrape(scrape.scrape_plan(recipe, Settings().changed(options)))
 
 
 def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> None:

@@ -46,33 +46,38 @@ class Crawl:
         self._workers = _Workers(visitor.visit, inbox)
         self._later: list[tuple[float, int, Task]] = []  # a heap of the tasks to try again, by when
         self._best: dict[int, Visit] = {}  # of those, the last try that read something
-        self._hits = deque(frontier.hits.undelivered())
+        self._results = deque(frontier.results.undelivered())
         self._warned = False
         self.counts = Counter[str]()  # of this run: each state, and "hits"
 
-    def events(self, stopped: Callable[[], bool]) -> Iterator[Page | Hit | Row]:
-        """A hit counts as delivered when the next event is asked for, or by `delivered`."""
+    def events(self, stopped: Callable[[], bool]) -> Iterator[Page | Hit | Row | None]:
+        """A hit or row counts as delivered when the next event is asked for, or by `delivered`. None is only a tick."""
         self._frontier.open()
         unsaved, saved_at = 0, time.monotonic()
         while not stopped() and self.counts["hits"] != self._settings.max_hits:
-            if self._hits:
-                yield self._hits[0][1]
+            if self._results:
+                yield self._results[0].value
                 self.delivered()
                 continue
+            yield None
             if unsaved >= self._settings.saving_frequency or (unsaved and time.monotonic() - saved_at > _SAVE_SECONDS):
                 self._save()
                 unsaved, saved_at = 0, time.monotonic()
             pause = self._hand_out()
-            if not self._workers.busy and (self._pages_left <= 0 or not (self._queue.hosts or self._later)):
+            if self._workers.busy or (self._pages_left > 0 and (self._queue.hosts or self._later)):
+                if visit := self._next_visit(min(pause, 0.1)):
+                    unsaved += 1
+                    yield from self._record(visit)
+                continue
+            self._results += self._frontier.last_results()
+            if not self._results:
                 break
-            if visit := self._next_visit(min(pause, 0.1)):
-                unsaved += 1
-                yield from self._record(visit)
         yield from self._frontier.traps()
 
     def delivered(self) -> None:
-        self._frontier.hits.delivered(self._hits.popleft()[0])
-        self.counts["hits"] += 1
+        result = self._results.popleft()
+        self._frontier.results.delivered(result)
+        self.counts["hits"] += isinstance(result.value, Hit)
 
     @property
     def _pages_left(self) -> float:
@@ -140,31 +145,31 @@ class Crawl:
         best = self._best.pop(task.id, visit)
         return replace(visit, steps=(*visit.steps[:-1], last)) if best is visit else best
 
-    def _record(self, visit: Visit) -> list[Page | Row]:
+    def _record(self, visit: Visit) -> list[Page]:
         read = [index for index, step in enumerate(visit.steps) if step.was_read]
         kept = (
             visit if len(read) <= self._pages_left else replace(visit, steps=visit.steps[: read[int(self._pages_left)]])
         )
         news = self._frontier.record(kept)
-        self._hits.extend(news.hits)
+        self._results += news.results
         for step in visit.steps:
             self._visitor.ledger.forget(step.url)
-        for page in (event for event in news.events if isinstance(event, Page)):
+        for page in news.pages:
             self.counts[page.state] += 1
             if page.reason == Reason.LOGIN and self._gate.signed_in and not wall_at(page.url) and not self._warned:
                 self._warned = True
                 log.warning(
                     "%s asks for a sign-in: yours has expired or is not accepted. Renew it and resume.", page.url
                 )
-        return news.events
+        return news.pages
 
     def close(self) -> None:
         """Visits under way are dropped, and their pages stay queued."""
         self._workers.close()
 
     def hold_over(self) -> None:
-        for key, hit in self._hits:
-            self._frontier.hits.hold_over(key, hit)
+        for result in self._results:
+            self._frontier.results.hold_over(result)
 
 
 class _Workers:

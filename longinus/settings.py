@@ -290,6 +290,7 @@ class Settings:
         (), _sink, _OUTPUT, "also send results to redis://, elasticsearch+http:// or a webhook", "URL", life="secret")
     progress: bool | None = _option(None, _switch, None, life="run")
     saving_frequency: int = _option(50, _POSITIVE, None, life="tuning")
+
     # fmt: on
 
     def changed(self, options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Settings:
@@ -298,12 +299,14 @@ class Settings:
 
     def saved(self) -> dict[str, Any]:
         kept = {name: getattr(self, name) for name, option in OPTIONS.items() if option.life in ("hunt", "tuning")}
-        return kept | {name: () if name in self.secrets() else getattr(self, name) for name in _SAVED_WITHOUT_PASSWORD}
+        secrets = self.secrets()
+        return kept | {name: () if name in secrets else getattr(self, name) for name in _SAVED_WITHOUT_PASSWORD}
 
     def secrets(self) -> tuple[str, ...]:
         """The options that are given and cannot be saved."""
         given = [name for name, option in OPTIONS.items() if option.life == "secret" and getattr(self, name)]
-        return tuple(name for name in given if name not in _SAVED_WITHOUT_PASSWORD or "@" in "".join(getattr(self, name)))
+        open_to_all = [name for name in _SAVED_WITHOUT_PASSWORD if "@" not in "".join(getattr(self, name))]
+        return tuple(name for name in given if name not in open_to_all)
 
     @property
     def max_bytes(self) -> int:

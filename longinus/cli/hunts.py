@@ -1,4 +1,4 @@
-"""`longinus hunt`, `resume` and `map`."""
+"""`longinus hunt`, `resume`, `map` and `scrape`."""
 
 from __future__ import annotations
 
@@ -36,6 +36,12 @@ def hunt(arguments: Arguments) -> int:
 
 def site_map(arguments: Arguments) -> int:
     return run(new_plan((), arguments.positionals or None, Settings().changed(arguments.options, flag)))
+
+
+def scrape(arguments: Arguments) -> int:
+    from longinus.run.scrape import scrape_plan
+
+    return run(scrape_plan(arguments.positionals[0], Settings().changed(arguments.options, flag)))
 
 
 def resume(arguments: Arguments) -> int:

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from longinus.frontier.hits import HitKey, Hits
 from longinus.frontier.order import Order
-from longinus.frontier.queue import Queue, Route, Verdict
+from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
 from longinus.frontier.quota import Quota
-from longinus.frontier.routes import EMBEDDED, LINK, NOFOLLOW, REDIRECT, Departure, Routes
+from longinus.frontier.results import Result, Results
+from longinus.frontier.routes import EMBEDDED, LINK, NOFOLLOW, REDIRECT, Arrival, Departure, Routes
 from longinus.frontier.seeding import Seeding
 from longinus.frontier.watch import Watch
 from longinus.gate import Gate
-from longinus.model import Hit, Page, Reason, Row, State
+from longinus.model import Page, Reason, State
 from longinus.query.keywords import Keyword
 from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.database import Database
 from longinus.task import Step, Visit
 
+if TYPE_CHECKING:
+    from longinus.frontier.items import Items
+
 _TRIED_AGAIN = (Reason.NETWORK, Reason.TIMEOUT, Reason.CRASH, Reason.HTTP_ERROR)
 
 
 @dataclass
 class News:
-    events: list[Page | Row] = field(default_factory=list)
-    hits: list[tuple[HitKey, Hit]] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
 
 
 class _Row(NamedTuple):
@@ -43,14 +46,26 @@ class _Row(NamedTuple):
 class Frontier:
     """The parts of this package, put together."""
 
-    def __init__(self, database: Database, gate: Gate, settings: Settings, keywords: tuple[Keyword, ...]) -> None:
+    def __init__(
+        self,
+        database: Database,
+        gate: Gate,
+        settings: Settings,
+        keywords: tuple[Keyword, ...],
+        recipe: dict[str, Any] | None = None,
+    ) -> None:
         self._database, self._gate, self._nofollow = database, gate, settings.nofollow
         self.queue = Queue(database)
         self._order = Order(database, keywords, settings)
         self._routes = Routes(database, self.queue, gate, self._order, settings)
         self.seeding = Seeding(database, self.queue, self._routes, gate, settings)
         self._watch = Watch(database, keywords) if settings.watch else None
-        self.hits = Hits(database, keywords, self._watch)
+        self.results = Results(database, keywords, self._watch)
+        self.items: Items | None = None
+        if recipe:
+            from longinus.frontier import items
+
+            self.items = items.Items(database, recipe)
         self._quota = Quota(database, self._routes, most) if (most := settings.max_pages_per_seed) else None
 
     def open(self) -> None:
@@ -77,11 +92,31 @@ class Frontier:
             anchored = self._anchor(visit, first, written, news)
             for _, step in written:
                 self._order.promote(step)
+            if self.items and steps:
+                self._follow(self.items.record(steps), first)
+                news.results += self.results.write_rows(self.items.ready(final=False))
             if self._quota:
                 reached = (each.scope_id for row, _ in written for each in self._routes.arrivals(row.id))
                 self._quota.pick({*anchored, *reached})
         self.queue.give_back(task, still_queued=all(row.id != first.id for row, _ in written))
         return news
+
+    def _follow(self, targets: list[str], page: _Row) -> None:
+        """A recipe's links, which are the only ones that a scrape follows."""
+        arrivals = self._routes.arrivals(page.id)
+        if not arrivals:  # a seed that redirects has its scope at the end of its chain
+            scope_id = self._database.one("SELECT scope_id FROM seeds WHERE id = ?", page.route.seed_id)
+            arrivals = [Arrival(scope_id, UNLIMITED, 0)]
+        url = self._database.one("SELECT url FROM urls WHERE id = ?", page.id)
+        links = [LINK + target for target in targets]
+        self._routes.spread(*(Departure(page.id, url, page.route, each, links, False) for each in arrivals))
+
+    def last_results(self) -> list[Result]:
+        """Once nothing is left to visit: the items that were waiting for a page that never came."""
+        if not self.items or self._database.one("SELECT 1 FROM urls WHERE state = 'queued' AND held = 0 LIMIT 1"):
+            return []
+        with self._database.whole_or_nothing():
+            return self.results.write_rows(self.items.ready(final=True))
 
     def _anchor(self, visit: Visit, first: _Row, written: list[tuple[_Row, Step]], news: News) -> list[int]:
         scope_ids = []
@@ -129,8 +164,9 @@ class Frontier:
             (*ending, step.format, step.reason != Reason.SCOPE, again and not is_sitemap, time.time(), row.id),
         )
         page = Page(step.url, *ending, row.route.hops, row.parent, row.seed, row.tag)
-        news.hits += self.hits.write(row.id, step, page)
-        news.events += [page] * (step.state != State.EXCLUDED) + [*(self._watch.gone(step) if self._watch else ())]
+        news.pages += [page] * (step.state != State.EXCLUDED)
+        news.results += self.results.write(row.id, step, page)
+        news.results += self.results.write_rows(self._watch.gone(step) if self._watch else ())
         return row
 
     def _may_write(self, step: Step, row: _Row, is_first: bool) -> bool:
@@ -147,7 +183,7 @@ class Frontier:
     def _keep_links(self, row: _Row, step: Step, visit: Visit) -> list[Departure]:
         targets = [
             (EMBEDDED if link.embedded else NOFOLLOW if link.nofollow and self._nofollow else LINK) + link.url
-            for link in (step.content.links if step.content else ())
+            for link in (step.content.links if step.content and not self.items else ())
         ]
         if step.redirect_to and step.state != State.UNREAD:
             targets.append(REDIRECT + step.redirect_to)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
@@ -13,6 +14,9 @@ from longinus.settings import Settings
 from longinus.store.by_seed import seed_columns, seed_rows
 from longinus.store.database import Database
 
+if TYPE_CHECKING:
+    from longinus.sinks.outbox import Outbox
+
 _HAS_HIT = "SELECT 1 FROM hits WHERE url_id = (SELECT id FROM urls WHERE url = ?)"
 
 
@@ -20,37 +24,62 @@ class Answer:
     """Unless it is `printed`, it only gathers its `rows`."""
 
     def __init__(
-        self, settings: Settings, database: Database, keywords: Sequence[Keyword], append: bool, printed: bool
+        self,
+        settings: Settings,
+        database: Database,
+        keywords: Sequence[Keyword],
+        append: bool,
+        printed: bool,
+        item_columns: list[str] | None = None,
     ) -> None:
         self._settings, self._database, self._keywords = settings, database, keywords
-        self._columns: list[str] | None = None
+        self._columns, self._is_map = item_columns, not keywords and not item_columns
         if settings.by:
             self._columns = seed_columns(database, keywords)
-        elif not keywords:
+        elif self._is_map:
             self._columns = ["Title", "URL"]
         elif settings.pages_without:
             self._columns = ["url"]
         if (settings.by or not keywords) and not (settings.format or Path(settings.output or "").suffix):
-            settings = replace(settings, format="csv")
+            settings = replace(settings, format="jsonl" if item_columns else "csv")
+        self._flat = format_of(settings) != "jsonl"
+        self._outbox: Outbox | None = None
         # Each seed's row covers the whole hunt, and takes the place of its earlier one.
         append &= not (settings.by and format_of(settings) == "csv")
         self._output = Output(settings, append, self._columns) if printed else None
         self.rows: list[Row] = []
         self.found = False  # a hit, or a row of a map or of -L
 
+    def send_to(self, sinks: Sequence[str], stopped: Callable[[], bool]) -> None:
+        if sinks:
+            from longinus.sinks import outbox
+
+            self._outbox = outbox.Outbox(sinks, self._database, stopped)
+
+    def tick(self, last: bool = False) -> None:
+        if self._outbox:
+            self._outbox.deliver(force=last)
+
     def add(self, event: Hit | Page | Row) -> None:
+        if self._outbox and not isinstance(event, Page):
+            self._outbox.add(event)
         if isinstance(event, Hit):
             self.found |= not self._settings.pages_without
             if self._columns is None:
                 self._write(event)
-            return
-        self._write(event)
-        if isinstance(event, Page) and not self._settings.by and (row := self._row(event)):
+        elif isinstance(event, Row) and event.kind == "item":
             self.found = True
-            self._write(row)
+            if self._output:
+                flat = {**event.values["fields"], "id": event.values["id"], "url": event.values["url"]}
+                self._output.write(Row("item", flat) if self._flat else event)
+        else:
+            self._write(event)
+            if isinstance(event, Page) and not self._settings.by and (row := self._row(event)):
+                self.found = True
+                self._write(row)
 
     def _row(self, page: Page) -> Row | None:
-        if not self._keywords and page.state in (State.READ, State.PARTIAL):
+        if self._is_map and page.state in (State.READ, State.PARTIAL):
             return Row("map", {"Title": page.title or "", "URL": page.url})
         # A page that was read only in part is not known to be without.
         if self._settings.pages_without and page.state == State.READ and not self._database.one(_HAS_HIT, page.url):
@@ -70,5 +99,7 @@ class Answer:
             self._output.finish(self._database, self._keywords, summary)
 
     def close(self) -> None:
+        if self._outbox:
+            self._outbox.close()
         if self._output:
             self._output.close()

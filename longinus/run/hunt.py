@@ -9,14 +9,14 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from queue import SimpleQueue
 from types import FrameType
 from typing import Any
 
 from longinus.crawl import Inbox
 from longinus.gate import default_filter
-from longinus.model import Hit, LonginusError, Page, Summary
+from longinus.model import Hit, LonginusError, Page, Row, Summary
 from longinus.query.keywords import looks_like_regex
 from longinus.report.output import check_output
 from longinus.report.progress import progress, watched
@@ -41,6 +41,10 @@ class Hunt:
         settings = plan.settings
         check_output(settings, plan.save)
         Proxies(settings.proxy)  # for what it may say of the environment's
+        if settings.to:
+            from longinus.sinks.outbox import check_sinks
+
+            check_sinks(settings.to)
         if settings.screenshots:
             _make_folder(settings.screenshots)
         self._sign_in = load_cookies(settings.cookies) if settings.cookies else SignIn([], {})
@@ -103,13 +107,26 @@ class Hunt:
         return self.summary
 
     def _run(self) -> Generator[Hit, None, None]:
+        with closing(self._events()) as events:
+            for event in events:
+                if isinstance(event, Hit):
+                    try:
+                        yield event
+                    except _CallbackFailed as failure:
+                        events.throw(failure)
+
+    def _events(self) -> Generator[Hit | Page | Row, None, None]:
         plan, settings = self._plan, self._plan.settings
         with ExitStack() as stack:
             stack.enter_context(explained(plan.save))
             stack.enter_context(_saving_on_sigterm())
             parts = assemble(plan, self._sign_in, self._refuses, self._inbox, lambda: self._stopping, stack)
             printed = bool(self._command or settings.output or settings.format or settings.urls_only)
-            answer = self._answer = Answer(settings, parts.database, plan.keywords, plan.resuming, printed)
+            items = parts.frontier.items
+            answer = self._answer = Answer(
+                settings, parts.database, plan.keywords, plan.resuming, printed, items.columns if items else None
+            )
+            answer.send_to(settings.to, lambda: self._stopping)
             stack.callback(answer.close)
             try:
                 with ExitStack() as display:
@@ -126,17 +143,20 @@ class Hunt:
                 raise
             self._conclude(parts, answer)
 
-    def _stream(self, parts: Parts, answer: Answer) -> Iterator[Hit]:
+    def _stream(self, parts: Parts, answer: Answer) -> Iterator[Hit | Page | Row]:
         most = self._plan.settings.max_seconds
         deadline = most and time.monotonic() + most
         for event in parts.crawl.events(lambda: self._stopping or bool(deadline and time.monotonic() > deadline)):
+            if event is None:
+                answer.tick()
+                continue
             answer.add(event)
-            if isinstance(event, Hit):
-                try:
-                    yield event
-                except GeneratorExit:
+            try:
+                yield event
+            except GeneratorExit:
+                if not isinstance(event, Page):
                     parts.crawl.delivered()
-                    raise
+                raise
 
     def _conclude(self, parts: Parts, answer: Answer | None) -> None:
         database, settings = parts.database, self._plan.settings
@@ -148,6 +168,11 @@ class Hunt:
         self._summary = summary = results.summary(database, settings.strategy, parts.seconds())
         self._lost_seeds = results.lost_seeds(database)
         if answer:
+            try:
+                answer.tick(last=True)
+            finally:
+                if settings.to and database.sound:
+                    parts.save()  # or a resume would send it all again
             answer.finish(summary)
             self._warn(parts, summary)
 
@@ -155,6 +180,8 @@ class Hunt:
         database, settings = parts.database, self._plan.settings
         if settings.within and parts.searcher.within_matched is False:
             log.warning("No page has an element %s, so nothing was searched in them. Check --within.", settings.within)
+        for warning in parts.frontier.items.warnings() if parts.frontier.items else ():
+            log.warning("%s", warning)
         found = {keyword for (keyword,) in database.execute("SELECT DISTINCT keyword FROM hits")}
         missed = [each for index, each in enumerate(self._plan.keywords) if index not in found]
         if suspects := [each.text for each in missed if looks_like_regex(each, settings)][:3]:

@@ -95,7 +95,7 @@ def assemble(
 
     stepper = _stepper(sources, client, gate, sign_in, database, inbox, stack)
     visitor = Visitor(stepper, Ledger(lambda url: bool(database.peek(_WAS_READ, url))))
-    frontier = Frontier(database, gate, settings, plan.keywords)
+    frontier = Frontier(database, gate, settings, plan.keywords, plan.recipe)
     crawl = stack.enter_context(closing(Crawl(settings, frontier, gate, visitor, inbox, save)))
     return Parts(database, frontier, crawl, stepper.searcher, save, seconds)
 
@@ -143,4 +143,4 @@ def _stepper(
     stack.callback(client.close)  # before the others, so that no visit starts another request meanwhile
     searcher, names = Searcher(plan.keywords, settings, reader), Names(settings, sources.folders)
     validators = partial(watch.validators, database if settings.watch else None)
-    return Stepper(settings, gate, fetcher, reader, searcher, names, validators)
+    return Stepper(settings, gate, fetcher, reader, searcher, names, validators, plan.guarded)

@@ -56,6 +56,8 @@ class Plan:
     seen: list[str] | None = None  # not to be visited. A hunt of 1.1 has this, and never searches.
     code: Mapping[str, Callable[..., Any] | None] = field(default_factory=dict)  # to be saved, by role
     recipe: dict[str, Any] | None = None  # for a scrape, which has no keywords
+    # For a server, whose clients are not this machine's user: no seed may be private.
+    guarded: bool = False
 
     @property
     def archived(self) -> bool:

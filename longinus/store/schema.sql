@@ -82,6 +82,9 @@ CREATE TABLE hits (
     PRIMARY KEY (url_id, keyword)
 );
 
+-- Items and lost hits, until they are delivered. `line` is JSON.
+CREATE TABLE untold (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, line TEXT NOT NULL);
+
 CREATE TABLE variants (path TEXT PRIMARY KEY, count INTEGER NOT NULL);  -- of its query
 
 -- What a watch keeps from one round to the next. `validators` and `reading` are JSON.

@@ -46,6 +46,7 @@ class Stepper:
     searcher: Searcher
     names: Names
     validators: Callable[[str], Mapping[str, str]]
+    guarded: bool  # even a typed seed may not be private
 
     def step(self, trail: Trail, url: str) -> Step:
         """If the step leads on, `trail.request` is the next request."""

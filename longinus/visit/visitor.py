@@ -55,6 +55,8 @@ class Visitor:
     def _is_guarded(self, task: Task, url: str) -> bool:
         if self._settings.allow_private or self._stepper.fetcher.via == "archive":
             return False
+        if self._stepper.guarded:
+            return True
         if task.seed:
             return not addresses.is_private_host(urls.split(url).host)
         return all(scope.guarded for scope in task.scopes)

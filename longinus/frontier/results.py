@@ -1,26 +1,32 @@
-"""Keeps a page's text and hits, and which hits their user has had."""
+"""Keeps a page's text and hits, and which results their user has had."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from longinus.frontier.watch import Watch
-from longinus.model import Hit, Page
+from longinus.model import Hit, Page, Row
 from longinus.query.keywords import Keyword
 from longinus.query.snippets import SNIPPETS
 from longinus.store import results
 from longinus.store.database import Database
 from longinus.task import Step
 
-HitKey = tuple[int, int]
 _WAITING, _DELIVERED, _TOLD_BEFORE = range(3)
 
 
-class Hits:
+class Result(NamedTuple):
+    key: tuple[int, ...]  # in the table `hits` or `untold`
+    value: Hit | Row
+
+
+class Results:
     def __init__(self, database: Database, keywords: tuple[Keyword, ...], watch: Watch | None) -> None:
         self._database, self._keywords, self._watch = database, keywords, watch
 
-    def write(self, url_id: int, step: Step, page: Page) -> list[tuple[HitKey, Hit]]:
+    def write(self, url_id: int, step: Step, page: Page) -> list[Result]:
         """The hits that are to be delivered."""
         if not step.content:
             return []
@@ -38,15 +44,26 @@ class Hits:
             if execute(f"INSERT OR {verb} INTO hits VALUES (?, ?, ?, ?, ?, ?)", row).rowcount and news:
                 found = (step.url, self._keywords[keyword].text, step.title or "", times, list(snippets))
                 hit = Hit(*found, page.hops, page.parent, page.seed or "", page.tag, text, step.html, marks)
-                fresh.append(((url_id, keyword), hit))
+                fresh.append(Result((url_id, keyword), hit))
         return fresh
 
-    def undelivered(self) -> list[tuple[HitKey, Hit]]:
-        return list(results.hits(self._database, self._keywords, f"delivered = {_WAITING}"))
+    def write_rows(self, rows: Iterable[Row]) -> list[Result]:
+        sql = "INSERT INTO untold (kind, line) VALUES (?, ?)"
+        return [
+            Result((self._database.execute(sql, (row.kind, json.dumps(row.values))).lastrowid or 0,), row)
+            for row in rows
+        ]
 
-    def delivered(self, key: HitKey) -> None:
-        self._database.execute(f"UPDATE hits SET delivered = {_DELIVERED} WHERE url_id = ? AND keyword = ?", key)
+    def undelivered(self) -> list[Result]:
+        rows = self._database.execute("SELECT id, kind, line FROM untold ORDER BY id").fetchall()
+        hits = results.hits(self._database, self._keywords, f"delivered = {_WAITING}")
+        return [*(Result((key,), Row(kind, json.loads(line))) for key, kind, line in rows), *map(Result._make, hits)]
 
-    def hold_over(self, key: HitKey, hit: Hit) -> None:
-        """Keeps what the hit needs to be whole when a later run delivers it."""
-        self._database.execute("UPDATE texts SET html = ? WHERE url_id = ?", (hit._html, key[0]))
+    def delivered(self, result: Result) -> None:
+        mark = f"UPDATE hits SET delivered = {_DELIVERED} WHERE url_id = ? AND keyword = ?"
+        self._database.execute(mark if isinstance(result.value, Hit) else "DELETE FROM untold WHERE id = ?", result.key)
+
+    def hold_over(self, result: Result) -> None:
+        """Keeps what a hit needs to be whole when a later run delivers it."""
+        if isinstance(result.value, Hit) and result.value._html:
+            self._database.execute("UPDATE texts SET html = ? WHERE url_id = ?", (result.value._html, result.key[0]))
