@@ -1,0 +1,158 @@
+"""A scrape's items: which pages each still needs, and when it is whole. All of it is in the hunt's database."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from longinus import urls
+from longinus.extract.recipe import Level, Selector, column, parse_recipe
+from longinus.extract.recipe_page import Part, Reading, Value, read_page
+from longinus.model import Row, State
+from longinus.store.database import Database
+from longinus.task import Step
+
+
+class _Trail(NamedTuple):
+    """How far an item's links can be followed through the pages read so far."""
+
+    parts: list[Part]
+    urls: list[str]
+    lacks: str | None  # the page that it needs next
+
+
+class Items:
+    def __init__(self, database: Database, recipe: Mapping[str, Any]) -> None:
+        self._database, self._recipe = database, parse_recipe(recipe)
+        self.columns = ["id", "url", *map(column, self._recipe.names)]
+        for statement in (files("longinus.store") / "items.sql").read_text("utf-8").split(";\n"):
+            database.execute(statement)
+        first = ((urls.canonical(url),) for url in self._recipe.pages)
+        database.execute_many("INSERT OR IGNORE INTO lists VALUES (?)", first)
+
+    def record(self, steps: Sequence[Step]) -> list[str]:
+        """Takes in one visit, and gives the URLs to visit next."""
+        execute = self._database.execute
+        self._keep(steps)
+        lists = [step.url for step in steps if self._database.one("SELECT 1 FROM lists WHERE url = ?", step.url)]
+        onward = self._read_lists(lists)
+        for step in steps:
+            execute("UPDATE items SET fresh = 1 WHERE number IN (SELECT item FROM needs WHERE url = ?)", (step.url,))
+        details = []
+        for number, part in execute("SELECT number, part FROM items WHERE fresh ORDER BY number").fetchall():
+            trail = self._trail(json.loads(part))
+            self._database.execute_many("INSERT OR IGNORE INTO needs VALUES (?, ?)", ((u, number) for u in trail.urls))
+            details += [trail.lacks] if trail.lacks else []
+        return list(dict.fromkeys([*details, *onward]))
+
+    def ready(self, final: bool) -> list[Row]:
+        """The items that wait for nothing more. One comes again only if a page that is tried again adds to it."""
+        execute, rows = self._database.execute, []
+        which = "fresh OR told IS NULL" if final else "fresh"
+        sql = f"SELECT number, id, url, part, told FROM items WHERE {which} ORDER BY number"
+        for number, item_id, url, part, told in execute(sql).fetchall():
+            trail = self._trail(json.loads(part))
+            if trail.lacks and not final and self._may_come(trail.lacks):
+                continue
+            fields: dict[str, Value] = dict.fromkeys(self._recipe.names)
+            for each in trail.parts:
+                fields |= each["fields"]
+            self._note_parts(zip(self._recipe.levels[1:], trail.parts[1:], strict=False))
+            if (digest := _digest(fields)) != told:
+                execute("UPDATE items SET told = ? WHERE number = ?", (digest, number))
+                rows.append(Row("item", {"id": item_id, "url": url, "fields": fields}))
+        execute("UPDATE items SET fresh = 0 WHERE fresh")
+        return rows
+
+    def warnings(self) -> list[str]:
+        """Of the selectors that were tried: with no item, that one selector is the news, and not each field's."""
+        recipe = self._recipe
+        missed = {key for (key,) in self._database.execute("SELECT key FROM selectors WHERE NOT matched")}
+        links = [recipe.next, *(level.follow for level in recipe.levels)]
+        fields = [each for level in recipe.levels for each in level.fields.values()]
+        return [
+            f"The recipe's `{each.key}`, {each.given!r}, matched {'no link' if each in links else 'nothing'} "
+            "on any page. Check the selector."
+            for each in (recipe.item, *fields, *links)
+            if each and each.key in missed
+        ]
+
+    def _keep(self, steps: Sequence[Step]) -> None:
+        """A redirect is kept with the end of its chain: a step on the way may lead each visitor somewhere else."""
+        end = steps[-1].leads_to
+        for step in reversed(steps):
+            if step.was_read:
+                end = step.url
+                if step.html is not None:
+                    reading = json.dumps(read_page(self._recipe, step.html, step.url))
+                    self._database.execute("INSERT OR REPLACE INTO readings VALUES (?, NULL, ?)", (step.url, reading))
+            elif step.state == State.REDIRECT:
+                self._database.execute("INSERT OR IGNORE INTO readings VALUES (?, ?, NULL)", (step.url, end))
+
+    def _known(self, url: str) -> tuple[str | None, Reading | None]:
+        row = self._database.execute("SELECT leads_to, reading FROM readings WHERE url = ?", (url,)).fetchone()
+        return (row[0], row[1] and json.loads(row[1])) if row else (None, None)
+
+    def _read_lists(self, visited: list[str]) -> list[str]:
+        """Gives the lists that they lead to and that are still to be visited. No URL becomes a list twice."""
+        waiting, unknown = deque(visited), []
+        while waiting:
+            onward, reading = self._known(url := waiting.popleft())
+            if reading:
+                self._add_items(url, reading)
+                onward = reading["next"]
+            elif not onward and url not in visited:
+                unknown.append(url)
+            if onward and self._database.execute("INSERT OR IGNORE INTO lists VALUES (?)", (onward,)).rowcount:
+                waiting.append(onward)
+        return unknown
+
+    def _add_items(self, url: str, reading: Reading) -> None:
+        equals = Counter[str]()
+        for part in reading["items"]:
+            equals[same := _digest(part)] += 1
+            row = (_digest([url, same, equals[same]]), url, json.dumps(part))
+            self._database.execute("INSERT OR IGNORE INTO items (id, url, part) VALUES (?, ?, ?)", row)
+        self._note([(self._recipe.item, bool(reading["items"])), (self._recipe.next, bool(reading["next"]))])
+        self._note_parts((self._recipe.levels[0], part) for part in reading["items"])
+
+    def _trail(self, listed: Part) -> _Trail:
+        parts, passed = [listed], []
+        while url := parts[-1]["link"]:
+            chain, reading = set(), None
+            while not reading:
+                if url in chain:  # two visits were each sent to the other's page
+                    return _Trail(parts, passed, None)
+                chain.add(url)
+                passed.append(url)
+                leads_to, reading = self._known(url)
+                if not (leads_to or reading):
+                    return _Trail(parts, passed, url)
+                url = leads_to or url
+            parts.append(reading["details"][len(parts) - 1])
+        return _Trail(parts, passed, None)
+
+    def _may_come(self, url: str) -> bool:
+        """Whether it is queued, or refused in a way that a better route would lift."""
+        return self._database.one("SELECT state = 'queued' OR NOT admitted FROM urls WHERE url = ?", url) != 0
+
+    def _note_parts(self, parts: Iterable[tuple[Level, Part]]) -> None:
+        tried: set[tuple[Selector | None, bool]] = set()
+        for level, part in parts:
+            tried.update((each, part["fields"][name] not in (None, [])) for name, each in level.fields.items())
+            tried.add((level.follow, bool(part["link"])))
+        self._note(tried)
+
+    def _note(self, tried: Iterable[tuple[Selector | None, bool]]) -> None:
+        self._database.execute_many(
+            "INSERT INTO selectors VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET matched = matched OR excluded.matched",
+            ((each.key, matched) for each, matched in tried if each),
+        )
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]

@@ -1,0 +1,107 @@
+"""A scrape: a hunt that follows a recipe's links, and gives items."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from longinus.extract.recipe import MOST_DETAILS, MOST_PAGES, Item, parse_recipe
+from longinus.model import Row, Strategy, Summary
+from longinus.run.hunt import Hunt
+from longinus.run.plan import Plan, Start, make_plan
+from longinus.settings import DEFAULTS, Settings, flag
+from longinus.task import Seed
+from longinus.text_file import read_lines
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+# They are about keywords, or choose pages and links, which is the recipe's job.
+_NOT_FOR_A_SCRAPE = """keyword keywords_file query regex word case_sensitive ignore_accents unless look_in within
+without bonus nofollow strip_query drop_param offsite_documents seeds sitemaps base from_warc from_common_crawl
+max_hits pages_without by watch screenshots""".split()
+_PASSWORD = re.compile(r"^([^:]*:[/\\\s]*)[^/\\?#]*@")
+
+
+def scrape_plan(recipe: str | os.PathLike[str] | Mapping[str, Any], settings: Settings) -> Plan:
+    """`recipe` is a TOML file, a .json file, or what either would hold."""
+    for name in _NOT_FOR_A_SCRAPE:
+        if getattr(settings, name) != getattr(DEFAULTS, name):
+            raise ValueError(f"{flag(name)} is for hunts, not for a scrape. Leave it out.")
+    table = _read(os.fspath(recipe)) if isinstance(recipe, str | os.PathLike) else recipe
+    seeds = tuple(map(Seed, parse_recipe(table).pages))
+    # Only the recipe's own links are followed, so they need no fence but the guard on private addresses.
+    if settings.strategy == DEFAULTS.strategy:
+        settings = replace(settings, strategy=Strategy.FOLLOW_ALL_LINKS)
+    if settings.max_hops == DEFAULTS.max_hops:
+        settings = replace(settings, max_hops=MOST_PAGES + MOST_DETAILS)
+    return make_plan(settings, (), Start(seeds), recipe=_to_keep(table))
+
+
+def _read(path: str) -> Any:
+    text, is_json = "\n".join(read_lines(path, "recipe", exact=True)), path.lower().endswith(".json")
+    try:
+        return json.loads(text) if is_json else tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"The recipe {path} is not {'JSON' if is_json else 'TOML'}: {error}. Mend it.") from None
+
+
+def _to_keep(table: Mapping[str, Any]) -> dict[str, Any]:
+    """A plain copy, without the passwords in its URLs."""
+    kept: dict[str, Any] = json.loads(json.dumps(table, default=dict))
+    url = kept["url"]
+    kept["url"] = _PASSWORD.sub(r"\1", url) if isinstance(url, str) else [_PASSWORD.sub(r"\1", each) for each in url]
+    return kept
+
+
+class Scrape:
+    """Iterate over it for the items. Leaving the loop, or the `with` block, ends the scrape and saves it."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._hunt = Hunt(plan)
+        self._items: Generator[Item, None, None] | None = None
+
+    @property
+    def summary(self) -> Summary:
+        return self._hunt.summary
+
+    def stop(self) -> None:
+        """Ends the scrape after the item in hand. Safe from any thread, and from a signal handler."""
+        self._hunt.stop()
+
+    def close(self) -> None:
+        if self._items is None:  # it never began: it still owes a summary, and a save
+            self.stop()
+            next(self, None)
+        else:
+            self._items.close()
+
+    def __next__(self) -> Item:
+        self._items = self._items or _items_of(self._hunt)
+        return next(self._items)
+
+    def __iter__(self) -> Iterator[Item]:
+        # Only the loop holds this generator, so that `break` drops it, which closes the scrape.
+        self._items = self._items or _items_of(self._hunt)
+        yield from self._items
+
+    def __enter__(self) -> Scrape:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _items_of(hunt: Hunt) -> Generator[Item, None, None]:
+    with closing(hunt._events()) as events:
+        for event in events:
+            if isinstance(event, Row) and event.kind == "item":
+                yield Item(**event.values)

@@ -1,0 +1,74 @@
+"""The HTTP server of a sink. Being the user's own, it may have a private address."""
+
+from __future__ import annotations
+
+import base64
+import time
+from http.client import HTTPException
+from urllib.parse import unquote_to_bytes
+
+import urllib3
+
+from longinus import urls
+from longinus.model import VERSION, Reason
+from longinus.sinks.sink import ANSWER_SECONDS, Outage, Refusal
+from longinus.web import failures
+from longinus.web.access import Proxies
+from longinus.web.transport import Transport
+
+_LONGEST_ANSWER = 2**24
+
+
+class Endpoint:
+    def __init__(self, url: str) -> None:
+        if not (resolved := urls.resolve(url)):
+            raise ValueError("is not a valid URL")
+        self.parts = urls.split(resolved)
+        self._headers = {"User-Agent": f"Longinus/{VERSION}"}
+        if userinfo := self.parts.userinfo:
+            pair = unquote_to_bytes(userinfo if ":" in userinfo else f"{userinfo}:")
+            self._headers["Authorization"] = f"Basic {base64.b64encode(pair).decode()}"
+        self._proxy = Proxies(()).pick(self.parts.scheme, self.parts.authority)
+        self._transport: Transport | None = None
+
+    def ask(self, method: str, target: str, body: str, headers: dict[str, str]) -> tuple[int, bytes]:
+        """Any status is an answer. A redirect is never followed: it could take the password, or the results, away."""
+        transport = self._transport = self._transport or Transport(1, insecure=False)
+        with transport.exchange(time.monotonic() + ANSWER_SECONDS, guarded=False) as exchange:
+            try:
+                reply = transport.manager(self.parts.scheme, self._proxy, guarded=False).urlopen(
+                    method,
+                    self.parts.origin + target,
+                    body=body.encode(),
+                    headers=self._headers | headers,
+                    timeout=ANSWER_SECONDS,
+                    redirect=False,
+                    retries=False,
+                    preload_content=False,
+                )
+                try:
+                    return reply.status, reply.read(_LONGEST_ANSWER)
+                finally:
+                    reply.close()
+                    reply.release_conn()
+            except (urllib3.exceptions.HTTPError, HTTPException, OSError) as error:
+                failure = failures.explain(error, exchange.overdue, self._proxy)
+        what = failure.detail.partition(";")[0]  # the advice after it is for pages
+        if failure.reason == Reason.TLS:
+            raise Refusal(f"{what}. Check http or https in --to, or set SSL_CERT_FILE to its issuer's certificate")
+        raise Outage(what)
+
+    def close(self) -> None:
+        if self._transport:
+            self._transport.close()
+
+
+def check_status(status: int, why: str = "") -> None:
+    if 200 <= status < 300:
+        return
+    answer = f"it answered {failures.status_line(status)}{why and f' ({why})'}"
+    if failures.is_passing_error(status):
+        raise Outage(answer)
+    if 300 <= status < 400:
+        raise Refusal(f"{answer}, and no redirect is followed. Give --to the address that it has moved to")
+    raise Refusal(f"{answer}. Check {'the user and password' if status in (401, 403) else 'the address'} in --to")
