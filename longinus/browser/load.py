@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from longinus import urls
+from longinus.browser import workers
 from longinus.browser.devtools import Gone, Message, Refused
 from longinus.browser.job import Departure, Job, Rendered, Reply, View
 from longinus.browser.tab import Tab
@@ -72,6 +73,8 @@ class Load:
             source = _RESTORE_STORAGE % json.dumps(job.storage)
             added = tab.call("Page.addScriptToEvaluateOnNewDocument", self.deadline, source=source)
             self._storage_script = added["identifier"]
+        if not self.mode.virtual:
+            workers.watch_shared(tab, True)
         tab.devtools.on_event, tab.url = self._on_event, job.url
         answer = tab.call("Page.navigate", self.deadline, url=job.url)
         # After either, the tab would still show the page before.
@@ -92,6 +95,8 @@ class Load:
 
     def end(self) -> None:
         self.tab.devtools.on_event = self._wave_through
+        if not self.mode.virtual:
+            workers.watch_shared(self.tab, False)
         if self._storage_script:
             self.tab.send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._storage_script)
 
@@ -150,6 +155,8 @@ class Load:
                 self.contexts[params["context"]["id"]] = about["frameId"]
         elif method == "Runtime.executionContextDestroyed":
             self.contexts.pop(params["executionContextId"], None)
+        elif method == "Runtime.executionContextsCleared":
+            self.contexts.clear()
         elif method == "Runtime.bindingCalled":
             self._on_news(json.loads(params["payload"]))
         elif method == "Page.domContentEventFired":
@@ -166,9 +173,8 @@ class Load:
     def _on_attached(self, session: str, target: Message) -> None:
         if target["type"] == "iframe":
             self.traffic.failed_frame = f"its frame {target['url']} runs in a process that we cannot read"
-        self.traffic.worker_started(target["targetId"])
-        self.tab.devtools.send("Network.enable", None, session)
-        self.tab.devtools.send("Runtime.runIfWaitingForDebugger", None, session)
+        if workers.follow(self.tab, session, target):
+            self.traffic.worker_started(target["targetId"])
 
     def _on_news(self, news: Message) -> None:
         if "trip" in news:

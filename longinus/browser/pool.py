@@ -88,6 +88,7 @@ class Pool:
                     try:
                         rendered = Reading(Load(tab, job, mode, deadline), self._settings).read()
                         habits.trips *= 0.8 if mode.virtual else 1
+                        log.debug("Rendered %s in %s time", job.url, "virtual" if mode.virtual else "real")
                         return rendered
                     except Again as again:
                         log.debug("Loading %s again: %s", job.url, again.__context__ or again.mode)

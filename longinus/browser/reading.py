@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from longinus import urls
-from longinus.browser.devtools import Message, Overdue, Refused
+from longinus.browser.devtools import Gone, Message, Overdue, Refused
 from longinus.browser.job import Rendered
 from longinus.browser.load import Load, Mode, Tripped, view
 from longinus.browser.pictures import take_pictures
@@ -20,6 +20,7 @@ HOLD_SECONDS = 5.0  # how long requests may hold a page, in all
 _VIRTUAL_SECONDS = 2.0  # of real time, after which virtual time is taken to be stuck
 _ROUNDS = 10  # of waiting again because the page asked for more
 _PATIENCE_MS = 2000  # for a timer that a click or the end of a scroller set off
+_START_SECONDS = 10.0
 _RESCUE_SECONDS = 1.0
 
 
@@ -40,7 +41,7 @@ class Reading:
     def read(self) -> Rendered:
         self._tab.spoiled = True
         try:
-            self._load.start()
+            self._start()
             if self._load.mode.virtual:
                 self._in_virtual_time()
             else:
@@ -53,6 +54,19 @@ class Reading:
         except Overdue:
             self._rescue()
         return self._result
+
+    def _start(self) -> None:
+        """We hand the page over ourselves, so a tab that is slow to take it is at fault, not the page."""
+        load, started = self._load, time.monotonic()
+        load.deadline = min(self._deadline, started + _START_SECONDS)
+        try:
+            load.start()
+            self._until(lambda: load.committed)
+        except Overdue:
+            if time.monotonic() - started > _RESCUE_SECONDS:
+                raise Gone("the tab does not answer") from None
+            raise
+        load.deadline = self._deadline
 
     def _in_virtual_time(self) -> None:
         load, traffic, wait = self._load, self._traffic, self._settings.wait
@@ -81,7 +95,6 @@ class Reading:
 
     def _spend(self, ms: float) -> None:
         load = self._load
-        self._until(lambda: load.committed)
         load.budget_spent = False
         self._tab.grant(ms)
         self._until(lambda: load.budget_spent)
@@ -89,8 +102,6 @@ class Reading:
             raise Tripped("a request that the clock did not wait for")
 
     def _in_real_time(self) -> None:
-        load = self._load
-        self._until(lambda: load.committed)
         self._await_load()
         self._wait()
         if selector := self._settings.wait_for:
@@ -125,7 +136,7 @@ class Reading:
             ms = max((wait - status["age"] for status in self._statuses(scroll=False)[1:] if status["age"]), default=0)
             if traffic.new_requests > new or (turn == 0 and traffic.requests > requests):
                 ms = max(ms, wait - (time.monotonic() - traffic.last_answer) * 1000, 1)
-            if ms <= 0:
+            if ms <= 0 or self._deadline - time.monotonic() < 1 + ms / 1000:
                 return
 
     def _hold(self) -> bool:
@@ -264,6 +275,8 @@ class Reading:
             with suppress(Overdue, Refused, Tripped):
                 self._take()
                 break
+        if not self._result.views and not self._tab.browser_answers():
+            raise Gone("the browser does not answer")
         self._result.parsed = False
         self._result.gap = Gap(Reason.TIMEOUT, "its scripts had not finished in time; --timeout allows more")
 

@@ -12,7 +12,7 @@ from longinus.browser.devtools import DevTools, Gone, Message, Overdue, Refused
 from longinus.settings import Settings
 
 BINDING = "__longinusTell"
-_SCRIPTS = ("timers", "signals", "text", "explore", "page")
+_SCRIPTS = ("natives", "timers", "signals", "text", "roots", "explore", "page")
 _OPEN_SECONDS = 20
 _PAGES = 100  # before a tab is replaced, which bounds its memory
 _MOST_AHEAD = 60  # seconds of virtual time, since pages compare dates with their servers'
@@ -30,8 +30,8 @@ class Kind(NamedTuple):
 def _script(virtual: bool, max_chars: int) -> str:
     body = "".join((files("longinus.browser") / "scripts" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     return (
-        f"((VIRTUAL, MAX_CHARS, tell) => {{if (window.__longinus) return __longinus.adopt();\n{body}}})"
-        f"({json.dumps(virtual)}, {max_chars}, ((say, json) => (news) => say(json(news)))({BINDING}, JSON.stringify))"
+        f"((VIRTUAL, MAX_CHARS, BINDING) => {{if (window.__longinus) return __longinus.adopt();\n{body}}})"
+        f"(...{json.dumps([virtual, max_chars, BINDING])})"
     )
 
 
@@ -56,9 +56,9 @@ class Tab:
             return self.devtools.answer(self.devtools.ask(method, params), deadline)
 
         way_out = {"proxyServer": self.kind.proxy or "direct://", "proxyBypassList": "<-loopback>"}
-        self._context = call("Target.createBrowserContext", disposeOnDetach=True, **way_out)["browserContextId"]
-        self.devtools.send("Browser.setDownloadBehavior", {"behavior": "deny", "browserContextId": self._context})
-        target = {"url": "about:blank", "browserContextId": self._context}
+        self.context = call("Target.createBrowserContext", disposeOnDetach=True, **way_out)["browserContextId"]
+        self.devtools.send("Browser.setDownloadBehavior", {"behavior": "deny", "browserContextId": self.context})
+        target = {"url": "about:blank", "browserContextId": self.context}
         try:
             # Nothing may depend on drawing in virtual time, so a browser that can leave it out saves a quarter.
             self.frame = call("Target.createTarget", enableBeginFrameControl=self.kind.virtual, **target)["targetId"]
@@ -104,16 +104,21 @@ class Tab:
             self._patterns = patterns
             self.send("Fetch.enable", patterns=patterns)
         if cookies != self._cookies:
-            deadline, context = time.monotonic() + _OPEN_SECONDS, {"browserContextId": self._context}
+            deadline, context = time.monotonic() + _OPEN_SECONDS, {"browserContextId": self.context}
             self.devtools.answer(self.devtools.ask("Storage.clearCookies", context), deadline)
             self.devtools.answer(self.devtools.ask("Storage.setCookies", context | {"cookies": cookies}), deadline)
         self._cookies = None
 
     def cookies(self, deadline: float) -> list[dict[str, Any]]:
-        asked = self.devtools.ask("Storage.getCookies", {"browserContextId": self._context})
+        asked = self.devtools.ask("Storage.getCookies", {"browserContextId": self.context})
         found: list[dict[str, Any]] = self.devtools.answer(asked, deadline)["cookies"]
         self._cookies = None if found else []
         return found
+
+    def browser_answers(self) -> bool:
+        asked = self.devtools.ask("Browser.getVersion")
+        self.devtools.on_event = lambda _: None
+        return self.devtools.until(lambda: self.devtools.answered(asked), time.monotonic() + _OPEN_SECONDS / 4)
 
     def close(self) -> None:
         """The browser disposes of the context, and ends its process, when the connection goes."""

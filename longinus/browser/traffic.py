@@ -11,6 +11,7 @@ from longinus.browser.devtools import Message
 
 _NEVER_HOLD = frozenset(("Media", "Ping", "CSPViolationReport", "Prefetch", "Manifest", "TextTrack", "Preflight"))
 _BRING_TEXT = frozenset(("Script", "XHR", "Fetch", "Document", "EventSource", "WebSocket", "Worker"))
+_AWAITED = _BRING_TEXT | {"Stylesheet"}  # an app shows a lazy route once its styles have come
 _STREAM = re.compile(r"text/event-stream|multipart/x-mixed-replace|.*(?:ndjson|stream\+json|json-seq)|(?:audio|video)/")
 _CONNECT_SECONDS = 1.0  # a stream is given this long to open, and is then never waited for
 
@@ -105,7 +106,7 @@ class Traffic:
         if not self._open:
             self._busy_since = time.monotonic()
         self._open[key] = _Request(url, kind, frame, time.monotonic())
-        if kind in _BRING_TEXT:
+        if kind in _AWAITED:
             self.requests += 1
             # Long numbers are the clocks and dice with which polls get past caches.
             name = re.sub(r"\d{6,}", "", url)
@@ -113,7 +114,7 @@ class Traffic:
             self._asked.add(name)
 
     def _end(self, key: str) -> None:
-        if self._open.pop(key).kind in _BRING_TEXT:
+        if self._open.pop(key).kind in _AWAITED:
             self.last_answer = time.monotonic()
         if not self._open:
             self._busy += time.monotonic() - self._busy_since

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from longinus.model import PASSING, Content
@@ -12,19 +13,30 @@ def combine(shown: Sequence[Content], scrolled: Sequence[Content], passing: Sequ
     `passing` what left by itself. A text that was seen more than once is kept once."""
     lasting = "\n".join(part.text for part in shown if part.text)
     seen = set(lasting.split("\n"))
-    text = "\n".join(filter(None, [lasting, _unseen(scrolled, seen)]))
-    if gone := _unseen(passing, seen):
+    left = _unseen(scrolled, seen)
+    ordered = sorted(seen) if left else []
+    teasers = dict.fromkeys(line for line in left if _goes_on(line, ordered))
+    text = "\n".join(filter(None, [lasting, *(line for line in left if line not in teasers)]))
+    if gone := "\n".join([*teasers, *_unseen(passing, seen)]):
         text += f"\n{PASSING}{gone}"
     parts = [*shown, *scrolled, *passing]
     links = tuple(dict.fromkeys(link for part in parts for link in part.links))
     return Content(shown[0].title, text, links, next((part.gap for part in shown if part.gap), None))
 
 
-def _unseen(parts: Iterable[Content], seen: set[str]) -> str:
+def _unseen(parts: Iterable[Content], seen: set[str]) -> list[str]:
     fresh = []
     for part in parts:
         for line in part.text.split("\n"):
             if line and line not in seen:
                 seen.add(line)
                 fresh.append(line)
-    return "\n".join(fresh)
+    return fresh
+
+
+def _goes_on(line: str, ordered: list[str]) -> bool:
+    """Whether `line` is only the opening of another, as before a press on "read more"."""
+    stem = line.removesuffix("…").removesuffix("...").rstrip()
+    opening = stem if stem != line else f"{line} "
+    at = bisect_left(ordered, opening)
+    return bool(stem) and any(other != line and other.startswith(opening) for other in ordered[at : at + 2])

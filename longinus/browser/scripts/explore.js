@@ -8,7 +8,7 @@ listen(window, "scroll", () => (background = false), true);
 
 function holdsObserved(element) {
   for (const target of observed) {
-    for (let node = target; node; node = node.assignedSlot ?? node.parentNode ?? node.host) if (node === element) return true;
+    for (let node = target; node; node = node.assignedSlot ?? above(node)) if (node === element) return true;
   }
   return false;
 }
@@ -16,13 +16,14 @@ function holdsObserved(element) {
 // The scrollers that have more to show and that the page pays attention to, each with its axis.
 function worthScrolling(roots, forFrames) {
   if (!heard.has("scroll") && !observed.size && !pollsEvery && !forFrames) return [];
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = document.scrollingElement ?? pageOf(document);
   const found = [];
   const watched = [window, document, document.body].some((target) => scrollListeners.has(target));
-  if (page?.scrollHeight > innerHeight + 1 && (watched || observed.size || pollsEvery || forFrames)) found.push([page, "top"]);
+  if (page?.scrollHeight > windowSize.top(window) + 1 && (watched || observed.size || pollsEvery || forFrames))
+    found.push([page, "top"]);
   const anywhere = hearsEveryScroll || pollsEvery || forFrames;
   for (const root of roots) {
-    for (const element of root.querySelectorAll("*")) {
+    for (const element of select(root, "*")) {
       const own = scrollListeners.has(element);
       if (element === page || !(own || anywhere || observed.size) || !element.clientHeight) continue;
       const tall = element.scrollHeight > element.clientHeight + 1;
@@ -41,10 +42,11 @@ const placeOf = (state) => (state.axis === "top" ? state.element.scrollTop : sta
 // Backwards first, for what starts at its end, such as a chat.
 function advance(state) {
   const { element, axis } = state;
-  const view = Math.min(...(axis === "top" ? [element.clientHeight, innerHeight] : [element.clientWidth, innerWidth]));
+  const view = Math.min(axis === "top" ? element.clientHeight : element.clientWidth, windowSize[axis](window));
   const grew = sizeOf(state) > state.size + 1;
   const news = arrivals > state.arrivals;
-  if (grew && (news || state.atEnd)) growths++;
+  // A feed may also keep its size, and put its scroller back to show more.
+  if (grew ? news || state.atEnd : news && state.atEnd === false && state.visited.has(placeOf(state))) growths++;
   if (grew) state.size = sizeOf(state);
   // A page may hold its scroller in place, or put it back.
   state.stalls = news || grew || !state.visited.has(placeOf(state)) ? 0 : state.stalls + 1;
@@ -55,34 +57,81 @@ function advance(state) {
     if (state.stalls > 3) continue;
     element.scrollBy({ [axis]: state.direction * stride, behavior: "instant" });
     const moved = Math.abs(placeOf(state) - from);
+    // A full stride may have ended just at the end, and the page is still owed its time there.
+    const owed = state.atEnd === false;
     state.atEnd = moved < stride - 1;
-    if (moved >= 1) return true;
+    if (moved >= 1) turnWheel(element, axis, state.direction * stride);
+    if (moved >= 1 || owed) return true;
   }
   return false;
 }
 
+function turnWheel(element, axis, distance) {
+  const target = element === document.scrollingElement ? (document.body ?? element) : element;
+  const turn = { [axis === "top" ? "deltaY" : "deltaX"]: distance, bubbles: true, composed: true };
+  target.dispatchEvent(new WheelEvent("wheel", turn));
+}
+
+// What the page watches for, and no scroller has brought onto the screen: off to one side, or in a carousel.
+function visitUnseen() {
+  for (const target of unseen) {
+    unseen.delete(target);
+    if (!target.checkVisibility()) continue;
+    target.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    return true;
+  }
+  return false;
+}
+
+let timesScrolling = false; // a scroll handler has looked at the clock, and so may ignore events that come close
+function noticeClocks() {
+  const looks = () => (timesScrolling ||= window.event?.type === "scroll");
+  before(Date, "now", looks);
+  before(Date.prototype, "getTime valueOf", looks);
+  before(Performance.prototype, "now", looks);
+}
+
+const polls = () => [...timers.values()].filter((timer) => !timer.provoked && timer.delay <= 1000);
+
+// At the very end a reader stays a while: long enough for a throttle to open, and for the page's polls to come round.
+async function linger(state, ms) {
+  if (state.lingeredAt === state.size || !(timesScrolling || (heard.has("scroll") && polls().length))) return false;
+  Object.assign(state, { lingeredAt: state.size, direction: 1, atEnd: true });
+  if (timesScrolling) {
+    await sleep(ms);
+    background = false;
+    const bubbles = state.element === document.scrollingElement;
+    (bubbles ? document : state.element).dispatchEvent(new Event("scroll", { bubbles }));
+  }
+  await sleep(Math.max(0, ...polls().map((timer) => timer.due - now())) + 20);
+  return true;
+}
+
 function begin() {
+  if (!exploring) noticeClocks();
   exploring = true;
   background = false;
   untrackedBefore = untracked;
 }
 
-// Moves one screen. Gives false when every scroller is at its end.
-function scrollOnce(forFrames) {
-  if (current && advance(current)) return true;
+// Moves the next scroller by one screen. Gives false when all are at their ends.
+function startAnother(forFrames) {
   for (const [element, axis] of worthScrolling(allRoots(), forFrames)) {
     current = scrollers.get(element);
     if (current && sizeOf(current) <= current.size + 1) continue;
-    if (current) current.direction = 1;
+    // What a press added is no reason to give up scrolling.
+    if (current) Object.assign(current, { direction: 1 }, pressed && { size: sizeOf(current) });
     else {
       current = { element, axis, direction: -1, arrivals, stalls: 0, visited: new Set() };
       current.size = sizeOf(current);
       scrollers.set(element, current);
     }
-    if (element !== document.scrollingElement || window !== top) element.scrollIntoView({ block: "nearest", behavior: "instant" });
+    if (element !== document.scrollingElement || window !== top)
+      element.scrollIntoView({ block: "nearest", behavior: "instant" });
     if (advance(current)) return true;
   }
-  return false;
+  current = null;
+  return visitUnseen();
 }
 
 // Waits for the timers that we provoked, and for any answer of a worker or socket, but no longer than `ms`.
@@ -92,14 +141,16 @@ async function calm(ms) {
   await sleep(0);
   while (now() < end) {
     const soon = [...timers.values()].some((timer) => timer.provoked && timer.due <= end + 20);
-    if (!soon && !openBodies && (untracked === untrackedBefore || arrivals > arrived)) break;
+    if (!soon && !openBodies && (untracked === untrackedBefore || arrivals > arrived)) return;
     await sleep(10);
   }
+  // A chain of quick timers that has lasted this long is an animation, and is not waited for again.
+  if (arrivals === arrived) for (const timer of timers.values()) timer.provoked &&= timer.delay > 50;
 }
 
 async function scrollStep(forFrames, ms) {
   begin();
-  const moved = scrollOnce(forFrames);
+  const moved = (current && (advance(current) || (await linger(current, ms)))) || startAnother(forFrames);
   if (moved) {
     await drawn();
     if (pollsEvery) await sleep(pollsEvery + 20);
@@ -108,14 +159,14 @@ async function scrollStep(forFrames, ms) {
   return { moved, growths, atEnd: !!current?.atEnd };
 }
 
-const matching = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+const matching = (selector) => allRoots().flatMap((root) => [...select(root, selector)]);
 const spent = new WeakSet();
 let pressed = null;
 let idlePresses = 0;
 
 // Presses an element again while that adds text, and then the next. Gives false when none is left.
 async function clickStep(selector) {
-  if (pressed?.arrivals === arrivals) spent.add(pressed.element), idlePresses++;
+  if (pressed?.arrivals === arrivals) (spent.add(pressed.element), idlePresses++);
   else idlePresses = 0;
   pressed = null;
   const all = matching(selector);

@@ -1,14 +1,25 @@
 // Keeps the page where it is, and is what Python calls.
 
 let loadedAt = null;
+let adopted = null;
 
+// Also after `document.open`, which drops all listeners, and when a frame's document inherits the blank one's window.
 function adopt() {
-  loadedAt = null;
+  [adopted, loadedAt] = [document, null];
   watch(document);
   listen(document, "DOMContentLoaded", allRoots);
+  listen(document, "load", hearImage, true);
+  listen(window, "load", noteLoad);
+  listen(document, "load", keepFrameUp, true);
+  for (const type of ["animationstart", "transitionrun"]) listen(window, type, hearAnimation, true);
+  for (const type of ["beforeunload", "pagehide", "visibilitychange", "unload"]) listen(window, type, leaving, true);
+}
+const noteLoad = () => (loadedAt ??= now());
+const keepUp = () => adopted === document || adopt();
+function keepFrameUp({ target }) {
+  if (target.contentDocument) target.contentWindow.__longinus?.keepUp();
 }
 adopt();
-listen(window, "load", () => (loadedAt ??= now()));
 
 window.alert = window.print = () => {};
 window.confirm = () => false;
@@ -16,10 +27,10 @@ window.prompt = () => null;
 window.close = () => {};
 
 // Our tab has shown other pages before, and none of them is this page's to go back to.
-const firstEntry = window.navigation?.currentEntry?.index ?? 0;
+const firstEntry = navigation?.currentEntry?.index ?? 0;
 const nativeGo = history.go.bind(history);
 History.prototype.go = (steps) => {
-  if (window !== top || (window.navigation?.currentEntry?.index ?? 0) + (steps | 0) < firstEntry) return;
+  if (window !== top || (navigation?.currentEntry?.index ?? 0) + (steps | 0) < firstEntry) return;
   trip("history");
   nativeGo(steps);
 };
@@ -28,7 +39,7 @@ History.prototype.forward = () => history.go(1);
 
 let routesItself = false;
 // Where the page wants to go is the caller's to check and to fetch. Refused this early, it goes on undisturbed.
-if (window === top && window.navigation) {
+if (window === top && navigation) {
   let sameTask = null;
   listen(navigation, "navigate", (event) => {
     if (halted || event.destination.sameDocument || event.formData || !event.cancelable) return;
@@ -39,14 +50,13 @@ if (window === top && window.navigation) {
     tell({ leaves: event.destination.url, overrides, download: event.downloadRequest !== null });
   });
 }
-before(window.navigation, "addEventListener", (_name, _self, [type]) => (routesItself ||= type === "navigate"));
+before(navigation, "addEventListener", (_name, _self, [type]) => (routesItself ||= type === "navigate"));
 
 function leaving(event) {
   // Once read, a page must leave nothing behind for the next one in this tab.
   if (halted) event.stopImmediatePropagation();
   else if (event.type === "pagehide" && window !== top) tell({ gone: snapshot() });
 }
-for (const type of ["pagehide", "visibilitychange"]) listen(window, type, leaving, true);
 
 function takeStorage() {
   try {
@@ -60,6 +70,7 @@ function takeStorage() {
 
 const api = {
   adopt,
+  keepUp,
   calm,
   scrollStep,
   clickStep,
@@ -73,6 +84,7 @@ const api = {
   },
 
   status(scroll, selector) {
+    keepUp();
     const roots = allRoots();
     roots.forEach(hearAttributes);
     if (document.readyState === "complete") loadedAt ??= now();
@@ -83,7 +95,7 @@ const api = {
       nextTimer: openBodies ? 0 : msToNextTimer(),
       watchesImages: heard.has("image"),
       observes: observed.size > 0,
-      scrolls: scroll && worthScrolling(roots, false).length > 0,
+      scrolls: scroll && (worthScrolling(roots, false).length > 0 || unseen.size > 0),
       clicks: !!selector && api.has(selector),
     };
   },

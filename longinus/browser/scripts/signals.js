@@ -6,7 +6,7 @@ let usedDatabase = false;
 let restless = false; // it has something running that stopping its timers does not stop
 let openBodies = 0;
 let animated = false;
-const heard = new Set(); // "scroll", "animation", "image"
+const heard = new Set(); // "scroll", "animation", "image", "focus"
 const scrollListeners = new WeakSet();
 const observed = new Set();
 let hearsEveryScroll = false;
@@ -17,42 +17,26 @@ function trip(why) {
   if (VIRTUAL && !tripped && !halted) tell({ trip: (tripped = why) });
 }
 
-function before(owner, names, notice) {
-  for (const name of names.split(" ")) {
-    const original = owner?.[name];
-    if (typeof original !== "function") continue;
-    owner[name] = new Proxy(original, {
-      apply: (target, self, args) => (notice(name, self, args), Reflect.apply(target, self, args)),
-      construct: (target, args, kind) => (notice(name, null, args), Reflect.construct(target, args, kind)),
-    });
-  }
-}
-
-function beforeAccess(owner, names, way, notice) {
-  for (const name of names.split(" ")) {
-    const property = owner && Object.getOwnPropertyDescriptor(owner, name);
-    const original = property?.[way];
-    if (!original) continue;
-    property[way] = function (...args) {
-      notice(name, this);
-      return original.apply(this, args);
-    };
-    Object.defineProperty(owner, name, property);
-  }
-}
-
 const database = (name) => ((usedDatabase = true), trip(name));
 const lasting = (name) => ((restless = true), trip(name));
-before(window, "Worker SharedWorker WebSocket EventSource WebTransport RTCPeerConnection BroadcastChannel", lasting);
-before(window, "FileReader DecompressionStream CompressionStream createImageBitmap FontFace AudioContext", trip);
+before(window, "Worker SharedWorker", (name) => (database(name), lasting(name))); // we cannot see what it stores
+before(window, "WebSocket EventSource WebTransport RTCPeerConnection BroadcastChannel", lasting);
+before(window, "FileReader DecompressionStream CompressionStream createImageBitmap FontFace", trip);
+before(window, "AudioContext OfflineAudioContext OffscreenCanvas ImageDecoder VideoDecoder ReportingObserver", trip);
+before(window.Notification, "requestPermission", trip);
+before(Atomics, "waitAsync", trip);
 before(window.WebAssembly, "compile compileStreaming instantiate instantiateStreaming", trip);
 before(IDBFactory.prototype, "open databases deleteDatabase", database);
 before(Blob.prototype, "text arrayBuffer bytes stream", trip);
 before(URL, "createObjectURL", trip);
 before(ResizeObserver.prototype, "observe", trip);
 before(PerformanceObserver.prototype, "observe", trip);
-before(Element.prototype, "animate", trip);
-before(Document.prototype, "startViewTransition", trip);
+before(Element.prototype, "animate getAnimations", trip);
+before(Animation.prototype, "play", trip);
+before(Document.prototype, "startViewTransition hasStorageAccess requestStorageAccess", trip);
+before(HTMLDialogElement.prototype, "close requestClose", trip); // its event comes with the next frame
+const animationsIn = [Document, ShadowRoot].map((kind) => unbound(kind.prototype.getAnimations));
+for (const kind of [Document, ShadowRoot]) before(kind.prototype, "getAnimations", trip);
 before(HTMLCanvasElement.prototype, "toBlob", trip);
 before(HTMLImageElement.prototype, "decode", (name) => (heard.add("image"), trip(name)));
 beforeAccess(Document.prototype, "fonts", "get", trip);
@@ -68,10 +52,26 @@ if (!VIRTUAL) {
   before(WebSocket.prototype, "send", trip);
   before(IDBDatabase.prototype, "transaction", trip);
 }
-before(IntersectionObserver.prototype, "observe", (name, _, [target]) => {
+const nativeObserve = unbound(IntersectionObserver.prototype.observe);
+const unseen = new Set(); // observed, and never yet on the screen
+let lookout = null;
+before(IntersectionObserver.prototype, "observe", (_name, _self, [target]) => {
+  if (VIRTUAL) return trip("IntersectionObserver");
+  if (observed.has(target)) return;
+  lookout ??= new IntersectionObserver((all) => all.forEach((one) => one.isIntersecting && unseen.delete(one.target)));
+  nativeObserve(lookout, target);
   observed.add(target);
-  if (VIRTUAL) trip("IntersectionObserver");
+  unseen.add(target);
 });
+
+// Virtual time moves on after 1000 tasks in a row, and would leave a long chain of them behind.
+let tasks = 0;
+const queues = () => ++tasks > 300 && trip("a chain of messages");
+if (VIRTUAL) {
+  before(MessagePort.prototype, "postMessage", queues);
+  before(window.Scheduler?.prototype, "postTask yield", queues);
+  listen(window, "message", queues);
+}
 
 // A body may still be on its way to the page after the network has done with it.
 for (const name of ["json", "text", "arrayBuffer", "blob", "bytes", "formData"]) {
@@ -88,49 +88,57 @@ beforeAccess(Response.prototype, "body", "get", trip);
 const nativeFetch = fetch;
 window.fetch = function (...args) {
   return nativeFetch(...args).then((response) => {
-    if (/no-store/.test(response.headers.get("cache-control"))) response.clone().arrayBuffer().catch(() => {});
+    if (/no-store/.test(response.headers.get("cache-control")))
+      response
+        .clone()
+        .arrayBuffer()
+        .catch(() => {});
     return response;
   });
 };
 
 function listens(type, target, capture) {
-  if (type === "scroll" || type === "scrollend") {
+  if (type === "scroll" || type === "scrollend" || type === "wheel") {
     heard.add("scroll");
     scrollListeners.add(target);
-    hearsEveryScroll ||= capture;
+    hearsEveryScroll ||= capture && type !== "wheel";
   } else if (/^(webkit)?(animation|transition)/i.test(type)) heard.add("animation");
+  else if (type === "focus" || type === "focusin") heard.add("focus");
   else if (type === "load" || type === "error") {
     if (target instanceof HTMLImageElement || (capture && (type === "error" || target !== window))) heard.add("image");
-  } else if (type === "contentvisibilityautostatechange") observed.add(target), trip(type);
-  else if (type === "pagereveal") trip(type);
+  } else if (type === "contentvisibilityautostatechange") (observed.add(target), trip(type));
+  else if (type === "pagereveal" || (type === "resize" && window !== top)) trip(type);
   if (target instanceof HTMLMediaElement) lasting("media");
 }
 
-const listen = Function.call.bind(EventTarget.prototype.addEventListener);
 before(EventTarget.prototype, "addEventListener", (_, target, [type, , options]) =>
   listens(type, target ?? window, options === true || !!options?.capture),
 );
-const HANDLERS = "onscroll onscrollend onanimationstart onanimationend onanimationiteration ontransitionend";
+const HANDLERS =
+  "onscroll onscrollend onwheel onfocus onanimationstart onanimationend onanimationiteration ontransitionend";
 for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
-  const names = `${HANDLERS} onload onerror onloadedmetadata onloadeddata oncanplay`;
+  const names = `${HANDLERS} onload onerror onresize onloadedmetadata onloadeddata oncanplay`;
   beforeAccess(owner, names, "set", (name, target) => listens(name.slice(2), target ?? window, false));
 }
 beforeAccess(HTMLImageElement.prototype, "naturalWidth naturalHeight", "get", () => heard.add("image"));
-for (const type of ["animationstart", "transitionrun"]) listen(window, type, () => (animated = true), true);
+const hearAnimation = () => (animated = true);
 
-// Handlers written as attributes pass none of the above.
+// Handlers written as attributes pass none of the above. An image's may take it out of the page.
+const hearImage = ({ target }) => target.matches?.("img[onerror], img[onload]") && heard.add("image");
 function hearAttributes(root) {
   const names = HANDLERS.split(" ");
-  for (const element of root.querySelectorAll(names.map((name) => `[${name}]`).join())) {
+  for (const element of select(root, names.map((name) => `[${name}]`).join())) {
     for (const name of names) if (element.hasAttribute(name)) listens(name.slice(2), element, false);
   }
-  if (root.querySelector("img[onerror], img[onload]")) heard.add("image");
-  if (root.querySelector(":is(video, audio):is([onloadedmetadata], [onloadeddata], [oncanplay], [onerror])")) trip("media");
+  if (select(root, "img[onerror], img[onload]").length) heard.add("image");
+  const media = ":is(video, audio):is([onloadedmetadata], [onloadeddata], [oncanplay], [onerror])";
+  if (select(root, media).length) trip("media");
+  if (VIRTUAL && heard.has("focus") && select(root, "[autofocus]:not(:focus)").length) trip("autofocus");
 }
 
 let lastLook = null;
 function looksAtPosition() {
-  if (!runningTimer || exploring || runningTimer === lastLook?.timer && !runningTimer.repeats) return;
+  if (!runningTimer || exploring || (runningTimer === lastLook?.timer && !runningTimer.repeats)) return;
   const gap = runningTimer.repeats ? runningTimer.delay : lastLook && now() - lastLook.at;
   if (gap !== null) pollsEvery = Math.max(pollsEvery, Math.min(gap, 1000), 1);
   lastLook = { timer: runningTimer, at: now() };
@@ -142,5 +150,5 @@ before(Element.prototype, "getBoundingClientRect", looksAtPosition);
 // Virtual time draws no frames, and without them no animation ends.
 function awaitsAnimation(roots) {
   if (!heard.has("animation")) return false;
-  return animated || roots.some((root) => root.getAnimations().length);
+  return animated || roots.some((root) => animationsIn[+(root !== document)](root).length);
 }

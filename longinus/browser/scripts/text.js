@@ -1,16 +1,18 @@
 // The page as markup: as it stands, shadow roots included, and what it showed before and has since taken away.
 
-const shadows = new WeakMap(); // host -> root, closed ones too
 const gone = { scrolled: new Set(), passing: new Set(), size: 0 };
 let arrivals = 0; // counts text that our scrolling or clicking brought
 
-const BLOCK =
-  /^(html|head|body|title|div|p|li|ul|ol|dl|dt|dd|table|tbody|thead|tfoot|tr|td|th|h\d|section|article|main|nav|aside|header|footer|form|pre|blockquote|figure|details)$/;
+const BLOCK = new RegExp(
+  "^(html|head|body|title|div|p|li|ul|ol|dl|dt|dd|table|tbody|thead|tfoot|tr|td|th|h[1-6]|" +
+    "section|article|main|nav|aside|header|footer|form|pre|blockquote|figure|details)$",
+);
 const NO_TEXT = /^(script|style|noscript|template|iframe|link|meta)$/;
 const EMPTY = /^(area|br|embed|hr|img|input|wbr)$/;
+const XHTML = "http://www.w3.org/1999/xhtml";
 const escaped = (text) => text.replace(/[&<"]/g, (char) => `&#${char.charCodeAt(0)};`);
 const opening = (element) =>
-  `<${element.localName}${Array.from(element.attributes, (a) => ` ${a.name}="${escaped(a.value)}"`).join("")}>`;
+  `<${element.localName}${[...attributesOf(element)].map((a) => ` ${a.name}="${escaped(a.value)}"`).join("")}>`;
 
 const observer = new MutationObserver(remember);
 const watch = (root) =>
@@ -21,33 +23,6 @@ const watch = (root) =>
     attributeOldValue: true,
     attributeFilter: ["href"],
   });
-
-const nativeAttachShadow = Element.prototype.attachShadow;
-Element.prototype.attachShadow = function (options) {
-  const root = nativeAttachShadow.call(this, options);
-  shadows.set(this, root);
-  watch(root);
-  return root;
-};
-// A closed root that the parser makes is out of every script's reach, so we have it made open.
-for (const [owner, name] of [[Element.prototype, "setHTMLUnsafe"], [ShadowRoot.prototype, "setHTMLUnsafe"], [Document, "parseHTMLUnsafe"]]) {
-  before(owner, name, (_name, _self, args) => {
-    if (typeof args[0] === "string") args[0] = args[0].replace(/(<template\s[^>]*shadowrootmode=["']?)closed/gi, "$1open");
-  });
-}
-
-function allRoots() {
-  const roots = [document];
-  for (const root of roots) {
-    for (const element of root.querySelectorAll("*")) {
-      const inner = shadows.get(element) ?? element.shadowRoot;
-      if (!inner) continue;
-      if (!shadows.has(element)) shadows.set(element, inner), watch(inner);
-      roots.push(inner);
-    }
-  }
-  return roots;
-}
 
 // Undoes a batch of changes on paper, and keeps each block that lost something as it was before them.
 function remember(records) {
@@ -76,7 +51,7 @@ function remember(records) {
     if (!block || gone.size > MAX_CHARS) continue;
     let markup = childrenAsTheyWere(block, past, false);
     if (!/(^|>)\s*[^<\s]|href=|onclick=/.test(markup)) continue;
-    for (let node = block; node; node = node.parentNode ?? node.host) {
+    for (let node = block; node; node = above(node)) {
       if (node.nodeType === 1) markup = opening(node) + markup + `</${node.localName}>`;
     }
     keep(markup);
@@ -85,22 +60,23 @@ function remember(records) {
 
 function keep(markup) {
   const kept = provoked() ? gone.scrolled : gone.passing;
-  if (!kept.has(markup)) kept.add(markup), (gone.size += markup.length);
+  if (!kept.has(markup)) (kept.add(markup), (gone.size += markup.length));
 }
 
 function blockOf(node) {
-  while (node.parentNode && !BLOCK.test(node.localName)) {
+  while (parentOf(node) && !BLOCK.test(node.localName)) {
     if (NO_TEXT.test(node.localName)) return null;
-    node = node.parentNode;
+    node = parentOf(node);
   }
   return node;
 }
 
 function childrenAsTheyWere(parent, past, whole) {
   let markup = "";
-  let node = past.first.has(parent) ? past.first.get(parent) : parent.firstChild;
+  let node = past.first.has(parent) ? past.first.get(parent) : firstIn(parent);
   // Changes made outside the document go unseen, and can leave the links on paper in a ring.
-  for (const seen = new Set(); node && !seen.has(node); node = past.next.has(node) ? past.next.get(node) : node.nextSibling) {
+  const next = () => (past.next.has(node) ? past.next.get(node) : nextTo(node));
+  for (const seen = new Set(); node && !seen.has(node); node = next()) {
     seen.add(node);
     const name = node.localName;
     const left = whole || past.removed.has(node);
@@ -109,7 +85,7 @@ function childrenAsTheyWere(parent, past, whole) {
     else if (!left && BLOCK.test(name)) markup += "<br>";
     else if (EMPTY.test(name)) markup += opening(node);
     else {
-      const root = shadows.get(node) ?? node.shadowRoot;
+      const root = rootOf(node);
       const shadow = root ? `<template shadowrootmode="open">${childrenAsTheyWere(root, past, left)}</template>` : "";
       markup += `${opening(node)}${shadow}${childrenAsTheyWere(node, past, left)}</${name}>`;
     }
@@ -122,10 +98,30 @@ const textsSeen = new Set();
 function bringsText(record) {
   if (record.type === "attributes" || NO_TEXT.test(record.target.localName)) return false;
   const nodes = record.type === "childList" ? [...record.addedNodes] : [record.target];
-  const text = nodes.map((node) => (NO_TEXT.test(node.localName) ? "" : node.textContent)).join("").trim();
-  if (!text) return nodes.some((node) => shadows.has(node) || node.localName === "iframe");
+  const text = nodes
+    .map((node) => (NO_TEXT.test(node.localName) ? "" : node.textContent))
+    .join("")
+    .trim();
+  if (!text) return nodes.some((node) => (node.nodeType === 1 && rootOf(node)) || node.localName === "iframe");
   const appended = record.type === "childList" && !record.removedNodes.length && nodes[0].isConnected;
   return textsSeen.size < textsSeen.add(text).size || appended;
+}
+
+// Markup does not tell that a style sheet has made a block of an inline tag, and its words would run into the next.
+function separateBlocks(roots) {
+  if (roots.length === 1 && !document.styleSheets.length && !document.adoptedStyleSheets.length) return;
+  const blocks = [];
+  for (const root of roots) {
+    for (const element of select(root, "*")) {
+      if (BLOCK.test(element.localName) || element.namespaceURI !== XHTML) continue;
+      const style = getComputedStyle(element);
+      if (!/^(block|flex|grid|list-item|table)/.test(style.display) || style.float !== "none") continue;
+      // Headings are also animated letter by letter.
+      const inside = rootOf(element) ?? element;
+      if (inside !== element || element.textContent.length > 1) blocks.push(inside);
+    }
+  }
+  for (const block of blocks) (block.prepend("\n"), block.append("\n"));
 }
 
 // Changes the page, and so comes last.
@@ -133,18 +129,20 @@ function snapshot() {
   remember(observer.takeRecords());
   const roots = allRoots();
   observer.disconnect();
+  separateBlocks(roots);
   for (const root of roots) {
+    if (root.slotAssignment === "manual") nameSlots(root);
     // Such text would end its element early, or never, when the markup is parsed again.
-    for (const raw of root.querySelectorAll("script, style, noscript, iframe")) {
+    for (const raw of select(root, "script, style, noscript, iframe")) {
       if (/<!--|<\/(script|style|noscript|iframe)/i.test(raw.textContent)) raw.replaceChildren();
     }
     // What it was relative to may have changed since.
-    for (const base of root.querySelectorAll("base[href]")) base.setAttribute("href", document.baseURI);
-    for (const box of root.querySelectorAll("textarea")) if (box.value !== box.defaultValue) box.defaultValue = box.value;
+    for (const base of select(root, "base[href]")) base.setAttribute("href", document.baseURI);
+    for (const box of select(root, "textarea")) if (box.value !== box.defaultValue) box.defaultValue = box.value;
   }
-  const page = document.documentElement;
+  const page = pageOf(document);
   let html = "";
-  if (page) html = roots.length > 1 ? opening(page) + page.getHTML({ shadowRoots: roots.slice(1) }) : page.outerHTML;
+  if (page) html = roots.length > 1 ? opening(page) + page.getHTML({ shadowRoots: roots.slice(1) }) : outerHTML(page);
   return {
     url: document.baseURI,
     xml: document.contentType !== "text/html",

@@ -1,11 +1,12 @@
 // Keeps a list of the page's timers, so that we can tell what it still means to do.
-// The files of this folder are joined into one function, which runs before any script of the page.
 
 const now = performance.now.bind(performance);
 const nativeTimeout = setTimeout.bind(window);
 const nativeClear = clearTimeout.bind(window);
 const nativeFrame = requestAnimationFrame.bind(window);
-const sleep = (ms) => new Promise((done) => nativeTimeout(done, ms));
+// In a sandbox that allows no scripts no timer ever fires, and there is nothing to wait for.
+const inert = matchMedia.bind(window, "(scripting: none)");
+const sleep = (ms) => new Promise((done) => (inert().matches ? done() : nativeTimeout(done, ms)));
 
 const timers = new Map();
 let runningTimer = null;
@@ -39,12 +40,16 @@ function tracked(schedule, repeats) {
 const later = (window.setTimeout = tracked(nativeTimeout, false));
 window.setInterval = tracked(setInterval.bind(window), true);
 // Frames and idle periods follow the real clock, and so would stand still under virtual time.
-window.requestAnimationFrame = (job) => later(() => job(now()), 16);
+window.requestAnimationFrame = window.webkitRequestAnimationFrame = (job) => later(() => job(now()), 16);
 window.requestIdleCallback = (job) => later(() => job({ didTimeout: false, timeRemaining: () => 49 }), 1);
-window.clearTimeout = window.clearInterval = window.cancelAnimationFrame = window.cancelIdleCallback = (id) => {
-  timers.delete(+id);
-  nativeClear(id);
-};
+window.clearTimeout =
+  window.clearInterval =
+  window.cancelAnimationFrame =
+  window.cancelIdleCallback =
+    (id) => {
+      timers.delete(+id);
+      nativeClear(id);
+    };
 
 function msToNextTimer() {
   let due = 1e9;

@@ -1,0 +1,60 @@
+// Shadow roots. A closed one is out of every script's reach, so each is made open and only looks closed to the page.
+
+const closedRoots = new WeakSet();
+const watchedRoots = new WeakSet();
+
+function noticed(root) {
+  if (root && !watchedRoots.has(root)) (watchedRoots.add(root), watch(root));
+  return root;
+}
+
+const nativeAttachShadow = Element.prototype.attachShadow;
+Element.prototype.attachShadow = function (options) {
+  noticed(rootOf(this)); // one that the parser made is about to be emptied
+  const closed = options?.mode === "closed";
+  const root = nativeAttachShadow.call(this, closed ? { __proto__: options, mode: "open" } : options);
+  if (closed) closedRoots.add(root);
+  return noticed(root);
+};
+Object.defineProperty(Element.prototype, "shadowRoot", {
+  get() {
+    const root = noticed(rootOf(this));
+    return closedRoots.has(root) ? null : root;
+  },
+});
+Object.defineProperty(ShadowRoot.prototype, "mode", {
+  get() {
+    return closedRoots.has(this) ? "closed" : "open";
+  },
+});
+
+const opened = (markup) => markup.replace(/(<template\s[^>]*shadowrootmode\s*=\s*["']?)closed/gi, "$1open");
+for (const owner of [Element.prototype, ShadowRoot.prototype, Document.prototype, Document]) {
+  before(owner, "setHTMLUnsafe parseHTMLUnsafe write writeln", (_name, _self, args) => {
+    if (typeof args[0] === "string") args[0] = opened(args[0]);
+  });
+}
+
+const inline = window !== top && document.URL === "about:srcdoc" && window.frameElement?.srcdoc;
+if (inline && opened(inline) !== inline) frameElement.srcdoc = opened(inline);
+
+// The document and every shadow root in it.
+function allRoots() {
+  const roots = [document];
+  for (const root of roots) {
+    for (const element of select(root, "*")) if (rootOf(element)) roots.push(noticed(rootOf(element)));
+  }
+  return roots;
+}
+
+// Markup can only say by name what a script has put in a slot by hand.
+function nameSlots(root) {
+  select(root, "slot").forEach((slot, number) => {
+    slot.name = `slot-${number}`;
+    for (const node of slot.assignedNodes()) {
+      const holder = node.nodeType === 1 ? node : document.createElement("span");
+      if (holder !== node) (node.replaceWith(holder), holder.append(node));
+      holder.slot = slot.name;
+    }
+  });
+}

@@ -1,0 +1,3 @@
+export default function About() {
+  return <p>Founded by a {"quokka"}.</p>;
+}

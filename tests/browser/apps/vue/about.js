@@ -1,0 +1,3 @@
+import { h } from "vue";
+
+export default { render: () => h("p", ["Founded by a ", h("b", "quokka"), "."]) };
