@@ -118,18 +118,24 @@ def given_paths(browser: str | None = None, driver: str | None = None) -> tuple[
 
 def matching_driver(installation: Installation) -> Installation | None:
     """The same browser with another driver, of its own version: installed, else downloaded. Later runs get it too."""
-    browser = installation.browser
-    if not (wanted := _major(version_of(browser))):
+    if not version_of(installation.browser):
         return None
-    for driver in dict.fromkeys(_drivers(browser)):
-        if driver != installation.driver and _major(version_of(driver)) == wanted:
-            _remember({browser: driver})
-            return Installation(browser, driver)
     try:
-        return _fetch_driver(browser)
+        return installed_match(installation) or _fetch_driver(installation.browser)
     except LonginusError as error:
         log.warning("%s", error)
         return None
+
+
+def installed_match(installation: Installation) -> Installation | None:
+    """As `matching_driver`, but it downloads nothing."""
+    browser = installation.browser
+    wanted = _major(version_of(browser))
+    for driver in dict.fromkeys(_drivers(browser)) if wanted else ():
+        if driver != installation.driver and _major(version_of(driver)) == wanted:
+            _remember({browser: driver})
+            return Installation(browser, driver)
+    return None
 
 
 def works(installation: Installation) -> bool:

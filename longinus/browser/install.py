@@ -34,31 +34,32 @@ _LIBRARIES = (
 )
 
 
-def install() -> None:
+def install(browser: str | None = None, driver: str | None = None) -> None:
     """Leave a browser and driver that work together, or raise a `LonginusError`. Does nothing if they are there."""
-    if _ready():
+    browser, driver = given_paths(browser, driver)
+    if _ready(browser, driver):
         return
-    chosen = any(given_paths())  # another browser would be no use to someone who has named theirs
+    chosen = bool(browser or driver)  # another browser would be no use to someone who has named theirs
     family = "" if chosen else _family()
     if family == "debian":
         _apt("update")  # one dead source fails this, while the others serve
-        for browser in ("chromium-headless-shell", "chromium"):
-            if _apt("install", "-y", "--no-install-recommends", browser, "chromium-driver") and _ready():
+        for package in ("chromium-headless-shell", "chromium"):
+            if _apt("install", "-y", "--no-install-recommends", package, "chromium-driver") and _ready():
                 return
     elif family == "ubuntu":  # its chromium package only installs a snap, which does not run in a container
         _apt("update")
         _apt("satisfy", "-y", "--no-install-recommends", ", ".join(_LIBRARIES))
 
-    had_pair = find_installed() is not None
-    found = find_browser()
-    if not works(found) and had_pair and not given_paths()[1]:
+    had_pair = find_installed(browser, driver) is not None
+    found = find_browser(browser, driver)
+    if not works(found) and had_pair and not driver:
         found = matching_driver(found) or (found if chosen else fetch_both())
     if not works(found):
-        raise LonginusError(_diagnosis(found))
+        raise LonginusError(diagnosis(found))
 
 
-def _ready() -> bool:
-    found = find_installed()
+def _ready(browser: str | None = None, driver: str | None = None) -> bool:
+    found = find_installed(browser, driver)
     return found is not None and works(found)
 
 
@@ -93,7 +94,8 @@ def _apt(*arguments: str) -> bool:
     return done.returncode == 0
 
 
-def _diagnosis(found: Installation) -> str:
+def diagnosis(found: Installation) -> str:
+    """Why a pair does not work."""
     versions = {path: version_of(path) for path in (found.browser, found.driver)}
     for path, version in versions.items():
         if not version:
