@@ -1,0 +1,91 @@
+"""Fetches one picture, style sheet or font, as politely and as guardedly as the hunt fetched its pages."""
+
+from __future__ import annotations
+
+import logging
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from longinus import urls
+from longinus.extract.formats import Format
+from longinus.model import LonginusError, Reason, Unreadable
+from longinus.settings import Settings, flag
+from longinus.store.database import Database
+from longinus.store.kept import Kept, read_cookies
+from longinus.task import Origin
+from longinus.visit.fetch import Fetcher, check_status
+from longinus.web.access import credentials
+from longinus.web.client import Client, Request, Response
+from longinus.web.cookie_files import load_cookies
+from longinus.web.cookies import Cookie, Jar
+from longinus.web.folder import Folders
+from longinus.web.pace import Pace
+
+_MOST_REDIRECTS = 10
+_FAILURES_IN_A_ROW = 12  # after which a host is taken for dead, or each of its thousand pictures would be waited for
+
+log = logging.getLogger("longinus")
+
+
+@contextmanager
+def open_downloader(database: Database, kept: Kept, settings: Settings, folders: Folders) -> Iterator[Downloader]:
+    if settings.from_common_crawl:
+        raise ValueError("This hunt was in Common Crawl, which keeps no pictures or styles. Leave --assets out.")
+    if "proxy" in kept.needs and not settings.proxy:
+        raise LonginusError("This hunt was started with --proxy, which a save does not keep. Give that again.")
+    if not settings.auth and (auth := os.environ.get("LONGINUS_AUTH")):
+        settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
+    signed_in = {"cookies" if name == "login" else name for name in kept.needs} & {"auth", "header", "cookies"}
+    if lacking := sorted(flag(name) for name in signed_in if not getattr(settings, name)):
+        log.warning("The hunt was signed in. Without %s, some assets may be refused.", ", ".join(lacking))
+    typed = [url for (url,) in database.execute("SELECT given FROM seeds WHERE origin != ?", (Origin.SEARCH,))]
+    with ExitStack() as stack:
+        archive = None
+        if settings.from_warc:
+            from longinus.web.warc_read import WarcArchive
+
+            archive = stack.enter_context(closing(WarcArchive(settings.from_warc, settings)))
+        pace = stack.enter_context(closing(Pace(settings)))
+        client = stack.enter_context(closing(Client(settings, Jar(), credentials(settings, typed))))
+        given = load_cookies(settings.cookies).cookies if settings.cookies else []
+        for cookie in (*(Cookie(**each) for each in read_cookies(database)), *given):
+            client.jar.put(cookie)
+        yield Downloader(Fetcher(client, pace, settings, folders, archive, None), settings)
+
+
+class Downloader:
+    def __init__(self, fetcher: Fetcher, settings: Settings) -> None:
+        self._fetcher, self.settings = fetcher, settings
+        self._failures = Counter[str]()
+
+    def get(self, url: str, guarded: bool) -> Response | Unreadable:
+        """The whole body at the end of any redirects, or why there is none. From any thread."""
+        origin, tries = urls.split(url).origin, 0
+        while self._failures[origin] < _FAILURES_IN_A_ROW:
+            try:
+                response = self._follow(url, guarded)
+            except Unreadable as failure:
+                self._failures[origin] = self._failures[origin] + 1 if failure.retry else 0
+                if not failure.retry or tries >= self.settings.retries:
+                    return failure
+                time.sleep(min(0.5 * 2**tries, 30))
+                tries += 1
+            else:
+                del self._failures[origin]
+                return response
+        return Unreadable(Reason.NETWORK, f"{origin} keeps failing")
+
+    def _follow(self, url: str, guarded: bool) -> Response:
+        for _ in range(_MOST_REDIRECTS + 1):
+            request = Request(url, guarded, headers={"Accept": "*/*"}, wanted=frozenset(Format))
+            response, _ = self._fetcher.page(request, self.settings.timeout)
+            if not response.location:
+                check_status(response)
+                if response.cut:
+                    raise response.cut
+                return response
+            url = response.location
+        raise Unreadable(Reason.REDIRECT_LOOP, f"more than {_MOST_REDIRECTS} redirects")

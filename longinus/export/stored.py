@@ -1,0 +1,85 @@
+"""The pages that a save holds, and which of them an address leads to."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from longinus import urls
+from longinus.export.names import file_names
+from longinus.model import Piece
+from longinus.store.database import Database
+from longinus.store.kept import Kept
+from longinus.visit.names import Names
+from longinus.web.folder import Folders
+
+_STORED = "FROM urls u JOIN texts t ON t.url_id = u.id WHERE u.state IN ('read', 'partial')"
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # with them `PASSING`
+_MOST_REDIRECTS = 20
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    url: str
+    title: str
+    text: str
+    html: str | None
+    frames: dict[str, str]  # the HTML of each, by its address
+
+
+class Stored:
+    def __init__(self, database: Database, kept: Kept) -> None:
+        self._database = database
+        self.folders = Folders([_as_it_was(path) for path in kept.folders], kept.settings)
+        self.names = Names(kept.settings, self.folders)
+
+    def count(self) -> int:
+        return int(self._database.one(f"SELECT count(*) {_STORED}"))
+
+    def titles(self) -> Iterator[tuple[str, str]]:
+        """By URL, so that the order does not depend on the timing of the hunt."""
+        for url, title in self._database.execute(f"SELECT u.url, u.title {_STORED} ORDER BY u.url"):
+            yield url, _CONTROL.sub("", title or "")
+
+    def pages(self) -> Iterator[StoredPage]:
+        for url, title in self.titles():
+            row = self._database.execute(f"SELECT text, html, pieces {_STORED} AND u.url = ?", (url,)).fetchone()
+            pieces = (Piece(*each) for each in json.loads(row[2])["pieces"]) if row[2] else ()
+            frames = {piece.url: piece.html for piece in pieces if piece.role == "shown"}
+            yield StoredPage(url, title, _CONTROL.sub("", row[0]), row[1], frames)
+
+    def find(self, address: str) -> str | None:
+        """The stored page at which a browser that follows a link would end."""
+        name = self.names.page(address)
+        return self._end(name) or self._end(self.names.link(urls.canonical(address)))
+
+    def _end(self, url: str) -> str | None:
+        found = None
+        for _ in range(_MOST_REDIRECTS + 1):
+            if self._database.one(f"SELECT 1 {_STORED} AND u.url = ?", url):
+                found = url  # a page whose script moves on is stored too
+            if not (url := self._database.one("SELECT redirect_to FROM urls WHERE url = ?", url)):
+                break
+        return found
+
+    def is_guarded(self, url: str) -> bool:
+        """Whether the hunt kept this page from private addresses."""
+        sql = "SELECT min(guarded) FROM arrivals a JOIN scopes s ON s.id = scope_id JOIN urls u ON u.id = url_id"
+        return bool(self._database.one(f"{sql} WHERE u.url = ?", url) != 0)
+
+    def file_names(self, url: str, extension: str) -> tuple[str, ...]:
+        """The pages of a local folder go under its name, not under its whole path."""
+        for folder in self.folders.all:
+            if url.startswith("file:") and url.startswith(folder.name):
+                return file_names(self.names.address(url), extension, folder.root.name or "folder")
+        return file_names(url, extension)
+
+
+def _as_it_was(path: str) -> str:
+    """`Folders` takes what is no folder now for a file, and its parent for the root."""
+    return (
+        path if os.path.exists(path) or path.lower().endswith((".html", ".htm")) else os.path.join(path, "index.html")
+    )
