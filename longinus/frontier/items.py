@@ -121,7 +121,7 @@ class Items:
         self._note_parts((self._recipe.levels[0], part) for part in reading["items"])
 
     def _trail(self, listed: Part) -> _Trail:
-        parts, passed = [listed], []
+        parts, passed = [listed], list[str]()
         while url := parts[-1]["link"]:
             chain, reading = set(), None
             while not reading:
@@ -138,7 +138,7 @@ class Items:
 
     def _may_come(self, url: str) -> bool:
         """Whether it is queued, or refused in a way that a better route would lift."""
-        return self._database.one("SELECT state = 'queued' OR NOT admitted FROM urls WHERE url = ?", url) != 0
+        return bool(self._database.one("SELECT state = 'queued' OR NOT admitted FROM urls WHERE url = ?", url) != 0)
 
     def _note_parts(self, parts: Iterable[tuple[Level, Part]]) -> None:
         tried: set[tuple[Selector | None, bool]] = set()

@@ -202,7 +202,7 @@ def _line(event: Hit | Row) -> str:
 def _key(line: str) -> str:
     """A `gone` row has the id of its hit, and must not be taken for a repeat of that."""
     result = json.loads(line)
-    return "gone-" * (result["type"] == "gone") + str(result["id"])
+    return f"gone-{result['id']}" if result["type"] == "gone" else str(result["id"])
 
 
 def _digest(text: str) -> str:
