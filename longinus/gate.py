@@ -36,6 +36,10 @@ _DANGERS = {
 }
 
 
+class FilterFailed(Exception):
+    """Carries the filter's own exception to its user, past whatever would catch or change it on the way."""
+
+
 def default_filter(url: str) -> bool:
     """Refuses Google's cached copies of pages."""
     return "webcache.googleusercontent.com" in url
@@ -115,8 +119,8 @@ class Gate:
             try:
                 return bool(self._refuses(url))
             except BaseException as error:
-                self.failure = self.failure or error
-                raise
+                self.failure = self.failure or FilterFailed(error)
+                raise self.failure from None
 
     def _matches(self, patterns: list[Any], url: str) -> bool:
         try:

@@ -15,7 +15,7 @@ from types import FrameType
 from typing import Any
 
 from longinus.crawl import Inbox
-from longinus.gate import default_filter
+from longinus.gate import FilterFailed, default_filter
 from longinus.model import Hit, LonginusError, Page, Row, Summary
 from longinus.query.keywords import looks_like_regex
 from longinus.report.output import check_output
@@ -97,14 +97,16 @@ class Hunt:
     def _call_for_each(self, callback: Callable[[Hit], object]) -> Summary:
         """Unlike a loop's, a hit on which `callback` raises is not delivered, and comes again after a resume."""
         self._hits = hits = self._run()
-        for hit in hits:
-            try:
-                callback(hit)
-            except BaseException as error:
-                with suppress(_CallbackFailed):
-                    hits.throw(_CallbackFailed())
-                raise error
-        return self.summary
+        try:
+            for hit in hits:
+                try:
+                    callback(hit)
+                except BaseException as error:
+                    hits.throw(_CallbackFailed(error))
+            return self.summary
+        except (_CallbackFailed, FilterFailed) as failure:
+            own = failure.args[0]
+        raise own
 
     def _run(self) -> Generator[Hit, None, None]:
         with closing(self._events()) as events:
@@ -202,7 +204,7 @@ def _make_folder(path: str) -> None:
 
 
 class _CallbackFailed(Exception):
-    """Stands in for the callback's own exception, which must come out as it is."""
+    """Carries the callback's own exception, which must come out as it is."""
 
 
 @contextmanager

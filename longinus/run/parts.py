@@ -17,6 +17,7 @@ from longinus.gate import Gate
 from longinus.model import LonginusError
 from longinus.run.plan import Plan
 from longinus.run.sources import Sources, open_sources
+from longinus.settings import OPTIONS
 from longinus.store import kept
 from longinus.store.database import Database
 from longinus.task import Origin
@@ -111,7 +112,10 @@ def _next_round(plan: Plan, database: Database) -> None:
     if set(before.keywords) != set(plan.keywords):
         watched = ", ".join(repr(keyword.text) for keyword in before.keywords[:10])
         raise ValueError(f"{database.path} is a watch for {watched}. Give the same keywords, or a new file.")
-    same = (before.settings.saved(), before.keywords) == (plan.settings.saved(), plan.keywords)
+    telling = ["render", *(name for name, option in OPTIONS.items() if option.life == "hunt")]
+    same = before.keywords == plan.keywords and all(
+        getattr(before.settings, name) == getattr(plan.settings, name) for name in telling
+    )
     watch.new_round(database, before.keywords, same)
 
 

@@ -102,6 +102,8 @@ class Client:
             preload_content=False,
         )
         exchange.reused = False
+        if proxy and reply.status == 401 and "proxy" in reply.headers.get("Server", "").lower():
+            reply.status = 407  # what tinyproxy means by it
         try:
             if cookies := reply.headers.getlist("Set-Cookie"):
                 self.jar.receive(request.url, cookies)

@@ -38,7 +38,7 @@ def explain(error: BaseException, overdue: bool, proxy: Proxy | None) -> Unreada
     if isinstance(root, ssl.SSLError) and not isinstance(root, ssl.SSLEOFError):
         return Unreadable(Reason.TLS, f"{NO_TLS} ({getattr(root, 'reason', why)}); the site may offer only http")
     if proxy:
-        advice = "; check its user and password" if "407" in why else ""
+        advice = "; check its user and password" if "407" in why or "401" in why else ""
         return Unreadable(Reason.NETWORK, f"through the proxy {proxy.url}: {why[:200]}{advice}", retry=True)
     if isinstance(root, socket.gaierror):
         return Unreadable(Reason.NETWORK, f"the host name was not found ({why})", retry=root.errno == socket.EAI_AGAIN)

@@ -1,0 +1,174 @@
+"""The sites that are measured, each served on loopback by a process of its own. Every tenth page has WORD."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import mimetypes
+import random
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+WORD = "periwinkle"
+_WORDS = "amber basket candle district engine feather granite island journey kettle ladder mountain".split()
+_DRAW = """async function draw() {
+  const page = await (await fetch("/data" + location.pathname)).json();
+  await new Promise((done) => setTimeout(done, 300));
+  document.getElementById("root").innerHTML =
+    page.paragraphs.map((text) => "<p>" + text + "</p>").join("") + page.links.map((n) => `<a href="/${n}">${n}</a> `).join("");
+}"""
+_SCRIPTS = {
+    "app": _DRAW + "draw();",
+    "modern": _DRAW
+    + "new IntersectionObserver(() => {}).observe(document.body); indexedDB.open('a').onsuccess = draw;",
+}
+
+
+class Reply(NamedTuple):
+    body: str | bytes = ""
+    head: str = "Content-Type: text/html; charset=utf-8"
+    status: int = 200
+    delay: float = 0
+
+
+Site = Callable[[str, str], Reply]  # of the host and the path
+
+
+def _content(number: int, pages: int) -> dict[str, list[str] | list[int]]:
+    rng = random.Random(number)
+    paragraphs = [" ".join(rng.choices(_WORDS, k=22)) for _ in range(30)] + [WORD] * (number % 10 == 0)
+    links = [*range(8 * number + 1, min(8 * number + 9, pages)), *rng.choices(range(number + 1), k=12)]
+    return {"paragraphs": paragraphs, "links": links}
+
+
+def _document(body: str) -> Reply:
+    return Reply(f"<!doctype html><html><head><title>Site</title></head><body>{body}</body></html>")
+
+
+def numbered(kind: str, pages: int) -> Site:
+    """`static`: 5 KB and 20 links a page. `app`: an empty shell that fetches JSON (20 ms) and draws it 300 ms later.
+    `modern`: the same after an observer and IndexedDB. `mixed`: one page in fifteen is as in `app`."""
+
+    def site(host: str, path: str) -> Reply:
+        if path == "/app.js":
+            return Reply(
+                _SCRIPTS.get(kind, _SCRIPTS["app"]), "Content-Type: text/javascript\r\nCache-Control: max-age=3600"
+            )
+        last = path.rpartition("/")[2]
+        if not last.isdigit() or int(last) >= pages:
+            return Reply(status=404)
+        if path.startswith("/data/"):
+            return Reply(json.dumps(_content(int(last), pages)), "Content-Type: application/json", delay=0.02)
+        if kind in _SCRIPTS or (kind == "mixed" and int(last) % 15 == 5):
+            return _document('<div id="root"></div><script src="/app.js"></script>')
+        content = _content(int(last), pages)
+        links = " ".join(f'<a href="/{each}">{each}</a>' for each in content["links"])
+        page = _document("".join(f"<p>{text}</p>" for text in content["paragraphs"]) + links)
+        return page._replace(delay=0.01 * (kind == "mixed"))
+
+    return site
+
+
+def folder(root: str) -> Site:
+    def site(host: str, path: str) -> Reply:
+        file = Path(root, unquote(path.partition("?")[0]).lstrip("/") or "index.html")
+        if ".." in file.parts or not file.is_file():
+            return Reply(status=404)
+        return Reply(file.read_bytes(), f"Content-Type: {mimetypes.guess_type(file)[0] or 'application/octet-stream'}")
+
+    return site
+
+
+def firm_host(number: int) -> str:
+    return f"127.1.{number // 250}.{number % 250 + 1}"
+
+
+def firm_fate(number: int) -> str:
+    return {7: "dead", 17: "slow", 27: "moved"}.get(number % 30, "plain")
+
+
+def firms(count: int) -> Site:
+    """Six pages each. Every third firm has WORD on two. One that has moved is at the host of `number + count`."""
+    numbers = {firm_host(number): number for number in range(2 * count)}
+
+    def site(host: str, path: str) -> Reply:
+        address, _, port = host.partition(":")
+        number = numbers[address]
+        if number < count and firm_fate(number) == "moved":
+            return Reply(head=f"Location: http://{firm_host(number + count)}:{port}{path}", status=301)
+        if path not in ("/", "/1", "/2", "/3", "/4", "/5"):
+            return Reply(status=404)
+        word = WORD * (number % count % 3 == 0 and path in ("/2", "/5"))
+        page = _document(f"<p>{word}</p>" + "".join(f'<a href="/{each}">more</a>' for each in range(1, 6)))
+        return page._replace(delay=2.0 * (number < count and firm_fate(number) == "slow"))
+
+    return site
+
+
+async def _serve(site: Site, hosts: list[str], port: int) -> None:
+    async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            while head := (await reader.readuntil(b"\r\n\r\n")).decode("latin-1"):
+                reply = site(head.lower().partition("\nhost: ")[2].partition("\r")[0], head.split(" ")[1])
+                if reply.delay:
+                    await asyncio.sleep(reply.delay)
+                body = reply.body if isinstance(reply.body, bytes) else reply.body.encode()
+                writer.write(
+                    f"HTTP/1.1 {reply.status} X\r\n{reply.head}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+                )
+        except (OSError, asyncio.IncompleteReadError):
+            writer.close()
+
+    servers = [await asyncio.start_server(talk, hosts[0], port)]
+    port = servers[0].sockets[0].getsockname()[1]
+    servers += [await asyncio.start_server(talk, host, port) for host in hosts[1:]]
+    print(port, flush=True)
+    await asyncio.get_running_loop().run_in_executor(None, sys.stdin.read)  # until our parent is gone
+
+
+class Server:
+    def __init__(self, kind: str, argument: int | str) -> None:
+        self._arguments, self.port = [kind, str(argument)], 0
+        self._start()
+        self.url = f"http://127.0.0.1:{self.port}/" + ("index.html" if kind == "folder" else "0")
+
+    def _start(self) -> None:
+        command = [sys.executable, __file__, *self._arguments, str(self.port)]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self._process.stdout
+        self.port = int(self._process.stdout.readline())
+
+    def restart(self) -> None:
+        self.__exit__()
+        self._start()
+
+    def __enter__(self) -> Server:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._process:
+            self._process.kill()
+
+
+def main(kind: str, argument: str, port: str) -> None:
+    hosts = ["127.0.0.1"]
+    if kind == "firms":
+        count = int(argument)
+        hosts = [firm_host(n + count) for n in range(count) if firm_fate(n) == "moved"]
+        hosts += [firm_host(n) for n in range(count) if firm_fate(n) != "dead"]
+    site = (
+        folder(argument)
+        if kind == "folder"
+        else firms(int(argument))
+        if kind == "firms"
+        else numbered(kind, int(argument))
+    )
+    asyncio.run(_serve(site, hosts, int(port)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,68 @@
+import pytest
+
+from longinus.extract.decode import decode, label
+from longinus.extract.formats import Format, sniff
+from longinus.extract.plain import read_json, read_xml
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "text"),
+    [
+        ("über".encode(), "text/html", "über"),
+        ("über größe €".encode("cp1252"), "text/html; charset=ISO-8859-1", "über größe €"),
+        ('<meta charset="koi8-r">да'.encode("koi8-r"), "text/html", "да"),
+        ('<meta charset="koi8-r">да'.encode(), "text/html; charset=utf-8", "да"),
+        ("да".encode("utf-16"), "text/html; charset=utf-8", "да"),
+        ('<?xml version="1.0" encoding="Shift_JIS"?>東京'.encode("cp932"), "text/xml", "東京"),
+        ("über größe schön süß ".encode() + b"\xff", "text/html; charset=nonsense", "süß \ufffd"),
+        ("Привет, это страница без объявленной кодировки".encode("cp1251"), "", "кодировки"),
+        (b"\xe9t\xe9 <meta", "text/html", "<meta"),
+    ],
+)
+def test_decoding(body, content_type, text):
+    assert decode(body, content_type)[0].endswith(text)
+
+
+def test_encodings_have_the_names_that_a_browser_knows():
+    assert [label(each) for each in ("cp932", "utf_16_le", "euc_jp", "cp1252")] == [
+        "shift_jis",
+        "utf-16le",
+        "euc-jp",
+        "cp1252",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("head", "content_type", "extension", "format"),
+    [
+        (b"<!-- x --><!DOCTYPE html>", "application/octet-stream", "bin", Format.HTML),
+        (b"<p>a wiki's page about a file", "text/html", "png", Format.HTML),
+        (b"<html>", "image/png", "png", Format.HTML),
+        (b'<?xml version="1.0"?><html>', "text/xml", "", Format.XHTML),
+        (b"<rss>", "application/rss+xml", "", Format.XML),
+        (b'{"a": 1}', "text/html", "", Format.JSON),
+        (b"plain words", "", "", Format.TEXT),
+        ("plain words".encode("utf-16"), "application/octet-stream", "", Format.TEXT),
+        (b"%PDF-1.7", "text/html", "html", Format.DOCUMENT),
+        (b"PK\3\4....[Content_Types].xml", "application/zip", "zip", Format.DOCUMENT),
+        (b"PK\3\4....photo.jpg", "application/zip", "zip", Format.MEDIA),
+        (b"\x89PNG\r\n", "text/html", "", Format.MEDIA),
+        (bytes(range(2, 30)), "application/octet-stream", "dat", Format.UNKNOWN),
+    ],
+)
+def test_a_format_is_known_by_content(head, content_type, extension, format):
+    assert sniff(head, content_type, extension) is format
+
+
+def test_json_escapes_are_spelled_out_even_if_it_is_broken():
+    assert (
+        read_json(r'{"a": "caf\u00e9\nb\/c", "lone": "\ud83d", oops').text
+        == '{"a": "café\nb/c", "lone": "\ufffd", oops'
+    )
+
+
+def test_xml():
+    source = (
+        '<r k="no"><a>one</a><b>two &amp; <i>th</i>ree</b><!-- no --><c><![CDATA[<p>fo<b>ur</b></p>]]></c><d>&#233;</r>'
+    )
+    assert read_xml(source).text == "one\ntwo & three\nfour\né"

@@ -1,0 +1,224 @@
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import longinus
+from longinus import Longinus, LonginusError, load_bot_from_save
+from tests.command import hunt
+from tests.command import longinus as command
+from tests.web_server import Answer, links
+
+RELEASED = Path(__file__).parent / "released"
+
+
+def tree(pages=40):
+    def answer(request):
+        if not request.path[1:].isdigit():
+            return Answer(status=404)
+        number = int(request.path[1:])
+        return "zebra giraffe " * (number % 2 == 0) + links(*range(number * 3 + 1, min(number * 3 + 4, pages)))
+
+    return answer
+
+
+def saved_bot(site, callback=longinus.write_to_file, **options):
+    bot = Longinus("scout", when_find=callback, save_bot=True)
+    bot.setup(depth=9, **options)
+    bot.set_url(site / "0")
+    return bot
+
+
+def test_kill_9_loses_nothing_and_the_callback_comes_back(serve):
+    site = serve(tree())
+    script = f"""
+import os, sys
+from longinus import *
+LOG = "hits.txt"
+def note(hit):
+    with open(LOG, "a") as file:
+        print(hit.url, file=file)
+    if os.environ.get("DIE") and len(open(LOG).readlines()) == 8:
+        os.kill(os.getpid(), 9)
+bot = Longinus("scout", when_find=note, save_bot=True)
+bot.setup(depth=9, saving_frequency=ULTRA_FREQUENT)
+bot.set_filter(lambda url: url.endswith("/38"))
+bot.set_url("{site / "0"}")
+os.environ["DIE"] = "1"
+bot.start("zebra")"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    shutil.copy("scout.longinus", "copy.longinus")  # the one file is enough
+    refused = command("resume", "copy.longinus")
+    assert refused.status == 2 and "callback and filter" in refused.err
+    summary = load_bot_from_save("copy.longinus").start()
+    hits = Path("hits.txt").read_text().split()
+    assert set(hits) == {site / str(number) for number in range(0, 38, 2)}
+    assert len(hits) == 20  # only the hit in hand came twice
+    assert (summary.hits, summary.pages["read"], summary.complete) == (19, 39, True)
+
+
+def test_limits_are_exact_and_a_resume_goes_on(serve):
+    site, keywords = serve(tree()), ("-e", "zebra", "-e", "giraffe")
+    assert hunt(*keywords, site / "0", "--state", "s", "-m", 3, "-o", "out").status == 0
+    assert Path("out").read_text().count('"type":"hit"') == 3
+    before = command("report", "s", "--format", "jsonl").summary["pages"]["read"]
+    command("resume", "s", "--max-pages", 7, "--format", "jsonl", "-o", "out")
+    assert command("report", "s", "--format", "jsonl").summary["pages"]["read"] == before + 7
+    command("resume", "s", "--format", "jsonl", "-o", "out")
+    lines = [json.loads(line) for line in Path("out").read_text().splitlines()]
+    ids = [line["id"] for line in lines if line["type"] == "hit"]
+    assert len(ids) == len(set(ids)) == lines[-1]["hits"] == 40
+    assert sum(line["type"] == "page" for line in lines) == 40
+    assert sorted(path.name for path in Path().iterdir()) == ["out", "s"]
+
+
+def test_a_finished_hunt_tries_its_failures_again_with_its_cookies(serve):
+    site = serve({"/": Answer(links("a", "b"), headers={"Set-Cookie": "seen=1"}), "/a": Answer(status=500)})
+    assert hunt("zebra", site.url, "--state", "s", "--retries", 0).status == 3
+    site.pages["/a"] = lambda request: "zebra" * (request.headers["Cookie"] == "seen=1")
+    result = command("resume", "s", "--format", "jsonl")
+    assert (result.ends, result.hits, result.summary["complete"]) == ({"/a": "read"}, ["/a"], True)
+
+
+def test_nothing_is_overwritten(serve, caplog):
+    site = serve(tree(3))
+    bots = [saved_bot(site), saved_bot(site)]
+    for bot in bots:
+        bot.start("zebra")
+    assert [bot.save_path.name for bot in bots] == ["scout.longinus", "scout-2.longinus"]
+    load_bot_from_save("scout.longinus")
+    assert "scout-2.longinus" in caplog.text
+    before = Path("scout.longinus").read_bytes()
+    assert "longinus resume" in hunt("zebra", site.url, "--state", "scout.longinus").err
+    assert hunt("zebra", site.url, "-o", "scout.longinus").status == 2
+    assert Path("scout.longinus").read_bytes() == before
+
+
+def test_a_save_keeps_its_keywords_and_its_depth(serve):
+    saved_bot(serve(tree()), max_pages=2).start(["zebra", "giraffe"])
+    bot = load_bot_from_save("scout.longinus")
+    with pytest.raises(ValueError, match="'zebra'"):
+        bot.start("okapi")
+    with pytest.raises(ValueError, match="depth"):
+        bot.setup(depth=1)
+    bot.setup(per_host=2)
+    assert bot.start(["giraffe", "zebra"]).hits == 40
+
+
+def test_a_callback_that_cannot_be_saved_is_asked_for(serve, caplog):
+    hits = []
+    saved_bot(serve(tree()), hits.append, max_pages=1).start("zebra")
+    assert sum("callback is not saved" in message for message in caplog.messages) == 1
+    bot = load_bot_from_save("scout.longinus")
+    with pytest.raises(LonginusError, match="set_callback"):
+        bot.start()
+    bot.set_callback(hits.append)
+    bot.start()
+    assert len(hits) == 20
+
+
+def test_only_restore_code_unpickles(serve):
+    saved_bot(serve(tree(3)), lambda hit: None).start("zebra")
+    with closing(sqlite3.connect("scout.longinus")) as save, save:
+        (blob,) = save.execute("SELECT pickle FROM code").fetchone()
+        save.execute("UPDATE code SET pickle = ?", (blob[: blob.index(b"\x80")] + b"cos\nmkdir\n(Vran\ntR.",))
+    with pytest.raises(LonginusError, match="restore_code"):
+        load_bot_from_save("scout.longinus", restore_code=False).start()
+    for arguments in (["resume"], ["report"], ["grep", "zebra"]):
+        command(*arguments, "scout.longinus")
+    assert not Path("ran").exists()
+    load_bot_from_save("scout.longinus")
+    assert Path("ran").exists()
+
+
+def test_a_second_process_is_refused_but_may_read(serve):
+    with longinus.hunt("zebra", serve(tree()) / "0", state="s", saving_frequency=1) as hits:
+        next(hits), next(hits)
+        refused = command("resume", "s")
+        assert refused.status == 2 and "in use" in refused.err
+        for arguments in (["report"], ["grep", "giraffe"]):
+            result = command(*arguments, "s", "--format", "jsonl")
+            assert "/0" in result.hits and not result.summary["complete"]
+        assert len(list(hits)) == 18
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: b"", "no saved hunt"),
+        (lambda data: b"hello" * 100, "no saved hunt"),
+        (lambda data: data[: len(data) // 2], "damaged"),
+        (lambda data: data[:8192] + bytes(len(data) - 8192), "damaged"),
+        (lambda data: data[:63] + b"\x63" + data[64:], "newer Longinus"),
+    ],
+)
+def test_a_damaged_save_is_named_and_left_alone(damage, message):
+    data = damage((RELEASED / "format-1.longinus").read_bytes())
+    Path("s").write_bytes(data)
+    result = command("resume", "s")
+    assert result.status == 2 and message in result.err
+    with pytest.raises(LonginusError, match=message):
+        load_bot_from_save("s").start()
+    assert Path("s").read_bytes() == data
+
+
+def test_a_save_of_format_1_opens_whole(serve):
+    """It was stopped after 4 pages of `tree(10)`. See released/README.md."""
+    serve(tree(10), "127.0.0.77", 18431)
+    shutil.copy(RELEASED / "format-1.longinus", "s")
+    assert command("grep", "giraffe", "s", "--format", "jsonl").hits == ["/0", "/2"]
+    bot, hits = load_bot_from_save("s"), []
+    bot.set_callback(hits.append)
+    summary = bot.start()
+    assert sorted(hit.url[-1] for hit in hits) == ["4", "6"]
+    assert (summary.hits, summary.reasons, summary.complete) == (4, {"filter": 1}, True)
+
+
+def test_a_json_save_of_version_1(serve):
+    site = serve(tree())
+    queue = [
+        {},
+        {"link": site / "2", "depth": 1},
+        {"link": site / "2#top", "depth": 0},
+        {"link": "mailto:a", "depth": 1},
+    ]
+    old = {
+        "name": "../old",
+        "threads": 2,
+        "wait_for_load": 9,
+        "strategy": "0",
+        "bonus": 0,
+        "saving_frequency": 10,
+        "depth": 3,
+    }
+    seen = {"seen_urls": ["google.com", site / "7", site / "4"], "queue": [*queue, {"link": site / "4", "depth": 3}]}
+    Path("old.json").write_text(text := json.dumps(old | seen))
+    bot = load_bot_from_save("old.json")
+    with pytest.raises(ValueError, match="keyword"):
+        bot.start()
+    assert bot.start("zebra").hits == 2
+    assert {seen.path for seen in site.requests} == {"/robots.txt", "/2", "/8", "/9"}
+    assert (Path("old.json").read_text(), bot.save_path) == (text, Path("old.longinus").absolute())
+    assert "load_bot_from_save" in command("resume", "old.json").err
+
+
+@settings(derandomize=True, max_examples=15, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(st.text(max_size=40), st.lists(st.integers(1, 4), max_size=3))
+def test_any_text_and_any_stops_give_the_hits_of_one_run(serve, text, stops):
+    site = serve(lambda request: Answer(f"{text} zebra".encode(errors="replace") + links(*"abcde").encode()))
+    Path("s").unlink(missing_ok=True)
+    whole = {(hit.id, hit.text, *hit.snippets) for hit in longinus.hunt("zebra", site.url, render="never")}
+    hits = list(longinus.hunt("zebra", site.url, render="never", state="s", max_pages=1))
+    for stop in [*stops, None]:
+        bot = load_bot_from_save("s")
+        bot.setup(max_hits=stop)
+        bot.set_callback(hits.append)
+        bot.start()
+    assert sorted((hit.id, hit.text, *hit.snippets) for hit in hits) == sorted(whole)
