@@ -1,0 +1,190 @@
+"""A server's jobs and their numbered results, in one SQLite file that only one server can have open."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import shutil
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from longinus.model import LonginusError
+
+_SCHEMA = """
+PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+BEGIN EXCLUSIVE;
+CREATE TABLE IF NOT EXISTS jobs (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL, job TEXT NOT NULL, asked TEXT NOT NULL,
+    cancelled INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE IF NOT EXISTS lines (
+    job TEXT NOT NULL, number INTEGER NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, line TEXT NOT NULL,
+    PRIMARY KEY (job, number), UNIQUE (job, kind, key));
+COMMIT;
+"""
+_ADD_LINE = """INSERT OR IGNORE INTO lines
+VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM lines WHERE job = ?1), ?2, ?3, ?4)"""
+
+JobState = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+class Summary(BaseModel):
+    hits: int
+    pages: dict[str, int] = Field(description="how many URLs ended in each state")
+    reasons: dict[str, int]
+    complete: bool = Field(description="only if this is true does no hit mean that the words are not there")
+    seconds: float
+
+
+class Problem(BaseModel):
+    url: str
+    state: str
+    reason: str | None
+    detail: str | None
+
+
+class Standing(BaseModel):
+    """How far a hunt has come."""
+
+    summary: Summary | None = None
+    verdict: str = Field(
+        default="Not started: nothing has been read yet.", description="whether it is complete, in words"
+    )
+    problems: list[Problem] = Field(default=[], description="the first pages that could not be read in full")
+
+
+class Job(Standing):
+    id: str
+    kind: str
+    title: str
+    created: str
+    state: JobState = "queued"
+    results: int = Field(default=0, description="how many lines its results have so far")
+    warnings: list[str] = []
+    error: str | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ("queued", "running")
+
+
+class Jobs:
+    """Safe from any thread. Every change is committed at once, so that `kill -9` loses none."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder.absolute(), threading.RLock()
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(folder / "jobs.sqlite", 1, check_same_thread=False)
+            try:
+                self._connection.executescript(_SCHEMA)
+            except sqlite3.Error:
+                self._connection.close()
+                raise
+        except (OSError, sqlite3.Error) as error:
+            if "locked" in str(error):
+                raise LonginusError(f"Another server is using {folder}. Stop it, or name another --data.") from None
+            why = getattr(error, "strerror", error)
+            raise LonginusError(f"Cannot keep jobs in {folder}: {why}. Name another --data.") from None
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock, self._connection:
+                yield self._connection
+        except sqlite3.OperationalError as error:
+            raise LonginusError(f"The server cannot keep its jobs: {error}. Free some disk space.") from None
+
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        with self._transaction() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    def save_of(self, job_id: str) -> Path:
+        return self._folder / job_id / "hunt.longinus"
+
+    def add(self, kind: str, title: str, asked: dict[str, Any]) -> Job:
+        now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+        job = Job(id=secrets.token_hex(8), kind=kind, title=title, created=now)
+        row = job.id, job.state, job.model_dump_json(), json.dumps(asked)
+        self._rows("INSERT INTO jobs (id, state, job, asked) VALUES (?, ?, ?, ?)", *row)
+        return job
+
+    def update(self, job: Job, last_line: str | None = None) -> None:
+        with self._transaction() as connection:
+            connection.execute(
+                "UPDATE jobs SET state = ?, job = ? WHERE id = ?", (job.state, job.model_dump_json(), job.id)
+            )
+            if last_line:
+                connection.execute(_ADD_LINE, (job.id, "summary", "", last_line))
+
+    def _select(self, rest: str, *parameters: object) -> list[Job]:
+        count = "SELECT coalesce(max(number), 0) FROM lines WHERE lines.job = jobs.id"
+        rows = self._rows(f"SELECT job, ({count}) FROM jobs {rest}", *parameters)
+        return [Job.model_validate_json(job).model_copy(update={"results": lines}) for job, lines in rows]
+
+    def get(self, job_id: str) -> Job | None:
+        return next(iter(self._select("WHERE id = ?", job_id)), None)
+
+    def newest(self, most: int, offset: int) -> list[Job]:
+        return self._select("ORDER BY number DESC LIMIT ? OFFSET ?", most, offset)
+
+    def unfinished(self) -> list[Job]:
+        return self._select("WHERE state IN ('queued', 'running') ORDER BY number")
+
+    def asked(self, job_id: str) -> Any:
+        return json.loads(self._rows("SELECT asked FROM jobs WHERE id = ?", job_id)[0][0])
+
+    def mark_cancelled(self, job_id: str) -> None:
+        self._rows("UPDATE jobs SET cancelled = 1 WHERE id = ?", job_id)
+
+    def is_cancelled(self, job_id: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM jobs WHERE id = ? AND cancelled", job_id))
+
+    def add_line(self, job_id: str, kind: str, key: str, line: str) -> None:
+        """A resumed hunt repeats what came after its last save. Such a line has the same `key`, and is dropped."""
+        self._rows(_ADD_LINE, job_id, kind, key, line)
+
+    def lines(self, job_id: str, after: int, most: int, most_bytes: int) -> list[bytes]:
+        sql = "SELECT CAST(line AS BLOB) FROM lines WHERE job = ? AND number > ? ORDER BY number LIMIT ?"
+        lines: list[bytes] = []
+        with self._transaction() as connection:
+            for (line,) in connection.execute(sql, (job_id, after, most)):
+                if (most_bytes := most_bytes - len(line)) < 0 and lines:
+                    break
+                lines.append(line)
+        return lines
+
+    def count(self, job_id: str, kind: str) -> int:
+        return int(self._rows("SELECT count(*) FROM lines WHERE job = ? AND kind = ?", job_id, kind)[0][0])
+
+    def items(self, job_id: str) -> int:
+        """One that has several lines counts once."""
+        sql = "SELECT count(DISTINCT json_extract(line, '$.id')) FROM lines WHERE job = ? AND kind = 'item'"
+        return int(self._rows(sql, job_id)[0][0])
+
+    def of_kind(self, job_id: str, kind: str, after: int = 0) -> Iterator[dict[str, Any]]:
+        """Here `after` counts only the lines of that kind."""
+        sql = "SELECT number, line FROM lines WHERE job = ? AND +kind = ? AND number > ? ORDER BY 1 LIMIT 50 OFFSET ?"
+        number = 0
+        while rows := self._rows(sql, job_id, kind, number, after):
+            number, after = rows[-1][0], 0
+            yield from (json.loads(line) for _, line in rows)
+
+    def forget_all_but(self, kept: int) -> None:
+        """Removes the oldest of the jobs that have ended."""
+        ended = "SELECT id FROM jobs WHERE state NOT IN ('queued', 'running') ORDER BY number DESC LIMIT -1 OFFSET ?"
+        for (job_id,) in self._rows(ended, kept):
+            shutil.rmtree(self.save_of(job_id).parent, ignore_errors=True)
+            with self._transaction() as connection:
+                connection.execute("DELETE FROM lines WHERE job = ?", (job_id,))
+                connection.execute("DELETE FROM jobs WHERE id = ?", (job_id,))

@@ -1,0 +1,120 @@
+"""What a client asks for, and the plan that it becomes. A client is never trusted with this machine or its network."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from longinus import urls
+from longinus.run.plan import Plan, Start, checked, keywords_of
+from longinus.run.scrape import scrape_plan
+from longinus.seeds.typed import typed_seed
+from longinus.server.options import HuntOptions, Options, ScrapeOptions, Text
+from longinus.settings import Settings, as_tuple
+from longinus.web.addresses import is_private_host
+
+_LOOKUP_SECONDS = 3
+
+Url = Annotated[str, Field(min_length=1, max_length=8192)]
+Keywords = Annotated[list[Text], Field(max_length=1000, description="literal text, in any letter case")]
+Urls = Annotated[list[Url] | None, Field(max_length=100, description="where to start; leave out to search the web")]
+Recipe = Annotated[dict[str, Any], Field(description="url, item and fields; pages or next; detail")]
+
+
+class _Order(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class HuntOrder(_Order):
+    kind: Literal["hunt"]
+    keywords: Keywords = []
+    urls: Urls = None
+    options: HuntOptions = Field(default_factory=HuntOptions)
+
+
+class ScrapeOrder(_Order):
+    kind: Literal["scrape"]
+    recipe: Recipe
+    options: ScrapeOptions = Field(default_factory=ScrapeOptions)
+
+
+class PageOrder(_Order):
+    """One page, for its text."""
+
+    kind: Literal["page"]
+    url: Url
+
+
+Order = HuntOrder | ScrapeOrder | PageOrder
+ORDERS: TypeAdapter[Order] = TypeAdapter(Annotated[Order, Field(discriminator="kind")])
+
+
+def settings_with(options: Options, operator: Settings) -> Settings:
+    return operator.changed(options.model_dump(exclude_unset=True))
+
+
+def plan_of(order: Order, operator: Settings) -> Plan:
+    """`operator` has the flags that the server was started with. Raises `ValueError` for an order that is refused."""
+    if isinstance(order, HuntOrder):
+        plan = _hunt_plan(order, settings_with(order.options, operator))
+    elif isinstance(order, ScrapeOrder):
+        plan = scrape_plan(order.recipe, settings_with(order.options, operator))
+    else:
+        plan = Plan(replace(operator, depth=0, max_pages=1), (), Start((typed_seed(order.url),)))
+    seeds = [urls.split(seed.url) for seed in plan.start.seeds]
+    if any(seed.userinfo for seed in seeds):
+        raise ValueError("A server keeps its jobs on disk, so it takes no URL with a password. Use `longinus hunt`.")
+    if not operator.allow_private:
+        _refuse_private(seed.host for seed in seeds)
+    return checked(replace(plan, guarded=not operator.allow_private))
+
+
+def title_of(order: Order) -> str:
+    if isinstance(order, HuntOrder):
+        words = [*order.keywords, *order.options.model_dump()["query"]]
+        return f"{_some([f'“{each}”' for each in words])} on {_some(order.urls or ['the web'])}"
+    if isinstance(order, ScrapeOrder):
+        return f"Items of {_some(as_tuple(order.recipe['url']))}"
+    return _some([order.url])
+
+
+def _some(names: Sequence[str]) -> str:
+    shown = ", ".join(name[:100] + "…" * (len(name) > 100) for name in names[:3])
+    return shown + f" and {len(names) - 3:,} more" * (len(names) > 3)
+
+
+def _hunt_plan(order: HuntOrder, settings: Settings) -> Plan:
+    if order.urls == []:
+        raise ValueError("The list of URLs is empty. Give at least one, or leave it out to start from a web search.")
+    keywords = keywords_of(order.keywords, settings)
+    if order.urls is None and len(keywords) > 20:
+        raise ValueError("Each keyword costs one web search. Give at most 20, or give URLs.")
+    if order.urls is None and settings.depth is None:
+        settings = replace(settings, depth=1)
+    return Plan(settings, keywords, Start(tuple(map(typed_seed, order.urls or ()))))
+
+
+def _refuse_private(hosts: Iterable[str]) -> None:
+    """Only so that the client hears of it at once. A name that is slow to resolve is left to the hunt's own guard."""
+    private: list[str] = []
+
+    def look_up(host: str) -> None:
+        if is_private_host(host):
+            private.append(host)
+
+    threads = [threading.Thread(target=look_up, args=(host,), daemon=True) for host in list(dict.fromkeys(hosts))[:100]]
+    deadline = time.monotonic() + _LOOKUP_SECONDS
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(max(deadline - time.monotonic(), 0))
+    if private:
+        raise ValueError(
+            f"{private[0]} is a private address, which this server does not request. "
+            "Give a public one, or have the server started with --allow-private."
+        )

@@ -1,0 +1,132 @@
+"""What is read from a job's save, also while its hunt is writing it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from longinus.extract.recipe import column, flat, parse_recipe
+from longinus.model import PASSING, LonginusError, Page, Row, State, Summary
+from longinus.report.document import document
+from longinus.report.findings import gather
+from longinus.report.lines import printable
+from longinus.report.verdict import counted, why_incomplete
+from longinus.run.grep import regrep
+from longinus.run.plan import keywords_of
+from longinus.server.jobs import Job, Jobs, Problem, Standing
+from longinus.settings import Settings
+from longinus.store import results
+from longinus.store.database import Database, explained
+from longinus.store.kept import Kept
+
+LARGEST_REPORT = 50_000  # hits, items and pages with a problem
+_LARGEST_TABLE = 20_000_000  # characters
+_PROBLEMS_SHOWN = 10
+_NOTHING = Summary(0, {state.value: 0 for state in State}, {}, complete=False, seconds=0)
+_WHY_NOT = {
+    "queued": "it is waiting to go on",
+    "running": "it is still running",
+    "failed": "it failed",
+}
+
+
+@contextmanager
+def _reading(save: Path) -> Iterator[tuple[Database, Kept]]:
+    if not save.exists():
+        raise LonginusError("This job has not read a page. See its state, and if it has not ended, ask again soon.")
+    with closing(Database.read(save)) as database, explained(save):
+        yield database, Kept.read(database)
+
+
+def _summary(database: Database, kept: Kept, state: str = "done") -> Summary:
+    summary = results.summary(database, kept.settings.strategy, database.get("seconds", 0))
+    return replace(summary, complete=False) if state in _WHY_NOT else summary
+
+
+def standing(jobs: Jobs, job: Job) -> Standing:
+    summary, lost = _NOTHING, []
+    try:
+        with _reading(jobs.save_of(job.id)) as (database, kept):
+            summary, lost = _summary(database, kept, job.state), results.lost_seeds(database)
+    except LonginusError:
+        pass  # it ended before it had a save, or its error says what is wrong with that
+    found = counted(jobs.items(job.id), "item") if job.kind == "scrape" else counted(summary.hits, "hit")
+    return _standing(found, summary, lost, job.state)
+
+
+def _standing(found: str, summary: Summary, lost: Sequence[Page], state: str) -> Standing:
+    read = counted(summary.pages["read"] + summary.pages["partial"], "page")
+    if summary.complete:
+        verdict = "Complete: every page in scope was read."
+    else:
+        gaps = summary.problems or lost or summary.pages["queued"] or state not in _WHY_NOT
+        reasons = filter(None, (_WHY_NOT.get(state), why_incomplete(summary, lost) if gaps else None))
+        verdict = f"NOT complete: {', '.join(reasons)}. There may be more."
+    # One of each kind comes first, so that a hundred timeouts do not hide the one bot check.
+    problems = [*lost, *summary.problems]
+    kinds = {(page.state, page.reason): page for page in reversed(problems)}
+    shown = list(dict.fromkeys([*reversed(kinds.values()), *problems[:_PROBLEMS_SHOWN]]))[:_PROBLEMS_SHOWN]
+    return Standing.model_validate(
+        {
+            "summary": summary.as_dict(),
+            "verdict": f"{found} in {read} read. {verdict}",
+            "problems": [_problem(page) for page in shown],
+        }
+    )
+
+
+def _problem(page: Page) -> Problem:
+    detail = page.detail and printable(page.detail[:200])
+    return Problem(url=page.url[:300], state=page.state.value, reason=page.reason and page.reason.value, detail=detail)
+
+
+def what_is_left(save: Path, settings: Settings) -> Settings | None:
+    """A hunt's limits are for one run, and a job's for all of them. None if one is used up."""
+    with _reading(save) as (database, kept):
+        summary = _summary(database, kept)
+    read = summary.pages["read"] + summary.pages["partial"]
+    used = {"max_pages": read, "max_hits": summary.hits, "max_seconds": summary.seconds}
+    left = {name: getattr(settings, name) - amount for name, amount in used.items() if getattr(settings, name)}
+    return settings.changed(left) if all(amount > 0 for amount in left.values()) else None
+
+
+def report(jobs: Jobs, job: Job) -> str:
+    with _reading(jobs.save_of(job.id)) as (database, kept):
+        summary = _summary(database, kept, job.state)
+        items, room = dict[str, Row](), _LARGEST_TABLE
+        for line in jobs.of_kind(job.id, "item"):
+            items[line["id"]] = Row("item", flat(line))
+            if (room := room - len(str(line))) < 0:
+                break
+        if room < 0 or summary.hits + len(summary.problems) + len(items) > LARGEST_REPORT:
+            raise LonginusError("This job has too many results for one page. Fetch its results as JSON Lines.")
+        columns = [*map(column, parse_recipe(kept.recipe).names), "url"] if kept.recipe else None
+        return document(gather(database, kept.keywords, summary, kept.settings, columns, list(items.values())))
+
+
+def grep(
+    jobs: Jobs, job: Job, words: list[str], settings: Settings, take: Callable[[Iterator[dict[str, Any]]], object]
+) -> Standing:
+    """`take` gets the hits, and need not take them all."""
+    keywords = keywords_of(words, settings)
+    with _reading(jobs.save_of(job.id)) as (database, kept):
+        with closing(regrep(database, keywords, settings)) as hits:
+            take(hit.as_dict() for hit in hits)
+            for _ in hits:
+                pass
+        summary = _summary(database, kept, job.state)
+        return _standing(counted(summary.hits, "hit"), summary, results.lost_seeds(database), job.state)
+
+
+def page_text(save: Path) -> tuple[Page, str] | None:
+    """The page at which the one seed ended, and its text if it was read."""
+    with _reading(save) as (database, _):
+        ends = ("u.state IN ('read', 'partial')", "u.id IN (SELECT final_id FROM seeds)", "u.state != 'redirect'")
+        page = next((page for where in ends for page in results.pages(database, where)), None)
+        if not page:
+            return None
+        sql = "SELECT text FROM texts WHERE url_id = (SELECT id FROM urls WHERE url = ?)"
+        return page, (database.one(sql, page.url) or "").replace(PASSING, "\n")
