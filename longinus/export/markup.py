@@ -70,9 +70,12 @@ class _Page:
         tag = (node.tag or "").lower()
         if not node.is_element_node or _is_dropped(tag, node.attributes):
             return []
-        tag = "pre" if tag in _AS_PRE else tag
+        tag, attributes = "pre" if tag in _AS_PRE else tag, node.attributes
+        if tag in ("object", "embed") and (source := _picture(attributes)):
+            tag, attributes = "img", attributes | {"src": source}  # where an SVG runs no script
+            attributes.pop("data", None)
         # Of `head` only the content counts, and the encoding has to come first.
-        opening = ["<head>" + HEAD] if tag == "head" else [f"<{tag}", *self._attributes(tag, node.attributes), ">"]
+        opening = ["<head>" + HEAD] if tag == "head" else [f"<{tag}", *self._attributes(tag, attributes), ">"]
         if tag in _EMPTY:
             return [*opening]
         inside: list[Part | LexborNode] = ["\n"] if tag in ("pre", "textarea") else []  # the first is not content
@@ -109,6 +112,11 @@ class _Page:
 
 def _relations(attributes: Mapping[str, str | None]) -> set[str]:
     return set((attributes.get("rel") or "").lower().split())
+
+
+def _picture(attributes: Mapping[str, str | None]) -> str | None:
+    source = attributes.get("data") or attributes.get("src") or ""
+    return source if (attributes.get("type") or "").startswith("image/") or source.endswith(".svg") else None
 
 
 def _is_dropped(tag: str, attributes: Mapping[str, str | None]) -> bool:

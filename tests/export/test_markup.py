@@ -46,6 +46,8 @@ def test_a_sheet_becomes_utf8():
             '<a href="link:/a/?q=%C4%C1"></a>',
         ),
         ("<svg><style>&lt;img src=x></style></svg>", r"<svg><style>\3c img src=x></style></svg>"),
+        ('<object width="9" data="x.svg">y</object>', '<img width="9" src="file:/a/x.svg">'),
+        ('<embed type="application/pdf" src="x.pdf">', '<embed src="frame:/a/x.pdf">'),
         ("<pre>\n\nx</pre>", None),
         (
             '<p><template shadowrootmode="open"><a href="x" onfocus="f()"></a><script></script></template></p>',
