@@ -10,16 +10,18 @@ from typing import Any
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
+from longinus.browser.hold import Hold
 from longinus.browser.job import Rendered
 from longinus.browser.load import Load, Mode, Tripped, view
 from longinus.browser.pictures import take_pictures
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
 
-HOLD_SECONDS = 5.0  # how long requests may hold a page, in all
 _VIRTUAL_SECONDS = 2.0  # of real time, after which virtual time is taken to be stuck
+_STUCK_SECONDS = 2.0  # a foreign request newer than this is not what kept a page from loading
 _ROUNDS = 10  # of waiting again because the page asked for more
 _PATIENCE_MS = 2000  # for a timer that a click or the end of a scroller set off
+_LATE_MS = 200
 _START_SECONDS = 10.0
 _RESCUE_SECONDS = 1.0
 
@@ -35,8 +37,8 @@ class Reading:
     def __init__(self, load: Load, settings: Settings) -> None:
         self._load, self._settings = load, settings
         self._tab, self._traffic, self._result = load.tab, load.traffic, load.result
-        self._hold_left = HOLD_SECONDS
         self._deadline = load.deadline
+        self._hold = Hold(load, load.deadline - settings.wait / 1000 - 0.5)
 
     def read(self) -> Rendered:
         self._tab.spoiled = True
@@ -115,7 +117,8 @@ class Reading:
         load = self._load
         while not load.loaded:
             if self._traffic.holding() and not self._hold():
-                foreign = {url for url in self._traffic.holding() if not self._traffic.is_own(url)}
+                stuck = self._traffic.holding(min(_STUCK_SECONDS, self._settings.timeout / 4))
+                foreign = {url for url in stuck if not self._traffic.is_own(url)}
                 if not load.loaded and foreign and not load.mode.blocked:
                     raise Again(replace(load.mode, blocked=frozenset(foreign)))
                 return
@@ -129,24 +132,21 @@ class Reading:
         traffic, wait = self._traffic, self._settings.wait
         self._hold()
         ms: float = wait
+        made_up = 0.0
         for turn in range(_ROUNDS):
             requests, new = traffic.requests, traffic.new_requests
             self._on_page("wait", ms)
             self._hold()
-            ms = max((wait - status["age"] for status in self._statuses(scroll=False)[1:] if status["age"]), default=0)
+            statuses = self._statuses(scroll=False)
+            ms = max((wait - status["age"] for status in statuses[1:] if status["age"]), default=0)
+            # What a busy browser kept the page waiting for is made up to it.
+            late = max(status["late"] for status in statuses)
+            if late > made_up + _LATE_MS or any(status["calls"] for status in statuses):
+                ms, made_up = max(ms, min(late - made_up, wait), _LATE_MS), late
             if traffic.new_requests > new or (turn == 0 and traffic.requests > requests):
                 ms = max(ms, wait - (time.monotonic() - traffic.last_answer) * 1000, 1)
             if ms <= 0 or self._deadline - time.monotonic() < 1 + ms / 1000:
                 return
-
-    def _hold(self) -> bool:
-        """Lets open requests answer. False if one is still open when they have had their time."""
-        started = time.monotonic()
-        end = min(started + self._hold_left, self._deadline - self._settings.wait / 1000 - 0.5)
-        while self._traffic.holding() and time.monotonic() < end:
-            self._tab.devtools.until(lambda: not self._traffic.holding(), min(end, time.monotonic() + 0.2))
-        self._hold_left -= time.monotonic() - started
-        return not self._traffic.holding()
 
     def _await_element(self, selector: str) -> None:
         if self._has(selector) or self._result.departure:
@@ -196,9 +196,7 @@ class Reading:
             if requests == self._traffic.requests:
                 return
             requests = self._traffic.requests
-            # What we set off has its own time to answer, unless something is stuck already.
-            if self._hold_left > 0:
-                self._hold_left = HOLD_SECONDS
+            self._hold.renew()
             self._hold()
             self._load.run(context, "calm", max(self._settings.wait, _PATIENCE_MS))
 

@@ -47,12 +47,13 @@ class Traffic:
         """How long some request has been open."""
         return self._busy + (time.monotonic() - self._busy_since if self._open else 0)
 
-    def holding(self) -> list[str]:
-        """The URLs of the requests that the page is waiting for."""
+    def holding(self, for_seconds: float = 0) -> list[str]:
+        """The URLs of the requests that the page is waiting for, and has been for so long."""
         for key, request in list(self._open.items()):
             if request.kind in ("EventSource", "WebSocket") and time.monotonic() - request.started > _CONNECT_SECONDS:
                 self._end(key)
-        return [request.url for request in self._open.values()]
+        latest = time.monotonic() - for_seconds
+        return [request.url for request in self._open.values() if request.started <= latest]
 
     def on_event(self, method: str, params: Message) -> None:
         key = params.get("requestId", "")
@@ -71,6 +72,7 @@ class Traffic:
     def worker_started(self, target: str) -> None:
         """The request for a worker's script has the worker's id, and its end may be told to nobody."""
         self.requests += 1
+        self.new_requests += 1
         self.last_answer = time.monotonic()
         if target in self._open:
             self._open[target].kind = "Worker"

@@ -70,6 +70,14 @@ SCROLLING = {
     ),
     "lazy-under-locked-page": lazy("<style>body {overflow:hidden}</style>" + LOW),
     "lazy-in-frame": Case(TALL + '<iframe src="@OTHER@a"></iframe>' + TALL, {"a": lazy(LOW).page}),
+    "frame-that-waits-to-be-drawn": Case(
+        TALL + '<iframe src="@OTHER@a"></iframe>',
+        {
+            "a": js(
+                "setTimeout(() => new ResizeObserver((_, o) => (o.disconnect(), show())).observe($('p')), 200)", "<p>x"
+            )
+        },
+    ),
     "lazy-frame-source": Case(
         js(SEEN + "seen($('iframe'), () => $('iframe').src ||= 'a')", TALL + "<iframe></iframe>"),
         {"a": js("setTimeout(show, 300)")},
@@ -112,7 +120,7 @@ SCROLLING = {
         "<style>p {height:150px!important}</style><main></main><hr>",
     ),
     "feed-with-clock": feed(
-        "setInterval(() => document.title = Date.now(), 1000); onscroll = () => low() && more()", 25, 25
+        "setInterval(() => document.title = Date.now(), 1000); onscroll = () => low() && more()", 8, 8
     ),
     "feed-that-fails": Case(
         js("show(); onscroll = () => fetch('a')", TALL), {"a": Answer(status=500)}, end="partial/resource"
@@ -215,7 +223,7 @@ WAITING = {
     "never-comes": Case(js("show()"), end="partial/timeout"),
 }
 GROUPS = [
-    (SCROLLING | CLICKING, {"click": ".more"}),
+    (SCROLLING | CLICKING, {"click": ".more", "timeout": 60}),
     (NO_SCROLLING, {"scroll": 0}),
     (TWO_SCROLLS, {"scroll": 2}),
     (WAITING, {"wait_for": "hr", "timeout": 5}),

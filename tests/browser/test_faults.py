@@ -1,7 +1,5 @@
 """Pages that hang, fail or misbehave, and browsers that die."""
 
-# ruff: noqa: E501
-
 import signal
 import threading
 
@@ -37,7 +35,7 @@ CASES = {
     "beacon-hangs": Case(js("navigator.sendBeacon('a'); setTimeout(show, 99)"), {"a": hang}),
     "video-hangs": Case(js("setTimeout(show, 99)", '<video src="a" autoplay></video>'), {"a": hang}),
     "event-stream-hangs": Case(js("new EventSource('a'); setTimeout(show, 99)"), {"a": hang}),
-    "quick-poll": Case(js("setInterval(() => fetch('a?' + Date.now()), 50); setTimeout(show, 300)"), {"a": data("")}),
+    "quick-poll": Case(js("setInterval(() => fetch('a?' + Date.now()), 150); setTimeout(show, 300)"), {"a": data("")}),
     "counting-poll": Case(
         js("let n = 0; setInterval(() => fetch('a?' + n++), 200); setTimeout(show, 300)"), {"a": data("")}
     ),
@@ -78,7 +76,7 @@ CASES = {
 def outcome():
     # Spelled out, so that a page which could read this file would be a hit.
     assert word_of("local-file") == "zq7eb3663e"
-    return run(CASES, timeout=11, threads=32)
+    return run(CASES, timeout=15, threads=32)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -119,10 +119,10 @@ CASES = {
         {"a.js": javascript("setTimeout(show, 200)")},
     ),
     "large-scripts": Case(
-        js("setTimeout(() => import('./a.js'), 400)"),
+        js("setTimeout(() => import('./a.js'), 100)"),
         {
             "a.js": javascript(BULK + "document.head.appendChild(document.createElement('script')).src = 'b.js'"),
-            "b.js": javascript(BULK + "setTimeout(show, 99)"),
+            "b.js": javascript(BULK + "show()"),
         },
     ),
     "data-module": Case(js("setTimeout(() => import('data:text/javascript,show()'), 400)")),

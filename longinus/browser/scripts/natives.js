@@ -7,6 +7,7 @@ const { HTMLImageElement, HTMLMediaElement, IntersectionObserver, Event, Pointer
 const unbound = (method) => Function.call.bind(method);
 const getter = (owner, name) => unbound(Object.getOwnPropertyDescriptor(owner, name).get);
 const listen = unbound(EventTarget.prototype.addEventListener);
+const nativeObserve = unbound(IntersectionObserver.prototype.observe);
 const parentOf = getter(Node.prototype, "parentNode");
 const firstIn = getter(Node.prototype, "firstChild");
 const nextTo = getter(Node.prototype, "nextSibling");

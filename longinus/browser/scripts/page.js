@@ -93,6 +93,8 @@ const api = {
     return {
       age: loadedAt === null ? 0 : now() - loadedAt,
       nextTimer: openBodies ? 0 : msToNextTimer(),
+      calls,
+      late,
       watchesImages: heard.has("image"),
       observes: observed.size > 0,
       scrolls: scroll && (worthScrolling(roots, false).length > 0 || unseen.size > 0),

@@ -52,7 +52,37 @@ if (!VIRTUAL) {
   before(WebSocket.prototype, "send", trip);
   before(IDBDatabase.prototype, "transaction", trip);
 }
-const nativeObserve = unbound(IntersectionObserver.prototype.observe);
+
+// A busy machine answers such calls late, and the page's timers do not show it.
+let calls = 0;
+let late = 0; // the longest that one took, in ms
+function timed(owner, names, answer = (result) => result) {
+  for (const name of VIRTUAL || !owner ? [] : names.split(" ")) {
+    owner[name] = new Proxy(owner[name], {
+      apply(target, self, args) {
+        const [result, at] = [Reflect.apply(target, self, args), now()];
+        const done = () => (calls--, (late = Math.max(late, now() - at)));
+        calls++;
+        answer(result).then(done, done);
+        return result;
+      },
+    });
+  }
+}
+const ended = (request) => new Promise((done) => ["success", "error"].forEach((type) => listen(request, type, done)));
+function nextFrame() {
+  // A foreign frame is not drawn until it is on the screen.
+  const page = window === top ? null : pageOf(document);
+  if (page) (unseen.add(page), nativeFrame(() => unseen.delete(page)));
+  return new Promise((done) => (nativeFrame(done), nativeTimeout(done, 1000)));
+}
+timed(IDBFactory.prototype, "open", ended);
+timed(window.WebAssembly, "compile instantiate");
+timed(window.SubtleCrypto?.prototype, "digest decrypt importKey deriveKey");
+timed(Blob.prototype, "text arrayBuffer");
+timed(Element.prototype, "animate", nextFrame);
+for (const kind of [ResizeObserver, IntersectionObserver]) timed(kind.prototype, "observe", nextFrame);
+
 const unseen = new Set(); // observed, and never yet on the screen
 let lookout = null;
 before(IntersectionObserver.prototype, "observe", (_name, _self, [target]) => {
