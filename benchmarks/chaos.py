@@ -104,9 +104,8 @@ def main() -> None:
     wrong = [outcome.wrong for outcome in outcomes if outcome.wrong]
     lost = sum(outcome.lost for outcome in outcomes)
     print(f"rounds: {len(outcomes)}; kills: {dict(sum((outcome.kills for outcome in outcomes), Counter()))}")
-    print(
-        f"hits lost: {lost}; hits told twice: {sum(outcome.repeated for outcome in outcomes)}; wrong endings: {len(wrong)}"
-    )
+    repeated = sum(outcome.repeated for outcome in outcomes)
+    print(f"hits lost: {lost}; hits told twice: {repeated}; wrong endings: {len(wrong)}")
     print(*wrong, sep="\n")
     sys.exit(bool(wrong or lost))
 

@@ -19,7 +19,8 @@ _DRAW = """async function draw() {
   const page = await (await fetch("/data" + location.pathname)).json();
   await new Promise((done) => setTimeout(done, 300));
   document.getElementById("root").innerHTML =
-    page.paragraphs.map((text) => "<p>" + text + "</p>").join("") + page.links.map((n) => `<a href="/${n}">${n}</a> `).join("");
+    page.paragraphs.map((text) => "<p>" + text + "</p>").join("") +
+    page.links.map((n) => `<a href="/${n}">${n}</a> `).join("");
 }"""
 _SCRIPTS = {
     "app": _DRAW + "draw();",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -32,7 +33,7 @@ def report(arguments: Arguments) -> int:
         kept = Kept.read(database)
         settings = _settings(kept, _NOT_INHERITED, arguments)
         hits = (hit for _, hit in results.hits(database, kept.keywords, "1", with_text=False))
-        status = _tell(database, settings, kept.keywords, hits)
+        status = _tell(database, settings, kept.keywords, hits, asked_at=None)
         if not settings.quiet:
             _print_depths(database)
         return status
@@ -47,7 +48,7 @@ def grep(arguments: Arguments) -> int:
         keywords = keywords_of(words, settings)
         hits = regrep(database, keywords, settings)
         with closing(hits):
-            return _tell(database, settings, keywords, hits, all_hits=False)
+            return _tell(database, settings, keywords, hits, asked_at=time.monotonic())
 
 
 def _settings(kept: Kept, reset: Sequence[str], arguments: Arguments) -> Settings:
@@ -56,17 +57,19 @@ def _settings(kept: Kept, reset: Sequence[str], arguments: Arguments) -> Setting
 
 
 def _tell(
-    database: Database, settings: Settings, keywords: Sequence[Keyword], hits: Iterable[Hit], all_hits: bool = True
+    database: Database, settings: Settings, keywords: Sequence[Keyword], hits: Iterable[Hit], asked_at: float | None
 ) -> int:
+    """`asked_at` is when a new question was put. Without one, the answer is the saved hunt's."""
     check_clashes(settings)
     check_output(settings, database.path)
     with closing(Answer(settings, database, keywords, append=False, printed=True)) as answer:
         try:
             for hit in hits:
                 answer.add(hit)
-            for page in results.pages(database, "u.state NOT IN ('excluded', 'queued')"):
+            for page in results.pages(database, "u.state NOT IN ('excluded', 'queued')") if answer.wants_pages else ():
                 answer.add(page)
-            summary = results.summary(database, settings.strategy, database.get("seconds", 0), all_hits)
+            seconds = time.monotonic() - asked_at if asked_at else database.get("seconds", 0)
+            summary = results.summary(database, settings.strategy, seconds, all_hits=not asked_at)
             answer.finish(summary)
         except BrokenPipeError:
             return pipe_closed(settings, answer.found)

@@ -66,6 +66,7 @@ class Frontier:
             from longinus.frontier import items
 
             self.items = items.Items(database, recipe)
+            self._routes.counts_variants = False  # product?id=N is what a recipe is there for
         self._quota = Quota(database, self._routes, most) if (most := settings.max_pages_per_seed) else None
 
     def open(self) -> None:

@@ -57,6 +57,7 @@ class Routes:
         self._offered: dict[tuple[str, int], Arrival] = {}  # most links are in every page's menu: they need no SQL
         self._work: deque[Departure] = deque()
         self.labels: Mapping[str, str] = {}  # of the links of the visit in hand
+        self.counts_variants = True
 
     def arrivals(self, url_id: int) -> list[Arrival]:
         sql = "SELECT scope_id, links_left, hops, embedded, picked FROM arrivals WHERE url_id = ?"
@@ -165,7 +166,7 @@ class Routes:
         if refusal := self._gate.on_url(url):
             return refusal
         parts = urls.split(url)
-        if not parts.query:
+        if not (parts.query and self.counts_variants):
             return None
         path = parts.site + parts.path
         self._database.execute(

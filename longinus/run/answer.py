@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from longinus.extract.recipe import flat
 from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
 from longinus.report.output import Output, format_of
@@ -43,6 +44,7 @@ class Answer:
         if (settings.by or not keywords) and not (settings.format or Path(settings.output or "").suffix):
             settings = replace(settings, format="jsonl" if item_columns else "csv")
         self._flat = format_of(settings) != "jsonl"
+        self.wants_pages = not self._flat or self._is_map or settings.pages_without
         self._outbox: Outbox | None = None
         # Each seed's row covers the whole hunt, and takes the place of its earlier one.
         append &= not (settings.by and format_of(settings) == "csv")
@@ -61,22 +63,18 @@ class Answer:
             self._outbox.deliver(force=last)
 
     def add(self, event: Hit | Page | Row) -> None:
-        if self._outbox and not isinstance(event, Page):
-            self._outbox.add(event)
         if isinstance(event, Hit):
             self.found |= not self._settings.pages_without
-            if self._columns is None:
+            if self._settings.by:  # its rows come only at the end
+                self._send(event)
+            elif self._columns is None:
                 self._write(event)
-        elif isinstance(event, Row) and event.kind == "item":
+            return
+        self.found |= isinstance(event, Row) and event.kind == "item"
+        self._write(event)
+        if isinstance(event, Page) and not self._settings.by and (row := self._row(event)):
             self.found = True
-            if self._output:
-                flat = {**event.values["fields"], "id": event.values["id"], "url": event.values["url"]}
-                self._output.write(Row("item", flat) if self._flat else event)
-        else:
-            self._write(event)
-            if isinstance(event, Page) and not self._settings.by and (row := self._row(event)):
-                self.found = True
-                self._write(row)
+            self._write(row)
 
     def _row(self, page: Page) -> Row | None:
         if self._is_map and page.state in (State.READ, State.PARTIAL):
@@ -86,15 +84,24 @@ class Answer:
             return Row("without", {"url": page.url})
         return None
 
+    def _send(self, event: Hit | Row) -> None:
+        if self._outbox:
+            self._outbox.add(event)
+
     def _write(self, event: Hit | Page | Row) -> None:
-        if isinstance(event, Row):
+        if not isinstance(event, Page):
+            self._send(event)
+        if isinstance(event, Row) and event.kind != "item":
             self.rows.append(event)
+        elif isinstance(event, Row) and self._flat:
+            event = Row("item", flat(event.values))
         if self._output:
             self._output.write(event)
 
     def finish(self, summary: Summary) -> None:
         for values in seed_rows(self._database, self._keywords, self._settings.strategy) if self._settings.by else ():
             self._write(Row("seed", values))
+        self.tick(last=True)
         if self._output:
             self._output.finish(self._database, self._keywords, summary)
 

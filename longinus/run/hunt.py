@@ -91,8 +91,9 @@ class Hunt:
     def __enter__(self) -> Hunt:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, error: object, *_: object) -> None:
+        if self._hits or not error:
+            self.close()
 
     def _call_for_each(self, callback: Callable[[Hit], object]) -> Summary:
         """Unlike a loop's, a hit on which `callback` raises is not delivered, and comes again after a resume."""
@@ -171,11 +172,10 @@ class Hunt:
         self._lost_seeds = results.lost_seeds(database)
         if answer:
             try:
-                answer.tick(last=True)
+                answer.finish(summary)
             finally:
                 if settings.to and database.sound:
                     parts.save()  # or a resume would send it all again
-            answer.finish(summary)
             self._warn(parts, summary)
 
     def _warn(self, parts: Parts, summary: Summary) -> None:

@@ -132,7 +132,8 @@ def folder():
         "docs/guide.html": html("zebra"),
         "un linked é.txt": "zebra",
         "app.html": html(scripted("", '<script type="module" src="app.js"></script>')),
-        "app.js": "for (const name of ['data.css', '.env', '%2e%2e%2foutside.html']) fetch(name).then(r => r.text()).then(show)",
+        "app.js": "for (const name of ['data.css', '.env', '%2e%2e%2foutside.html'])"
+        " fetch(name).then(r => r.text()).then(show)",
         "data.css": "zebra",
         ".env": "giraffe",
         "../outside.html": html("giraffe"),

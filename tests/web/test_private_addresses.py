@@ -38,7 +38,8 @@ def test_by_no_way(serve, secret, monkeypatch):
     script = f"""fetch('http://{at}/fetch'); fetch('hop'); new WebSocket('ws://{at}/'); new EventSource('http://{at}/');
         navigator.sendBeacon('https://{at}/'); new Worker('worker.js'); open('http://{at}/');
         fetch('api').then(r => r.text()).then(show)"""
-    body = f"""<iframe src="http://{at}/frame"></iframe><script src="http://{at}/js"></script><img src="http://{at}/" onerror=0>
+    body = f"""<iframe src="http://{at}/frame"></iframe><script src="http://{at}/js"></script>
+        <img src="http://{at}/" onerror=0>
         <link rel="preconnect" href="http://{at}"><link rel="prefetch" href="http://{at}/next">"""
     site = serve(
         {
