@@ -36,3 +36,8 @@ def program():
         return path
 
     return find
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time of their making, and each of pytest's workers must see the same names."""
+    return argname if isinstance(val, bytes) else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+import sys
 
 from w3lib.encoding import (
     html_body_declared_encoding,
@@ -24,6 +25,7 @@ _LABELS = {
     "utf-16-le": "utf-16le",
     "utf-16-be": "utf-16be",
 }
+_ON_THE_WEB = "cp1251 cp1252 cp1253 cp1255 cp1256 cp874 koi8_r cp932 euc_jp gb18030 big5hkscs cp949".split()
 
 
 def decode(body: bytes, content_type: str = "", markup: bool = True) -> tuple[str, str]:
@@ -47,7 +49,18 @@ def _guess(body: bytes) -> str:
     # UTF-8 with a stray byte is far more common than another encoding that happens to look like UTF-8.
     if len(text) - len(text.encode("ascii", "ignore")) - damaged > 3 * damaged:
         return "utf-8"
-    return html_to_unicode(None, body)[0]
+    return html_to_unicode(None, body)[0] if sys.version_info >= (3, 11) else _guess_without_w3lib(body)
+
+
+def _guess_without_w3lib(body: bytes) -> str:
+    """The releases of w3lib that run on Python 3.10 do not guess."""
+    from charset_normalizer import from_bytes
+
+    prose = b" ".join(re.findall(rb"[^<>]+", body[: 2**20]))
+    if not re.search(rb"[\x80-\xff]{3}", prose):  # accents among Latin letters
+        return "cp1252"
+    best = from_bytes(prose, cp_isolation=list(_ON_THE_WEB)).best()
+    return best.encoding if best else "cp1252"
 
 
 def label(encoding: str) -> str:

@@ -49,7 +49,7 @@ def _expand(node: LexborNode, root: _Root | None) -> list[_Work]:
     if node.is_text_node:
         return [escape(node.text_content or "", quote=False)]
     tag, attributes = node.tag, node.attributes
-    if tag == "template":
+    if tag == "template" and node.template_fragments():  # in SVG, it is an element like any other
         return []
     if tag == "slot" and root and (assigned := root.unplaced.pop(attributes.get("name") or "", None)):
         return [(child, root.outer) for child in assigned]
@@ -59,7 +59,8 @@ def _expand(node: LexborNode, root: _Root | None) -> list[_Work]:
     closing = f"\n</{tag}>" if tag in _TABLE_PARTS else f"</{tag}>"
     children = [] if tag in _RAW else _children(node)
     for template in children:
-        if template.tag == "template" and template.attributes.get("shadowrootmode") in ("open", "closed"):
+        declares = template.tag == "template" and template.attributes.get("shadowrootmode") in ("open", "closed")
+        if declares and template.template_fragments():
             inner = _Root({}, root)
             for child in children:
                 if child.tag != "template":

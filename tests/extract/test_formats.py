@@ -1,6 +1,6 @@
 import pytest
 
-from longinus.extract.decode import decode, label
+from longinus.extract.decode import _guess_without_w3lib, decode, label
 from longinus.extract.formats import Format, sniff
 from longinus.extract.plain import read_json, read_xml
 
@@ -66,3 +66,15 @@ def test_xml():
         '<r k="no"><a>one</a><b>two &amp; <i>th</i>ree</b><!-- no --><c><![CDATA[<p>fo<b>ur</b></p>]]></c><d>&#233;</r>'
     )
     assert read_xml(source).text == "one\ntwo & three\nfour\né"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Le café de la gare ferme à midi, même en été.", "cp1252"),
+        ("Река несёт песок к морю, и берег растёт с каждым годом.", "cp1251"),
+        ("川は砂を海へ運び、岸は毎年少しずつ広がっています。", "cp932"),
+    ],
+)
+def test_an_undeclared_encoding_is_guessed_on_python_3_10_too(text, encoding):
+    assert _guess_without_w3lib(f"<p>{text}</p>".encode(encoding)) == encoding

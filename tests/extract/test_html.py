@@ -123,3 +123,8 @@ def test_any_markup_gives_tidy_text_and_keeps_what_came_before_it(pieces):
     assert "first" in content.text
     assert not {"\0", PASSING} & set(content.text)
     assert content.text.startswith(content.title)
+
+
+def test_a_template_in_svg_is_no_shadow_root():
+    source = "<svg><template shadowrootmode=open></template><text>zebra</text></svg>"
+    assert read_html(source, "http://example.com/").content.text.strip() == "zebra"
