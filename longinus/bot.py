@@ -8,7 +8,7 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,7 @@ from longinus.run.plan import Plan, Start, Urls, keywords_of, make_plan, new_pla
 from longinus.settings import Settings
 from longinus.store import kept, legacy
 from longinus.store.database import Database, explained
+from longinus.store.place import Place, place_of
 
 if TYPE_CHECKING:
     from longinus.run.scrape import Scrape
@@ -108,7 +109,7 @@ class Longinus:
         else:
             self._settings = self._own.changed(named | options, _as_in_the_manual)
         if (path := self._settings.watch or self._settings.state) and not self._saved:
-            self.save_path = Path(path).absolute()
+            self.save_path = _as_file(place_of(path))
 
     def set_url(self, new_urls: Urls | None) -> None:
         """The seeds. With None, they come from one web search for each keyword."""
@@ -145,8 +146,9 @@ class Longinus:
             return self._hunt._call_for_each(self._call)
         finally:
             self._hunt = None
-            if plan.save and plan.save.exists():
-                self._saved = replace(plan, start=Start(folders=plan.start.folders), seen=None, resuming=True)
+            with suppress(LonginusError):  # a server that is gone has been reported already
+                if plan.save and plan.save.exists():
+                    self._saved = replace(plan, start=Start(folders=plan.start.folders), seen=None, resuming=True)
 
     def stop(self) -> None:
         """Ends the hunt and saves it. Call it from a callback or from another thread."""
@@ -179,17 +181,17 @@ class Longinus:
 
 def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool = True) -> Longinus:
     """A bot that goes on with a saved hunt. Restoring its callback and filter runs code from the file."""
-    path = Path(save_filename)
-    if not path.exists() and Path(f"{path}{_SUFFIX}").exists():
+    path = place_of(save_filename)
+    if isinstance(path, Path) and not path.exists() and Path(f"{path}{_SUFFIX}").exists():
         path = Path(f"{path}{_SUFFIX}")
-    if legacy.is_legacy(path):
+    if isinstance(path, Path) and legacy.is_legacy(path):
         old = legacy.read_legacy(path)
         bot = Longinus(old.name, save_bot=True)
         bot._settings, bot._start, bot._seen, bot._loaded = old.settings, Start(tuple(old.seeds)), old.seen, True
         return bot
     plan, roles = saved_plan(path)
     bot = Longinus(plan.name)
-    bot._settings, bot._saved, bot.save_path, bot._loaded = plan.settings, plan, plan.save, True
+    bot._settings, bot._saved, bot.save_path, bot._loaded = plan.settings, plan, _as_file(path), True
     with closing(Database.read(path)) as database, explained(path):
         for role in roles:
             code = kept.read_code(database, role) if restore_code else "restore_code is False"
@@ -197,9 +199,13 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
                 bot._missing[role] = code
             else:
                 (bot.set_callback if role == "callback" else bot.set_filter)(code)
-    if newer := _newer_sibling(path, plan.name):
+    if isinstance(path, Path) and (newer := _newer_sibling(path, plan.name)):
         log.warning("%s is a newer save of the same bot than %s, which is the one loaded.", newer, path)
     return bot
+
+
+def _as_file(place: Place) -> Path | None:
+    return place.absolute() if isinstance(place, Path) else None
 
 
 def _save_names(name: str) -> Iterable[str]:

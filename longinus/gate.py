@@ -17,6 +17,7 @@ from longinus.task import Scope
 
 MOST_REPEATS = 3
 LONGEST_URL = 8192
+_LONGEST_HOST = 255
 
 _PAGE_EXTENSIONS = frozenset(("html", "htm", "xhtml", "shtml"))
 _LOGOUT = r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|d[eé]connexion|cerrar[-_ ]sesi[oó]n|end[-_]?session"
@@ -103,6 +104,8 @@ class Gate:
             return danger
         if len(url) > LONGEST_URL:
             return Gap(Reason.TRAP, f"the URL is longer than {LONGEST_URL} characters")
+        if len(urls.split(url).host) > _LONGEST_HOST:
+            return Gap(Reason.TRAP, "its host's name is longer than any can be")
         if _repeats(urls.split(url).path):
             return Gap(Reason.TRAP, f"its path repeats itself more than {MOST_REPEATS} times")
         return None

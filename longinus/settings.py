@@ -25,6 +25,7 @@ STRATEGIES = {
 FORMATS = ("text", "jsonl", "csv", "html")
 PLACES = ("text", "attrs", "html", "links")
 
+_SAVE = "F|URL"  # which may hold a password
 _SAVED_WITHOUT_PASSWORD = ("proxy", "to")
 
 Check = Callable[[Any], Any]  # gives the value in its stored form, or raises ValueError("must be ...")
@@ -156,6 +157,13 @@ def _sink(value: Any) -> str:
     return str(value)
 
 
+def _scheduler(value: Any) -> str:
+    value = getattr(value, "scheduler_address", value)  # one of Dask's own cluster objects
+    if not re.fullmatch(r"(\w+://)?([\w.-]+|\[[\da-f:.]+\]):\d{1,5}/?", _text(value)):
+        raise ValueError("must be the address of a Dask scheduler, such as tcp://10.0.0.5:8786")
+    return str(value).rstrip("/")
+
+
 def _function(value: Any) -> Any:
     if not callable(value):
         raise ValueError("must be a function")
@@ -185,7 +193,9 @@ def _option(
     life: Literal["hunt", "tuning", "run", "secret"] = "hunt",
 ) -> Any:
     return field(
-        default=default, repr=life != "secret", metadata={"option": Option(check, group, help, metavar, short, life)}
+        default=default,
+        repr=life != "secret" and metavar != _SAVE,
+        metadata={"option": Option(check, group, help, metavar, short, life)},
     )
 
 
@@ -256,6 +266,8 @@ class Settings:
     per_host: int = _option(4, _POSITIVE, _PACE, "most page requests in flight to one host", "N", life="tuning")
     delay: float = _option(0, _SECONDS, _PACE, "seconds between page requests to one host", "S", life="tuning")
     retries: int = _option(2, _COUNT, _PACE, "more tries at a page that fails", "N", life="tuning")
+    cluster: str | None = _option(
+        None, _scheduler, _PACE, "read pages on this Dask cluster, --threads on each worker", "ADDRESS", life="run")
     max_pages: int | None = _option(None, _POSITIVE, _PACE, "stop after reading N pages", "N", life="run")
     max_pages_per_seed: int | None = _option(
         None, _POSITIVE, _PACE, "the same N pages of each seed in every run", "N", life="tuning")
@@ -281,8 +293,10 @@ class Settings:
     expect_none: bool = _option(False, _switch, _OUTPUT, "exit 0 only if complete with no hits, else 1", life="run")
     by: str | None = _option(None, _choice("seed"), _OUTPUT, "one row for each seed", "seed", life="tuning")
     quiet: bool = _option(False, _switch, _OUTPUT, "nothing on stderr but errors", life="run")
-    state: str | None = _option(None, _path, _OUTPUT, "save the hunt there, for `longinus resume`", "F", life="run")
-    watch: str | None = _option(None, _path, _OUTPUT, "keep a hunt there, and report only what is new", "F", life="run")
+    state: str | None = _option(
+        None, _path, _OUTPUT, "save the hunt for `resume`, in a file or at postgresql://...", _SAVE, life="run")
+    watch: str | None = _option(
+        None, _path, _OUTPUT, "keep a hunt there, and report only what is new", _SAVE, life="run")
     keep_html: bool = _option(False, _switch, _OUTPUT, "save each page's HTML too, for grep and export")
     screenshots: str | None = _option(None, _path, _OUTPUT, "put a marked picture of each hit there", "DIR", life="run")
     warc: str | None = _option(None, _path, _OUTPUT, "also write what is fetched to an archive", "F", life="run")

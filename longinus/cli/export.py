@@ -19,12 +19,13 @@ from longinus.settings import flag
 from longinus.store import results
 from longinus.store.database import Database, explained
 from longinus.store.kept import Kept
+from longinus.store.place import Place, place_of
 
 log = logging.getLogger("longinus")
 
 
 def export(arguments: Arguments) -> int:
-    path, folder = map(Path, arguments.positionals)
+    path, folder = place_of(arguments.positionals[0]), Path(arguments.positionals[1])
     with_assets = arguments.own["assets"]
     with closing(Database.read(path)) as database, explained(path), ExitStack() as stack:
         kept = Kept.read(database)
@@ -49,7 +50,7 @@ def export(arguments: Arguments) -> int:
     return 0
 
 
-def _is_html(wanted: str | None, with_assets: bool, has_html: bool, path: Path) -> bool:
+def _is_html(wanted: str | None, with_assets: bool, has_html: bool, path: Place) -> bool:
     if wanted not in (None, "html", "text"):
         raise ValueError(f"--as must be one of html, text, not {wanted!r}.")
     if wanted == "text" and with_assets:

@@ -21,6 +21,7 @@ from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan
 from longinus.settings import Settings, flag
 from longinus.store.legacy import is_legacy
+from longinus.store.place import place_of
 
 
 def hunt(arguments: Arguments) -> int:
@@ -45,9 +46,9 @@ def scrape(arguments: Arguments) -> int:
 
 
 def resume(arguments: Arguments) -> int:
-    path = Path(arguments.positionals[0])
+    path = place_of(arguments.positionals[0])
     in_python = f"Go on with it in Python: load_bot_from_save({str(path)!r}).start"
-    if is_legacy(path):
+    if isinstance(path, Path) and is_legacy(path):
         raise LonginusError(f"{path} is JSON. If Longinus 1.1 saved it, it has no keywords. {in_python}(keywords)")
     plan, roles = saved_plan(path)
     if roles:
@@ -71,10 +72,8 @@ def run(plan: Plan) -> int:
         return INTERRUPTED
     status = conclude(plan.settings, hunting.summary, hunting._lost_seeds, hunting._answer.found)
     if plan.save and hunting.summary.pages["queued"] and not plan.settings.quiet:
-        print(
-            f"To go on: longinus resume {shlex.quote(plan.settings.state or os.path.relpath(plan.save))}",
-            file=sys.stderr,
-        )
+        name = plan.settings.state or os.path.relpath(plan.save) if isinstance(plan.save, Path) else str(plan.save)
+        print(f"To go on: longinus resume {shlex.quote(name)}", file=sys.stderr)
     return INTERRUPTED if interrupted.is_set() else status
 
 

@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import conclude, pipe_closed
@@ -21,6 +20,7 @@ from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
 from longinus.store import results
 from longinus.store.database import Database, explained
 from longinus.store.kept import Kept
+from longinus.store.place import place_of
 
 # A save is asked only what the command line asks, not what its hunt did.
 _NOT_INHERITED = ("by", "pages_without")
@@ -28,11 +28,11 @@ _QUESTION = [name for name, option in OPTIONS.items() if option.group == "what m
 
 
 def report(arguments: Arguments) -> int:
-    path = Path(arguments.positionals[0])
+    path = place_of(arguments.positionals[0])
     with closing(Database.read(path)) as database, explained(path):
         kept = Kept.read(database)
         settings = _settings(kept, _NOT_INHERITED, arguments)
-        hits = (hit for _, hit in results.hits(database, kept.keywords, "1", with_text=False))
+        hits = (hit for _, hit in results.hits(database, kept.keywords, "true", with_text=False))
         status = _tell(database, settings, kept.keywords, hits, asked_at=None)
         if not settings.quiet:
             _print_depths(database)
@@ -41,7 +41,8 @@ def report(arguments: Arguments) -> int:
 
 def grep(arguments: Arguments) -> int:
     *words, state = arguments.positionals
-    with closing(Database.read(Path(state))) as database, explained(Path(state)):
+    path = place_of(state)
+    with closing(Database.read(path)) as database, explained(path):
         settings = _settings(Kept.read(database), (*_NOT_INHERITED, *_QUESTION), arguments)
         if bool(words) == bool(settings.keyword or settings.keywords_file or settings.query):
             raise ValueError("Give one keyword and then the save, or else -e, -f or --query and only the save.")

@@ -41,7 +41,7 @@ class Stored:
 
     def titles(self) -> Iterator[tuple[str, str]]:
         """By URL, so that the order does not depend on the timing of the hunt."""
-        for url, title in self._database.execute(f"SELECT u.url, u.title {_STORED} ORDER BY u.url"):
+        for url, title in self._database.stream(f"SELECT u.url, u.title {_STORED} ORDER BY u.url"):
             yield url, _CONTROL.sub("", title or "")
 
     def pages(self) -> Iterator[StoredPage]:

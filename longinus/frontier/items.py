@@ -6,7 +6,6 @@ import hashlib
 import json
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from longinus import urls
@@ -29,10 +28,9 @@ class Items:
     def __init__(self, database: Database, recipe: Mapping[str, Any]) -> None:
         self._database, self._recipe = database, parse_recipe(recipe)
         self.columns = ["id", "url", *map(column, self._recipe.names)]
-        for statement in (files("longinus.store") / "items.sql").read_text("utf-8").split(";\n"):
-            database.execute(statement)
-        first = ((urls.canonical(url),) for url in self._recipe.pages)
-        database.execute_many("INSERT OR IGNORE INTO lists VALUES (?)", first)
+        database.define("items.sql")
+        for url in self._recipe.pages:
+            database.add("lists", urls.canonical(url))
 
     def record(self, steps: Sequence[Step]) -> list[str]:
         """Takes in one visit, and gives the URLs to visit next."""
@@ -43,16 +41,17 @@ class Items:
         for step in steps:
             execute("UPDATE items SET fresh = 1 WHERE number IN (SELECT item FROM needs WHERE url = ?)", (step.url,))
         details = []
-        for number, part in execute("SELECT number, part FROM items WHERE fresh ORDER BY number").fetchall():
+        for number, part in execute("SELECT number, part FROM items WHERE fresh = 1 ORDER BY number").fetchall():
             trail = self._trail(json.loads(part))
-            self._database.execute_many("INSERT OR IGNORE INTO needs VALUES (?, ?)", ((u, number) for u in trail.urls))
+            for url in trail.urls:
+                self._database.add("needs", url, number)
             details += [trail.lacks] if trail.lacks else []
         return list(dict.fromkeys([*details, *onward]))
 
     def ready(self, final: bool) -> list[Row]:
         """The items that wait for nothing more. One comes again only if a page that is tried again adds to it."""
         execute, rows = self._database.execute, []
-        which = "fresh OR told IS NULL" if final else "fresh"
+        which = "fresh = 1 OR told IS NULL" if final else "fresh = 1"
         sql = f"SELECT number, id, url, part, told FROM items WHERE {which} ORDER BY number"
         for number, item_id, url, part, told in execute(sql).fetchall():
             trail = self._trail(json.loads(part))
@@ -65,13 +64,13 @@ class Items:
             if (digest := _digest(fields)) != told:
                 execute("UPDATE items SET told = ? WHERE number = ?", (digest, number))
                 rows.append(Row("item", {"id": item_id, "url": url, "fields": fields}))
-        execute("UPDATE items SET fresh = 0 WHERE fresh")
+        execute("UPDATE items SET fresh = 0 WHERE fresh = 1")
         return rows
 
     def warnings(self) -> list[str]:
         """Of the selectors that were tried: with no item, that one selector is the news, and not each field's."""
         recipe = self._recipe
-        missed = {key for (key,) in self._database.execute("SELECT key FROM selectors WHERE NOT matched")}
+        missed = {key for (key,) in self._database.execute("SELECT key FROM selectors WHERE matched = 0")}
         links = [recipe.next, *(level.follow for level in recipe.levels)]
         fields = [each for level in recipe.levels for each in level.fields.values()]
         return [
@@ -89,9 +88,9 @@ class Items:
                 end = step.url
                 if step.html is not None:
                     reading = json.dumps(read_page(self._recipe, step.html, step.url))
-                    self._database.execute("INSERT OR REPLACE INTO readings VALUES (?, NULL, ?)", (step.url, reading))
+                    self._database.put("readings", step.url, None, reading)
             elif step.state == State.REDIRECT:
-                self._database.execute("INSERT OR IGNORE INTO readings VALUES (?, ?, NULL)", (step.url, end))
+                self._database.add("readings", step.url, end, None)
 
     def _known(self, url: str) -> tuple[str | None, Reading | None]:
         row = self._database.execute("SELECT leads_to, reading FROM readings WHERE url = ?", (url,)).fetchone()
@@ -107,7 +106,7 @@ class Items:
                 onward = reading["next"]
             elif not onward and url not in visited:
                 unknown.append(url)
-            if onward and self._database.execute("INSERT OR IGNORE INTO lists VALUES (?)", (onward,)).rowcount:
+            if onward and self._database.add("lists", onward):
                 waiting.append(onward)
         return unknown
 
@@ -115,8 +114,10 @@ class Items:
         equals = Counter[str]()
         for part in reading["items"]:
             equals[same := _digest(part)] += 1
-            row = (_digest([url, same, equals[same]]), url, json.dumps(part))
-            self._database.execute("INSERT OR IGNORE INTO items (id, url, part) VALUES (?, ?, ?)", row)
+            item_id = _digest([url, same, equals[same]])
+            if not self._database.one("SELECT 1 FROM items WHERE id = ?", item_id):
+                row = (self._database.next_id("items", "number"), item_id, url, json.dumps(part))
+                self._database.execute("INSERT INTO items (number, id, url, part) VALUES (?, ?, ?, ?)", row)
         self._note([(self._recipe.item, bool(reading["items"])), (self._recipe.next, bool(reading["next"]))])
         self._note_parts((self._recipe.levels[0], part) for part in reading["items"])
 
@@ -138,7 +139,7 @@ class Items:
 
     def _may_come(self, url: str) -> bool:
         """Whether it is queued, or refused in a way that a better route would lift."""
-        return bool(self._database.one("SELECT state = 'queued' OR NOT admitted FROM urls WHERE url = ?", url) != 0)
+        return bool(self._database.one("SELECT state = 'queued' OR admitted = 0 FROM urls WHERE url = ?", url) != 0)
 
     def _note_parts(self, parts: Iterable[tuple[Level, Part]]) -> None:
         tried: set[tuple[Selector | None, bool]] = set()
@@ -148,10 +149,9 @@ class Items:
         self._note(tried)
 
     def _note(self, tried: Iterable[tuple[Selector | None, bool]]) -> None:
-        self._database.execute_many(
-            "INSERT INTO selectors VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET matched = matched OR excluded.matched",
-            ((each.key, matched) for each, matched in tried if each),
-        )
+        for selector, matched in tried:
+            if selector:
+                (self._database.put if matched else self._database.add)("selectors", selector.key, matched)
 
 
 def _digest(value: object) -> str:

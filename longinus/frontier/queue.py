@@ -52,7 +52,9 @@ class Queue:
 
     def open(self) -> None:
         """Takes up what the database holds, and the pages that deserve another try."""
-        self._database.execute("UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, again = 0 WHERE again")
+        self._database.execute(
+            "UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, again = 0 WHERE again = 1"
+        )
         by_host = "SELECT host, count(*) FROM urls WHERE state = 'queued' AND held = 0 GROUP BY host ORDER BY min(id)"
         counts = dict(self._database.execute(by_host))
         self.hosts, self.waiting = dict.fromkeys(counts), sum(counts.values())
@@ -62,15 +64,15 @@ class Queue:
         return number
 
     def add(self, url: str, route: Route, rank: float, verdict: Verdict) -> int:
-        host = urls.split(url).host
-        cursor = self._database.execute(
-            "INSERT INTO urls (url, host, hops, depth, parent_id, seed_id, rank, found_at, "
-            "state, reason, detail, admitted, inside, held) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (url, host, *route, rank, time.time(), *verdict.columns),
+        host, url_id = urls.split(url).host, self._database.next_id("urls")
+        self._database.execute(
+            "INSERT INTO urls (id, url, host, hops, depth, parent_id, seed_id, rank, found_at, "
+            "state, reason, detail, admitted, inside, held) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (url_id, url, host, *route, rank, time.time(), *verdict.columns),
         )
         if not verdict.refusal:
             self._now_queued(host)
-        return cursor.lastrowid or 0
+        return url_id
 
     def reopen(self, url_id: int, url: str, route: Route, verdict: Verdict) -> None:
         """Gives a URL a new verdict, and the route that earned it."""
@@ -107,7 +109,7 @@ class Queue:
             "SELECT id, url, (SELECT max(origin) FROM seeds WHERE url_id = urls.id), "
             "(SELECT group_concat(scope_id) FROM arrivals WHERE url_id = urls.id), "
             "(SELECT max(embedded) FROM arrivals WHERE url_id = urls.id) "
-            f"FROM urls WHERE state = 'queued' AND held = 0 AND host = ? AND id NOT IN ({','.join('?' * len(taken))}) "
+            f"FROM urls WHERE state = 'queued' AND held = 0 AND host = ? AND id NOT IN (0{', ?' * len(taken)}) "
             "ORDER BY rank, id LIMIT ?",
             (host, *taken, most),
         ).fetchall()

@@ -194,13 +194,13 @@ class Frontier:
         if not targets:
             return []
         has_hit = bool(step.matches)
-        self._database.execute("INSERT OR REPLACE INTO links VALUES (?, ?, ?)", (row.id, "\n".join(targets), has_hit))
+        self._database.put("links", row.id, "\n".join(targets), has_hit)
         return [
             Departure(row.id, step.url, row.route, each, targets, has_hit) for each in self._routes.arrivals(row.id)
         ]
 
     def traps(self) -> list[Page]:
         """They are reported last, since until then a shorter route may clear one."""
-        found = list(results.pages(self._database, "u.state = 'unread' AND NOT u.reported"))
-        self._database.execute("UPDATE urls SET reported = 1 WHERE state = 'unread' AND NOT reported")
+        found = list(results.pages(self._database, "u.state = 'unread' AND u.reported = 0"))
+        self._database.execute("UPDATE urls SET reported = 1 WHERE state = 'unread' AND reported = 0")
         return found

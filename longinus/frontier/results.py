@@ -30,29 +30,28 @@ class Results:
         """The hits that are to be delivered."""
         if not step.content:
             return []
-        execute, text, fresh = self._database.execute, step.content.text, []
+        text, fresh = step.content.text, []
         if self._database.path:
-            kept = (url_id, text, step.html if step.pieces else None, step.pieces)
-            execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?)", kept)
+            self._database.put("texts", url_id, text, step.html if step.pieces else None, step.pieces)
         for match in step.matches:
             news = self._watch.news(step.url, match) if self._watch else match
             keyword, times, snippets, marks = news or match
             snippets, marks = snippets[:SNIPPETS], marks[:SNIPPETS]
             row = (url_id, keyword, times, json.dumps(snippets), json.dumps(marks), _WAITING if news else _TOLD_BEFORE)
             # A page that is read again after a resume has had its old hits, but a watch may find news in one.
-            verb = "REPLACE" if self._watch and news else "IGNORE"
-            if execute(f"INSERT OR {verb} INTO hits VALUES (?, ?, ?, ?, ?, ?)", row).rowcount and news:
+            if self._watch and news:
+                self._database.execute("DELETE FROM hits WHERE url_id = ? AND keyword = ?", (url_id, keyword))
+            if self._database.add("hits", *row) and news:
                 found = (step.url, self._keywords[keyword].text, step.title or "", times, list(snippets))
                 hit = Hit(*found, page.hops, page.parent, page.seed or "", page.tag, text, step.html, marks)
                 fresh.append(Result((url_id, keyword), hit))
         return fresh
 
     def write_rows(self, rows: Iterable[Row]) -> list[Result]:
-        sql = "INSERT INTO untold (kind, line) VALUES (?, ?)"
-        return [
-            Result((self._database.execute(sql, (row.kind, json.dumps(row.values))).lastrowid or 0,), row)
-            for row in rows
-        ]
+        written = [(self._database.next_id("untold"), row) for row in rows]
+        for key, row in written:
+            self._database.put("untold", key, row.kind, json.dumps(row.values))
+        return [Result((key,), row) for key, row in written]
 
     def undelivered(self) -> list[Result]:
         rows = self._database.execute("SELECT id, kind, line FROM untold ORDER BY id").fetchall()

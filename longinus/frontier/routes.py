@@ -153,7 +153,7 @@ class Routes:
         return Arrival(arrival.scope_id, *best, arrival.embedded or earlier.embedded, arrival.picked or earlier.picked)
 
     def _keep(self, url_id: int, arrival: Arrival) -> None:
-        self._database.execute("INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?, ?, ?)", (url_id, *arrival))
+        self._database.put("arrivals", url_id, *arrival)
 
     def _replay(self, url_id: int, url: str, arrival: Arrival) -> None:
         sql = (
@@ -169,10 +169,9 @@ class Routes:
         if not (parts.query and self.counts_variants):
             return None
         path = parts.site + parts.path
-        self._database.execute(
-            "INSERT INTO variants VALUES (?, 1) ON CONFLICT (path) DO UPDATE SET count = variants.count + 1", (path,)
-        )
-        if self._database.one("SELECT count FROM variants WHERE path = ?", path) > MOST_VARIANTS:
+        count = (self._database.one("SELECT count FROM variants WHERE path = ?", path) or 0) + 1
+        self._database.put("variants", path, count)
+        if count > MOST_VARIANTS:
             return Gap(Reason.TRAP, f"its path has more than {MOST_VARIANTS:,} variants of its query")
         return None
 

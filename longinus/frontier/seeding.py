@@ -49,11 +49,14 @@ class Seeding:
 
     def _add(self, seed: Seed) -> int | None:
         """Its id, unless it is a seed already."""
-        added = self._database.execute(
-            "INSERT OR IGNORE INTO seeds (given, url, origin, links_left, tag) VALUES (?, ?, ?, ?, ?)",
-            (seed.url, seed.url, seed.origin, self._left(seed), seed.tag),
+        if self._database.one("SELECT 1 FROM seeds WHERE given = ?", seed.url):
+            return None
+        seed_id = self._database.next_id("seeds")
+        self._database.execute(
+            "INSERT INTO seeds (id, given, url, origin, links_left, tag) VALUES (?, ?, ?, ?, ?, ?)",
+            (seed_id, seed.url, seed.url, seed.origin, self._left(seed), seed.tag),
         )
-        return added.lastrowid if added.rowcount else None
+        return seed_id
 
     def _left(self, seed: Seed) -> int:
         return next(each for each in (seed.depth, self._settings.depth, UNLIMITED) if each is not None)
@@ -66,11 +69,11 @@ class Seeding:
     def respell(self, visit: Visit) -> None:
         """A bare seed answered in another form, which takes the place of our guess."""
         guess, execute = visit.task.id, self._database.execute
-        route = Route(0, 0, None, self._database.one("SELECT id FROM seeds WHERE url_id = ?", guess))
+        route = Route(0, 0, None, self._database.one("SELECT min(id) FROM seeds WHERE url_id = ?", guess))
         url_id = self._queue.id_of(visit.start) or self._queue.add(visit.start, route, 0, Verdict())
         execute("UPDATE seeds SET url = ?, url_id = ? WHERE url_id = ?", (visit.start, url_id, guess))
         execute("DELETE FROM arrivals WHERE url_id = ? AND hops = 0", (guess,))
-        execute("DELETE FROM urls WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM arrivals WHERE url_id = ?1)", (guess,))
+        execute("DELETE FROM urls WHERE id = ? AND NOT EXISTS (SELECT 1 FROM arrivals WHERE url_id = id)", (guess,))
 
     def anchor(self, url_id: int, final: str, guarded: bool, listed: Iterable[str] = ()) -> list[int]:
         """Gives the seeds at a URL the scope of where its redirects ended, and sets out from there."""
@@ -78,7 +81,9 @@ class Seeding:
         scope = scope_of(final, guarded, settings.strategy)
         # Seeds on one site share their work, unless each must answer for its own part of it.
         apart = settings.max_pages_per_seed or (settings.depth is not None and self._database.get("apart"))
-        seeds = self._database.execute("SELECT id, url, links_left FROM seeds WHERE url_id = ?", (url_id,)).fetchall()
+        seeds = self._database.execute(
+            "SELECT id, url, links_left FROM seeds WHERE url_id = ? ORDER BY id", (url_id,)
+        ).fetchall()
         for seed_id, url, left in seeds:
             if urls.split(url).site != scope.site:
                 log.warning("%s has moved to another site, so the hunt goes on at %s", url, final)

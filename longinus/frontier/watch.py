@@ -19,7 +19,7 @@ _SENTENCE_END = re.compile(r"[.!?|·•]\s|[。！？]")
 def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: bool) -> None:
     number = database.get("round", 0)
     # What the last round found and was stopped from telling is still news.
-    untold = database.execute("SELECT url, keyword FROM hits JOIN urls ON id = url_id WHERE NOT delivered").fetchall()
+    untold = database.execute("SELECT url, keyword FROM hits JOIN urls ON id = url_id WHERE delivered = 0").fetchall()
     forget = "DELETE FROM passages WHERE url = ? AND keyword = ? AND round = ?"
     database.execute_many(forget, ((url, keywords[keyword].text, number) for url, keyword in untold))
     tables = ["scopes", "seeds", "urls", "arrivals", "links", "texts", "hits", "variants"]
@@ -58,8 +58,7 @@ class Watch:
         if step.validators and step.content:
             html = step.html if step.pieces else None
             reading = (step.title, step.content.text, step.content.links, step.matches, step.format, html, step.pieces)
-            row = (step.url, json.dumps(step.validators), json.dumps(reading))
-            database.execute("INSERT OR REPLACE INTO watched VALUES (?, ?, ?)", row)
+            database.put("watched", step.url, json.dumps(step.validators), json.dumps(reading))
         elif step.state != State.UNREAD:
             database.execute("DELETE FROM watched WHERE url = ?", (step.url,))
         return step
@@ -69,7 +68,7 @@ class Watch:
         new = []
         for snippet, mark in zip(match.snippets, match.marks, strict=True):
             row = (url, self._keywords[match.keyword].text, _passage(snippet, *mark), self._round)
-            if self._database.execute("INSERT OR IGNORE INTO passages VALUES (?, ?, ?, ?)", row).rowcount:
+            if self._database.add("passages", *row):
                 new.append((snippet, mark))
         return Match(match.keyword, match.times, *zip(*new[:SNIPPETS], strict=True)) if new else None
 

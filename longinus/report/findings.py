@@ -101,9 +101,10 @@ def _hits(database: Database, keywords: Sequence[Keyword], most: int) -> Iterato
 
 def _depths(database: Database) -> list[Depth]:
     rows = database.execute(
-        "SELECT hops, sum(seen AND hit), sum(seen AND NOT hit), sum(NOT seen) FROM ("
-        "SELECT hops, state IN ('read', 'partial') AS seen, id IN (SELECT url_id FROM hits) AS hit "
-        "FROM urls WHERE state IN ('read', 'partial', 'unread', 'queued')) GROUP BY hops ORDER BY hops"
+        "SELECT hops, count(*) FILTER (WHERE seen AND hit), count(*) FILTER (WHERE seen AND NOT hit), "
+        "count(*) FILTER (WHERE NOT seen) FROM (SELECT hops, state IN ('read', 'partial') AS seen, "
+        "EXISTS (SELECT 1 FROM hits WHERE url_id = id) AS hit "
+        "FROM urls WHERE state IN ('read', 'partial', 'unread', 'queued')) AS counted GROUP BY hops ORDER BY hops"
     )
     return [Depth(*row) for row in rows]
 

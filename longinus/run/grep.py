@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import json
 import logging
-import sqlite3
 from collections.abc import Generator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 
 from longinus.extract.lens import is_plain, searched_text
 from longinus.frontier.routes import REDIRECT
@@ -21,7 +20,7 @@ from longinus.settings import Settings
 from longinus.store.database import Database, damaged, explained
 
 # A page that a resumed hunt is trying again is queued, and has its text still.
-_PAGES = "main.texts t CROSS JOIN main.urls u ON u.id = t.url_id AND u.state IN ('read', 'partial', 'queued')"
+_PAGES = "main.texts t CROSS JOIN main.urls u WHERE u.id = t.url_id AND u.state IN ('read', 'partial', 'queued')"
 _ABOUT = """SELECT u.url, u.hops, (SELECT url FROM main.urls WHERE id = u.parent_id), s.url, s.tag,
 (SELECT html FROM texts WHERE url_id = u.id) FROM main.urls u JOIN seeds s ON s.id = u.seed_id WHERE u.id = ?"""
 _KEPT = """SELECT u.url, t.html, t.pieces, (SELECT targets FROM links WHERE url_id = u.id)
@@ -43,7 +42,7 @@ def regrep(database: Database, keywords: Sequence[Keyword], settings: Settings) 
             _do_without_html(database, settings)
         database.execute("DROP TABLE IF EXISTS temp.urls")
         database.execute("DROP TABLE IF EXISTS temp.hits")
-        _shadow(database, "hits", "url_id, keyword", "0")
+        _shadow(database, "hits", "url_id, keyword", "false")
     return _search(database, matcher, keywords, settings)
 
 
@@ -54,7 +53,7 @@ def _search(
     gaps: dict[int, Gap] = {}
     sql = f"SELECT t.url_id, coalesce(u.title, ''), t.text FROM {_PAGES} ORDER BY t.url_id"
     try:
-        with explained(database.path), closing(database.execute(sql)) as rows:
+        with explained(database.path), closing(database.stream(sql)) as rows:
             for url_id, title, text in rows:
                 searched = text if plain else _through_lens(database, url_id, text, settings)
                 matches, gap = ((), None) if searched is None else matcher.search(searched, settings.timeout, title)
@@ -78,20 +77,21 @@ def _search(
         if settings.within and not selected:
             log.warning("--within %s matches nothing on any page, so nothing was searched.", settings.within)
     finally:
-        with explained(database.path), suppress(sqlite3.ProgrammingError):  # the database may be closed before we are
-            _note_unsearched(database, searched_up_to, gaps)
+        with explained(database.path):
+            if database.sound:  # it may have failed, or been closed before we are
+                _note_unsearched(database, searched_up_to, gaps)
 
 
 def _shadow(database: Database, table: str, key: str, where: str) -> None:
     database.execute(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table} WHERE {where}")
-    database.execute(f"CREATE UNIQUE INDEX temp.{table}_by_key ON {table} ({key})")
+    database.execute(f"CREATE UNIQUE INDEX {table}_by_key ON {table} ({key})")
 
 
 def _note_unsearched(database: Database, searched_up_to: int, gaps: dict[int, Gap]) -> None:
-    rest = f"SELECT t.url_id FROM {_PAGES} WHERE t.url_id > ?"
+    rest = f"SELECT t.url_id FROM {_PAGES} AND t.url_id > ?"
     if not gaps and database.one(f"{rest} LIMIT 1", searched_up_to) is None:
         return
-    _shadow(database, "urls", "id", "1")
+    _shadow(database, "urls", "id", "true")
     change = "UPDATE temp.urls SET state = ?, reason = ?, detail = ? WHERE"
     database.execute(f"{change} id IN ({rest})", ("queued", None, None, searched_up_to))
     for url_id, gap in gaps.items():
@@ -99,11 +99,7 @@ def _note_unsearched(database: Database, searched_up_to: int, gaps: dict[int, Ga
 
 
 def _lacks_html(database: Database) -> bool:
-    has_formats = database.one("SELECT 1 FROM pragma_table_info('urls', 'main') WHERE name = 'format'")
-    if has_formats and database.one("SELECT 1 FROM main.urls WHERE format IS NOT NULL LIMIT 1"):
-        return bool(database.one(f"SELECT 1 FROM {_PAGES} WHERE u.format = 'html' AND t.html IS NULL LIMIT 1"))
-    # A save that does not say which pages were HTML: any of them may have been.
-    return bool(database.one(f"SELECT 1 FROM {_PAGES} WHERE t.html IS NULL LIMIT 1"))
+    return bool(database.one(f"SELECT 1 FROM {_PAGES} AND u.format = 'html' AND t.html IS NULL LIMIT 1"))
 
 
 def _do_without_html(database: Database, settings: Settings) -> None:

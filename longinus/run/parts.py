@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -20,6 +19,7 @@ from longinus.run.sources import Sources, open_sources
 from longinus.settings import OPTIONS
 from longinus.store import kept
 from longinus.store.database import Database
+from longinus.store.place import is_taken
 from longinus.task import Origin
 from longinus.visit.fetch import Fetcher
 from longinus.visit.ledger import Ledger
@@ -102,7 +102,7 @@ def assemble(
 
 
 def _reopens(plan: Plan) -> bool:
-    return plan.resuming or bool(plan.settings.watch and os.path.lexists(plan.settings.watch))
+    return plan.resuming or bool(plan.settings.watch and plan.save and is_taken(plan.save))
 
 
 def _next_round(plan: Plan, database: Database) -> None:

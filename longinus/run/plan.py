@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from longinus.model import LonginusError
@@ -14,8 +13,9 @@ from longinus.query.keyword_file import read_keywords
 from longinus.query.keywords import Keyword, keywords_from
 from longinus.seeds.typed import local_path, typed_seed
 from longinus.settings import OPTIONS, Settings, as_tuple, flag
-from longinus.store.database import Database, explained, refuse_existing
+from longinus.store.database import Database, explained
 from longinus.store.kept import Kept, code_roles
+from longinus.store.place import Place, place_of, refuse_existing
 from longinus.task import Seed
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Plan:
     keywords: tuple[Keyword, ...]  # none for a map
     start: Start
     name: str = "longinus"
-    save: Path | None = None
+    save: Place | None = None
     resuming: bool = False
     needs: tuple[str, ...] = ()  # the secret options that the saved hunt was given
     seen: list[str] | None = None  # not to be visited. A hunt of 1.1 has this, and never searches.
@@ -92,7 +92,7 @@ def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, *
     if settings.from_warc:
         settings = replace(settings, from_warc=os.path.abspath(settings.from_warc))
     if named := settings.watch or settings.state:
-        more["save"] = Path(named).absolute()
+        more["save"] = place_of(named).absolute()
     return Plan(settings, keywords, start, **more)
 
 
@@ -102,7 +102,7 @@ def new_plan(keywords: tuple[Keyword, ...], urls: Urls | None, settings: Setting
     return replace(plan, settings=replace(plan.settings, depth=1)) if plan.searches and settings.depth is None else plan
 
 
-def saved_plan(path: Path) -> tuple[Plan, list[str]]:
+def saved_plan(path: Place) -> tuple[Plan, list[str]]:
     """The plan to go on with a save, and the roles in which that has code of its own."""
     with closing(Database.read(path)) as database, explained(path):
         kept, roles = Kept.read(database), code_roles(database)

@@ -86,18 +86,22 @@ class Outbox:
         execute, earlier = self._database.execute, self._database.get("sinks", [])
         new = [digest for digest in digests if digest not in earlier]
         gone = f"FROM outbox WHERE sink NOT IN ({','.join('?' * len(digests))})"
-        for digest in new:
-            execute(f"INSERT INTO outbox (sink, line) SELECT ?, line {gone} ORDER BY id", (digest, *digests))
         if new:
+            for (line,) in execute(f"SELECT line {gone} ORDER BY id", digests).fetchall():
+                for digest in new:
+                    self._keep(digest, line)
             execute(f"DELETE {gone}", digests)
         elif left := self._database.one(f"SELECT count(*) {gone}", *digests):
             log.warning("%s for a sink that this run was not given. Name it with --to.", _count(left, "kept"))
         self._database.set("sinks", digests)
 
+    def _keep(self, digest: str, line: str) -> None:
+        self._database.put("outbox", self._database.next_id("outbox"), digest, line)
+
     def add(self, event: Hit | Row) -> None:
         line = _line(event)
         for lane in self._lanes:
-            self._database.execute("INSERT INTO outbox (sink, line) VALUES (?, ?)", (lane.digest, line))
+            self._keep(lane.digest, line)
             if not lane.waiting:
                 lane.due = time.monotonic() + _GATHER_SECONDS
             lane.waiting += 1

@@ -62,16 +62,16 @@ def seed_rows(database: Database, keywords: Sequence[Keyword], strategy: Strateg
 def _by_scope(database: Database, strategy: Strategy) -> tuple[dict[int, int], set[int], dict[tuple[int, int], int]]:
     reached = "FROM arrivals a JOIN urls u ON u.id = a.url_id"
     read = database.execute(
-        f"SELECT scope_id, count(*) {reached} WHERE picked AND u.state IN ('read', 'partial') GROUP BY 1"
+        f"SELECT scope_id, count(*) {reached} WHERE picked = 1 AND u.state IN ('read', 'partial') GROUP BY 1"
     )
-    counts = "u.inside" if strategy == Strategy.SHALLOW_LINKS else "1"
+    counts = "u.inside = 1" if strategy == Strategy.SHALLOW_LINKS else "true"
     spoiled = database.execute(
-        f"SELECT scope_id {reached} WHERE {counts} AND (u.state IN ('partial', 'unread', 'queued') OR NOT picked) "
+        f"SELECT scope_id {reached} WHERE {counts} AND (u.state IN ('partial', 'unread', 'queued') OR picked = 0) "
         # A trap or a sitemap has no arrival, and belongs to the seed that first led to it.
         f"UNION SELECT scope_id FROM urls u JOIN seeds s ON s.id = u.seed_id WHERE {counts} AND u.state = 'unread'"
     )
     hits = database.execute(
         "SELECT scope_id, keyword, count(*) "
-        "FROM hits h JOIN arrivals a ON a.url_id = h.url_id WHERE picked GROUP BY 1, 2"
+        "FROM hits h JOIN arrivals a ON a.url_id = h.url_id WHERE picked = 1 GROUP BY 1, 2"
     )
     return dict(read.fetchall()), {scope for (scope,) in spoiled}, {(scope, word): count for scope, word, count in hits}

@@ -1,4 +1,4 @@
--- The tables of a scrape. One statement to each line that ends in a semicolon.
+-- The tables of a scrape.
 
 -- Where a URL's redirects end, or else what the recipe takes from its page, as JSON.
 CREATE TABLE IF NOT EXISTS readings (url TEXT PRIMARY KEY, leads_to TEXT, reading TEXT);
@@ -14,7 +14,7 @@ CREATE TABLE IF NOT EXISTS items (
     fresh INTEGER NOT NULL DEFAULT 1,  -- one of its pages was visited since it was last looked at
     told TEXT  -- a digest of the fields with which it came out
 );
-CREATE INDEX IF NOT EXISTS fresh_items ON items (number) WHERE fresh;
+CREATE INDEX IF NOT EXISTS fresh_items ON items (number) WHERE fresh = 1;
 
 -- The detail pages of each item, and the redirects on the way to them.
 CREATE TABLE IF NOT EXISTS needs (url TEXT NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (url, item)) WITHOUT ROWID;

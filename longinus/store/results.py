@@ -20,7 +20,7 @@ def pages(database: Database, where: str, *parameters: object) -> Iterator[Page]
     """`where` is about the table `urls u`."""
     columns = "u.url, u.state, u.reason, u.detail, u.http_status, u.redirect_to, u.via, u.title"
     sql = f"SELECT {columns}, {_ROUTE} FROM urls u {_WITH_ROUTE} WHERE {where} ORDER BY u.id"
-    for url, state, reason, *rest in database.execute(sql, parameters):
+    for url, state, reason, *rest in database.stream(sql, parameters):
         yield Page(url, State(state), reason and Reason(reason), *rest)
 
 
@@ -29,9 +29,10 @@ def hits(
 ) -> Iterator[tuple[tuple[int, int], Hit]]:
     """Each with its key in the table `hits`."""
     kept = "text, html" if with_text else "NULL, NULL"
-    rows = database.execute(
+    rows = database.stream(
         f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, {kept}, {_ROUTE} FROM hits "
-        f"JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} LEFT JOIN texts ON texts.url_id = u.id WHERE {where}"
+        f"JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} LEFT JOIN texts ON texts.url_id = u.id WHERE {where} "
+        "ORDER BY hits.url_id, hits.keyword"
     )
     for url_id, keyword, url, title, count, snippets, marks, text, html, hops, parent, seed, tag in rows:
         spans: Any = tuple(map(tuple, json.loads(marks)))

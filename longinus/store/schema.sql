@@ -1,4 +1,4 @@
--- Save format 1. A change here needs a new version in database.py, and a migration.
+-- With items.sql and pages.sql, the save format. A change needs a new FORMAT in database.py, and migrations.
 
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);  -- values are JSON
 

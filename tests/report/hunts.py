@@ -36,11 +36,11 @@ class MadeUp:
     def page(self, url, *snippets, count=None, **columns):
         url = url if ":" in url else SITE + url
         row = {"url": url, "host": "", "state": "read", "title": url.removeprefix(SITE), "hops": 0, "seed_id": 1}
-        row |= {"rank": 0, "admitted": 1, "inside": 1, "found_at": 0, "ended_at": 86400} | columns
+        row |= {"rank": 0, "depth": 0, "admitted": 1, "inside": 1, "found_at": 0, "ended_at": 86400} | columns
         sql = f"INSERT INTO urls ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         page = self.database.execute(sql, tuple(row.values())).lastrowid
         if page == 1:
-            sql = "INSERT INTO seeds (url, url_id, origin, links_left, final_id) VALUES (?, 1, ?, 9, 1)"
+            sql = "INSERT INTO seeds (given, url, url_id, origin, links_left, final_id) VALUES (?1, ?1, 1, ?, 9, 1)"
             self.database.execute(sql, (url, next(each for each in Origin if each != Origin.SEARCH)))
         if snippets:
             self.hit(page, *snippets, count=count)

@@ -1,0 +1,66 @@
+"""Where a hunt is saved: in a file, or on a PostgreSQL server."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from longinus.model import LonginusError
+
+
+@dataclass(frozen=True)
+class Server:
+    """It prints without its password."""
+
+    url: str = field(repr=False)
+
+    def __str__(self) -> str:
+        head, _, query = re.sub(r"(://[^:@/]*):[^@]*@", r"\1@", self.url).partition("?")
+        kept = "&".join(pair for pair in query.split("&") if "password" not in pair.partition("=")[0].lower())
+        return f"{head}?{kept}" if kept else head
+
+    def absolute(self) -> Server:
+        return self
+
+    def exists(self) -> bool:
+        from longinus.store.postgres import holds_a_hunt
+
+        return holds_a_hunt(self)
+
+
+Place = Path | Server
+
+
+def place_of(given: str | os.PathLike[str]) -> Place:
+    """What a user named as a save. No error repeats it, since it may hold a password."""
+    name = os.fspath(given)
+    if not re.match(r"[a-z][a-z\d+]+://|postgres(ql)?:/", name, re.I):
+        return Path(name)
+    if not name.startswith(("postgresql://", "postgres://")):
+        raise ValueError("A save is a file, or a URL such as postgresql://user@host/database. Give one of those.")
+    # PostgreSQL's client would take a part of such a password for the host, and name it in its error.
+    if re.search(r"://.*[@/?#].*@", name):
+        raise ValueError(
+            "The PostgreSQL URL has @, /, ? or # in a name or password. Write those as %40, %2F, %3F, %23."
+        )
+    return Server(name)
+
+
+def is_taken(place: Place) -> bool:
+    return os.path.lexists(place) if isinstance(place, Path) else place.exists()
+
+
+def refuse_existing(place: Place) -> None:
+    if is_taken(place):
+        raise taken(place)
+
+
+def taken(place: Place) -> LonginusError:
+    other = "pick another name" if isinstance(place, Path) else "name another database, or add ?schema=NAME"
+    return LonginusError(f"{place} exists already. Go on with it by `longinus resume {place}`, or {other}.")
+
+
+def in_use(place: Place | None) -> LonginusError:
+    return LonginusError(f"{place} is in use by another hunt. Wait for it to end, or stop it.")

@@ -1,0 +1,151 @@
+"""The one connection that writes a save. It outlives a restart of the server, by sending its transaction again."""
+
+from __future__ import annotations
+
+import logging
+import os
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from longinus.model import LonginusError
+from longinus.store.place import Server, in_use
+from longinus.store.postgres.connect import Connection, Unreachable, connect, failure, psycopg
+
+T = TypeVar("T")
+
+_PATIENCE = "LONGINUS_DATABASE_PATIENCE"
+_LOCK = "SELECT pg_try_advisory_lock(1280198483, hashtext(current_schema()))"
+_LOCK_SECONDS = 1.0  # the server takes a moment to notice that a killed hunt is gone
+# A plan that was made while a table was empty would go on scanning it when it is not.
+_WRITER = "SET enable_seqscan = off; SET idle_in_transaction_session_timeout = 0"
+
+log = logging.getLogger("longinus")
+
+
+class Session:
+    """Each save leaves a new `stamp`. After a break it tells whether that save arrived, or another hunt wrote."""
+
+    def __init__(self, server: Server, connection: Connection) -> None:
+        self._server, self._connection, self._patience = server, connection, _patience()
+        self._writes: list[tuple[str, list[list[Any]]]] = []  # since the last save
+        self._guard = threading.RLock()
+        self._astray = False  # the connection's transaction is not that of `_writes`
+        self._saving: str | None = None
+        self.sound = True
+        if not self._lock(_LOCK_SECONDS):
+            raise in_use(server)
+        self._stamp = self._saved_stamp()
+        connection.execute("BEGIN")
+
+    def _lock(self, seconds: float) -> bool:
+        self._connection.execute(_WRITER)
+        deadline = time.monotonic() + seconds
+        while not (locked := self._connection.execute(_LOCK).fetchone() == (True,)) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return locked
+
+    def _saved_stamp(self) -> str | None:
+        with suppress(psycopg.errors.UndefinedTable):
+            return str(self._connection.execute("SELECT stamp FROM longinus").fetchall()[0][0])
+        return None
+
+    def run(self, sql: str, values: list[Any]) -> list[tuple[Any, ...]]:
+        def send() -> list[tuple[Any, ...]]:
+            cursor = self._connection.execute(sql, values)
+            if not sql.startswith("SELECT"):
+                self._writes.append((sql, [values]))
+            return cursor.fetchall() if cursor.rownumber is not None else []
+
+        return self._surely(send)
+
+    def run_many(self, sql: str, rows: list[list[Any]]) -> None:
+        def send() -> None:
+            self._connection.cursor().executemany(sql, rows)
+            self._writes.append((sql, rows))
+
+        self._surely(send)
+
+    def save(self) -> None:
+        def commit() -> None:
+            self._saving = uuid.uuid4().hex
+            self._connection.execute("UPDATE longinus SET stamp = $1", (self._saving,))
+            self._connection.execute("COMMIT")
+            self._writes, self._stamp = [], self._saving
+            self._connection.execute("BEGIN")
+
+        self._surely(commit)
+
+    @contextmanager
+    def whole_or_nothing(self) -> Iterator[None]:
+        kept = len(self._writes)
+        try:
+            yield
+        except BaseException:
+            with self._guard:
+                self._astray |= len(self._writes) > kept
+                del self._writes[kept:]
+            raise
+
+    def _surely(self, send: Callable[[], T]) -> T:
+        with self._guard:
+            broke_at = None
+            while self.sound:
+                try:
+                    if self._astray:
+                        self._start_over()
+                    self._astray = True  # until it has ended: Ctrl-C may come at any point
+                    result = send()
+                    self._astray = False
+                    return result
+                except (psycopg.Error, Unreachable) as error:
+                    self.sound = False
+                    if isinstance(error, psycopg.Error) and not self._connection.closed:
+                        raise failure(self._server, error) from None
+                    broke_at = broke_at or self._note_break()
+                    self._wait(broke_at)
+                    self.sound = True
+            raise LonginusError(f"The connection to {self._server} is lost. `longinus resume` goes on from its save.")
+
+    def _note_break(self) -> float:
+        log.warning("Lost the connection to %s. Trying again for %g s.", self._server, self._patience)
+        return time.monotonic()
+
+    def _wait(self, broke_at: float) -> None:
+        if time.monotonic() - broke_at >= self._patience:
+            raise LonginusError(
+                f"{self._server} has not answered for {self._patience:g} s. It holds the hunt up to its last save: "
+                f"start the server, then `longinus resume {self._server}`. {_PATIENCE}=SECONDS waits longer."
+            )
+        time.sleep(0.25)
+
+    def _start_over(self) -> None:
+        self.sound = False
+        self._connection.close()
+        self._connection = connect(self._server)
+        if not self._lock(self._patience):  # our own last session may hold it still
+            raise in_use(self._server)
+        stamp = self._saved_stamp()
+        if stamp and stamp == self._saving != self._stamp:
+            self._writes, self._stamp = [], stamp
+        elif stamp != self._stamp:
+            raise LonginusError(f"{self._server} changed while its connection was lost. Go on by `longinus resume`.")
+        self._connection.execute("BEGIN")
+        for sql, rows in self._writes:
+            self._connection.cursor().executemany(sql, rows)
+        self.sound = True
+
+    def close(self) -> None:
+        self.sound = False
+        with self._guard:
+            self._connection.close()
+
+
+def _patience() -> float:
+    with suppress(ValueError):
+        if (seconds := float(os.environ.get(_PATIENCE) or 60)) >= 0:
+            return seconds
+    raise ValueError(f"The environment variable {_PATIENCE} must be a number of seconds, such as 60.")

@@ -1,0 +1,194 @@
+"""A save in one SQLite file."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from longinus.model import LonginusError
+from longinus.store.database import FORMAT, Database, Rows, check_format, damaged, explained, statements
+from longinus.store.place import refuse_existing
+
+_APPLICATION = 0x4C4E4753
+_CHECKED_WHOLE_UP_TO = 200 * 2**20  # bytes. In a larger file, damage is found when it is met.
+# What brings a save of each format to the next.
+_MIGRATIONS = {1: lambda: [*statements("pages.sql"), "DROP INDEX IF EXISTS fresh_items"]}
+
+
+def temporary() -> Database:
+    """SQLite keeps it in a file without a name, so memory does not grow and nothing is left behind."""
+    database = _Sqlite(_connect(""), None)
+    _make_tables(database)
+    return database
+
+
+def create(path: Path, fill: Callable[[Database], None]) -> Database:
+    lock, draft = _Lock(path), Path(f"{path}-new")
+    try:
+        with explained(path):
+            refuse_existing(path)
+            # SQLite would replay the log of an earlier file of this name into the new one.
+            for leftover in (draft, f"{draft}-journal", f"{path}-wal", f"{path}-shm", f"{path}-journal"):
+                Path(leftover).unlink(missing_ok=True)
+            with closing(_connect(str(draft))) as connection:
+                database = _Sqlite(connection, path)
+                _make_tables(database)
+                fill(database)
+                connection.execute("COMMIT")
+            os.replace(draft, path)
+            return _writable(path, lock)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        lock.release()
+        raise
+
+
+def resume(path: Path) -> Database:
+    read(path).close()
+    lock, database = _Lock(path), None
+    try:
+        with explained(path):
+            database = _writable(path, lock)
+            if path.stat().st_size < _CHECKED_WHOLE_UP_TO and database.one("PRAGMA quick_check(1)") != "ok":
+                raise damaged(path, "its pages do not fit together")
+            _migrate(database)
+            return database
+    except BaseException:
+        database.close() if database else lock.release()
+        raise
+
+
+def read(path: Path) -> Database:
+    if not path.is_file():
+        raise LonginusError(f"There is no saved hunt at {path}. Check the path.")
+    with explained(path):
+        # Not read-only: such a connection leaves its side files behind, and cannot recover from a crash.
+        database = _Sqlite(_connect(f"{path.absolute().as_uri()}?mode=rw", uri=True), path)
+        try:
+            version = database.one("PRAGMA user_version")
+            if database.one("PRAGMA application_id") != _APPLICATION or version < 1:
+                raise damaged(path, "it is not a file that Longinus wrote")
+            check_format(path, version)
+        except BaseException:
+            database.close()
+            raise
+    return database
+
+
+def _writable(path: Path, lock: _Lock) -> _Sqlite:
+    connection = _connect(str(path))
+    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+    return _Sqlite(connection, path, lock)
+
+
+def _make_tables(database: Database) -> None:
+    database.execute(f"PRAGMA application_id = {_APPLICATION}")
+    database.execute(f"PRAGMA user_version = {FORMAT}")
+    database.define("schema.sql")
+    database.define("pages.sql")
+
+
+def _migrate(database: Database) -> None:
+    for version in range(database.one("PRAGMA user_version"), FORMAT):
+        for statement in (*_MIGRATIONS[version](), f"PRAGMA user_version = {version + 1}"):
+            database.execute(statement)
+        database.save()
+
+
+class _Sqlite(Database):
+    def __init__(self, connection: sqlite3.Connection, path: Path | None, lock: _Lock | None = None) -> None:
+        super().__init__(path)
+        self._connection, self._lock = connection, lock
+        self._peeking = threading.Lock()
+        self.execute_many = connection.executemany
+        self.execute("BEGIN")
+
+    def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows:
+        return self._connection.execute(sql, parameters)
+
+    def peek(self, sql: str, *parameters: object) -> Any:
+        with self._peeking:
+            return self.one(sql, *parameters)
+
+    def put(self, table: str, *row: object) -> None:
+        self._connection.execute(f"INSERT OR REPLACE INTO {table} VALUES (?{', ?' * (len(row) - 1)})", row)
+
+    def add(self, table: str, *row: object) -> bool:
+        sql = f"INSERT OR IGNORE INTO {table} VALUES (?{', ?' * (len(row) - 1)})"
+        return self._connection.execute(sql, row).rowcount > 0
+
+    def define(self, name: str) -> None:
+        for statement in statements(name):
+            self.execute(statement)
+
+    @contextmanager
+    def whole_or_nothing(self) -> Iterator[None]:
+        self.execute("SAVEPOINT page")
+        try:
+            yield
+        except BaseException:
+            with suppress(sqlite3.Error):  # after a full disk, SQLite has rolled back already
+                self.execute("ROLLBACK TO page")
+            raise
+        finally:
+            with suppress(sqlite3.Error):
+                self.execute("RELEASE page")
+
+    @property
+    def sound(self) -> bool:
+        with suppress(sqlite3.ProgrammingError):  # it is closed
+            return self._connection.in_transaction
+        return False
+
+    def save(self) -> None:
+        with self._peeking:
+            self.execute("COMMIT")
+            if self.path:
+                # So that the one file is whole even if its log is lost, as when it alone is copied.
+                self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+            self.execute("BEGIN")
+
+    def close(self) -> None:
+        with self._peeking:
+            with suppress(sqlite3.Error):
+                self._connection.rollback()
+                if self._lock:
+                    # A file in this mode can be read from a folder that cannot be written.
+                    self._connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+            self._connection.close()
+        if self._lock:
+            self._lock.release()
+
+
+class _Lock:
+    """SQLite's own locking, on a file beside the save: it works on every system, and ends with the process."""
+
+    def __init__(self, save: Path) -> None:
+        self._path = Path(f"{save.resolve()}-lock")
+        with explained(save):
+            self._connection = sqlite3.connect(self._path, 0, isolation_level=None, check_same_thread=False)
+            try:
+                self._connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
+            except sqlite3.Error:
+                self._connection.close()
+                raise
+
+    def release(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
+        self._connection.close()
+
+
+def _connect(name: str, uri: bool = False) -> sqlite3.Connection:
+    connection = sqlite3.connect(name, 10, isolation_level=None, check_same_thread=False, uri=uri)
+    try:
+        connection.execute("PRAGMA cache_size = -32000")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
