@@ -6,12 +6,13 @@ import heapq
 import itertools
 import logging
 import math
-import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from queue import Empty, SimpleQueue
+from typing import Protocol
 
 from longinus import urls
 from longinus.extract.walls import wall_at
@@ -20,7 +21,8 @@ from longinus.gate import Gate
 from longinus.model import Hit, Page, Reason, Row, State
 from longinus.settings import Settings
 from longinus.task import Task, Visit
-from longinus.visit.visitor import Visitor
+from longinus.threads import Threads
+from longinus.visit.commons import Commons
 
 _SAVE_SECONDS = 10  # a slow hunt is saved this often, however few pages it has read
 _MOST_FAILING = 100  # pages of one host that wait for another try, before no more of its pages are started
@@ -31,19 +33,29 @@ log = logging.getLogger("longinus")
 Inbox = SimpleQueue[Visit | BaseException | None]  # None only wakes the coordinator
 
 
+class Workers(Protocol):
+    """Whatever runs the visits: threads, or a cluster. Each task that is started comes back by the inbox."""
+
+    @property
+    def size(self) -> int: ...
+    def start(self, task: Task) -> None: ...
+    def close(self) -> None: ...
+
+
 class Crawl:
     def __init__(
         self,
         settings: Settings,
         frontier: Frontier,
         gate: Gate,
-        visitor: Visitor,
+        commons: Commons,
+        workers: Workers,
         inbox: Inbox,
         save: Callable[[], None],
     ) -> None:
         self._settings, self._frontier, self._queue, self._gate = settings, frontier, frontier.queue, gate
-        self._visitor, self._inbox, self._save = visitor, inbox, save
-        self._workers = _Workers(visitor.visit, inbox)
+        self._commons, self._workers, self._inbox, self._save = commons, workers, inbox, save
+        self._busy = 0
         self._later: list[tuple[float, int, Task]] = []  # a heap of the tasks to try again, by when
         self._best: dict[int, Visit] = {}  # of those, the last try that read something
         self._results = deque(frontier.results.undelivered())
@@ -64,7 +76,7 @@ class Crawl:
                 self._save()
                 unsaved, saved_at = 0, time.monotonic()
             pause = self._hand_out()
-            if self._workers.busy or (self._pages_left > 0 and (self._queue.hosts or self._later)):
+            if self._busy or (self._pages_left > 0 and (self._queue.hosts or self._later)):
                 if visit := self._next_visit(min(pause, 0.1)):
                     unsaved += 1
                     yield from self._record(visit)
@@ -85,8 +97,8 @@ class Crawl:
 
     def _hand_out(self) -> float:
         """Starts the visits that there is room for. Gives the seconds until time alone may make more."""
-        free = int(min(self._settings.threads, self._pages_left)) - self._workers.busy
-        pace, pause = self._visitor.pace, math.inf
+        free = int(min(self._workers.size, self._pages_left)) - self._busy
+        pace, pause = self._commons.pace, math.inf
         while free > 0 and self._later and (pause := self._later[0][0] - time.monotonic()) <= 0:
             _, _, task = heapq.heappop(self._later)
             room, wait = pace.room(urls.split(task.url).host)
@@ -94,7 +106,7 @@ class Crawl:
                 free -= self._start([task])
             else:
                 heapq.heappush(self._later, (time.monotonic() + min(wait, 0.05), task.id, task))
-        hosts, threads = self._queue.hosts, self._settings.threads
+        hosts, threads = self._queue.hosts, self._workers.size
         # First each host gets its share of the threads, so that slow ones cannot end up holding them all.
         for most in (max(threads // max(len(hosts), 1), 1), threads + _MOST_FAILING):
             for host in list(itertools.islice(hosts, 1000)) if free > 0 else ():
@@ -108,7 +120,8 @@ class Crawl:
 
     def _start(self, tasks: list[Task]) -> int:
         for task in tasks:
-            self._visitor.pace.book(urls.split(task.url).host, 1)
+            self._busy += 1
+            self._commons.book(task)
             self._workers.start(task)
         return len(tasks)
 
@@ -124,8 +137,10 @@ class Crawl:
             return None
         if isinstance(visit, BaseException):
             raise visit
-        self._workers.busy -= 1
-        return self._after_retries(visit)
+        self._busy -= 1
+        if not (final := self._after_retries(visit)):
+            self._commons.release(visit.task)
+        return final
 
     def _after_retries(self, visit: Visit) -> Visit | None:
         if not visit.retry:
@@ -152,8 +167,7 @@ class Crawl:
         )
         news = self._frontier.record(kept)
         self._results += news.results
-        for step in visit.steps:
-            self._visitor.ledger.forget(step.url)
+        self._commons.release(visit.task)
         for page in news.pages:
             self.counts[page.state] += 1
             if page.reason == Reason.LOGIN and self._gate.signed_in and not wall_at(page.url) and not self._warned:
@@ -163,38 +177,24 @@ class Crawl:
                 )
         return news.pages
 
-    def close(self) -> None:
-        """Visits under way are dropped, and their pages stay queued."""
-        self._workers.close()
-
     def hold_over(self) -> None:
         for result in self._results:
             self._frontier.results.hold_over(result)
 
 
-class _Workers:
-    """Daemon threads, unlike an executor's, so that one stuck in a name look-up cannot keep the program from ending."""
-
-    def __init__(self, visit: Callable[[Task], Visit], inbox: Inbox) -> None:
-        self._visit, self._inbox = visit, inbox
-        self._tasks: SimpleQueue[Task | None] = SimpleQueue()
-        self._threads = 0
-        self.busy = 0
+class LocalWorkers:
+    def __init__(self, visit: Callable[[Task], Visit], size: int, inbox: Inbox) -> None:
+        self._visit, self.size, self._inbox = visit, size, inbox
+        self._threads = Threads("longinus-worker")
 
     def start(self, task: Task) -> None:
-        self.busy += 1
-        self._tasks.put(task)
-        if self.busy > self._threads:
-            self._threads += 1
-            threading.Thread(target=self._work, name="longinus-worker", daemon=True).start()
+        self._threads.run(partial(self._work, task))
 
-    def _work(self) -> None:
-        while task := self._tasks.get():
-            try:
-                self._inbox.put(self._visit(task))
-            except BaseException as error:
-                self._inbox.put(error)
+    def _work(self, task: Task) -> None:
+        try:
+            self._inbox.put(self._visit(task))
+        except BaseException as error:
+            self._inbox.put(error)
 
     def close(self) -> None:
-        for _ in range(self._threads):
-            self._tasks.put(None)
+        self._threads.close()

@@ -77,7 +77,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Visit:
-    """A chain of redirects and the page at its end. It has no steps if another visit has read the page."""
+    """A chain of redirects and the page at its end. It has no steps if another visit read it, or its worker left."""
 
     task: Task
     start: str  # the task's URL, or the form of a bare seed that answered

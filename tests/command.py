@@ -51,6 +51,11 @@ def longinus(*arguments, timeout=120, **popen):
     return Result(done.returncode, done.stdout, done.stderr)
 
 
+def default_state():
+    return ()
+
+
 def hunt(*arguments, **popen):
     """`longinus hunt`, with JSON Lines."""
-    return longinus("hunt", *arguments, "--format", "jsonl", **popen)
+    state = () if "--state" in arguments or "--watch" in arguments else default_state()
+    return longinus("hunt", *arguments, *state, "--format", "jsonl", **popen)

@@ -1,8 +1,13 @@
 import os
 import shutil
+from contextlib import closing
 
 import pytest
 
+from longinus.store.database import Database
+from longinus.store.place import place_of
+from tests import command
+from tests.servers import Postgres, postgres_programs
 from tests.web_server import Site
 
 
@@ -32,7 +37,7 @@ def program():
     def find(name):
         path = shutil.which(name, path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
         if not path:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+            _do_without(name)
         return path
 
     return find
@@ -41,3 +46,26 @@ def program():
 def pytest_make_parametrize_id(val, argname):
     """Packed bytes hold the time of their making, and each of pytest's workers must see the same names."""
     return argname if isinstance(val, bytes) else None
+
+
+def _do_without(name):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_programs():
+        _do_without("PostgreSQL")
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def state(request, monkeypatch):
+    """The name for a save, in each database. In PostgreSQL's turn, the hunts that name none are kept there too."""
+    if request.param == "sqlite":
+        return "s"
+    new_save = request.getfixturevalue("postgres").new_save
+    monkeypatch.setattr(Database, "temporary", lambda: Database.create(place_of(new_save()), lambda _: None))
+    monkeypatch.setattr(command, "default_state", lambda: ("--state", new_save()))
+    return new_save()

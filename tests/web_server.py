@@ -52,6 +52,18 @@ def scripted(code, body="", word="zebra"):
     return f"{body}<script>var WORD = atob('{hidden}'); {show}; {code}</script>"
 
 
+def tree(pages=40):
+    """From /0, three links a page. The even pages have "zebra giraffe"."""
+
+    def answer(request):
+        if not request.path[1:].isdigit():
+            return Answer(status=404)
+        number = int(request.path[1:])
+        return "zebra giraffe " * (number % 2 == 0) + links(*range(number * 3 + 1, min(number * 3 + 4, pages)))
+
+    return answer
+
+
 class Request(BaseHTTPRequestHandler):
     """What a route function is given. It returns an answer, or writes its own after `begin` and returns None."""
 

@@ -16,7 +16,9 @@ from longinus.settings import Settings, flag
 from longinus.store.database import Database
 from longinus.store.kept import Kept, read_cookies
 from longinus.task import Origin
+from longinus.visit.commons import Commons
 from longinus.visit.fetch import Fetcher, check_status
+from longinus.visit.ledger import Ledger
 from longinus.web.access import credentials
 from longinus.web.client import Client, Request, Response
 from longinus.web.cookie_files import load_cookies
@@ -53,7 +55,8 @@ def open_downloader(database: Database, kept: Kept, settings: Settings, folders:
         given = load_cookies(settings.cookies).cookies if settings.cookies else []
         for cookie in (*(Cookie(**each) for each in read_cookies(database)), *given):
             client.jar.put(cookie)
-        yield Downloader(Fetcher(client, pace, settings, folders, archive, None), settings)
+        commons = Commons(settings, client, pace, Ledger(lambda _: False), lambda _: {}, None)
+        yield Downloader(Fetcher(client, commons, settings, folders, archive), settings)
 
 
 class Downloader:

@@ -29,9 +29,9 @@ def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: 
     database.set("seconds", 0)
 
 
-def validators(database: Database | None, url: str) -> dict[str, str]:
+def validators(database: Database, url: str) -> dict[str, str]:
     """The headers that ask for a page only if it has changed. From any thread."""
-    kept = database and database.peek("SELECT validators FROM watched WHERE url = ?", url)
+    kept = database.peek("SELECT validators FROM watched WHERE url = ?", url)
     return dict(json.loads(kept)) if kept else {}
 
 

@@ -45,6 +45,10 @@ class Hunt:
             from longinus.sinks.outbox import check_sinks
 
             check_sinks(settings.to)
+        if settings.cluster:
+            from longinus.cluster.join import check_dask
+
+            check_dask()
         if settings.screenshots:
             _make_folder(settings.screenshots)
         self._sign_in = load_cookies(settings.cookies) if settings.cookies else SignIn([], {})
@@ -180,7 +184,7 @@ class Hunt:
 
     def _warn(self, parts: Parts, summary: Summary) -> None:
         database, settings = parts.database, self._plan.settings
-        if settings.within and parts.searcher.within_matched is False:
+        if settings.within and parts.commons.within_matched is False:
             log.warning("No page has an element %s, so nothing was searched in them. Check --within.", settings.within)
         for warning in parts.frontier.items.warnings() if parts.frontier.items else ():
             log.warning("%s", warning)

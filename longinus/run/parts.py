@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from longinus import urls
-from longinus.crawl import Crawl, Inbox
+from longinus.crawl import Crawl, Inbox, LocalWorkers
 from longinus.frontier import watch
 from longinus.frontier.record import Frontier
 from longinus.gate import Gate
@@ -21,13 +21,9 @@ from longinus.store import kept
 from longinus.store.database import Database
 from longinus.store.place import is_taken
 from longinus.task import Origin
-from longinus.visit.fetch import Fetcher
+from longinus.visit.brief import Brief
+from longinus.visit.commons import Commons
 from longinus.visit.ledger import Ledger
-from longinus.visit.names import Names
-from longinus.visit.page import PageReader
-from longinus.visit.search import Searcher
-from longinus.visit.step import Stepper
-from longinus.visit.visitor import Visitor
 from longinus.web.access import credentials
 from longinus.web.client import Client
 from longinus.web.cookie_files import SignIn
@@ -42,7 +38,7 @@ class Parts:
     database: Database
     frontier: Frontier
     crawl: Crawl
-    searcher: Searcher
+    commons: Commons
     save: Callable[[], None]
     seconds: Callable[[], float]  # of all the hunt's runs
 
@@ -94,11 +90,18 @@ def assemble(
         database.set("seconds", seconds())
         database.save()
 
-    stepper = _stepper(sources, client, gate, sign_in, database, inbox, stack)
-    visitor = Visitor(stepper, Ledger(lambda url: bool(database.peek(_WAS_READ, url))))
+    commons = _commons(plan, client, database, inbox, stack)
+    brief = Brief(settings, plan.keywords, sign_in, plan.guarded, sources.folders, sources.archive)
     frontier = Frontier(database, gate, settings, plan.keywords, plan.recipe)
-    crawl = stack.enter_context(closing(Crawl(settings, frontier, gate, visitor, inbox, save)))
-    return Parts(database, frontier, crawl, stepper.searcher, save, seconds)
+    if settings.cluster:
+        from longinus.cluster.join import join
+
+        workers = join(settings.cluster, brief, client, gate, commons, inbox)
+    else:
+        workers = LocalWorkers(brief.visitor(client, gate, commons, stack).visit, settings.threads, inbox)
+    stack.callback(workers.close)  # visits under way are dropped, and their pages stay queued
+    crawl = Crawl(settings, frontier, gate, commons, workers, inbox, save)
+    return Parts(database, frontier, crawl, commons, save, seconds)
 
 
 def _reopens(plan: Plan) -> bool:
@@ -132,19 +135,12 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
     sources.plant(database, Frontier(database, gate, settings, plan.keywords).seeding, gate)
 
 
-def _stepper(
-    sources: Sources, client: Client, gate: Gate, sign_in: SignIn, database: Database, inbox: Inbox, stack: ExitStack
-) -> Stepper:
-    plan, settings = sources.plan, sources.plan.settings
-    keep = None
+def _commons(plan: Plan, client: Client, database: Database, inbox: Inbox, stack: ExitStack) -> Commons:
+    settings, write_record = plan.settings, None
     if settings.warc:
         from longinus.web.warc_write import WarcWriter
 
-        keep = stack.enter_context(closing(WarcWriter(settings.warc, append=plan.resuming))).write
+        write_record = stack.enter_context(closing(WarcWriter(settings.warc, append=plan.resuming))).write
     pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
-    fetcher = Fetcher(client, pace, settings, sources.folders, sources.archive, keep)
-    reader = stack.enter_context(closing(PageReader(settings, fetcher, gate, sign_in)))
-    stack.callback(client.close)  # before the others, so that no visit starts another request meanwhile
-    searcher, names = Searcher(plan.keywords, settings, reader), Names(settings, sources.folders)
-    validators = partial(watch.validators, database if settings.watch else None)
-    return Stepper(settings, gate, fetcher, reader, searcher, names, validators, plan.guarded)
+    ledger = Ledger(lambda url: bool(database.peek(_WAS_READ, url)))
+    return Commons(settings, client, pace, ledger, partial(watch.validators, database), write_record)

@@ -31,7 +31,11 @@ _CLASHES = [
     ("by", "pages_without"),
     ("from_warc", "from_common_crawl"),
     ("from_warc", "warc"),
-    *((archive, other) for archive in ("from_warc", "from_common_crawl") for other in ("sitemaps", "base", "login")),
+    *(
+        (archive, other)
+        for archive in ("from_warc", "from_common_crawl")
+        for other in ("sitemaps", "base", "login", "cluster")
+    ),
 ]
 
 
@@ -138,6 +142,8 @@ def checked(plan: Plan) -> Plan:
         raise ValueError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
     if plan.archived and start.folders:
         raise ValueError(f"{start.folders[0]} is on this machine, not in an archive. Give a web address.")
+    if settings.cluster and start.folders:
+        raise ValueError(f"{start.folders[0]} is on this machine, where a cluster cannot read it. Leave out --cluster.")
     if settings.from_common_crawl and not (start.seeds or plan.resuming):
         raise ValueError("Common Crawl's index is by URL, not by keyword. Give the sites to hunt in.")
     if plan.searches and not plan.keywords:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from typing import Protocol
 
 from urllib3 import HTTPHeaderDict
@@ -15,11 +14,10 @@ from longinus.extract.formats import Format
 from longinus.extract.html import read_html
 from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
+from longinus.visit.commons import Commons
 from longinus.web import failures
 from longinus.web.client import Client, Request, Response
 from longinus.web.folder import Folders
-from longinus.web.pace import Pace
-from longinus.web.robots import Robots
 
 MISSING = (404, 410)
 
@@ -33,41 +31,32 @@ class Fetcher:
     """Gets a page from the live site, or else from the user's folder or archive."""
 
     def __init__(
-        self,
-        client: Client,
-        pace: Pace,
-        settings: Settings,
-        folders: Folders,
-        archive: Archive | None,
-        on_response: Callable[[str, Response], None] | None,
+        self, client: Client, commons: Commons, settings: Settings, folders: Folders, archive: Archive | None
     ) -> None:
-        self.client, self.pace, self.folders = client, pace, folders
+        self.client, self.commons, self.folders = client, commons, folders
         self.via = "archive" if archive else "http"
-        self._archive, self._on_response, self._obeys = archive, on_response, settings.robots
-        self._robots = Robots(client, pace, settings)
+        self._archive, self._archives = archive, bool(settings.warc)
 
-    def page(
-        self, request: Request, seconds: float, on_start: Callable[[], None] = lambda: None
-    ) -> tuple[Response, float]:
+    def page(self, request: Request, seconds: float, task_id: int = 0) -> tuple[Response, float]:
         """The response, and how many of `seconds` are left. The wait for the host's turn takes none."""
         if not self._is_live(request.url):
-            on_start()
+            self.commons.unbook(task_id)
             return self._kept(self.send(request, seconds)), seconds
         host = urls.split(request.url).host
-        self._check_robots(request)
-        with self.pace.turn(host, on_start):
+        with self.commons.turn(request.url, request.guarded, task_id):
             started = time.monotonic()
             response = self.send(request, seconds)
             took = time.monotonic() - started
             if response.status not in (429, 503):
-                self.pace.answered(host, took)
+                self.commons.answered(host, took)
             elif not _is_challenge(response):
-                self.pace.refused(host, failures.retry_after(response.headers))
+                self.commons.refused(host, failures.retry_after(response.headers))
         return self._kept(response), seconds - took
 
     def frame(self, request: Request, seconds: float) -> Response:
         """A frame is part of a page that has had its turn."""
-        self._check_robots(request)
+        if self._is_live(request.url):
+            self.commons.check_robots(request.url, request.guarded)
         return self._kept(self.send(request, seconds))
 
     def send(self, request: Request, seconds: float) -> Response:
@@ -76,20 +65,12 @@ class Fetcher:
         source = self._archive or (self.folders if self.folders.has(request.url) else self.client)
         return source.send(request, time.monotonic() + seconds)
 
-    def sitemaps(self, url: str, guarded: bool) -> list[str]:
-        """Those that the site's robots.txt names."""
-        return self._robots.sitemaps(url, guarded)
-
     def _is_live(self, url: str) -> bool:
         return not self._archive and not self.folders.has(url)
 
-    def _check_robots(self, request: Request) -> None:
-        if self._obeys and self._is_live(request.url):
-            self._robots.check(request.url, request.guarded)
-
     def _kept(self, response: Response) -> Response:
-        if self._on_response and response.format is not Format.MEDIA and response.status != 304:
-            self._on_response(response.url, response)
+        if self._archives and response.format is not Format.MEDIA and response.status != 304:
+            self.commons.archive(response)
         return response
 
 

@@ -12,28 +12,27 @@ class Ledger:
         self._recorded_as_read = recorded_as_read
         self._claimed: set[str] = set()
         self._read: set[str] = set()  # by a worker, and not yet recorded
+        self._read_by: dict[int, str] = {}  # the same, by task
         self._changed = threading.Condition()
 
     @contextmanager
-    def claim(self, url: str) -> Iterator[None]:
-        """A visit holds one claim at a time, so that none can wait for another in a ring."""
+    def claim(self, url: str, by_redirect: bool) -> Iterator[bool]:
+        """Gives whether it has been read. A visit holds one claim at a time, so that none can wait in a ring."""
         with self._changed:
             while url in self._claimed:
                 self._changed.wait()
             self._claimed.add(url)
         try:
-            yield
+            # The coordinator hands out no page that it has recorded.
+            yield url in self._read or (by_redirect and self._recorded_as_read(url))
         finally:
             with self._changed:
                 self._claimed.discard(url)
                 self._changed.notify_all()
 
-    def was_read(self, url: str, by_redirect: bool) -> bool:
-        # The coordinator hands out no page that it has recorded.
-        return url in self._read or (by_redirect and self._recorded_as_read(url))
-
-    def note_read(self, url: str) -> None:
+    def note_read(self, url: str, task_id: int) -> None:
+        self._read_by[task_id] = url
         self._read.add(url)
 
-    def forget(self, url: str) -> None:
-        self._read.discard(url)
+    def forget(self, task_id: int) -> None:
+        self._read.discard(self._read_by.pop(task_id, ""))

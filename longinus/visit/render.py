@@ -58,7 +58,7 @@ class Renderer:
         if rendered.cookies is not None:
             self._take_cookies(cookies, rendered.cookies)
         for refused, headers in rendered.refusals:
-            self._fetcher.pace.refused(urls.split(refused).host, failures.retry_after(headers))
+            self._fetcher.commons.refused(urls.split(refused).host, failures.retry_after(headers))
         return self._shown(source, rendered, tuple(errands.documents.values()), seconds)
 
     def pictures(self, url: str, reply: Reply, marks: tuple[Mark, ...], guarded: bool) -> list[bytes]:

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import logging
 from datetime import datetime, timezone
-from pathlib import Path
 
 from longinus.browser.job import Mark
 from longinus.extract import lens
-from longinus.model import Gap, LonginusError, Match, Unreadable, hit_id
+from longinus.model import Gap, Match, Unreadable, hit_id
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.settings import Settings
+from longinus.visit.commons import Commons
 from longinus.visit.page import PageReader, Shown
 from longinus.web.client import Response
 
-log = logging.getLogger("longinus")
-
 
 class Searcher:
-    def __init__(self, keywords: tuple[Keyword, ...], settings: Settings, reader: PageReader) -> None:
-        self._keywords, self._settings, self._reader = keywords, settings, reader
+    def __init__(self, keywords: tuple[Keyword, ...], settings: Settings, reader: PageReader, commons: Commons) -> None:
+        self._keywords, self._settings, self._reader, self._commons = keywords, settings, reader, commons
         self._matcher = Matcher(keywords, settings)
-        self.within_matched: bool | None = None  # on any HTML page so far; None before the first
 
     def search(self, shown: Shown, seconds: float) -> tuple[tuple[Match, ...], Gap | None]:
         settings = self._settings
@@ -33,8 +29,8 @@ class Searcher:
             focus = (shown.pieces, shown.others, settings.look_in, settings.within, settings.without)
             source = "".join(piece.html for piece in shown.pieces)
             text = self._reader.parser.bounded(source, seconds, lens.searched_text, *focus)
-            if shown.pieces:
-                self.within_matched = self.within_matched or text is not None
+            if shown.pieces and settings.within:
+                self._commons.note_within(text is not None)
         return self._matcher.search(text, seconds, shown.content.title) if text is not None else ((), None)
 
     def take_pictures(
@@ -46,11 +42,7 @@ class Searcher:
         try:
             pictures = self._reader.pictures(response, shown.content, marks, guarded)
         except Unreadable as failure:
-            log.warning("No picture of %s: %s", url, failure)
+            self._commons.warn(f"No picture of {url}: {failure}")
             return
         for match, picture in zip(matches, pictures, strict=True):
-            path = Path(self._settings.screenshots or "", f"{hit_id(url, self._keywords[match.keyword].text)}.png")
-            try:
-                path.write_bytes(picture)
-            except OSError as error:
-                raise LonginusError(f"Could not write {path}: {error.strerror}. Free some space, and resume.") from None
+            self._commons.keep_picture(f"{hit_id(url, self._keywords[match.keyword].text)}.png", picture)

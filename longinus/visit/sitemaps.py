@@ -26,7 +26,7 @@ def listed_pages(
 ) -> tuple[list[str], list[Step]]:
     """The `wanted` pages in the sitemaps of `url`'s site, and the sitemaps that could not be read whole."""
     usual = urls.split(url).origin + "/sitemap.xml"
-    named = fetcher.sitemaps(url, guarded)
+    named = fetcher.commons.sitemaps(url, guarded)
     waiting = deque((each, 0) for each in dict.fromkeys([*named, usual]))
     seen, pages, failures = {each for each, _ in waiting}, dict[str, None](), []
     while waiting:

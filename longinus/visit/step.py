@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from longinus import urls
@@ -32,7 +31,6 @@ class Trail:
     task: Task
     request: Request  # the next one
     seconds: float
-    on_start: Callable[[], None]
     steps: list[Step] = field(default_factory=list)
     storage: Storage | None = None
 
@@ -45,7 +43,6 @@ class Stepper:
     reader: PageReader
     searcher: Searcher
     names: Names
-    validators: Callable[[str], Mapping[str, str]]
     guarded: bool  # even a typed seed may not be private
 
     def step(self, trail: Trail, url: str) -> Step:
@@ -53,11 +50,11 @@ class Stepper:
         task, status, via = trail.task, None, self.fetcher.via
         welcome = task.seed is not None or any(self.gate.welcomes(url, scope, task.embedded) for scope in task.scopes)
         try:
-            asks = self.validators(url)
+            asks = self.fetcher.commons.validators(url) if self.settings.watch else {}
             request = trail.request._replace(
                 wanted=READABLE if welcome else {Format.DOCUMENT}, headers={**trail.request.headers, **asks}
             )
-            response, trail.seconds = self.fetcher.page(request, trail.seconds, trail.on_start)
+            response, trail.seconds = self.fetcher.page(request, trail.seconds, task.id)
             status = response.status
             if location := response.location:
                 same = trail.request if status in (307, 308) else Request(location, request.guarded)

@@ -9,7 +9,6 @@ from longinus.extract import walls
 from longinus.gate import scope_of
 from longinus.model import Reason, State
 from longinus.task import Origin, Step, Task, Visit
-from longinus.visit.ledger import Ledger
 from longinus.visit.step import Stepper, Trail
 from longinus.web import addresses, failures
 from longinus.web.client import Request
@@ -19,30 +18,21 @@ _WALLS = (walls.SIGN_IN.detail, walls.CONSENT.detail, walls.BOT_CHECK.detail)
 
 
 class Visitor:
-    def __init__(self, stepper: Stepper, ledger: Ledger) -> None:
-        self._stepper, self.ledger, self.pace = stepper, ledger, stepper.fetcher.pace
+    def __init__(self, stepper: Stepper) -> None:
+        self._stepper, self._commons = stepper, stepper.fetcher.commons
         self._settings, self._gate, self._names = stepper.settings, stepper.gate, stepper.names
 
     def visit(self, task: Task) -> Visit:
-        """The coordinator has booked the task's host. Raises only what must end the hunt."""
-        booked = [urls.split(task.url).host]
-
-        def unbook() -> None:
-            if booked:
-                self.pace.book(booked.pop(), -1)
-
-        try:
-            visits = []
-            for url in self._forms(task):
-                guarded = self._is_guarded(task, url)
-                trail = Trail(task, Request(self._names.address(url), guarded), self._settings.timeout, unbook)
-                self._follow(trail)
-                visits.append(Visit(task, url, _settled(trail.steps), guarded))
-                if not _nobody_there(trail.steps):
-                    return self._with_sitemaps(visits[-1])
-            return visits[0]
-        finally:
-            unbook()
+        """Raises only what must end the hunt."""
+        visits = []
+        for url in self._forms(task):
+            guarded = self._is_guarded(task, url)
+            trail = Trail(task, Request(self._names.address(url), guarded), self._settings.timeout)
+            self._follow(trail)
+            visits.append(Visit(task, url, _settled(trail.steps), guarded))
+            if not _nobody_there(trail.steps):
+                return self._with_sitemaps(visits[-1])
+        return visits[0]
 
     def _forms(self, task: Task) -> list[str]:
         forms = [task.url]
@@ -69,15 +59,14 @@ class Visitor:
                 if wall := walls.wall_at(url):
                     steps.append(Step(url, State.UNREAD, *wall))
                 return
-            with self.ledger.claim(url):
+            with self._commons.claim(url, bool(steps)) as was_read:
                 # A page that was sent on by script stands or falls by what it was sent to.
-                by_script = any(step.content for step in steps)
-                if not by_script and self.ledger.was_read(url, by_redirect=bool(steps)):
+                if was_read and not any(step.content for step in steps):
                     return
                 steps.append(step := self._stepper.step(trail, url))
                 if not step.redirect_to:
                     if step.was_read and not step.retry:
-                        self.ledger.note_read(url)
+                        self._commons.note_read(url, trail.task.id)
                     return
         steps[:] = [Step(steps[0].url, State.UNREAD, Reason.REDIRECT_LOOP, f"more than {MOST_REDIRECTS} redirects")]
 

@@ -86,14 +86,14 @@ class Jar:
         self._domains: dict[str, dict[Key, _Entry]] = {}
         self._changes: dict[Key, Cookie | None] = {}
         self._serials = itertools.count()
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
 
     def header(self, url: str) -> str | None:
         """The `Cookie` header for a request, as the latin-1 string that `http.client` sends."""
         if not self._domains or not (target := _target(url)):
             return None
         now = time.time()
-        with self._lock:
+        with self.lock:
             entries = [entry for entry in self._near(target.host) if _goes_to(entry.cookie, target, now)]
         entries.sort(key=lambda entry: (-len(entry.cookie.path), entry.serial))
         text = "; ".join(f"{c.name}={c.value}" if c.name else c.value for _, c in entries)
@@ -105,7 +105,7 @@ class Jar:
             return
         for header in set_cookie_headers:
             if cookie := _parse(header, target, time.time()):
-                with self._lock:
+                with self.lock:
                     if target.secure or not self._shadows_secure(cookie):
                         self.put(cookie)
 
@@ -115,11 +115,11 @@ class Jar:
         if cookie.expired(now):
             self.drop(cookie.key)
         elif well_formed(cookie):
-            with self._lock:
+            with self.lock:
                 self._store(cookie, now)
 
     def drop(self, key: Key) -> None:
-        with self._lock:
+        with self.lock:
             entries = self._domains.get(key[0], {})
             if entries.pop(key, None):
                 self._changed(key, None)
@@ -128,19 +128,19 @@ class Jar:
 
     def all(self) -> list[Cookie]:
         """Every live cookie, oldest first."""
-        with self._lock:
+        with self.lock:
             return _live([entry for entries in self._domains.values() for entry in entries.values()])
 
     def for_host(self, host: str) -> list[Cookie]:
         """Every live cookie that could go to this host or to another of its registered domain, oldest first."""
         host = host.lower().strip("[]")
-        with self._lock:
+        with self.lock:
             domains = [domain for domain in self._domains if _same_registration(domain, host)]
             return _live([entry for domain in domains for entry in self._domains[domain].values()])
 
     def take_changes(self) -> dict[Key, Cookie | None]:
         """What changed since the last call. None stands for a cookie that is gone."""
-        with self._lock:
+        with self.lock:
             changes, self._changes = self._changes, {}
         return changes
 

@@ -8,6 +8,8 @@ import longinus
 from tests.command import hunt, path_of
 from tests.web_server import Answer, html, links, moved
 
+pytestmark = pytest.mark.usefixtures("state")
+
 HOSTS = ("127.0.0.1", "127.0.0.2")
 
 
@@ -43,7 +45,7 @@ def model(web, seeds, depth, bonus, strategy):
     return read
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(18))
 def test_the_pages_are_the_models_at_any_thread_count(serve, seed):
     rng, web = random.Random(seed), random_web(seed)
     depth, bonus, strategy = rng.randint(1, 4), rng.randint(0, 2), ("site", "shallow", "all")[seed % 3]

@@ -30,13 +30,15 @@ def test_format(output, given, format):
     assert format_of(Settings(output=output, format=given)) == format
 
 
-@pytest.mark.parametrize("option", ["keywords_file", "cookies", "seeds", "from_warc", "warc", "watch"])
+@pytest.mark.parametrize("option", ["keywords_file", "cookies", "seeds", "from_warc", "warc"])
 def test_an_input_is_not_overwritten(option):
     with pytest.raises(ValueError, match="would overwrite"):
         check_output(Settings().changed({"output": "./a.csv", option: "a.csv"}), None)
 
 
 def test_a_save_or_another_name_of_an_input_is_not_overwritten():
+    with pytest.raises(ValueError, match="would overwrite"):
+        check_output(Settings(output="./new"), Path("new"))
     Path("old").write_bytes(b"SQLite format 3\0")
     Path("seeds").touch()
     os.link("seeds", "twin")

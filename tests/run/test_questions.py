@@ -34,13 +34,13 @@ def site(serve):
     return serve({path: page + FOOTER for path, page in PAGES.items()})
 
 
-def test_after_a_rebrand_and_again_without_the_network(site):
+def test_after_a_rebrand_and_again_without_the_network(site, state):
     expected = ["/accent", "/alt", "/app", "/link", "/text"]
-    assert hunt("Acme", site.url, *REBRAND, "--state", "s", "--keep-html").hits == expected
+    assert hunt("Acme", site.url, *REBRAND, "--state", state, "--keep-html").hits == expected
     site.close()
-    assert longinus("grep", "Acme", "s", *REBRAND, "--format", "jsonl").hits == expected
-    assert len(longinus("grep", "Acme", "s", "--format", "jsonl").hits) == 8  # the hunt's lens is not the save's
-    assert longinus("grep", "Acme", "s", "--within", "main", "--format", "jsonl").hits == ["/formerly", "/text"]
+    assert longinus("grep", "Acme", state, *REBRAND, "--format", "jsonl").hits == expected
+    assert len(longinus("grep", "Acme", state, "--format", "jsonl").hits) == 8  # the hunt's lens is not the save's
+    assert longinus("grep", "Acme", state, "--within", "main", "--format", "jsonl").hits == ["/formerly", "/text"]
 
 
 def test_a_selector_that_matches_nowhere_is_not_a_quiet_no(site):
@@ -53,13 +53,13 @@ def test_where_two_ideas_meet(site):
     assert (result.hits, result.lines("hit")[0]["keyword"]) == (["/formerly", "/text"], query)
 
 
-def test_pages_that_lack_a_notice(site):
+def test_pages_that_lack_a_notice(site, state):
     flags = ("privacy notice", site.url, "-L", "--render", "never")
-    result = longinus("hunt", *flags, "--state", "s")
+    result = longinus("hunt", *flags, "--state", state)
     # /app was not read whole, and so is not known to lack it.
     assert sorted(result.out.split()) == [site / path for path in ("", "accent", "alt", "link", "text")]
     assert result.status == 0 and "partial/not-rendered" in result.err
-    assert sorted(longinus("grep", "privacy notice", "s", "-L").out.split()) == sorted(result.out.split())
+    assert sorted(longinus("grep", "privacy notice", state, "-L").out.split()) == sorted(result.out.split())
     assert longinus("hunt", "Acme", site / "clean", "-L").status == 1
     assert longinus("hunt", *flags, "--expect-none").status == 1
 
@@ -74,14 +74,14 @@ def test_failing_a_build(site):
     assert status("Initech", site / "gone") == 1
 
 
-def test_a_report_for_a_colleague(site):
-    hunt("merger", site.url, "--state", "s", "--screenshots", "shots", "-o", "live.jsonl")
-    table = longinus("report", "s", "--format", "csv")
+def test_a_report_for_a_colleague(site, state):
+    hunt("merger", site.url, "--state", state, "--screenshots", "shots", "-o", "live.jsonl")
+    table = longinus("report", state, "--format", "csv")
     (row,) = csv.DictReader(io.StringIO(table.out))
     assert row["url"] == site / "text" and "by depth: 0: 1, 1: 7" in table.err
     picture = Path("shots", row["id"] + ".png").read_bytes()
     assert picture.startswith(b"\x89PNG") and struct.unpack(">I", picture[16:20]) == (1280,)
-    longinus("report", "s", "-o", "report.html", "--screenshots", "shots")
+    longinus("report", state, "-o", "report.html", "--screenshots", "shots")
     assert f"shots/{row['id']}.png" in Path("report.html").read_text()
 
 
@@ -94,11 +94,12 @@ def test_pictures_of_rendered_pages_and_documents(serve):
 
 class TestWatch:
     @pytest.fixture
-    def site(self, serve):
+    def site(self, serve, state):
+        self.watch = state
         return serve({"/": "Updated on Monday. A zebra was seen." + links("a", "b"), "/a": "zebra", "/b": "none"})
 
     def morning(self, site, *flags):
-        result = hunt("zebra", site.url, "--watch", "w", "--retries", 0, *flags)
+        result = hunt("zebra", site.url, "--watch", self.watch, "--retries", 0, *flags)
         news = {hit["url"].removeprefix(site.origin): hit["snippets"] for hit in result.lines("hit")}
         return news, [gone["url"].removeprefix(site.origin) for gone in result.lines("gone")], result.status
 
@@ -111,7 +112,7 @@ class TestWatch:
         site.pages["/b"] = "none"
         assert self.morning(site) == ({}, ["/b"], 1)
         assert self.morning(site) == ({}, [], 1)
-        assert longinus("report", "w", "--format", "jsonl").hits == ["/", "/a"]
+        assert longinus("report", self.watch, "--format", "jsonl").hits == ["/", "/a"]
 
     def test_an_outage_is_no_news(self, site):
         self.morning(site)
@@ -135,12 +136,12 @@ class TestWatch:
         site.pages = {"/": tagged("zebra" + links("app")), "/app": tagged(shell), "/api": Answer("none", "text/plain")}
         self.morning(site)
         site.pages["/api"] = Answer("zebra", "text/plain")
-        result = hunt("zebra", site.url, "--watch", "w")
+        result = hunt("zebra", site.url, "--watch", self.watch)
         assert (result.hits, result.page("/")["via"], result.page("/app")["via"]) == (["/app"], "cache", "browser")
-        assert longinus("grep", "zebra", "w", "--format", "jsonl").hits == ["/", "/app"]
+        assert longinus("grep", "zebra", self.watch, "--format", "jsonl").hits == ["/", "/app"]
 
     def test_it_refuses_another_hunts_file(self, site):
         self.morning(site)
-        hunt("zebra", site.url, "--state", "s")
-        assert "watch for 'zebra'" in hunt("okapi", site.url, "--watch", "w").err
-        assert "not a watch" in hunt("zebra", site.url, "--watch", "s").err
+        hunt("zebra", site.url, "--state", "other")
+        assert "watch for 'zebra'" in hunt("okapi", site.url, "--watch", self.watch).err
+        assert "not a watch" in hunt("zebra", site.url, "--watch", "other").err

@@ -84,7 +84,7 @@ def test_numbered_pages_and_ids(serve):
     assert not site.asked("/other")
 
 
-def test_a_long_chain_of_next_links_that_loops(serve):
+def test_a_long_chain_of_next_links_that_loops(serve, state):
     site = serve({f"/{n}": cards(f"p{n}", next=f"/{(n + 1) % 520}") for n in range(520)} | {"/": moved("/0")})
     items = scrape(recipe(site, next=".next"))
     assert [item.fields["name"] for item in items] == [f"p{n}" for n in range(520)]
@@ -97,7 +97,7 @@ def test_a_rendered_list(serve):
 
 
 @pytest.mark.parametrize("threads", [1, 8])
-def test_details_that_are_shared_moved_or_elsewhere(serve, threads):
+def test_details_that_are_shared_moved_or_elsewhere(serve, threads, state):
     other = serve({"/": sku("far")}, host="127.0.0.2")
     site = serve(
         {
@@ -119,7 +119,7 @@ def test_a_page_that_is_a_detail_first_and_a_list_later(serve):
     assert skus(scrape(recipe(site, next=".next", detail=DETAIL))) == [("b", "B"), ("c", "-")]
 
 
-def test_an_item_comes_out_whatever_becomes_of_its_detail(serve):
+def test_an_item_comes_out_whatever_becomes_of_its_detail(serve, state):
     names = ["down", "gone", "hidden", "loop", "ok", "sent", "skip", "text"]
     site = serve(
         {
@@ -138,7 +138,7 @@ def test_an_item_comes_out_whatever_becomes_of_its_detail(serve):
     assert not site.asked("/skip")
 
 
-def test_selectors_that_match_nothing_are_named(serve, caplog):
+def test_selectors_that_match_nothing_are_named(serve, caplog, state):
     site = serve({"/": cards("a", "b"), "/a": sku("1"), "/b": "none"})
     detail = {"follow": "a", "fields": {"sku": "#sku", "size": [".size"]}}
     list(scrape(recipe(site, next=".on", fields={"name": "a", "cost": ".cost"}, detail=detail)))
@@ -184,25 +184,25 @@ def test_stop_and_with(serve):
     assert unstarted.summary.pages["queued"] == 1
 
 
-def test_a_resume_fills_in_a_detail_that_had_failed(serve):
+def test_a_resume_fills_in_a_detail_that_had_failed(serve, state):
     site = serve({"/": cards("a", "b", "c"), "/a": Answer(status=500), "/b": sku("2"), "/c": Answer(status=500)})
-    before = {item.fields["name"]: item for item in scrape(recipe(site, detail=DETAIL), state="save", retries=0)}
+    before = {item.fields["name"]: item for item in scrape(recipe(site, detail=DETAIL), state=state, retries=0)}
     site.pages["/a"] = sku("1")
-    [again] = longinus("resume", "save").lines("item")
+    [again] = longinus("resume", state).lines("item")
     assert (again["id"], again["fields"]) == (before["a"].id, {"name": "a", "sku": "1"})
 
 
-def test_kill_and_resume(serve):
+def test_kill_and_resume(serve, state):
     reached = threading.Event()
     pages = {f"/{n}": cards(*(f"p{n}-{k}" for k in range(20)), next=f"/{n + 1}" * (n < 5)) for n in range(6)}
     pages |= {f"/p{n}-{k}": sku(f"p{n}-{k}") for n in range(6) for k in range(20)}
     site = serve(pages | {"/p4-9": lambda request: reached.set() or request.hang()})
     name = written(recipe(site, url=site / "0", next=".next", detail=DETAIL))
-    with subprocess.Popen([*LONGINUS, "scrape", name, "--state", "save", "-o", "out.jsonl", "--threads", "2"]) as run:
+    with subprocess.Popen([*LONGINUS, "scrape", name, "--state", state, "-o", "out.jsonl", "--threads", "2"]) as run:
         reached.wait(60)
         run.kill()
     site.pages = pages
-    longinus("resume", "save", "-o", "out.jsonl")
+    longinus("resume", state, "-o", "out.jsonl")
     lines = [json.loads(line) for line in Path("out.jsonl").read_text().splitlines() if line.endswith("}}")]
     items = {line["id"]: line["fields"] for line in lines if line["type"] == "item"}
     assert items == {item.id: item.fields for item in scrape(name)}

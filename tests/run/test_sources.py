@@ -18,7 +18,7 @@ def table(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
-def test_one_row_for_each_firm(serve):
+def test_one_row_for_each_firm(serve, state):
     yes = serve({"/": "zebra" + links("a"), "/a": "zebra"}, "127.0.0.2")
     no = serve({"/": "none"}, "127.0.0.3")
     blocked = serve({"/": Answer(status=403)}, "127.0.0.4")
@@ -36,7 +36,7 @@ def test_one_row_for_each_firm(serve):
     ]
     rows = "".join(f"Firm {n};Ohio;{url};t{n}\r\n" for n, url in enumerate(firms))
     Path("firms.csv").write_text(f"Our list\r\n\r\nName;state;Website;tag\r\n{rows}", "utf-16")
-    result = longinus("hunt", "zebra", "--seeds", "firms.csv", "--by", "seed", "--retries", 0, "--state", "s")
+    result = longinus("hunt", "zebra", "--seeds", "firms.csv", "--by", "seed", "--retries", 0, "--state", state)
     found = table(result.out)
     assert list(found[0]) == [
         "Name",
@@ -62,12 +62,12 @@ def test_one_row_for_each_firm(serve):
     ]
     assert [found[n]["final_url"] for n in (1, 4)] == [no.url, yes.url]
     assert [found[n]["reason"] for n in (2, 5)] == ["blocked", "network"]
-    assert table(longinus("report", "s", "--by", "seed").out) == found
-    assert [row["none"] for row in table(longinus("grep", "none", "s", "--by", "seed").out)][:3] == ["0", "1", ""]
-    assert longinus("report", "s", "--format", "jsonl").page("/a")["tag"] in ("t0", "t3", "t4")
+    assert table(longinus("report", state, "--by", "seed").out) == found
+    assert [row["none"] for row in table(longinus("grep", "none", state, "--by", "seed").out)][:3] == ["0", "1", ""]
+    assert longinus("report", state, "--format", "jsonl").page("/a")["tag"] in ("t0", "t3", "t4")
 
 
-def test_seeds_on_one_site_answer_for_their_own_pages(serve):
+def test_seeds_on_one_site_answer_for_their_own_pages(serve, state):
     site = serve({"/a": "zebra", "/b": "none"})
     with api.hunt("zebra", [site / "a", site / "b"], by="seed", depth=0) as hits:
         list(hits)
@@ -81,7 +81,7 @@ def test_a_stuck_site_does_not_starve_the_others(serve):
     assert len(hunt("zebra", stuck.url, *others, *flags).hits) == 6
 
 
-def test_max_pages_per_seed_picks_the_same_pages(serve):
+def test_max_pages_per_seed_picks_the_same_pages(serve, state):
     def answer(request):
         number = int(request.path[1:] or 0)
         if number in (2, 3):
@@ -100,7 +100,7 @@ def urlset(site, *paths, tag="url"):
     return f"<urlset>{entries}</urlset>" if tag == "url" else f"<sitemapindex>{entries}</sitemapindex>"
 
 
-def test_sitemaps(serve):
+def test_sitemaps(serve, state):
     site = serve({"/": "", "/a": "zebra", "/b": "zebra" + links("d"), "/c": "zebra", "/d": "zebra"})
     site.pages |= {
         "/robots.txt": Answer(f"Sitemap: {site / 'index.xml'}", "text/plain"),
@@ -154,11 +154,11 @@ def test_a_folder(folder):
     assert [hit.url for hit in api.hunt("zebra", folder / "docs/guide.html")] == [f"{folder.as_uri()}/docs/guide.html"]
 
 
-def test_a_folder_under_its_future_address_and_resumed(folder, serve):
+def test_a_folder_under_its_future_address_and_resumed(folder, serve, state):
     live = serve(lambda _: "giraffe")
     (folder / "index.html").write_text(html(links(live / "v2/docs/guide.html", live / "blog")))
-    first = hunt("-e", "zebra", "-e", "giraffe", "site", "--base", live / "v2", "--state", "s", "--max-pages", 1)
-    rest = longinus("resume", "s", "--format", "jsonl")
+    first = hunt("-e", "zebra", "-e", "giraffe", "site", "--base", live / "v2", "--state", state, "--max-pages", 1)
+    rest = longinus("resume", state, "--format", "jsonl")
     assert sorted(first.hits + rest.hits) == [f"/v2/{name}" for name in NAMES]
     assert rest.summary["complete"] and not live.requests
 

@@ -4,7 +4,6 @@ import json
 import socket
 import subprocess
 import threading
-import time
 from contextlib import closing, suppress
 
 import pytest
@@ -12,22 +11,15 @@ import redis
 
 from longinus import LonginusError
 from tests.command import LONGINUS, hunt, longinus
+from tests.servers import free_port, until
 from tests.sinks.sending import item, send, zebras
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 class Server:
     """It writes each entry to disk before it answers, so that what it took outlives kill -9."""
 
     def __init__(self, program, folder):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"redis://:hunter2@127.0.0.1:{self.port}/1?stream=hits"
         options = f"--bind 127.0.0.1 --port {self.port} --appendonly yes --appendfsync always --requirepass hunter2"
         self._command = [program, *options.split(), "--dir", folder]

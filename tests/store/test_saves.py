@@ -14,19 +14,9 @@ import longinus
 from longinus import Longinus, LonginusError, load_bot_from_save
 from tests.command import hunt
 from tests.command import longinus as command
-from tests.web_server import Answer, links
+from tests.web_server import Answer, links, tree
 
 RELEASED = Path(__file__).parent / "released"
-
-
-def tree(pages=40):
-    def answer(request):
-        if not request.path[1:].isdigit():
-            return Answer(status=404)
-        number = int(request.path[1:])
-        return "zebra giraffe " * (number % 2 == 0) + links(*range(number * 3 + 1, min(number * 3 + 4, pages)))
-
-    return answer
 
 
 def saved_bot(site, callback=longinus.write_to_file, **options):
@@ -79,11 +69,11 @@ def test_limits_are_exact_and_a_resume_goes_on(serve):
     assert sorted(path.name for path in Path().iterdir()) == ["out", "s"]
 
 
-def test_a_finished_hunt_tries_its_failures_again_with_its_cookies(serve):
+def test_a_finished_hunt_tries_its_failures_again_with_its_cookies(serve, state):
     site = serve({"/": Answer(links("a", "b"), headers={"Set-Cookie": "seen=1"}), "/a": Answer(status=500)})
-    assert hunt("zebra", site.url, "--state", "s", "--retries", 0).status == 3
+    assert hunt("zebra", site.url, "--state", state, "--retries", 0).status == 3
     site.pages["/a"] = lambda request: "zebra" * (request.headers["Cookie"] == "seen=1")
-    result = command("resume", "s", "--format", "jsonl")
+    result = command("resume", state, "--format", "jsonl")
     assert (result.ends, result.hits, result.summary["complete"]) == ({"/a": "read"}, ["/a"], True)
 
 
@@ -138,13 +128,13 @@ def test_only_restore_code_unpickles(serve):
     assert Path("ran").exists()
 
 
-def test_a_second_process_is_refused_but_may_read(serve):
-    with longinus.hunt("zebra", serve(tree()) / "0", state="s", saving_frequency=1) as hits:
+def test_a_second_process_is_refused_but_may_read(serve, state):
+    with longinus.hunt("zebra", serve(tree()) / "0", state=state, saving_frequency=1) as hits:
         next(hits), next(hits)
-        refused = command("resume", "s")
+        refused = command("resume", state)
         assert refused.status == 2 and "in use" in refused.err
         for arguments in (["report"], ["grep", "giraffe"]):
-            result = command(*arguments, "s", "--format", "jsonl")
+            result = command(*arguments, state, "--format", "jsonl")
             assert "/0" in result.hits and not result.summary["complete"]
         assert len(list(hits)) == 18
 

@@ -1,0 +1,37 @@
+"""Sets a hunt's workers up on a cluster."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from dataclasses import replace
+from importlib.util import find_spec
+
+from longinus.cluster.messages import Orders
+from longinus.crawl import Inbox, Workers
+from longinus.gate import Gate
+from longinus.model import LonginusError
+from longinus.visit.brief import Brief
+from longinus.visit.commons import Commons
+from longinus.web.client import Client
+
+
+def check_dask() -> None:
+    if not find_spec("distributed"):
+        install = 'In the checkout of Longinus, run: pip install ".[cluster]"'
+        raise LonginusError(f"--cluster needs Dask, which is not installed. {install}")
+
+
+def join(address: str, brief: Brief, client: Client, gate: Gate, commons: Commons, inbox: Inbox) -> Workers:
+    is_ours = "distributed" not in sys.modules
+    from longinus.cluster import workers
+
+    if is_ours:  # it would print a traceback for each connection that breaks, where we say what that means
+        logging.getLogger("distributed").handlers.clear()
+    # A worker needs none of these, and gets no secret that it does not need.
+    unsent = {"login": None, "state": None, "to": (), "keyword": (), "watch": brief.settings.watch and "kept"}
+    brief = replace(brief, settings=replace(brief.settings, **unsent))  # type: ignore[arg-type]
+    orders = Orders(brief, client.credentials, gate.signed_in)
+    return workers.Workers(
+        address, orders, client.jar, lambda name: getattr(gate if name == "filters" else commons, name), inbox
+    )

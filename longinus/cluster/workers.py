@@ -1,0 +1,205 @@
+"""The workers of a Dask cluster, as they join, leave and die.
+
+A visit is no Dask task: it must ask the coordinator for its turn at a host as it goes, and a worker's few task slots
+would idle on the network. So each worker gets a plugin, and messages pass by `Client.run`.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import pickle
+import pkgutil
+import threading
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from distributed import Client
+
+from longinus.cluster import crew
+from longinus.cluster.link import Link
+from longinus.cluster.messages import Call, Cookies, Leave, Message, Orders, Unfit
+from longinus.crawl import Inbox
+from longinus.model import VERSION, LonginusError, Reason, State
+from longinus.task import Step, Task, Visit
+from longinus.threads import Threads
+from longinus.web.cookies import Jar
+
+_CONNECT_SECONDS = 5
+_SILENT_SECONDS = 30  # after which a worker or the scheduler is taken to be dead
+_FIRST_WORKER_SECONDS, _NEXT_WORKER_SECONDS = 10, 60
+_MOST_DEATHS = 4  # of workers that had one page, before it is taken to be what kills them
+
+log = logging.getLogger("longinus")
+
+
+class Workers:
+    """`method` gives what a worker may call, by name. All but `size`, `start` and `close` run on one event loop."""
+
+    def __init__(
+        self, address: str, orders: Orders, jar: Jar, method: Callable[[str], Callable[..., Any]], inbox: Inbox
+    ) -> None:
+        self._address, self._jar, self._method, self._inbox = address, jar, method, inbox
+        self._orders, self._each = pickle.dumps(orders, 5), orders.brief.settings.threads
+        self._links: dict[str, Link] = {}  # by the worker's address
+        self._employments: dict[str, asyncio.Task[None]] = {}
+        self._unfit: dict[str, str] = {}
+        self._deaths = Counter[int]()  # by task
+        self._lock, self._threads = threading.Lock(), Threads("longinus-calls")
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=asyncio.run, args=(self._run(),), name="longinus-cluster", daemon=True)
+        self._thread.start()
+
+    @property
+    def size(self) -> int:
+        return len(self._links) * self._each
+
+    def start(self, task: Task) -> None:
+        with self._lock:
+            if link := min(self._links.values(), key=lambda link: len(link.tasks), default=None):
+                link.tasks[task.id] = task
+                link.outgoing.put(task)
+            else:
+                self._inbox.put(Visit(task, task.url, (), False))
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join(1.5)
+        self._threads.close()
+
+    async def _run(self) -> None:
+        try:
+            self._client = await self._connect()
+            try:
+                await self._follow_the_workers()
+            finally:
+                for employment in self._employments.values():
+                    employment.cancel()
+                await asyncio.gather(*self._employments.values(), return_exceptions=True)
+                await self._client.close(timeout=1)
+        except BaseException as error:
+            self._inbox.put(error)
+
+    async def _connect(self) -> Any:
+        try:
+            options = {"asynchronous": True, "set_as_default": False, "timeout": _CONNECT_SECONDS, "name": "longinus"}
+            client = Client(self._address, **options)  # type: ignore[no-untyped-call]
+            return await asyncio.wait_for(client, 2 * _CONNECT_SECONDS)
+        except Exception as error:
+            why = "nothing answers there" if isinstance(error, OSError | asyncio.TimeoutError) else str(error)
+            raise LonginusError(
+                f"There is no Dask scheduler at {self._address}: {why}. Check the address, or start one with "
+                "`dask scheduler`."
+            ) from None
+
+    async def _follow_the_workers(self) -> None:
+        staffed_at, patience, told = time.monotonic(), _FIRST_WORKER_SECONDS, False
+        while not self._closed.is_set():
+            present = await self._present()
+            self._unfit = {worker: why for worker, why in self._unfit.items() if worker in present}
+            self._employments = {worker: each for worker, each in self._employments.items() if not each.done()}
+            for worker in present - self._employments.keys() - self._unfit.keys():
+                self._employments[worker] = asyncio.create_task(self._employ(worker))
+            if present and present <= self._unfit.keys():
+                worker, why = next(iter(self._unfit.items()))
+                raise LonginusError(f"No worker of {self._address} can read pages. {worker}: {why}")
+            idle = time.monotonic() - staffed_at
+            if self._links:
+                staffed_at, patience, told = time.monotonic(), _NEXT_WORKER_SECONDS, False
+            elif idle > patience + _SILENT_SECONDS * bool(present):
+                raise LonginusError(f"The cluster has no workers. Start one with `dask worker {self._address}`.")
+            elif idle > 1 and not present and not told:
+                log.warning("The cluster has no workers. Waiting %d s for one to join.", patience)
+                told = True
+            for _ in range(10):
+                await asyncio.sleep(0.05 * (not self._closed.is_set()))
+
+    async def _present(self) -> set[str]:
+        try:
+            return set(await asyncio.wait_for(self._client.nthreads(), _SILENT_SECONDS))
+        except Exception:
+            raise LonginusError(
+                f"The Dask scheduler at {self._address} is gone. Start it again; a hunt with --state can be resumed."
+            ) from None
+
+    async def _on(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
+        answers = await asyncio.wait_for(self._client.run(function, *arguments, workers=[worker]), _SILENT_SECONDS)
+        return answers[worker]
+
+    async def _employ(self, worker: str) -> None:
+        name = f"longinus-{uuid.uuid4().hex}"
+        try:
+            why = await self._other_version(worker) or await self._on(worker, crew.hire, name, self._orders)
+            why = why or await self._work_with(worker, name)
+        except (OSError, asyncio.TimeoutError, KeyError):  # it is gone, or has forgotten us
+            why = None
+        except Exception as error:
+            why = f"It failed with {error!r}."
+        finally:
+            with suppress(Exception):
+                await asyncio.wait_for(self._on(worker, crew.dismiss, name), 0.5)
+        if why:
+            self._unfit[worker] = why
+            if len(self._unfit) < len(self._employments | self._unfit):  # else it is said in the error
+                log.warning("Going on without the worker %s. %s", worker, why)
+
+    async def _other_version(self, worker: str) -> str | None:
+        """Asked with a function of the standard library, which any worker has."""
+        try:
+            version = await self._on(worker, pkgutil.resolve_name, "longinus:VERSION")
+        except (ImportError, AttributeError) as error:
+            return f"It cannot import Longinus ({error}). Install version {VERSION} there, and restart it."
+        advice = "Install the same version on both, and restart the worker"
+        return None if version == VERSION else f"It has Longinus {version}, and this is {VERSION}. {advice}."
+
+    async def _work_with(self, worker: str, name: str) -> str:
+        """Until it raises, or the worker says why it is unfit."""
+        link, died = Link(self._method, self._threads, self._inbox), True
+        link.outgoing.put(Cookies({cookie.key: cookie for cookie in self._jar.all()}))
+        with self._lock:
+            self._links[worker] = link
+        self._inbox.put(None)
+        both_ways = [asyncio.create_task(way(worker, name, link)) for way in (self._deliver, self._collect)]
+        try:
+            why, died = await next(asyncio.as_completed(both_ways)), False
+            return why
+        finally:
+            for way in both_ways:
+                way.cancel()
+            with self._lock:
+                del self._links[worker]
+            link.close()
+            if died and link.tasks and not self._closed.is_set():
+                log.warning("The worker %s is gone. Its pages go to the others.", worker)
+            for task in link.tasks.values():
+                self._inbox.put(self._unvisited(task, died))
+
+    async def _deliver(self, worker: str, name: str, link: Link) -> str:
+        while True:
+            await self._on(worker, crew.longinus_deliver, name, await link.outgoing.take())
+
+    async def _collect(self, worker: str, name: str, link: Link) -> str:
+        while True:
+            messages: list[Message] = pickle.loads(await self._on(worker, crew.longinus_collect, name))
+            for message in messages:
+                if isinstance(message, Unfit):
+                    return message.why
+                if isinstance(message, Call | Leave):
+                    link.serve(message)
+                elif isinstance(message, Cookies):
+                    message.apply(self._jar)
+                    for each in self._links.values():
+                        each.outgoing.put(message)
+                elif isinstance(message, Visit):
+                    del link.tasks[message.task.id]
+                    self._inbox.put(message)
+
+    def _unvisited(self, task: Task, died: bool) -> Visit:
+        """A visit without steps leaves its page in the queue."""
+        self._deaths[task.id] += died
+        crash = Step(task.url, State.UNREAD, Reason.CRASH, f"{_MOST_DEATHS} workers died while they had it")
+        return Visit(task, task.url, (crash,) if self._deaths[task.id] >= _MOST_DEATHS else (), False)

@@ -1,0 +1,163 @@
+"""What only a server can do to a save. The tests that take the `state` fixture run on it too."""
+
+import json
+import subprocess
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import longinus
+from longinus import Longinus, LonginusError, load_bot_from_save
+from longinus.store.database import Database
+from longinus.store.place import place_of
+from longinus.store.postgres import dialect
+from tests.command import LONGINUS, hunt
+from tests.command import longinus as command
+from tests.servers import PASSWORD, Postgres, free_port, until
+from tests.web_server import Answer, links, tree
+
+EVEN = sorted(f"/{number}" for number in range(0, 40, 2))
+
+
+@pytest.fixture
+def own_postgres(postgres):
+    with closing(Postgres()) as server:
+        yield server
+
+
+def test_it_makes_its_database_and_every_command_reads_it(serve, postgres):
+    site, save = serve(tree()), postgres.url("made_by_us")
+    stopped = hunt("zebra", site / "0", "--state", save, "--keep-html", "--max-pages", 9)
+    assert f"longinus resume postgresql://owner@127.0.0.1:{postgres.port}/made_by_us" in stopped.err
+    assert "exists already" in hunt("zebra", site / "0", "--state", save).err
+    assert sorted(stopped.hits + command("resume", save, "--format", "jsonl").hits) == EVEN
+    assert command("report", save, "--format", "jsonl").hits == EVEN
+    assert command("grep", "giraffe", save, "--format", "jsonl").hits == EVEN
+    assert command("grep", "giraffe", save, "-m", 2, "--format", "jsonl").summary["complete"] is False
+    assert command("grep", "giraffe", save, "-o", "report.html").status == command("export", save, "mirror").status == 0
+    assert "20 hits on 20 pages" in Path("report.html").read_text("utf-8")
+    assert len(list(Path("mirror").rglob("*.html"))) == 41
+    assert postgres.sql("SELECT count(fetched) FROM pages", save) == [(40,)]
+    assert PASSWORD not in str(postgres.sql("SELECT * FROM meta", save)) + Path("report.html").read_text("utf-8")
+
+
+def test_a_bot_and_its_code(serve, postgres):
+    bot = Longinus("scout")
+    bot.setup(depth=9, state=(save := postgres.new_save()), max_pages=5)
+    bot.set_url(serve(tree()) / "0")
+    bot.set_filter(lambda url: url.endswith("/38"))
+    bot.start("zebra")
+    assert bot.save_path is None and PASSWORD not in repr(vars(bot))
+    assert load_bot_from_save(save).start().hits == 19
+
+
+def test_nul_and_long_urls(serve, postgres):
+    long = "/p?" + "".join(f"{number * 7919 % 10007:x}" for number in range(2000))
+    site, save = (
+        serve({"/": links(long), "/p": Answer('["a\\u0000b \u2400 zebra"]', "application/json")}),
+        postgres.new_save(),
+    )
+    site.pages["/"] += '<a href="http://' + long[3:] + '.test/">far</a>'
+    assert hunt("zebra", site.url, "--watch", save, "--strategy", "all").hits == [long]
+    with closing(Database.resume(place_of(save))) as database:
+        database.put("texts", 99, text := "a\0b \u2400 \ufdd0\u2400", None, None)
+        assert database.one("SELECT text FROM texts WHERE url_id = 99") == text
+
+
+@settings(derandomize=True, database=None)
+@given(st.text("\0\u2400\ufdd0\na"))
+def test_any_text_comes_back(text):
+    assert "\0" not in dialect.stored([text])[0] and dialect.loaded(dialect.stored([text])) == (text,)
+
+
+def test_a_hunt_outlives_crashes_of_the_server(serve, own_postgres, caplog):
+    found = []
+    with longinus.hunt("zebra", serve(tree()) / "0", state=own_postgres.url(), saving_frequency=7) as hits:
+        for hit in hits:
+            found.append(hit.url)
+            if len(found) in (2, 11):
+                own_postgres.crash()
+                threading.Timer(0.3, own_postgres.start).start()
+    assert len(found) == len(set(found)) == hits.summary.hits == 20 and hits.summary.complete
+    assert own_postgres.sql("SELECT count(*), count(DISTINCT url), count(plaintext) FROM pages") == [(40, 40, 40)]
+    assert caplog.text.count("Lost the connection") == 2 and PASSWORD not in caplog.text
+
+
+def test_a_long_outage_ends_the_hunt_and_it_resumes(serve, own_postgres, monkeypatch):
+    monkeypatch.setenv("LONGINUS_DATABASE_PATIENCE", "0.5")
+    save, found = own_postgres.url(), set()
+    with pytest.raises(LonginusError, match="longinus resume postgresql://owner@"):
+        for hit in longinus.hunt("zebra", serve(tree()) / "0", state=save, saving_frequency=3):
+            found.add(hit.url)
+            if len(found) == 5:
+                own_postgres.crash()
+    own_postgres.start()
+    resumed = command("resume", save, "--format", "jsonl")
+    assert len(found | {hit["url"] for hit in resumed.lines("hit")}) == resumed.summary["hits"] == 20
+
+
+def test_a_hunt_that_was_cut_off_does_not_write_over_another(postgres):
+    place = place_of(postgres.new_save())
+    with closing(Database.create(place, lambda _: None)) as first:
+        first.set("by", "first")
+        postgres.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'longinus'")
+        with closing(Database.resume(place)) as second:
+            second.save()
+        with pytest.raises(LonginusError, match="changed while"):
+            first.save()
+
+
+def test_half_a_page_is_not_saved(postgres):
+    with closing(Database.create(place_of(postgres.new_save()), lambda _: None)) as database:
+        database.set("whole", 1)
+        with pytest.raises(KeyboardInterrupt), database.whole_or_nothing():
+            database.set("half", 1)
+            raise KeyboardInterrupt
+        database.save()
+        assert (database.get("whole"), database.get("half")) == (1, None)
+
+
+def test_kill_9(serve, postgres):
+    pages, save = tree(120), postgres.new_save()
+    site = serve(lambda request: request.hang() if request.path == "/119" else pages(request))
+    with subprocess.Popen([*LONGINUS, "hunt", "zebra", site / "0", "--state", save, "-o", "out.jsonl"]) as process:
+        until(lambda: site.asked("/119"))
+        process.kill()
+    site.pages = pages
+    command("resume", save, "-o", "out.jsonl")
+    lines = list(map(json.loads, Path("out.jsonl").read_text().splitlines()))
+    assert len({line["id"] for line in lines if line["type"] == "hit"}) == lines[-1]["hits"] == 60
+
+
+@pytest.mark.parametrize(
+    ("url", "message"),
+    [
+        ("postgresql://owner:hunter2@127.0.0.1:{closed}/a", "Check that the server runs"),
+        ("postgresql://owner:hunter22@127.0.0.1:{port}/a", "password authentication failed"),
+        ("postgresql://127.0.0.1:{port}/a?user=nobody&password=hunter2", "password authentication failed"),
+        ("postgresql://owner:a@hunter2@127.0.0.1:{port}/a", "%40"),
+        ("postgresql://owner:hunter2/a@127.0.0.1:{port}/a", "%2F"),
+        ("postgresql://owner:hunter2%zz@127.0.0.1:{port}/a", "%25"),
+        ("postgresql://owner:hunter2@127.0.0.1:{port}/a?colour=red", "Check its parameters"),
+        ("mysql://owner:hunter2@127.0.0.1:{port}/a", "postgresql://user@host/database"),
+    ],
+)
+def test_errors_say_what_to_do_and_never_the_password(serve, postgres, url, message):
+    site, url = serve({}), url.format(port=postgres.port, closed=free_port())
+    for result in (hunt("zebra", site.url, "--state", url), command("report", url)):
+        assert (result.status, message in result.err, PASSWORD in result.err) == (2, True, False), result.err
+    assert not site.requests
+
+
+def test_what_is_not_ours_is_left_alone(serve, postgres):
+    url = serve(tree(3)) / "0"
+    postgres.sql(f"CREATE USER guest PASSWORD '{PASSWORD}'; CREATE SCHEMA shop; CREATE TABLE shop.items (a int)")
+    assert "createdb" in hunt("zebra", url, "--state", postgres.url("new", "guest")).err
+    assert "Ask for that right" in hunt("zebra", url, "--state", postgres.url(user="guest") + "?schema=mine").err
+    assert "has a table items already" in hunt("zebra", url, "--state", postgres.url() + "?schema=shop").err
+    for missing in (postgres.url("new"), postgres.url() + "?schema=shop"):
+        assert "There is no saved hunt" in command("resume", missing).err
