@@ -17,8 +17,14 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.dev browser
-	$(BIN)/python -m benchmarks.speed
+bench: .venv/.dev .cache/peers/.installed browser
+	$(BIN)/python -m benchmarks.speed --chart results/speed.svg
+	$(BIN)/python -m benchmarks.scale screening
+
+.cache/peers/.installed: benchmarks/peers/requirements.txt | $(BIN)/pip
+	$(PYTHON) -m venv .cache/peers
+	.cache/peers/bin/pip install --quiet --requirement $<
+	@touch $@
 
 test-opensearch: .venv/.dev
 	bash tests/sinks/opensearch.sh

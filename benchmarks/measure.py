@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, TimeoutError
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ LONGINUS = [sys.executable, "-m", "longinus"]
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu: float  # seconds, of the whole machine less this process and its servers: so nothing else may run
     out: str
     samples: list[tuple[int, float]]  # bytes of output so far, and memory in MB
 
@@ -33,29 +35,37 @@ class Run:
 def run(*command: object, limit: float = 3600) -> Run:
     samples = []
     with tempfile.TemporaryFile("w+", encoding="utf-8") as out:
-        started = time.monotonic()
-        process = psutil.Popen(list(map(str, command)), stdout=out)
+        started, cpu = time.monotonic(), _cpu_of_others(helpers := psutil.Process().children())
+        process = subprocess.Popen(list(map(str, command)), stdout=out)
+        ended = ThreadPoolExecutor(1).submit(process.wait)  # a wait with a timeout would poll
         while True:
-            with contextlib.suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
-                process.wait(0.1 if len(samples) < 5 else 0.5)
+            with contextlib.suppress(TimeoutError):
+                ended.result(0.1 if len(samples) < 5 else 0.5)
                 break
-            samples.append((out.tell(), _memory(process)))
+            samples.append((out.tell(), _memory(process.pid)))
             if time.monotonic() - started > limit:
                 process.kill()
                 raise TimeoutError(f"{command} took more than {limit} s")
         seconds = time.monotonic() - started
         out.seek(0)
-        return Run(seconds, out.read(), samples or [(0, 0)])
+        return Run(seconds, _cpu_of_others(helpers) - cpu, out.read(), samples or [(0, 0)])
 
 
 def longinus(*arguments: object, limit: float = 3600) -> Run:
     return run(*LONGINUS, *arguments, "--format", "jsonl", "--quiet", limit=limit)
 
 
-def _memory(process: psutil.Process) -> float:
+def _cpu_of_others(helpers: list[psutil.Process]) -> float:
+    machine = psutil.cpu_times()
+    ours = sum(sum(each.cpu_times()[:2]) for each in (psutil.Process(), *helpers))
+    return machine.user + machine.nice + machine.system - ours
+
+
+def _memory(pid: int) -> float:
     """Proportional set size, so that pages shared between a browser's processes count once."""
     total = 0
     with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
         for each in (process, *process.children(recursive=True)):
             with contextlib.suppress(psutil.Error):
                 info = each.memory_full_info()

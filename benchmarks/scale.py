@@ -8,9 +8,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measure import LONGINUS, longinus, run
-from benchmarks.sites import WORD, Server
+from benchmarks.sites import MANUALS, WORD, Server, firm_fate, firm_host
 
-MANUALS = {"vacuum": "/usr/share/doc/postgresql-doc-15/html", "deprecated": "/usr/share/doc/python3.11/html"}
+FIRMS = 500
 
 
 def memory() -> None:
@@ -53,5 +53,25 @@ def order() -> None:
         print(f"| {keyword} | {pages:,} | {whole['hits']} | {early[0]} | {early[1]} |")
 
 
+def screening() -> None:
+    """500 sites, a tenth of them dead, slow or moved. Every row must be right."""
+    with Server("firms", FIRMS) as server, tempfile.TemporaryDirectory() as folder:
+        sheet = Path(folder, "firms.csv")
+        sheet.write_text("firm,url\n" + "".join(f"{n},http://{firm_host(n)}:{server.port}/\n" for n in range(FIRMS)))
+        result = longinus("hunt", WORD, "--seeds", sheet, "--by", "seed")
+    rows = result.lines("seed")
+    right = sum(row == row | _expected_row(number, server.port) for number, row in enumerate(rows))
+    print(f"{FIRMS} sites: {right} rows right, in {result.seconds:.1f} s and {result.peak_mb:.0f} MB")
+    if right != FIRMS:
+        sys.exit("Some rows are wrong.")
+
+
+def _expected_row(number: int, port: int) -> dict[str, object]:
+    if firm_fate(number) == "dead":
+        return {"firm": str(number), "state": "unread", "reason": "network", "pages": 0, "complete": False, WORD: None}
+    final = f"http://{firm_host(number + FIRMS * (firm_fate(number) == 'moved'))}:{port}/"
+    return {"firm": str(number), "final_url": final, "pages": 6, "complete": True, WORD: 2 * (number % 3 == 0)}
+
+
 if __name__ == "__main__":
-    {"memory": memory, "grep": grep, "order": order}[sys.argv[1]]()
+    {"memory": memory, "grep": grep, "order": order, "screening": screening}[sys.argv[1]]()

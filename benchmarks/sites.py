@@ -14,6 +14,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 WORD = "periwinkle"
+MANUALS = {"vacuum": "/usr/share/doc/postgresql-doc-15/html", "deprecated": "/usr/share/doc/python3.11/html"}
+SLOW_HOSTS = 16
 _WORDS = "amber basket candle district engine feather granite island journey kettle ladder mountain".split()
 _DRAW = """async function draw() {
   const page = await (await fetch("/data" + location.pathname)).json();
@@ -72,6 +74,10 @@ def numbered(kind: str, pages: int) -> Site:
         return page._replace(delay=0.01 * (kind == "mixed"))
 
     return site
+
+
+def delayed(site: Site, seconds: float) -> Site:
+    return lambda host, path: (reply := site(host, path))._replace(delay=reply.delay + seconds)
 
 
 def folder(root: str) -> Site:
@@ -157,17 +163,18 @@ class Server:
 
 def main(kind: str, argument: str, port: str) -> None:
     hosts = ["127.0.0.1"]
-    if kind == "firms":
+    if kind == "folder":
+        site = folder(argument)
+    elif kind == "firms":
         count = int(argument)
         hosts = [firm_host(n + count) for n in range(count) if firm_fate(n) == "moved"]
-        hosts += [firm_host(n) for n in range(count) if firm_fate(n) != "dead"]
-    site = (
-        folder(argument)
-        if kind == "folder"
-        else firms(int(argument))
-        if kind == "firms"
-        else numbered(kind, int(argument))
-    )
+        site, hosts = firms(count), hosts + [firm_host(n) for n in range(count) if firm_fate(n) != "dead"]
+    elif kind == "remote":
+        site = delayed(numbered("app", int(argument)), 0.1)
+    elif kind == "slow-hosts":
+        site, hosts = delayed(numbered("static", int(argument)), 0.5), [firm_host(n) for n in range(SLOW_HOSTS)]
+    else:
+        site = numbered(kind, int(argument))
     asyncio.run(_serve(site, hosts, int(port)))
 
 

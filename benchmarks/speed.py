@@ -1,70 +1,100 @@
-"""300 client-rendered pages, beside the design of Longinus 1.1. Then 500 sites, of which every row must be right."""
+"""Longinus beside its peers, one at a time on the same sites. python -m benchmarks.speed [SITE...]"""
 
 from __future__ import annotations
 
 import argparse
-import statistics
+import os
 import sys
-import tempfile
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
+from benchmarks.chart import write_chart
 from benchmarks.measure import Run, longinus, run
-from benchmarks.sites import WORD, Server, firm_fate, firm_host
+from benchmarks.sites import MANUALS, WORD, Server
+from longinus.browser.find import find_browser
 
-PAGES = 300
-FIRMS = 500
+PEERS_PYTHON = Path(".cache/peers/bin/python")
+_RIVALS = ("Scrapy", "Crawlee")
 
 
-def rendered(kind: str, repeats: int) -> None:
-    runs: dict[str, list[Run]] = {"1.1's design": [], "Longinus": []}
-    with Server(kind, PAGES) as server:
+class Race(NamedTuple):
+    title: str
+    site: tuple[str, int | str]
+    keyword: str = WORD
+    rendered: bool = True
+    others: tuple[str, ...] = ()
+
+
+RACES = {
+    "app": Race("App, 300 pages", ("app", 300), others=("1.1's design",)),
+    "modern": Race("Modern app, 300 pages", ("modern", 300)),
+    "python": Race("Python's manual, rendered", ("folder", MANUALS["deprecated"]), "deprecated"),
+    "postgres": Race("PostgreSQL's manual, static", ("folder", MANUALS["vacuum"]), "vacuum", False, ("Bare loop",)),
+    "remote": Race("App with 100 ms of latency", ("remote", 300)),
+}
+
+
+def _crawl(name: str, race: Race, url: str) -> Run:
+    if name == "Longinus":
+        return longinus("hunt", race.keyword, url, limit=900)
+    if name in _RIVALS:
+        browser = [find_browser().browser] * race.rendered
+        return run(PEERS_PYTHON, "-m", f"benchmarks.peers.in_{name.lower()}", race.keyword, url, *browser, limit=900)
+    module = {"1.1's design": "version_1", "Bare loop": "bare_loop"}[name]
+    return run(sys.executable, "-m", f"benchmarks.peers.{module}", race.keyword, url, limit=900)
+
+
+def _pages(one: Run) -> int:
+    return sum(page.get("state", "read") == "read" for page in one.lines("page"))
+
+
+def _hits(one: Run) -> set[str]:
+    return {hit["url"] for hit in one.lines("hit")}
+
+
+def _span(values: list[int]) -> str:
+    return " to ".join(f"{value:,}" for value in sorted({min(values), max(values)}))
+
+
+def measure(race: Race, repeats: int) -> dict[str, float]:
+    """Prints the race's table, and gives each crawler's pages a second."""
+    runs: dict[str, list[Run]] = {name: [] for name in ("Longinus", *_RIVALS, *race.others)}
+    with Server(*race.site) as server:
         for _ in range(repeats):
-            runs["1.1's design"].append(run(sys.executable, "-m", "benchmarks.baseline", WORD, server.url, limit=600))
-            runs["Longinus"].append(longinus("hunt", WORD, server.url))
-    expected = {server.url[:-1] + str(number) for number in range(0, PAGES, 10)}
-    print(f"| `{kind}`, {PAGES} pages | Seconds | Pages a second | Peak memory, MB | Hits |\n|---|---|---|---|---|")
-    rates = []
+            for name, each in runs.items():
+                each.append(_crawl(name, race, server.url))
+    print(f"### {race.title}\n\n| | Pages a second | Seconds | Pages | Hits | CPU seconds | Peak MB |\n{'|---' * 7}|")
+    rates = {name: median(_pages(one) / one.seconds for one in each) for name, each in runs.items()}
     for name, each in runs.items():
-        rates.append(statistics.median(len(one.lines("page")) / one.seconds for one in each))
-        right = all({hit["url"] for hit in one.lines("hit")} == expected for one in each)
-        seconds, memory = (
-            ", ".join(f"{one.seconds:.1f}" for one in each),
-            statistics.median(one.peak_mb for one in each),
-        )
-        print(
-            f"| {name} | {seconds} | {rates[-1]:.1f} | {memory:.0f} | {f'all {len(expected)}' if right else 'WRONG'} |"
-        )
-        if name == "Longinus" and not right:
-            sys.exit("Longinus did not find the hits that the site has.")
-    print(f"\nRatio: {rates[1] / rates[0]:.1f}\n", flush=True)
-
-
-def screening() -> None:
-    with Server("firms", FIRMS) as server, tempfile.TemporaryDirectory() as folder:
-        sheet = Path(folder, "firms.csv")
-        sheet.write_text("firm,url\n" + "".join(f"{n},http://{firm_host(n)}:{server.port}/\n" for n in range(FIRMS)))
-        result = longinus("hunt", WORD, "--seeds", sheet, "--by", "seed")
-    rows = result.lines("seed")
-    right = sum(row == row | _expected_row(number, server.port) for number, row in enumerate(rows))
-    print(f"{FIRMS} sites: {right} rows right, in {result.seconds:.1f} s and {result.peak_mb:.0f} MB")
-    if right != FIRMS:
-        sys.exit("Some rows are wrong.")
-
-
-def _expected_row(number: int, port: int) -> dict[str, object]:
-    if firm_fate(number) == "dead":
-        return {"firm": str(number), "state": "unread", "reason": "network", "pages": 0, "complete": False, WORD: None}
-    final = f"http://{firm_host(number + FIRMS * (firm_fate(number) == 'moved'))}:{port}/"
-    return {"firm": str(number), "final_url": final, "pages": 6, "complete": True, WORD: 2 * (number % 3 == 0)}
+        cells = [name, f"{rates[name]:.1f}", ", ".join(f"{one.seconds:.1f}" for one in each)]
+        cells += [_span([_pages(one) for one in each]), _span([len(_hits(one)) for one in each])]
+        cells += [f"{median(one.cpu for one in each):.1f}", f"{median(one.peak_mb for one in each):.0f}"]
+        print(f"| {' | '.join(cells)} |")
+    ratios = {"the faster peer": max(rates[name] for name in _RIVALS)} | {name: rates[name] for name in race.others}
+    print("\nRatio " + "; ".join(f"to {name}: {rates['Longinus'] / rate:.2f}" for name, rate in ratios.items()) + ".\n")
+    found = set().union(*(_hits(one) for each in runs.values() for one in each))
+    if missed := set().union(*(found - _hits(one) for one in runs["Longinus"])):
+        sys.exit(f"Longinus missed {sorted(missed)}")
+    sys.stdout.flush()
+    return rates
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["app", "firms"], help="app, modern, firms")
+    parser.add_argument("sites", nargs="*", default=list(RACES), help=", ".join(RACES))
     parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    for part in arguments.parts:
-        screening() if part == "firms" else rendered(part, arguments.repeats)
+    parser.add_argument("--chart", type=Path, help="write an SVG there")
+    arguments, rates = parser.parse_args(), {}
+    os.environ["no_proxy"] = "*"
+    for race in (RACES[name] for name in arguments.sites):
+        if race.site[0] == "folder" and not Path(str(race.site[1])).is_dir():
+            print(f"Left out: {race.title}. On Debian 12: apt install python3.11-doc postgresql-doc-15\n")
+        else:
+            measured = measure(race, arguments.repeats)
+            rates[race.title] = {name: measured[name] for name in ("Longinus", *_RIVALS)}
+    if arguments.chart:
+        write_chart(arguments.chart, rates)
 
 
 if __name__ == "__main__":

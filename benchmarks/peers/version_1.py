@@ -1,6 +1,6 @@
 """The design of Longinus 1.1: four Selenium drivers, each of which loads a page, sleeps 500 ms and parses it.
 
-python -m benchmarks.baseline KEYWORD URL
+python -m benchmarks.peers.version_1 KEYWORD URL
 """
 
 from __future__ import annotations
