@@ -78,7 +78,7 @@ class Pool:
 
         def kind() -> Kind:
             """Asked again while we wait for a tab, since other pages are teaching us meanwhile."""
-            return Kind(site, careful.virtual and (probe or habits.trips < 0.35), job.proxy)
+            return Kind(site, careful.virtual and (probe or habits.trips < 0.35), job.proxy, bool(job.marks))
 
         try:
             while True:

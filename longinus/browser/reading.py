@@ -18,6 +18,7 @@ from longinus.model import Gap, Reason
 from longinus.settings import Settings
 
 _VIRTUAL_SECONDS = 2.0  # of real time, after which virtual time is taken to be stuck
+_BYTES_A_SECOND = 50_000  # a large page takes longer in either time, and is given this much more
 _STUCK_SECONDS = 2.0  # a foreign request newer than this is not what kept a page from loading
 _ROUNDS = 10  # of waiting again because the page asked for more
 _PATIENCE_MS = 2000  # for a timer that a click or the end of a scroller set off
@@ -72,7 +73,8 @@ class Reading:
 
     def _in_virtual_time(self) -> None:
         load, traffic, wait = self._load, self._traffic, self._settings.wait
-        load.deadline = min(self._deadline, time.monotonic() + min(_VIRTUAL_SECONDS, self._settings.timeout / 4))
+        patience = _VIRTUAL_SECONDS + len(load.job.reply.body) / _BYTES_A_SECOND
+        load.deadline = min(self._deadline, time.monotonic() + min(patience, self._settings.timeout / 3))
         try:
             budget, busy, new = wait + 40.0, 0.0, 0  # the load itself takes a moment
             for turn in range(_ROUNDS):

@@ -13,6 +13,7 @@ from longinus.settings import Settings
 
 BINDING = "__longinusTell"
 _SCRIPTS = ("natives", "timers", "signals", "text", "roots", "explore", "page")
+_VIEWPORT = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
 _OPEN_SECONDS = 20
 _PAGES = 100  # before a tab is replaced, which bounds its memory
 _MOST_AHEAD = 60  # seconds of virtual time, since pages compare dates with their servers'
@@ -24,6 +25,7 @@ class Kind(NamedTuple):
     site: str
     virtual: bool
     proxy: str | None
+    drawn: bool  # for pictures
 
 
 @cache
@@ -59,12 +61,17 @@ class Tab:
         self.context = call("Target.createBrowserContext", disposeOnDetach=True, **way_out)["browserContextId"]
         self.devtools.send("Browser.setDownloadBehavior", {"behavior": "deny", "browserContextId": self.context})
         target = {"url": "about:blank", "browserContextId": self.context}
+        if not self.kind.drawn:
+            target |= {"width": 1, "height": 1, "newWindow": True}
         try:
             # Nothing may depend on drawing in virtual time, so a browser that can leave it out saves a quarter.
             self.frame = call("Target.createTarget", enableBeginFrameControl=self.kind.virtual, **target)["targetId"]
         except Refused:
             self.frame = call("Target.createTarget", **target)["targetId"]
         self.session = call("Target.attachToTarget", targetId=self.frame, flatten=True)["sessionId"]
+        if not self.kind.drawn:
+            # The page is laid out and observed at full size, but only the window's one pixel is painted.
+            self.send("Emulation.setDeviceMetricsOverride", **_VIEWPORT, dontSetVisibleSize=True)
         for domain in ("Page", "Runtime", "Inspector"):
             self.send(f"{domain}.enable")
         self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)

@@ -12,7 +12,7 @@ function adopt() {
   listen(window, "load", noteLoad);
   listen(document, "load", keepFrameUp, true);
   for (const type of ["animationstart", "transitionrun"]) listen(window, type, hearAnimation, true);
-  for (const type of ["beforeunload", "pagehide", "visibilitychange", "unload"]) listen(window, type, leaving, true);
+  for (const type of ["pagehide", "visibilitychange"]) listen(window, type, leaving, true);
 }
 const noteLoad = () => (loadedAt ??= now());
 const keepUp = () => adopted === document || adopt();
@@ -104,6 +104,7 @@ const api = {
 
   finish() {
     halted = true;
+    window.onbeforeunload = window.onunload = null;
     const result = snapshot();
     const storage = takeStorage();
     if (window === top) window.name = "";

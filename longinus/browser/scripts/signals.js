@@ -133,6 +133,8 @@ function listens(type, target, capture) {
     scrollListeners.add(target);
     hearsEveryScroll ||= capture && type !== "wheel";
   } else if (/^(webkit)?(animation|transition)/i.test(type)) heard.add("animation");
+  // Only now, since any listener for these slows the tab's next load.
+  else if (type === "beforeunload" || type === "unload") listen(window, type, leaving, true);
   else if (type === "focus" || type === "focusin") heard.add("focus");
   else if (type === "load" || type === "error") {
     if (target instanceof HTMLImageElement || (capture && (type === "error" || target !== window))) heard.add("image");
