@@ -46,6 +46,7 @@ class Browser:
 
     driver: WebDriver
     devtools_url: str
+    is_shell: bool
 
     def __init__(self) -> None:
         script = Path(__file__).with_name("janitor.py")
@@ -107,6 +108,7 @@ class Browser:
         direct = ClientConfig(url, proxy=Proxy({"proxyType": "DIRECT"}), timeout=max(settings.timeout, 60))  # type: ignore[arg-type]
         vendor, name = options.KEY.partition(":")[0], options.capabilities["browserName"]
         self.driver = WebDriver(ChromiumRemoteConnection(url, vendor, name, client_config=direct), options=options)
+        self.is_shell = self.driver.capabilities["browserName"] == "chrome-headless-shell"
         address = self.driver.capabilities[options.KEY]["debuggerAddress"].replace("localhost", "127.0.0.1")
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
             f"http://{address}/json/version", timeout=30
@@ -123,6 +125,10 @@ class Browser:
                 super()._start_process(path)
                 drivers.append(self.process)
                 _tell(told, self.process)
+
+            def assert_process_still_running(self) -> None:
+                if (status := self.process.poll()) is not None:  # Selenium would wait half a minute after status 0
+                    raise OSError(f"the driver ended at once, with status {status}")
 
             def stop(self) -> None:
                 """The janitor does it, at once and for the whole process group."""

@@ -139,9 +139,9 @@ class Pool:
     def _new_tab(self, kind: Kind) -> Tab:
         browser = self._running()
         try:
-            return Tab(browser.devtools_url, kind, self._settings)
+            return Tab(browser, kind, self._settings)
         except Gone:
-            return Tab(self._running(instead_of=browser).devtools_url, kind, self._settings)
+            return Tab(self._running(instead_of=browser), kind, self._settings)
 
     def _running(self, instead_of: Browser | None = None) -> Browser:
         with self._launching:

@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from longinus.browser.devtools import DevTools, Gone, Message, Overdue, Refused
+from longinus.browser.launch import Browser
 from longinus.settings import Settings
 
 BINDING = "__longinusTell"
@@ -38,15 +39,18 @@ def _script(virtual: bool, max_chars: int) -> str:
 
 
 class Tab:
-    def __init__(self, devtools_url: str, kind: Kind, settings: Settings) -> None:
+    def __init__(self, browser: Browser, kind: Kind, settings: Settings) -> None:
         self.kind = kind
+        # The page is laid out and observed at full size, but only one pixel is painted. A full browser would have no
+        # room left in such a window, and would draw no frames.
+        self._one_pixel = browser.is_shell and not kind.drawn
         self.url = "about:blank"
         self.spoiled = False  # in a state that the next page must not meet
         self._pages = 0
         self._cookies: list[dict[str, Any]] | None = []
         self._patterns: list[Message] = []
         self._born, self._granted = time.monotonic(), 0.0
-        self.devtools = DevTools(devtools_url, _OPEN_SECONDS)
+        self.devtools = DevTools(browser.devtools_url, _OPEN_SECONDS)
         try:
             self._open(settings, time.monotonic() + _OPEN_SECONDS)
         except (Gone, Overdue, Refused) as error:
@@ -61,7 +65,7 @@ class Tab:
         self.context = call("Target.createBrowserContext", disposeOnDetach=True, **way_out)["browserContextId"]
         self.devtools.send("Browser.setDownloadBehavior", {"behavior": "deny", "browserContextId": self.context})
         target = {"url": "about:blank", "browserContextId": self.context}
-        if not self.kind.drawn:
+        if self._one_pixel:
             target |= {"width": 1, "height": 1, "newWindow": True}
         try:
             # Nothing may depend on drawing in virtual time, so a browser that can leave it out saves a quarter.
@@ -69,8 +73,7 @@ class Tab:
         except Refused:
             self.frame = call("Target.createTarget", **target)["targetId"]
         self.session = call("Target.attachToTarget", targetId=self.frame, flatten=True)["sessionId"]
-        if not self.kind.drawn:
-            # The page is laid out and observed at full size, but only the window's one pixel is painted.
+        if self._one_pixel:
             self.send("Emulation.setDeviceMetricsOverride", **_VIEWPORT, dontSetVisibleSize=True)
         for domain in ("Page", "Runtime", "Inspector"):
             self.send(f"{domain}.enable")

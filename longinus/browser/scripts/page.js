@@ -25,6 +25,7 @@ window.alert = window.print = () => {};
 window.confirm = () => false;
 window.prompt = () => null;
 window.close = () => {};
+if (outerWidth <= 1) Object.assign(window, { outerWidth: 1280, outerHeight: 800 }); // our window is one pixel
 
 // Our tab has shown other pages before, and none of them is this page's to go back to.
 const firstEntry = navigation?.currentEntry?.index ?? 0;
