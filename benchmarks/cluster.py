@@ -42,7 +42,9 @@ def overhead() -> None:
         for kind, size, pages in (("app", 600, 600), ("slow-hosts", 30, 30 * SLOW_HOSTS), ("static", 5000, 5000)):
             with Server(kind, size) as server:
                 seeds = _slow_seeds(server) if kind == "slow-hosts" else [server.url]
-                rates = [[_rate(pages, *seeds, *more) for more in ((), ("--cluster", dask.address))] for _ in range(REPEATS)]
+                rates = [
+                    [_rate(pages, *seeds, *more) for more in ((), ("--cluster", dask.address))] for _ in range(REPEATS)
+                ]
             local, remote = map(median, zip(*rates, strict=True))
             print(f"| `{kind}`, {pages:,} pages | {local:.1f} | {remote:.1f} | {local / remote - 1:.0%} |", flush=True)
 
@@ -58,7 +60,9 @@ def scaling() -> None:
             before = sum(psutil.Process(dask.scheduler.pid).cpu_times()[:2])
             rates[workers] = median(_rate(pages, *flags) for _ in range(REPEATS))
             scheduler = (sum(psutil.Process(dask.scheduler.pid).cpu_times()[:2]) - before) / pages / REPEATS
-            print(f"{workers} workers: {rates[workers]:.1f} pages a second; scheduler: {scheduler * 1000:.1f} ms a page")
+            print(
+                f"{workers} workers: {rates[workers]:.1f} pages a second; scheduler: {scheduler * 1000:.1f} ms a page"
+            )
     print(f"Ratio: {rates[4] / rates[1]:.2f}", flush=True)
 
 

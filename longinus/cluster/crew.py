@@ -1,22 +1,20 @@
-"""A hunt's side of one Dask worker: a plugin with its own threads and browser, and what the coordinator runs there."""
+"""A hunt's side of one Dask worker: a plugin with its own threads and browser."""
 
 from __future__ import annotations
 
 import asyncio
 import itertools
-import logging
 import pickle
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, cast
 
 from distributed import WorkerPlugin
 
-from longinus.cluster.messages import POLL_SECONDS, Answer, Call, Cookies, Leave, Mailbag, Message, Orders, Unfit
+from longinus.cluster.messages import SILENT_SECONDS, Answer, Call, Cookies, Leave, Line, Message, Orders, Unfit
 from longinus.gate import Gate
 from longinus.model import LonginusError
 from longinus.task import Task
@@ -25,14 +23,12 @@ from longinus.visit.commons import Commons
 from longinus.web.client import Client
 from longinus.web.cookies import Jar
 
-_LEASE_SECONDS = 15  # without a word from the coordinator, after which it is taken to be dead
 _HELD = ("turn", "claim")
 _NOT_AWAITED = ("unbook", "answered", "refused", "note_read", "note_within", "warn")
 
 
 async def hire(name: str, orders: bytes, dask_worker: Any) -> str | None:
     """Gives why the worker is unfit, if it is. The scheduler is not given the plugin: it would keep the passwords."""
-    logging.getLogger("distributed.worker").addFilter(_is_not_of_our_calls)
     try:
         crew = Crew(name, pickle.loads(orders))
     except (LonginusError, ValueError) as error:
@@ -41,34 +37,13 @@ async def hire(name: str, orders: bytes, dask_worker: Any) -> str | None:
     return None
 
 
-async def longinus_deliver(name: str, batch: bytes, dask_worker: Any) -> None:
-    dask_worker.plugins[name].take(pickle.loads(batch))
-
-
-async def longinus_collect(name: str, dask_worker: Any) -> bytes:
-    crew: Crew = dask_worker.plugins[name]
-    crew.heard_at = time.monotonic()
-    return await crew.outgoing.take(POLL_SECONDS)
-
-
-async def dismiss(name: str, dask_worker: Any) -> None:
-    if name in dask_worker.plugins:
-        dask_worker.plugins[name].dismissed.set()
-
-
-def _is_not_of_our_calls(record: logging.LogRecord) -> bool:
-    """A worker logs each function that it is asked to run, and these come hundreds of times a second."""
-    return record.args not in (("longinus_deliver",), ("longinus_collect",))
-
-
 class _Ended(BaseException):
     """Unwinds a visit whose hunt has left this worker."""
 
 
 class Crew(WorkerPlugin):
     def __init__(self, name: str, orders: Orders) -> None:
-        self.name, self.heard_at = name, time.monotonic()
-        self.outgoing, self.dismissed = Mailbag(), asyncio.Event()
+        self.name, self._line = name, Line()
         self._jar, self._sending = Jar(), threading.Lock()
         self._numbers, self._waiting = itertools.count(), dict[int, SimpleQueue[Answer | None]]()
         self._threads, self._stack, self._ended = Threads("longinus-worker"), ExitStack(), False
@@ -78,12 +53,22 @@ class Crew(WorkerPlugin):
         self._visitor = orders.brief.visitor(client, gate, cast(Commons, _Remote(self._method)), self._stack)
 
     def setup(self, worker: Any) -> None:
-        self._lease = asyncio.create_task(self._until_dismissed(worker))
+        """It lasts as long as the coordinator's one connection, so a hunt that is killed leaves nothing behind."""
+        connection: asyncio.Future[Any] = asyncio.Future()
 
-    async def _until_dismissed(self, worker: Any) -> None:
-        while not self.dismissed.is_set() and time.monotonic() - self.heard_at < _LEASE_SECONDS:
-            await asyncio.sleep(0.1)
-        await worker.plugin_remove(self.name)
+        async def take_over(comm: Any) -> None:
+            connection.set_result(comm)
+            await self._serving
+
+        async def serve() -> None:
+            try:
+                with suppress(OSError, asyncio.TimeoutError):
+                    await self._line.talk(await asyncio.wait_for(connection, SILENT_SECONDS), self._hear)
+            finally:
+                del worker.handlers[self.name]
+                await worker.plugin_remove(self.name)
+
+        worker.handlers[self.name], self._serving = take_over, asyncio.create_task(serve())
 
     async def teardown(self, worker: Any) -> None:
         self._ended = True
@@ -92,17 +77,16 @@ class Crew(WorkerPlugin):
         self._threads.close()
         await asyncio.to_thread(self._stack.close)
 
-    def take(self, messages: list[Message]) -> None:
-        for message in messages:
-            if isinstance(message, Task):
-                self._threads.run(partial(self._visit, message))
-            elif isinstance(message, Answer):
-                self._waiting.pop(message.number).put(message)
-            elif isinstance(message, Cookies):
-                with self._sending, self._jar.lock:
-                    self._send_cookies()
-                    message.apply(self._jar)
-                    self._jar.take_changes()  # they are no news to the coordinator
+    def _hear(self, message: Message) -> None:
+        if isinstance(message, Task):
+            self._threads.run(partial(self._visit, message))
+        elif isinstance(message, Answer):
+            self._waiting.pop(message.number).put(message)
+        elif isinstance(message, Cookies):
+            with self._sending, self._jar.lock:
+                self._send_cookies()
+                message.apply(self._jar)
+                self._jar.take_changes()  # they are no news to the coordinator
 
     def _visit(self, task: Task) -> None:
         try:
@@ -115,11 +99,11 @@ class Crew(WorkerPlugin):
             # A visit that the worker's own end cut short would blame its page.
             if not self._ended:
                 self._send_cookies()
-                self.outgoing.put(message)
+                self._line.put(message)
 
     def _send_cookies(self) -> None:
         if changes := self._jar.take_changes():
-            self.outgoing.put(Cookies(changes))
+            self._line.put(Cookies(changes))
 
     def _method(self, name: str, *arguments: object) -> Any:
         if name in _NOT_AWAITED:

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from typing import Any
 
-from longinus.cluster.messages import Answer, Call, Leave, Mailbag
+from longinus.cluster.messages import Answer, Call, Leave, Line
 from longinus.crawl import Inbox
 from longinus.model import Unreadable
 from longinus.task import Task
@@ -17,7 +17,7 @@ from longinus.threads import Threads
 
 class Link:
     def __init__(self, method: Callable[[str], Callable[..., Any]], threads: Threads, inbox: Inbox) -> None:
-        self.outgoing = Mailbag()
+        self.line = Line()
         self.tasks: dict[int, Task] = {}
         self._method, self._threads, self._inbox = method, threads, inbox
         self._held: dict[int, ExitStack] = {}
@@ -38,9 +38,9 @@ class Link:
             value = self._method(call.name)(*call.arguments)
             if isinstance(value, AbstractContextManager):
                 value = self._hold(number, value)
-            self.outgoing.put(Answer(number, value))
+            self.line.put(Answer(number, value))
         except Unreadable as error:
-            self.outgoing.put(Answer(number, error=error))
+            self.line.put(Answer(number, error=error))
         except BaseException as error:  # such as the user's filter's, which ends the hunt
             self._inbox.put(error)
 

@@ -1,11 +1,12 @@
-"""What the coordinator and a worker say to each other. They pass in pickled batches, in order, by the scheduler."""
+"""What the coordinator and a worker say to each other. It passes in order, in batches, on one connection."""
 
 from __future__ import annotations
 
 import asyncio
 import pickle
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -13,11 +14,12 @@ from longinus.task import Task, Visit
 from longinus.visit.brief import Brief
 from longinus.web.cookies import Cookie, Jar, Key
 
-POLL_SECONDS = 2.0  # a worker answers at least this often
+SILENT_SECONDS = 30  # after which the other side is taken to be dead
+_BEAT_SECONDS = 2
 
 
 class Orders(NamedTuple):
-    """The first message to a worker."""
+    """What a worker is hired with."""
 
     brief: Brief
     credentials: Mapping[str, Mapping[str, str]]
@@ -63,8 +65,8 @@ class Unfit(NamedTuple):
 Message = Task | Visit | Cookies | Call | Answer | Leave | Unfit
 
 
-class Mailbag:
-    """Filled from any thread, and emptied on the event loop that made it."""
+class Line:
+    """One end of the connection. `put` is for any thread, and the rest for the event loop that made it."""
 
     def __init__(self) -> None:
         self._loop, self._filled = asyncio.get_running_loop(), asyncio.Event()
@@ -79,10 +81,33 @@ class Mailbag:
             with suppress(RuntimeError):  # the loop has ended
                 self._loop.call_soon_threadsafe(self._filled.set)
 
-    async def take(self, seconds: float | None = None) -> bytes:
-        with suppress(asyncio.TimeoutError):
-            await asyncio.wait_for(self._filled.wait(), seconds)
-        self._filled.clear()
-        with self._lock:
-            messages, self._messages = self._messages, []
-        return pickle.dumps(messages, 5)
+    async def talk(self, comm: Any, hear: Callable[[Message], None]) -> None:
+        """Over one of Dask's connections, until `hear` raises, or it breaks or falls silent: an `OSError`."""
+        self._heard_at = time.monotonic()
+        jobs = [asyncio.create_task(job) for job in (self._send(comm), self._receive(comm, hear), self._beat())]
+        try:
+            await next(iter(asyncio.as_completed(jobs)))
+        finally:
+            comm.abort()
+            for job in jobs:
+                job.cancel()
+            await asyncio.gather(*jobs, return_exceptions=True)
+
+    async def _send(self, comm: Any) -> None:
+        while await self._filled.wait():
+            self._filled.clear()
+            with self._lock:
+                messages, self._messages = self._messages, []
+            await comm.write(pickle.dumps(messages, 5))
+
+    async def _receive(self, comm: Any, hear: Callable[[Message], None]) -> None:
+        while True:
+            batch, self._heard_at = await comm.read(), time.monotonic()
+            for message in pickle.loads(batch):
+                hear(message)
+
+    async def _beat(self) -> None:
+        while time.monotonic() - self._heard_at < SILENT_SECONDS:
+            self._filled.set()
+            await asyncio.sleep(_BEAT_SECONDS)
+        raise ConnectionAbortedError

@@ -1,7 +1,7 @@
 """The workers of a Dask cluster, as they join, leave and die.
 
 A visit is no Dask task: it must ask the coordinator for its turn at a host as it goes, and a worker's few task slots
-would idle on the network. So each worker gets a plugin, and messages pass by `Client.run`.
+would idle on the network. So each worker gets a plugin, with which we talk over one of Dask's connections.
 """
 
 from __future__ import annotations
@@ -15,14 +15,15 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from distributed import Client
+from distributed.comm.core import connect
 
 from longinus.cluster import crew
 from longinus.cluster.link import Link
-from longinus.cluster.messages import Call, Cookies, Leave, Message, Orders, Unfit
+from longinus.cluster.messages import SILENT_SECONDS, Call, Cookies, Leave, Message, Orders, Unfit
 from longinus.crawl import Inbox
 from longinus.model import VERSION, LonginusError, Reason, State
 from longinus.task import Step, Task, Visit
@@ -30,11 +31,14 @@ from longinus.threads import Threads
 from longinus.web.cookies import Jar
 
 _CONNECT_SECONDS = 5
-_SILENT_SECONDS = 30  # after which a worker or the scheduler is taken to be dead
 _FIRST_WORKER_SECONDS, _NEXT_WORKER_SECONDS = 10, 60
 _MOST_DEATHS = 4  # of workers that had one page, before it is taken to be what kills them
 
 log = logging.getLogger("longinus")
+
+
+class _UnfitError(Exception):
+    """Says why a worker cannot be used."""
 
 
 class Workers:
@@ -62,7 +66,7 @@ class Workers:
         with self._lock:
             if link := min(self._links.values(), key=lambda link: len(link.tasks), default=None):
                 link.tasks[task.id] = task
-                link.outgoing.put(task)
+                link.line.put(task)
             else:
                 self._inbox.put(Visit(task, task.url, (), False))
 
@@ -110,7 +114,7 @@ class Workers:
             idle = time.monotonic() - staffed_at
             if self._links:
                 staffed_at, patience, told = time.monotonic(), _NEXT_WORKER_SECONDS, False
-            elif idle > patience + _SILENT_SECONDS * bool(present):
+            elif idle > patience + SILENT_SECONDS * bool(present):
                 raise LonginusError(f"The cluster has no workers. Start one with `dask worker {self._address}`.")
             elif idle > 1 and not present and not told:
                 log.warning("The cluster has no workers. Waiting %d s for one to join.", patience)
@@ -120,83 +124,80 @@ class Workers:
 
     async def _present(self) -> set[str]:
         try:
-            return set(await asyncio.wait_for(self._client.nthreads(), _SILENT_SECONDS))
+            return set(await asyncio.wait_for(self._client.nthreads(), SILENT_SECONDS))
         except Exception:
             raise LonginusError(
                 f"The Dask scheduler at {self._address} is gone. Start it again; a hunt with --state can be resumed."
             ) from None
 
     async def _on(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
-        answers = await asyncio.wait_for(self._client.run(function, *arguments, workers=[worker]), _SILENT_SECONDS)
+        answers = await asyncio.wait_for(self._client.run(function, *arguments, workers=[worker]), SILENT_SECONDS)
         return answers[worker]
 
     async def _employ(self, worker: str) -> None:
         name = f"longinus-{uuid.uuid4().hex}"
         try:
-            why = await self._other_version(worker) or await self._on(worker, crew.hire, name, self._orders)
-            why = why or await self._work_with(worker, name)
-        except (OSError, asyncio.TimeoutError, KeyError):  # it is gone, or has forgotten us
-            why = None
+            await self._check_version(worker)
+            if why := await self._on(worker, crew.hire, name, self._orders):
+                raise _UnfitError(why)
+            await self._work_with(worker, await self._dial(worker, name))
+        except (OSError, asyncio.TimeoutError, KeyError):  # it is gone
+            pass
         except Exception as error:
-            why = f"It failed with {error!r}."
-        finally:
-            with suppress(Exception):
-                await asyncio.wait_for(self._on(worker, crew.dismiss, name), 0.5)
-        if why:
-            self._unfit[worker] = why
-            if len(self._unfit) < len(self._employments | self._unfit):  # else it is said in the error
-                log.warning("Going on without the worker %s. %s", worker, why)
+            self._unfit[worker] = str(error) if isinstance(error, _UnfitError) else f"It failed with {error!r}."
+            if self._employments.keys() - self._unfit.keys():  # else it is said in the error
+                log.warning("Going on without the worker %s. %s", worker, self._unfit[worker])
 
-    async def _other_version(self, worker: str) -> str | None:
+    async def _check_version(self, worker: str) -> None:
         """Asked with a function of the standard library, which any worker has."""
+        advice = f"Install Longinus {VERSION} there, and restart it."
         try:
             version = await self._on(worker, pkgutil.resolve_name, "longinus:VERSION")
         except (ImportError, AttributeError) as error:
-            return f"It cannot import Longinus ({error}). Install version {VERSION} there, and restart it."
-        advice = "Install the same version on both, and restart the worker"
-        return None if version == VERSION else f"It has Longinus {version}, and this is {VERSION}. {advice}."
+            raise _UnfitError(f"It cannot import Longinus ({error}). {advice}") from None
+        if version != VERSION:
+            raise _UnfitError(f"It has Longinus {version}, and this is {VERSION}. {advice}")
 
-    async def _work_with(self, worker: str, name: str) -> str:
-        """Until it raises, or the worker says why it is unfit."""
-        link, died = Link(self._method, self._threads, self._inbox), True
-        link.outgoing.put(Cookies({cookie.key: cookie for cookie in self._jar.all()}))
+    async def _dial(self, worker: str, name: str) -> Any:
+        try:
+            comm = await connect(worker, _CONNECT_SECONDS, **self._client.connection_args)  # type: ignore[no-untyped-call]
+        except OSError:
+            await self._check_version(worker)  # this raises if it has died meanwhile
+            advice = "Run the hunt inside the cluster's network, or open the worker's port to it"
+            raise _UnfitError(f"The scheduler reaches it, but this machine does not. {advice}.") from None
+        await comm.write({"op": name, "reply": False})
+        return comm
+
+    async def _work_with(self, worker: str, comm: Any) -> None:
+        link, died = Link(self._method, self._threads, self._inbox), False
+        link.line.put(Cookies({cookie.key: cookie for cookie in self._jar.all()}))
         with self._lock:
             self._links[worker] = link
         self._inbox.put(None)
-        both_ways = [asyncio.create_task(way(worker, name, link)) for way in (self._deliver, self._collect)]
         try:
-            why, died = await next(asyncio.as_completed(both_ways)), False
-            return why
+            await link.line.talk(comm, partial(self._hear, link))
+        except OSError:
+            died = True
+            log.warning("The worker %s is gone. Its pages are handed out again.", worker)
         finally:
-            for way in both_ways:
-                way.cancel()
             with self._lock:
                 del self._links[worker]
             link.close()
-            if died and link.tasks and not self._closed.is_set():
-                log.warning("The worker %s is gone. Its pages go to the others.", worker)
             for task in link.tasks.values():
                 self._inbox.put(self._unvisited(task, died))
 
-    async def _deliver(self, worker: str, name: str, link: Link) -> str:
-        while True:
-            await self._on(worker, crew.longinus_deliver, name, await link.outgoing.take())
-
-    async def _collect(self, worker: str, name: str, link: Link) -> str:
-        while True:
-            messages: list[Message] = pickle.loads(await self._on(worker, crew.longinus_collect, name))
-            for message in messages:
-                if isinstance(message, Unfit):
-                    return message.why
-                if isinstance(message, Call | Leave):
-                    link.serve(message)
-                elif isinstance(message, Cookies):
-                    message.apply(self._jar)
-                    for each in self._links.values():
-                        each.outgoing.put(message)
-                elif isinstance(message, Visit):
-                    del link.tasks[message.task.id]
-                    self._inbox.put(message)
+    def _hear(self, link: Link, message: Message) -> None:
+        if isinstance(message, Call | Leave):
+            link.serve(message)
+        elif isinstance(message, Visit):
+            del link.tasks[message.task.id]
+            self._inbox.put(message)
+        elif isinstance(message, Cookies):
+            message.apply(self._jar)
+            for each in self._links.values():
+                each.line.put(message)
+        elif isinstance(message, Unfit):
+            raise _UnfitError(message.why)
 
     def _unvisited(self, task: Task, died: bool) -> Visit:
         """A visit without steps leaves its page in the queue."""

@@ -102,8 +102,9 @@ DATABASE = "indexedDB.open('a').onupgradeneeded = () => %s"
         Case(js(DATABASE % "show()")),
         Case(js("new Worker('w').onmessage = () => show()"), {"w": javascript(DATABASE % "postMessage(0)")}),
         Case(js(f"show(); onpagehide = onunload = onbeforeunload = () => {{ {BUSY} }}")),
+        Case(js(f"show(); for (const type of ['beforeunload', 'unload']) addEventListener(type, () => {{ {BUSY} }})")),
     ],
-    ids=["virtual-time", "real-time", "database", "worker-database", "busy-on-leaving"],
+    ids=["virtual-time", "real-time", "database", "worker-database", "busy-on-leaving", "listens-for-it"],
 )
 def test_a_page_leaves_nothing_to_the_next_in_its_tab(page):
     cases = dict.fromkeys(("one", "two"), page)

@@ -7,7 +7,7 @@ ALL = test_scripts.CASES | test_hidden.CASES | test_exploring.SCROLLING
 REAL_TIME = """timer-from-load requests-between-timers added-style-sheet sandbox-without-scripts write-after-load
 redirect late-frame frame-touched-early removed-frame sandboxed replaced"""
 FULL_BROWSER = """timer request-chain shared-worker closed-root foreign-frame foreign-frame-request nested-frames
-sandboxed-scripts passing-in-frame pdf-frame lazy-in-frame recycled-rows"""
+sandboxed-scripts passing-in-frame pdf-frame lazy-in-frame recycled-rows feed-by-handler"""
 
 
 def check(names, **options):

@@ -273,6 +273,7 @@ CASES = {
         Answer(html("@WORD@<script>1</script>"), headers={"Content-Security-Policy": "sandbox"})
     ),
     "dialogs": fast(js("alert(1); confirm(2); prompt(3); print(); close(); onbeforeunload = () => 'stay'; show()")),
+    "window-size": fast(js("innerWidth + outerWidth + screen.width == 3 * 1280 && show()")),
     "history-back": Case(js("history.pushState(1, '', '?a'); onpopstate = () => show(); history.back()")),
     "history-exit": Case(js("history.back(); setTimeout(show, 99)")),
     "hash-change": Case(js("onhashchange = () => show(); location.hash = 'a'")),

@@ -57,6 +57,7 @@ def test_the_answer_is_that_of_a_local_hunt(serve, cluster):
     assert len(site.asked("/robots.txt")) == 1 and not site.asked("/secret") + site.asked("/secret2")
     assert len(list(Path("shots").iterdir())) == 3 and "/new" in hunt("zebra", "--from-warc", "a.warc.gz").hits
     local = hunt(*flags)
+    assert "Traceback" not in cluster.workers[1].log.read_text()
     assert remote.hits == local.hits == ["/frame", "/new", "/script"]
     assert (remote.ends, remote.summary["reasons"]) == (local.ends, local.summary["reasons"])
     until(lambda: not any("chrom" in each.name() for each in psutil.Process(cluster.workers[1].pid).children()))
@@ -154,7 +155,6 @@ def test_killing_a_worker_the_database_and_the_coordinator(serve, empty_cluster,
         f"/{n}" for n in (*range(0, 300, 2), 299)
     }
     assert (lines[-1]["hits"], lines[-1]["pages"]["read"], lines[-1]["complete"]) == (151, 300, True)
-    assert "longinus_collect" not in doomed.log.read_text()
 
 
 def test_ctrl_c_and_a_scheduler_that_dies(serve, empty_cluster):
