@@ -4,9 +4,12 @@ from pathlib import Path
 
 import pytest
 
+import longinus
+from longinus.cli import main
 from longinus.cli.arguments import parse, parser_for
 from longinus.model import Reason
 from longinus.settings import Settings
+from tests.web_server import links
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
@@ -36,6 +39,36 @@ def test_the_commands_in_the_docs_are_valid():
     assert len(commands) > 20
     for command in commands:
         Settings().changed(parse(shlex.split(re.split(r" [|>] ", command)[0], comments=True)).options)
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/recipes.md", "docs/saves.md", "docs/report.md"])
+def test_the_snippets_run(name, serve, capsys):
+    """All that need no outside service, on a site that stands in for example.com."""
+    words = "<main>Acme Corp and Globex: a merger. Our privacy notice.</main>"
+    site = serve({"/": words + links("docs/"), "/docs/": words})
+    Path("public").mkdir()
+    Path("public/index.html").write_text(words)
+    Path("words.txt").write_text("Acme\n")
+    Path("firms.csv").write_text(f"firm,url\nAcme,{site.url}\n")
+    Path("cookies.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\ta\tb\n")
+    list(longinus.hunt("Acme", site.url, state="scout.longinus"))
+    if name == "docs/report.md":
+        list(longinus.hunt("Acme", site.url, state="docs.longinus"))
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / name).read_text("utf-8"), re.S)
+    ran = 0
+    for language, block in blocks:
+        block = re.sub(r"(https://)?(\w+\.)?example\.com", site.origin, block)
+        if language == "python":
+            exec(f"from longinus import *\n{block}", {})
+            ran += 1
+        elif not re.search("solar sail|common-crawl|postgresql", block):
+            for command in re.findall(r"^(?:\w+=\S+ )?longinus (.*)", block, re.M):
+                arguments = shlex.split(command, comments=True)
+                for flag in {"--state", "--watch"} & set(arguments):
+                    Path(arguments[arguments.index(flag) + 1]).unlink(missing_ok=True)
+                assert main(arguments) in (0, 1), (command, capsys.readouterr().err)
+                ran += 1
+    assert ran >= 2
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -57,10 +57,14 @@ def _some(first: list[str], total: int) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
+def _is_scrape(findings: Findings) -> bool:
+    return not findings.keywords and not findings.settings.by and list(findings.columns or ())[:2] == ["id", "url"]
+
+
 def _title(findings: Findings) -> str:
     keywords = _some([f"“{text(each)}”" for each in findings.keywords[:_NAMED]], len(findings.keywords))
     if not keywords:
-        return "List of pages"
+        return "List of items" if _is_scrape(findings) else "List of pages"
     if findings.settings.pages_without:
         return f"Pages without {keywords}"
     return f"Changes for {keywords}" if findings.settings.watch else f"Search for {keywords}"
@@ -94,7 +98,8 @@ def _verdict(findings: Findings) -> str:
 def _headline(findings: Findings) -> str:
     settings, rows = findings.settings, len(findings.rows)
     if findings.columns is not None:
-        return counted(rows, "seed" if settings.by else "page") + " without a hit" * settings.pages_without
+        noun = "seed" if settings.by else "item" if _is_scrape(findings) else "page"
+        return counted(rows, noun) + " without a hit" * settings.pages_without
     hits = [hit for each in findings.hits.values() for hit in each]
     if settings.watch and (hits or rows):
         return f"{counted(len(hits), 'new hit')}, {rows:,} gone"

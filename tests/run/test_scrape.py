@@ -75,6 +75,11 @@ def test_csv(serve):
     assert row[1:] == [site.url, "a", site / "a", "a", "'=1"]
 
 
+def test_a_report_counts_items(serve):
+    longinus("scrape", written(recipe(serve({"/": cards("a", "b")}))), "-o", "items.html")
+    assert "<h2>2 items</h2>" in Path("items.html").read_text("utf-8")
+
+
 def test_numbered_pages_and_ids(serve):
     site = serve({"/1": cards("a", "a"), "/2": cards("a", "b"), "/3": moved("/1")})
     first, second = (list(scrape(recipe(site, url=site / "{page}", pages=[1, 3]))) for _ in range(2))

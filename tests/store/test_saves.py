@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import longinus
 from longinus import Longinus, LonginusError, load_bot_from_save
+from longinus.store.database import FORMAT
 from tests.command import hunt
 from tests.command import longinus as command
 from tests.web_server import Answer, links, tree
@@ -159,10 +160,11 @@ def test_a_damaged_save_is_named_and_left_alone(damage, message):
     assert Path("s").read_bytes() == data
 
 
-def test_a_save_of_format_1_opens_whole(serve):
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_save_of_each_format_opens_whole(serve, version):
     """It was stopped after 4 pages of `tree(10)`. See released/README.md."""
-    serve(tree(10), "127.0.0.77", 18431)
-    shutil.copy(RELEASED / "format-1.longinus", "s")
+    serve(tree(10), f"127.0.0.{76 + version}", 18431)
+    shutil.copy(RELEASED / f"format-{version}.longinus", "s")
     assert command("grep", "giraffe", "s", "--format", "jsonl").hits == ["/0", "/2"]
     bot, hits = load_bot_from_save("s"), []
     bot.set_callback(hits.append)
@@ -212,3 +214,12 @@ def test_any_text_and_any_stops_give_the_hits_of_one_run(serve, text, stops):
         bot.set_callback(hits.append)
         bot.start()
     assert sorted((hit.id, hit.text, *hit.snippets) for hit in hits) == sorted(whole)
+
+
+def test_a_save_of_format_2_in_postgres_opens_whole(serve, postgres):
+    serve(tree(10), "127.0.0.79", 18431)
+    postgres.sql((RELEASED / "format-2.sql").read_text())
+    save = postgres.url() + "?schema=format_2"
+    assert command("grep", "giraffe", save, "--format", "jsonl").hits == ["/0", "/2"]
+    resumed = command("resume", save, "--format", "jsonl")
+    assert (resumed.hits, resumed.summary["hits"], resumed.summary["complete"]) == (["/4", "/6"], 4, True)
