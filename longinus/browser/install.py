@@ -23,6 +23,7 @@ from longinus.model import LonginusError
 log = logging.getLogger("longinus")
 
 APT_SECONDS = 1800
+_DEBIAN_HELPERS = ("chromium-driver", "chromium-sandbox")  # the sandbox is for where user namespaces are denied
 
 # What a downloaded Chrome and its driver link to. Ubuntu 24.04 renamed some of them, adding `t64`.
 _RENAMED = ("libasound2", "libatk-bridge2.0-0", "libatk1.0-0", "libatspi2.0-0", "libcups2", "libglib2.0-0")
@@ -44,7 +45,7 @@ def install(browser: str | None = None, driver: str | None = None) -> None:
     if family == "debian":
         _apt("update")  # one dead source fails this, while the others serve
         for package in ("chromium-headless-shell", "chromium"):
-            if _apt("install", "-y", "--no-install-recommends", package, "chromium-driver") and _ready():
+            if _apt("install", "-y", "--no-install-recommends", package, *_DEBIAN_HELPERS) and _ready():
                 return
     elif family == "ubuntu":  # its chromium package only installs a snap, which does not run in a container
         _apt("update")

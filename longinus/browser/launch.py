@@ -39,6 +39,10 @@ _ARGUMENTS = (
 )
 # Tabs name their own way out. The browser's own errands, such as looking for updates, get none.
 _NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")
+_SANDBOX_HINT = (
+    " Its sandbox may be what cannot start: on Debian, install chromium-sandbox; on Ubuntu 24.04 and later, install "
+    "Google Chrome's own package, since a downloaded Chrome is denied one."
+)
 
 
 class Browser:
@@ -81,7 +85,8 @@ class Browser:
         except (WebDriverException, HTTPError, OSError, ValueError) as error:
             why = " ".join((getattr(error, "msg", None) or str(error)).split("; For documentation")[0].split())
             raise LonginusError(
-                f"The browser {installation.browser} did not start under {installation.driver}: {why[:300]}\n"
+                f"The browser {installation.browser} did not start under {installation.driver}: {why[:300]}"
+                f"{_SANDBOX_HINT * (sys.platform == 'linux' and os.geteuid() != 0)}\n"
                 "Run `longinus doctor`, or name a matching pair with --browser and --driver."
             ) from None
 
