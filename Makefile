@@ -18,6 +18,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: .venv/.dev .cache/peers/.installed browser
+	$(BIN)/python -m compileall -q longinus
 	$(BIN)/python -m benchmarks.speed --chart results/speed.svg
 	$(BIN)/python -m benchmarks.scale screening
 

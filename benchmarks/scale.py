@@ -1,10 +1,13 @@
-"""The long runs: python -m benchmarks.scale memory | grep | order"""
+"""The long runs: python -m benchmarks.scale memory | grep | order | screening | sizes | stopping"""
 
 from __future__ import annotations
 
+import signal
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks.measure import LONGINUS, longinus, run
@@ -30,6 +33,8 @@ def grep() -> None:
         hunt, again = longinus("hunt", WORD, server.url, "--state", save), longinus("grep", WORD, save)
         assert {hit["id"] for hit in hunt.lines("hit")} == {hit["id"] for hit in again.lines("hit")}
         text = run(*LONGINUS, "grep", WORD, save, "--quiet")
+        small = longinus("hunt", WORD, server.url, "--state", f"{save}-small", "--max-pages", 10_000)
+        print(f"10,000 pages: {small.seconds:.1f} s, {small.peak_mb:.0f} MB")
         print(hunt.lines("summary")[0], f"save: {save.stat().st_size / 2**20:.0f} MB")
     for name, each in (("hunt", hunt), ("grep, JSON Lines", again), ("grep, text", text)):
         print(f"{name}: {each.seconds:.1f} s, {each.peak_mb:.0f} MB, ratio {hunt.seconds / each.seconds:.1f}")
@@ -53,6 +58,40 @@ def order() -> None:
         print(f"| {keyword} | {pages:,} | {whole['hits']} | {early[0]} | {early[1]} |")
 
 
+def sizes() -> None:
+    """What the number of keywords and the size of a page cost, and the time to start."""
+
+    def seconds(*command: object) -> float:
+        return statistics.median(run(*LONGINUS, *command).seconds for _ in range(3))
+
+    with Server("static", 2000) as server, tempfile.TemporaryDirectory() as folder:
+        for count in (1, 10_000):
+            Path(folder, "words").write_text("\n".join([WORD, *(f"amber {n:x}" for n in range(count - 1))]))
+            took = seconds("hunt", "-f", Path(folder, "words"), server.url, "--quiet")
+            print(f"2,000 pages, {count:,} keywords: {took:.1f} s")
+        paragraph = "<p>" + "Rivers carry <b>silt</b> to the sea. " * 27 + "</p>"
+        for mb in (0, 2, 20):
+            Path(folder, "index.html").write_text(paragraph * (mb * 2**20 // len(paragraph)) + WORD)
+            with Server("folder", folder) as one_page:
+                print(f"A page of {mb} MB: {seconds('hunt', WORD, one_page.url, '--quiet'):.2f} s")
+    with Server("app", 1) as server:
+        print(
+            f"--help: {seconds('--help'):.2f} s; one rendered page: {seconds('hunt', WORD, server.url, '--quiet'):.2f} s"
+        )
+
+
+def stopping() -> None:
+    """From a signal to the end of a saved hunt of rendered pages."""
+    with Server("app", 5000) as server, tempfile.TemporaryDirectory() as folder:
+        for number, stop in enumerate([signal.SIGINT, signal.SIGTERM] * 3):
+            command = [*LONGINUS, "hunt", WORD, server.url, "--state", f"{folder}/{number}", "--quiet"]
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+                time.sleep(1 + number / 2)
+                process.send_signal(stop)
+                sent = time.monotonic()
+            print(f"{stop.name}: status {process.returncode} after {time.monotonic() - sent:.2f} s")
+
+
 def screening() -> None:
     """500 sites, a tenth of them dead, slow or moved. Every row must be right."""
     with Server("firms", FIRMS) as server, tempfile.TemporaryDirectory() as folder:
@@ -74,4 +113,5 @@ def _expected_row(number: int, port: int) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    {"memory": memory, "grep": grep, "order": order, "screening": screening}[sys.argv[1]]()
+    for name in sys.argv[1:]:
+        {each.__name__: each for each in (memory, grep, order, screening, sizes, stopping)}[name]()

@@ -216,7 +216,7 @@ def test_install_on_debian(machine, monkeypatch, package):
     machine.apt(package)
     install()
     assert machine.calls[0] == "apt update"
-    assert machine.calls[-1] == f"apt install -y --no-install-recommends {package} chromium-driver"
+    assert machine.calls[-1] == f"apt install -y --no-install-recommends {package} chromium-driver chromium-sandbox"
     assert find_browser().browser == f"{machine.root}/bin/{package}"
 
 
