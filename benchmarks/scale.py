@@ -75,9 +75,8 @@ def sizes() -> None:
             with Server("folder", folder) as one_page:
                 print(f"A page of {mb} MB: {seconds('hunt', WORD, one_page.url, '--quiet'):.2f} s")
     with Server("app", 1) as server:
-        print(
-            f"--help: {seconds('--help'):.2f} s; one rendered page: {seconds('hunt', WORD, server.url, '--quiet'):.2f} s"
-        )
+        print(f"One rendered page: {seconds('hunt', WORD, server.url, '--quiet'):.2f} s")
+    print(f"--help: {seconds('--help'):.2f} s")
 
 
 def stopping() -> None:

@@ -73,6 +73,7 @@ class Rendered:
     links: list[str] = field(default_factory=list)  # where else it tried to go
     gap: Gap | None = None
     retry: bool = False
+    denied: str | None = None  # one of its requests was; a gap only if the page shows nothing
     pictures: list[bytes] = field(default_factory=list)
     cookies: list[dict[str, Any]] | None = None
     storage: Storage = field(default_factory=dict)

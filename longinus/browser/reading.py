@@ -228,6 +228,7 @@ class Reading:
         pending = [url for url in stuck if traffic.is_own(url) or not self._load.parsed]
         if (mode := self._load.mode).distrusted < mode.distrusted | traffic.distrusted:
             raise Again(replace(mode, distrusted=mode.distrusted | traffic.distrusted))
+        result.denied = traffic.denied
         if traffic.failed:
             result.gap, result.retry = Gap(Reason.RESOURCE, traffic.failed), True
         elif traffic.failed_frame:

@@ -34,6 +34,7 @@ class Traffic:
         self.new_requests = 0  # of those, the ones that are no repeat, as polling is
         self.last_answer = 0.0
         self.failed: str | None = None  # a script or data request to the page's own site
+        self.denied: str | None = None  # such a one that got a 401 or 403, as they also do on pages that are whole
         self.failed_frame: str | None = None
         self.distrusted: set[str] = set()
         self.refusals: list[tuple[str, dict[str, str]]] = []
@@ -86,6 +87,8 @@ class Traffic:
                 self.refusals.append((request.url, {k.title(): v for k, v in response["headers"].items()}))
             if status == 429 or status >= 500 or (status == 401 and self._signed_in):
                 self._fail(request, f"answered {status}")
+            elif status in (401, 403) and request.kind in _BRING_TEXT and self.is_own(request.url):
+                self.denied = self.denied or f"its request for {request.url} answered {status}"
             if request.kind == "EventSource" or _STREAM.match(response["mimeType"]) or status >= 400:
                 self._end(key)
         elif method == "Network.loadingFailed":

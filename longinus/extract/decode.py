@@ -37,6 +37,8 @@ def decode(body: bytes, content_type: str = "", markup: bool = True) -> tuple[st
         encoding = http_content_type_encoding(content_type) or (html_body_declared_encoding(padded) if markup else None)
         if encoding is None:
             try:
+                if b"\x1b$B" in body and body.isascii():  # seven bits, and so valid UTF-8 as well
+                    return body.decode("iso2022_jp_ext", "replace"), "iso2022_jp"
                 return body.decode(), "utf-8"
             except UnicodeDecodeError:
                 encoding = _guess(padded if markup else padded.replace(b"<", b" "))

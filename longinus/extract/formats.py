@@ -40,7 +40,10 @@ _MEDIA_TYPE = re.compile(
     r"|msdownload|msdos-program|msi|executable|apple-diskimage|iso9660|vnd\.android|vnd\.debian|shockwave|font|ogg)"
 )
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_HTML_TAGS = frozenset("html head body script iframe h1 h2 div font table a style title b br p meta link".split())
+_HTML_TAGS = frozenset(
+    """html head body script iframe h1 h2 h3 div font table a style title b br p meta link center form span ul pre hr
+    img main section article nav header frameset base noscript""".split()
+)
 
 
 def media_type(content_type: str) -> str:

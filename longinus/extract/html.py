@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
 from longinus.extract import walls
@@ -28,6 +28,8 @@ _HANDLER = re.compile(r"""on(?<=[\s"'/]on)(?!click|dblclick|mouse|key|submit|cha
 _ASSIGNED_URL = re.compile(
     r"""\blocation(?:(?:\.href)?\s*=(?!=)|\.(?:assign|replace)\s*\()\s*(["'`])((?:(?!\1|\$\{).)+)\1(?!\s*\+)"""
 )
+_ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))")
+_LETTER_BY_LETTER = re.compile(r">[^\W\d]</(div|span|tspan)><\1")
 _REFRESH = re.compile(r"""\s*(\d[\d.]*|\.[\d.]*)\s*[;,]?\s*(?:url\s*=\s*)?(?:(["'])(.*?)(?:\2|$)|(.*))""", re.I | re.S)
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|input|meta|link|area|base|col|wbr)\b)([\w:-]+)((?:\s[^<>]*)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
@@ -116,11 +118,18 @@ def _hrefs(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
             yield Link(href if whole else page, False, label, "nofollow" in (attributes.get("rel") or "").lower())
     if "onclick" in lowered:
         for node in tree.css("[onclick]"):
-            yield from (Link(found[2]) for found in _ASSIGNED_URL.finditer(node.attributes["onclick"] or ""))
+            yield from (
+                Link(_unescaped(found[2])) for found in _ASSIGNED_URL.finditer(node.attributes["onclick"] or "")
+            )
     if "<embed" in lowered or "<object" in lowered:
         for node in tree.css("embed[src], object[data]"):
             if href := node.attributes.get("src" if node.tag == "embed" else "data"):
                 yield Link(href, embedded=True)
+
+
+def _unescaped(literal: str) -> str:
+    """What a string in JavaScript stands for."""
+    return _ESCAPE.sub(lambda found: found[3] or chr(int(found[1] or found[2], 16)), literal)
 
 
 def text_of(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:
@@ -152,9 +161,20 @@ def _mark_blocks(tree: LexborHTMLParser, lowered: str) -> None:
         for node in tree.css('[style*="display" i]'):
             if styled := _STYLED_BLOCK.search(node.attributes["style"] or ""):
                 blocks.append(("div", [node, *(node.iter() if styled[1] else ())]))
+    if "<tspan" in lowered:
+        blocks.append(("div", tree.css("tspan[x]:is([y], [dy])")))
+    for node in tree.tags("sup") if "<sup" in lowered else ():
+        if node.css_first("a") or node.text() in ("TM", "SM"):  # a footnote or a mark is no part of its word
+            node.insert_before(" ")
+    spelled = _LETTER_BY_LETTER.search(lowered)  # as animated headings are
     for tag, nodes in blocks:
         edge = _PRE_EDGE if tag in _PREFORMATTED else BREAK
         for node in nodes:
-            if node.is_element_node and node.tag != "html":
+            if node.is_element_node and node.tag != "html" and not (spelled and tag == "div" and _is_letter(node)):
                 node.insert_before(edge)
                 node.insert_after(edge)
+
+
+def _is_letter(node: LexborNode) -> bool:
+    text = node.text(deep=False)
+    return len(text) == 1 and text.isalpha() and next(node.iter(), None) is None

@@ -16,8 +16,9 @@ _XML_TOKEN = re.compile(
     r"""|<(?P<end>/?)(?P<name>[^\s<>/]+)(?:"[^"<]*"|'[^'<]*'|[^<>"'])*>|(?P<text>[^<]+|<)""",
     re.S,
 )
+_XML_ENTITY = re.compile(r"""<!ENTITY\s+([\w.-]+)\s+(["'])([^<>]{0,200}?)\2\s*>""")
 _XML_BLOCKS = re.compile(r"(?:.*:)?(?:p|para|br|div|li|td|th|entry|item|title|cell|row)", re.I)
-_ESCAPED_HTML = re.compile(r"</(?:p|a|b|i|em|strong|div|span|li|h\d)>|<br\s*/?>", re.I)
+_ESCAPED_HTML = re.compile(r"</(?:p|a|b|i|em|strong|div|span|li|h\d)>|<br\s*/?>|<img\s[^<>]*>", re.I)
 
 
 def read_text(source: str) -> Content:
@@ -38,6 +39,9 @@ def read_json(source: str) -> Content:
 
 def read_xml(source: str) -> Content:
     """An element is a line of its own, unless it stands in running text. XML need not be well formed."""
+    if entities := {name: value for name, _, value in _XML_ENTITY.findall(source)}:
+        # One level only, and short values only, or a small file could grow without bound.
+        source = re.sub(r"&([\w.-]+);", lambda use: entities.get(use[1], use[0]), source)
     parts: list[str] = []
     running = [False]  # for each open element: has text been seen directly in it
     for token in _XML_TOKEN.finditer(source):

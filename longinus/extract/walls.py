@@ -22,6 +22,7 @@ _CHALLENGE_CODE = re.compile(
     r"_cf_chl_opt|/challenge-platform/\w/\w/orchestrate/|captcha-delivery\.com/(?:c|i)\.js|id=.px-captcha|cf-browser-veri"
     r"|incapsula incident id|id=.main-iframe.[^>]*_incapsula_resource|/\.well-known/sgcaptcha|id=.anubis_challenge"
     r"|window\.gokuprops|/errors/validatecaptcha|sec-if-cpt-container|check\.ddos-guard\.net"
+    r"|the requested url was rejected\. please consult[\s\S]{0,200}support id"
 )
 _CHALLENGE_TITLE = re.compile(
     r"(?:just a moment|one more step|attention required|access denied|security check|human verification|bot check"
@@ -54,12 +55,19 @@ _CONSENT_TITLE = re.compile(
 )
 _CONSENT_WORDS = re.compile(r"cookie|consent|privacy|personal data|einwillig|datenschutz", re.I)
 _ACCEPT = re.compile(r"accept|agree|allow|akzeptier|zustimm|acept|accett|akkoord", re.I)
+_NOT_FOR_SEARCH = "form:not([role=search], :has(input:is([type=search], [name=q], [name=s]))) :is(input, button)"
+_ASKS_FOR_PASSWORD = re.compile(rf"{_SIGN_IN_WORDS.pattern}|\bpassword\b|^protected:", re.I)
 _FURNITURE = "form, nav, header, footer, aside, dialog, [role=dialog], [role=navigation]"
 
 
 def wall_at(url: str) -> Gap | None:
     """The wall that a redirect to `url` suggests, for when we may not go and look."""
     return SIGN_IN if _SIGN_IN_URL.search(url) else CONSENT if _CONSENT_URL.search(url) else None
+
+
+def is_sent_to_sign_in(asked: str, url: str, text: str) -> bool:
+    """A redirect is a sign of its own, since many a sign-in page has no password field, or not even a form."""
+    return wall_at(url) == SIGN_IN != wall_at(asked) and len(text) < 1200
 
 
 def wall(tree: LexborHTMLParser, lowered: str, url: str, title: str, text: str) -> Gap | None:
@@ -79,9 +87,8 @@ def wall(tree: LexborHTMLParser, lowered: str, url: str, title: str, text: str) 
 def _is_bot_check(lowered: str, title: str, text: str) -> bool:
     if _CHALLENGE_CODE.search(lowered):
         return True
-    widget = (
-        any(name in lowered for name in ("g-recaptcha", "h-captcha", "cf-turnstile")) and "<textarea" not in lowered
-    )
+    is_a_form = re.search(r"<textarea|<input[^<>]*email", lowered)
+    widget = not is_a_form and any(name in lowered for name in ("g-recaptcha", "h-captcha", "cf-turnstile"))
     signs = [bool(_CHALLENGE_TITLE.fullmatch(title)), bool(_CHALLENGE_WORDS.search(text[len(title) :])), widget]
     return sum(signs) >= 2
 
@@ -107,7 +114,7 @@ def _is_sign_in(tree: LexborHTMLParser, url: str, heading: str) -> bool:
     passwords = tree.css('input[type="password" i]')
     at_sign_in, titled = bool(_SIGN_IN_URL.search(url)), bool(_SIGN_IN_WORDS.search(heading))
     # Some forms ask for the name first, and for the password on the next page.
-    if not passwords and not (at_sign_in and titled and tree.css_first("form input, form button")):
+    if not passwords and not (at_sign_in and titled and tree.css_first(_NOT_FOR_SEARCH)):
         return False
     in_a_box = len(tree.css(':is(nav, header, footer, aside, dialog) input[type="password" i]')) == len(passwords)
     for node in reversed(tree.css(_FURNITURE)):
@@ -117,4 +124,7 @@ def _is_sign_in(tree: LexborHTMLParser, url: str, heading: str) -> bool:
     prose = lines(tree.body.text()) if tree.body else ""
     if at_sign_in or titled:
         return len(prose) < 600
-    return not in_a_box and (not prose or (len(prose) < 200 and all(map(_SIGN_IN_WORDS.search, prose.split("\n")[:1]))))
+    headings = [lines(node.text()) for node in tree.css("h1, h2, h3")]
+    # Its first sentence asks for the password, or else it has only headings, of which one does.
+    opening = [line for line in prose.split("\n") if line not in headings][:1] or headings
+    return not in_a_box and (not prose or (len(prose) < 200 and any(map(_ASKS_FOR_PASSWORD.search, opening))))

@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from longinus.frontier import retries
 from longinus.frontier.order import Order
 from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
 from longinus.frontier.quota import Quota
@@ -23,8 +24,6 @@ from longinus.task import Step, Visit
 
 if TYPE_CHECKING:
     from longinus.frontier.items import Items
-
-_TRIED_AGAIN = (Reason.NETWORK, Reason.TIMEOUT, Reason.CRASH, Reason.HTTP_ERROR)
 
 
 @dataclass
@@ -158,7 +157,7 @@ class Frontier:
             step.title,
         )
         # Tried again, a sitemap would be read as a page, and its gap would seem closed.
-        again = step.retry or step.reason in _TRIED_AGAIN or (step.reason == Reason.LOGIN and self._gate.signed_in)
+        again = step.retry or step.reason in retries.ALWAYS or (step.reason == Reason.LOGIN and self._gate.signed_in)
         self._database.execute(
             "UPDATE urls SET state = ?, reason = ?, detail = ?, http_status = ?, redirect_to = ?, via = ?, title = ?, "
             "format = ?, admitted = ?, again = ?, reported = 1, held = 0, ended_at = ? WHERE id = ?",

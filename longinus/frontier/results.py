@@ -28,7 +28,7 @@ class Results:
 
     def write(self, url_id: int, step: Step, page: Page) -> list[Result]:
         """The hits that are to be delivered."""
-        if not step.content:
+        if not (step.content and step.was_read):
             return []
         text, fresh = step.content.text, []
         if self._database.path:

@@ -12,7 +12,7 @@ from longinus.report import coverage, evidence
 from longinus.report.findings import Findings
 from longinus.report.lines import cell
 from longinus.report.markup import address, listing, text
-from longinus.report.verdict import counted
+from longinus.report.verdict import OTHER_CAUSES, counted
 from longinus.settings import DEFAULTS, OPTIONS, STRATEGIES, Settings, flag
 
 _NAMED = 3  # keywords or seeds in the heading
@@ -122,7 +122,7 @@ def _caveat(findings: Findings) -> str:
     if findings.lost_seeds:
         reasons.append(f"There was nothing to read at {counted(len(findings.lost_seeds), 'starting page')}.")
     if not reasons and summary.pages["read"]:
-        reasons.append("The hunt stopped before its last hit.")
+        reasons.append(f"{OTHER_CAUSES.capitalize()}.")
     return " ".join([*reasons, "There may be more than this report shows."])
 
 

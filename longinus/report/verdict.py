@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from longinus.model import Page, Summary
 from longinus.report.lines import printable
 
+OTHER_CAUSES = "a part of its seeds file or archive could not be used, or it stopped before its last hit"
 _SHOWN = 10
 
 
@@ -20,7 +21,7 @@ def why_incomplete(summary: Summary, lost_seeds: Sequence[Page]) -> str:
     parts = [f"{count:,} {reason}" for reason, count in reasons.most_common()]
     parts += [f"{summary.pages['queued']:,} still queued"] * bool(summary.pages["queued"])
     parts += [f"{counted(len(lost_seeds), 'seed')} with nothing to read"] * bool(lost_seeds)
-    return ", ".join(parts) or ("it stopped before its last hit" if summary.pages["read"] else "no page was read")
+    return ", ".join(parts) or (OTHER_CAUSES if summary.pages["read"] else "no page was read")
 
 
 def verdict(summary: Summary, lost_seeds: Sequence[Page]) -> list[str]:

@@ -12,6 +12,7 @@ from longinus import urls
 from longinus.crawl import Crawl, Inbox, LocalWorkers
 from longinus.frontier import watch
 from longinus.frontier.record import Frontier
+from longinus.frontier.retries import reconsider
 from longinus.gate import Gate
 from longinus.model import LonginusError
 from longinus.run.plan import Plan
@@ -57,6 +58,7 @@ def assemble(
     typed = [seed.url for seed in plan.start.seeds]
     if existing and plan.resuming:
         typed += [url for (url,) in existing.execute("SELECT given FROM seeds WHERE origin != ?", (Origin.SEARCH,))]
+        reconsider(existing, kept.Kept.read(existing).settings, settings)
     elif existing:
         _next_round(plan, existing)
     client = stack.enter_context(closing(Client(settings, Jar(), credentials(settings, typed))))

@@ -27,6 +27,7 @@ _SIGN_INS = {"cookies", "login"}  # either can take the other's place
 _CLASHES = [
     ("watch", "state"),
     ("watch", "by"),
+    ("watch", "expect_none"),  # a hit that is no news would pass for none
     ("watch", "pages_without"),
     ("by", "pages_without"),
     ("from_warc", "from_common_crawl"),

@@ -45,6 +45,7 @@ class Sources:
                 for row in sheet.rows
             ]
             database.set("sheet", {"columns": sheet.columns, "rows": rows})
+            database.set("lost_rows", sheet.lost)
         for folder in self.folders.all:
             top = urls.split(folder.name)
             if not (pages := list(folder.pages())):

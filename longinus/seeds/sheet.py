@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from longinus import urls
 from longinus.seeds.cells import NO_ADDRESS, NOT_AN_ADDRESS, read_cell
@@ -31,6 +31,7 @@ class SheetRow:
 class Sheet:
     columns: list[str]
     rows: list[SheetRow]
+    lost: int = 0  # rows that seem to name a site, and cannot be hunted
 
 
 def read_sheet(path: str) -> Sheet:
@@ -39,6 +40,10 @@ def read_sheet(path: str) -> Sheet:
     separator, lines = declared_separator(read_lines(path, "seeds file"))
     separator = separator or _separator(lines, name)
     rows = split_cells(lines, separator, name) if separator else _plain(lines)
+    if comments := [str(row.number) for row in rows if _is_comment(row) and any(map(_is_address, row.cells[1:]))]:
+        log.warning(
+            "The %s has addresses on lines that start as comments, and are skipped: %s.", name, ", ".join(comments[:9])
+        )
     header, rows = _take_header(rows)
     if not rows:
         raise ValueError(f"The {name} is empty. Put one web address on each line.")
@@ -62,7 +67,8 @@ def read_sheet(path: str) -> Sheet:
     if bad := [f"line {row.number} ({r.problem})" for row, r in zip(rows, sheet.rows, strict=True) if r.problem]:
         shown = ", ".join(bad[:5]) + (f" and {len(bad) - 5} more" if len(bad) > 5 else "")
         log.warning("%d of the %d rows of the %s cannot be hunted: %s.", len(bad), len(rows), name, shown)
-    return sheet
+    unhunted = [_cell(row, column) for row, made in zip(rows, sheet.rows, strict=True) if made.problem]
+    return replace(sheet, lost=sum(bool(re.search(r"://|\w\w\.[a-z]{2}", cell, re.I)) for cell in unhunted))
 
 
 def _cell(row: Line, at: int) -> str:

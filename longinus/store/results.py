@@ -43,7 +43,8 @@ def hits(
 def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bool = False) -> Summary:
     """It counts the hits that were delivered, or else `all_hits` that the database has."""
     states, reasons = Counter[str](), Counter[str]()
-    spoiled = bool(database.get("flaw"))  # of the source itself, such as an archive that is cut short
+    # A flaw is of the source itself, such as an archive that is cut short.
+    spoiled = bool(database.get("flaw") or database.get("lost_rows"))
     counts = database.execute("SELECT state, reason, inside, count(*) FROM urls GROUP BY state, reason, inside")
     for state, reason, inside, count in counts:
         states[state] += count

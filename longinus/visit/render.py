@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from dataclasses import replace
 from typing import Any
@@ -13,7 +14,7 @@ from longinus.extract.combine import combine
 from longinus.extract.formats import Format
 from longinus.extract.html import from_xhtml, resolved
 from longinus.gate import Gate
-from longinus.model import Content, Link, Piece, Reason, Unreadable
+from longinus.model import Content, Gap, Link, Piece, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.visit.fetch import Fetcher
 from longinus.visit.frames import Errands, page_reply
@@ -113,12 +114,17 @@ class Renderer:
         departure, refresh = rendered.departure, markups[0].refresh
         if departure and refresh and refresh[1] == departure.url and refresh[0] * 1000 <= self._settings.wait:
             departure = None  # a refresh is a link
+        gap, wall = rendered.gap or content.gap, markups[0].wall
+        if rendered.denied and _is_blank(content):
+            gap = gap or Gap(Reason.RESOURCE, f"it shows nothing, and {rendered.denied}")
+        if len(shown) == 2 and _is_blank(shown[0]):  # all that it shows is its one frame
+            wall = wall or next(each.wall for each in markups if each.content is shown[1])
         return Shown(
-            replace(content, gap=rendered.gap or content.gap),
+            replace(content, gap=gap),
             tuple(pieces),
             documents,
             rendered=True,
-            wall=markups[0].wall,
+            wall=wall,
             departure=departure,
             refresh=refresh,
             storage=rendered.storage,
@@ -129,6 +135,10 @@ class Renderer:
         self._pool.close()
         for relay in list(self._relays.values()):
             relay.close()
+
+
+def _is_blank(content: Content) -> bool:
+    return bool(re.fullmatch(r"\W*(loading\W*)?", content.text.removeprefix(content.title), re.I))
 
 
 def _pieces(view: View, page_url: str) -> list[Piece]:

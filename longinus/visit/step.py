@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import logging
 from dataclasses import dataclass, field, replace
+from urllib.parse import unquote
 
 from longinus import urls
 from longinus.browser.job import Storage
@@ -83,7 +84,8 @@ class Stepper:
         # We asked only in case the name misled: nothing was promised of a picture, or of a page on another site.
         if not welcome and urls.extension(url) not in DOCUMENT_EXTENSIONS and not (status == 200 and step.detail):
             return Step(url, State.EXCLUDED, Reason.SCOPE)
-        if urls.extension(url) in MEDIA_EXTENSIONS and status != 200 and task.seed is None:
+        is_wiki_page = ":" in unquote(urls.split(url).path)  # such as File:Logo.png
+        if urls.extension(url) in MEDIA_EXTENSIONS and not is_wiki_page and status != 200 and task.seed is None:
             return Step(url, State.EXCLUDED, Reason.MEDIA)
         return step
 
@@ -91,7 +93,7 @@ class Stepper:
         guarded = trail.request.guarded
         shown = self.reader.read(response, trail.seconds, guarded, trail.storage, trail.task.crashed)
         via, content = "browser" if shown.rendered else self.fetcher.via, shown.content
-        onward = self._onward(trail, url, shown)
+        onward = self._onward(trail, url, shown, "Set-Cookie" in response.headers)
         if shown.wall and not onward:
             return Step(url, State.UNREAD, *shown.wall, response.status, via=via, title=content.title)
         matches, slow = self.searcher.search(shown, max(trail.seconds, 1))
@@ -122,16 +124,19 @@ class Stepper:
             else None,
         )
 
-    def _onward(self, trail: Trail, url: str, shown: Shown) -> Request | None:
+    def _onward(self, trail: Trail, url: str, shown: Shown, sets_cookie: bool) -> Request | None:
         guarded = trail.request.guarded
         if (departure := shown.departure) and (target := urls.resolve(departure.url)):
             # A page may reload once it has set a cookie. One that always does is read as it is.
             again = self.names.page(target) == url and sum(step.url == url for step in trail.steps) >= 2
             return None if again else Request(target, guarded, departure.method, departure.body, departure.headers)
-        # A refresh is a link, but as one it would never take a seed to the site that it has moved to.
-        seconds, target = shown.refresh or (0, url)
-        moves = urls.split(target).site != urls.split(url).site and seconds <= 10 and len(shown.content.text) < 1000
-        return Request(target, guarded) if moves and trail.task.seed is not None else None
+        if not shown.refresh or shown.refresh[0] > 10 or len(shown.content.text) >= 1000:
+            return None
+        # A refresh is a link, but as one it would never take a seed to its new site, nor show what a cookie unlocks.
+        target = shown.refresh[1]
+        moves = urls.split(target).site != urls.split(url).site and trail.task.seed is not None
+        unlocks = sets_cookie and self.names.page(target) == url and all(step.url != url for step in trail.steps)
+        return Request(target, guarded) if moves or unlocks else None
 
 
 def _kept_pieces(shown: Shown) -> str:

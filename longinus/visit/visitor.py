@@ -7,7 +7,7 @@ from dataclasses import replace
 from longinus import urls
 from longinus.extract import walls
 from longinus.gate import scope_of
-from longinus.model import Reason, State
+from longinus.model import Content, Reason, State
 from longinus.task import Origin, Step, Task, Visit
 from longinus.visit.step import Stepper, Trail
 from longinus.web import addresses, failures
@@ -106,15 +106,19 @@ def _settled(steps: list[Step]) -> tuple[Step, ...]:
     if len(steps) < 2:
         return tuple(steps)
     first, last = steps[0], steps[-1]
+    if last.content and walls.is_sent_to_sign_in(first.url, last.url, last.content.text):
+        last = Step(last.url, State.UNREAD, *walls.SIGN_IN, last.http_status, via=last.via, title=last.title)
     if last.state == State.UNREAD and (last.detail or "").endswith(_WALLS):
         # It is the page asked for that we could not read, however many others lead to the same wall.
         wall = replace(last, url=first.url, redirect_to=last.url if last.url != first.url else None)
         return (wall,)
-    if last.was_read and last.format == "html" and not last.redirect_to:
+    if last.was_read and last.format == "html" and last.http_status != 204 and not last.redirect_to:
         # Otherwise a page that a script sent on stays a page: nothing took its place on the screen.
-        steps = [*map(_as_redirect, steps[:-1]), last]
+        steps = [*(step if step.matches else _as_redirect(step) for step in steps[:-1]), last]
     return (*{step.url: step for step in steps if step.url != last.url}.values(), last)
 
 
 def _as_redirect(step: Step) -> Step:
-    return Step(step.url, State.REDIRECT, http_status=step.http_status, redirect_to=step.redirect_to, via=step.via)
+    """It keeps the links that it showed meanwhile."""
+    redirect = Step(step.url, State.REDIRECT, http_status=step.http_status, redirect_to=step.redirect_to, via=step.via)
+    return replace(redirect, content=step.content and Content(links=step.content.links))

@@ -136,6 +136,8 @@ class Client:
             # Where a body ends with its connection, the watchdog's cut looks like that end.
             if exchange.overdue and reply.length_remaining != 0:
                 raise TimeoutError
+            if body and not chunk and _inflates_still(reply):
+                cut = Unreadable(Reason.NETWORK, "its compressed body breaks off", retry=True)
         except _ERRORS as error:
             cut = failures.explain(error, exchange.overdue, None)
         kind = kind or sniff(bytes(body), content_type, extension)
@@ -143,6 +145,12 @@ class Client:
 
     def close(self) -> None:
         self.transport.close()
+
+
+def _inflates_still(reply: urllib3.BaseHTTPResponse) -> bool:
+    """urllib3 takes a gzip or deflate stream that breaks off for a whole one. Junk after a whole one is no fault."""
+    decoder = getattr(reply, "_decoder", None)
+    return not getattr(decoder, "_state", 0) and not getattr(getattr(decoder, "_obj", None), "eof", True)
 
 
 def _on_the_wire(value: str) -> str:

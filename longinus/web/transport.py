@@ -5,6 +5,7 @@ urllib3's own timeouts start again with each byte that arrives, so a watchdog sh
 
 from __future__ import annotations
 
+import http.client
 import os
 import socket
 import ssl
@@ -43,7 +44,17 @@ class Exchange:
         return time.monotonic() >= self.deadline - 0.01
 
 
+class _FinalResponse(http.client.HTTPResponse):
+    """http.client skips only a 100. After a 103, the connection's next request would get this one's answer."""
+
+    def _read_status(self) -> tuple[str, int, str]:
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if status < 200 else status, reason
+
+
 class _Watched(HTTPConnection):
+    response_class = _FinalResponse
+
     def _new_conn(self) -> socket.socket:
         exchange: Exchange = _current.exchange
         exchange.reused = False

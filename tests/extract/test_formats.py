@@ -78,3 +78,10 @@ def test_xml():
 )
 def test_an_undeclared_encoding_is_guessed_on_python_3_10_too(text, encoding):
     assert _guess_without_w3lib(f"<p>{text}</p>".encode(encoding)) == encoding
+
+
+def test_what_is_spelled_in_a_roundabout_way():
+    assert decode("しまうま".encode("iso2022_jp"))[0] == "しまうま"
+    assert read_xml('<!DOCTYPE a [<!ENTITY co "Acme">]><a>&co; Ltd</a>').text.endswith("Acme Ltd")
+    assert read_xml("<a><![CDATA[<img src=x>A &amp; B]]></a>").text == "A & B"
+    assert sniff(b"<center><a href=a>", "", "") is Format.HTML

@@ -22,6 +22,9 @@ PASSWORD = '<form><input name="user"><input type="password"><button>Sign in</but
         ('<span style="display: block">a</span>b<i style="display:flex"><b>c</b><b>d</b></i>', "a\nb\nc\nd"),
         ("<ruby>東<rp>(</rp><rt>とう</rt>京<rt>きょう</rt></ruby>", "東京\nとうきょう"),
         ("<svg><text>a</text><text>b</text></svg>", "a\nb"),
+        ("<svg><text><tspan x=0 dy=9>ab</tspan><tspan x=0 dy=9>cd</tspan><tspan>e</tspan></text></svg>", "ab\ncd\ne"),
+        ("<div><div>a</div><div>b</div></div><h1 style='display:flex'><span>c</span><span>d</span></h1>", "ab\ncd"),
+        ("Acme<sup>TM</sup> ash<sup><a>1</a></sup> 1<sup>st</sup>", "Acme TM ash 1 1st"),
         ("<p>a&shy;</p><p>b\fc</p>", "a\nb c"),
         (
             '<p><template shadowrootmode="closed">a <slot name="n"></slot> <slot></slot></template>c<i slot="n">b</i>',
@@ -47,6 +50,17 @@ def test_links():
         link.url.removeprefix("http://example.com/top/"): link.embedded for link in read_html(source, URL).content.links
     }
     assert found == dict.fromkeys(["a", "b", "c", "d", "later"], False) | {"e.pdf": True, "f.pdf": True}
+
+
+def test_escapes_in_an_onclick():
+    (link,) = read_html(r"""<p onclick="location.href='\/n?a\u0026b\x3d1'">""", URL).content.links
+    assert link.url == "http://example.com/n?a&b=1"
+
+
+def test_a_search_form_is_no_sign_in():
+    source = "<h1>How to log in</h1><p>Use your card.<form><input name=q><button>Go</button></form>"
+    assert not read_html(source, "http://example.com/help/login").wall
+    assert read_html(source.replace("name=q", "name=user"), "http://example.com/help/login").wall
 
 
 def test_a_link_is_nofollow_only_if_every_mention_is():
@@ -88,6 +102,15 @@ def test_which_pages_need_a_browser(source, needed):
         (f"<title>Sign in</title><nav>Home About</nav><h1>Welcome back</h1>{PASSWORD}", Reason.LOGIN),
         (f"<title>Intranet</title>{PASSWORD}", Reason.LOGIN),
         (f"<title>Intranet</title><p>Please log in to continue.</p>{PASSWORD}", Reason.LOGIN),
+        (f"<title>Acme</title><h1>Acme</h1><h2>Sign in</h2>{PASSWORD}", Reason.LOGIN),
+        (f"<title>Plans</title><h1>Protected: Plans</h1>{PASSWORD}", Reason.LOGIN),
+        (f"<h1>Staff portal</h1><p>Enter your name and password.</p>{PASSWORD}", Reason.LOGIN),
+        (f"<h1>News</h1><p>We have moved.</p><h2>Sign in</h2>{PASSWORD}", None),
+        (
+            "The requested URL was rejected. Please consult with your administrator.<br>Your support ID is: 1",
+            Reason.BLOCKED,
+        ),
+        ('<p>Confirm you are not a robot.<input type="email"><div class="g-recaptcha"></div>', None),
         (f"<title>News</title><header>{PASSWORD}</header><p>We moved.", None),
         (f"<title>News</title><p>We have moved to Leeds.</p>{PASSWORD}", None),
         (f"<title>How to sign in</title>{ARTICLE}{PASSWORD}", None),

@@ -13,7 +13,7 @@ def test_a_complete_hunt_is_one_line():
 
 def test_each_way_to_be_incomplete_is_named():
     assert verdict(summary(), [])[0].endswith("NOT complete: no page was read.")
-    assert verdict(summary(read=1), [])[0].endswith("NOT complete: it stopped before its last hit.")
+    assert verdict(summary(read=1), [])[0].endswith("or it stopped before its last hit.")
     assert verdict(summary(read=1, queued=3), [])[0].endswith("NOT complete: 3 still queued.")
     lines = verdict(summary(), [Page("seed", State.MISSING, http_status=404)])
     assert lines[0].endswith("1 seed with nothing to read.")

@@ -74,6 +74,10 @@ def test_failing_a_build(site):
     assert status("Initech", site / "gone") == 1
 
 
+def test_a_watch_cannot_vouch_for_a_build(site):
+    assert "do not go together" in hunt("Acme", site.url, "--watch", "w", "--expect-none").err
+
+
 def test_a_report_for_a_colleague(site, state):
     hunt("merger", site.url, "--state", state, "--screenshots", "shots", "-o", "live.jsonl")
     table = longinus("report", state, "--format", "csv")

@@ -242,3 +242,9 @@ def test_common_crawl(serve, monkeypatch):
         longinus("hunt", "zebra", "firm.example", "other.example", "--from-common-crawl", "latest", "--by", "seed").out
     )
     assert [(row["state"], row["zebra"]) for row in rows] == [("read", "1"), ("missing", "")]
+
+
+@pytest.mark.parametrize(("line", "status"), [("http://127.0.0.1:9/ (main site)", 3), ("n/a", 1), ("ask Ann", 1)])
+def test_a_row_that_names_a_site_and_is_not_hunted_spoils_the_answer(serve, line, status):
+    Path("seeds.txt").write_text(f"{serve({'/': 'nothing'}).url}\n{line}\n")
+    assert hunt("zebra", "--seeds", "seeds.txt").status == status

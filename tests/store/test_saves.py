@@ -78,6 +78,14 @@ def test_a_finished_hunt_tries_its_failures_again_with_its_cookies(serve, state)
     assert (result.ends, result.hits, result.summary["complete"]) == ({"/a": "read"}, ["/a"], True)
 
 
+def test_the_flag_that_an_error_names_helps_on_resuming(serve, state):
+    robots = Answer("User-agent: *\nDisallow: /a", "text/plain")
+    site = serve({"/": links("a", "b"), "/a": "zebra", "/b": "zebra " * 999, "/robots.txt": robots})
+    assert hunt("zebra", site.url, "--state", state, "--max-size", 0.001).summary["pages"]["unread"] == 2
+    assert command("resume", state, "--no-robots", "--format", "jsonl").ends == {"/a": "read"}
+    assert command("resume", state, "--max-size", 1, "--format", "jsonl").hits == ["/b"]
+
+
 def test_nothing_is_overwritten(serve, caplog):
     site = serve(tree(3))
     bots = [saved_bot(site), saved_bot(site)]

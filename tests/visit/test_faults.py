@@ -11,6 +11,7 @@ from tests.command import hunt
 from tests.extract.documents import lines, pdf
 from tests.web_server import Answer, Site, html, links, moved
 
+REFRESH = Answer("<meta http-equiv=refresh content=0>Loading", headers={"Set-Cookie": "a=1; Path=/unlocked"})
 SIGN_IN = html('<h1>Sign in</h1><form><input type="password"></form> zebra')
 
 
@@ -29,7 +30,19 @@ def cut_short(request):
     request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 999\r\n\r\n<p>zebra")
 
 
+def with_hints(request):
+    request.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>; rel=preload\r\n\r\n")
+    return Answer("zebra", after=0.1)
+
+
+PACKED, GZIP = gzip.compress(f"{list(range(3000))}".encode()), {"Content-Encoding": "gzip"}
 CASES = {
+    "hinted": (with_hints, "read"),
+    "gzip": (Answer(PACKED + b"\n", headers=GZIP), "read"),
+    "half-gzip": (Answer(PACKED[:3000], headers=GZIP), "partial/truncated"),
+    "File:Logo.png": (Answer(status=500), "unread/http-error"),
+    "to-buttons": (moved("/login?next=/"), "unread/login"),
+    "unlocked": (lambda request: "zebra" if "a=1" in request.headers.get("Cookie", "") else REFRESH, "read"),
     "silent": (lambda request: request.hang(), "unread/timeout"),
     "slow-headers": (dripping(b"HTTP/1.1 200 OK\r\nX-Slow: ", b"x"), "unread/timeout"),
     "dripping": (dripping(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\nzebra", b" more"), "partial/timeout"),
@@ -66,14 +79,17 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def result():
-    site = Site({"/": links(*CASES)} | {f"/{name}": answer for name, (answer, _) in CASES.items()})
+    site = Site(
+        {"/": links(*(f"/{name}" for name in CASES)), "/login": "Continue with Globex"}
+        | {f"/{name}": answer for name, (answer, _) in CASES.items()}
+    )
     yield hunt("zebra", site.url, "--timeout", 3, "--max-size", 3, "--retries", 1, "--per-host", 16)
     site.close()
 
 
 def test_each_ends_with_its_reason(result):
     assert {name: result.ends.get(f"/{name}") for name in CASES} == {name: end for name, (_, end) in CASES.items()}
-    assert result.hits == ["/cut-short", "/data", "/dripping", "/feed", "/notes", "/page.png"]
+    assert result.hits == ["/cut-short", "/data", "/dripping", "/feed", "/hinted", "/notes", "/page.png", "/unlocked"]
     assert (result.status, result.summary["complete"], result.summary["reasons"]["media"]) == (0, False, 2)
     assert result.page("/error")["detail"] == "500 after 2 tries"
 
@@ -128,3 +144,11 @@ def test_max_seconds_leaves_the_rest_queued(serve):
     result = hunt("zebra", site.url, "--max-seconds", 1, "--timeout", 100)
     assert (result.summary["pages"]["queued"], result.status) == (1, 3)
     assert time.monotonic() - started < 60  # it did not wait for the page
+
+
+def test_a_shell_that_is_denied_its_text_is_not_a_quiet_no(serve):
+    pages = {"/shell": "Loading…<script>fetch('api')</script>", "/whole": "Rivers<script>fetch('api')</script>"}
+    pages |= {"/framed": '<iframe src="wall"></iframe>', "/box": 'Rivers<iframe src="wall"></iframe>'}
+    site = serve({"/": links(*pages), "/api": Answer(status=401), "/wall": Answer(SIGN_IN)} | pages)
+    ends = hunt("okapi", site.url).ends
+    assert [ends[path] for path in pages] == ["partial/resource", "read", "unread/login", "read"]

@@ -96,3 +96,11 @@ def test_a_bare_seed_with_credentials_does_not(serve):
     site = serve({"/": "zebra"})
     assert hunt("zebra", f"127.0.0.1:{site.port}", "--auth", "a:b", "--retries", 0).status == 2
     assert not site.requests
+
+
+def test_what_a_page_showed_before_its_script_sent_it_on(serve):
+    leave = "<script>setTimeout(() => location = '%s', 400)</script>"
+    pages = {"/hit": "zebra" + leave % "new", "/links": links("kept") + leave % "new", "/stays": leave % "nothing"}
+    site = serve({"/": links(*pages), "/new": "other", "/kept": "zebra", "/nothing": Answer(status=204)} | pages)
+    result = hunt("zebra", site.url)
+    assert (result.hits, [result.ends[path] for path in pages]) == (["/hit", "/kept"], ["read", "redirect", "read"])
