@@ -15,6 +15,7 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -89,11 +90,14 @@ class Workers:
             self._inbox.put(error)
 
     async def _connect(self) -> Any:
+        client: Any = None
         try:
             options = {"asynchronous": True, "set_as_default": False, "timeout": _CONNECT_SECONDS, "name": "longinus"}
             client = Client(self._address, **options)  # type: ignore[no-untyped-call]
             return await asyncio.wait_for(client, 2 * _CONNECT_SECONDS)
         except Exception as error:
+            with suppress(Exception):  # left open, it would print warnings when the program ends
+                await client.close(timeout=1)
             why = "nothing answers there" if isinstance(error, OSError | asyncio.TimeoutError) else str(error)
             raise LonginusError(
                 f"There is no Dask scheduler at {self._address}: {why}. Check the address, or start one with "
@@ -101,7 +105,7 @@ class Workers:
             ) from None
 
     async def _follow_the_workers(self) -> None:
-        staffed_at, patience, told = time.monotonic(), _FIRST_WORKER_SECONDS, False
+        idle, looked_at, patience, told = 0.0, time.monotonic(), _FIRST_WORKER_SECONDS, False
         while not self._closed.is_set():
             present = await self._present()
             self._unfit = {worker: why for worker, why in self._unfit.items() if worker in present}
@@ -111,9 +115,10 @@ class Workers:
             if present and present <= self._unfit.keys():
                 worker, why = next(iter(self._unfit.items()))
                 raise LonginusError(f"No worker of {self._address} can read pages. {worker}: {why}")
-            idle = time.monotonic() - staffed_at
+            # The time that this process was suspended, as by Ctrl-Z, was not spent waiting for a worker.
+            idle, looked_at = idle + min(time.monotonic() - looked_at, 2), time.monotonic()
             if self._links:
-                staffed_at, patience, told = time.monotonic(), _NEXT_WORKER_SECONDS, False
+                idle, patience, told = 0, _NEXT_WORKER_SECONDS, False
             elif idle > patience + SILENT_SECONDS * bool(present):
                 raise LonginusError(f"The cluster has no workers. Start one with `dask worker {self._address}`.")
             elif idle > 1 and not present and not told:
@@ -203,4 +208,5 @@ class Workers:
         """A visit without steps leaves its page in the queue."""
         self._deaths[task.id] += died
         crash = Step(task.url, State.UNREAD, Reason.CRASH, f"{_MOST_DEATHS} workers died while they had it")
-        return Visit(task, task.url, (crash,) if self._deaths[task.id] >= _MOST_DEATHS else (), False)
+        # Guarded, since a seed takes its scope from this, and nobody has found its host to be private.
+        return Visit(task, task.url, (crash,) if self._deaths[task.id] >= _MOST_DEATHS else (), guarded=True)

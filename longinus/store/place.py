@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +19,8 @@ class Server:
 
     def __str__(self) -> str:
         head, _, query = re.sub(r"(://[^:@/]*):[^@]*@", r"\1@", self.url).partition("?")
-        kept = "&".join(pair for pair in query.split("&") if "password" not in pair.partition("=")[0].lower())
+        # What has no = may be the rest of a password with & in it.
+        kept = "&".join(pair for pair in query.split("&") if re.match(r"(?![^=]*password)\w+=", pair, re.I))
         return f"{head}?{kept}" if kept else head
 
     def absolute(self) -> Server:
@@ -59,7 +61,8 @@ def refuse_existing(place: Place) -> None:
 
 def taken(place: Place) -> LonginusError:
     other = "pick another name" if isinstance(place, Path) else "name another database, or add ?schema=NAME"
-    return LonginusError(f"{place} exists already. Go on with it by `longinus resume {place}`, or {other}.")
+    resume = f"longinus resume {shlex.quote(str(place))}"
+    return LonginusError(f"{place} exists already. Go on with it by `{resume}`, or {other}.")
 
 
 def in_use(place: Place | None) -> LonginusError:

@@ -5,13 +5,16 @@ import json
 import signal
 import subprocess
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 import longinus
+from longinus.store.database import Database
 from tests.command import LONGINUS, hunt, path_of
 from tests.command import longinus as command
 from tests.servers import Dask, Postgres, free_port, until
@@ -177,6 +180,33 @@ def test_ctrl_c_and_a_scheduler_that_dies(serve, empty_cluster):
 def test_no_scheduler(serve):
     result = hunt("zebra", serve({}).url, "--cluster", f"127.0.0.1:{free_port()}")
     assert result.status == 2 and "dask scheduler" in result.err and len(result.err.splitlines()) == 1
+
+
+def test_a_port_that_is_no_scheduler(serve):
+    site = serve({})
+    result = hunt("zebra", site.url, "--cluster", f"tls://127.0.0.1:{site.port}")
+    assert result.status == 2 and "dask scheduler" in result.err and len(result.err.splitlines()) == 1
+
+
+def test_time_spent_suspended_is_no_wait_for_workers(serve, cluster, monkeypatch):
+    jumps = itertools.chain([0], itertools.repeat(1000))
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + next(jumps))
+    monkeypatch.setattr("longinus.cluster.workers.time", clock)
+    assert len(list(longinus.hunt("zebra", serve({"/": "zebra"}).url, cluster=cluster.address))) == 1
+
+
+def test_a_seed_whose_workers_die_stays_guarded_and_is_resumed(serve, empty_cluster, monkeypatch):
+    monkeypatch.setattr("longinus.cluster.workers._MOST_DEATHS", 1)
+    monkeypatch.setattr("longinus.cluster.workers._FIRST_WORKER_SECONDS", 60)
+    worker = empty_cluster.add_worker()
+    site = serve({"/": lambda request: (worker.kill(), empty_cluster.add_worker(), request.hang())[2]})
+    with longinus.hunt("zebra", site.url, cluster=empty_cluster.address, state="s") as hits:
+        assert not list(hits) and hits.summary.reasons == {"crash": 1}
+    with closing(Database.read(Path("s"))) as database:
+        assert database.one("SELECT min(guarded) FROM scopes") == 1
+    site.pages = {"/": links("a"), "/a": "zebra"}
+    resumed = command("resume", "s", "--format", "jsonl")
+    assert resumed.hits == ["/a"] and resumed.summary["complete"]
 
 
 def test_no_workers(serve, empty_cluster, monkeypatch):

@@ -3,6 +3,8 @@
 import json
 import subprocess
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -13,8 +15,8 @@ from hypothesis import strategies as st
 import longinus
 from longinus import Longinus, LonginusError, load_bot_from_save
 from longinus.store.database import Database
-from longinus.store.place import place_of
-from longinus.store.postgres import dialect
+from longinus.store.place import place_of, taken
+from longinus.store.postgres import dialect, session
 from tests.command import LONGINUS, hunt
 from tests.command import longinus as command
 from tests.servers import PASSWORD, Postgres, free_port, until
@@ -111,6 +113,27 @@ def test_a_hunt_that_was_cut_off_does_not_write_over_another(postgres):
             first.save()
 
 
+def test_closing_does_not_wait_for_a_thread_that_waits_for_the_server(postgres, monkeypatch, caplog):
+    def refuse(_):
+        raise session.Unreachable("down")
+
+    monkeypatch.setenv("LONGINUS_DATABASE_PATIENCE", "10")
+    database = Database.create(place_of(postgres.new_save()), lambda _: None)
+    monkeypatch.setattr(session, "connect", refuse)
+    postgres.sql("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'longinus'")
+    with ThreadPoolExecutor() as threads:
+        peek = threads.submit(database.peek, "SELECT 1")
+        until(lambda: "Lost the connection" in caplog.text)
+        started = time.monotonic()
+        database.close()
+        assert time.monotonic() - started < 5 and isinstance(peek.exception(), LonginusError)
+
+
+def test_a_suggested_command_can_be_pasted():
+    place = place_of("postgresql://me:pw@127.0.0.1/a?sslmode=require&schema=b")
+    assert "resume 'postgresql://me@127.0.0.1/a?sslmode=require&schema=b'" in str(taken(place))
+
+
 def test_half_a_page_is_not_saved(postgres):
     with closing(Database.create(place_of(postgres.new_save()), lambda _: None)) as database:
         database.set("whole", 1)
@@ -143,6 +166,7 @@ def test_kill_9(serve, postgres):
         ("postgresql://owner:hunter2/a@127.0.0.1:{port}/a", "%2F"),
         ("postgresql://owner:hunter2%zz@127.0.0.1:{port}/a", "%25"),
         ("postgresql://owner:hunter2@127.0.0.1:{port}/a?colour=red", "Check its parameters"),
+        ("postgresql://127.0.0.1:{port}/a?password=a&hunter2", "Check its parameters"),
         ("mysql://owner:hunter2@127.0.0.1:{port}/a", "postgresql://user@host/database"),
     ],
 )

@@ -22,6 +22,7 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 
 # With these, each side notices within a minute that the other's machine has gone, and the lock is freed.
 _DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+_DEFAULTS["tcp_user_timeout"] = 60_000  # ms. No keepalive is sent while a statement is unacknowledged.
 _SESSION = "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3; SET jit = off"
 
 

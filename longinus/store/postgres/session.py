@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import shlex
 import threading
 import time
 import uuid
@@ -35,7 +36,7 @@ class Session:
         self._guard = threading.RLock()
         self._astray = False  # the connection's transaction is not that of `_writes`
         self._saving: str | None = None
-        self.sound = True
+        self.sound, self._closed = True, False
         if not self._lock(_LOCK_SECONDS):
             raise in_use(server)
         self._stamp = self._saved_stamp()
@@ -93,7 +94,7 @@ class Session:
     def _surely(self, send: Callable[[], T]) -> T:
         with self._guard:
             broke_at = None
-            while self.sound:
+            while self.sound and not self._closed:
                 try:
                     if self._astray:
                         self._start_over()
@@ -118,7 +119,8 @@ class Session:
         if time.monotonic() - broke_at >= self._patience:
             raise LonginusError(
                 f"{self._server} has not answered for {self._patience:g} s. It holds the hunt up to its last save: "
-                f"start the server, then `longinus resume {self._server}`. {_PATIENCE}=SECONDS waits longer."
+                f"start the server, then `longinus resume {shlex.quote(str(self._server))}`. "
+                f"{_PATIENCE}=SECONDS waits longer."
             )
         time.sleep(0.25)
 
@@ -139,8 +141,9 @@ class Session:
         self.sound = True
 
     def close(self) -> None:
-        self.sound = False
+        self._closed = True  # another thread may hold the guard while it waits for the server
         with self._guard:
+            self.sound = False
             self._connection.close()
 
 
