@@ -107,6 +107,8 @@ class Crawl:
             else:
                 heapq.heappush(self._later, (time.monotonic() + min(wait, 0.05), task.id, task))
         hosts, threads = self._queue.hosts, self._workers.size
+        if not threads and self._queue.is_empty():  # a finished hunt waits for no worker
+            hosts.clear()
         # First each host gets its share of the threads, so that slow ones cannot end up holding them all.
         for most in (max(threads // max(len(hosts), 1), 1), threads + _MOST_FAILING):
             for host in list(itertools.islice(hosts, 1000)) if free > 0 else ():

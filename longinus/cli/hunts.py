@@ -21,7 +21,7 @@ from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan
 from longinus.settings import Settings, flag
 from longinus.store.legacy import is_legacy
-from longinus.store.place import place_of
+from longinus.store.place import Server, place_of
 
 
 def hunt(arguments: Arguments) -> int:
@@ -58,7 +58,7 @@ def resume(arguments: Arguments) -> int:
 
 def run(plan: Plan) -> int:
     hunting = Hunt(plan, command=True)
-    with _stopping_on_signals(hunting) as interrupted:
+    with _stopping_on_signals(hunting, plan) as interrupted:
         try:
             with suppress(KeyboardInterrupt):
                 for _ in hunting:
@@ -69,26 +69,42 @@ def run(plan: Plan) -> int:
             if not interrupted.is_set() or hunting._answer:  # else it is only how a wait was given up
                 raise
     if not (hunting._summary and hunting._answer):
+        if hunting._answer:
+            _say_how_to_go_on(plan)
         return INTERRUPTED
     status = conclude(plan.settings, hunting.summary, hunting._lost_seeds, hunting._answer.found)
-    if plan.save and hunting.summary.pages["queued"] and not plan.settings.quiet:
-        name = plan.settings.state or os.path.relpath(plan.save) if isinstance(plan.save, Path) else str(plan.save)
-        print(f"To go on: longinus resume {shlex.quote(name)}", file=sys.stderr)
+    if hunting.summary.pages["queued"]:
+        _say_how_to_go_on(plan)
     return INTERRUPTED if interrupted.is_set() else status
 
 
+def _say_how_to_go_on(plan: Plan) -> None:
+    if plan.save and not plan.settings.quiet:
+        name = plan.settings.state or os.path.relpath(plan.save) if isinstance(plan.save, Path) else str(plan.save)
+        print(f"To go on: longinus resume {shlex.quote(name)}", file=sys.stderr, flush=True)
+
+
+def _abandon(plan: Plan) -> None:
+    """A call to a frozen database server cannot be broken off. To leave is as safe as kill -9."""
+    _say_how_to_go_on(plan)
+    os._exit(INTERRUPTED)
+
+
 @contextmanager
-def _stopping_on_signals(hunting: Hunt) -> Iterator[threading.Event]:
+def _stopping_on_signals(hunting: Hunt, plan: Plan) -> Iterator[threading.Event]:
     """A signal stops the hunt between two results. If it is stuck elsewhere, as in a search, it is broken off."""
     interrupted = threading.Event()
-    break_off = threading.Timer(1.0, _signal_main_thread)
-    break_off.daemon = True
+    timers = [threading.Timer(1.0, _signal_main_thread)]
+    if isinstance(plan.save, Server):
+        timers.append(threading.Timer(2.7, _abandon, [plan]))
 
     def on_signal(*_: object) -> None:
         if not interrupted.is_set():
             interrupted.set()
             hunting.stop()
-            break_off.start()
+            for timer in timers:
+                timer.daemon = True
+                timer.start()
         elif not hunting._ending:
             raise KeyboardInterrupt
 
@@ -99,7 +115,8 @@ def _stopping_on_signals(hunting: Hunt) -> Iterator[threading.Event]:
     try:
         yield interrupted
     finally:
-        break_off.cancel()
+        for timer in timers:
+            timer.cancel()
         for number, handler in before.items():
             signal.signal(number, handler)
 

@@ -49,7 +49,7 @@ class Crew(WorkerPlugin):
         self._threads, self._stack, self._ended = Threads("longinus-worker"), ExitStack(), False
         settings = orders.brief.settings
         client = Client(settings, self._jar, orders.credentials)
-        gate = Gate(settings, partial(self._call, "filters"), orders.signed_in)
+        gate = self._gate = Gate(settings, partial(self._call, "filters"), orders.signed_in)
         self._visitor = orders.brief.visitor(client, gate, cast(Commons, _Remote(self._method)), self._stack)
 
     def setup(self, worker: Any) -> None:
@@ -90,7 +90,10 @@ class Crew(WorkerPlugin):
 
     def _visit(self, task: Task) -> None:
         try:
-            self._send(self._visitor.visit(task))
+            visit = self._visitor.visit(task)
+            if self._gate.failure:
+                raise self._gate.failure
+            self._send(visit)
         except BaseException as error:
             self._send(Unfit(str(error) if isinstance(error, LonginusError) else f"It failed with {error!r}."))
 

@@ -59,6 +59,9 @@ class Queue:
         counts = dict(self._database.execute(by_host))
         self.hosts, self.waiting = dict.fromkeys(counts), sum(counts.values())
 
+    def is_empty(self) -> bool:
+        return not self._database.one("SELECT 1 FROM urls WHERE state = 'queued' AND held = 0 LIMIT 1")
+
     def id_of(self, url: str) -> int | None:
         number: int | None = self._database.one("SELECT id FROM urls WHERE url = ?", url)
         return number

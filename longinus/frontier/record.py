@@ -113,7 +113,7 @@ class Frontier:
 
     def last_results(self) -> list[Result]:
         """Once nothing is left to visit: the items that were waiting for a page that never came."""
-        if not self.items or self._database.one("SELECT 1 FROM urls WHERE state = 'queued' AND held = 0 LIMIT 1"):
+        if not self.items or not self.queue.is_empty():
             return []
         with self._database.whole_or_nothing():
             return self.results.write_rows(self.items.ready(final=True))

@@ -1,6 +1,8 @@
 """What only a server can do to a save. The tests that take the `state` fixture run on it too."""
 
 import json
+import os
+import signal
 import subprocess
 import threading
 import time
@@ -142,6 +144,20 @@ def test_half_a_page_is_not_saved(postgres):
             raise KeyboardInterrupt
         database.save()
         assert (database.get("whole"), database.get("half")) == (1, None)
+
+
+def test_ctrl_c_while_the_server_is_frozen(serve, own_postgres):
+    site = serve(lambda request: request.hang() if request.path == "/1" else tree()(request))
+    arguments = [*LONGINUS, "hunt", "zebra", site / "0", "--state", own_postgres.url()]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+        until(lambda: site.asked("/1"))
+        [(pid,)] = own_postgres.sql("SELECT pid FROM pg_stat_activity WHERE application_name = 'longinus'")
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            process.send_signal(signal.SIGINT)
+            assert "longinus resume" in process.communicate(timeout=30)[1] and process.returncode == 130
+        finally:
+            os.kill(pid, signal.SIGCONT)
 
 
 def test_kill_9(serve, postgres):
