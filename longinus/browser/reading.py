@@ -276,8 +276,9 @@ class Reading:
             with suppress(Overdue, Refused, Tripped):
                 self._take()
                 break
-        if not self._result.views and not self._tab.browser_answers():
-            raise Gone("the browser does not answer")
+        else:
+            if not self._tab.browser_answers():
+                raise Gone("the browser does not answer")
         self._result.parsed = False
         self._result.gap = Gap(Reason.TIMEOUT, "its scripts had not finished in time; --timeout allows more")
 

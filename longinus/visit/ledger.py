@@ -6,6 +6,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+_REDIRECTS_KEPT = 10_000
+
 
 class Ledger:
     def __init__(self, recorded_as_read: Callable[[str], bool]) -> None:
@@ -13,6 +15,8 @@ class Ledger:
         self._claimed: set[str] = set()
         self._read: set[str] = set()  # by a worker, and not yet recorded
         self._read_by: dict[int, str] = {}  # the same, by task
+        # Their own visits may have been handed out before they were recorded.
+        self._redirected_to: dict[str, None] = {}
         self._changed = threading.Condition()
 
     @contextmanager
@@ -22,9 +26,13 @@ class Ledger:
             while url in self._claimed:
                 self._changed.wait()
             self._claimed.add(url)
+            if by_redirect:
+                self._redirected_to[url] = self._redirected_to.pop(url, None)
+                if len(self._redirected_to) > _REDIRECTS_KEPT:
+                    del self._redirected_to[next(iter(self._redirected_to))]
         try:
-            # The coordinator hands out no page that it has recorded.
-            yield url in self._read or (by_redirect and self._recorded_as_read(url))
+            # Of other pages, the coordinator hands out none that it has recorded.
+            yield url in self._read or (url in self._redirected_to and self._recorded_as_read(url))
         finally:
             with self._changed:
                 self._claimed.discard(url)
