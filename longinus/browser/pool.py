@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -21,8 +20,8 @@ from longinus.browser.reading import Again, Reading
 from longinus.browser.tab import Kind, Tab
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
+from longinus.threads import CORES
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
 _PROBE_EVERY = 50  # pages of a site that needs real time, between tries of virtual time
 
 log = logging.getLogger("longinus")
@@ -51,7 +50,7 @@ class _Room:
             before, self._times, self._at = self._times, psutil.cpu_times(), time.monotonic()
             idle = (self._times.idle - before.idle) / max(sum(self._times) - sum(before), 0.01)
             self._extra = max(min(self._extra + (2 if idle > 0.3 else -1 if idle < 0.03 else 0), self._most), 0)
-        return min(_CORES * (2 if virtual else 5) + self._extra, self._most)
+        return min(CORES * (2 if virtual else 5) + self._extra, self._most)
 
 
 class Pool:

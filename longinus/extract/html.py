@@ -46,7 +46,7 @@ class Markup:
 
 
 def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
-    lowered = source.lower()
+    lowered = lower(source)
     tree = parse(source, lowered)
     needs_browser = _has_something_to_run(tree, lowered)
     base = _base(tree, url)
@@ -59,10 +59,15 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     return Markup(Content(title, text, links), needs_browser, refresh, walls.wall(tree, lowered, url, title, text))
 
 
+def lower(source: str) -> str:
+    """Only in ASCII, as tags are compared, which is several times faster."""
+    return source.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+
+
 def parse(source: str, lowered: str | None = None) -> LexborHTMLParser:
     """The tree that a reader would see, with shadow roots in their places."""
     tree = LexborHTMLParser(source, scripting=True)
-    if "shadowrootmode" in (lowered or source.lower()):
+    if "shadowrootmode" in (lowered or lower(source)):
         return LexborHTMLParser(flatten(tree), scripting=True)
     return tree
 

@@ -14,7 +14,7 @@ from longinus.gate import Gate
 from longinus.model import Gap, Reason, State
 from longinus.settings import Settings
 from longinus.store.database import Database
-from longinus.web.cookies import registered_domain
+from longinus.web.cookies import same_registration
 
 LINK, NOFOLLOW, EMBEDDED, REDIRECT = "l", "n", "e", "r"
 MOST_VARIANTS = 10_000
@@ -177,8 +177,7 @@ class Routes:
 
 
 def _onward(page: Departure, url: str) -> Route:
-    here, there = urls.split(page.url).host, urls.split(url).host
-    leaves = here != there and (registered_domain(here) or here) != (registered_domain(there) or there)
+    leaves = not same_registration(urls.split(page.url).host, urls.split(url).host)
     return Route(page.route.hops + 1, page.route.depth + (100 if leaves else 1), page.url_id, page.route.seed_id)
 
 

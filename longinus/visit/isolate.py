@@ -14,13 +14,12 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any, NoReturn, TypeVar, cast
 
-import psutil
-
 from longinus.model import Reason, Unreadable
+from longinus.threads import CORES
+from longinus.visit import child
 
 T = TypeVar("T")
 
@@ -31,16 +30,13 @@ _START_SECONDS = 120.0
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 5.0
 _PR_SET_PDEATHSIG = 1
-_GREETING = b"longinus helper ready\n"
-# `sys` is built in, so nothing is looked up before the path is ours.
-_BOOT = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import _serve; _serve(int(sys.argv[1]))"
 
 
 class Isolator:
     """A pool of helper processes, started when first needed. Any thread may use it."""
 
     def __init__(self, helpers: int | None = None, memory: int = MAX_MEMORY) -> None:
-        self._most = helpers or min(os.cpu_count() or 1, MAX_HELPERS)
+        self._most = helpers or min(CORES, MAX_HELPERS)
         self._memory = memory
         self._changed = threading.Condition()
         self._helpers: set[_Helper] = set()
@@ -108,7 +104,7 @@ class _Helper:
     def __init__(self, memory: int) -> None:
         self._memory = memory
         self._messages: SimpleQueue[bytes | None] = SimpleQueue()
-        self._worker: psutil.Process | None = None
+        self._worker: Any = None
         started: SimpleQueue[subprocess.Popen[bytes] | Exception] = SimpleQueue()
         threading.Thread(target=self._listen, args=(started,), name="longinus-helper", daemon=True).start()
         process = started.get()
@@ -118,13 +114,15 @@ class _Helper:
 
     def call(self, request: bytes, seconds: float) -> tuple[Any, Unreadable | None, bool]:
         """The result or the error, and whether this helper is fit for another call."""
+        import psutil
+
         if self._worker is None:
             # On Windows, a virtual environment's python only launches the process that does the work.
             pid = int(self._wait(_START_SECONDS))
             with contextlib.suppress(psutil.Error):
                 self._worker = psutil.Process(pid)
         with contextlib.suppress(OSError, ValueError):  # if it has died, the wait says how
-            _send(cast(IO[bytes], self._process.stdin), request)
+            child.send(cast(IO[bytes], self._process.stdin), request)
         # An empty message says that the function's module is imported, and starts the clock.
         reply = self._wait(_START_SECONDS) or self._wait(seconds)
         return cast(tuple[Any, Unreadable | None, bool], pickle.loads(reply))
@@ -140,7 +138,7 @@ class _Helper:
     def _listen(self, started: SimpleQueue[subprocess.Popen[bytes] | Exception]) -> None:
         # Linux signals a child when the *thread* that started it ends. This one lasts as long as the helper.
         try:
-            process = _start(self._memory)
+            process = child.start(_serve, self._memory)
         except Exception as error:
             started.put(error)
             return
@@ -148,10 +146,8 @@ class _Helper:
         try:
             with contextlib.suppress(OSError), process:
                 replies = cast(IO[bytes], process.stdout)
-                for line in replies:  # a sitecustomize may have printed something first
-                    if line.endswith(_GREETING):
-                        break
-                while (message := _receive(replies)) is not None:
+                child.greeted(replies)
+                while (message := child.receive(replies)) is not None:
                     self._messages.put(message)
         finally:
             self._messages.put(None)
@@ -178,38 +174,12 @@ class _Helper:
             raise Unreadable(Reason.CRASH, f"the process that read the document died ({_cause(self._process.poll())})")
 
     def _memory_in_use(self) -> int:
+        import psutil
+
         try:
             return int(self._worker.memory_info().rss) if self._worker else 0
         except psutil.Error:
             return 0
-
-
-def _start(memory: int) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-c", _BOOT, str(memory), *_import_path()],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        cwd=Path(sys.executable).parent,
-        env={name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONINSPECT")},
-        # Out of the terminal's reach, or Ctrl-C would kill it before it can choose to ignore that.
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
-
-
-def _import_path() -> list[str]:
-    """Our own path without the current directory, unless that is where this very package lives."""
-    home = str(Path(__file__).parents[2])
-    here = ""
-    with contextlib.suppress(OSError):  # it may have been deleted
-        here = os.path.realpath(os.getcwd())
-    path = [entry for entry in map(str, sys.path) if os.path.isabs(entry) and os.path.realpath(entry) != here]
-    if home in path:
-        return path
-    # Ahead of any other installed copy, but behind the standard library.
-    place = next((n for n, entry in enumerate(path) if entry.endswith("-packages")), len(path))
-    return [*path[:place], home, *path[place:]]
 
 
 def _end_all(helpers: set[_Helper], owner: int) -> None:
@@ -226,36 +196,18 @@ def _cause(status: int | None) -> str:
     return f"signal {-status}" if status and status < 0 else f"exit status {status}"
 
 
-def _send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8, "big"))
-    pipe.write(message)
-    pipe.flush()
-
-
-def _receive(pipe: IO[bytes]) -> bytes | None:
-    header = pipe.read(8)
-    size = int.from_bytes(header, "big")
-    message = pipe.read(size)
-    return message if len(header) == 8 and len(message) == size else None
-
-
 # The rest runs in the helper.
 
 
 def _serve(memory: int) -> NoReturn:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)  # or a stray print would garble a reply
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    requests, replies = child.greet()
     _confine(memory)
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_take_requests, args=(requests, inbox), daemon=True).start()
     try:
-        replies.write(_GREETING)
-        _send(replies, str(os.getpid()).encode())
+        child.send(replies, str(os.getpid()).encode())
         while True:
-            _send(replies, _answer(inbox.get(), replies, memory))
+            child.send(replies, _answer(inbox.get(), replies, memory))
     finally:
         os._exit(1)
 
@@ -263,7 +215,7 @@ def _serve(memory: int) -> NoReturn:
 def _take_requests(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> NoReturn:
     """The pipe closes however the parent ends, and this thread sees it even while the other is busy."""
     try:
-        while (request := _receive(requests)) is not None:
+        while (request := child.receive(requests)) is not None:
             inbox.put(request)
     finally:
         os._exit(0)
@@ -272,7 +224,7 @@ def _take_requests(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> NoReturn:
 def _answer(request: bytes, replies: IO[bytes], memory: int) -> bytes:
     try:
         function, args, seconds = pickle.loads(request)
-        _send(replies, b"")
+        child.send(replies, b"")
         # The last resort of an orphan whose C code holds the GIL: this timer needs none.
         faulthandler.dump_traceback_later(min(max(seconds, 0), 86400) + _GRACE_SECONDS, exit=True)
         return pickle.dumps((function(*args), None, True))

@@ -12,6 +12,7 @@ from longinus.extract.formats import Format, media_type
 from longinus.extract.html import Markup, from_xhtml, read_html, resolved
 from longinus.model import Content, Reason, Unreadable
 from longinus.visit.isolate import Isolator
+from longinus.visit.spare import SpareCores
 from longinus.web.client import Response
 
 T = TypeVar("T")
@@ -22,7 +23,7 @@ _LEAST_SECONDS = 2.0  # for a body that came at the last moment
 
 class Parser:
     def __init__(self) -> None:
-        self._isolator = Isolator()
+        self._isolator, self._spare = Isolator(), SpareCores()
 
     def markup(self, source: str, url: str, seconds: float, encoding: str = "utf-8") -> Markup:
         return self.bounded(source, seconds, read_html, source, url, encoding)
@@ -32,7 +33,7 @@ class Parser:
         tags = source.count("<")
         if tags > 30_000 or tags - 2 * source.count("</") > 4000:
             return self._isolator.run(parse, *arguments, seconds=max(seconds, _LEAST_SECONDS))
-        return parse(*arguments)
+        return self._spare.run(parse, *arguments)
 
     def other(self, response: Response, seconds: float) -> Content:
         """The content of anything but HTML."""
@@ -56,3 +57,4 @@ class Parser:
 
     def close(self) -> None:
         self._isolator.close()
+        self._spare.close()

@@ -135,7 +135,7 @@ class Jar:
         """Every live cookie that could go to this host or to another of its registered domain, oldest first."""
         host = host.lower().strip("[]")
         with self.lock:
-            domains = [domain for domain in self._domains if _same_registration(domain, host)]
+            domains = [domain for domain in self._domains if same_registration(domain, host)]
             return _live([entry for domain in domains for entry in self._domains[domain].values()])
 
     def take_changes(self) -> dict[Key, Cookie | None]:
@@ -250,7 +250,7 @@ def _public_suffixes() -> Any:
     return PublicSuffixList()
 
 
-def _same_registration(domain: str, host: str) -> bool:
+def same_registration(domain: str, host: str) -> bool:
     if domain == host:
         return True
     # The first test spares most hunts the loading of the list.
@@ -331,7 +331,7 @@ def _parse(header: str, target: _Target, now: float) -> Cookie | None:
     domain = attributes.get("domain", "").removeprefix(".").lower().strip("[]")
     shared = bool(domain and registered_domain(domain))
     if domain not in ("", target.host) and not (
-        shared and target.host.endswith(f".{domain}") and _same_registration(domain, target.host)
+        shared and target.host.endswith(f".{domain}") and same_registration(domain, target.host)
     ):
         return None
     path = attributes.get("path", "")
