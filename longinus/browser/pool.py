@@ -91,15 +91,14 @@ class Pool:
                         return rendered
                     except Again as again:
                         log.debug("Loading %s again: %s", job.url, again.__context__ or again.mode)
-                        careful = again.mode
-                    except Gone:
+                        careful, seconds = again.mode, deadline - time.monotonic()
+                    except Gone:  # nor is the wait for a dead one, so the page keeps its seconds
                         if not mode.virtual or job.alone:
                             raise
                         careful = replace(mode, virtual=False)
                     habits.trips += (1 - habits.trips) * 0.4 * (mode.virtual and not careful.virtual)
                     habits.images |= careful.images
                     habits.distrusted |= careful.distrusted
-                    seconds = deadline - time.monotonic()
         except (Gone, Refused) as error:
             raise Unreadable(Reason.CRASH, str(error), retry=True) from None
 

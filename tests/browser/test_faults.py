@@ -165,6 +165,21 @@ def test_what_dies_is_replaced(serve, monkeypatch, kind, name):
 
 
 @pytest.mark.skipif(not psutil.POSIX, reason="needs signals")
+def test_the_wait_for_a_frozen_tab_is_not_taken_from_its_page(serve, monkeypatch):
+    monkeypatch.setattr(tab, "_OPEN_SECONDS", 4)
+    page, victims = scripted("show()"), []
+
+    def freeze(_):
+        victims.extend(() if victims else strike("browser", signal.SIGSTOP))
+        return page
+
+    site = serve({"/": page + '<a href="next">Next</a>', "/next": freeze})
+    with hunt("zebra", site.url, timeout=6) as hits:
+        assert [hit.url for hit in hits] == [site.url, site / "next"]
+    assert victims and hits.summary.complete
+
+
+@pytest.mark.skipif(not psutil.POSIX, reason="needs signals")
 def test_a_page_that_always_kills_its_tab_is_the_only_one_lost(serve):
     def trigger(_):
         strike("renderer", signal.SIGKILL)
