@@ -43,7 +43,8 @@ def test_robots(serve, answer, end):
 
 
 def test_no_robots_and_the_user_agent(serve):
-    site = serve({"/robots.txt": robots("User-agent: *\nDisallow: /"), "/": scripted("fetch('api')"), "/api": ""})
+    page = scripted("fetch('api').then(r => r.text())")  # an unread body can outlast virtual time, and be asked again
+    site = serve({"/robots.txt": robots("User-agent: *\nDisallow: /"), "/": page, "/api": ""})
     hunt("zebra", site.url, "--no-robots")
     assert [(seen.path, "Longinus/" in seen.headers["User-Agent"]) for seen in site.requests] == [
         ("/", True),
