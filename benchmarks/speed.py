@@ -76,6 +76,10 @@ def measure(race: Race, repeats: int) -> dict[str, float]:
     found = set().union(*(_hits(one) for each in runs.values() for one in each))
     if missed := set().union(*(found - _hits(one) for one in runs["Longinus"])):
         sys.exit(f"Longinus missed {sorted(missed)}")
+    if isinstance(pages := race.site[1], int):  # a generated site has the word on every tenth page
+        expected = {server.url[:-1] + str(number) for number in range(0, pages, 10)}
+        if any(_hits(one) != expected for one in runs["Longinus"]):
+            sys.exit("Longinus did not find the hits that the site has.")
     sys.stdout.flush()
     return rates
 

@@ -45,7 +45,7 @@ def model(web, seeds, depth, bonus, strategy):
     return read
 
 
-@pytest.mark.parametrize("seed", range(18))
+@pytest.mark.parametrize("seed", range(24))
 def test_the_pages_are_the_models_at_any_thread_count(serve, seed):
     rng, web = random.Random(seed), random_web(seed)
     depth, bonus, strategy = rng.randint(1, 4), rng.randint(0, 2), ("site", "shallow", "all")[seed % 3]
