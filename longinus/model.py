@@ -21,6 +21,10 @@ class LonginusError(Exception):
     """A hunt cannot start or go on. The message says what to do."""
 
 
+def how_to_install(extra: str) -> str:
+    return f'In the checkout of Longinus, run: pip install ".[{extra}]"'
+
+
 class Strategy(IntEnum):
     """Which links a hunt follows."""
 

@@ -7,6 +7,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -334,6 +335,13 @@ DEFAULTS = Settings()
 def flag(name: str) -> str:
     """The long flag of an option."""
     return "--" + "no-" * (getattr(DEFAULTS, name) is True) + name.replace("_", "-")
+
+
+def seconds_from_environment(name: str, default: int) -> float:
+    with suppress(ValueError):
+        if (seconds := float(os.environ.get(name) or default)) >= 0:
+            return seconds
+    raise ValueError(f"The environment variable {name} must be a number of seconds, such as {default}.")
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:

@@ -17,9 +17,10 @@ PASSWORD = "hunter2"
 
 def until(condition, seconds=60):
     deadline = time.monotonic() + seconds
-    while not condition():
+    while not (value := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.02)
+    return value
 
 
 def free_port():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _thread
 import os
-import shlex
 import signal
 import sys
 import threading
@@ -21,7 +20,7 @@ from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan
 from longinus.settings import Settings, flag
 from longinus.store.legacy import is_legacy
-from longinus.store.place import Server, place_of
+from longinus.store.place import Server, place_of, resume_command
 
 
 def hunt(arguments: Arguments) -> int:
@@ -80,8 +79,8 @@ def run(plan: Plan) -> int:
 
 def _say_how_to_go_on(plan: Plan) -> None:
     if plan.save and not plan.settings.quiet:
-        name = plan.settings.state or os.path.relpath(plan.save) if isinstance(plan.save, Path) else str(plan.save)
-        print(f"To go on: longinus resume {shlex.quote(name)}", file=sys.stderr, flush=True)
+        name = plan.settings.state or os.path.relpath(plan.save) if isinstance(plan.save, Path) else plan.save
+        print(f"To go on: {resume_command(name)}", file=sys.stderr, flush=True)
 
 
 def _abandon(plan: Plan) -> None:

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from longinus.cli.arguments import Arguments
-from longinus.model import LonginusError
+from longinus.model import LonginusError, how_to_install
 from longinus.settings import Settings, flag
 
 
@@ -47,5 +47,5 @@ def _need(extra: str, *modules: str) -> None:
         if not found:
             raise LonginusError(
                 f"`longinus {extra}` needs {module.partition('.')[0]}, which is not installed or is too old. "
-                f'In the checkout of Longinus, run: pip install ".[{extra}]"'
+                + how_to_install(extra)
             )

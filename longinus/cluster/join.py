@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from longinus.cluster.messages import Orders
 from longinus.crawl import Inbox, Workers
 from longinus.gate import Gate
-from longinus.model import LonginusError
+from longinus.model import LonginusError, how_to_install
 from longinus.visit.brief import Brief
 from longinus.visit.commons import Commons
 from longinus.web.client import Client
@@ -18,8 +18,7 @@ from longinus.web.client import Client
 
 def check_dask() -> None:
     if not find_spec("distributed"):
-        install = 'In the checkout of Longinus, run: pip install ".[cluster]"'
-        raise LonginusError(f"--cluster needs Dask, which is not installed. {install}")
+        raise LonginusError(f"--cluster needs Dask, which is not installed. {how_to_install('cluster')}")
 
 
 def join(address: str, brief: Brief, client: Client, gate: Gate, commons: Commons, inbox: Inbox) -> Workers:

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
 from longinus.extract.combine import combine
-from longinus.extract.html import parse, read_html, text_of
+from longinus.extract.html import lower, parse, read_html, text_of
 from longinus.extract.lines import BREAK, lines, tidy
 from longinus.model import PASSING, Content, Piece
 from longinus.settings import Settings
@@ -86,7 +86,7 @@ def _frames_in(tree: LexborHTMLParser, base: str) -> set[str]:
 def _piece_text(
     piece: Piece, look_in: Sequence[str], within: str | None, without: str | None, frames: _Frames
 ) -> str | None:
-    lowered = piece.html.lower()
+    lowered = lower(piece.html)
     tree = parse(piece.html, lowered)
     element = tree.css_first("base[href]")
     base = (element and urls.resolve(element.attributes["href"] or "", piece.url)) or piece.url

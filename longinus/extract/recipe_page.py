@@ -10,7 +10,7 @@ from ada_url import join_url
 from selectolax.lexbor import LexborNode
 
 from longinus import urls
-from longinus.extract.html import parse, text_of
+from longinus.extract.html import lower, parse, text_of
 from longinus.extract.lines import tidy
 from longinus.extract.recipe import SCOPE_MARK, Level, Recipe, Selector
 
@@ -101,7 +101,7 @@ def _text(node: LexborNode) -> str:
         return tidy(" ".join(node.text().split()))
     # The extractor changes the tree that it reads, so it gets a copy.
     html = "<table>" * (node.tag in _TABLE_PARTS) + (node.html or "")
-    lowered = html.lower()
+    lowered = lower(html)
     return text_of(parse(html, lowered), lowered)[1]
 
 

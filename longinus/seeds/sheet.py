@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from longinus import urls
 from longinus.seeds.cells import NO_ADDRESS, NOT_AN_ADDRESS, read_cell
@@ -63,12 +63,14 @@ def read_sheet(path: str) -> Sheet:
             return SheetRow(cells, None, "more cells than the header, so the address may be split; put it in quotes")
         return SheetRow(cells, seed._replace(tag=_cell(row, tag) or None), None)
 
-    sheet = Sheet(_unique([names[at] or f"column {n}" for n, at in enumerate(kept, 1)]), list(map(sheet_row, rows)))
-    if bad := [f"line {row.number} ({r.problem})" for row, r in zip(rows, sheet.rows, strict=True) if r.problem]:
-        shown = ", ".join(bad[:5]) + (f" and {len(bad) - 5} more" if len(bad) > 5 else "")
+    made = list(map(sheet_row, rows))
+    bad = [(row, each.problem) for row, each in zip(rows, made, strict=True) if each.problem]
+    if bad:
+        shown = ", ".join(f"line {row.number} ({problem})" for row, problem in bad[:5])
+        shown += f" and {len(bad) - 5} more" if len(bad) > 5 else ""
         log.warning("%d of the %d rows of the %s cannot be hunted: %s.", len(bad), len(rows), name, shown)
-    unhunted = [_cell(row, column) for row, made in zip(rows, sheet.rows, strict=True) if made.problem]
-    return replace(sheet, lost=sum(bool(re.search(r"://|\w\w\.[a-z]{2}", cell, re.I)) for cell in unhunted))
+    lost = sum(bool(re.search(r"://|\w\w\.[a-z]{2}", _cell(row, column), re.I)) for row, _ in bad)
+    return Sheet(_unique([names[at] or f"column {n}" for n, at in enumerate(kept, 1)]), made, lost)
 
 
 def _cell(row: Line, at: int) -> str:

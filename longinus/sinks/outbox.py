@@ -6,20 +6,20 @@ import hashlib
 import json
 import logging
 import math
-import os
 import re
-import shlex
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
 from longinus.model import Hit, LonginusError, Row
+from longinus.settings import seconds_from_environment
 from longinus.sinks.redis_stream import RedisStream
 from longinus.sinks.search_index import SearchIndex
 from longinus.sinks.sink import Message, Outage, Refusal, Sink
 from longinus.sinks.webhook import Webhook
 from longinus.store.database import Database
+from longinus.store.place import resume_command
 
 _PATIENCE = "LONGINUS_SINK_PATIENCE"
 _BATCH, _BATCH_BYTES = 500, 2**20
@@ -50,13 +50,7 @@ def _open(url: str) -> Sink:
 
 
 def _patience() -> float:
-    try:
-        seconds = float(os.environ.get(_PATIENCE) or 30)
-    except ValueError:
-        seconds = math.nan
-    if not seconds >= 0:
-        raise ValueError(f"The environment variable {_PATIENCE} must be a number of seconds, such as 30.")
-    return seconds
+    return seconds_from_environment(_PATIENCE, 30)
 
 
 @dataclass
@@ -180,7 +174,7 @@ class Outbox:
 
     def _what_now(self, lane: _Lane) -> str:
         if path := self._database.path:
-            return f"{_count(lane.waiting, 'kept')}, for `longinus resume {shlex.quote(str(path))}` to deliver."
+            return f"{_count(lane.waiting, 'kept')}, for `{resume_command(path)}` to deliver."
         return f"{_count(lane.waiting, 'not delivered')}. With --state FILE, a hunt keeps them for later."
 
     def close(self) -> None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from longinus.model import how_to_install
 from longinus.sinks.sink import ANSWER_SECONDS, Message, Outage, Refusal
 
 _FORM = "must look like redis://[USER:PASSWORD@]HOST[:PORT]/0?stream=NAME"
@@ -27,9 +28,7 @@ class RedisStream:
             from redis.backoff import NoBackoff
             from redis.retry import Retry
         except ImportError:
-            raise ValueError(
-                'needs redis, which is not installed. In the checkout of Longinus, run: pip install ".[redis]"'
-            ) from None
+            raise ValueError(f"needs redis, which is not installed. {how_to_install('redis')}") from None
         self.name = f"the stream {self._stream} of Redis at {parts.netloc.rpartition('@')[2]}"
         self._client = redis.Redis(
             parts.hostname,

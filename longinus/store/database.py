@@ -30,8 +30,6 @@ class Rows(Protocol):
 class Database(ABC):
     """Used by the coordinator's thread alone, but for `peek`."""
 
-    execute_many: Callable[[str, Iterable[Sequence[Any]]], object]
-
     def __init__(self, path: Place | None) -> None:
         self.path = path
         self._last_ids: dict[str, int] = {}
@@ -62,6 +60,10 @@ class Database(ABC):
 
     @abstractmethod
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows: ...
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        for row in rows:
+            self.execute(sql, row)
 
     def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Rows:
         """As `execute`, for more rows than memory may hold."""

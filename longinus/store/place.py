@@ -59,10 +59,14 @@ def refuse_existing(place: Place) -> None:
         raise taken(place)
 
 
+def resume_command(place: Place | str) -> str:
+    """To be pasted into a shell."""
+    return f"longinus resume {shlex.quote(str(place))}"
+
+
 def taken(place: Place) -> LonginusError:
     other = "pick another name" if isinstance(place, Path) else "name another database, or add ?schema=NAME"
-    resume = f"longinus resume {shlex.quote(str(place))}"
-    return LonginusError(f"{place} exists already. Go on with it by `{resume}`, or {other}.")
+    return LonginusError(f"{place} exists already. Go on with it by `{resume_command(place)}`, or {other}.")
 
 
 def in_use(place: Place | None) -> LonginusError:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -105,11 +105,13 @@ class _Sqlite(Database):
         super().__init__(path)
         self._connection, self._lock = connection, lock
         self._peeking = threading.Lock()
-        self.execute_many = connection.executemany
         self.execute("BEGIN")
 
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows:
         return self._connection.execute(sql, parameters)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self._connection.executemany(sql, rows)
 
     def peek(self, sql: str, *parameters: object) -> Any:
         with self._peeking:

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
 
-from longinus.model import LonginusError
+from longinus.model import LonginusError, how_to_install
 
 GZIP = b"\x1f\x8b\x08"
 _CHUNK = 2**16
@@ -23,9 +23,7 @@ def warcio(module: str) -> Any:
     try:
         return importlib.import_module(f"warcio.{module}")
     except ImportError:
-        raise LonginusError(
-            'Archives need warcio, which is not installed. In the checkout of Longinus, run: pip install ".[warc]"'
-        ) from None
+        raise LonginusError(f"Archives need warcio, which is not installed. {how_to_install('warc')}") from None
 
 
 class Damaged(Exception):

@@ -3,7 +3,6 @@ import resource
 import signal
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
@@ -11,14 +10,8 @@ import pytest
 
 from benchmarks import chaos
 from tests.command import LONGINUS, longinus
+from tests.servers import until
 from tests.web_server import links, scripted
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def is_alive(process):

@@ -12,15 +12,8 @@ import psutil
 import urllib3
 
 from tests.command import LONGINUS
+from tests.servers import until
 from tests.web_server import links
-
-
-def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.05)
-    return value
 
 
 def gone(processes):

@@ -17,7 +17,8 @@ from longinus.server.runner import Limits, Runner
 from longinus.server.tools import make_server
 from longinus.settings import Settings
 from tests.command import LONGINUS
-from tests.server.running import IN_ORDER, Held, gone, until
+from tests.server.running import IN_ORDER, Held, gone
+from tests.servers import until
 from tests.web_server import Answer, moved, scripted
 
 pytestmark = pytest.mark.anyio

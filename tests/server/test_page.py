@@ -6,7 +6,8 @@ import pytest
 
 from longinus.browser.launch import Browser
 from longinus.settings import Settings
-from tests.server.running import Held, until
+from tests.server.running import Held
+from tests.servers import until
 from tests.web_server import Answer, html
 
 MARKUP = "&lt;img src=x onerror=alert(1)&gt;"

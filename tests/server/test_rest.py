@@ -8,7 +8,8 @@ import pytest
 
 from longinus.cli import main
 from tests.command import longinus
-from tests.server.running import IN_ORDER, Held, gone, until
+from tests.server.running import IN_ORDER, Held, gone
+from tests.servers import until
 from tests.web_server import Answer, links, scripted
 
 

@@ -14,7 +14,8 @@ from longinus.server.options import RANGES, HuntOptions
 from longinus.server.orders import HuntOrder
 from longinus.server.runner import Busy, Limits, Runner
 from longinus.settings import OPTIONS, Settings
-from tests.server.running import IN_ORDER, Held, until
+from tests.server.running import IN_ORDER, Held
+from tests.servers import until
 
 
 @contextmanager

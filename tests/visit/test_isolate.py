@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,7 @@ from longinus.extract.documents import read_document
 from longinus.model import Reason, Unreadable
 from longinus.visit.isolate import Isolator
 from tests.extract.documents import lines, pdf
+from tests.servers import until
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 
@@ -50,11 +52,7 @@ def failure(isolator, function, *args, seconds=60):
     return caught.value
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+wait_until = partial(until, seconds=30)
 
 
 def is_gone(pid):

@@ -10,6 +10,7 @@ import pytest
 from longinus.extract.html import read_html
 from longinus.visit import spare as module
 from longinus.visit.spare import SpareCores
+from tests.servers import until
 
 
 @pytest.fixture
@@ -17,10 +18,7 @@ def spare(monkeypatch):
     """With a helper that is ready."""
     monkeypatch.setattr(module, "_BUSY", 0)
     with closing(SpareCores(1)) as spare:
-        deadline = time.monotonic() + 60
-        while spare.run(os.getpid) == os.getpid():
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        until(lambda: spare.run(os.getpid) != os.getpid())
         yield spare
 
 

@@ -8,6 +8,7 @@ import pytest
 import trustme
 
 from tests.command import hunt
+from tests.servers import free_port
 from tests.web_server import Answer, javascript, links, scripted
 
 PAGES = {
@@ -33,8 +34,7 @@ def tinyproxy(program):
     processes = []
 
     def start():
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+        port = free_port()
         # It reaches servers from an address of its own, by which they know it.
         Path(f"{port}.conf").write_text(
             f"Port {port}\nListen 127.0.0.1\nBind 127.0.0.9\nBasicAuth ann s3cret\nLogLevel Connect\n"

@@ -132,12 +132,11 @@ class _Writer(_Postgres):
     def __init__(self, server: Server, connection: Connection) -> None:
         super().__init__(server, connection)
         self._session = Session(server, connection)
-        self.execute_many = self._execute_many
 
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows:
         return _Rows(self._session.run(dialect.translated(sql, self._schema), dialect.stored(parameters)))
 
-    def _execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self._session.run_many(dialect.translated(sql, self._schema), list(map(dialect.stored, rows)))
 
     def whole_or_nothing(self) -> AbstractContextManager[None]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
-from longinus.model import LonginusError
+from longinus.model import LonginusError, how_to_install
 from longinus.store.place import Server
 
 try:
@@ -14,9 +14,7 @@ try:
     from psycopg import sql
     from psycopg.conninfo import conninfo_to_dict
 except ImportError:
-    raise LonginusError(
-        'PostgreSQL needs psycopg, which is not installed. In the checkout of Longinus, run: pip install ".[postgres]"'
-    ) from None
+    raise LonginusError(f"PostgreSQL needs psycopg, which is not installed. {how_to_install('postgres')}") from None
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
-import shlex
 import threading
 import time
 import uuid
@@ -13,7 +11,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from longinus.model import LonginusError
-from longinus.store.place import Server, in_use
+from longinus.settings import seconds_from_environment
+from longinus.store.place import Server, in_use, resume_command
 from longinus.store.postgres.connect import Connection, Unreachable, connect, failure, psycopg
 
 T = TypeVar("T")
@@ -31,7 +30,8 @@ class Session:
     """Each save leaves a new `stamp`. After a break it tells whether that save arrived, or another hunt wrote."""
 
     def __init__(self, server: Server, connection: Connection) -> None:
-        self._server, self._connection, self._patience = server, connection, _patience()
+        self._server, self._connection = server, connection
+        self._patience = seconds_from_environment(_PATIENCE, 60)
         self._writes: list[tuple[str, list[list[Any]]]] = []  # since the last save
         self._guard = threading.RLock()
         self._astray = False  # the connection's transaction is not that of `_writes`
@@ -119,7 +119,7 @@ class Session:
         if time.monotonic() - broke_at >= self._patience:
             raise LonginusError(
                 f"{self._server} has not answered for {self._patience:g} s. It holds the hunt up to its last save: "
-                f"start the server, then `longinus resume {shlex.quote(str(self._server))}`. "
+                f"start the server, then `{resume_command(self._server)}`. "
                 f"{_PATIENCE}=SECONDS waits longer."
             )
         time.sleep(0.25)
@@ -145,10 +145,3 @@ class Session:
         with self._guard:
             self.sound = False
             self._connection.close()
-
-
-def _patience() -> float:
-    with suppress(ValueError):
-        if (seconds := float(os.environ.get(_PATIENCE) or 60)) >= 0:
-            return seconds
-    raise ValueError(f"The environment variable {_PATIENCE} must be a number of seconds, such as 60.")
