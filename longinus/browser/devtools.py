@@ -8,7 +8,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import websocket
 
@@ -25,6 +25,12 @@ class Overdue(Exception):
 
 class Refused(Exception):
     """A command was answered with an error, such as for a frame that has just been removed."""
+
+
+class _Frame(websocket.ABNF):
+    def _get_masked(self, mask_key: str | bytes) -> bytes:
+        """A mask of zeros, which costs nothing. Masks are there to protect proxies, and this connection has none."""
+        return bytes(4) + cast(bytes, self.data)
 
 
 class DevTools:
@@ -89,7 +95,7 @@ class DevTools:
         message = {"id": number, "method": method, "params": params or {}} | ({"sessionId": session} if session else {})
         try:
             self._sock.settimeout(10)
-            self._socket.send(json.dumps(message))
+            self._socket.send_frame(_Frame(fin=1, opcode=_Frame.OPCODE_TEXT, data=json.dumps(message).encode()))
         except (OSError, websocket.WebSocketException):
             raise Gone("the browser died") from None
 

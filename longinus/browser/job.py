@@ -19,6 +19,9 @@ class Reply(NamedTuple):
     body: bytes
 
 
+BLANK = Reply(200, [("Content-Type", "text/html")], b"")
+
+
 class Departure(NamedTuple):
     """A request for another page."""
 
@@ -52,6 +55,16 @@ class Job:
     credentials: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # headers by origin
     proxy: str | None = None
     alone: bool = False  # it may be what kills the browser, so no other page is open meanwhile
+
+
+@dataclass(frozen=True)
+class Mode:
+    """How a page is loaded. It starts on the cheapest, and moves on when that could miss something."""
+
+    virtual: bool = True
+    images: bool = False  # else each is answered with one pixel, which runs its load handler
+    blocked: frozenset[str] = frozenset()  # foreign URLs that never answered, and kept the page from loading
+    distrusted: frozenset[str] = frozenset()  # origins whose issuer the browser does not know, as we may
 
 
 class View(NamedTuple):

@@ -25,6 +25,8 @@ _FEATURES_OFF = (
     "IsolateOrigins site-per-process IsolateSandboxedIframes OriginKeyedProcessesByDefault "
     # A page that we hand over has no address of its own to be judged by. The relay guards instead.
     "LocalNetworkAccessChecks BlockInsecurePrivateNetworkRequests HttpsUpgrades HttpsFirstBalancedModeAutoEnable "
+    # Work on other threads. A script that is compiled as it streams in also misses V8's cache of compiled scripts.
+    "ScriptStreaming BackgroundResourceFetch "
     "SpareRendererForSitePerProcess Prerender2 PaintHolding Translate OptimizationHints MediaRouter "
     "AutofillServerCommunication NetworkTimeServiceQuerying WebUIOmniboxPopup WebUIOmniboxAimPopup"
 )
@@ -35,7 +37,10 @@ _ARGUMENTS = (
     "--disable-background-timer-throttling --disable-renderer-backgrounding --disable-backgrounding-occluded-windows "
     "--disable-ipc-flooding-protection --blink-settings=lazyLoadEnabled=false,dnsPrefetchingEnabled=false "
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp --webrtc-ip-handling-policy=disable_non_proxied_udp "
-    "--autoplay-policy=document-user-activation-required --enable-features=NetworkServiceInProcess2"
+    "--autoplay-policy=document-user-activation-required --enable-features=NetworkServiceInProcess2 "
+    # A page lives for a moment, so only code that is very hot repays being optimised.
+    "--js-flags=--invocation-count-for-maglev=10000,--invocation-count-for-maglev-osr=5000,"
+    "--invocation-count-for-osr=20000,--invocation-count-for-turbofan=100000"
 )
 # Tabs name their own way out. The browser's own errands, such as looking for updates, get none.
 _NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")

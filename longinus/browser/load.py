@@ -1,41 +1,25 @@
-"""One load of a page in a tab: answers what the browser asks, and keeps track of what it tells."""
+"""One load of a page in a tab: starts it, and keeps track of what the browser tells of it."""
 
 from __future__ import annotations
 
-import base64
 import json
+import re
 import threading
-from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
-from longinus import urls
 from longinus.browser import workers
 from longinus.browser.devtools import Gone, Message, Refused
-from longinus.browser.job import Departure, Job, Rendered, Reply, View
+from longinus.browser.intercept import Interceptor
+from longinus.browser.job import Departure, Job, Mode, Rendered, View
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic
 
-_PIXEL = Reply(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*")],
-               base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="))  # fmt: skip
-_BLANK = Reply(200, [("Content-Type", "text/html")], b"")
 _RESTORE_STORAGE = """try { const kept = %s[location.origin] ?? {};
 for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kept.session]])
   for (const key in items ?? {}) if (storage.getItem(key) === null) storage.setItem(key, items[key]); } catch {}"""
+_BY_PAGE = re.compile("referer|cookie", re.I)
 # A sandbox can keep our script out of a frame, and then also the frame's own.
 _WITHOUT_SCRIPT = {"finish": "({url: document.URL, html: document.documentElement.outerHTML})"}
-_FORWARDED = ("Content-Type", "Cookie", "Origin", "Referer")
-_MOST_FRAMES = 200
-
-
-@dataclass(frozen=True)
-class Mode:
-    """How a page is loaded. It starts on the cheapest, and moves on when that could miss something."""
-
-    virtual: bool = True
-    images: bool = False  # else each is answered with one pixel, which runs its load handler
-    blocked: frozenset[str] = frozenset()  # foreign URLs that never answered, and kept the page from loading
-    distrusted: frozenset[str] = frozenset()  # origins whose issuer the browser does not know, as we may
 
 
 class Tripped(Exception):
@@ -49,21 +33,15 @@ class Load:
         self.traffic = Traffic(job.url, bool(job.credentials))
         self.result.refusals = self.traffic.refusals
         self.contexts: dict[int, str] = {}  # script context -> its frame
-        self.committed = self.parsed = self.loaded = self.budget_spent = self.stood_in = False
-        self.exploring = False
+        self.committed = self.parsed = self.loaded = self.budget_spent = False
+        self.exploring = self._cached_too_much = False
         self.requests_at_load = 0
-        self._handed_over = False
-        self._frames = 0
-        self._ours = job.ours | mode.distrusted
+        self._interceptor = Interceptor(tab, job, mode, self.traffic, self._on_leaving)
         self._storage_script: str | None = None
 
     def start(self) -> None:
         tab, job = self.tab, self.job
-        patterns: list[Message] = [{"resourceType": "Document"}]
-        patterns += [] if self.mode.images else [{"resourceType": "Image"}]
-        patterns += [{"urlPattern": f"{origin}/*"} for origin in sorted({*job.credentials, *self._ours})]
-        patterns += [{"urlPattern": urls.split(url).origin + "/*"} for url in self.mode.blocked]
-        tab.prepare(job.cookies, patterns)
+        tab.prepare(job.cookies, self._interceptor.patterns())
         if tab.seconds_ahead < -2:
             self._catch_up()
         # To change only the fragment would load nothing.
@@ -97,12 +75,14 @@ class Load:
         self.tab.devtools.on_event = self._wave_through
         if not self.mode.virtual:
             workers.watch_shared(self.tab, False)
+        if self._cached_too_much:
+            self.tab.empty_memory_cache()
         if self._storage_script:
             self.tab.send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._storage_script)
 
     def _wave_through(self, event: Message) -> None:
         if event["method"] == "Fetch.requestPaused":
-            self._abort(event["params"]["requestId"])
+            self._interceptor.abort(event["params"]["requestId"])
         elif event["method"] == "Page.javascriptDialogOpening":
             self.tab.send("Page.handleJavaScriptDialog", accept=True)
 
@@ -131,7 +111,7 @@ class Load:
     def _on_event(self, event: Message) -> None:
         method, params = event["method"], event["params"]
         if method == "Fetch.requestPaused":
-            self._on_request(params)
+            self._interceptor.on_paused(params)
         elif method == "Inspector.targetCrashed" and event.get("sessionId") == self.tab.session:
             raise Gone("the tab crashed")
         elif method == "Target.detachedFromTarget" and params["sessionId"] == self.tab.session:
@@ -141,7 +121,7 @@ class Load:
         elif method == "Page.javascriptDialogOpening":
             self.tab.send("Page.handleJavaScriptDialog", accept=params["type"] == "beforeunload")
         elif method == "Page.frameNavigated" and params["frame"]["id"] == self.tab.frame:
-            self.committed = self._handed_over
+            self.committed = self._interceptor.handed_over
         elif self.committed:  # all else before that is about the tab's last page
             self._on_page_event(method, params)
 
@@ -149,6 +129,7 @@ class Load:
         if method.startswith("Network.") or method == "Page.frameDetached":
             if params.get("type") != "Document" or params.get("frameId") != self.tab.frame:
                 self.traffic.on_event(method, params)
+            self._cached_too_much |= method == "Network.responseReceived" and _differs_by_page(params)
         elif method == "Runtime.executionContextCreated":
             about = params["context"].get("auxData", {})
             if about.get("isDefault"):
@@ -186,6 +167,10 @@ class Load:
         else:
             self._depart(Departure(news["leaves"]), news["overrides"])
 
+    def _on_leaving(self, departure: Departure) -> None:
+        if self.committed:
+            self._depart(departure, overrides=False)
+
     def _depart(self, departure: Departure, overrides: bool) -> None:
         if not departure.url.startswith("http"):
             return
@@ -194,88 +179,13 @@ class Load:
         else:
             self.result.departure = departure
 
-    def _on_request(self, params: Message) -> None:
-        key, request, kind = params["requestId"], params["request"], params["resourceType"]
-        url = request["url"]
-        if url in self.mode.blocked:
-            self._abort(key)
-        elif kind == "Image" and not self.mode.images:
-            self.stood_in = True
-            self._fulfil(key, _PIXEL)
-        elif kind != "Document" and urls.split(url).origin in self._ours:
-            threading.Thread(
-                target=self._fetch_resource, args=(key, request), name="longinus-resource", daemon=True
-            ).start()
-        elif kind != "Document":
-            self._continue(key, request)
-        elif params["frameId"] != self.tab.frame:
-            threading.Thread(target=self._fetch_frame, args=(key, request), name="longinus-frame", daemon=True).start()
-        elif not self._handed_over and _same_page(url, self.job.url):
-            self._handed_over = True
-            self._fulfil(key, self.job.reply)
-        else:
-            self._abort(key)
-            if self.committed:
-                self._depart(_departure(request), overrides=False)
 
-    def _continue(self, key: str, request: Message) -> None:
-        """A redirect does not inherit these headers, and is paused again if its origin may have them."""
-        extra = self.job.credentials.get(urls.split(request["url"]).origin, {})
-        headers = {name.title(): value for name, value in request["headers"].items()}
-        entries = [{"name": name, "value": value} for name, value in (headers | dict(extra)).items()]
-        self.tab.send("Fetch.continueRequest", requestId=key, **({"headers": entries} if extra else {}))
-
-    def _fetch_resource(self, key: str, request: Message) -> None:
-        with suppress(Gone):
-            try:
-                reply = self.job.resource(_departure(request, all_headers=True))
-            except Exception:  # whatever it is, the browser is waiting for an answer
-                self.tab.send("Fetch.failRequest", requestId=key, errorReason="Failed")
-                return
-            if reply:
-                self._fulfil(key, reply)
-            else:
-                self._continue(key, request)
-
-    def _fetch_frame(self, key: str, request: Message) -> None:
-        self._frames += 1
-        try:
-            reply = self.job.frame(_departure(request)) if self._frames <= _MOST_FRAMES else None
-            why = None if reply else f"is one of more than {_MOST_FRAMES}"
-        except Exception as failure:  # whatever it is, the browser is waiting for an answer
-            reply, why = None, f"could not be read: {failure}"
-        if why and self.traffic.is_own(request["url"]):
-            self.traffic.failed_frame = f"its frame {request['url']} {why}"
-        with suppress(Gone):
-            self._fulfil(key, reply or _BLANK)
-
-    def _abort(self, key: str) -> None:
-        self.tab.send("Fetch.failRequest", requestId=key, errorReason="Aborted")
-
-    def _fulfil(self, key: str, reply: Reply) -> None:
-        head = b"\0".join(f"{name}: {value}".encode("latin-1", "replace") for name, value in reply.headers)
-        self.tab.send(
-            "Fetch.fulfillRequest",
-            requestId=key,
-            responseCode=reply.status,
-            responsePhrase="OK",
-            binaryResponseHeaders=base64.b64encode(head).decode(),
-            body=base64.b64encode(reply.body).decode(),
-        )
+def _differs_by_page(received: Message) -> bool:
+    """The renderer's memory would give such a script to the next page too, where the HTTP cache asks again."""
+    headers = received["response"]["headers"] if received["type"] in ("Script", "Stylesheet") else {}
+    return any(name.lower() == "vary" and _BY_PAGE.search(value) for name, value in headers.items())
 
 
 def view(snapshot: Message) -> View:
     lists = (list(map(str, snapshot.get(name, ()))) for name in ("scrolled", "passing"))
     return View(str(snapshot["url"]), str(snapshot["html"]), bool(snapshot.get("xml")), *lists)
-
-
-def _same_page(one: str, other: str) -> bool:
-    """The browser may escape a URL a little differently from us."""
-    return urls.split(one).origin == urls.split(other).origin
-
-
-def _departure(request: Message, all_headers: bool = False) -> Departure:
-    body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
-    headers = {name.title(): value for name, value in request["headers"].items()}
-    kept = {name: value for name, value in headers.items() if all_headers or name in _FORWARDED}
-    return Departure(request["url"] + request.get("urlFragment", ""), request["method"], body or None, kept)

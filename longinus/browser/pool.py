@@ -7,34 +7,23 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import psutil
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Refused
-from longinus.browser.job import Job, Rendered
+from longinus.browser.habits import Habits
+from longinus.browser.job import Job, Mode, Rendered
 from longinus.browser.launch import Browser
-from longinus.browser.load import Load, Mode
+from longinus.browser.load import Load
 from longinus.browser.reading import Again, Reading
 from longinus.browser.tab import Kind, Tab
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.threads import CORES
 
-_PROBE_EVERY = 50  # pages of a site that needs real time, between tries of virtual time
-
 log = logging.getLogger("longinus")
-
-
-@dataclass
-class _Habits:
-    """What a site's pages have needed. It only ever picks a more careful mode, never fewer checks."""
-
-    trips: float = 0  # the share of late tries
-    images: bool = False
-    distrusted: frozenset[str] = frozenset()
-    pages: int = 0
 
 
 class _Room:
@@ -49,7 +38,8 @@ class _Room:
         if time.monotonic() - self._at > 0.25:
             before, self._times, self._at = self._times, psutil.cpu_times(), time.monotonic()
             idle = (self._times.idle - before.idle) / max(sum(self._times) - sum(before), 0.01)
-            self._extra = max(min(self._extra + (2 if idle > 0.3 else -1 if idle < 0.03 else 0), self._most), 0)
+            change = 2 if idle > 0.3 else 1 if idle > 0.08 else -1 if idle < 0.03 else 0
+            self._extra = max(min(self._extra + change, self._most), 0)
         return min(CORES * (2 if virtual else 5) + self._extra, self._most)
 
 
@@ -57,7 +47,7 @@ class Pool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._room = _Room(settings.threads)
-        self._habits: dict[str, _Habits] = {}
+        self._habits: dict[str, Habits] = {}
         self._idle: list[Tab] = []
         self._working = {True: 0, False: 0}  # by whether in virtual time
         self._wanted_alone = 0
@@ -70,23 +60,23 @@ class Pool:
     def render(self, job: Job) -> Rendered:
         """Raises `Unreadable` for a bad page, and `LonginusError` if there is no browser."""
         site = urls.split(job.url).site
-        habits = self._habits.setdefault(site, _Habits())
-        habits.pages += 1
-        probe, seconds = habits.pages % _PROBE_EVERY == 0, job.seconds
+        habits = self._habits.setdefault(site, Habits())
+        probe, seconds = habits.is_due_a_probe(), job.seconds
         careful = Mode(virtual=not job.marks, images=bool(job.marks), distrusted=habits.distrusted)
 
         def kind() -> Kind:
             """Asked again while we wait for a tab, since other pages are teaching us meanwhile."""
-            return Kind(site, careful.virtual and (probe or habits.trips < 0.35), job.proxy, bool(job.marks))
+            virtual = careful.virtual and (probe or habits.virtual)
+            return Kind(site, virtual, job.proxy, bool(job.marks), careful.images or habits.images)
 
         try:
             while True:
                 with self._tab(kind, job.alone) as tab:
-                    mode = replace(careful, virtual=tab.kind.virtual, images=careful.images or habits.images)
+                    mode = replace(careful, virtual=tab.kind.virtual, images=tab.kind.images)
                     deadline = time.monotonic() + seconds  # the wait for a tab is not the page's doing
                     try:
                         rendered = Reading(Load(tab, job, mode, deadline), self._settings).read()
-                        habits.trips *= 0.8 if mode.virtual else 1
+                        habits.sufficed(mode)
                         log.debug("Rendered %s in %s time", job.url, "virtual" if mode.virtual else "real")
                         return rendered
                     except Again as again:
@@ -96,9 +86,7 @@ class Pool:
                         if not mode.virtual or job.alone:
                             raise
                         careful = replace(mode, virtual=False)
-                    habits.trips += (1 - habits.trips) * 0.4 * (mode.virtual and not careful.virtual)
-                    habits.images |= careful.images
-                    habits.distrusted |= careful.distrusted
+                    habits.fell_short(mode, careful)
         except (Gone, Refused) as error:
             raise Unreadable(Reason.CRASH, str(error), retry=True) from None
 

@@ -11,8 +11,8 @@ from typing import Any
 from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
 from longinus.browser.hold import Hold
-from longinus.browser.job import Rendered
-from longinus.browser.load import Load, Mode, Tripped, view
+from longinus.browser.job import Mode, Rendered
+from longinus.browser.load import Load, Tripped, view
 from longinus.browser.pictures import take_pictures
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
@@ -107,13 +107,12 @@ class Reading:
 
     def _in_real_time(self) -> None:
         self._await_load()
-        self._wait()
+        statuses = self._wait()
         if selector := self._settings.wait_for:
             self._await_element(selector)
-        statuses = self._statuses()
+            statuses = self._statuses()
         if self._to_explore(statuses):
             self._explore(any(status["observes"] for status in statuses[1:]))
-            self._statuses()
 
     def _await_load(self) -> None:
         load = self._load
@@ -129,7 +128,7 @@ class Reading:
             if quiet and load.parsed:
                 return
 
-    def _wait(self) -> None:
+    def _wait(self) -> list[Message]:
         """Waits from the load, and again from the answer to anything new that the page asks for meanwhile."""
         traffic, wait = self._traffic, self._settings.wait
         self._hold()
@@ -139,16 +138,28 @@ class Reading:
             requests, new = traffic.requests, traffic.new_requests
             self._on_page("wait", ms)
             self._hold()
-            statuses = self._statuses(scroll=False)
+            if (ms := self._owed(turn, requests, new)) and self._has_time(ms):
+                continue
+            statuses = self._statuses()
             ms = max((wait - status["age"] for status in statuses[1:] if status["age"]), default=0)
             # What a busy browser kept the page waiting for is made up to it.
             late = max(status["late"] for status in statuses)
             if late > made_up + _LATE_MS or any(status["calls"] for status in statuses):
                 ms, made_up = max(ms, min(late - made_up, wait), _LATE_MS), late
-            if traffic.new_requests > new or (turn == 0 and traffic.requests > requests):
-                ms = max(ms, wait - (time.monotonic() - traffic.last_answer) * 1000, 1)
-            if ms <= 0 or self._deadline - time.monotonic() < 1 + ms / 1000:
-                return
+            ms = max(ms, self._owed(turn, requests, new))  # it may have asked meanwhile
+            if ms <= 0 or not self._has_time(ms):
+                return statuses
+        return self._statuses()
+
+    def _owed(self, turn: int, requests: int, new: int) -> float:
+        """The ms that are left of the wait after the last answer, if the page has asked since it had these counts."""
+        traffic = self._traffic
+        if traffic.new_requests > new or (turn == 0 and traffic.requests > requests):
+            return max(self._settings.wait - (time.monotonic() - traffic.last_answer) * 1000, 1)
+        return 0
+
+    def _has_time(self, ms: float) -> bool:
+        return self._deadline - time.monotonic() >= 1 + ms / 1000
 
     def _await_element(self, selector: str) -> None:
         if self._has(selector) or self._result.departure:
@@ -180,6 +191,7 @@ class Reading:
                 self._wait()
         except _Endless as endless:
             self._result.gap = self._result.gap or Gap(Reason.SCROLL_LIMIT, str(endless))
+            self._statuses(scroll=False)  # for what it may have come to want of its images
 
     def _scroll(self, context: int, for_frames: bool) -> None:
         while limit := self._settings.scroll:
@@ -203,7 +215,7 @@ class Reading:
             self._load.run(context, "calm", max(self._settings.wait, _PATIENCE_MS))
 
     def _check_time(self) -> None:
-        if self._deadline - time.monotonic() < 1 + self._settings.wait / 1000:
+        if not self._has_time(self._settings.wait):
             raise _Endless("there was more to scroll or click when its time ran out; --timeout allows more")
 
     def _statuses(self, scroll: bool = True) -> list[Message]:
@@ -211,7 +223,7 @@ class Reading:
         statuses = list(filter(None, (self._load.run(each, "status", *arguments) for each in self._load.frames())))
         if not statuses:
             raise Refused("the browser showed no document")
-        if self._load.stood_in and any(status["watchesImages"] for status in statuses):
+        if self._tab.stood_in and any(status["watchesImages"] for status in statuses):
             raise Again(replace(self._load.mode, images=True))
         return statuses
 

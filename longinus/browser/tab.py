@@ -27,6 +27,7 @@ class Kind(NamedTuple):
     virtual: bool
     proxy: str | None
     drawn: bool  # for pictures
+    images: bool  # real ones: any other tab has stand-ins in its cache
 
 
 @cache
@@ -46,6 +47,7 @@ class Tab:
         self._one_pixel = browser.is_shell and not kind.drawn
         self.url = "about:blank"
         self.spoiled = False  # in a state that the next page must not meet
+        self.stood_in = False  # for some image, on this page or one before
         self._pages = 0
         self._cookies: list[dict[str, Any]] | None = []
         self._patterns: list[Message] = []
@@ -78,7 +80,6 @@ class Tab:
         for domain in ("Page", "Runtime", "Inspector"):
             self.send(f"{domain}.enable")
         self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
-        self.send("Network.setBypassServiceWorker", bypass=True)
         self.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
         self.send("Emulation.setFocusEmulationEnabled", enabled=True)
         self.send("Runtime.addBinding", name=BINDING)
@@ -99,6 +100,11 @@ class Tab:
         self._granted += ms / 1000
         policy = "pauseIfNetworkFetchesPending"
         self.send("Emulation.setVirtualTimePolicy", policy=policy, budget=ms, maxVirtualTimeTaskStarvationCount=1000)
+
+    def empty_memory_cache(self) -> None:
+        """The renderer's. The HTTP cache behind it stays as it is."""
+        for disabled in (True, False):
+            self.send("Network.setCacheDisabled", cacheDisabled=disabled)
 
     @property
     def seconds_ahead(self) -> float:

@@ -19,6 +19,8 @@ def follow(tab: Tab, session: str, target: Message) -> bool:
     if target["type"] == "shared_worker" and target.get("browserContextId") != tab.context:
         tab.devtools.send("Target.detachFromTarget", {"sessionId": session})
         return False
+    if target["type"] == "service_worker":  # only now, since this also stops the renderer from caching in its memory
+        tab.send("Network.setBypassServiceWorker", bypass=True)
     tab.devtools.send("Network.enable", None, session)
     tab.devtools.send("Target.setAutoAttach", _ATTACH, session)
     tab.devtools.send("Runtime.runIfWaitingForDebugger", None, session)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from longinus import urls
-from longinus.browser.job import Departure, Reply
+from longinus.browser.job import BLANK, Departure, Reply
 from longinus.extract.decode import decode, label
 from longinus.extract.formats import Format
 from longinus.gate import Gate
@@ -23,7 +23,6 @@ _NOT_FOR_A_PAGE = re.compile(
     re.I,
 )
 _CLOSED_ROOT = re.compile(rb"""(<template\s[^>]*shadowrootmode\s*=\s*["']?)closed""", re.I)
-_BLANK = Reply(200, [("Content-Type", "text/html")], b"")
 
 
 def page_reply(response: Response, encoding: str) -> Reply:
@@ -54,13 +53,13 @@ class Errands:
     def frame(self, frame: Departure) -> Reply:
         url = urls.canonical(frame.url)
         if url in self.embedded or self.gate.on_url(self.fetcher.folders.name(url), need_include=False):
-            return _BLANK
+            return BLANK
         response = self.fetcher.frame(Request(frame.url, self.guarded, *frame[1:]), self.seconds)
         cookies = [("Set-Cookie", value) for value in response.headers.getlist("Set-Cookie")]
         if response.location:
             return Reply(response.status, [("Location", response.location), *cookies], b"")
         if response.status in MISSING:
-            return _BLANK
+            return BLANK
         check_status(response)
         if response.cut:
             raise response.cut
@@ -72,7 +71,7 @@ class Errands:
         except Unreadable as failure:
             if failure.reason != Reason.MEDIA:
                 raise
-        return _BLANK
+        return BLANK
 
     def resource(self, asked: Departure) -> Reply:
         headers = {name: value for name, value in asked.headers.items() if name != "Accept-Encoding"}

@@ -57,7 +57,7 @@ def word_for(request):
     return word_of(request.path.split("/")[1])
 
 
-class _Forgetful(pool._Habits):
+class _Forgetful(pool.Habits):
     """No page is spared the fast path by what its neighbours needed."""
 
     def __setattr__(self, name, value):
@@ -65,7 +65,7 @@ class _Forgetful(pool._Habits):
 
 
 class _RealTime(_Forgetful):
-    pages, trips = 1, 1
+    trips = 1
 
 
 class _Notes(logging.Handler):
@@ -116,7 +116,7 @@ def run(cases, real_time=False, **options):
         patch = stack.enter_context(pytest.MonkeyPatch.context())
         for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
             patch.delenv(name)
-        patch.setattr(pool, "_Habits", _RealTime if real_time else _Forgetful)
+        patch.setattr(pool, "Habits", _RealTime if real_time else _Forgetful)
         patch.setattr(log, "handlers", [notes])
         stack.callback(log.setLevel, log.level)
         log.setLevel(logging.DEBUG)

@@ -1,0 +1,129 @@
+"""Answers the requests that a tab pauses for us: with what we fetched, with stand-ins, or by letting them go."""
+
+from __future__ import annotations
+
+import base64
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from longinus import urls
+from longinus.browser.devtools import Gone, Message
+from longinus.browser.job import BLANK, Departure, Job, Mode, Reply
+from longinus.browser.tab import Tab
+from longinus.browser.traffic import Traffic
+
+_KEEP = ("Cache-Control", "max-age=600")
+_PIXEL = Reply(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*"), _KEEP],
+               base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="))  # fmt: skip
+_FORWARDED = ("Content-Type", "Cookie", "Origin", "Referer")
+_ON_CACHING = frozenset(("cache-control", "expires", "pragma", "last-modified", "vary"))
+_MOST_FRAMES = 200
+
+
+class Interceptor:
+    """For one load of a page. `on_leaving` hears of each request for another page, which is refused."""
+
+    def __init__(self, tab: Tab, job: Job, mode: Mode, traffic: Traffic, on_leaving: Callable[[Departure], None]):
+        self._tab, self._job, self._mode, self._traffic, self._on_leaving = tab, job, mode, traffic, on_leaving
+        self._ours = job.ours | mode.distrusted
+        self._frames = 0
+        self.handed_over = False
+
+    def patterns(self) -> list[Message]:
+        """The requests that the tab is to pause."""
+        origins = {*self._job.credentials, *self._ours, *(urls.split(url).origin for url in self._mode.blocked)}
+        return [
+            {"resourceType": "Document"},
+            *([] if self._mode.images else [{"resourceType": "Image"}]),
+            *({"urlPattern": f"{origin}/*"} for origin in sorted(origins)),
+            {"resourceType": "Stylesheet", "requestStage": "Response"},
+        ]
+
+    def on_paused(self, params: Message) -> None:
+        key, request, kind = params["requestId"], params["request"], params["resourceType"]
+        url = request["url"]
+        if "responseStatusCode" in params or "responseErrorReason" in params:
+            self._keep_style_sheet(key, params.get("responseStatusCode"), params.get("responseHeaders", []))
+        elif url in self._mode.blocked:
+            self.abort(key)
+        elif kind == "Image" and not self._mode.images:
+            self._tab.stood_in = True
+            self._fulfil(key, _PIXEL)
+        elif kind != "Document" and urls.split(url).origin in self._ours:
+            _in_background(self._fetch_resource, key, request)
+        elif kind != "Document":
+            self._continue(key, request)
+        elif params["frameId"] != self._tab.frame:
+            _in_background(self._fetch_frame, key, request)
+        # Only the origins are compared, since the browser may escape a URL a little differently from us.
+        elif not self.handed_over and urls.split(url).origin == urls.split(self._job.url).origin:
+            self.handed_over = True
+            self._fulfil(key, self._job.reply)
+        else:
+            self.abort(key)
+            self._on_leaving(_departure(request))
+
+    def _keep_style_sheet(self, key: str, status: int | None, headers: list[Message]) -> None:
+        """If its server says nothing of caching. A script is never kept so, since it may bring each page's text."""
+        if status != 200 or any(each["name"].lower() in _ON_CACHING for each in headers):
+            self._tab.send("Fetch.continueRequest", requestId=key)
+        else:
+            headers.append({"name": _KEEP[0], "value": _KEEP[1]})
+            self._tab.send("Fetch.continueResponse", requestId=key, responseCode=200, responseHeaders=headers)
+
+    def _continue(self, key: str, request: Message) -> None:
+        """A redirect does not inherit these headers, and is paused again if its origin may have them."""
+        extra = self._job.credentials.get(urls.split(request["url"]).origin, {})
+        headers = {name.title(): value for name, value in request["headers"].items()}
+        entries = [{"name": name, "value": value} for name, value in (headers | dict(extra)).items()]
+        self._tab.send("Fetch.continueRequest", requestId=key, **({"headers": entries} if extra else {}))
+
+    def _fetch_resource(self, key: str, request: Message) -> None:
+        with suppress(Gone):
+            try:
+                reply = self._job.resource(_departure(request, all_headers=True))
+            except Exception:  # whatever it is, the browser is waiting for an answer
+                self._tab.send("Fetch.failRequest", requestId=key, errorReason="Failed")
+                return
+            if reply:
+                self._fulfil(key, reply)
+            else:
+                self._continue(key, request)
+
+    def _fetch_frame(self, key: str, request: Message) -> None:
+        self._frames += 1
+        try:
+            reply = self._job.frame(_departure(request)) if self._frames <= _MOST_FRAMES else None
+            why = None if reply else f"is one of more than {_MOST_FRAMES}"
+        except Exception as failure:  # whatever it is, the browser is waiting for an answer
+            reply, why = None, f"could not be read: {failure}"
+        if why and self._traffic.is_own(request["url"]):
+            self._traffic.failed_frame = f"its frame {request['url']} {why}"
+        with suppress(Gone):
+            self._fulfil(key, reply or BLANK)
+
+    def abort(self, key: str) -> None:
+        self._tab.send("Fetch.failRequest", requestId=key, errorReason="Aborted")
+
+    def _fulfil(self, key: str, reply: Reply) -> None:
+        head = b"\0".join(f"{name}: {value}".encode("latin-1", "replace") for name, value in reply.headers)
+        self._tab.send(
+            "Fetch.fulfillRequest",
+            requestId=key,
+            responseCode=reply.status,
+            responsePhrase="OK",
+            binaryResponseHeaders=base64.b64encode(head).decode(),
+            body=base64.b64encode(reply.body).decode(),
+        )
+
+
+def _in_background(fetch: Callable[[str, Message], None], key: str, request: Message) -> None:
+    threading.Thread(target=fetch, args=(key, request), name="longinus-errand", daemon=True).start()
+
+
+def _departure(request: Message, all_headers: bool = False) -> Departure:
+    body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
+    headers = {name.title(): value for name, value in request["headers"].items()}
+    kept = {name: value for name, value in headers.items() if all_headers or name in _FORWARDED}
+    return Departure(request["url"] + request.get("urlFragment", ""), request["method"], body or None, kept)

@@ -1,0 +1,75 @@
+"""What a tab keeps from one page to the next must never change what the next one shows."""
+
+import base64
+
+import pytest
+
+from longinus import hunt
+from longinus.browser.habits import Habits
+from longinus.browser.job import Mode
+from tests.web_server import Answer, javascript, scripted
+
+PAGES = ("one", "two", "three")
+FOR_AN_HOUR = {"Cache-Control": "max-age=3600"}
+
+
+def found(site, paths=PAGES, **options):
+    with hunt("zebra", [site / path for path in paths], threads=1, **options) as hits:
+        paths = [hit.url.removeprefix(site.url) for hit in hits]
+    assert hits.summary.complete
+    return paths
+
+
+def three(page):
+    return {f"/{name}": page for name in PAGES}
+
+
+@pytest.mark.parametrize(
+    ("headers", "requests"),
+    [({}, 1), (FOR_AN_HOUR, 1), ({"Cache-Control": "no-store"}, 3), ({"Vary": "Cookie"}, 3)],
+)
+def test_a_style_sheet_is_kept_unless_its_server_objects(serve, headers, requests):
+    sheet = Answer("b { display: block }", "text/css", headers=headers)
+    site = serve(three(scripted("", "<link rel=stylesheet href=a.css>a<b>zebra</b>b")) | {"/a.css": sheet})
+    assert found(site, word=True) == list(PAGES)
+    assert len(site.asked("/a.css")) == requests
+
+
+@pytest.mark.parametrize("headers", [{}, FOR_AN_HOUR | {"Vary": "Referer"}, FOR_AN_HOUR | {"Vary": "Origin, cookie"}])
+def test_a_script_that_differs_by_page(serve, headers):
+    def script(request):
+        by_cookie = "cookie" in headers.get("Vary", "")
+        third = "three" in request.headers.get("Cookie" if by_cookie else "Referer", "")
+        return javascript("show()" * third, headers=headers)
+
+    page = scripted("", "<body>") + "<script src=a.js></script>"
+    site = serve({f"/{name}": Answer(page, headers={"Set-Cookie": f"page={name}"}) for name in PAGES})
+    site.pages["/a.js"] = script
+    assert found(site) == ["three"]
+
+
+def test_a_page_that_measures_an_image_gets_no_stand_in_from_the_page_before(serve):
+    image = Answer('<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"/>', "image/svg+xml")
+    measures = scripted("onload = () => document.images[0].naturalWidth == 40 && show()", "<img src=a.svg>")
+    site = serve(three(scripted("", "<img src=a.svg>")) | {"/three": measures, "/a.svg": image})
+    assert found(site) == ["three"]
+
+
+def test_a_service_worker_never_answers_for_the_site(serve):
+    worker = """onactivate = e => e.waitUntil(clients.claim());
+    onfetch = e => e.respondWith(new Response(''))"""
+    code = """const workers = navigator.serviceWorker; workers.register('w.js');
+    workers.oncontrollerchange = () => fetch('word').then(r => r.text()).then(atob).then(show)"""
+    word = Answer(base64.b64encode(b"zebra"), "text/plain")
+    site = serve(three(scripted(code)) | {"/w.js": javascript(worker), "/word": word})
+    assert found(site, wait=1500) == list(PAGES)
+
+
+def test_a_site_that_needs_real_time_is_probed_ever_less_often():
+    habits, virtual = Habits(), Mode()
+    assert not any(habits.is_due_a_probe() for _ in range(100))
+    habits.fell_short(virtual, Mode(virtual=False))
+    assert not habits.virtual
+    assert [page for page in range(1, 1200) if habits.is_due_a_probe()] == [50, 150, 350, 750, 1150]
+    habits.sufficed(virtual)
+    assert habits.virtual
