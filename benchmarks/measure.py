@@ -10,11 +10,17 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, TimeoutError
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
 LONGINUS = [sys.executable, "-m", "longinus"]
+
+
+class Sample(NamedTuple):
+    seconds: float
+    written: int  # bytes of output
+    mb: float
 
 
 @dataclass(frozen=True)
@@ -22,11 +28,11 @@ class Run:
     seconds: float
     cpu: float  # seconds, of the whole machine less this process and its servers: so nothing else may run
     out: str
-    samples: list[tuple[int, float]]  # bytes of output so far, and memory in MB
+    samples: list[Sample]
 
     @property
     def peak_mb(self) -> float:
-        return max(memory for _, memory in self.samples)
+        return max(sample.mb for sample in self.samples)
 
     def lines(self, kind: str) -> list[dict[str, Any]]:
         return [line for line in map(json.loads, self.out.splitlines()) if line["type"] == kind]
@@ -42,13 +48,13 @@ def run(*command: object, limit: float = 3600) -> Run:
             with contextlib.suppress(TimeoutError):
                 ended.result(0.1 if len(samples) < 5 else 0.5)
                 break
-            samples.append((out.tell(), _memory(process.pid)))
+            samples.append(Sample(time.monotonic() - started, out.tell(), _memory(process.pid)))
             if time.monotonic() - started > limit:
                 process.kill()
                 raise TimeoutError(f"{command} took more than {limit} s")
         seconds = time.monotonic() - started
         out.seek(0)
-        return Run(seconds, _cpu_of_others(helpers) - cpu, out.read(), samples or [(0, 0)])
+        return Run(seconds, _cpu_of_others(helpers) - cpu, out.read(), samples or [Sample(0, 0, 0)])
 
 
 def longinus(*arguments: object, limit: float = 3600) -> Run:

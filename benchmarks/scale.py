@@ -1,7 +1,8 @@
-"""The long runs: python -m benchmarks.scale memory | grep | order | screening | sizes | stopping"""
+"""The long runs: python -m benchmarks.scale memory | grep | million | order | screening | sizes | stopping"""
 
 from __future__ import annotations
 
+import os
 import signal
 import statistics
 import subprocess
@@ -22,7 +23,7 @@ def memory() -> None:
         result = longinus("hunt", WORD, server.url)
     print(result.lines("summary")[0], "\n\n| Pages | Median, MB | Peak, MB |\n|---|---|---|")
     for fifth in range(5):
-        seen = [mb for size, mb in result.samples if fifth <= 5 * size / len(result.out) < fifth + 1]
+        seen = [mb for _, size, mb in result.samples if fifth <= 5 * size / len(result.out) < fifth + 1]
         print(f"| {fifth * 1000:,} to {fifth * 1000 + 1000:,} | {statistics.median(seen):.0f} | {max(seen):.0f} |")
 
 
@@ -38,6 +39,25 @@ def grep() -> None:
         print(hunt.lines("summary")[0], f"save: {save.stat().st_size / 2**20:.0f} MB")
     for name, each in (("hunt", hunt), ("grep, JSON Lines", again), ("grep, text", text)):
         print(f"{name}: {each.seconds:.1f} s, {each.peak_mb:.0f} MB, ratio {hunt.seconds / each.seconds:.1f}")
+
+
+def million(pages: int = 1_000_000) -> None:
+    """One hunt in three runs. Before each resume, the save is dropped from the system's cache."""
+    with Server("static", pages) as server, tempfile.TemporaryDirectory() as folder:
+        save, hits = Path(folder, "save"), set()
+        print("| Run | Pages | Seconds | Peak MB | Seconds to its first result |\n|---|---|---|---|---|")
+        for command in (("hunt", WORD, server.url, "--state", save), ("resume", save), ("resume", save)):
+            part = longinus(*command, "--max-pages", pages * 99 // 200, limit=7200)
+            first = next(sample.seconds for sample in part.samples if sample.written)
+            cells = f"{len(part.lines('page')):,} | {part.seconds:.0f} | {part.peak_mb:.0f} | {first:.1f}"
+            print(f"| `{command[0]}` | {cells} |", flush=True)
+            hits |= {hit["url"] for hit in part.lines("hit")}
+            with save.open("rb") as file:
+                os.fsync(file.fileno())
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        print(part.lines("summary")[0], f"save: {save.stat().st_size / 2**20:.0f} MB")
+    if hits != {server.url[:-1] + str(number) for number in range(0, pages, 10)}:
+        sys.exit("The hits are not those that the site has.")
 
 
 def order() -> None:
@@ -113,4 +133,4 @@ def _expected_row(number: int, port: int) -> dict[str, object]:
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        {each.__name__: each for each in (memory, grep, order, screening, sizes, stopping)}[name]()
+        {each.__name__: each for each in (memory, grep, million, order, screening, sizes, stopping)}[name]()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import itertools
 import logging
 import math
@@ -16,6 +15,7 @@ from typing import Protocol
 
 from longinus import urls
 from longinus.extract.walls import wall_at
+from longinus.frontier.later import Later
 from longinus.frontier.record import Frontier
 from longinus.gate import Gate
 from longinus.model import Hit, Page, Reason, Row, State
@@ -26,7 +26,6 @@ from longinus.visit.commons import Commons
 
 _SAVE_SECONDS = 10  # a slow hunt is saved this often, however few pages it has read
 _MOST_FAILING = 100  # pages of one host that wait for another try, before no more of its pages are started
-_CRASH_RETRIES = 2  # whatever --retries says, since a browser that dies takes innocent pages with it
 
 log = logging.getLogger("longinus")
 
@@ -56,8 +55,7 @@ class Crawl:
         self._settings, self._frontier, self._queue, self._gate = settings, frontier, frontier.queue, gate
         self._commons, self._workers, self._inbox, self._save = commons, workers, inbox, save
         self._busy = 0
-        self._later: list[tuple[float, int, Task]] = []  # a heap of the tasks to try again, by when
-        self._best: dict[int, Visit] = {}  # of those, the last try that read something
+        self._later = Later(settings.retries)
         self._results = deque(frontier.results.undelivered())
         self._warned = False
         self.counts = Counter[str]()  # of this run: each state, and "hits"
@@ -99,13 +97,13 @@ class Crawl:
         """Starts the visits that there is room for. Gives the seconds until time alone may make more."""
         free = int(min(self._workers.size, self._pages_left)) - self._busy
         pace, pause = self._commons.pace, math.inf
-        while free > 0 and self._later and (pause := self._later[0][0] - time.monotonic()) <= 0:
-            _, _, task = heapq.heappop(self._later)
+        while free > 0 and (pause := self._later.seconds_to_next()) <= 0:
+            task = self._later.pop()
             room, wait = pace.room(urls.split(task.url).host)
             if room:
                 free -= self._start([task])
             else:
-                heapq.heappush(self._later, (time.monotonic() + min(wait, 0.05), task.id, task))
+                self._later.put(task, min(wait, 0.05))
         hosts, threads = self._queue.hosts, self._workers.size
         if not threads and self._queue.is_empty():  # a finished hunt waits for no worker
             hosts.clear()
@@ -140,27 +138,9 @@ class Crawl:
         if isinstance(visit, BaseException):
             raise visit
         self._busy -= 1
-        if not (final := self._after_retries(visit)):
+        if not (final := self._later.settle(visit)):
             self._commons.release(visit.task)
         return final
-
-    def _after_retries(self, visit: Visit) -> Visit | None:
-        if not visit.retry:
-            best = self._best.pop(visit.task.id, visit)
-            return visit if not visit.steps or visit.steps[-1].state != State.UNREAD else best
-        task, last = visit.task, visit.steps[-1]
-        crashed = last.reason == Reason.CRASH
-        if last.was_read:
-            self._best[task.id] = visit
-        if task.tries < max(self._settings.retries, _CRASH_RETRIES * crashed):
-            due = time.monotonic() + min(0.5 * 2 ** min(task.tries, 6), 30)
-            heapq.heappush(self._later, (due, task.id, replace(task, tries=task.tries + 1, crashed=crashed)))
-            return None
-        if task.tries:
-            what, semicolon, advice = (last.detail or "").partition(";")
-            last = replace(last, detail=f"{what} after {task.tries + 1} tries{semicolon}{advice}")
-        best = self._best.pop(task.id, visit)
-        return replace(visit, steps=(*visit.steps[:-1], last)) if best is visit else best
 
     def _record(self, visit: Visit) -> list[Page]:
         read = [index for index, step in enumerate(visit.steps) if step.was_read]

@@ -165,7 +165,8 @@ def _mark_blocks(tree: LexborHTMLParser, lowered: str) -> None:
     if "display" in lowered:
         for node in tree.css('[style*="display" i]'):
             if styled := _STYLED_BLOCK.search(node.attributes["style"] or ""):
-                blocks.append(("div", [node, *(node.iter() if styled[1] else ())]))
+                boxes = (node, *(node.iter() if styled[1] else ()))
+                blocks.append(("div", [box for box in boxes if box.is_element_node and box.tag != "html"]))
     if "<tspan" in lowered:
         blocks.append(("div", tree.css("tspan[x]:is([y], [dy])")))
     for node in tree.tags("sup") if "<sup" in lowered else ():
@@ -175,7 +176,7 @@ def _mark_blocks(tree: LexborHTMLParser, lowered: str) -> None:
     for tag, nodes in blocks:
         edge = _PRE_EDGE if tag in _PREFORMATTED else BREAK
         for node in nodes:
-            if node.is_element_node and node.tag != "html" and not (spelled and tag == "div" and _is_letter(node)):
+            if not (spelled and tag == "div" and _is_letter(node)):
                 node.insert_before(edge)
                 node.insert_after(edge)
 

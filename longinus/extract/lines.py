@@ -18,4 +18,4 @@ def tidy(text: str) -> str:
 
 def lines(text: str) -> str:
     """One line for each part between `BREAK`s, with white space collapsed."""
-    return "\n".join(filter(None, (" ".join(part.split()) for part in text.split(BREAK))))
+    return "\n".join(map(" ".join, filter(None, map(str.split, text.split(BREAK)))))

@@ -109,19 +109,17 @@ class Stepper:
             State.PARTIAL if reason else State.READ,
             reason,
             detail,
-            response.status,
-            onward and self.names.page(onward.url),
-            via,
-            content.title,
-            replace(content, links=() if via == "archive" else self.names.links(content.links)),
-            matches,
-            shown.pieces[0].html if shown.pieces else None,
-            shown.retry,
-            "html" if shown.pieces else response.format.value,
-            _kept_pieces(shown) if self.settings.keep_html and shown.pieces else None,
-            {ask: response.headers[name] for name, ask in _ASKS.items() if name in response.headers}
-            if lasting
-            else None,
+            http_status=response.status,
+            redirect_to=onward and self.names.page(onward.url),
+            via=via,
+            title=content.title,
+            content=replace(content, links=() if via == "archive" else self.names.links(content.links)),
+            matches=matches,
+            html=shown.pieces[0].html if shown.pieces else None,
+            retry=shown.retry,
+            format="html" if shown.pieces else response.format.value,
+            pieces=_kept_pieces(shown) if self.settings.keep_html and shown.pieces else None,
+            validators=_validators(response) if lasting else None,
         )
 
     def _onward(self, trail: Trail, url: str, shown: Shown, sets_cookie: bool) -> Request | None:
@@ -137,6 +135,10 @@ class Stepper:
         moves = urls.split(target).site != urls.split(url).site and trail.task.seed is not None
         unlocks = sets_cookie and self.names.page(target) == url and all(step.url != url for step in trail.steps)
         return Request(target, guarded) if moves or unlocks else None
+
+
+def _validators(response: Response) -> dict[str, str]:
+    return {ask: response.headers[name] for name, ask in _ASKS.items() if name in response.headers}
 
 
 def _kept_pieces(shown: Shown) -> str:
