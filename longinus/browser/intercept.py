@@ -13,11 +13,10 @@ from longinus.browser.job import BLANK, Departure, Job, Mode, Reply
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic
 
-_KEEP = ("Cache-Control", "max-age=600")
-_PIXEL = Reply(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*"), _KEEP],
+_PIXEL = Reply(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*")],
                base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="))  # fmt: skip
 _FORWARDED = ("Content-Type", "Cookie", "Origin", "Referer")
-_ON_CACHING = frozenset(("cache-control", "expires", "pragma", "last-modified", "vary"))
+_ON_CACHING = frozenset(("cache-control", "expires", "pragma", "last-modified", "etag", "vary"))
 _MOST_FRAMES = 200
 
 
@@ -29,6 +28,7 @@ class Interceptor:
         self._ours = job.ours | mode.distrusted
         self._frames = 0
         self.handed_over = False
+        self.stood_in = False  # for some image
 
     def patterns(self) -> list[Message]:
         """The requests that the tab is to pause."""
@@ -48,7 +48,7 @@ class Interceptor:
         elif url in self._mode.blocked:
             self.abort(key)
         elif kind == "Image" and not self._mode.images:
-            self._tab.stood_in = True
+            self.stood_in = True
             self._fulfil(key, _PIXEL)
         elif kind != "Document" and urls.split(url).origin in self._ours:
             _in_background(self._fetch_resource, key, request)
@@ -66,10 +66,11 @@ class Interceptor:
 
     def _keep_style_sheet(self, key: str, status: int | None, headers: list[Message]) -> None:
         """If its server says nothing of caching. A script is never kept so, since it may bring each page's text."""
-        if status != 200 or any(each["name"].lower() in _ON_CACHING for each in headers):
+        said = {each["name"].lower(): each["value"].lower() for each in headers}
+        if status != 200 or not said.get("content-type", "").startswith("text/css") or _ON_CACHING & said.keys():
             self._tab.send("Fetch.continueRequest", requestId=key)
         else:
-            headers.append({"name": _KEEP[0], "value": _KEEP[1]})
+            headers.append({"name": "Cache-Control", "value": "max-age=600"})
             self._tab.send("Fetch.continueResponse", requestId=key, responseCode=200, responseHeaders=headers)
 
     def _continue(self, key: str, request: Message) -> None:

@@ -63,6 +63,7 @@ class Mode:
 
     virtual: bool = True
     images: bool = False  # else each is answered with one pixel, which runs its load handler
+    memory: bool = True  # the renderer may keep scripts and styles in its memory
     blocked: frozenset[str] = frozenset()  # foreign URLs that never answered, and kept the page from loading
     distrusted: frozenset[str] = frozenset()  # origins whose issuer the browser does not know, as we may
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-import re
 import threading
+import time
 from typing import Any
 
-from longinus.browser import workers
+from longinus.browser import memory, workers
 from longinus.browser.devtools import Gone, Message, Refused
 from longinus.browser.intercept import Interceptor
 from longinus.browser.job import Departure, Job, Mode, Rendered, View
@@ -17,7 +17,6 @@ from longinus.browser.traffic import Traffic
 _RESTORE_STORAGE = """try { const kept = %s[location.origin] ?? {};
 for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kept.session]])
   for (const key in items ?? {}) if (storage.getItem(key) === null) storage.setItem(key, items[key]); } catch {}"""
-_BY_PAGE = re.compile("referer|cookie", re.I)
 # A sandbox can keep our script out of a frame, and then also the frame's own.
 _WITHOUT_SCRIPT = {"finish": "({url: document.URL, html: document.documentElement.outerHTML})"}
 
@@ -32,16 +31,27 @@ class Load:
         self.result = Rendered()
         self.traffic = Traffic(job.url, bool(job.credentials))
         self.result.refusals = self.traffic.refusals
+        self.memory = memory.Memory()
         self.contexts: dict[int, str] = {}  # script context -> its frame
         self.committed = self.parsed = self.loaded = self.budget_spent = False
-        self.exploring = self._cached_too_much = False
+        self.exploring = False
         self.requests_at_load = 0
         self._interceptor = Interceptor(tab, job, mode, self.traffic, self._on_leaving)
         self._storage_script: str | None = None
 
+    @property
+    def stood_in(self) -> bool:
+        return self._interceptor.stood_in
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
+
     def start(self) -> None:
         tab, job = self.tab, self.job
         tab.prepare(job.cookies, self._interceptor.patterns())
+        if not self.mode.memory:
+            memory.bypass(tab)
         if tab.seconds_ahead < -2:
             self._catch_up()
         # To change only the fragment would load nothing.
@@ -61,7 +71,11 @@ class Load:
 
     def _catch_up(self) -> None:
         spent = threading.Event()
-        self.tab.devtools.on_event = lambda event: spent.set() if event["method"].endswith("BudgetExpired") else None
+
+        def on_event(event: Message) -> None:
+            spent.set() if event["method"].endswith("BudgetExpired") else self._wave_through(event)
+
+        self.tab.devtools.on_event = on_event
         self.tab.grant(-self.tab.seconds_ahead * 1000)
         self.tab.devtools.until(spent.is_set, self.deadline)
 
@@ -75,8 +89,7 @@ class Load:
         self.tab.devtools.on_event = self._wave_through
         if not self.mode.virtual:
             workers.watch_shared(self.tab, False)
-        if self._cached_too_much:
-            self.tab.empty_memory_cache()
+        self.memory.leave_nothing_wrong(self.tab)
         if self._storage_script:
             self.tab.send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._storage_script)
 
@@ -129,7 +142,7 @@ class Load:
         if method.startswith("Network.") or method == "Page.frameDetached":
             if params.get("type") != "Document" or params.get("frameId") != self.tab.frame:
                 self.traffic.on_event(method, params)
-            self._cached_too_much |= method == "Network.responseReceived" and _differs_by_page(params)
+                self.memory.on_event(method, params)
         elif method == "Runtime.executionContextCreated":
             about = params["context"].get("auxData", {})
             if about.get("isDefault"):
@@ -178,12 +191,6 @@ class Load:
             self.result.links += [departure.url] if departure.method == "GET" else []
         else:
             self.result.departure = departure
-
-
-def _differs_by_page(received: Message) -> bool:
-    """The renderer's memory would give such a script to the next page too, where the HTTP cache asks again."""
-    headers = received["response"]["headers"] if received["type"] in ("Script", "Stylesheet") else {}
-    return any(name.lower() == "vary" and _BY_PAGE.search(value) for name, value in headers.items())
 
 
 def view(snapshot: Message) -> View:

@@ -66,13 +66,12 @@ class Pool:
 
         def kind() -> Kind:
             """Asked again while we wait for a tab, since other pages are teaching us meanwhile."""
-            virtual = careful.virtual and (probe or habits.virtual)
-            return Kind(site, virtual, job.proxy, bool(job.marks), careful.images or habits.images)
+            return Kind(site, careful.virtual and (probe or habits.virtual), job.proxy, bool(job.marks))
 
         try:
             while True:
                 with self._tab(kind, job.alone) as tab:
-                    mode = replace(careful, virtual=tab.kind.virtual, images=tab.kind.images)
+                    mode = replace(careful, virtual=tab.kind.virtual, images=careful.images or habits.images)
                     deadline = time.monotonic() + seconds  # the wait for a tab is not the page's doing
                     try:
                         rendered = Reading(Load(tab, job, mode, deadline), self._settings).read()

@@ -10,6 +10,7 @@ from typing import Any
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
+from longinus.browser.exploring import Endless, Explorer
 from longinus.browser.hold import Hold
 from longinus.browser.job import Mode, Rendered
 from longinus.browser.load import Load, Tripped, view
@@ -21,10 +22,11 @@ _VIRTUAL_SECONDS = 2.0  # of real time, after which virtual time is taken to be 
 _BYTES_A_SECOND = 50_000  # a large page takes longer in either time, and is given this much more
 _STUCK_SECONDS = 2.0  # a foreign request newer than this is not what kept a page from loading
 _ROUNDS = 10  # of waiting again because the page asked for more
-_PATIENCE_MS = 2000  # for a timer that a click or the end of a scroller set off
 _LATE_MS = 200
 _START_SECONDS = 10.0
 _RESCUE_SECONDS = 1.0
+_LAST_SECONDS = 0.3  # of a page's time, in which no wait is begun
+_UNFINISHED = Gap(Reason.TIMEOUT, "its scripts had not finished in time; --timeout allows more")
 
 
 class Again(Exception):
@@ -138,7 +140,9 @@ class Reading:
             requests, new = traffic.requests, traffic.new_requests
             self._on_page("wait", ms)
             self._hold()
-            if (ms := self._owed(turn, requests, new)) and self._has_time(ms):
+            # A page that wants its real images must say so early, while there is time to load it again.
+            may_want_images = turn == 0 and self._load.stood_in
+            if (ms := self._owed(turn, requests, new)) and self._has_time(ms) and not may_want_images:
                 continue
             statuses = self._statuses()
             ms = max((wait - status["age"] for status in statuses[1:] if status["age"]), default=0)
@@ -147,7 +151,10 @@ class Reading:
             if late > made_up + _LATE_MS or any(status["calls"] for status in statuses):
                 ms, made_up = max(ms, min(late - made_up, wait), _LATE_MS), late
             ms = max(ms, self._owed(turn, requests, new))  # it may have asked meanwhile
-            if ms <= 0 or not self._has_time(ms):
+            if ms <= 0:
+                return statuses
+            if not self._has_time(ms):
+                self._result.gap = self._result.gap or _UNFINISHED
                 return statuses
         return self._statuses()
 
@@ -159,13 +166,13 @@ class Reading:
         return 0
 
     def _has_time(self, ms: float) -> bool:
-        return self._deadline - time.monotonic() >= 1 + ms / 1000
+        return self._load.seconds_left >= _LAST_SECONDS + ms / 1000
 
     def _await_element(self, selector: str) -> None:
         if self._has(selector) or self._result.departure:
             return
         while not self._has(selector):
-            if self._deadline - time.monotonic() < 0.3:
+            if not self._has_time(0):
                 self._result.gap = Gap(Reason.TIMEOUT, f"no element matched --wait-for {selector}")
                 return
             self._tab.devtools.until(lambda: False, self._soon(0.05))
@@ -176,54 +183,20 @@ class Reading:
         return bool(lazy_frame or any(status["scrolls"] or status["clicks"] for status in statuses))
 
     def _explore(self, for_frames: bool) -> None:
-        self._load.exploring = True
-        done: set[int] = set()
         try:
-            # Scrolling can bring new frames.
-            while todo := [context for context in self._load.frames() if context not in done]:
-                done.add(todo[0])
-                self._scroll(todo[0], for_frames and len(done) == 1)
-                while self._settings.click and self._load.run(todo[0], "clickStep", self._settings.click):
-                    self._calm(todo[0], None)
-                    self._scroll(todo[0], False)
-                    self._check_time()
+            Explorer(self._load, self._hold, self._settings).explore(for_frames)
             if any(status["age"] < self._settings.wait for status in self._statuses(scroll=False)[1:]):
                 self._wait()
-        except _Endless as endless:
+        except Endless as endless:
             self._result.gap = self._result.gap or Gap(Reason.SCROLL_LIMIT, str(endless))
             self._statuses(scroll=False)  # for what it may have come to want of its images
-
-    def _scroll(self, context: int, for_frames: bool) -> None:
-        while limit := self._settings.scroll:
-            requests = self._traffic.requests
-            step = self._load.run(context, "scrollStep", for_frames, max(self._settings.wait, 100))
-            if not step or not step["moved"]:
-                return
-            if step["growths"] >= limit:
-                raise _Endless(f"it was still growing after {limit} times; --scroll allows more")
-            self._calm(context, None if step["atEnd"] else requests)
-            self._check_time()
-
-    def _calm(self, context: int, requests: int | None) -> None:
-        """Lets the page finish what a step set off, if it asked for anything since there were `requests`."""
-        for _ in range(_ROUNDS):
-            if requests == self._traffic.requests:
-                return
-            requests = self._traffic.requests
-            self._hold.renew()
-            self._hold()
-            self._load.run(context, "calm", max(self._settings.wait, _PATIENCE_MS))
-
-    def _check_time(self) -> None:
-        if not self._has_time(self._settings.wait):
-            raise _Endless("there was more to scroll or click when its time ran out; --timeout allows more")
 
     def _statuses(self, scroll: bool = True) -> list[Message]:
         arguments = (scroll and bool(self._settings.scroll), self._settings.click)
         statuses = list(filter(None, (self._load.run(each, "status", *arguments) for each in self._load.frames())))
         if not statuses:
             raise Refused("the browser showed no document")
-        if self._tab.stood_in and any(status["watchesImages"] for status in statuses):
+        if self._load.stood_in and any(status["watchesImages"] for status in statuses):
             raise Again(replace(self._load.mode, images=True))
         return statuses
 
@@ -240,6 +213,8 @@ class Reading:
         pending = [url for url in stuck if traffic.is_own(url) or not self._load.parsed]
         if (mode := self._load.mode).distrusted < mode.distrusted | traffic.distrusted:
             raise Again(replace(mode, distrusted=mode.distrusted | traffic.distrusted))
+        if self._load.memory.misled and mode.memory:
+            raise Again(replace(mode, memory=False))
         result.denied = traffic.denied
         if traffic.failed:
             result.gap, result.retry = Gap(Reason.RESOURCE, traffic.failed), True
@@ -292,7 +267,7 @@ class Reading:
             if not self._tab.browser_answers():
                 raise Gone("the browser does not answer")
         self._result.parsed = False
-        self._result.gap = Gap(Reason.TIMEOUT, "its scripts had not finished in time; --timeout allows more")
+        self._result.gap = _UNFINISHED
 
     def _until(self, done: Callable[[], object]) -> None:
         if not self._tab.devtools.until(done, self._load.deadline):
@@ -302,7 +277,3 @@ class Reading:
         if time.monotonic() >= self._deadline:
             raise Overdue
         return min(time.monotonic() + seconds, self._deadline)
-
-
-class _Endless(Exception):
-    """Scrolling or clicking reached a limit before it reached an end."""

@@ -27,7 +27,6 @@ class Kind(NamedTuple):
     virtual: bool
     proxy: str | None
     drawn: bool  # for pictures
-    images: bool  # real ones: any other tab has stand-ins in its cache
 
 
 @cache
@@ -47,7 +46,6 @@ class Tab:
         self._one_pixel = browser.is_shell and not kind.drawn
         self.url = "about:blank"
         self.spoiled = False  # in a state that the next page must not meet
-        self.stood_in = False  # for some image, on this page or one before
         self._pages = 0
         self._cookies: list[dict[str, Any]] | None = []
         self._patterns: list[Message] = []
@@ -100,11 +98,6 @@ class Tab:
         self._granted += ms / 1000
         policy = "pauseIfNetworkFetchesPending"
         self.send("Emulation.setVirtualTimePolicy", policy=policy, budget=ms, maxVirtualTimeTaskStarvationCount=1000)
-
-    def empty_memory_cache(self) -> None:
-        """The renderer's. The HTTP cache behind it stays as it is."""
-        for disabled in (True, False):
-            self.send("Network.setCacheDisabled", cacheDisabled=disabled)
 
     @property
     def seconds_ahead(self) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from longinus.browser import memory
 from longinus.browser.devtools import Message
 from longinus.browser.tab import Tab
 
@@ -19,8 +20,8 @@ def follow(tab: Tab, session: str, target: Message) -> bool:
     if target["type"] == "shared_worker" and target.get("browserContextId") != tab.context:
         tab.devtools.send("Target.detachFromTarget", {"sessionId": session})
         return False
-    if target["type"] == "service_worker":  # only now, since this also stops the renderer from caching in its memory
-        tab.send("Network.setBypassServiceWorker", bypass=True)
+    if target["type"] == "service_worker":
+        memory.bypass(tab)
     tab.devtools.send("Network.enable", None, session)
     tab.devtools.send("Target.setAutoAttach", _ATTACH, session)
     tab.devtools.send("Runtime.runIfWaitingForDebugger", None, session)

@@ -11,7 +11,7 @@ from longinus.frontier.order import Order
 from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
 from longinus.frontier.quota import Quota
 from longinus.frontier.results import Result, Results
-from longinus.frontier.routes import EMBEDDED, LINK, NOFOLLOW, REDIRECT, Arrival, Departure, Routes
+from longinus.frontier.routes import EMBEDDED, LINK, NOFOLLOW, REDIRECT, Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
 from longinus.frontier.watch import Watch
 from longinus.gate import Gate
@@ -87,8 +87,8 @@ class Frontier:
             }
             written = [(row, step) for step in steps if (row := self._write(step, first, visit.start, news))]
             # Only now, or a redirect would queue the step that follows it.
-            departures = [each for row, step in written for each in self._keep_links(row, step, visit)]
-            self._routes.spread(*departures)
+            referrers = [each for row, step in written for each in self._keep_links(row, step, visit)]
+            self._routes.spread(*referrers)
             anchored = self._anchor(visit, first, written, news)
             for _, step in written:
                 self._order.promote(step)
@@ -109,7 +109,7 @@ class Frontier:
             arrivals = [Arrival(scope_id, UNLIMITED, 0)]
         url = self._database.one("SELECT url FROM urls WHERE id = ?", page.id)
         links = [LINK + target for target in targets]
-        self._routes.spread(*(Departure(page.id, url, page.route, each, links, False) for each in arrivals))
+        self._routes.spread(*(Referrer(page.id, url, page.route, each, links, False) for each in arrivals))
 
     def last_results(self) -> list[Result]:
         """Once nothing is left to visit: the items that were waiting for a page that never came."""
@@ -180,7 +180,7 @@ class Frontier:
                 return False
         return row.state in (State.QUEUED, State.EXCLUDED)
 
-    def _keep_links(self, row: _Row, step: Step, visit: Visit) -> list[Departure]:
+    def _keep_links(self, row: _Row, step: Step, visit: Visit) -> list[Referrer]:
         targets = [
             (EMBEDDED if link.embedded else NOFOLLOW if link.nofollow and self._nofollow else LINK) + link.url
             for link in (step.content.links if step.content and not self.items else ())
@@ -194,9 +194,7 @@ class Frontier:
             return []
         has_hit = bool(step.matches)
         self._database.put("links", row.id, "\n".join(targets), has_hit)
-        return [
-            Departure(row.id, step.url, row.route, each, targets, has_hit) for each in self._routes.arrivals(row.id)
-        ]
+        return [Referrer(row.id, step.url, row.route, each, targets, has_hit) for each in self._routes.arrivals(row.id)]
 
     def traps(self) -> list[Page]:
         """They are reported last, since until then a shorter route may clear one."""

@@ -31,7 +31,7 @@ class Arrival(NamedTuple):
     picked: bool = True  # False until the scope spends one of its --max-pages-per-seed on it
 
 
-class Departure(NamedTuple):
+class Referrer(NamedTuple):
     """A page whose links are to be offered, with one arrival at it."""
 
     url_id: int
@@ -55,7 +55,7 @@ class Routes:
     def __init__(self, database: Database, queue: Queue, gate: Gate, order: Order, settings: Settings) -> None:
         self._database, self._queue, self._gate, self._order, self._settings = database, queue, gate, order, settings
         self._offered: dict[tuple[str, int], Arrival] = {}  # most links are in every page's menu: they need no SQL
-        self._work: deque[Departure] = deque()
+        self._work: deque[Referrer] = deque()
         self.labels: Mapping[str, str] = {}  # of the links of the visit in hand
         self.counts_variants = True
 
@@ -63,17 +63,17 @@ class Routes:
         sql = "SELECT scope_id, links_left, hops, embedded, picked FROM arrivals WHERE url_id = ?"
         return list(map(Arrival._make, self._database.execute(sql, (url_id,)).fetchall()))
 
-    def spread(self, *departures: Departure) -> None:
-        self._work.extend(departures)
+    def spread(self, *referrers: Referrer) -> None:
+        self._work.extend(referrers)
         while self._work:
-            self._depart(self._work.popleft())
+            self._offer_links(self._work.popleft())
 
     def arrive(self, url: str, arrival: Arrival, route: Route) -> None:
         """An arrival that comes by no link: a seed's, or that of a page in a list."""
         self._offer(url, arrival, route)
         self.spread()
 
-    def _depart(self, page: Departure) -> None:
+    def _offer_links(self, page: Referrer) -> None:
         scope_id, left, hops, _, picked = page.arrival
         if not picked:
             return
@@ -93,9 +93,9 @@ class Routes:
             elif inside:
                 self._offer(url, linked, page, kind == NOFOLLOW)
 
-    def _offer(self, url: str, arrival: Arrival, came: Route | Departure, nofollow: bool = False) -> None:
+    def _offer(self, url: str, arrival: Arrival, came: Route | Referrer, nofollow: bool = False) -> None:
         label = self.labels.get(url, "")
-        danger = self._gate.danger(url, label) if isinstance(came, Departure) else None
+        danger = self._gate.danger(url, label) if isinstance(came, Referrer) else None
         earlier = self._offered.get((url, arrival.scope_id))
         if earlier and not danger and not _improves(arrival, earlier):
             return
@@ -160,7 +160,7 @@ class Routes:
             "SELECT targets, has_hit, hops, depth, parent_id, seed_id FROM links JOIN urls ON id = url_id WHERE id = ?"
         )
         for targets, has_hit, *route in self._database.execute(sql, (url_id,)).fetchall():
-            self._work.append(Departure(url_id, url, Route(*route), arrival, targets.split("\n"), has_hit))
+            self._work.append(Referrer(url_id, url, Route(*route), arrival, targets.split("\n"), has_hit))
 
     def _refusal(self, url: str) -> Gap | None:
         if refusal := self._gate.on_url(url):
@@ -176,7 +176,7 @@ class Routes:
         return None
 
 
-def _onward(page: Departure, url: str) -> Route:
+def _onward(page: Referrer, url: str) -> Route:
     leaves = not same_registration(urls.split(page.url).host, urls.split(url).host)
     return Route(page.route.hops + 1, page.route.depth + (100 if leaves else 1), page.url_id, page.route.seed_id)
 

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING
 
 from longinus import urls
-from longinus.browser.job import Departure, Mark, Reply, Storage
+from longinus.browser.job import Mark, Reply, Storage
 from longinus.extract import walls
 from longinus.extract.decode import decode
 from longinus.extract.formats import Format
-from longinus.extract.html import Markup, from_xhtml, parse_refresh
+from longinus.extract.html import from_xhtml, parse_refresh
 from longinus.gate import Gate
 from longinus.model import PASSING, Content, Gap, Link, Piece, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.visit.fetch import Fetcher
 from longinus.visit.parse import Parser
+from longinus.visit.shown import Shown, Source
 from longinus.web.client import Response
 from longinus.web.cookie_files import SignIn
 
@@ -27,31 +28,6 @@ if TYPE_CHECKING:
 _HTML = (Format.HTML, Format.XHTML)
 _NEVER = Gap(Reason.NOT_RENDERED, "it has scripts or frames, and --render is never")
 _ARCHIVED = Gap(Reason.NOT_RENDERED, "it has scripts or frames, which are not run in an archive")
-
-
-@dataclass(frozen=True)
-class Source:
-    """An HTML page as it was fetched."""
-
-    response: Response
-    encoding: str
-    piece: Piece
-    markup: Markup
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A page as a reader would see it."""
-
-    content: Content
-    pieces: tuple[Piece, ...] = ()  # its HTML, if it is HTML
-    others: tuple[Content, ...] = ()  # what it has that is not
-    rendered: bool = False
-    wall: Gap | None = None
-    departure: Departure | None = None  # where its script sent it
-    refresh: tuple[float, str] | None = None
-    storage: Storage | None = None
-    retry: bool = False
 
 
 class PageReader:

@@ -18,8 +18,8 @@ from longinus.model import Content, Gap, Link, Piece, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.visit.fetch import Fetcher
 from longinus.visit.frames import Errands, page_reply
-from longinus.visit.page import Shown, Source
 from longinus.visit.parse import Parser
+from longinus.visit.shown import Shown, Source
 from longinus.web import failures
 from longinus.web.cookie_files import SignIn
 from longinus.web.cookies import Cookie, from_devtools, to_devtools

@@ -11,7 +11,8 @@ from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.settings import Settings
 from longinus.visit.commons import Commons
-from longinus.visit.page import PageReader, Shown
+from longinus.visit.page import PageReader
+from longinus.visit.shown import Shown
 from longinus.web.client import Response
 
 

@@ -16,8 +16,9 @@ from longinus.settings import Settings
 from longinus.task import Step, Task
 from longinus.visit.fetch import MISSING, Fetcher, check_status
 from longinus.visit.names import Names
-from longinus.visit.page import PageReader, Shown
+from longinus.visit.page import PageReader
 from longinus.visit.search import Searcher
+from longinus.visit.shown import Shown
 from longinus.web.client import READABLE, Request, Response
 
 _ASKS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}

@@ -7,10 +7,11 @@ import pytest
 from longinus import hunt
 from longinus.browser.habits import Habits
 from longinus.browser.job import Mode
-from tests.web_server import Answer, javascript, scripted
+from tests.web_server import Answer, javascript, moved, scripted
 
 PAGES = ("one", "two", "three")
 FOR_AN_HOUR = {"Cache-Control": "max-age=3600"}
+BY_REFERER = FOR_AN_HOUR | {"Vary": "Referer"}
 
 
 def found(site, paths=PAGES, **options):
@@ -25,8 +26,7 @@ def three(page):
 
 
 @pytest.mark.parametrize(
-    ("headers", "requests"),
-    [({}, 1), (FOR_AN_HOUR, 1), ({"Cache-Control": "no-store"}, 3), ({"Vary": "Cookie"}, 3)],
+    ("headers", "requests"), [({}, 1), (FOR_AN_HOUR, 1), ({"Cache-Control": "no-store"}, 3), ({"ETag": '"a"'}, 3)]
 )
 def test_a_style_sheet_is_kept_unless_its_server_objects(serve, headers, requests):
     sheet = Answer("b { display: block }", "text/css", headers=headers)
@@ -35,7 +35,7 @@ def test_a_style_sheet_is_kept_unless_its_server_objects(serve, headers, request
     assert len(site.asked("/a.css")) == requests
 
 
-@pytest.mark.parametrize("headers", [{}, FOR_AN_HOUR | {"Vary": "Referer"}, FOR_AN_HOUR | {"Vary": "Origin, cookie"}])
+@pytest.mark.parametrize("headers", [{}, BY_REFERER, FOR_AN_HOUR | {"Vary": "Origin, cookie"}])
 def test_a_script_that_differs_by_page(serve, headers):
     def script(request):
         by_cookie = "cookie" in headers.get("Vary", "")
@@ -48,14 +48,42 @@ def test_a_script_that_differs_by_page(serve, headers):
     assert found(site) == ["three"]
 
 
-def test_a_page_that_measures_an_image_gets_no_stand_in_from_the_page_before(serve):
-    image = Answer('<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"/>', "image/svg+xml")
-    measures = scripted("onload = () => document.images[0].naturalWidth == 40 && show()", "<img src=a.svg>")
-    site = serve(three(scripted("", "<img src=a.svg>")) | {"/three": measures, "/a.svg": image})
+def for_third(request, answer, otherwise):
+    return answer if "three" in request.headers["Referer"] else otherwise
+
+
+def test_a_style_sheet_that_differs_by_page(serve):
+    def sheet(request):
+        return Answer(for_third(request, "b { display: block }", "i {}"), "text/css", headers=BY_REFERER)
+
+    site = serve(three(scripted("", "<link rel=stylesheet href=a.css>a<b>zebra</b>b")) | {"/a.css": sheet})
+    assert found(site, word=True) == ["three"]
+
+
+def test_a_redirect_to_a_script_that_differs_by_page(serve):
+    site = serve(three(scripted("") + "<script src=a.js></script>"))
+    site.pages["/a.js"] = lambda request: moved(for_third(request, "yes.js", "no.js"), **BY_REFERER)
+    site.pages["/yes.js"] = javascript("show()", headers=FOR_AN_HOUR)
+    site.pages["/no.js"] = javascript("", headers=FOR_AN_HOUR)
     assert found(site) == ["three"]
 
 
-def test_a_service_worker_never_answers_for_the_site(serve):
+def test_a_script_that_differs_by_frame(serve):
+    second = "document.body.appendChild(document.createElement('iframe')).src = 'three'"
+    site = serve(three(scripted("") + "<script src=a.js></script>"))
+    site.pages["/frames"] = f'<iframe src=one onload="{second}"></iframe>'
+    site.pages["/a.js"] = lambda request: javascript(for_third(request, "show()", ""), headers=BY_REFERER)
+    assert found(site, ["frames"]) == ["frames"]
+
+
+def test_a_page_that_measures_an_image_gets_no_stand_in_from_the_page_before(serve):
+    image = Answer('<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"/>', "image/svg+xml")
+    code = "i = new Image(); i.src = 'a.svg'; go = () => i.width > 1 && show(); i.complete ? go() : i.onload = go"
+    site = serve(three(scripted("", "<img src=a.svg>")) | {"/three": scripted(code), "/a.svg": image})
+    assert found(site) == ["three"]
+
+
+def test_a_service_worker_does_not_answer_the_pages_requests(serve):
     worker = """onactivate = e => e.waitUntil(clients.claim());
     onfetch = e => e.respondWith(new Response(''))"""
     code = """const workers = navigator.serviceWorker; workers.register('w.js');
@@ -73,3 +101,6 @@ def test_a_site_that_needs_real_time_is_probed_ever_less_often():
     assert [page for page in range(1, 1200) if habits.is_due_a_probe()] == [50, 150, 350, 750, 1150]
     habits.sufficed(virtual)
     assert habits.virtual
+    habits.fell_short(virtual, Mode(virtual=False))
+    habits.since_probe = 0
+    assert [page for page in range(1, 100) if habits.is_due_a_probe()] == [50]

@@ -186,3 +186,9 @@ def test_a_page_that_always_kills_its_tab_is_the_only_one_lost(serve):
         return "ok"
 
     assert hunt_with(serve, trigger, threads=3) == ([0, 1, 3, 4, 5], {"2": ("unread", "crash")})
+
+
+def test_a_wait_that_the_timeout_cuts_short_is_reported():
+    chain = "let n = 0; (function ask() { fetch('a?' + n++); n < 9 ? setTimeout(ask, 1500) : show() })()"
+    outcome = run({"chain": Case(js(chain), {"a": data("")}, at=None, **STUCK)}, real_time=True, wait=2000, timeout=6)
+    outcome.check("chain")
