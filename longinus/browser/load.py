@@ -29,7 +29,7 @@ class Load:
     def __init__(self, tab: Tab, job: Job, mode: Mode, deadline: float) -> None:
         self.tab, self.job, self.mode, self.deadline = tab, job, mode, deadline
         self.result = Rendered()
-        self.traffic = Traffic(job.url, bool(job.credentials))
+        self.traffic = Traffic(job.url, bool(job.credentials), mode.images)
         self.result.refusals = self.traffic.refusals
         self.memory = memory.Memory()
         self.contexts: dict[int, str] = {}  # script context -> its frame

@@ -25,7 +25,9 @@ class _Request:
 
 
 class Traffic:
-    def __init__(self, page_url: str, signed_in: bool) -> None:
+    def __init__(self, page_url: str, signed_in: bool, images: bool) -> None:
+        """`images`: the page reacts to them, so that they too can bring text."""
+        self._awaited = _AWAITED | {"Image"} if images else _AWAITED
         self._site, self._signed_in = urls.split(page_url).site, signed_in
         self._open: dict[str, _Request] = {}
         self._asked: set[str] = set()
@@ -111,7 +113,7 @@ class Traffic:
         if not self._open:
             self._busy_since = time.monotonic()
         self._open[key] = _Request(url, kind, frame, time.monotonic())
-        if kind in _AWAITED:
+        if kind in self._awaited:
             self.requests += 1
             # Long numbers are the clocks and dice with which polls get past caches.
             name = re.sub(r"\d{6,}", "", url)
@@ -119,7 +121,7 @@ class Traffic:
             self._asked.add(name)
 
     def _end(self, key: str) -> None:
-        if self._open.pop(key).kind in _AWAITED:
+        if self._open.pop(key).kind in self._awaited:
             self.last_answer = time.monotonic()
         if not self._open:
             self._busy += time.monotonic() - self._busy_since

@@ -1,7 +1,9 @@
 """Some of the same pages where the browser works differently: in real time, and in full Chromium."""
 
+import pytest
+
 from tests.browser import test_exploring, test_hidden, test_scripts
-from tests.browser.cases import run
+from tests.browser.cases import Case, data, js, run
 
 ALL = test_scripts.CASES | test_hidden.CASES | test_exploring.SCROLLING
 REAL_TIME = """timer-from-load requests-between-timers added-style-sheet sandbox-without-scripts write-after-load
@@ -22,3 +24,9 @@ def test_in_real_time():
 
 def test_in_a_full_browser(program):
     check(FULL_BROWSER, browser=program("chromium"))
+
+
+@pytest.mark.parametrize("real_time", [False, True])
+def test_the_wait_starts_again_after_an_image_that_the_page_listens_to(real_time):
+    code = "setTimeout(() => { i = new Image(); i.onerror = () => setTimeout(show, 400); i.src = 'a' }, 300)"
+    run({"image": Case(js(code), {"a": data("", after=0.1)})}, real_time=real_time).check("image")
