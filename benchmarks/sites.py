@@ -116,13 +116,20 @@ def firms(count: int) -> Site:
     return site
 
 
-async def _serve(site: Site, hosts: list[str], port: int) -> None:
+async def _serve(site: Site, hosts: list[str], port: int, at_once: int) -> None:
+    turns, waiting, most = asyncio.Semaphore(at_once), 0, 0
+
     async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        nonlocal waiting, most
         try:
             while head := (await reader.readuntil(b"\r\n\r\n")).decode("latin-1"):
                 reply = site(head.lower().partition("\nhost: ")[2].partition("\r")[0], head.split(" ")[1])
                 if reply.delay:
-                    await asyncio.sleep(reply.delay)
+                    waiting += 1
+                    most = max(most, waiting)
+                    async with turns:
+                        await asyncio.sleep(reply.delay)
+                    waiting -= 1
                 body = reply.body if isinstance(reply.body, bytes) else reply.body.encode()
                 writer.write(
                     f"HTTP/1.1 {reply.status} X\r\n{reply.head}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
@@ -134,7 +141,9 @@ async def _serve(site: Site, hosts: list[str], port: int) -> None:
     port = servers[0].sockets[0].getsockname()[1]
     servers += [await asyncio.start_server(talk, host, port) for host in hosts[1:]]
     print(port, flush=True)
-    await asyncio.get_running_loop().run_in_executor(None, sys.stdin.read)  # until our parent is gone
+    while await asyncio.get_running_loop().run_in_executor(None, sys.stdin.readline):  # until our parent is gone
+        print(most, flush=True)
+        most = 0
 
 
 class Server:
@@ -148,6 +157,13 @@ class Server:
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdout
         self.port = int(self._process.stdout.readline())
+
+    def most_in_flight(self) -> int:
+        """The most requests that waited for a delayed reply at once, since the last call."""
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.write(b"\n")
+        self._process.stdin.flush()
+        return int(self._process.stdout.readline())
 
     def restart(self) -> None:
         self.__exit__()
@@ -169,13 +185,13 @@ def main(kind: str, argument: str, port: str) -> None:
         count = int(argument)
         hosts = [firm_host(n + count) for n in range(count) if firm_fate(n) == "moved"]
         site, hosts = firms(count), hosts + [firm_host(n) for n in range(count) if firm_fate(n) != "dead"]
-    elif kind == "remote":
+    elif kind in ("remote", "narrow"):
         site = delayed(numbered("app", int(argument)), 0.1)
     elif kind == "slow-hosts":
         site, hosts = delayed(numbered("static", int(argument)), 0.5), [firm_host(n) for n in range(SLOW_HOSTS)]
     else:
         site = numbered(kind, int(argument))
-    asyncio.run(_serve(site, hosts, int(port)))
+    asyncio.run(_serve(site, hosts, int(port), at_once=4 if kind == "narrow" else sys.maxsize))
 
 
 if __name__ == "__main__":

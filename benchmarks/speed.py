@@ -32,6 +32,7 @@ RACES = {
     "python": Race("Python's manual, rendered", ("folder", MANUALS["deprecated"]), "deprecated"),
     "postgres": Race("PostgreSQL's manual, static", ("folder", MANUALS["vacuum"]), "vacuum", False, ("Bare loop",)),
     "remote": Race("App with 100 ms of latency", ("remote", 300)),
+    "narrow": Race("App with 100 ms of latency, served 4 requests at a time", ("narrow", 300)),
 }
 
 
@@ -60,10 +61,12 @@ def _span(values: list[int]) -> str:
 def measure(race: Race, repeats: int) -> dict[str, float]:
     """Prints the race's table, and gives each crawler's pages a second."""
     runs: dict[str, list[Run]] = {name: [] for name in ("Longinus", *_RIVALS, *race.others)}
+    in_flight = dict.fromkeys(runs, 0)
     with Server(*race.site) as server:
         for _ in range(repeats):
             for name, each in runs.items():
                 each.append(_crawl(name, race, server.url))
+                in_flight[name] = max(in_flight[name], server.most_in_flight())
     print(f"### {race.title}\n\n| | Pages a second | Seconds | Pages | Hits | CPU seconds | Peak MB |\n{'|---' * 7}|")
     rates = {name: median(_pages(one) / one.seconds for one in each) for name, each in runs.items()}
     for name, each in runs.items():
@@ -73,6 +76,8 @@ def measure(race: Race, repeats: int) -> dict[str, float]:
         print(f"| {' | '.join(cells)} |")
     ratios = {"the faster peer": max(rates[name] for name in _RIVALS)} | {name: rates[name] for name in race.others}
     print("\nRatio " + "; ".join(f"to {name}: {rates['Longinus'] / rate:.2f}" for name, rate in ratios.items()) + ".\n")
+    if race.site[0] == "remote":
+        print("Most requests in flight at once: " + "; ".join(f"{name} {n}" for name, n in in_flight.items()) + ".\n")
     found = set().union(*(_hits(one) for each in runs.values() for one in each))
     if missed := set().union(*(found - _hits(one) for one in runs["Longinus"])):
         sys.exit(f"Longinus missed {sorted(missed)}")
