@@ -92,13 +92,14 @@ class Dask:
         with log.open("w") as file:
             process = subprocess.Popen(command, stderr=file, cwd=self._folder.name, env=inherited | environment)
         process.log = log
+        if role == "worker":  # before the wait, during which a test may end if it was a site's thread that asked
+            self.workers.append(process)
         until(lambda: ("Scheduler at" if role == "scheduler" else "Registered to") in log.read_text())
         return process
 
     def add_worker(self, nanny=False, **environment):
         flags = ("--nanny" if nanny else "--no-nanny", "--nthreads", "1", "--local-directory", self._folder.name)
-        self.workers.append(self._run("worker", self.address, *flags, **environment))
-        return self.workers[-1]
+        return self._run("worker", self.address, *flags, **environment)
 
     def close(self):
         import psutil
