@@ -17,6 +17,7 @@ _SCRIPTS = ("natives", "timers", "signals", "text", "roots", "explore", "page")
 _VIEWPORT = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
 _OPEN_SECONDS = 20
 _PAGES = 100  # before a tab is replaced, which bounds its memory
+_SWEEP_PAGES = 30  # between collections of garbage: left alone, the browser keeps most of a megabyte for each past page
 _MOST_AHEAD = 60  # seconds of virtual time, since pages compare dates with their servers'
 
 
@@ -108,6 +109,8 @@ class Tab:
         return not self.spoiled and self._pages < _PAGES and self.seconds_ahead < _MOST_AHEAD
 
     def prepare(self, cookies: list[dict[str, Any]], patterns: list[Message]) -> None:
+        if self._pages and self._pages % _SWEEP_PAGES == 0:
+            self.send("HeapProfiler.collectGarbage")
         self._pages += 1
         if patterns != self._patterns:
             self._patterns = patterns

@@ -1,12 +1,14 @@
 """What a tab keeps from one page to the next must never change what the next one shows."""
 
 import base64
+import time
 
 import pytest
 
 from longinus import hunt
 from longinus.browser.habits import Habits
 from longinus.browser.job import Mode
+from longinus.browser.tab import Tab
 from tests.web_server import Answer, javascript, moved, scripted
 
 PAGES = ("one", "two", "three")
@@ -104,3 +106,19 @@ def test_a_site_that_needs_real_time_is_probed_ever_less_often():
     habits.fell_short(virtual, Mode(virtual=False))
     habits.since_probe = 0
     assert [page for page in range(1, 100) if habits.is_due_a_probe()] == [50]
+
+
+@pytest.mark.parametrize("script", ["setTimeout(show, 300)", "indexedDB.open('a').onsuccess = () => show()"])
+def test_a_tab_lets_go_of_past_pages(serve, monkeypatch, script):
+    monkeypatch.setattr("longinus.browser.tab._SWEEP_PAGES", 3)
+    prepare, documents = Tab.prepare, []
+
+    def counted(tab, *arguments):
+        documents.append(tab.call("Memory.getDOMCounters", time.monotonic() + 30)["documents"])
+        prepare(tab, *arguments)
+
+    monkeypatch.setattr(Tab, "prepare", counted)
+    paths = [f"p{number}" for number in range(12)]
+    site = serve({f"/{path}": scripted(script) for path in paths})
+    assert sorted(found(site, paths)) == sorted(paths)
+    assert max(documents) <= 7, documents
