@@ -1,6 +1,6 @@
 """Checks that Longinus finds all that a plain real wait finds, on generated pages.
 
-    python benchmarks/differential.py --pages 1000 --seed 1
+    python -m benchmarks.differential --pages 1000 --seed 1
 
 Each page plants a few words. A word passes through a random chain of timers, requests, workers and observers, and is
 then shown in the page, a shadow root or a frame. The reference loads the page in Selenium, lets its requests answer,
@@ -23,10 +23,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from selenium import webdriver
-
 import longinus
-from longinus.browser.find import find_browser
+from benchmarks.plain_selenium import plain_driver
 
 WAIT_MS = 500
 TIMERS_MS = 400  # in one chain; nearer to the wait, the machine's load would decide what the reference finds
@@ -180,7 +178,7 @@ class Handler(BaseHTTPRequestHandler):
 
 def reference(web, pages, drivers):
     """The words that a real load and a real wait find."""
-    installation, waiting = find_browser(), iter(pages)
+    waiting = iter(pages)
 
     def text(node):
         if node["nodeName"] == "SCRIPT":
@@ -189,13 +187,8 @@ def reference(web, pages, drivers):
         return node["nodeValue"] + "".join(map(text, inside))
 
     def work(_):
-        options, found = webdriver.ChromeOptions(), set()
-        options.binary_location = installation.browser
-        for argument in ("headless", "no-sandbox", "disable-dev-shm-usage", "disable-site-isolation-trials"):
-            options.add_argument(f"--{argument}")
-        # Nothing but loopback is reached: that alone goes round a proxy.
-        options.add_argument("--proxy-server=127.0.0.1:0")
-        with webdriver.Chrome(options, webdriver.ChromeService(installation.driver)) as driver:
+        found = set()
+        with plain_driver("--disable-dev-shm-usage", "--disable-site-isolation-trials") as driver:
             for page in waiting:
                 driver.get(web.url(page))
                 quiet_since = time.monotonic()

@@ -5,9 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+import time
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+
+import psutil
 
 from benchmarks.chart import write_chart
 from benchmarks.measure import Run, longinus, run
@@ -46,6 +49,16 @@ def _crawl(name: str, race: Race, url: str) -> Run:
     return run(sys.executable, "-m", f"benchmarks.peers.{module}", race.keyword, url, limit=900)
 
 
+def _check_alone() -> None:
+    """A browser that is left over would share the libraries' memory with the next one, and so lower its figure."""
+    for _ in range(50):
+        running = psutil.process_iter(["name", "status"])
+        if not any("chrom" in each.info["name"] and each.info["status"] != psutil.STATUS_ZOMBIE for each in running):
+            return
+        time.sleep(0.1)
+    print("Another Chromium is running, which spoils these figures. Close it and measure again.\n")
+
+
 def _pages(one: Run) -> int:
     return sum(page.get("state", "read") == "read" for page in one.lines("page"))
 
@@ -65,6 +78,7 @@ def measure(race: Race, repeats: int) -> dict[str, float]:
     with Server(*race.site) as server:
         for _ in range(repeats):
             for name, each in runs.items():
+                _check_alone()
                 each.append(_crawl(name, race, server.url))
                 in_flight[name] = max(in_flight[name], server.most_in_flight())
     print(f"### {race.title}\n\n| | Pages a second | Seconds | Pages | Hits | CPU seconds | Peak MB |\n{'|---' * 7}|")

@@ -6,7 +6,6 @@ python -m benchmarks.peers.version_1 KEYWORD URL
 from __future__ import annotations
 
 import json
-import os
 import sys
 import threading
 import time
@@ -14,29 +13,18 @@ from queue import Queue
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup
-from selenium import webdriver
 
-from longinus.browser.find import find_browser
+from benchmarks.plain_selenium import plain_driver
 
 DRIVERS = 4
 WAIT = 0.5
-
-
-def _driver() -> webdriver.Chrome:
-    installation, options = find_browser(), webdriver.ChromeOptions()
-    options.binary_location = installation.browser
-    for argument in ("--headless", "--disable-gpu", "--disable-background-networking", "--disable-component-update"):
-        options.add_argument(argument)
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    return webdriver.Chrome(options, webdriver.ChromeService(installation.driver))
 
 
 def main(keyword: str, seed: str) -> None:
     queue, seen, lock = Queue[str | None](), {seed}, threading.Lock()
 
     def work() -> None:
-        with _driver() as driver:
+        with plain_driver("--disable-gpu", "--disable-background-networking", "--disable-component-update") as driver:
             while url := queue.get():
                 driver.get(url)
                 time.sleep(WAIT)
