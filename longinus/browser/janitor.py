@@ -33,6 +33,15 @@ def main() -> None:
         time.sleep(0.02)
         if not os.path.exists(folder):
             break
+    _end_users_of(folder)
+
+
+def _end_users_of(folder: str) -> None:
+    """We may have been killed between starting the driver and telling its id. On Linux, its environment shows it."""
+    for pid in filter(str.isdigit, os.listdir("/proc") if os.path.exists("/proc/self/environ") else ()):
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
+            if b"TMPDIR=" + os.fsencode(folder) in file.read().split(b"\0"):
+                os.kill(int(pid), signal.SIGKILL)
 
 
 if __name__ == "__main__":
