@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import threading
 import urllib.request
 from contextlib import suppress
 from json import load
@@ -68,6 +69,7 @@ class Browser:
             start_new_session=True,
         )
         self._drivers: list[subprocess.Popen[bytes]] = []
+        self._telling = threading.Lock()
 
     def launch(self, settings: Settings, arguments: tuple[str, ...] = _NO_WAY_OUT) -> None:
         from selenium.common import WebDriverException
@@ -128,13 +130,16 @@ class Browser:
     def _start_driver(self, path: str, folder: str) -> str:
         from selenium.webdriver.chromium.service import ChromiumService
 
-        drivers, told = self._drivers, self._janitor.stdin
+        drivers, told, telling = self._drivers, self._janitor.stdin, self._telling
 
         class Service(ChromiumService):
             def _start_process(self, path: str) -> None:
-                super()._start_process(path)
-                drivers.append(self.process)
-                _tell(told, self.process)
+                with telling:  # after `close` we may exit at any moment, and nobody would end a new driver
+                    if not told or told.closed:
+                        raise OSError("it was closed meanwhile")
+                    super()._start_process(path)
+                    drivers.append(self.process)
+                    _tell(told, self.process)
 
             def assert_process_still_running(self) -> None:
                 if (status := self.process.poll()) is not None:  # Selenium would wait half a minute after status 0
@@ -152,7 +157,7 @@ class Browser:
 
     def close(self) -> None:
         if self._janitor.stdin:
-            with suppress(OSError, ValueError), self._janitor.stdin as told:
+            with self._telling, suppress(OSError, ValueError), self._janitor.stdin as told:
                 told.write(b"\n")  # a forked child of the user's may hold the pipe open
         for process in (self._janitor, *self._drivers):
             with suppress(subprocess.TimeoutExpired):
@@ -162,10 +167,9 @@ class Browser:
                 process.stdin.close()
 
 
-def _tell(janitor: IO[bytes] | None, driver: Any) -> None:
+def _tell(janitor: IO[bytes], driver: Any) -> None:
     try:
-        assert janitor
         janitor.write(b"%d\n" % driver.pid)
-    except (OSError, ValueError):  # closed in the meantime
+    except OSError:  # somebody has killed it
         driver.kill()
         raise

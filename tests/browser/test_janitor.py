@@ -4,8 +4,12 @@ import subprocess
 import sys
 
 import pytest
+from selenium.webdriver.chromium.service import ChromiumService
 
+from longinus import LonginusError
 from longinus.browser import janitor
+from longinus.browser.launch import Browser
+from longinus.settings import Settings
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
@@ -25,3 +29,11 @@ def test_it_ends_a_driver_that_it_was_never_told_of_and_nothing_else():
         for each in (driver, stranger):
             each.kill()
             each.wait()
+
+
+def test_no_driver_is_started_once_the_janitor_has_gone(monkeypatch):
+    monkeypatch.setattr(ChromiumService, "_start_process", lambda *_: pytest.fail("a driver was started"))
+    browser = Browser()
+    browser.close()
+    with pytest.raises(LonginusError, match="closed meanwhile"):
+        browser.launch(Settings())
