@@ -20,7 +20,9 @@ def main() -> None:
     folder = tempfile.mkdtemp(prefix="longinus-")
     with contextlib.suppress(OSError):
         os.write(1, os.fsencode(folder) + b"\n")
-    drivers = [int(line) for line in iter(lambda: sys.stdin.readline().strip(), "")]
+    drivers = []
+    while (line := sys.stdin.readline()).strip():
+        drivers.append(int(line))
     for pid in drivers:
         if sys.platform == "win32":
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
@@ -33,7 +35,8 @@ def main() -> None:
         time.sleep(0.02)
         if not os.path.exists(folder):
             break
-    _end_users_of(folder)
+    if not line:  # an orderly close sends a blank line, and by then has told of every driver
+        _end_users_of(folder)
 
 
 def _end_users_of(folder: str) -> None:
