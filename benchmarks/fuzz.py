@@ -29,6 +29,7 @@ with atheris.instrument_imports(include=["longinus"]):
     from longinus.gate import Gate
     from longinus.model import LonginusError, Piece, Unreadable
     from longinus.query.keyword_file import read_keywords
+    from longinus.rules.harm import Harm
     from longinus.seeds.sheet import read_sheet
     from longinus.settings import PLACES, Settings
     from longinus.store.legacy import read_legacy
@@ -42,7 +43,7 @@ with atheris.instrument_imports(include=["longinus"]):
 URL = "http://example.com/a/b"
 _SCRATCH = tempfile.TemporaryDirectory()
 _FILE = Path(_SCRATCH.name, "input.csv")
-_GATE = Gate(Settings(), lambda _: False, signed_in=True)
+_GATE = Gate(Settings(), lambda _: False, Harm(signed_in=True))
 _DOCUMENTS = sorted(path for path in Path("tests/extract/files").iterdir() if zipfile.is_zipfile(path))
 _PACKAGES = [{name: each.read(name) for name in each.namelist()} for each in map(zipfile.ZipFile, _DOCUMENTS)]
 _PARTS = [

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import threading
 from collections.abc import Callable
 from functools import lru_cache
@@ -10,31 +9,15 @@ from typing import Any
 from urllib.parse import unquote
 
 from longinus import urls
-from longinus.extract.formats import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS
 from longinus.model import Gap, LonginusError, Reason, Strategy
+from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS, PAGE_EXTENSIONS
+from longinus.rules.harm import Harm
 from longinus.settings import Settings
 from longinus.task import Scope
 
 MOST_REPEATS = 3
 LONGEST_URL = 8192
 _LONGEST_HOST = 255
-
-_PAGE_EXTENSIONS = frozenset(("html", "htm", "xhtml", "shtml"))
-_LOGOUT = r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|d[eé]connexion|cerrar[-_ ]sesi[oó]n|end[-_]?session"
-_ACTION = r"delete|remove|destroy|cancel|unsubscribe|deactivate|revoke|purge|trash"
-_NOUN = r"(?<=[-_])[a-z\d]+|account|user|item|order|post|all|subscription"
-_DANGERS = {
-    # The verb with at most one noun, so that an article on "how to delete your account" is still read.
-    reason: (
-        re.compile(
-            rf"/(?:[a-z]+[-_])?(?:{verbs})(?:[-_]?(?:{_NOUN}))?(?:\.\w+)?(?:[/?;#]|$)"
-            rf"|[?&](?:(?:action|do|op|cmd|act|task|mode|_method|event)=(?:\w+[-_.])?)?(?:{verbs})(?:[-_]\w+)?(?:[=&#]|$)",
-            re.I,
-        ),
-        re.compile(rf"^\W*(?:{verbs})(?: (?:my|this|the|all|from))?(?: \w+)?\W*$", re.I | re.M),
-    )
-    for reason, verbs in ((Reason.LOGOUT, _LOGOUT), (Reason.ACTION, _ACTION))
-}
 
 
 class FilterFailed(Exception):
@@ -53,9 +36,10 @@ def scope_of(url: str, guarded: bool, strategy: Strategy) -> Scope:
 
 
 class Gate:
-    def __init__(self, settings: Settings, refuses: Callable[[str], object], signed_in: bool) -> None:
-        self._settings, self._refuses, self.signed_in = settings, refuses, signed_in
+    def __init__(self, settings: Settings, refuses: Callable[[str], object], harm: Harm) -> None:
+        self._settings, self._refuses, self.harm, self.signed_in = settings, refuses, harm, harm.signed_in
         self._include, self._exclude = _compiled(settings.include), _compiled(settings.exclude)
+        self._overriding = [*self._include, *_compiled(settings.follow)]
         self._one_at_a_time = threading.Lock()
         self.filters = lru_cache(4096)(self._ask_filter)
         self.failure: BaseException | None = None  # from a filter, on whichever thread; it ends the hunt
@@ -81,7 +65,7 @@ class Gate:
             return False
         extension, parts = urls.extension(url), urls.split(url)
         folder = parts.path.endswith("/") and not parts.query
-        return extension in DOCUMENT_EXTENSIONS or not (folder or extension in _PAGE_EXTENSIONS | MEDIA_EXTENSIONS)
+        return extension in DOCUMENT_EXTENSIONS or not (folder or extension in PAGE_EXTENSIONS | MEDIA_EXTENSIONS)
 
     def on_route(self, url: str, scope: Scope, left: int, hops: int, embedded: bool) -> Gap | None:
         """A refusal that a better route to the URL would lift."""
@@ -100,22 +84,20 @@ class Gate:
         unwanted = need_include and self._include and not self._matches(self._include, url)
         if unwanted or self._matches(self._exclude, url) or self.filters(url):
             return Gap(Reason.FILTER, "")
-        if danger := self.danger(url):
-            return danger
         if len(url) > LONGEST_URL:
             return Gap(Reason.TRAP, f"the URL is longer than {LONGEST_URL} characters")
+        if refusal := self.acts(url):
+            return refusal
         if len(urls.split(url).host) > _LONGEST_HOST:
             return Gap(Reason.TRAP, "its host's name is longer than any can be")
         if _repeats(urls.split(url).path):
             return Gap(Reason.TRAP, f"its path repeats itself more than {MOST_REPEATS} times")
         return None
 
-    def danger(self, url: str, label: str = "") -> Gap | None:
-        """Whether following a link could sign the user out, or do something in their name."""
-        for reason, (in_url, in_label) in _DANGERS.items() if self.signed_in else ():
-            if in_url.search(unquote(urls.split(url).target)) or in_label.search(label):
-                return None if self._matches(self._include, url) else Gap(reason, "")
-        return None
+    def acts(self, url: str, shown: Reason | None = None) -> Gap | None:
+        """Whether following a link could change the site. `shown` is what its label or its markup says."""
+        refusal = self.harm.by_address(url) or (shown and Gap(shown, urls.pattern(url)))
+        return refusal if refusal and not self._matches(self._overriding, url) else None
 
     def _ask_filter(self, url: str) -> bool:
         with self._one_at_a_time:
@@ -126,12 +108,15 @@ class Gate:
                 raise self.failure from None
 
     def _matches(self, patterns: list[Any], url: str) -> bool:
-        try:
-            # People write a pattern as they see the URL, which may be with or without its escapes.
-            return any(pattern.search(form, timeout=2) for pattern in patterns for form in {url, unquote(url)})
-        except TimeoutError:
-            self.failure = LonginusError(f"An --include or --exclude pattern takes too long on {url}. Simplify it.")
-            raise self.failure from None
+        for pattern in patterns:
+            try:
+                # People write a pattern as they see the URL, which may be with or without its escapes.
+                if any(pattern.search(form, timeout=2) for form in {url, unquote(url)}):
+                    return True
+            except TimeoutError:
+                self.failure = LonginusError(f"The pattern {pattern.pattern} takes too long on {url}. Simplify it.")
+                raise self.failure from None
+        return False
 
 
 def _compiled(patterns: tuple[str, ...]) -> list[Any]:

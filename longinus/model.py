@@ -107,11 +107,19 @@ class Gap(NamedTuple):
     detail: str
 
 
+class Sign(_Word):
+    """What a page shows of one of its links, beyond the link's address and label."""
+
+    ACTS = "acts"  # it asks for confirmation, or carries a token
+    POSTS = "posts"  # a script sends it by another method. A plain link to the same address leads to a page.
+
+
 class Link(NamedTuple):
     url: str
     embedded: bool = False
     label: str = ""  # the start of its text
     nofollow: bool = False
+    sign: Sign | None = None
 
 
 @dataclass(frozen=True)

@@ -230,6 +230,8 @@ class Settings:
     max_hops: int = _option(500, _COUNT, _WHERE, "a URL further than this from every seed is a trap", "N")
     include: tuple[str, ...] = _option((), _pattern, _WHERE, "visit only URLs that match", "RE")
     exclude: tuple[str, ...] = _option((), _pattern, _WHERE, "do not visit URLs that match", "RE")
+    follow: tuple[str, ...] = _option(
+        (), _pattern, _WHERE, "follow matching links even if they seem to act", "RE", life="tuning")
     nofollow: bool = _option(False, _switch, _WHERE, "skip links marked rel=nofollow")
     strip_query: bool = _option(False, _switch, _WHERE, "drop the query from every link")
     drop_param: tuple[str, ...] = _option((), _text, _WHERE, "drop this parameter from every link", "NAME")

@@ -6,7 +6,7 @@ import ipaddress
 import re
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote, unquote_plus
 
 from ada_url import join_url, normalize_url
 
@@ -82,6 +82,26 @@ def canonical(url: str) -> str:
     query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))
     route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
     return parts.origin + _PATH_SESSION.sub("", parts.path) + (query and f"?{query}") + (route and f"#{route}")
+
+
+def segments(url: str) -> list[str]:
+    """Those of its path and then of its route, decoded."""
+    parts = split(url)
+    return [unquote(each) for each in f"{parts.path}/{parts.fragment.lstrip('!').partition('?')[0]}".split("/") if each]
+
+
+@lru_cache(4096)
+def parameters(url: str) -> tuple[tuple[str, str], ...]:
+    """The names and values of its query and then of its route's, decoded. Some programs part them by semicolons."""
+    parts = split(url)
+    pairs = (pair.partition("=") for pair in re.split("[&;]", f"{parts.query}&{parts.fragment.partition('?')[2]}"))
+    return tuple((unquote_plus(name), unquote_plus(value)) for name, _, value in pairs if name)
+
+
+def pattern(url: str) -> str:
+    """A regular expression for the addresses of its kind: the same path, whatever its numbers and its query."""
+    parts = split(url)
+    return re.sub(r"%[\dA-F]{2}|(\d+)", lambda run: r"\d+" if run[1] else run[0], re.escape(parts.path[:200]))
 
 
 def is_address(host: str) -> bool:

@@ -49,7 +49,7 @@ class Crew(WorkerPlugin):
         self._threads, self._stack, self._ended = Threads("longinus-worker"), ExitStack(), False
         settings = orders.brief.settings
         client = Client(settings, self._jar, orders.credentials)
-        gate = self._gate = Gate(settings, partial(self._call, "filters"), orders.signed_in)
+        gate = self._gate = Gate(settings, partial(self._call, "filters"), orders.harm)
         self._visitor = orders.brief.visitor(client, gate, cast(Commons, _Remote(self._method)), self._stack)
 
     def setup(self, worker: Any) -> None:

@@ -30,7 +30,7 @@ def join(address: str, brief: Brief, client: Client, gate: Gate, commons: Common
     # A worker needs none of these, and gets no secret that it does not need.
     unsent = {"login": None, "state": None, "to": (), "keyword": (), "watch": brief.settings.watch and "kept"}
     brief = replace(brief, settings=replace(brief.settings, **unsent))  # type: ignore[arg-type]
-    orders = Orders(brief, client.credentials, gate.signed_in)
+    orders = Orders(brief, client.credentials, gate.harm)
     return workers.Workers(
         address, orders, client.jar, lambda name: getattr(gate if name == "filters" else commons, name), inbox
     )

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from longinus.rules.harm import Harm
 from longinus.task import Task, Visit
 from longinus.visit.brief import Brief
 from longinus.web.cookies import Cookie, Jar, Key
@@ -23,7 +24,7 @@ class Orders(NamedTuple):
 
     brief: Brief
     credentials: Mapping[str, Mapping[str, str]]
-    signed_in: bool
+    harm: Harm
 
 
 class Cookies(NamedTuple):

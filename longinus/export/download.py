@@ -12,6 +12,8 @@ from contextlib import ExitStack, closing, contextmanager
 from longinus import urls
 from longinus.extract.formats import Format
 from longinus.model import LonginusError, Reason, Unreadable
+from longinus.rules.extensions import STATIC_EXTENSIONS
+from longinus.rules.harm import Harm
 from longinus.settings import Settings, flag
 from longinus.store.database import Database
 from longinus.store.kept import Kept, read_cookies
@@ -56,12 +58,13 @@ def open_downloader(database: Database, kept: Kept, settings: Settings, folders:
         for cookie in (*(Cookie(**each) for each in read_cookies(database)), *given):
             client.jar.put(cookie)
         commons = Commons(settings, client, pace, Ledger(lambda _: False), lambda _: {}, None)
-        yield Downloader(Fetcher(client, commons, settings, folders, archive), settings)
+        fetcher = Fetcher(client, commons, settings, folders, archive)
+        yield Downloader(fetcher, settings, Harm.of(client.signed_in, typed))
 
 
 class Downloader:
-    def __init__(self, fetcher: Fetcher, settings: Settings) -> None:
-        self._fetcher, self.settings = fetcher, settings
+    def __init__(self, fetcher: Fetcher, settings: Settings, harm: Harm) -> None:
+        self._fetcher, self.settings, self._harm = fetcher, settings, harm
         self._failures = Counter[str]()
 
     def get(self, url: str, guarded: bool) -> Response | Unreadable:
@@ -83,6 +86,9 @@ class Downloader:
 
     def _follow(self, url: str, guarded: bool) -> Response:
         for _ in range(_MOST_REDIRECTS + 1):
+            # A file such as /icons/delete.png or /admin/style.css does nothing.
+            if urls.extension(url) not in STATIC_EXTENSIONS and (refusal := self._harm.by_address(url)):
+                raise Unreadable(refusal.reason, "its address looks like one that changes the site")
             request = Request(url, guarded, headers={"Accept": "*/*"}, wanted=frozenset(Format))
             response, _ = self._fetcher.page(request, self.settings.timeout)
             if not response.location:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
+from longinus.extract.links import merged
 from longinus.model import PASSING, Content
 
 
@@ -20,7 +21,7 @@ def combine(shown: Sequence[Content], scrolled: Sequence[Content], passing: Sequ
     if gone := "\n".join([*teasers, *_unseen(passing, seen)]):
         text += f"\n{PASSING}{gone}"
     parts = [*shown, *scrolled, *passing]
-    links = tuple(dict.fromkeys(link for part in parts for link in part.links))
+    links = tuple(merged(link for part in parts for link in part.links).values())
     return Content(shown[0].title, text, links, next((part.gap for part in shown if part.gap), None))
 
 

@@ -6,6 +6,7 @@ import re
 from enum import Enum
 
 from longinus.extract.decode import decode
+from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS
 
 
 class Format(Enum):
@@ -21,14 +22,6 @@ class Format(Enum):
 
 
 SNIFF_BYTES = 2048
-DOCUMENT_EXTENSIONS = frozenset(
-    "pdf doc docx docm dotx xls xlsx xlsm xlsb xltx ppt pptx pptm ppsx potx odt ods odp odg ott rtf epub".split()
-)
-MEDIA_EXTENSIONS = frozenset(
-    """png jpg jpeg gif webp avif bmp ico tif tiff heic psd eps mp3 mp4 m4a m4v mov avi mkv webm ogg ogv opus wav flac
-    wmv mpg mpeg flv swf zip gz tgz bz2 xz zst 7z rar tar iso img dmg exe msi deb rpm apk jar whl pkg bin dll so wasm
-    woff woff2 ttf otf eot""".split()
-)
 _MEDIA_START = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|II\*\0|MM\0\*|\0\0\x01\0|\0...ftyp|\x1aE\xdf\xa3"
     rb"|OggS\0|fLaC\0|ID3[\2-\4]|\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x7fELF|MZ[\x90P\0x]\0"

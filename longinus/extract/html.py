@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -12,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from longinus import urls
 from longinus.extract import walls
 from longinus.extract.lines import BREAK, lines, tidy
+from longinus.extract.links import hrefs_of, resolved
 from longinus.extract.shadow import flatten
 from longinus.model import Content, Gap, Link
 
@@ -25,10 +25,6 @@ _NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "
 _STYLED_BLOCK = re.compile(r"display\s*:\s*(?:block|list-item|table|(flex|grid|inline-flex|inline-grid))", re.I)
 _RUNS = re.compile(r"\s*(?:module|.*(?:java|ecma|j|live)script.*|)\s*", re.I | re.S)
 _HANDLER = re.compile(r"""on(?<=[\s"'/]on)(?!click|dblclick|mouse|key|submit|change|input|drag|touch)[a-z]+(?=\s*=)""")
-_ASSIGNED_URL = re.compile(
-    r"""\blocation(?:(?:\.href)?\s*=(?!=)|\.(?:assign|replace)\s*\()\s*(["'`])((?:(?!\1|\$\{).)+)\1(?!\s*\+)"""
-)
-_ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))")
 _LETTER_BY_LETTER = re.compile(r">[^\W\d]</(div|span|tspan)><\1")
 _REFRESH = re.compile(r"""\s*(\d[\d.]*|\.[\d.]*)\s*[;,]?\s*(?:url\s*=\s*)?(?:(["'])(.*?)(?:\2|$)|(.*))""", re.I | re.S)
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|input|meta|link|area|base|col|wbr)\b)([\w:-]+)((?:\s[^<>]*)?)/>")
@@ -53,8 +49,8 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     refresh = None
     if "refresh" in lowered and (meta := tree.css_first('meta[http-equiv="refresh" i][content]')):
         refresh = parse_refresh(meta.attributes["content"] or "", base)
-    hrefs = dict.fromkeys(_hrefs(tree, lowered))
-    links = resolved([*hrefs, *([Link(refresh[1])] if refresh else [])], base, encoding)
+    hrefs = dict.fromkeys(hrefs_of(tree, lowered))
+    links = resolved([*hrefs, *([Link(refresh[1])] if refresh else [])], base, encoding, url)
     title, text = text_of(tree, lowered)
     return Markup(Content(title, text, links), needs_browser, refresh, walls.wall(tree, lowered, url, title, text))
 
@@ -77,20 +73,6 @@ def from_xhtml(source: str) -> str:
     return _SELF_CLOSED.sub(r"<\1\2></\1>", _CDATA.sub(lambda data: html.escape(data[1]), source))
 
 
-def resolved(links: list[Link], base: str, encoding: str = "utf-8") -> tuple[Link, ...]:
-    """`links` as canonical URLs, each once, without those that are not http(s)."""
-    targets = {href: urls.resolve(href, base, encoding) for href in {link.url for link in links}}
-    found: dict[str, Link] = {}
-    for href, embedded, label, nofollow in links:
-        if target := targets[href]:
-            url = urls.canonical(target)
-            if earlier := found.get(url):
-                embedded, label = embedded or earlier.embedded, f"{earlier.label}\n{label}"[:400]
-                nofollow &= earlier.nofollow
-            found[url] = Link(url, embedded, label, nofollow)
-    return tuple(found.values())
-
-
 def parse_refresh(value: str, base: str) -> tuple[float, str] | None:
     found = _REFRESH.match(value)
     url = found and urls.resolve(found[3] or found[4] or "", base)
@@ -108,33 +90,6 @@ def _has_something_to_run(tree: LexborHTMLParser, lowered: str) -> bool:
     # Handlers that wait for the reader's hand do nothing on their own.
     handlers = [f"[{name}]" for name in set(_HANDLER.findall(lowered))]
     return bool((handlers or "frame" in lowered) and tree.css_first(",".join(["iframe", "frame", *handlers])))
-
-
-def _hrefs(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
-    for node in tree.tags("a") + tree.tags("area"):
-        attributes = node.attributes
-        if (href := attributes.get("href") or attributes.get("xlink:href")) is not None:
-            # Dropped early, since most links of a long page differ only by fragment.
-            page, _, fragment = href.partition("#")
-            whole = fragment.startswith(("/", "!")) or page.endswith(" ")
-            # Such a link acts, and its method is the verb that it would be labelled with.
-            method = attributes.get("data-method") or attributes.get("data-turbo-method")
-            label = "delete" if method == "delete" else node.text()[:80]
-            yield Link(href if whole else page, False, label, "nofollow" in (attributes.get("rel") or "").lower())
-    if "onclick" in lowered:
-        for node in tree.css("[onclick]"):
-            yield from (
-                Link(_unescaped(found[2])) for found in _ASSIGNED_URL.finditer(node.attributes["onclick"] or "")
-            )
-    if "<embed" in lowered or "<object" in lowered:
-        for node in tree.css("embed[src], object[data]"):
-            if href := node.attributes.get("src" if node.tag == "embed" else "data"):
-                yield Link(href, embedded=True)
-
-
-def _unescaped(literal: str) -> str:
-    """What a string in JavaScript stands for."""
-    return _ESCAPE.sub(lambda found: found[3] or chr(int(found[1] or found[2], 16)), literal)
 
 
 def text_of(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:

@@ -11,11 +11,11 @@ from longinus.frontier.order import Order
 from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
 from longinus.frontier.quota import Quota
 from longinus.frontier.results import Result, Results
-from longinus.frontier.routes import EMBEDDED, LINK, NOFOLLOW, REDIRECT, Arrival, Referrer, Routes
+from longinus.frontier.routes import REDIRECT, Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
 from longinus.frontier.watch import Watch
 from longinus.gate import Gate
-from longinus.model import Page, Reason, State
+from longinus.model import Link, Page, Reason, State
 from longinus.query.keywords import Keyword
 from longinus.settings import Settings
 from longinus.store import results
@@ -53,7 +53,7 @@ class Frontier:
         keywords: tuple[Keyword, ...],
         recipe: dict[str, Any] | None = None,
     ) -> None:
-        self._database, self._gate, self._nofollow = database, gate, settings.nofollow
+        self._database, self._gate = database, gate
         self.queue = Queue(database)
         self._order = Order(database, keywords, settings)
         self._routes = Routes(database, self.queue, gate, self._order, settings)
@@ -82,9 +82,7 @@ class Frontier:
             first = self._row(visit.start)
             assert first
             steps = [self._watch.remembered(step) for step in visit.steps] if self._watch else visit.steps
-            self._routes.labels = {
-                link.url: link.label for each in steps if each.content for link in each.content.links
-            }
+            self._routes.links = {link.url: link for each in steps if each.content for link in each.content.links}
             written = [(row, step) for step in steps if (row := self._write(step, first, visit.start, news))]
             # Only now, or a redirect would queue the step that follows it.
             referrers = [each for row, step in written for each in self._keep_links(row, step, visit)]
@@ -108,7 +106,7 @@ class Frontier:
             scope_id = self._database.one("SELECT scope_id FROM seeds WHERE id = ?", page.route.seed_id)
             arrivals = [Arrival(scope_id, UNLIMITED, 0)]
         url = self._database.one("SELECT url FROM urls WHERE id = ?", page.id)
-        links = [LINK + target for target in targets]
+        links = [self._routes.target(self._routes.links.get(each) or Link(each)) for each in targets]
         self._routes.spread(*(Referrer(page.id, url, page.route, each, links, False) for each in arrivals))
 
     def last_results(self) -> list[Result]:
@@ -181,10 +179,7 @@ class Frontier:
         return row.state in (State.QUEUED, State.EXCLUDED)
 
     def _keep_links(self, row: _Row, step: Step, visit: Visit) -> list[Referrer]:
-        targets = [
-            (EMBEDDED if link.embedded else NOFOLLOW if link.nofollow and self._nofollow else LINK) + link.url
-            for link in (step.content.links if step.content and not self.items else ())
-        ]
+        targets = list(map(self._routes.target, step.content.links if step.content and not self.items else ()))
         if step.redirect_to and step.state != State.UNREAD:
             targets.append(REDIRECT + step.redirect_to)
         # A step on the way may be recorded already as leading elsewhere, such as one that only sets a cookie.

@@ -11,16 +11,18 @@ from longinus import urls
 from longinus.frontier.order import Order
 from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
 from longinus.gate import Gate
-from longinus.model import Gap, Reason, State
+from longinus.model import Gap, Link, Reason, Sign, State
 from longinus.settings import Settings
 from longinus.store.database import Database
 from longinus.web.cookies import same_registration
 
 LINK, NOFOLLOW, EMBEDDED, REDIRECT = "l", "n", "e", "r"
+ACTS, SIGNS_OUT, POSTS = "a", "o", "p"
+_SHOWN = {ACTS: Reason.ACTION, SIGNS_OUT: Reason.LOGOUT, POSTS: Reason.ACTION}
 MOST_VARIANTS = 10_000
 _REMEMBERED = 100_000
 # Of several routes' refusals, the first of these stands.
-_NEAREST_FIRST = (Reason.TRAP, Reason.NOFOLLOW, Reason.DEPTH, Reason.SCOPE)
+_NEAREST_FIRST = (Reason.TRAP, Reason.ACTION, Reason.LOGOUT, Reason.NOFOLLOW, Reason.DEPTH, Reason.SCOPE)
 
 
 class Arrival(NamedTuple):
@@ -56,8 +58,18 @@ class Routes:
         self._database, self._queue, self._gate, self._order, self._settings = database, queue, gate, order, settings
         self._offered: dict[tuple[str, int], Arrival] = {}  # most links are in every page's menu: they need no SQL
         self._work: deque[Referrer] = deque()
-        self.labels: Mapping[str, str] = {}  # of the links of the visit in hand
+        self.links: Mapping[str, Link] = {}  # of the visit in hand
         self.counts_variants = True
+
+    def target(self, link: Link) -> str:
+        """A link as the table `links` has it: a letter for its kind, and its URL."""
+        if link.embedded:
+            return EMBEDDED + link.url
+        if link.sign is Sign.POSTS:
+            return POSTS + link.url
+        if reason := self._gate.harm.by_label(link.label) or (link.sign is Sign.ACTS and Reason.ACTION):
+            return (SIGNS_OUT if reason == Reason.LOGOUT else ACTS) + link.url
+        return (NOFOLLOW if link.nofollow and self._settings.nofollow else LINK) + link.url
 
     def arrivals(self, url_id: int) -> list[Arrival]:
         sql = "SELECT scope_id, links_left, hops, embedded, picked FROM arrivals WHERE url_id = ?"
@@ -91,24 +103,24 @@ class Routes:
             elif kind == EMBEDDED:
                 self._offer(url, linked._replace(embedded=True), page)
             elif inside:
-                self._offer(url, linked, page, kind == NOFOLLOW)
+                self._offer(url, linked, page, kind)
 
-    def _offer(self, url: str, arrival: Arrival, came: Route | Referrer, nofollow: bool = False) -> None:
-        label = self.labels.get(url, "")
-        danger = self._gate.danger(url, label) if isinstance(came, Referrer) else None
+    def _offer(self, url: str, arrival: Arrival, came: Route | Referrer, kind: str = LINK) -> None:
+        danger = self._gate.acts(url, _SHOWN[kind]) if kind in _SHOWN else None
         earlier = self._offered.get((url, arrival.scope_id))
         if earlier and not danger and not _improves(arrival, earlier):
             return
         if len(self._offered) > _REMEMBERED:
             self._offered.clear()
-        if not nofollow:
+        if kind not in (NOFOLLOW, POSTS):
             self._offered[url, arrival.scope_id] = arrival
 
         route = came if isinstance(came, Route) else _onward(came, url)
         scope = self._queue.scopes[arrival.scope_id]
         off_route = self._gate.on_route(url, scope, arrival.left, arrival.hops, arrival.embedded)
-        off_route = off_route or (Gap(Reason.NOFOLLOW, "") if nofollow else None)
-        # A label is not kept for a replay, so what it shows counts at once and for good.
+        off_route = off_route or (Gap(Reason.NOFOLLOW, "") if kind == NOFOLLOW else None)
+        if kind == POSTS:  # a plain link may lead to a page at the same address. Any other sign counts for good.
+            off_route, danger = off_route or danger, None
         danger = None if off_route and off_route.reason == Reason.SCOPE else danger
         verdict = Verdict(
             danger or off_route, bool(danger) or not off_route, self._gate.inside(url, scope), not arrival.picked
@@ -118,6 +130,7 @@ class Routes:
             self._reconsider(url, _Known(*known), arrival, route, verdict)
             return
         verdict = verdict if verdict.refusal else verdict._replace(refusal=self._refusal(url))
+        label = self.links[url].label if url in self.links else ""
         url_id = self._queue.add(url, route, self._order.rank(url, label, route), verdict)
         if not verdict.refusal or verdict.admitted:
             self._keep(url_id, arrival)

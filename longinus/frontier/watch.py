@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import replace
+from typing import Any
 
-from longinus.model import Content, Link, Match, Row, State, hit_id
+from longinus.model import Content, Link, Match, Row, Sign, State, hit_id
 from longinus.query.fold import fold
 from longinus.query.keywords import Keyword
 from longinus.query.snippets import SNIPPETS
@@ -47,7 +48,7 @@ class Watch:
             title, text, links, matches, *rest = json.loads(
                 database.one("SELECT reading FROM watched WHERE url = ?", step.url)
             )
-            content = Content(title, text, tuple(Link(*link) for link in links))
+            content = Content(title, text, tuple(map(_link, links)))
             found = tuple(
                 Match(keyword, times, tuple(snippets), tuple(map(tuple, marks)))
                 for keyword, times, snippets, marks in matches
@@ -85,6 +86,11 @@ class Watch:
             Row("gone", {"id": hit_id(step.url, each), "url": step.url, "keyword": each, "title": step.title})
             for each in lost
         ]
+
+
+def _link(saved: list[Any]) -> Link:
+    link = Link(*saved)
+    return link._replace(sign=link.sign and Sign(link.sign))
 
 
 def _passage(snippet: str, start: int, end: int) -> str:

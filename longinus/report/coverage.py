@@ -17,7 +17,7 @@ WHY = {
     Reason.NOFOLLOW: "marked as not to be followed",
     Reason.MEDIA: "pictures, video, archives or programs",
     Reason.LOGOUT: "would have signed out",
-    Reason.ACTION: "might have deleted or cancelled something",
+    Reason.ACTION: "might have changed something on the site",
     Reason.TIMEOUT: "time ran out",
     Reason.PENDING: "still waiting for data",
     Reason.RESOURCE: "a script or its data failed to load",

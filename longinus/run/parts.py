@@ -15,6 +15,7 @@ from longinus.frontier.record import Frontier
 from longinus.frontier.retries import reconsider
 from longinus.gate import Gate
 from longinus.model import LonginusError
+from longinus.rules.harm import Harm
 from longinus.run.plan import Plan
 from longinus.run.sources import Sources, open_sources
 from longinus.settings import OPTIONS
@@ -66,7 +67,7 @@ def assemble(
         from longinus.visit.login import log_in
 
         sign_in = log_in(settings.login, settings, client, sign_in)
-    gate = Gate(settings, refuses, signed_in=bool(client.credentials or settings.cookies or settings.login))
+    gate = Gate(settings, refuses, Harm.of(client.signed_in, typed))
     sources = open_sources(plan, typed, client, stopped)
     if sources.archive:
         stack.callback(sources.archive.close)

@@ -18,7 +18,7 @@ _FOLLOWING = (
     "max_pages_per_seed max_hits"
 ).split()
 _READING = (
-    "include exclude robots render wait scroll click wait_for timeout max_size user_agent "
+    "include exclude follow robots render wait scroll click wait_for timeout max_size user_agent "
     "threads per_host delay retries max_pages max_seconds"
 ).split()
 

@@ -49,10 +49,14 @@ class Errands:
     guarded: bool
     embedded: frozenset[str]  # each is a page of its own
     documents: dict[str, Content] = field(default_factory=dict)  # the frames that are not HTML, which are read here
+    refused: list[str] = field(default_factory=list)  # frames, which become links so that the verdict names them
 
     def frame(self, frame: Departure) -> Reply:
         url = urls.canonical(frame.url)
-        if url in self.embedded or self.gate.on_url(self.fetcher.folders.name(url), need_include=False):
+        if url in self.embedded:
+            return BLANK
+        if self.gate.on_url(self.fetcher.folders.name(url), need_include=False):
+            self.refused.append(url)
             return BLANK
         response = self.fetcher.frame(Request(frame.url, self.guarded, *frame[1:]), self.seconds)
         cookies = [("Set-Cookie", value) for value in response.headers.getlist("Set-Cookie")]

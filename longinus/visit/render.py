@@ -12,7 +12,8 @@ from longinus.browser.job import Job, Mark, Rendered, Reply, Storage, View
 from longinus.browser.pool import Pool
 from longinus.extract.combine import combine
 from longinus.extract.formats import Format
-from longinus.extract.html import from_xhtml, resolved
+from longinus.extract.html import from_xhtml
+from longinus.extract.links import resolved
 from longinus.gate import Gate
 from longinus.model import Content, Gap, Link, Piece, Reason, Unreadable
 from longinus.settings import Settings
@@ -60,6 +61,7 @@ class Renderer:
             self._take_cookies(cookies, rendered.cookies)
         for refused, headers in rendered.refusals:
             self._fetcher.commons.refused(urls.split(refused).host, failures.retry_after(headers))
+        rendered.links += errands.refused
         return self._shown(source, rendered, tuple(errands.documents.values()), seconds)
 
     def pictures(self, url: str, reply: Reply, marks: tuple[Mark, ...], guarded: bool) -> list[bytes]:

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 
 from longinus import urls
 from longinus.browser.job import Storage
-from longinus.extract.formats import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS, Format
+from longinus.extract.formats import Format
 from longinus.gate import Gate
 from longinus.model import LonginusError, Reason, State, Unreadable
+from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS
 from longinus.settings import Settings
 from longinus.task import Step, Task
 from longinus.visit.fetch import MISSING, Fetcher, check_status

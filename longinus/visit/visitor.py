@@ -59,6 +59,10 @@ class Visitor:
                 if wall := walls.wall_at(url):
                     steps.append(Step(url, State.UNREAD, *wall))
                 return
+            # An earlier run may have queued it under other rules.
+            if not steps and trail.task.seed is None and (refusal := self._gate.acts(url)):
+                steps.append(Step(url, State.EXCLUDED, *refusal))
+                return
             with self._commons.claim(url, bool(steps)) as was_read:
                 # A page that was sent on by script stands or falls by what it was sent to.
                 if was_read and not any(step.content for step in steps):

@@ -63,6 +63,7 @@ class Response:
 class Client:
     def __init__(self, settings: Settings, jar: Jar, credentials: Mapping[str, Mapping[str, str]]) -> None:
         self.jar, self.credentials = jar, credentials
+        self.signed_in = bool(credentials or settings.cookies or settings.login)
         self.proxies = Proxies(settings.proxy)
         self.transport = Transport(settings.threads + settings.per_host, settings.insecure)
         self._settings = settings

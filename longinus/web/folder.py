@@ -12,8 +12,9 @@ from urllib.parse import quote, unquote_to_bytes
 from urllib3 import HTTPHeaderDict
 
 from longinus import urls
-from longinus.extract.formats import MEDIA_EXTENSIONS, SNIFF_BYTES, sniff
+from longinus.extract.formats import SNIFF_BYTES, sniff
 from longinus.model import Reason, Unreadable
+from longinus.rules.extensions import MEDIA_EXTENSIONS
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
 

@@ -38,6 +38,8 @@ class Robots:
         self._lock = threading.Lock()
         product = re.match(r"(?!Mozilla)[A-Za-z_-]+", settings.user_agent)
         self._token = product[0] if product else "Longinus"
+        # What robots.txt forbids is often what acts, and with a sign-in it would act in the user's name.
+        self._advice = "" if client.signed_in else "; on a site of your own, pass --no-robots"
 
     def check(self, url: str, guarded: bool) -> None:
         """Raises `Unreadable` unless the site lets us request `url`."""
@@ -46,7 +48,7 @@ class Robots:
         if isinstance(rules, Unreadable):
             raise Unreadable(rules.reason, rules.detail, rules.retry)
         if rules and not rules.can_fetch(parts.origin + parts.target, self._token):
-            raise Unreadable(Reason.ROBOTS, "robots.txt forbids it; on a site of your own, pass --no-robots")
+            raise Unreadable(Reason.ROBOTS, f"robots.txt forbids it{self._advice}")
 
     def sitemaps(self, url: str, guarded: bool) -> list[str]:
         rules = self._rules(urls.split(url).origin, guarded)
@@ -91,7 +93,6 @@ class Robots:
         rules = Protego.parse(response.body.decode(encoding, "replace"))
         delay = (rules.crawl_delay(self._token) or 0) if self._settings.robots else 0
         if delay > LONGEST_PAUSE:
-            advice = "on a site of your own, pass --no-robots"
-            raise Unreadable(Reason.ROBOTS, f"robots.txt asks for {delay:g} s between requests; {advice}")
+            raise Unreadable(Reason.ROBOTS, f"robots.txt asks for {delay:g} s between requests{self._advice}")
         self._pace.obey(host, delay)
         return rules

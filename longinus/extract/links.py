@@ -1,0 +1,104 @@
+"""The links of an HTML page, with what its markup shows of each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from longinus import urls
+from longinus.model import Link, Sign
+from longinus.rules.harm import guarded_by_token
+
+_ASSIGNED_URL = re.compile(
+    r"""\blocation(?:(?:\.href)?\s*=(?!=)|\.(?:assign|replace)\s*\()\s*(["'`])((?:(?!\1|\$\{).)+)\1(?!\s*\+)"""
+)
+_ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))")
+_USUAL_ATTRIBUTES = frozenset("href class id title rel target name style accesskey aria-label aria-current".split())
+_NAMES_A_METHOD = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:method|verb)|data-(?:request|ajax|http)-type")
+_IS_A_METHOD = re.compile(r"(?:data-)?(?:hx|ic|up)-(?:post|put|patch|delete)(?:-\w+)?|data-(?:post|request)")
+_CONFIRMS = re.compile(r"confirm|are you sure", re.I)
+
+
+def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
+    """The links as the page spells them. `lowered` is its source in lower case."""
+    for node in tree.tags("a") + tree.tags("area"):
+        attributes = node.attributes
+        if (href := attributes.get("href") or attributes.get("xlink:href")) is not None:
+            # Dropped early, since most links of a long page differ only by fragment.
+            page, _, fragment = href.partition("#")
+            href = href if fragment.startswith(("/", "!")) or page.endswith(" ") else page
+            nofollow = "nofollow" in (attributes.get("rel") or "").lower()
+            yield Link(href, False, _label(node, attributes), nofollow, _sign(attributes) if href else None)
+    if "onclick" in lowered:
+        for node in tree.css("[onclick]"):
+            attributes = node.attributes
+            for found in _ASSIGNED_URL.finditer(attributes["onclick"] or ""):
+                yield Link(_unescaped(found[2]), label=_label(node, attributes), sign=_sign(attributes))
+    if "<embed" in lowered or "<object" in lowered:
+        for node in tree.css("embed[src], object[data]"):
+            if href := node.attributes.get("src" if node.tag == "embed" else "data"):
+                yield Link(href, embedded=True)
+
+
+def _label(node: LexborNode, attributes: Mapping[str, str | None]) -> str:
+    """Its text or, where that is only an icon, what a screen reader would say."""
+    text = " ".join(node.text().split(None, 16))[:80]
+    if len(text) > 2:
+        return text
+    inner = node.css_first("[alt], [title], [aria-label]")
+    for source in (attributes, inner.attributes if inner else {}):
+        for name in ("aria-label", "title", "alt", "value"):
+            if said := " ".join((source.get(name) or "").split())[:80]:
+                return f"{text}\n{said}" if text.isalnum() else said
+    return text
+
+
+def _sign(attributes: Mapping[str, str | None]) -> Sign | None:
+    if _USUAL_ATTRIBUTES.issuperset(attributes) and "confirm" not in (attributes.get("class") or ""):
+        return None
+    sign = None
+    for name, value in attributes.items():
+        value = (value or "").lower()
+        if _IS_A_METHOD.fullmatch(name) or (
+            _NAMES_A_METHOD.fullmatch(name) and value in ("post", "put", "patch", "delete")
+        ):
+            return Sign.POSTS
+        is_class = name == "class" and re.search(r"\bconfirm\b", value)
+        if "confirm" in name or is_class or (name.endswith("click") and _CONFIRMS.search(value)):
+            sign = Sign.ACTS
+    return sign
+
+
+def _unescaped(literal: str) -> str:
+    """What a string in JavaScript stands for."""
+    return _ESCAPE.sub(lambda found: found[3] or chr(int(found[1] or found[2], 16)), literal)
+
+
+def resolved(links: list[Link], base: str, encoding: str = "utf-8", page: str = "") -> tuple[Link, ...]:
+    """`links` as canonical URLs, each once, without those that are not http(s). `page` has them, if not `base`."""
+    targets = {href: urls.resolve(href, base, encoding) for href in {link.url for link in links}}
+    found = merged(Link(urls.canonical(target), *link[1:]) for link in links if (target := targets[link.url]))
+    for url in guarded_by_token(list(found), page or base):
+        if not found[url].embedded:
+            found[url] = found[url]._replace(sign=Sign.ACTS)
+    return tuple(found.values())
+
+
+def merged(links: Iterable[Link]) -> dict[str, Link]:
+    """One link for each address, with the labels of all."""
+    found: dict[str, Link] = {}
+    for link in links:
+        earlier = found.get(link.url)
+        if not earlier or (earlier.sign is Sign.POSTS and link.sign is not Sign.POSTS):
+            found[link.url] = link
+        elif link.sign is not Sign.POSTS and link != earlier:
+            found[link.url] = Link(
+                link.url,
+                link.embedded or earlier.embedded,
+                f"{earlier.label}\n{link.label}"[-400:],
+                link.nofollow and earlier.nofollow,
+                Sign.ACTS if Sign.ACTS in (link.sign, earlier.sign) else earlier.sign or link.sign,
+            )
+    return found

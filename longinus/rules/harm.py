@@ -1,0 +1,200 @@
+"""Tells the links that change something on a site from those that only show something.
+
+Each rule gives the reason and a regular expression for the addresses of its kind, which `--follow` would take.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from longinus import urls
+from longinus.model import Gap, Reason
+from longinus.rules.extensions import STATIC_EXTENSIONS
+from longinus.rules.words import listed, split
+
+_ANTI_FORGERY = re.compile(r".*[cx]srf.*|.+nonce|[\da-f]{32}")  # the last is Joomla's, whose name is the secret
+_SECRET = re.compile(r"(?=.*(?:\d|[a-z][A-Z]))[\w,=]{10,}", re.ASCII)
+_OPENS_AN_EDITOR = re.compile(r"\w+-new\.php|customize\.php|site-editor\.php")
+_SESSION_LINKS = 5  # that must share a plain token before it is taken for a session id
+
+
+@dataclass(frozen=True)
+class Harm:
+    """The rules for one hunt."""
+
+    signed_in: bool = False
+    open_areas: frozenset[str] = frozenset()  # the administration areas that its seeds lie in
+
+    @classmethod
+    def of(cls, signed_in: bool, seeds: Iterable[str]) -> Harm:
+        return cls(signed_in, frozenset(filter(None, map(_administration_area, seeds))) if signed_in else frozenset())
+
+    def by_address(self, url: str) -> Gap | None:
+        if self.signed_in and (sign := _command_in_address(url, Reason.LOGOUT)):
+            return Gap(Reason.LOGOUT, re.escape(sign))
+        area = _administration_area(url) if self.signed_in else None
+        if area and area not in self.open_areas:
+            return Gap(Reason.ACTION, re.escape(area.rpartition(":")[2]))
+        sign = _anti_forgery_token(url) or _public_command(url)
+        sign = sign or (_command_in_address(url, Reason.ACTION) if self.signed_in else None)
+        return Gap(Reason.ACTION, re.escape(sign)) if sign else None
+
+    def by_label(self, label: str) -> Reason | None:
+        """`label` has a line for each of a page's links to one address."""
+        return _command_in_label(label) if self.signed_in and label else None
+
+
+def guarded_by_token(links: Sequence[str], page: str) -> set[str]:
+    """Those of a page's links whose plain `token` is neither a document's signature nor a session id."""
+    tokens = {url: token for url in links if "?" in url and (token := _plain_token(url))}
+    if not tokens:
+        return set()
+    site, values = urls.split(page).site, list(tokens.values())
+    commonest = max(set(values), key=values.count)
+    own_links = sum(urls.split(url).site == site for url in links)
+    is_session = values.count(commonest) >= _SESSION_LINKS and values.count(commonest) > own_links / 2
+    sessions = {_plain_token(page), commonest if is_session else None}
+    return {
+        url
+        for url, token in tokens.items()
+        if not (token in sessions or _is_file(url)) or _command_in_address(url, Reason.ACTION)
+    }
+
+
+def _plain_token(url: str) -> str | None:
+    return next((value for name, value in urls.parameters(url) if name.lower() in listed("tokens", "plain")), None)
+
+
+def _is_file(url: str) -> bool:
+    names = (urls.split(url).path, *(value for _, value in urls.parameters(url)))
+    return any("." in name and name.rpartition(".")[2].lower() in STATIC_EXTENSIONS for name in names) or any(
+        _without_extension(segment) == ["download"] for segment in urls.segments(url)
+    )
+
+
+def _is_anti_forgery(name: str) -> bool:
+    return name.lower() in listed("tokens", "anti_forgery") or bool(_ANTI_FORGERY.fullmatch(name.lower()))
+
+
+def _anti_forgery_token(url: str) -> str | None:
+    for name, value in urls.parameters(url):
+        if _is_anti_forgery(name) and (len(name) != 32 or value == "1"):
+            return f"{name}=" if len(name) != 32 else urls.split(url).path
+    segments = urls.segments(url)
+    for name, value in pairwise(segments):
+        if _SECRET.fullmatch(value) and len(name) < 32 and _is_anti_forgery(name):
+            return f"/{name}/"
+    return None
+
+
+def _public_command(url: str) -> str | None:
+    """What anyone can do by a link: fill a cart, vote, subscribe."""
+    parameters, verbs = urls.parameters(url), listed("commands", "public")
+    if not parameters and "cart" not in url:
+        return None
+    segments = urls.segments(url)
+    names_a_thing = any(re.search(r"\d|@", value) for _, value in parameters) or "".join(segments[-1:]).isdigit()
+    if is_cart := bool(listed("commands", "carts").intersection(split(" ".join(segments[-3:])))):
+        verbs |= listed("commands", "cart_verbs")
+    for name, value in parameters:
+        if _is_command(split(name), verbs, nouns=0):
+            return f"{name}="
+        is_a_command = name.lower() in listed("commands", "parameters")
+        if is_a_command and _is_command(split(value)[-2 if "/" in value else 0 :], verbs | {"delete"}):
+            return f"{name}={value}"
+    # A path that ends in the verb is often a page that explains it, unless the address also names a thing to act on.
+    last = next((segment for segment in reversed(segments) if not segment.isdigit()), "")
+    is_a_command = _is_command(_without_extension(last), verbs, nouns=0)
+    return f"/{last}" if is_a_command and (names_a_thing or (is_cart and parameters)) else None
+
+
+def _command_in_address(url: str, reason: Reason) -> str | None:
+    acts, parameters, segments = reason == Reason.ACTION, urls.parameters(url), urls.segments(url)
+    verbs = listed("commands", "english", "other") if acts else listed("commands", "sign_out")
+    for segment in segments[:-1] if urls.extension(url) in STATIC_EXTENSIONS else segments:
+        words = _without_extension(segment)
+        # A program's name may have a word on each side, as in "admin_delete_user.php".
+        forms = (words, words[1:]) if parameters or "_" in segment else (words,)
+        if any(_is_command(form, verbs, either_end=True) for form in forms):
+            return f"/{segment}"
+        if acts and (_marks(words) or words == ["del"] or _OPENS_AN_EDITOR.fullmatch(segment)):
+            return f"/{segment}"
+    verbs |= listed("commands", "in_queries") if acts else set()
+    for name, value in parameters:
+        if _is_command(split(name), verbs, nouns=int(not acts or _leads_with_verb(name))):
+            return f"{name}="
+        if name.lower() in listed("commands", "parameters"):
+            words = split(value)
+            forms = (words, words[1:])
+            if any(_is_command(form, verbs, either_end=True) for form in forms) or (acts and _marks(words)):
+                return f"{name}={value}"
+    return None
+
+
+def _leads_with_verb(name: str) -> bool:
+    """Whether a parameter is like "delete_id", and not like "new_page"."""
+    return bool(listed("commands", "english").intersection(split(name)[:1]))
+
+
+@lru_cache(4096)
+def _command_in_label(label: str) -> Reason | None:
+    for words in map(split, label.split("\n")):
+        if _is_command(words, listed("commands", "sign_out")):
+            return Reason.LOGOUT
+        if (
+            _is_command(words, listed("commands", "english"))
+            or _is_command(words, listed("commands", "other"), either_end=True)
+            or _marks(words)
+            or _is_unspaced_command("".join(words))
+        ):
+            return Reason.ACTION
+    return None
+
+
+def _without_extension(segment: str) -> list[str]:
+    return split(re.sub(r"\.\w{2,6}$", "", segment))
+
+
+def _is_command(words: list[str], verbs: frozenset[str], nouns: int = 1, either_end: bool = False) -> bool:
+    """Whether the words are one of `verbs` and at most so many `nouns`. So "Approved suppliers" is no command."""
+    if len(words) > 6:
+        return False
+
+    def few(others: list[str]) -> bool:
+        return sum(not word.isdigit() and word not in listed("commands", "fillers") for word in others) <= nouns
+
+    for cut in range(1, len(words) + 1):
+        if "".join(words[:cut]) in verbs and few(words[cut:]):
+            return True
+        if either_end and "".join(words[-cut:]) in verbs and few(words[:-cut]):
+            return True
+    glued = words[0] if len(words) == 1 and nouns else ""
+    return any(glued.removesuffix(noun) in verbs for noun in listed("commands", "nouns") if glued.endswith(noun))
+
+
+def _marks(words: list[str]) -> bool:
+    if words[:1] == ["mark"]:
+        return len(words) <= 5 and bool(listed("commands", "marks").intersection(words))
+    return len(words) == 1 and bool(re.fullmatch(r"mark(all)?(as)?(un)?read", words[0]))
+
+
+def _is_unspaced_command(label: str) -> bool:
+    japanese, chinese = ("|".join(listed("commands", language)) for language in ("japanese", "chinese"))
+    return bool(re.fullmatch(rf"(?:.{{1,8}}を|.{{0,4}})(?:{japanese})(?:する)?|(?:{chinese}).{{0,3}}", label))
+
+
+def _administration_area(url: str) -> str | None:
+    """The site and the path up to the area's name, such as "example.com:/shop/admin"."""
+    site, segments = urls.split(url).site, [segment.lower() for segment in urls.segments(url)]
+    if site.startswith("admin."):
+        return f"{site}:{site}"
+    for place, segment in enumerate(segments):
+        if segment in listed("administration", "areas"):
+            return f"{site}:/{'/'.join(segments[: place + 1])}"
+        if segment in listed("administration", "subjects") and "wp-admin" not in segments:
+            break
+    return None

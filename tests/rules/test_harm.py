@@ -1,0 +1,172 @@
+"""Each rule has links on which it must fire, and look-alikes on which it must not."""
+
+from pathlib import Path
+
+import pytest
+
+from longinus.extract.html import read_html
+from longinus.model import Reason, Sign
+from longinus.rules.harm import Harm
+from tests.command import hunt, longinus
+from tests.web_server import Answer, links, moved, scripted
+
+SITE = "http://site.test"
+ANYONE, MEMBER = Harm(), Harm(signed_in=True)
+SIGNED_IN = ("-H", "Cookie: sid=1")
+
+
+@pytest.mark.parametrize(
+    "path",
+    """/c.php?c=4&_wpnonce=ab12 /p?rev=1&sectok= /m.php?sesskey=Ab1&up=2 /x?csrfmiddlewaretoken=1 /x?a=1;XSRF-TOKEN=2
+    /report.pdf?_wpnonce=1 /x?_ajax_nonce=1 /x?0123456789abcdef0123456789abcdef=1 /wish/add/form_key/aB3dE5fG7hI9/
+    /#/x?csrf=1 /shop?add-to-cart=12 /?addToCart=3 /cart/add?id=3 /cart/add/3 /add-to-cart/3 /basket?add=chair
+    /index.php?route=checkout/cart/add /p?action=vote&id=1 /vote?id=3&how=up /t?subscribe=1 /t?do=unsubscribe
+    /wiki?action=delete""".split(),
+)
+def test_addresses_that_act_for_anyone(path):
+    assert ANYONE.by_address(SITE + path).reason == MEMBER.by_address(SITE + path).reason == Reason.ACTION
+
+
+@pytest.mark.parametrize(
+    "path",
+    """/posts/7/publish /post/3/delete /deleteUser/3 /admin_delete_user.php /del.php?id=1 /comments/4/approve /p/edit
+    /x?action=spamcomment /x?do=revert /x?action=markpatrolled /inbox/mark-all-read /forum?mark=topics /x?delete_id=3
+    /beitrag-loeschen /supprimer/4 /delete/logo.png /File:A.png?action=edit /#/users/3/delete /post-new.php
+    /wp-admin/ /blog/wp-admin/themes.php /shop/admin/orders /administrator/index.php /doku.php?do=admin""".split(),
+)
+def test_addresses_that_act_only_with_a_sign_in(path):
+    assert (ANYONE.by_address(SITE + path), MEMBER.by_address(SITE + path).reason) == (None, Reason.ACTION)
+
+
+@pytest.mark.parametrize(
+    "path",
+    """/administration/approved-suppliers /help/how-to-delete-your-account /cancellation-policy /editorial /team/mark
+    /author/admin/ /docs/admin/users /docs/csrf/introduction /list?pageToken=abc /casa-del-sol?x=1 /whats-new
+    /subscribe /subscribe?plan=family /vote/2024 /cart /search?q=delete /list?sort=votes /x?action=view /homes?mode=buy
+    /x?action=editorial /watch?v=1 /archive/2023 /icons/delete.png /list?new_page=2 /publishers""".split(),
+)
+def test_addresses_of_pages(path):
+    assert MEMBER.by_address(SITE + path) is None
+
+
+def test_an_administration_area_is_open_to_a_seed_in_it_and_its_commands_are_not():
+    harm = Harm.of(True, [f"{SITE}/shop/admin/"])
+    refused = {path: bool(harm.by_address(SITE + path)) for path in ("/shop/admin/a", "/shop/admin/a/edit", "/admin/")}
+    assert refused == {"/shop/admin/a": False, "/shop/admin/a/edit": True, "/admin/": True}
+    assert MEMBER.by_address("http://admin.site.test/")
+    assert not Harm.of(True, ["http://admin.site.test/"]).by_address("http://admin.site.test/a")
+
+
+@pytest.mark.parametrize(
+    "label",
+    "Delete|Restore this revision|Approve|Publish now|Edit page|Mark all as read|× Remove|Title\nCancel order"
+    "|Beitrag löschen|Supprimer le message|Eliminar|Удалить запись|記事を削除|删除文章".split("|"),
+)
+def test_labels_that_act(label):
+    assert (ANYONE.by_label(label), MEMBER.by_label(label)) == (None, Reason.ACTION)
+
+
+@pytest.mark.parametrize("label", ["Log out", "Sign out (ann)", "Se déconnecter", "Cerrar sesión", "ログアウト"])
+def test_labels_that_sign_out(label):
+    assert MEMBER.by_label(label) == Reason.LOGOUT
+
+
+@pytest.mark.parametrize(
+    "label",
+    "Approved suppliers|Deleted scenes|Mark Twain|How to delete an account|Restore old oak furniture|Editors"
+    "|Del Monte|Gelöschte Szenen|編集部からのお知らせ|".split("|"),
+)
+def test_labels_of_pages(label):
+    assert MEMBER.by_label(label) is None
+
+
+def signs(body, page="/"):
+    return {link.url.removeprefix(SITE): link.sign for link in read_html(body, SITE + page).content.links}
+
+
+@pytest.mark.parametrize(
+    ("attributes", "sign"),
+    [
+        ('data-method="POST"', Sign.POSTS),
+        ('data-turbo-method="delete" data-turbo-confirm="Sure?"', Sign.POSTS),
+        ('hx-delete="/x"', Sign.POSTS),
+        ('data-confirm="Sure?"', Sign.ACTS),
+        ("onclick=\"return confirm('Sure?')\"", Sign.ACTS),
+        ('class="button confirm"', Sign.ACTS),
+        ('data-method="get"', None),
+        ('data-payment-method="card" class="confirmation" onclick="track()" hx-get="/x"', None),
+    ],
+)
+def test_markup(attributes, sign):
+    assert signs(f'<a href="/x" {attributes}>Go</a>') == {"/x": sign}
+
+
+def test_a_plain_token_acts_unless_it_is_a_signature_or_a_session_id():
+    files = ("/a.pdf?token=1", "/get?file=a.docx&token=2", "/download/7?token=3")
+    acting = ("/x?token=4", "/user/ann.lee?token=5", "/x?do=delete&file=a.pdf&token=6")
+    assert signs(links(*files, *acting)) == dict.fromkeys(files) | dict.fromkeys(acting, Sign.ACTS)
+    five = [f"/{number}?token=s" for number in range(5)]
+    assert set(signs(links(*five, "/other")).values()) == {None}
+    assert set(signs(links(*five[:4])).values()) == {Sign.ACTS}
+    assert signs(links(*five, *"abcde"))[five[0]] is Sign.ACTS
+    assert signs(links(five[0]), page="/home?token=s") == {five[0]: None}
+
+
+def asked(site):
+    return {seen.path for seen in site.requests} - {"/robots.txt", "/sitemap.xml"}
+
+
+def test_no_way_leads_to_an_address_that_acts(serve):
+    home = (
+        links("hop", "framed", "sent")
+        + '<a href="icon"><img alt="Delete"></a><a href="sure" data-confirm="?">Go</a><a href="sure">Go</a>'
+        + "<button onclick=\"if (confirm('?')) location = 'button'\">Go</button>"
+    )
+    site = serve(
+        {
+            "/": home,
+            "/hop": moved("/a?_wpnonce=1"),
+            "/framed": '<iframe src="b?sectok=1"></iframe>',
+            "/sent": scripted("location = '/posts/1/delete'"),
+        }
+    )
+    result = hunt("zebra", site.url, *SIGNED_IN)
+    assert asked(site) == {"/", "/hop", "/framed", "/sent"}
+    assert (result.summary["reasons"], result.summary["complete"]) == ({"action": 6}, True)
+
+
+def test_a_plain_link_opens_the_address_of_one_that_posts(serve):
+    posts = '<a href="/posts/1" data-method="delete">Delete</a><a href="/posts/2" data-method="delete">Delete</a>'
+    site = serve(lambda request: {"/": posts + links("list"), "/list": links("/posts/1")}.get(request.path, "zebra"))
+    assert hunt("zebra", site.url, *SIGNED_IN).hits == ["/posts/1"]
+
+
+def test_a_sign_holds_when_a_later_seed_brings_the_link_into_scope(serve):
+    act = '<a href="/b/go" data-confirm="?">Go</a>'
+    site = serve({"/a/": act, "/b/": Answer(links("/a/"), after=0.3)})
+    hunt("zebra", site / "a/", site / "b/", "--strategy", "shallow", "--depth", 3)
+    assert asked(site) == {"/a/", "/b/"}
+
+
+def test_follow_overrides_without_narrowing(serve):
+    site = serve(lambda _: "zebra" + links("/a?token=1", "/b?token=2", "/c"))
+    assert hunt("zebra", site.url, "--follow", "/a", "--follow", "nothing").hits == ["/", "/a?token=1", "/c"]
+
+
+def test_the_other_commands_do_no_harm_either(serve):
+    rows = '<li><a href="go" data-confirm="?">A</a></li><li><a href="x?csrf=1">B</a></li><li><a href="ok">C</a></li>'
+    site = serve({"/": rows + '<img src="vote?id=1"><img src="delete.png">', "/ok": "<h1>Fine</h1>"})
+    Path("r.toml").write_text(
+        f'url = "{site.url}"\nitem = "li"\nfields = {{name = "a"}}\ndetail = {{follow = "a", fields = {{h = "h1"}}}}'
+    )
+    assert len(longinus("scrape", "r.toml").lines("item")) == 3
+    longinus("map", site.url, "--state", "s", "--keep-html")
+    longinus("export", "s", "mirror", "--assets")
+    assert asked(site) == {"/", "/ok", "/delete.png"}
+
+
+def test_only_a_hunt_without_a_sign_in_is_told_of_no_robots(serve):
+    site = serve({"/": links("a"), "/robots.txt": Answer("User-agent: *\nDisallow: /a", "text/plain")})
+    assert "--no-robots" in hunt("zebra", site.url).err
+    result = hunt("zebra", site.url, *SIGNED_IN)
+    assert result.ends["/a"] == "unread/robots" and "no-robots" not in result.err + result.out
