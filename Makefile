@@ -21,6 +21,7 @@ bench: .venv/.dev .cache/peers/.installed browser
 	$(BIN)/python -m compileall -q longinus
 	$(BIN)/python -m benchmarks.speed --chart results/speed.svg
 	$(BIN)/python -m benchmarks.scale screening
+	$(BIN)/python -m benchmarks.software
 
 .cache/peers/.installed: benchmarks/peers/requirements.txt | $(BIN)/pip
 	$(PYTHON) -m venv .cache/peers

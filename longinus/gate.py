@@ -39,7 +39,7 @@ class Gate:
     def __init__(self, settings: Settings, refuses: Callable[[str], object], harm: Harm) -> None:
         self._settings, self._refuses, self.harm, self.signed_in = settings, refuses, harm, harm.signed_in
         self._include, self._exclude = _compiled(settings.include), _compiled(settings.exclude)
-        self._overriding = [*self._include, *_compiled(settings.follow)]
+        self._follow = _compiled(settings.follow)
         self._one_at_a_time = threading.Lock()
         self.filters = lru_cache(4096)(self._ask_filter)
         self.failure: BaseException | None = None  # from a filter, on whichever thread; it ends the hunt
@@ -97,7 +97,13 @@ class Gate:
     def acts(self, url: str, shown: Reason | None = None) -> Gap | None:
         """Whether following a link could change the site. `shown` is what its label or its markup says."""
         refusal = self.harm.by_address(url) or (shown and Gap(shown, urls.pattern(url)))
-        return refusal if refusal and not self._matches(self._overriding, url) else None
+        return refusal if refusal and not self._matches([*self._include, *self._follow], url) else None
+
+    def follows(self, url: str) -> bool:
+        """Whether the user has asked for a link that would be left out as a view or a repeat."""
+        if self._matches(self._follow, url):
+            return True
+        return self._matches(self._include, url) and bool(self.harm.by_address(url))
 
     def _ask_filter(self, url: str) -> bool:
         with self._one_at_a_time:

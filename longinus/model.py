@@ -65,6 +65,8 @@ class Reason(_Word):
     MEDIA = "media"
     LOGOUT = "logout"
     ACTION = "action"
+    VIEW = "view"
+    REPEAT = "repeat"
 
     TIMEOUT = "timeout"
     PENDING = "pending"
@@ -112,6 +114,9 @@ class Sign(_Word):
 
     ACTS = "acts"  # it asks for confirmation, or carries a token
     POSTS = "posts"  # a script sends it by another method. A plain link to the same address leads to a page.
+    VIEW = "view"  # as the site's software is known to spell one
+    GUESS = "guess"  # the page has no such link, but its software has a list of all pages there
+    SITEMAP = "sitemap"
 
 
 class Link(NamedTuple):
@@ -130,6 +135,19 @@ class Content:
     text: str = ""
     links: tuple[Link, ...] = ()
     gap: Gap | None = None
+
+
+class Traits(NamedTuple):
+    """What a page shows of its kind, apart from its text."""
+
+    headings: tuple[str, ...] = ()  # the first ones
+    noindex: bool = False
+    canonical: str | None = None
+    asks_for_password: bool = False  # outside its menus and side bars
+    is_feed: bool = False
+    is_view: bool = False  # as its software is known to mark one
+    views_are_marked: bool = False  # among its links, so that any other is a page
+    sitemap: str | None = None  # where its software keeps one
 
 
 class Piece(NamedTuple):
@@ -232,6 +250,7 @@ class Summary:
     complete: bool
     seconds: float
     problems: list[Page] = field(default_factory=list, repr=False)
+    left_out: list[dict[str, Any]] = field(default_factory=list)  # on purpose: reason, pattern, count, example and flag
 
     def as_dict(self) -> dict[str, Any]:
         """The fields of the `summary` line."""

@@ -231,7 +231,11 @@ class Settings:
     include: tuple[str, ...] = _option((), _pattern, _WHERE, "visit only URLs that match", "RE")
     exclude: tuple[str, ...] = _option((), _pattern, _WHERE, "do not visit URLs that match", "RE")
     follow: tuple[str, ...] = _option(
-        (), _pattern, _WHERE, "follow matching links even if they seem to act", "RE", life="tuning")
+        (), _pattern, _WHERE, "follow matching links even if they seem to act or repeat", "RE", life="tuning")
+    views: bool = _option(
+        False, _switch, _WHERE, "also read histories, editors and other views of pages", life="tuning")
+    repeats: bool = _option(
+        False, _switch, _WHERE, "read on in filters and calendars that bring nothing new", life="tuning")
     nofollow: bool = _option(False, _switch, _WHERE, "skip links marked rel=nofollow")
     strip_query: bool = _option(False, _switch, _WHERE, "drop the query from every link")
     drop_param: tuple[str, ...] = _option((), _text, _WHERE, "drop this parameter from every link", "NAME")
@@ -245,7 +249,8 @@ class Settings:
     search: str = _option(
         "auto", _engine, _SOURCE, "the search engine, when no URL is given", "auto|brave|SEARXNG_URL", life="run")
     search_results: int = _option(10, _POSITIVE, _SOURCE, "seeds for each keyword", "N")
-    sitemaps: bool = _option(False, _switch, _SOURCE, "also read the pages that the sites' sitemaps list")
+    sitemaps: bool | None = _option(
+        None, _switch, _SOURCE, "read the pages that sitemaps list (when there is no limit on depth)")
     base: str | None = _option(None, _web_address, _SOURCE, "the address that a local folder will have", "URL")
     from_warc: str | None = _option(None, _path, _SOURCE, "hunt in this archive, not on the site", "F", life="tuning")
     from_common_crawl: str | None = _option(
@@ -324,6 +329,10 @@ class Settings:
         given = [name for name, option in OPTIONS.items() if option.life == "secret" and getattr(self, name)]
         open_to_all = [name for name in _SAVED_WITHOUT_PASSWORD if "@" not in "".join(getattr(self, name))]
         return tuple(name for name in given if name not in open_to_all)
+
+    def reads_sitemaps(self, limited: bool) -> bool:
+        """For a seed whose depth is `limited` or not."""
+        return not limited if self.sitemaps is None else self.sitemaps
 
     @property
     def max_bytes(self) -> int:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum, IntEnum
 from typing import NamedTuple
 
-from longinus.model import Content, Match, Reason, State
+from longinus.model import Content, Match, Reason, State, Traits
 
 
 class Origin(IntEnum):
@@ -16,6 +16,16 @@ class Origin(IntEnum):
     TYPED = 1
     BARE = 2  # typed without a scheme, so that its other forms may be tried
     LISTED = 3  # a folder or an archive: it is not visited, but lists its pages
+
+
+class Role(str, Enum):
+    """What a URL is, or may prove to be, if not a plain page."""
+
+    SITEMAP = "sitemap"
+    USUAL_SITEMAP = "usual-sitemap"  # where sites keep one, though nothing says that this site does
+    GUESS = "guess"  # a list of all pages that nothing links to
+    VIEW = "view"
+    SIGN_IN = "sign-in"
 
 
 class Seed(NamedTuple):
@@ -43,6 +53,13 @@ class Task:
     embedded: bool = False
     tries: int = 0  # so far
     crashed: bool = False
+    address: str | None = None  # to request, if its name lacks a session id
+    role: Role | None = None
+    signs: int = 0  # the weight of those that it is a view
+
+    @property
+    def is_sitemap(self) -> bool:
+        return self.role in (Role.SITEMAP, Role.USUAL_SITEMAP)
 
 
 @dataclass(frozen=True)
@@ -64,6 +81,7 @@ class Step:
     format: str | None = None
     pieces: str | None = field(default=None, repr=False)  # under --keep-html: as the table `texts` has them
     validators: dict[str, str] | None = None  # under --watch: the headers that ask whether it has changed
+    traits: Traits = Traits()
 
     @property
     def was_read(self) -> bool:
@@ -83,8 +101,7 @@ class Visit:
     start: str  # the task's URL, or the form of a bare seed that answered
     steps: tuple[Step, ...]
     guarded: bool
-    listed: tuple[str, ...] = ()  # by the sitemaps of a seed's site
-    unread_sitemaps: tuple[Step, ...] = ()
+    sitemaps: tuple[str, ...] | None = None  # that its robots.txt names, for a seed whose live site answered
 
     @property
     def retry(self) -> bool:

@@ -25,6 +25,7 @@ class Parts(NamedTuple):
     path: str
     query: str
     fragment: str
+    site: str  # the host, less a leading www.
 
     @property
     def origin(self) -> str:
@@ -38,16 +39,14 @@ class Parts(NamedTuple):
     def target(self) -> str:
         return f"{self.path}?{self.query}" if self.query else self.path
 
-    @property
-    def site(self) -> str:
-        return self.host.removeprefix("www.").removesuffix(".")
 
-
-@lru_cache(4096)
+@lru_cache(16384)
 def split(url: str) -> Parts:
     """The parts of a URL that `resolve` gave, or of a file. Those of any other kind of URL are empty."""
     found = _PARTS.match(url)
-    return Parts(*found.groups("")) if found else Parts(*[""] * 7)
+    if not found:
+        return Parts(*[""] * 8)
+    return Parts._make((*found.groups(""), found[4].removeprefix("www.").removesuffix(".")))
 
 
 def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:

@@ -37,7 +37,7 @@ def program():
     def find(name):
         path = shutil.which(name, path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
         if not path:
-            _do_without(name)
+            do_without(name)
         return path
 
     return find
@@ -48,14 +48,14 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
-def _do_without(name):
+def do_without(name):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
 @pytest.fixture(scope="session")
 def postgres():
     if not postgres_programs():
-        _do_without("PostgreSQL")
+        do_without("PostgreSQL")
     with closing(Postgres()) as server:
         yield server
 

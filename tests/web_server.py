@@ -64,6 +64,16 @@ def tree(pages=40):
     return answer
 
 
+def wiki(request):
+    """Every page has "zebra". Two of its links act, one is a view, and one page is only in the sitemap."""
+    if request.path == "/robots.txt":
+        return Answer(f"Sitemap: {request.site / 'map.xml'}", "text/plain")
+    if request.path in ("/map.xml", "/sitemap.xml"):
+        return Answer(request.site / "listed", "text/plain", 200 if request.path == "/map.xml" else 404)
+    history = '<a href="/horse?action=history">History</a>' * (request.path == "/horse")
+    return Answer(html(f"<p>zebra</p>{links('/horse', '/x?_wpnonce=1', '/y?token=2')}{history}"), headers={"ETag": "1"})
+
+
 class Request(BaseHTTPRequestHandler):
     """What a route function is given. It returns an answer, or writes its own after `begin` and returns None."""
 

@@ -33,7 +33,17 @@ _NOT_FOR_A_MAP = (
 )
 
 
-_NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, "depth", "strategy", "order", "by", "max_pages_per_seed", "offsite_documents")
+_NOT_FOR_A_SCRAPE = (
+    *_NOT_FOR_A_MAP,
+    "depth",
+    "strategy",
+    "order",
+    "by",
+    "max_pages_per_seed",
+    "offsite_documents",
+    "views",
+    "repeats",
+)
 _FOR_A_SERVER = ("allow_private", "browser", "driver", "proxy", "insecure")
 
 
@@ -217,6 +227,8 @@ def parser_for(name: str) -> argparse.ArgumentParser:
 
 def _shape(name: str) -> dict[str, Any]:
     option, default = OPTIONS[name], getattr(DEFAULTS, name)
+    if not option.metavar and default is None:
+        return {"action": argparse.BooleanOptionalAction, "help": option.help}
     if not option.metavar:
         return {"action": "store_const", "const": not default, "help": option.help}
     if default == ():

@@ -13,7 +13,9 @@ from longinus.extract import walls
 from longinus.extract.lines import BREAK, lines, tidy
 from longinus.extract.links import hrefs_of, resolved
 from longinus.extract.shadow import flatten
-from longinus.model import Content, Gap, Link
+from longinus.extract.traits import marked, traits_of
+from longinus.model import Content, Gap, Link, Traits
+from longinus.rules.software import software_of
 
 _BLOCKS = """address article aside blockquote button caption center dd details dialog dir div dl dt fieldset figcaption
 figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav ol optgroup option p search section select
@@ -22,6 +24,7 @@ foreignobject pre xmp listing plaintext""".split()
 _PREFORMATTED = frozenset(("pre", "textarea", "xmp", "listing", "plaintext"))
 _PRE_EDGE = "\x1f"
 _NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "rp", "annotation"]
+_VALUE_NOT_SHOWN = frozenset("hidden password checkbox radio file image range color".split())
 _STYLED_BLOCK = re.compile(r"display\s*:\s*(?:block|list-item|table|(flex|grid|inline-flex|inline-grid))", re.I)
 _RUNS = re.compile(r"\s*(?:module|.*(?:java|ecma|j|live)script.*|)\s*", re.I | re.S)
 _HANDLER = re.compile(r"""on(?<=[\s"'/]on)(?!click|dblclick|mouse|key|submit|change|input|drag|touch)[a-z]+(?=\s*=)""")
@@ -39,20 +42,26 @@ class Markup:
     needs_browser: bool
     refresh: tuple[float, str] | None  # after how many seconds the page moves on by itself, and where to
     wall: Gap | None
+    traits: Traits
 
 
 def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     lowered = lower(source)
     tree = parse(source, lowered)
     needs_browser = _has_something_to_run(tree, lowered)
-    base = _base(tree, url)
+    base = _base(tree, url) if "<base" in lowered else url
     refresh = None
     if "refresh" in lowered and (meta := tree.css_first('meta[http-equiv="refresh" i][content]')):
         refresh = parse_refresh(meta.attributes["content"] or "", base)
     hrefs = dict.fromkeys(hrefs_of(tree, lowered))
     links = resolved([*hrefs, *([Link(refresh[1])] if refresh else [])], base, encoding, url)
+    if software := software_of(lowered):
+        links = marked(links, software, tree, source, base)
+    traits = traits_of(tree, source, lowered, base, software)
     title, text = text_of(tree, lowered)
-    return Markup(Content(title, text, links), needs_browser, refresh, walls.wall(tree, lowered, url, title, text))
+    content = Content(title, text, links, walls.locked(tree, text) if traits.asks_for_password else None)
+    wall = None if content.gap else walls.wall(tree, lowered, url, title, text, traits)
+    return Markup(content, needs_browser, refresh, wall, traits)
 
 
 def lower(source: str) -> str:
@@ -85,7 +94,8 @@ def _base(tree: LexborHTMLParser, url: str) -> str:
 
 
 def _has_something_to_run(tree: LexborHTMLParser, lowered: str) -> bool:
-    if any(_RUNS.fullmatch(script.attributes.get("type") or "") for script in tree.tags("script")):
+    scripts = tree.tags("script") if "<script" in lowered else ()
+    if any(_RUNS.fullmatch(script.attributes.get("type") or "") for script in scripts):
         return True
     # Handlers that wait for the reader's hand do nothing on their own.
     handlers = [f"[{name}]" for name in set(_HANDLER.findall(lowered))]
@@ -94,37 +104,49 @@ def _has_something_to_run(tree: LexborHTMLParser, lowered: str) -> bool:
 
 def text_of(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:
     """The title and the text. `tree` is changed on the way, and `lowered` is its source in lower case."""
-    tree.strip_tags(_NOT_TEXT, recursive=False)
+    # Each search for a tag walks the whole tree, so we make none for a tag that the source lacks.
+    present = set(re.findall(r"<([a-z][a-z\d]*)", lowered)) | {"p", "br"}  # the parser makes these from a stray end tag
+    tree.strip_tags([tag for tag in _NOT_TEXT if tag in present], recursive=False)
     title = ""
-    for node in tree.css("title:not(svg title)")[:1]:
-        title = " ".join(node.text().split())
-        node.decompose()
-    if "<iframe" in lowered:
-        for node in tree.tags("iframe"):
-            if node.first_child:
-                node.first_child.decompose()
+    if heading := tree.css_first("title:not(svg title)"):
+        title = " ".join(heading.text().split())
+        heading.decompose()
+    for node in tree.tags("iframe") if "iframe" in present else ():
+        if node.first_child:
+            node.first_child.decompose()
     # A ruby's reading stands above the word, not in it.
-    readings = tree.tags("rt") if "<rt" in lowered else []
+    readings = tree.tags("rt") if "rt" in present else []
     above = "".join(node.text() for node in readings)
     for node in reversed(readings):
         node.decompose(recursive=False)
-    _mark_blocks(tree, lowered)
+    _show_values(tree, present)
+    _mark_blocks(tree, lowered, present)
     parts = (tree.root.text() if tree.root else "").split(_PRE_EDGE)
     parts[1::2] = [part.replace("\n", BREAK) for part in parts[1::2]]
     return tidy(title), tidy(lines(BREAK.join([title, *parts, above])))
 
 
-def _mark_blocks(tree: LexborHTMLParser, lowered: str) -> None:
-    present = set(re.findall(r"<([a-z][a-z\d]*)", lowered)) | {"p", "br"}  # the parser makes these from a stray end tag
+def _show_values(tree: LexborHTMLParser, present: set[str]) -> None:
+    """What a button, a field or a list of choices shows is text, though the markup has it in an attribute."""
+    for node in tree.tags("input") if "input" in present else ():
+        attributes = node.attributes
+        if (value := attributes.get("value")) and (attributes.get("type") or "").lower() not in _VALUE_NOT_SHOWN:
+            node.insert_before(BREAK + value)
+    for node in tree.css("option[label], optgroup[label]") if "option" in present else ():
+        if (label := node.attributes["label"]) and label != node.text().strip():
+            node.insert_before(BREAK + label)
+
+
+def _mark_blocks(tree: LexborHTMLParser, lowered: str, present: set[str]) -> None:
     blocks = [(tag, tree.tags(tag)) for tag in _BLOCKS if tag in present]
     if "display" in lowered:
         for node in tree.css('[style*="display" i]'):
             if styled := _STYLED_BLOCK.search(node.attributes["style"] or ""):
                 boxes = (node, *(node.iter() if styled[1] else ()))
                 blocks.append(("div", [box for box in boxes if box.is_element_node and box.tag != "html"]))
-    if "<tspan" in lowered:
+    if "tspan" in present:
         blocks.append(("div", tree.css("tspan[x]:is([y], [dy])")))
-    for node in tree.tags("sup") if "<sup" in lowered else ():
+    for node in tree.tags("sup") if "sup" in present else ():
         if node.css_first("a") or node.text() in ("TM", "SM"):  # a footnote or a mark is no part of its word
             node.insert_before(" ")
     spelled = _LETTER_BY_LETTER.search(lowered)  # as animated headings are

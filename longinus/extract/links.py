@@ -23,14 +23,14 @@ _CONFIRMS = re.compile(r"confirm|are you sure", re.I)
 
 def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
     """The links as the page spells them. `lowered` is its source in lower case."""
-    for node in tree.tags("a") + tree.tags("area"):
+    for node in tree.tags("a") + (tree.tags("area") if "<area" in lowered else []):
         attributes = node.attributes
         if (href := attributes.get("href") or attributes.get("xlink:href")) is not None:
             # Dropped early, since most links of a long page differ only by fragment.
             page, _, fragment = href.partition("#")
             href = href if fragment.startswith(("/", "!")) or page.endswith(" ") else page
             nofollow = "nofollow" in (attributes.get("rel") or "").lower()
-            yield Link(href, False, _label(node, attributes), nofollow, _sign(attributes) if href else None)
+            yield Link(href, False, _label(node, attributes), nofollow, _sign(attributes)) if href else Link("")
     if "onclick" in lowered:
         for node in tree.css("[onclick]"):
             attributes = node.attributes

@@ -11,11 +11,13 @@ from selectolax.lexbor import LexborHTMLParser
 
 from longinus import urls
 from longinus.extract.lines import lines
-from longinus.model import Gap, Reason
+from longinus.model import Content, Gap, Reason, Traits
+from longinus.rules.words import phrases
 
 BOT_CHECK = Gap(Reason.BLOCKED, "a bot check stands in front of the page; ask the site's owner to let Longinus in")
 SIGN_IN = Gap(Reason.LOGIN, "the site asks for a sign-in; pass --cookies, --auth or --header")
 CONSENT = Gap(Reason.BLOCKED, "the site asks for consent first; give it in a browser and pass --cookies")
+LOCKED = Gap(Reason.LOGIN, "a part of it is locked; enter its password in a browser and pass --cookies")
 
 _LONGEST_WALL = 5000  # characters of text
 _CHALLENGE_CODE = re.compile(
@@ -70,7 +72,26 @@ def is_sent_to_sign_in(asked: str, url: str, text: str) -> bool:
     return wall_at(url) == SIGN_IN != wall_at(asked) and len(text) < 1200
 
 
-def wall(tree: LexborHTMLParser, lowered: str, url: str, title: str, text: str) -> Gap | None:
+def locked(tree: LexborHTMLParser, text: str) -> Gap | None:
+    """A locked post asks for a password and for no name, while the rest of its page is there to read."""
+    for form in tree.css('form:has(input[type="password" i])'):
+        fields = form.css("input:not([type=hidden i], [type=submit i], [type=checkbox i], [type=button i])")
+        named = "post_password" in (fields[0].attributes.get("name") or "")
+        if len(fields) == 1 and (named or phrases("walls", "locked").search(text)):
+            return LOCKED
+    return None
+
+
+def says_not_found(content: Content, traits: Traits) -> bool:
+    """Whether its title or a heading says so, and nothing else."""
+    shown = content.text.split("\n")
+    lines = shown[:2] if len(content.text) < 100 else []
+    lines += [content.title, *(heading for heading in traits.headings if heading in shown)]
+    parts = (part for line in lines for part in re.split(r" [|–—·»-] |: ", line))
+    return any(phrases("walls", "not_found").fullmatch(part.strip(" .!¡…。！")) for part in parts if len(part) < 120)
+
+
+def wall(tree: LexborHTMLParser, lowered: str, url: str, title: str, text: str, traits: Traits) -> Gap | None:
     """`tree` has its blocks marked, and is used up."""
     if len(text) > _LONGEST_WALL:
         return None
@@ -81,7 +102,7 @@ def wall(tree: LexborHTMLParser, lowered: str, url: str, title: str, text: str) 
     heading = "\n".join([title, *(lines(node.text()) for node in tree.css("h1:not(aside h1, dialog h1)")[:1])])
     if _is_consent(tree, url, title, heading, text):
         return CONSENT
-    return SIGN_IN if _is_sign_in(tree, url, heading) else None
+    return SIGN_IN if _is_sign_in(tree, url, heading, traits) else None
 
 
 def _is_bot_check(lowered: str, title: str, text: str) -> bool:
@@ -110,13 +131,12 @@ def _is_consent(tree: LexborHTMLParser, url: str, title: str, heading: str, text
     return other == 0 and bool(_CONSENT_TITLE.search(heading))
 
 
-def _is_sign_in(tree: LexborHTMLParser, url: str, heading: str) -> bool:
+def _is_sign_in(tree: LexborHTMLParser, url: str, heading: str, traits: Traits) -> bool:
     passwords = tree.css('input[type="password" i]')
     at_sign_in, titled = bool(_SIGN_IN_URL.search(url)), bool(_SIGN_IN_WORDS.search(heading))
     # Some forms ask for the name first, and for the password on the next page.
     if not passwords and not (at_sign_in and titled and tree.css_first(_NOT_FOR_SEARCH)):
         return False
-    in_a_box = len(tree.css(':is(nav, header, footer, aside, dialog) input[type="password" i]')) == len(passwords)
     for node in reversed(tree.css(_FURNITURE)):
         # Some frameworks wrap the whole page in one form.
         if node.tag != "form" or len(node.text()) < 400:
@@ -127,4 +147,6 @@ def _is_sign_in(tree: LexborHTMLParser, url: str, heading: str) -> bool:
     headings = [lines(node.text()) for node in tree.css("h1, h2, h3")]
     # Its first sentence asks for the password, or else it has only headings, of which one does.
     opening = [line for line in prose.split("\n") if line not in headings][:1] or headings
-    return not in_a_box and (not prose or (len(prose) < 200 and any(map(_ASKS_FOR_PASSWORD.search, opening))))
+    return traits.asks_for_password and (
+        not prose or (len(prose) < 200 and any(map(_ASKS_FOR_PASSWORD.search, opening)))
+    )

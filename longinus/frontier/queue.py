@@ -6,9 +6,10 @@ import time
 from typing import NamedTuple
 
 from longinus import urls
+from longinus.frontier.targets import Target
 from longinus.model import Gap, Reason, State
 from longinus.store.database import Database
-from longinus.task import Origin, Scope, Task
+from longinus.task import Origin, Role, Scope, Task
 
 UNLIMITED = 2**31 - 1  # links left, when there is no depth
 
@@ -34,7 +35,7 @@ class Verdict(NamedTuple):
     def columns(self) -> tuple[object, ...]:
         if not self.refusal:
             return State.QUEUED, None, None, *self[1:]
-        state = State.UNREAD if self.refusal.reason == Reason.TRAP else State.EXCLUDED
+        state = State.UNREAD if self.refusal.reason in (Reason.TRAP, Reason.TOO_LARGE) else State.EXCLUDED
         return state, self.refusal.reason, self.refusal.detail or None, *self[1:]
 
 
@@ -66,12 +67,14 @@ class Queue:
         number: int | None = self._database.one("SELECT id FROM urls WHERE url = ?", url)
         return number
 
-    def add(self, url: str, route: Route, rank: float, verdict: Verdict) -> int:
+    def add(self, url: str, route: Route, rank: float, verdict: Verdict, target: Target | None = None) -> int:
         host, url_id = urls.split(url).host, self._database.next_id("urls")
+        notes = (target.address, target.role, target.signs) if target else (None, None, 0)
         self._database.execute(
             "INSERT INTO urls (id, url, host, hops, depth, parent_id, seed_id, rank, found_at, "
-            "state, reason, detail, admitted, inside, held) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (url_id, url, host, *route, rank, time.time(), *verdict.columns),
+            "state, reason, detail, admitted, inside, held, address, role, signs) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (url_id, url, host, *route, rank, time.time(), *verdict.columns, *notes),
         )
         if not verdict.refusal:
             self._now_queued(host)
@@ -86,6 +89,19 @@ class Queue:
         )
         if not verdict.refusal:
             self._now_queued(urls.split(url).host)
+
+    def requeue(self, url: str, refusal: Gap | None = None) -> None:
+        """Lifts the verdict on a URL that was left out, and any doubt that it is a page."""
+        sql = "UPDATE urls SET state = ?, reason = ?, detail = ?, role = NULL, signs = 0 WHERE url = ?"
+        self._database.execute(sql, (*Verdict(refusal).columns[:3], url))
+        if not refusal:
+            self._now_queued(urls.split(url).host)
+
+    def is_dry(self, host: str) -> bool:
+        """Whether the host has no URL that waits or is being read."""
+        return not self._database.one(
+            "SELECT 1 FROM urls WHERE state = 'queued' AND held = 0 AND host = ? LIMIT 1", host
+        )
 
     def release(self, url_id: int, url: str) -> None:
         self._database.execute("UPDATE urls SET held = 0 WHERE id = ?", (url_id,))
@@ -111,7 +127,7 @@ class Queue:
         rows = self._database.execute(
             "SELECT id, url, (SELECT max(origin) FROM seeds WHERE url_id = urls.id), "
             "(SELECT group_concat(scope_id) FROM arrivals WHERE url_id = urls.id), "
-            "(SELECT max(embedded) FROM arrivals WHERE url_id = urls.id) "
+            "(SELECT max(embedded) FROM arrivals WHERE url_id = urls.id), address, role, signs "
             f"FROM urls WHERE state = 'queued' AND held = 0 AND host = ? AND id NOT IN (0{', ?' * len(taken)}) "
             "ORDER BY rank, id LIMIT ?",
             (host, *taken, most),
@@ -129,8 +145,11 @@ class Queue:
                 tuple(self.scopes[int(scope)] for scope in str(scopes).split(",")) if scopes else (),
                 None if origin is None else Origin(origin),
                 bool(embedded),
+                address=address,
+                role=role and Role(role),
+                signs=signs,
             )
-            for number, url, origin, scopes, embedded in rows
+            for number, url, origin, scopes, embedded, address, role, signs in rows
         ]
 
     def give_back(self, task: Task, still_queued: bool) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from longinus.frontier.queue import Route
 from longinus.frontier.routes import Arrival, Routes
+from longinus.frontier.targets import Kind, Target
 from longinus.store.database import Database
 
 _OF_SCOPE = "FROM arrivals a JOIN urls u ON u.id = a.url_id WHERE a.scope_id = ?"
@@ -32,10 +33,14 @@ class Quota:
             return False
         nearest = self._database.one("SELECT min(hops) FROM arrivals WHERE scope_id = ? AND picked = 0", scope_id)
         rows = execute(
-            "SELECT u.url, links_left, embedded, u.hops, depth, parent_id, seed_id "
+            "SELECT u.url, coalesce(role, '') = 'sitemap', links_left, embedded, u.hops, depth, parent_id, seed_id "
             f"{_OF_SCOPE} AND picked = 0 AND a.hops = ? ORDER BY u.url LIMIT ?",
             (scope_id, nearest, left),
         ).fetchall()
-        for url, links_left, embedded, *route in rows:
-            self._routes.arrive(url, Arrival(scope_id, links_left, nearest, embedded), Route(*route))
+        for url, is_sitemap, links_left, embedded, *route in rows:
+            self._routes.arrive(
+                Target(Kind.SITEMAP if is_sitemap else Kind.GIVEN, url),
+                Arrival(scope_id, links_left, nearest, embedded),
+                Route(*route),
+            )
         return bool(rows)

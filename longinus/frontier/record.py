@@ -6,21 +6,24 @@ import time
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from longinus import urls
 from longinus.frontier import retries
+from longinus.frontier.judge import Judge, Judged
 from longinus.frontier.order import Order
 from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
 from longinus.frontier.quota import Quota
 from longinus.frontier.results import Result, Results
-from longinus.frontier.routes import REDIRECT, Arrival, Referrer, Routes
+from longinus.frontier.routes import Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
+from longinus.frontier.targets import Kind, Target
 from longinus.frontier.watch import Watch
 from longinus.gate import Gate
-from longinus.model import Link, Page, Reason, State
+from longinus.model import Page, Reason, Sign, State
 from longinus.query.keywords import Keyword
 from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.database import Database
-from longinus.task import Step, Visit
+from longinus.task import Role, Step, Task, Visit
 
 if TYPE_CHECKING:
     from longinus.frontier.items import Items
@@ -40,6 +43,7 @@ class _Row(NamedTuple):
     seed: str
     tag: str | None
     fresh_seed: bool  # a seed that has no scope yet
+    is_listed: bool  # by a folder or an archive
 
 
 class Frontier:
@@ -53,11 +57,12 @@ class Frontier:
         keywords: tuple[Keyword, ...],
         recipe: dict[str, Any] | None = None,
     ) -> None:
-        self._database, self._gate = database, gate
+        self._database, self._gate, self._settings = database, gate, settings
         self.queue = Queue(database)
         self._order = Order(database, keywords, settings)
         self._routes = Routes(database, self.queue, gate, self._order, settings)
         self.seeding = Seeding(database, self.queue, self._routes, gate, settings)
+        self._judge = Judge(database, gate, self._routes, settings)
         self._watch = Watch(database, keywords) if settings.watch else None
         self.results = Results(database, keywords, self._watch)
         self.items: Items | None = None
@@ -81,32 +86,60 @@ class Frontier:
                 self.seeding.respell(visit)
             first = self._row(visit.start)
             assert first
-            steps = [self._watch.remembered(step) for step in visit.steps] if self._watch else visit.steps
-            self._routes.links = {link.url: link for each in steps if each.content for link in each.content.links}
-            written = [(row, step) for step in steps if (row := self._write(step, first, visit.start, news))]
+            self._routes.in_hand.clear()
+            judged = self._judged(visit, first)
+            steps = [step for step, _ in judged]
+            written = [(row, each) for each in judged if (row := self._write(each.step, first, visit.start, news))]
             # Only now, or a redirect would queue the step that follows it.
-            referrers = [each for row, step in written for each in self._keep_links(row, step, visit)]
+            referrers = [each for row, page in written for each in self._keep_links(row, page, steps, visit.start)]
             self._routes.spread(*referrers)
-            anchored = self._anchor(visit, first, written, news)
-            for _, step in written:
-                self._order.promote(step)
+            anchored = self._anchor(visit, first, steps, [(row, each.step) for row, each in written])
+            for _, each in written:
+                self._order.promote(each.step)
             if self.items and steps:
-                self._follow(self.items.record(steps), first)
+                self._follow(self.items.record(steps), first, [target for each in judged for target in each.targets])
                 news.results += self.results.write_rows(self.items.ready(final=False))
+            self._try_repeats({urls.split(url).host for url in (task.url, *(step.url for step in steps))})
             if self._quota:
                 reached = (each.scope_id for row, _ in written for each in self._routes.arrivals(row.id))
                 self._quota.pick({*anchored, *reached})
         self.queue.give_back(task, still_queued=all(row.id != first.id for row, _ in written))
         return news
 
-    def _follow(self, targets: list[str], page: _Row) -> None:
+    def _judged(self, visit: Visit, first: _Row) -> list[Judged]:
+        task, judge = visit.task, self._judge
+        if task.is_sitemap:
+            return [_as_sitemap(self._forgiven(step, task)) for step in visit.steps]
+        steps = [self._watch.remembered(step) for step in visit.steps] if self._watch else visit.steps
+        if self.items or first.is_listed or not steps:
+            return list(map(judge.as_given, steps))
+        *before, last = judge.sessions.renamed(steps, visit.start)
+        return [*map(judge.as_given, before), judge.by_its_site(self._forgiven(last, task), task)]
+
+    def _forgiven(self, step: Step, task: Task) -> Step:
+        """An address that we only guessed costs nothing if it fails. Asked for by name, a sitemap has less excuse."""
+        if task.role not in (Role.USUAL_SITEMAP, Role.GUESS) or step.state not in (State.UNREAD, State.MISSING):
+            return step
+        if step.reason == Reason.TOO_LARGE or (step.retry and task.is_sitemap and self._settings.sitemaps):
+            return step
+        return Step(step.url, State.EXCLUDED)
+
+    def _try_repeats(self, hosts: set[str]) -> None:
+        """In the transaction of the host's last page, so that no save has an empty queue and an open family."""
+        repeats = self._judge.repeats
+        for host in hosts & repeats.hosts:
+            for url in repeats.next_tries(host) if self.queue.is_dry(host) else ():
+                self._routes.lift(url)
+
+    def _follow(self, wanted: list[str], page: _Row, targets: list[Target]) -> None:
         """A recipe's links, which are the only ones that a scrape follows."""
         arrivals = self._routes.arrivals(page.id)
         if not arrivals:  # a seed that redirects has its scope at the end of its chain
             scope_id = self._database.one("SELECT scope_id FROM seeds WHERE id = ?", page.route.seed_id)
             arrivals = [Arrival(scope_id, UNLIMITED, 0)]
         url = self._database.one("SELECT url FROM urls WHERE id = ?", page.id)
-        links = [self._routes.target(self._routes.links.get(each) or Link(each)) for each in targets]
+        shown = {target.url: target for target in targets}
+        links = [shown.get(each) or Target(Kind.LINK, each) for each in wanted]
         self._routes.spread(*(Referrer(page.id, url, page.route, each, links, False) for each in arrivals))
 
     def last_results(self) -> list[Result]:
@@ -116,31 +149,29 @@ class Frontier:
         with self._database.whole_or_nothing():
             return self.results.write_rows(self.items.ready(final=True))
 
-    def _anchor(self, visit: Visit, first: _Row, written: list[tuple[_Row, Step]], news: News) -> list[int]:
+    def _anchor(self, visit: Visit, first: _Row, steps: list[Step], written: list[tuple[_Row, Step]]) -> list[int]:
         scope_ids = []
         for row, step in written:
             if row.fresh_seed and row is not first:
                 scope_ids += self.seeding.anchor(row.id, step.url, visit.guarded)
-        if visit.task.seed is not None and visit.steps:
-            for sitemap in visit.unread_sitemaps:
-                self._write(sitemap, first, visit.start, news, is_sitemap=True)
-            scope_ids += self.seeding.anchor(first.id, visit.steps[-1].leads_to, visit.guarded, visit.listed)
+        if visit.task.seed is not None and steps:
+            scope_ids += self.seeding.anchor(first.id, steps[-1].leads_to, visit.guarded, _sitemaps(visit))
         return scope_ids
 
     def _row(self, url: str) -> _Row | None:
         found = self._database.execute(
             "SELECT u.id, u.state, u.hops, u.depth, u.parent_id, u.seed_id, "
             "(SELECT url FROM urls WHERE id = u.parent_id), "
-            "s.url, s.tag, EXISTS (SELECT 1 FROM seeds WHERE url_id = u.id AND final_id IS NULL) "
+            "s.url, s.tag, EXISTS (SELECT 1 FROM seeds WHERE url_id = u.id AND final_id IS NULL), s.url_id IS NULL "
             "FROM urls u JOIN seeds s ON s.id = u.seed_id WHERE u.url = ?",
             (url,),
         ).fetchone()
         return _Row(found[0], found[1], Route(*found[2:6]), *found[6:]) if found else None
 
-    def _write(self, step: Step, first: _Row, start: str, news: News, is_sitemap: bool = False) -> _Row | None:
+    def _write(self, step: Step, first: _Row, start: str, news: News) -> _Row | None:
         row = first if step.url == start else self._row(step.url)
         if row is None:
-            url_id = self.queue.add(step.url, first.route, 0, Verdict(inside=is_sitemap))
+            url_id = self.queue.add(step.url, first.route, 0, Verdict(inside=False))
             row = first._replace(id=url_id, state=State.QUEUED, fresh_seed=False)
         if not self._may_write(step, row, row is first):
             return None
@@ -154,12 +185,11 @@ class Frontier:
             step.via,
             step.title,
         )
-        # Tried again, a sitemap would be read as a page, and its gap would seem closed.
         again = step.retry or step.reason in retries.ALWAYS or (step.reason == Reason.LOGIN and self._gate.signed_in)
         self._database.execute(
             "UPDATE urls SET state = ?, reason = ?, detail = ?, http_status = ?, redirect_to = ?, via = ?, title = ?, "
             "format = ?, admitted = ?, again = ?, reported = 1, held = 0, ended_at = ? WHERE id = ?",
-            (*ending, step.format, step.reason != Reason.SCOPE, again and not is_sitemap, time.time(), row.id),
+            (*ending, step.format, step.reason != Reason.SCOPE, again, time.time(), row.id),
         )
         page = Page(step.url, *ending, row.route.hops, row.parent, row.seed, row.tag)
         news.pages += [page] * (step.state != State.EXCLUDED)
@@ -178,17 +208,17 @@ class Frontier:
                 return False
         return row.state in (State.QUEUED, State.EXCLUDED)
 
-    def _keep_links(self, row: _Row, step: Step, visit: Visit) -> list[Referrer]:
-        targets = list(map(self._routes.target, step.content.links if step.content and not self.items else ()))
-        if step.redirect_to and step.state != State.UNREAD:
-            targets.append(REDIRECT + step.redirect_to)
+    def _keep_links(self, row: _Row, page: Judged, chain: list[Step], start: str) -> list[Referrer]:
+        step, targets = page.step, [] if self.items else list(page.targets)
+        if step.redirect_to and step.state not in (State.UNREAD, State.EXCLUDED):
+            targets.append(Target(Kind.REDIRECT, step.redirect_to))
         # A step on the way may be recorded already as leading elsewhere, such as one that only sets a cookie.
-        if step.url == visit.start:
-            targets += [REDIRECT + each.url for each in visit.steps if each.url not in (step.url, step.redirect_to)]
+        if step.url == start:
+            targets += [Target(Kind.REDIRECT, each.url) for each in chain if each.url not in (start, step.redirect_to)]
         if not targets:
             return []
-        has_hit = bool(step.matches)
-        self._database.put("links", row.id, "\n".join(targets), has_hit)
+        has_hit, self._routes.in_hand[row.id] = bool(step.matches), targets
+        self._database.put("links", row.id, "\n".join(target.line for target in targets), has_hit)
         return [Referrer(row.id, step.url, row.route, each, targets, has_hit) for each in self._routes.arrivals(row.id)]
 
     def traps(self) -> list[Page]:
@@ -196,3 +226,20 @@ class Frontier:
         found = list(results.pages(self._database, "u.state = 'unread' AND u.reported = 0"))
         self._database.execute("UPDATE urls SET reported = 1 WHERE state = 'unread' AND reported = 0")
         return found
+
+
+def _sitemaps(visit: Visit) -> list[Target]:
+    """Those of a seed's site."""
+    if visit.sitemaps is None:
+        return []
+    last = visit.steps[-1]
+    origin, softwares = urls.split(last.leads_to).origin, last.traits.sitemap or ""
+    usual = [f"{origin}/sitemap.xml", *[softwares] * softwares.startswith(f"{origin}/")]
+    roles = dict.fromkeys(usual, Role.USUAL_SITEMAP) | dict.fromkeys(visit.sitemaps, Role.SITEMAP)
+    return [Target(Kind.SITEMAP, url, role=role) for url, role in roles.items()]
+
+
+def _as_sitemap(step: Step) -> Judged:
+    links = step.content.links if step.content else ()
+    nested = [Target(Kind.SITEMAP, link.url, role=Role.SITEMAP) for link in links if link.sign is Sign.SITEMAP]
+    return Judged(step, [*(Target(Kind.LISTED, link.url) for link in links if not link.sign), *nested])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from longinus.gate import Gate
 from longinus.model import Reason
 from longinus.settings import Settings
 from longinus.store.database import Database
@@ -16,12 +17,23 @@ _LIFTED_BY = {
     "render": (Reason.NOT_RENDERED,),
     "scroll": (Reason.SCROLL_LIMIT,),
     "timeout": (Reason.SCROLL_LIMIT,),
+    "views": (Reason.VIEW,),
+    "repeats": (Reason.REPEAT,),
 }
 
 
-def reconsider(database: Database, before: Settings, now: Settings) -> None:
-    """A changed option gives another try to the pages that it may help. A sitemap is no page, and gets none."""
-    sql = "UPDATE urls SET again = 1 WHERE reason = ? AND coalesce(detail, '') NOT LIKE 'a sitemap%'"
+def reconsider(database: Database, gate: Gate, before: Settings, now: Settings) -> None:
+    """A changed option gives another try to the pages that it may help."""
     for name, reasons in _LIFTED_BY.items():
         if getattr(before, name) != getattr(now, name):
-            database.execute_many(sql, ((reason,) for reason in reasons))
+            database.execute_many("UPDATE urls SET again = 1 WHERE reason = ?", ((reason,) for reason in reasons))
+    if before.follow != now.follow:
+        left_out = "SELECT url FROM urls WHERE reason IN ('action', 'logout', 'view', 'repeat')"
+        wanted = [(url,) for (url,) in database.execute(left_out) if gate.follows(url) and not gate.on_url(url)]
+        # One that only a `data-method` link leads to has no arrival yet.
+        database.execute_many(
+            "INSERT INTO arrivals SELECT u.id, a.scope_id, 0, u.hops, 0, 1 FROM urls u "
+            "JOIN arrivals a ON a.url_id = u.parent_id WHERE url = ? AND admitted = 0",
+            wanted,
+        )
+        database.execute_many("UPDATE urls SET again = 1, admitted = 1 WHERE url = ?", wanted)

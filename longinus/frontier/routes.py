@@ -4,25 +4,28 @@ so the pages that a hunt visits do not depend on the order in which it meets the
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from longinus import urls
 from longinus.frontier.order import Order
 from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
+from longinus.frontier.targets import Kind, Target, targets_in
 from longinus.gate import Gate
-from longinus.model import Gap, Link, Reason, Sign, State
+from longinus.model import Gap, Reason, State
 from longinus.settings import Settings
 from longinus.store.database import Database
+from longinus.task import Role
 from longinus.web.cookies import same_registration
 
-LINK, NOFOLLOW, EMBEDDED, REDIRECT = "l", "n", "e", "r"
-ACTS, SIGNS_OUT, POSTS = "a", "o", "p"
-_SHOWN = {ACTS: Reason.ACTION, SIGNS_OUT: Reason.LOGOUT, POSTS: Reason.ACTION}
 MOST_VARIANTS = 10_000
+MOST_SITEMAPS, MOST_NESTING = 1000, 5
 _REMEMBERED = 100_000
 # Of several routes' refusals, the first of these stands.
 _NEAREST_FIRST = (Reason.TRAP, Reason.ACTION, Reason.LOGOUT, Reason.NOFOLLOW, Reason.DEPTH, Reason.SCOPE)
+_SHOWN_HARM = {Kind.ACTS: Reason.ACTION, Kind.SIGNS_OUT: Reason.LOGOUT, Kind.POSTS: Reason.ACTION}
+_LEFT_OUT = {Kind.VIEW: Reason.VIEW, Kind.REPEAT: Reason.REPEAT}
+# A plain link from elsewhere shows that an address is no repeat, and a sitemap that it is no view either.
+_LIFTS = {Kind.LINK: (Reason.REPEAT,), Kind.EMBEDDED: (Reason.REPEAT,), Kind.LISTED: (Reason.REPEAT, Reason.VIEW)}
 
 
 class Arrival(NamedTuple):
@@ -40,7 +43,7 @@ class Referrer(NamedTuple):
     url: str
     route: Route
     arrival: Arrival
-    targets: list[str]
+    targets: list[Target]
     has_hit: bool
 
 
@@ -57,102 +60,139 @@ class Routes:
     def __init__(self, database: Database, queue: Queue, gate: Gate, order: Order, settings: Settings) -> None:
         self._database, self._queue, self._gate, self._order, self._settings = database, queue, gate, order, settings
         self._offered: dict[tuple[str, int], Arrival] = {}  # most links are in every page's menu: they need no SQL
+        self.settled: set[str] = set()  # some of the URLs of which `is_settled` is true
         self._work: deque[Referrer] = deque()
-        self.links: Mapping[str, Link] = {}  # of the visit in hand
+        self.in_hand: dict[
+            int, list[Target]
+        ] = {}  # the links of the visit that is being recorded, with all their notes
         self.counts_variants = True
-
-    def target(self, link: Link) -> str:
-        """A link as the table `links` has it: a letter for its kind, and its URL."""
-        if link.embedded:
-            return EMBEDDED + link.url
-        if link.sign is Sign.POSTS:
-            return POSTS + link.url
-        if reason := self._gate.harm.by_label(link.label) or (link.sign is Sign.ACTS and Reason.ACTION):
-            return (SIGNS_OUT if reason == Reason.LOGOUT else ACTS) + link.url
-        return (NOFOLLOW if link.nofollow and self._settings.nofollow else LINK) + link.url
 
     def arrivals(self, url_id: int) -> list[Arrival]:
         sql = "SELECT scope_id, links_left, hops, embedded, picked FROM arrivals WHERE url_id = ?"
         return list(map(Arrival._make, self._database.execute(sql, (url_id,)).fetchall()))
+
+    def is_settled(self, url: str) -> bool:
+        """Whether the URL is known, and no other link could change what becomes of it."""
+        sql = "SELECT 1 FROM urls WHERE url = ? AND admitted = 1 AND coalesce(reason, '') != 'repeat'"
+        if url not in self.settled and self._database.one(sql, url):
+            self.settled.add(url)
+        return url in self.settled
 
     def spread(self, *referrers: Referrer) -> None:
         self._work.extend(referrers)
         while self._work:
             self._offer_links(self._work.popleft())
 
-    def arrive(self, url: str, arrival: Arrival, route: Route) -> None:
+    def arrive(self, target: Target, arrival: Arrival, route: Route) -> None:
         """An arrival that comes by no link: a seed's, or that of a page in a list."""
-        self._offer(url, arrival, route)
+        self._offer(target, arrival, route)
         self.spread()
+
+    def lift(self, url: str) -> None:
+        """Queues a URL that was left out as a view or a repeat."""
+        self._queue.requeue(url, self._too_many_variants(url))
 
     def _offer_links(self, page: Referrer) -> None:
         scope_id, left, hops, _, picked = page.arrival
         if not picked:
             return
-        inside = self._gate.inside(page.url, self._queue.scopes[scope_id])
-        bonus, depth = self._settings.bonus, self._settings.depth
+        scope = self._queue.scopes[scope_id]
+        inside = self._gate.inside(page.url, scope)
+        bonus, depth, quota = self._settings.bonus, self._settings.depth, self._settings.max_pages_per_seed
         if left != UNLIMITED:
             if page.has_hit and inside:
                 left = max(left, min(left + bonus, (left if depth is None else depth) + bonus))
             left -= 1
-        linked = Arrival(scope_id, left, hops + 1, False, not self._settings.max_pages_per_seed)
+        linked = Arrival(scope_id, left, hops + 1, False, not quota)
         for target in page.targets:
-            kind, url = target[0], target[1:]
-            if kind == REDIRECT:
-                self._offer(url, page.arrival, page.route)
-            elif kind == EMBEDDED:
-                self._offer(url, linked._replace(embedded=True), page)
-            elif inside:
-                self._offer(url, linked, page, kind)
+            if target.kind is Kind.LINK:
+                earlier = self._offered.get((target.url, scope_id))
+                if inside and (not earlier or _improves(linked, earlier)):
+                    self._offer(target, linked, page)
+            elif target.kind is Kind.REDIRECT:
+                self._offer(target, page.arrival, page.route)
+            elif target.kind is Kind.EMBEDDED:
+                self._offer(target, linked._replace(embedded=True), page)
+            elif target.kind is Kind.SITEMAP or (target.kind is Kind.LISTED and self._gate.inside(target.url, scope)):
+                self._offer_listed(target, page)
+            elif inside and target.kind is not Kind.LISTED:
+                self._offer(target, linked, page)
 
-    def _offer(self, url: str, arrival: Arrival, came: Route | Referrer, kind: str = LINK) -> None:
-        danger = self._gate.acts(url, _SHOWN[kind]) if kind in _SHOWN else None
+    def _offer_listed(self, target: Target, sitemap: Referrer) -> None:
+        """What a sitemap lists has its seed's whole depth, and its seed as its parent."""
+        settings, nesting = self._settings, sitemap.route.hops + 1
+        # A seed that may read only some pages picks those that its links lead to first, unless sitemaps were asked for.
+        hops = min(100, settings.max_hops // 2) if settings.max_pages_per_seed and not settings.sitemaps else 1
+        arrival = sitemap.arrival._replace(hops=hops, picked=not settings.max_pages_per_seed)
+        hops = nesting if target.kind is Kind.SITEMAP else 1
+        self._offer(target, arrival, sitemap.route._replace(hops=hops, depth=1))
+
+    def _offer(self, target: Target, arrival: Arrival, came: Route | Referrer) -> None:
+        kind, url = target.kind, target.url
+        harm = self._gate.acts(url, _SHOWN_HARM[kind]) if kind in _SHOWN_HARM else None
         earlier = self._offered.get((url, arrival.scope_id))
-        if earlier and not danger and not _improves(arrival, earlier):
+        if earlier and not harm and kind is not Kind.LISTED and not _improves(arrival, earlier):
             return
-        if len(self._offered) > _REMEMBERED:
+        if len(self._offered) + len(self.settled) > _REMEMBERED:
             self._offered.clear()
-        if kind not in (NOFOLLOW, POSTS):
+            self.settled.clear()
+        if kind in (Kind.LINK, Kind.EMBEDDED, Kind.VIEW, Kind.LISTED):
             self._offered[url, arrival.scope_id] = arrival
 
         route = came if isinstance(came, Route) else _onward(came, url)
-        scope = self._queue.scopes[arrival.scope_id]
-        off_route = self._gate.on_route(url, scope, arrival.left, arrival.hops, arrival.embedded)
-        off_route = off_route or (Gap(Reason.NOFOLLOW, "") if kind == NOFOLLOW else None)
-        if kind == POSTS:  # a plain link may lead to a page at the same address. Any other sign counts for good.
-            off_route, danger = off_route or danger, None
-        danger = None if off_route and off_route.reason == Reason.SCOPE else danger
-        verdict = Verdict(
-            danger or off_route, bool(danger) or not off_route, self._gate.inside(url, scope), not arrival.picked
-        )
+        verdict = self._verdict(target, arrival, harm)
+        if verdict.admitted and kind is Kind.LINK:
+            self.settled.add(url)
         sql = "SELECT id, state, reason, admitted, inside, held FROM urls WHERE url = ?"
         if known := self._database.execute(sql, (url,)).fetchone():
-            self._reconsider(url, _Known(*known), arrival, route, verdict)
+            self._reconsider(target, _Known(*known), arrival, route, verdict)
             return
-        verdict = verdict if verdict.refusal else verdict._replace(refusal=self._refusal(url))
-        label = self.links[url].label if url in self.links else ""
-        url_id = self._queue.add(url, route, self._order.rank(url, label, route), verdict)
+        verdict = verdict if verdict.refusal else verdict._replace(refusal=self._refusal(target, route))
+        url_id = self._queue.add(url, route, self._order.rank(target, route), verdict, target)
         if not verdict.refusal or verdict.admitted:
             self._keep(url_id, arrival)
 
-    def _reconsider(self, url: str, known: _Known, arrival: Arrival, route: Route, verdict: Verdict) -> None:
+    def _verdict(self, target: Target, arrival: Arrival, harm: Gap | None) -> Verdict:
+        """What this one link to the URL allows."""
+        if target.kind is Kind.SITEMAP:
+            return Verdict(held=not arrival.picked)
+        scope = self._queue.scopes[arrival.scope_id]
+        off_route = self._gate.on_route(target.url, scope, arrival.left, arrival.hops, arrival.embedded)
+        off_route = off_route or (Gap(Reason.NOFOLLOW, "") if target.kind is Kind.NOFOLLOW else None)
+        if target.kind is Kind.POSTS:  # any other sign of harm counts for good
+            off_route, harm = off_route or harm, None
+        harm = None if off_route and off_route.reason == Reason.SCOPE else harm
+        inside = self._gate.inside(target.url, scope)
+        return Verdict(harm or off_route, bool(harm) or not off_route, inside, not arrival.picked)
+
+    def _reconsider(self, target: Target, known: _Known, arrival: Arrival, route: Route, verdict: Verdict) -> None:
+        url = target.url
         if verdict.inside and not known.inside:
             self._database.execute("UPDATE urls SET inside = 1 WHERE id = ?", (known.id,))
         if verdict.refusal and verdict.admitted:
             is_seed = self._database.one("SELECT 1 FROM seeds WHERE url_id = ?", known.id)
-            if not is_seed and (known.state == State.QUEUED or not known.admitted):
+            waits = known.state == State.QUEUED or known.reason == Reason.REPEAT or not known.admitted
+            if waits and not is_seed:
                 self._queue.reopen(known.id, url, route, verdict)
         elif verdict.refusal:
             if not known.admitted and _NEAREST_FIRST.index(verdict.refusal.reason) < _NEAREST_FIRST.index(known.reason):
                 self._queue.reopen(known.id, url, route, verdict)
-        elif best := self._improved(known.id, arrival):
-            self._keep(known.id, best)
-            if not known.admitted:
-                self._queue.reopen(known.id, url, route, verdict._replace(refusal=self._refusal(url)))
-            elif known.state != State.QUEUED:
-                self._replay(known.id, url, best)
-            elif known.held and best.picked:
-                self._queue.release(known.id, url)
+        else:
+            if known.reason in _LIFTS.get(target.kind, ()):
+                self.lift(url)
+            self._arrive_again(target, known, arrival, route, verdict)
+
+    def _arrive_again(self, target: Target, known: _Known, arrival: Arrival, route: Route, verdict: Verdict) -> None:
+        if not (best := self._improved(known.id, arrival)):
+            return
+        self._keep(known.id, best)
+        if not known.admitted:
+            self._queue.reopen(known.id, target.url, route, verdict._replace(refusal=self._refusal(target, route)))
+            return
+        if known.held and best.picked:
+            self._queue.release(known.id, target.url)
+        if known.state != State.QUEUED:
+            self._replay(known.id, target.url, best)
 
     def _improved(self, url_id: int, arrival: Arrival) -> Arrival | None:
         """The best of this arrival and the scope's earlier one, unless that is no better than before."""
@@ -173,20 +213,32 @@ class Routes:
             "SELECT targets, has_hit, hops, depth, parent_id, seed_id FROM links JOIN urls ON id = url_id WHERE id = ?"
         )
         for targets, has_hit, *route in self._database.execute(sql, (url_id,)).fetchall():
-            self._work.append(Referrer(url_id, url, Route(*route), arrival, targets.split("\n"), has_hit))
+            links = self.in_hand.get(url_id) or targets_in(targets)
+            self._work.append(Referrer(url_id, url, Route(*route), arrival, links, has_hit))
 
-    def _refusal(self, url: str) -> Gap | None:
-        if refusal := self._gate.on_url(url):
+    def _refusal(self, target: Target, route: Route) -> Gap | None:
+        """Of a URL whose route is in order."""
+        if target.kind is Kind.SITEMAP:
+            count = self._count(f"{route.seed_id} sitemaps") if target.role is not Role.USUAL_SITEMAP else 0
+            past_limits = count > MOST_SITEMAPS or route.hops > MOST_NESTING
+            too_many = Gap(Reason.TOO_LARGE, "a sitemap: it is past the limits on a site's sitemaps")
+            return too_many if past_limits else self._gate.acts(target.url)
+        if refusal := self._gate.on_url(target.url):
             return refusal
+        if target.kind in _LEFT_OUT:
+            return Gap(_LEFT_OUT[target.kind], target.pattern)
+        return self._too_many_variants(target.url)
+
+    def _too_many_variants(self, url: str) -> Gap | None:
         parts = urls.split(url)
-        if not (parts.query and self.counts_variants):
-            return None
-        path = parts.site + parts.path
-        count = (self._database.one("SELECT count FROM variants WHERE path = ?", path) or 0) + 1
-        self._database.put("variants", path, count)
-        if count > MOST_VARIANTS:
+        if parts.query and self.counts_variants and self._count(parts.site + parts.path) > MOST_VARIANTS:
             return Gap(Reason.TRAP, f"its path has more than {MOST_VARIANTS:,} variants of its query")
         return None
+
+    def _count(self, kind: str) -> int:
+        count: int = (self._database.one("SELECT count FROM variants WHERE path = ?", kind) or 0) + 1
+        self._database.put("variants", kind, count)
+        return count
 
 
 def _onward(page: Referrer, url: str) -> Route:

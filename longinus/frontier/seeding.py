@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from longinus import urls
 from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
 from longinus.frontier.routes import Arrival, Routes
+from longinus.frontier.targets import Kind, Target
 from longinus.gate import Gate, scope_of
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
@@ -40,7 +41,9 @@ class Seeding:
             return
         scope_id = self._queue.scope_id(scope._replace(seed_id=seed_id))
         self._database.execute("UPDATE seeds SET scope_id = ? WHERE id = ?", (scope_id, seed_id))
-        self._list(pages, scope_id, self._left(seed), Route(0, 0, None, seed_id))
+        arrival = Arrival(scope_id, self._left(seed), 0, picked=not self._settings.max_pages_per_seed)
+        for url in pages:
+            self._routes.arrive(Target(Kind.GIVEN, url), arrival, Route(0, 0, None, seed_id))
 
     def leave_out(self, pages: Iterable[str]) -> None:
         for url in pages:
@@ -61,11 +64,6 @@ class Seeding:
     def _left(self, seed: Seed) -> int:
         return next(each for each in (seed.depth, self._settings.depth, UNLIMITED) if each is not None)
 
-    def _list(self, pages: Iterable[str], scope_id: int, left: int, route: Route) -> None:
-        arrival = Arrival(scope_id, left, route.hops, picked=not self._settings.max_pages_per_seed)
-        for url in pages:
-            self._routes.arrive(url, arrival, route)
-
     def respell(self, visit: Visit) -> None:
         """A bare seed answered in another form, which takes the place of our guess."""
         guess, execute = visit.task.id, self._database.execute
@@ -75,7 +73,7 @@ class Seeding:
         execute("DELETE FROM arrivals WHERE url_id = ? AND hops = 0", (guess,))
         execute("DELETE FROM urls WHERE id = ? AND NOT EXISTS (SELECT 1 FROM arrivals WHERE url_id = id)", (guess,))
 
-    def anchor(self, url_id: int, final: str, guarded: bool, listed: Iterable[str] = ()) -> list[int]:
+    def anchor(self, url_id: int, final: str, guarded: bool, sitemaps: Iterable[Target] = ()) -> list[int]:
         """Gives the seeds at a URL the scope of where its redirects ended, and sets out from there."""
         settings, scope_ids = self._settings, []
         scope = scope_of(final, guarded, settings.strategy)
@@ -88,10 +86,11 @@ class Seeding:
             if urls.split(url).site != scope.site:
                 log.warning("%s has moved to another site, so the hunt goes on at %s", url, final)
             scope_ids.append(scope_id := self._queue.scope_id(scope._replace(seed_id=seed_id if apart else 0)))
-            self._routes.arrive(final, Arrival(scope_id, left, 0), Route(0, 0, None, seed_id))
+            self._routes.arrive(Target(Kind.GIVEN, final), Arrival(scope_id, left, 0), Route(0, 0, None, seed_id))
             final_id = self._queue.id_of(final)
             self._database.execute(
                 "UPDATE seeds SET final_id = ?, scope_id = ? WHERE id = ?", (final_id, scope_id, seed_id)
             )
-            self._list(listed, scope_id, left, Route(1, 1, final_id, seed_id))
+            for sitemap in sitemaps if settings.reads_sitemaps(limited=left != UNLIMITED) else ():
+                self._routes.arrive(sitemap, Arrival(scope_id, left, 0), Route(0, 0, final_id, seed_id))
         return scope_ids

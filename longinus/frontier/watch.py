@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from longinus.model import Content, Link, Match, Row, Sign, State, hit_id
+from longinus.model import Content, Link, Match, Row, Sign, State, Traits, hit_id
 from longinus.query.fold import fold
 from longinus.query.keywords import Keyword
 from longinus.query.snippets import SNIPPETS
@@ -23,7 +23,20 @@ def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: 
     untold = database.execute("SELECT url, keyword FROM hits JOIN urls ON id = url_id WHERE delivered = 0").fetchall()
     forget = "DELETE FROM passages WHERE url = ? AND keyword = ? AND round = ?"
     database.execute_many(forget, ((url, keywords[keyword].text, number) for url, keyword in untold))
-    tables = ["scopes", "seeds", "urls", "arrivals", "links", "texts", "hits", "variants"]
+    tables = [
+        "scopes",
+        "seeds",
+        "urls",
+        "arrivals",
+        "links",
+        "texts",
+        "hits",
+        "variants",
+        "blocks",
+        "twins",
+        "members",
+        "pools",
+    ]
     for table in tables if same_settings else [*tables, "watched"]:
         database.execute(f"DELETE FROM {table}")
     database.set("round", number + 1)
@@ -54,11 +67,27 @@ class Watch:
                 for keyword, times, snippets, marks in matches
             )
             return replace(
-                step, title=title, content=content, matches=found, format=rest[0], html=rest[1], pieces=rest[2]
+                step,
+                title=title,
+                content=content,
+                matches=found,
+                format=rest[0],
+                html=rest[1],
+                pieces=rest[2],
+                traits=Traits(*rest[3]),
             )
         if step.validators and step.content:
             html = step.html if step.pieces else None
-            reading = (step.title, step.content.text, step.content.links, step.matches, step.format, html, step.pieces)
+            reading = (
+                step.title,
+                step.content.text,
+                step.content.links,
+                step.matches,
+                step.format,
+                html,
+                step.pieces,
+                step.traits,
+            )
             database.put("watched", step.url, json.dumps(step.validators), json.dumps(reading))
         elif step.state != State.UNREAD:
             database.execute("DELETE FROM watched WHERE url = ?", (step.url,))

@@ -8,16 +8,9 @@ from collections.abc import Sequence
 from longinus.model import Page, Reason, State
 from longinus.report.findings import Depth, Findings
 from longinus.report.markup import address, listing, text
-from longinus.report.verdict import counted
+from longinus.report.verdict import counted, left_out_kinds
 
 WHY = {
-    Reason.SCOPE: "outside the part of the web that was searched",
-    Reason.DEPTH: "too many links from the start",
-    Reason.FILTER: "refused by a filter",
-    Reason.NOFOLLOW: "marked as not to be followed",
-    Reason.MEDIA: "pictures, video, archives or programs",
-    Reason.LOGOUT: "would have signed out",
-    Reason.ACTION: "might have changed something on the site",
     Reason.TIMEOUT: "time ran out",
     Reason.PENDING: "still waiting for data",
     Reason.RESOURCE: "a script or its data failed to load",
@@ -62,9 +55,16 @@ def gaps(findings: Findings) -> str:
 
 
 def left_out(findings: Findings) -> str:
-    return "<br>".join(
-        f"{counted(count, 'link')}: {text(_why(Reason(reason)))}" for reason, count in findings.excluded.items()
-    )
+    """The examples are no links, since some of them act."""
+    summary, shown = findings.summary, ""
+    for reason, words in left_out_kinds(summary).items():
+        examples = (
+            f"<li>{each['count']:,} like <code>{text(each['example'][:300])}</code></li>"
+            for each in summary.left_out
+            if each["reason"] == reason
+        )
+        shown += f"<details><summary>{text(words)}</summary>{listing(examples, 20, 'plain')}</details>"
+    return shown and f'<section id="left-out" class="card"><h2>Left out on purpose</h2>{shown}</section>'
 
 
 def _why(reason: Reason | None) -> str:

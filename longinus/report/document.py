@@ -40,7 +40,7 @@ def document(findings: Findings) -> str:
 <header><p class="brand"><span>Longinus report</span> {_time(findings.ended_at)}</p><h1>{title}</h1>
 <p class="where">{_some([address(seed) for seed in findings.seeds[:_NAMED]], len(findings.seeds))}</p></header>
 <main>{_verdict(findings)}
-{coverage.gaps(findings)}
+{coverage.gaps(findings)}{coverage.left_out(findings)}
 <div class="pair">{evidence.keyword_list(findings)}{chart}</div>
 {evidence.results(findings)}</main>
 {_method(findings)}
@@ -113,7 +113,10 @@ def _headline(findings: Findings) -> str:
 def _caveat(findings: Findings) -> str:
     summary = findings.summary
     if summary.complete:
-        return "Every page in scope was read." + " Some on other sites were not." * bool(summary.problems)
+        return (
+            f"Every page in scope was read{', but for those left out on purpose' * bool(summary.left_out)}."
+            + " Some on other sites were not." * bool(summary.problems)
+        )
     reasons = []
     if queued := summary.pages["queued"]:
         reasons.append(f"The hunt is still running or was stopped, with {counted(queued, 'page')} to go.")
@@ -130,7 +133,6 @@ def _method(findings: Findings) -> str:
     facts = {
         "Started from": listing((f"<li>{address(seed)}</li>" for seed in findings.seeds), 5, "plain"),
         "Options": " ".join(f"<code>{text(option)}</code>" for option in _options(findings.settings)),
-        "Left out": coverage.left_out(findings),
         "Time taken": f"{findings.summary.seconds:,.1f} s",
     }
     shown = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)
@@ -146,7 +148,10 @@ def _options(settings: Settings) -> list[str]:
     shown = [f"--strategy {strategy}"]
     for name, option in OPTIONS.items():
         value = getattr(settings, name)
-        if option.life == "hunt" and name != "strategy" and value != getattr(DEFAULTS, name):
+        bears = option.life == "hunt" or name in ("follow", "views", "repeats")
+        if name == "sitemaps" and value is False:
+            shown.append("--no-sitemaps")
+        elif bears and name != "strategy" and value != getattr(DEFAULTS, name):
             values = value if isinstance(value, tuple) else (value,)
             shown += [flag(name) if isinstance(each, bool) else f"{flag(name)} {cell(each)}" for each in values]
     return shown

@@ -44,7 +44,6 @@ class Findings:
     ended_at: float | None
     lost_seeds: list[Page]
     missing: list[Page]
-    excluded: dict[str, int]  # by reason
     depths: list[Depth]
     hits: dict[str, list[Hit]]  # for every keyword
     routes: dict[str, list[Stop | None]]  # from the seed to each hit's parent. None stands for pages left out.
@@ -68,7 +67,6 @@ def gather(
                 hits.setdefault(hit.keyword, []).append(hit)
     lost_seeds = results.lost_seeds(database)
     lost = {page.url for page in lost_seeds}
-    excluded = "SELECT reason, count(*) FROM urls WHERE state = 'excluded' GROUP BY reason ORDER BY 2 DESC"
     return Findings(
         settings=settings,
         summary=summary,
@@ -77,7 +75,6 @@ def gather(
         ended_at=database.one("SELECT max(ended_at) FROM urls"),
         lost_seeds=lost_seeds,
         missing=[page for page in results.pages(database, "u.state = 'missing'") if page.url not in lost],
-        excluded=dict(database.execute(excluded)),
         depths=_depths(database),
         hits=hits,
         routes=_routes(database, [hit for each in hits.values() for hit in each]),

@@ -19,6 +19,7 @@ from longinus.rules.words import listed, split
 _ANTI_FORGERY = re.compile(r".*[cx]srf.*|.+nonce|[\da-f]{32}")  # the last is Joomla's, whose name is the secret
 _SECRET = re.compile(r"(?=.*(?:\d|[a-z][A-Z]))[\w,=]{10,}", re.ASCII)
 _OPENS_AN_EDITOR = re.compile(r"\w+-new\.php|customize\.php|site-editor\.php")
+_MAY_ACT = re.compile(r"\?|cart|key|tok|srf|nonce", re.I)  # for anyone: this spares most addresses a closer look
 _SESSION_LINKS = 5  # that must share a plain token before it is taken for a session id
 
 
@@ -34,6 +35,8 @@ class Harm:
         return cls(signed_in, frozenset(filter(None, map(_administration_area, seeds))) if signed_in else frozenset())
 
     def by_address(self, url: str) -> Gap | None:
+        if not self.signed_in and not _MAY_ACT.search(url):
+            return None
         if self.signed_in and (sign := _command_in_address(url, Reason.LOGOUT)):
             return Gap(Reason.LOGOUT, re.escape(sign))
         area = _administration_area(url) if self.signed_in else None

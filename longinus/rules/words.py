@@ -28,6 +28,12 @@ def listed(table: str, *names: str) -> frozenset[str]:
     return frozenset(word for name in names for word in data("words")[table][name].split())
 
 
+@cache
+def phrases(table: str, name: str) -> re.Pattern[str]:
+    """A list of `words.toml` that has a regular expression on each line."""
+    return re.compile("|".join(data("words")[table][name].strip().split("\n")), re.I)
+
+
 def split(text: str) -> list[str]:
     """In lower case: "markAs-read" gives mark, as and read."""
     return _WORD.findall(_HUMP.sub(" ", text).lower())

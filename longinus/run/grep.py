@@ -12,7 +12,7 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 
 from longinus.extract.lens import is_plain, searched_text
-from longinus.frontier.routes import REDIRECT
+from longinus.frontier.targets import Kind, targets_in
 from longinus.model import Content, Gap, Hit, Link, Piece
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
@@ -119,7 +119,7 @@ def _do_without_html(database: Database, settings: Settings) -> None:
 def _through_lens(database: Database, url_id: int, text: str, settings: Settings) -> str | None:
     url, html, kept, targets = database.execute(_KEPT, (url_id,)).fetchone()
     if html is None:
-        links = tuple(Link(line[1:]) for line in (targets or "").split("\n") if line and line[0] != REDIRECT)
+        links = tuple(Link(each.url) for each in targets_in(targets or "") if each.kind is not Kind.REDIRECT)
         pieces, others = [], [Content(text=text, links=links)]
     else:
         try:

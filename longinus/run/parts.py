@@ -59,7 +59,6 @@ def assemble(
     typed = [seed.url for seed in plan.start.seeds]
     if existing and plan.resuming:
         typed += [url for (url,) in existing.execute("SELECT given FROM seeds WHERE origin != ?", (Origin.SEARCH,))]
-        reconsider(existing, kept.Kept.read(existing).settings, settings)
     elif existing:
         _next_round(plan, existing)
     client = stack.enter_context(closing(Client(settings, Jar(), credentials(settings, typed))))
@@ -68,6 +67,8 @@ def assemble(
 
         sign_in = log_in(settings.login, settings, client, sign_in)
     gate = Gate(settings, refuses, Harm.of(client.signed_in, typed))
+    if existing and plan.resuming:
+        reconsider(existing, gate, kept.Kept.read(existing).settings, settings)
     sources = open_sources(plan, typed, client, stopped)
     if sources.archive:
         stack.callback(sources.archive.close)

@@ -26,7 +26,7 @@ else:
 
 # They are about keywords, or choose pages and links, which is the recipe's job.
 _NOT_FOR_A_SCRAPE = """keyword keywords_file query regex word case_sensitive ignore_accents unless look_in within
-without bonus nofollow strip_query drop_param offsite_documents seeds sitemaps base from_warc from_common_crawl
+without bonus nofollow strip_query drop_param offsite_documents seeds views repeats base from_warc from_common_crawl
 max_hits pages_without by watch screenshots""".split()
 _PASSWORD = re.compile(r"^([^:]*:[/\\\s]*)[^/\\?#]*@")
 
@@ -36,6 +36,9 @@ def scrape_plan(recipe: str | os.PathLike[str] | Mapping[str, Any], settings: Se
     for name in _NOT_FOR_A_SCRAPE:
         if getattr(settings, name) != getattr(DEFAULTS, name):
             raise ValueError(f"{flag(name)} is for hunts, not for a scrape. Leave it out.")
+    if settings.sitemaps:
+        raise ValueError("--sitemaps is for hunts, not for a scrape. Leave it out.")
+    settings = replace(settings, sitemaps=False)
     table = _read(os.fspath(recipe)) if isinstance(recipe, str | os.PathLike) else recipe
     seeds = tuple(map(Seed, parse_recipe(table).pages))
     # Only the recipe's own links are followed, so they need no fence but the guard on private addresses.

@@ -34,12 +34,21 @@ VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM lines WHERE job = ?1), ?2,
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 
 
+class LeftOut(BaseModel):
+    reason: str
+    pattern: str = Field(description="a regular expression for these addresses")
+    count: int
+    example: str
+    flag: str | None = Field(description="it names the option that reads them")
+
+
 class Summary(BaseModel):
     hits: int
     pages: dict[str, int] = Field(description="how many URLs ended in each state")
     reasons: dict[str, int]
     complete: bool = Field(description="only if this is true does no hit mean that the words are not there")
     seconds: float
+    left_out: list[LeftOut] = Field(default=[], description="on purpose; it does not spoil `complete`")
 
 
 class Problem(BaseModel):

@@ -15,7 +15,7 @@ _WORDS = "query regex word case_sensitive ignore_accents unless".split()
 _MATCHING = [*_WORDS, *"look_in within without".split()]
 _FOLLOWING = (
     "depth bonus strategy max_hops nofollow strip_query drop_param order offsite_documents sitemaps search_results "
-    "max_pages_per_seed max_hits"
+    "views repeats max_pages_per_seed max_hits"
 ).split()
 _READING = (
     "include exclude follow robots render wait scroll click wait_for timeout max_size user_agent "
@@ -72,7 +72,7 @@ class Options(BaseModel):
 
 def _field(name: str, hint: Any) -> tuple[Any, Any]:
     option, default = OPTIONS[name], getattr(DEFAULTS, name)
-    kind: Any = bool if hint is bool else Text
+    kind: Any = bool if hint in (bool, bool | None) else Text
     if name in _CHOICES:
         kind = Literal[_CHOICES[name]]
     elif hint in (int, float, int | None, float | None):

@@ -13,7 +13,7 @@ from longinus.model import PASSING, LonginusError, Page, Row, State, Summary
 from longinus.report.document import document
 from longinus.report.findings import gather
 from longinus.report.lines import printable
-from longinus.report.verdict import counted, why_incomplete
+from longinus.report.verdict import counted, what_was_left_out, why_incomplete
 from longinus.run.grep import regrep
 from longinus.run.plan import keywords_of
 from longinus.server.jobs import Job, Jobs, Problem, Standing
@@ -72,7 +72,7 @@ def _standing(found: str, summary: Summary, lost: Sequence[Page], state: str) ->
     return Standing.model_validate(
         {
             "summary": summary.as_dict(),
-            "verdict": f"{found} in {read} read. {verdict}",
+            "verdict": f"{found} in {read} read. {verdict} {what_was_left_out(summary)}".rstrip(),
             "problems": [_problem(page) for page in shown],
         }
     )

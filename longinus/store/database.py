@@ -17,7 +17,7 @@ from typing import Any, Protocol
 from longinus.model import LonginusError
 from longinus.store.place import Place, in_use
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Rows(Protocol):

@@ -10,6 +10,7 @@ from typing import Any
 from longinus.model import Hit, Page, Reason, State, Strategy, Summary
 from longinus.query.keywords import Keyword
 from longinus.store.database import Database
+from longinus.store.left_out import left_out
 from longinus.task import Origin
 
 _ROUTE = "u.hops, parent.url, seeds.url, seeds.tag"
@@ -47,6 +48,8 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
     spoiled = bool(database.get("flaw") or database.get("lost_rows"))
     counts = database.execute("SELECT state, reason, inside, count(*) FROM urls GROUP BY state, reason, inside")
     for state, reason, inside, count in counts:
+        if state == State.EXCLUDED and not reason:  # a sitemap
+            continue
         states[state] += count
         reasons[reason] += count
         if state in (State.PARTIAL, State.UNREAD, State.QUEUED):
@@ -59,6 +62,7 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
         complete=states["read"] > 0 and not spoiled and (all_hits or not hits[0]) and not lost_seeds(database),
         seconds=round(seconds, 2),
         problems=list(pages(database, "u.state IN ('partial', 'unread')")),
+        left_out=left_out(database),
     )
 
 

@@ -1,4 +1,4 @@
--- With items.sql and pages.sql, the save format. A change needs a new FORMAT in database.py, and migrations.
+-- With sites.sql, items.sql and pages.sql, the save format. A change needs a new FORMAT in database.py, and migrations.
 
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);  -- values are JSON
 
@@ -33,8 +33,8 @@ CREATE TABLE urls (
     url TEXT NOT NULL UNIQUE,
     host TEXT NOT NULL,
     state TEXT NOT NULL,
-    reason TEXT,
-    detail TEXT,
+    reason TEXT,  -- NULL also for a sitemap that was read, which is `excluded` and counted nowhere
+    detail TEXT,  -- if it is excluded, a regular expression for the addresses of its kind
     http_status INTEGER,
     redirect_to TEXT,
     via TEXT,
@@ -51,7 +51,10 @@ CREATE TABLE urls (
     again INTEGER NOT NULL DEFAULT 0,  -- a resumed hunt tries it again
     reported INTEGER NOT NULL DEFAULT 0,
     found_at REAL NOT NULL,
-    ended_at REAL
+    ended_at REAL,
+    address TEXT,  -- to request, if its name lacks a session id
+    role TEXT,  -- what it is, or may prove to be, if not a plain page: see task.py
+    signs INTEGER NOT NULL DEFAULT 0  -- the weight of those that it is a view
 );
 CREATE INDEX queue ON urls (host, rank, id) WHERE state = 'queued' AND held = 0;
 
@@ -66,7 +69,7 @@ CREATE TABLE arrivals (
     PRIMARY KEY (url_id, scope_id)
 ) WITHOUT ROWID;
 
--- One a line: a letter for the kind of link, as frontier/routes.py names them, and then the URL.
+-- One a line: a letter for the kind of link, as frontier/targets.py names them, and then the URL.
 CREATE TABLE links (url_id INTEGER PRIMARY KEY, targets TEXT NOT NULL, has_hit INTEGER NOT NULL);
 
 -- `html` and `pieces` only under --keep-html. `pieces` is JSON: the markup of frames, and of what came and went.
@@ -85,7 +88,7 @@ CREATE TABLE hits (
 -- Items and lost hits, until they are delivered. `line` is JSON.
 CREATE TABLE untold (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, line TEXT NOT NULL);
 
-CREATE TABLE variants (path TEXT PRIMARY KEY, count INTEGER NOT NULL);  -- of its query
+CREATE TABLE variants (path TEXT PRIMARY KEY, count INTEGER NOT NULL);  -- of its query, or of a seed's sitemaps
 
 -- What a watch keeps from one round to the next. `validators` and `reading` are JSON.
 CREATE TABLE watched (url TEXT PRIMARY KEY, validators TEXT NOT NULL, reading TEXT NOT NULL);

@@ -12,12 +12,11 @@ from typing import Any
 
 from longinus.model import LonginusError
 from longinus.store.database import FORMAT, Database, Rows, check_format, damaged, explained, statements
+from longinus.store.migrations import migrate
 from longinus.store.place import refuse_existing
 
 _APPLICATION = 0x4C4E4753
 _CHECKED_WHOLE_UP_TO = 200 * 2**20  # bytes. In a larger file, damage is found when it is met.
-# What brings a save of each format to the next.
-_MIGRATIONS = {1: lambda: [*statements("pages.sql"), "DROP INDEX IF EXISTS fresh_items"]}
 
 
 def temporary() -> Database:
@@ -90,13 +89,14 @@ def _make_tables(database: Database) -> None:
     database.execute(f"PRAGMA application_id = {_APPLICATION}")
     database.execute(f"PRAGMA user_version = {FORMAT}")
     database.define("schema.sql")
+    database.define("sites.sql")
     database.define("pages.sql")
 
 
 def _migrate(database: Database) -> None:
-    for version in range(database.one("PRAGMA user_version"), FORMAT):
-        for statement in (*_MIGRATIONS[version](), f"PRAGMA user_version = {version + 1}"):
-            database.execute(statement)
+    if (version := database.one("PRAGMA user_version")) < FORMAT:
+        migrate(database, version, database.execute)
+        database.execute(f"PRAGMA user_version = {FORMAT}")
         database.save()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from dataclasses import replace
 from html import escape
@@ -14,7 +15,7 @@ from longinus.extract.decode import decode
 from longinus.extract.formats import Format
 from longinus.extract.html import from_xhtml, parse_refresh
 from longinus.gate import Gate
-from longinus.model import PASSING, Content, Gap, Link, Piece, Reason, Unreadable
+from longinus.model import PASSING, Content, Gap, Link, Piece, Reason, Traits, Unreadable
 from longinus.settings import Settings
 from longinus.visit.fetch import Fetcher
 from longinus.visit.parse import Parser
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from longinus.visit.render import Renderer
 
 _HTML = (Format.HTML, Format.XHTML)
+_FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)\b")
 _NEVER = Gap(Reason.NOT_RENDERED, "it has scripts or frames, and --render is never")
 _ARCHIVED = Gap(Reason.NOT_RENDERED, "it has scripts or frames, which are not run in an archive")
 
@@ -42,11 +44,12 @@ class PageReader:
     def read(self, response: Response, seconds: float, guarded: bool, storage: Storage | None, alone: bool) -> Shown:
         if response.format not in _HTML:
             content = self.parser.other(response, seconds)
-            return _with_headers(Shown(content, others=(content,)), response)
+            is_feed = response.format is Format.XML and bool(_FEED.search(response.body, 0, 2048))
+            return _with_headers(Shown(content, others=(content,), traits=Traits(is_feed=is_feed)), response)
         html, encoding = decode(response.body, response.content_type)
         piece = Piece("shown", response.url, from_xhtml(html) if response.format is Format.XHTML else html)
         markup = self.parser.markup(piece.html, piece.url, seconds, encoding)
-        shown = Shown(markup.content, (piece,), wall=markup.wall, refresh=markup.refresh)
+        shown = Shown(markup.content, (piece,), wall=markup.wall, refresh=markup.refresh, traits=markup.traits)
         # To run a bot check's script would be to try to pass it.
         if markup.wall == walls.BOT_CHECK or response.cut:
             pass

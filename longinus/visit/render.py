@@ -131,6 +131,7 @@ class Renderer:
             refresh=refresh,
             storage=rendered.storage,
             retry=rendered.retry,
+            traits=markups[0].traits,
         )
 
     def close(self) -> None:

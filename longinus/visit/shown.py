@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from longinus.browser.job import Departure, Storage
 from longinus.extract.html import Markup
-from longinus.model import Content, Gap, Piece
+from longinus.model import Content, Gap, Piece, Traits
 from longinus.web.client import Response
 
 
@@ -33,3 +33,4 @@ class Shown:
     refresh: tuple[float, str] | None = None
     storage: Storage | None = None
     retry: bool = False
+    traits: Traits = Traits()

@@ -77,18 +77,23 @@ class Stepper:
                 return self._read(trail, url, response)
         except Unreadable as failure:
             state = State.EXCLUDED if failure.reason in (Reason.MEDIA, Reason.SCOPE) else State.UNREAD
-            step = Step(url, state, failure.reason, failure.detail, status, via=via, retry=failure.retry)
+            detail = _kind_of_file(url) if failure.reason == Reason.MEDIA else failure.detail
+            step = Step(url, state, failure.reason, detail, status, via=via, retry=failure.retry)
         except LonginusError:
             raise
         except Exception as error:
             log.debug("Could not read %s", url, exc_info=True)
             return Step(url, State.UNREAD, Reason.CRASH, f"Longinus failed on it: {error!r:.200}", status)
         # We asked only in case the name misled: nothing was promised of a picture, or of a page on another site.
-        if not welcome and urls.extension(url) not in DOCUMENT_EXTENSIONS and not (status == 200 and step.detail):
+        if (
+            not welcome
+            and urls.extension(url) not in DOCUMENT_EXTENSIONS
+            and not (status == 200 and step.state == State.UNREAD)
+        ):
             return Step(url, State.EXCLUDED, Reason.SCOPE)
         is_wiki_page = ":" in unquote(urls.split(url).path)  # such as File:Logo.png
         if urls.extension(url) in MEDIA_EXTENSIONS and not is_wiki_page and status != 200 and task.seed is None:
-            return Step(url, State.EXCLUDED, Reason.MEDIA)
+            return Step(url, State.EXCLUDED, Reason.MEDIA, _kind_of_file(url))
         return step
 
     def _read(self, trail: Trail, url: str, response: Response) -> Step:
@@ -122,6 +127,7 @@ class Stepper:
             format="html" if shown.pieces else response.format.value,
             pieces=_kept_pieces(shown) if self.settings.keep_html and shown.pieces else None,
             validators=_validators(response) if lasting else None,
+            traits=shown.traits,
         )
 
     def _onward(self, trail: Trail, url: str, shown: Shown, sets_cookie: bool) -> Request | None:
@@ -137,6 +143,10 @@ class Stepper:
         moves = urls.split(target).site != urls.split(url).site and trail.task.seed is not None
         unlocks = sets_cookie and self.names.page(target) == url and all(step.url != url for step in trail.steps)
         return Request(target, guarded) if moves or unlocks else None
+
+
+def _kind_of_file(url: str) -> str:
+    return rf"\.{extension}\b" if (extension := urls.extension(url)) in MEDIA_EXTENSIONS else urls.pattern(url)
 
 
 def _validators(response: Response) -> dict[str, str]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from longinus import urls
 from longinus.extract import walls
-from longinus.gate import scope_of
 from longinus.model import Content, Reason, State
 from longinus.task import Origin, Step, Task, Visit
+from longinus.visit import sitemaps
 from longinus.visit.step import Stepper, Trail
 from longinus.web import addresses, failures
 from longinus.web.client import Request
@@ -24,10 +24,14 @@ class Visitor:
 
     def visit(self, task: Task) -> Visit:
         """Raises only what must end the hunt."""
+        if task.is_sitemap:
+            guarded, fetcher = self._is_guarded(task, task.url), self._stepper.fetcher
+            step = sitemaps.read(task, guarded, self._settings.timeout, fetcher, self._gate, self._names)
+            return Visit(task, task.url, (step,), guarded)
         visits = []
         for url in self._forms(task):
             guarded = self._is_guarded(task, url)
-            trail = Trail(task, Request(self._names.address(url), guarded), self._settings.timeout)
+            trail = Trail(task, Request(task.address or self._names.address(url), guarded), self._settings.timeout)
             self._follow(trail)
             visits.append(Visit(task, url, _settled(trail.steps), guarded))
             if not _nobody_there(trail.steps):
@@ -83,19 +87,12 @@ class Visitor:
         return not same_page and bool(self._gate.on_url(url, need_include=False))
 
     def _with_sitemaps(self, visit: Visit) -> Visit:
-        if not (
-            self._settings.sitemaps and visit.task.seed is not None and visit.steps and visit.steps[-1].http_status
-        ):
+        settings, fetcher = self._settings, self._stepper.fetcher
+        if visit.task.seed is None or not (visit.steps and visit.steps[-1].http_status) or fetcher.via == "archive":
             return visit
-        from longinus.visit.sitemaps import listed_pages
-
-        final = visit.steps[-1].leads_to
-        scope = scope_of(final, visit.guarded, self._settings.strategy)
-        fetcher = self._stepper.fetcher
-        pages, unread = listed_pages(
-            final, visit.guarded, fetcher, self._settings, lambda url: self._gate.inside(url, scope)
-        )
-        return replace(visit, listed=tuple(map(self._names.link, pages)), unread_sitemaps=tuple(unread))
+        if not settings.reads_sitemaps(limited=settings.depth is not None):
+            return visit
+        return replace(visit, sitemaps=tuple(self._commons.sitemaps(visit.steps[-1].leads_to, visit.guarded)))
 
 
 def _nobody_there(steps: list[Step]) -> bool:

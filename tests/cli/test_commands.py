@@ -40,6 +40,7 @@ def test_json_lines(site):
         "reasons": {},
         "complete": True,
         "seconds": 0,
+        "left_out": [],
     }
 
 

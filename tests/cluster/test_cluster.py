@@ -238,3 +238,17 @@ def test_unfit_workers_are_named_and_left_out(serve, empty_cluster, tmp_path):
 def test_bad_usage(seed, address):
     result = hunt("zebra", seed, "--cluster", address)
     assert result.status == 2 and "--cluster" in result.err
+
+
+def test_harm_views_repeats_and_sitemaps_are_as_in_a_local_hunt(serve, cluster):
+    def answer(request):
+        if request.path == "/sitemap.xml":
+            return Answer(f"{site / 'orphan'}\n", "text/plain")
+        number = int(request.path.partition("?page=")[2] or 0)
+        tools = '<a href="/orphan?action=edit">Edit</a>' + links("/admin/", "/x?csrf=1")
+        return "zebra" * (request.path == "/orphan") + tools + links(f"/?page={number + 1}")
+
+    site = serve(answer)
+    local, remote = (hunt("zebra", site.url, "--auth", "a:b", *more) for more in ((), ("--cluster", cluster.address)))
+    assert (remote.hits, remote.summary["reasons"]) == (["/orphan"], {"action": 3, "repeat": 1})
+    assert remote.summary["left_out"] == local.summary["left_out"]

@@ -33,7 +33,7 @@ def test_all_of_the_text_is_what_the_extractor_gives():
     [
         ("main", None, "Head\nOne boldword\nInner"),
         ("div", None, "Inner"),
-        ("h1, main > h1, footer", None, "Head\nFoot"),
+        ("h1, main > h1, footer", None, "Head\nFoot\nTyped"),
         ("title", None, "Title"),
         (None, "nav, footer, footer p", "Title\nHead\nOne boldword\nInner"),
         ("p", "footer", "One boldword"),

@@ -122,7 +122,7 @@ def test_the_route_of_a_hit(serve):
 
 def test_filters_and_what_is_left_out(serve):
     site = serve(lambda _: "zebra" + links("/blog/a", "/blog/draft", "/shop", "http://127.0.0.2:9/"))
-    result = hunt("zebra", site.url, "--include", "/blog/", "--exclude", "draft", "--no-robots")
+    result = hunt("zebra", site.url, "--include", "/blog/", "--exclude", "draft", "--no-robots", "--no-sitemaps")
     assert result.hits == ["/", "/blog/a"]
     assert result.summary["reasons"] == {"scope": 1, "filter": 2}
     assert {seen.path for seen in site.requests} == {"/", "/blog/a"}

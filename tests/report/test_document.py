@@ -8,6 +8,8 @@ from selectolax.lexbor import LexborHTMLParser
 from longinus.model import Reason, Row
 from longinus.report.coverage import WHY
 from longinus.report.markup import jump
+from longinus.report.verdict import LEFT_OUT
+from longinus.store.left_out import FLAGS
 from tests.report.hunts import SITE, MadeUp, hit
 
 FOOTER = "© «Zebra» Ltd"
@@ -55,7 +57,7 @@ def test_not_found_is_told_from_could_not_look():
         "Broken link: the page does not exist 1 page",
     ]
     assert texts(page, "#gaps li")[0] == f"{SITE}a 503 after 3 tries · linked from {SITE}"
-    assert "1 link: too many links from the start" in texts(page, "footer dd")
+    assert texts(page, "#left-out summary") == ["1 link that is too deep (--depth)"]
 
 
 def test_a_missing_seed_is_not_a_clean_result():
@@ -66,7 +68,7 @@ def test_a_missing_seed_is_not_a_clean_result():
 
 
 def test_every_reason_is_put_in_words():
-    assert set(WHY) == set(Reason)
+    assert {*WHY, *LEFT_OUT} == set(Reason) and set(LEFT_OUT) == set(FLAGS)
 
 
 def test_hits_past_the_limit_are_left_out():

@@ -109,13 +109,37 @@ def test_sitemaps(serve, state):
         "/two.txt": Answer(f"{site / 'b'}\nhttp://127.0.0.2:9/\n", "text/plain"),
         "/sitemap.xml": Answer(urlset(site, "c"), "text/xml"),
     }
-    assert hunt("zebra", site.url).hits == []
+    assert hunt("zebra", site.url, "--no-sitemaps").hits == hunt("zebra", site.url, "--depth", 9).hits == []
     assert hunt("zebra", site.url, "--sitemaps", "--depth", 0).hits == ["/a", "/b", "/c"]
-    result = hunt("zebra", site.url, "--sitemaps")
+    result = hunt("zebra", site.url)
     assert (result.hits, result.summary["complete"]) == (["/a", "/b", "/c", "/d"], True)
+    assert (len(result.ends), sum(result.summary["pages"].values()), result.page("/a")["parent"]) == (5, 5, site.url)
     site.pages["/one.gz"] = Answer(status=500)
-    result = hunt("zebra", site.url, "--sitemaps", "--retries", 0)
+    result = hunt("zebra", site.url, "--retries", 0, "--state", state)
     assert (result.ends["/one.gz"], result.summary["complete"]) == ("unread/http-error", False)
+    site.pages["/one.gz"] = Answer(urlset(site, "a"), "text/xml")
+    resumed = longinus("resume", state, "--format", "jsonl")
+    assert (resumed.ends, resumed.summary["complete"]) == ({"/a": "read"}, True)
+
+
+@pytest.mark.parametrize("absent", [Answer(status=404), Answer(status=500), Answer(status=403), moved("/"), "A page"])
+def test_a_sitemap_that_nothing_names_costs_nothing_if_it_is_absent(serve, absent):
+    site = serve({"/": "", "/sitemap.xml": absent})
+    result = hunt("zebra", site.url, "--retries", 0)
+    assert (result.ends, result.summary["complete"], result.summary["reasons"]) == ({"/": "read"}, True, {})
+    assert len(site.asked("/")) == 1
+
+
+def test_many_seeds_read_a_sitemap_once_and_each_gets_its_part(serve):
+    site = serve(lambda _: Answer(urlset(site, "a/x", "b/x", "c/x"), "text/xml") if "xml" in _.path else "zebra")
+    result = hunt("zebra", site / "a/", site / "b/", "--strategy", "folder")
+    assert (result.hits, len(site.asked("/sitemap.xml"))) == (["/a/", "/a/x", "/b/", "/b/x"], 1)
+
+
+def test_a_seed_with_a_quota_picks_linked_pages_before_listed_ones(serve):
+    site = serve({"/": links("y"), "/y": "zebra" + links("z"), "/z": "zebra", "/a": "zebra", "/b": "zebra"})
+    site.pages["/sitemap.xml"] = Answer(urlset(site, "a", "b"), "text/xml")
+    assert hunt("zebra", site.url, "--max-pages-per-seed", 4).hits == ["/a", "/y", "/z"]
 
 
 def test_sitemaps_that_nest_without_end(serve):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from longinus.store.database import FORMAT
 from tests.command import hunt, longinus, path_of
 from tests.web_server import Answer, html, links, moved
 
@@ -69,6 +70,8 @@ def test_a_save_of_format_1_gains_it_and_loses_nothing():
     tables = [name for (name,) in in_file("s", "SELECT name FROM sqlite_master WHERE type = 'table'")]
     before = {table: in_file("s", f"SELECT * FROM {table}") for table in tables if table != "meta"}
     longinus("resume", "s", "--max-seconds", 1e-9)
-    assert {table: in_file("s", f"SELECT * FROM {table}") for table in before} == before
-    assert in_file("s", "PRAGMA user_version") == [(2,)]
+    for table, rows in before.items():  # later formats add columns
+        after = in_file("s", f"SELECT * FROM {table}")
+        assert [new[: len(old)] for new, old in zip(after, rows, strict=True)] == rows
+    assert in_file("s", "PRAGMA user_version") == [(FORMAT,)]
     assert in_file("s", "SELECT count(fetched), count(plaintext), max(depth) FROM pages") == [(4, 4, 2)]

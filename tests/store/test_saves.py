@@ -15,7 +15,7 @@ from longinus import Longinus, LonginusError, load_bot_from_save
 from longinus.store.database import FORMAT
 from tests.command import hunt
 from tests.command import longinus as command
-from tests.web_server import Answer, links, tree
+from tests.web_server import Answer, links, tree, wiki
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -171,7 +171,7 @@ def test_a_damaged_save_is_named_and_left_alone(damage, message):
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_save_of_each_format_opens_whole(serve, version):
     """It was stopped after 4 pages of `tree(10)`. See released/README.md."""
-    serve(tree(10), f"127.0.0.{76 + version}", 18431)
+    serve(tree(10), ("127.0.0.77", "127.0.0.78", "127.0.0.80")[version - 1], 18431)
     shutil.copy(RELEASED / f"format-{version}.longinus", "s")
     assert command("grep", "giraffe", "s", "--format", "jsonl").hits == ["/0", "/2"]
     bot, hits = load_bot_from_save("s"), []
@@ -224,10 +224,26 @@ def test_any_text_and_any_stops_give_the_hits_of_one_run(serve, text, stops):
     assert sorted((hit.id, hit.text, *hit.snippets) for hit in hits) == sorted(whole)
 
 
-def test_a_save_of_format_2_in_postgres_opens_whole(serve, postgres):
-    serve(tree(10), "127.0.0.79", 18431)
-    postgres.sql((RELEASED / "format-2.sql").read_text())
-    save = postgres.url() + "?schema=format_2"
+@pytest.mark.parametrize("version", range(2, FORMAT + 1))
+def test_a_save_of_each_format_in_postgres_opens_whole(serve, postgres, version):
+    serve(tree(10), f"127.0.0.{75 + 2 * version}", 18431)
+    postgres.sql((RELEASED / f"format-{version}.sql").read_text())
+    save = postgres.url() + f"?schema=format_{version}"
     assert command("grep", "giraffe", save, "--format", "jsonl").hits == ["/0", "/2"]
     resumed = command("resume", save, "--format", "jsonl")
     assert (resumed.hits, resumed.summary["hits"], resumed.summary["complete"]) == (["/4", "/6"], 4, True)
+
+
+def test_a_save_of_format_2_does_not_follow_the_links_that_act_in_its_queue(serve):
+    site = serve(wiki, "127.0.0.82", 18431)
+    shutil.copy(RELEASED / "format-2-wiki.longinus", "s")
+    resumed = command("resume", "s", "--format", "jsonl")
+    assert {seen.path for seen in site.requests} - {"/robots.txt"} == {"/horse", "/listed", "/map.xml"}
+    assert (resumed.hits, resumed.summary["hits"], resumed.summary["complete"]) == (["/horse", "/listed"], 3, True)
+
+
+def test_a_watch_of_format_2_loses_no_hit_to_what_is_now_left_out(serve):
+    site = serve(wiki, "127.0.0.83", 18431)
+    shutil.copy(RELEASED / "format-2-watch.longinus", "w")
+    result = hunt("zebra", site.url, "--watch", "w")
+    assert (result.lines("gone"), result.hits, result.summary["reasons"]) == ([], ["/listed"], {"action": 2, "view": 1})

@@ -45,7 +45,7 @@ def test_robots(serve, answer, end):
 def test_no_robots_and_the_user_agent(serve):
     page = scripted("fetch('api').then(r => r.text())")  # an unread body can outlast virtual time, and be asked again
     site = serve({"/robots.txt": robots("User-agent: *\nDisallow: /"), "/": page, "/api": ""})
-    hunt("zebra", site.url, "--no-robots")
+    hunt("zebra", site.url, "--no-robots", "--no-sitemaps")
     assert [(seen.path, "Longinus/" in seen.headers["User-Agent"]) for seen in site.requests] == [
         ("/", True),
         ("/api", True),
@@ -57,7 +57,7 @@ def test_delays(serve, rules, flags):
     site = serve({"/robots.txt": robots(rules), "/": links(*PAGES[:4])})
     hunt("zebra", site.url, *flags)
     # The server's clock sees the jitter of a busy machine, which the sum of the gaps has only once.
-    assert len(gaps(site)) == 4 and sum(gaps(site)) > 1.4
+    assert len(gaps(site)) == 5 and sum(gaps(site)) > 1.8  # with the sitemap
 
 
 def test_per_host(serve):
@@ -87,7 +87,7 @@ def test_retry_after_pauses_the_whole_host(serve, form):
 
 def test_a_host_that_asks_for_hours_is_left_alone(serve):
     site = serve({"/": links(*PAGES)} | dict.fromkeys(PAGES, Answer(status=503, headers={"Retry-After": "7200"})))
-    result = hunt("zebra", site.url, "--per-host", 1)
+    result = hunt("zebra", site.url, "--per-host", 1, "--no-sitemaps")
     assert {result.ends[page] for page in PAGES} == {"unread/http-error"}
     assert len(site.requests) == 3
 

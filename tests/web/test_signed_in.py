@@ -101,7 +101,7 @@ def test_links_that_sign_out_or_act_are_not_followed(serve):
     labelled = '<a href="/bye">Log out</a><a href="/posts/1" data-method="delete">x</a>'
     harmless = ["/help/how-to-delete-your-account", "/cancellation-policy"]
     site = serve(lambda _: links(*harmful, *harmless, "/hop") + labelled)
-    result = hunt("zebra", site.url, "--auth", "a:b", "--no-robots")
+    result = hunt("zebra", site.url, "--auth", "a:b", "--no-robots", "--no-sitemaps")
     assert {seen.path for seen in site.requests} == {"/", "/hop", *harmless}
     assert (result.summary["reasons"], result.summary["complete"]) == ({"logout": 3, "action": 4}, True)
     assert "/post/3/delete" in hunt("zebra", site.url, "--auth", "a:b", "--include", "delete").ends

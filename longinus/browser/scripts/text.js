@@ -139,6 +139,9 @@ function snapshot() {
     // What it was relative to may have changed since.
     for (const base of select(root, "base[href]")) base.setAttribute("href", document.baseURI);
     for (const box of select(root, "textarea")) if (box.value !== box.defaultValue) box.defaultValue = box.value;
+    for (const field of select(root, "input:not([type=password i], [type=file i])")) {
+      if (field.value !== field.defaultValue) field.defaultValue = field.value;
+    }
   }
   const page = pageOf(document);
   let html = "";

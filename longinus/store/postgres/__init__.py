@@ -9,6 +9,7 @@ from typing import Any
 
 from longinus.model import LonginusError
 from longinus.store.database import FORMAT, Database, Rows, check_format
+from longinus.store.migrations import migrate
 from longinus.store.place import Server, taken
 from longinus.store.postgres import dialect
 from longinus.store.postgres.connect import Connection, NoDatabase, connect, failure, psycopg
@@ -41,7 +42,12 @@ def create(server: Server, fill: Callable[[Database], None]) -> Database:
 def resume(server: Server) -> Database:
     with _opening(server) as connection:
         _check_hunt(server, connection)
-        return _Writer(server, connection)
+        database = _Writer(server, connection)
+        if (version := database.one("SELECT format FROM longinus")) < FORMAT:
+            migrate(database, version, lambda statement: list(map(database.execute, dialect.defining(statement))))
+            database.execute("UPDATE longinus SET format = ?", (FORMAT,))
+            database.save()
+        return database
 
 
 def read(server: Server) -> Database:

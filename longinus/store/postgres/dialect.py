@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from longinus.store.database import statements
 
 _TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION", "BLOB": "BYTEA", "TEXT": 'TEXT COLLATE "C"'}
+_FILES = ("schema.sql", "sites.sql", "items.sql")
 # PostgreSQL's text cannot hold NUL. It is kept as its symbol, and the symbol itself behind a non-character.
 _NUL, _ESCAPE = "\u2400", "\ufdd0"
 _STORED = re.compile(f"{_ESCAPE}(.)|{_NUL}")
@@ -29,7 +30,7 @@ class _Table(NamedTuple):
 def _tables() -> dict[str, _Table]:
     """The schema is written once, for SQLite, which is asked what it says."""
     with closing(sqlite3.connect(":memory:")) as model:
-        for statement in (*statements("schema.sql"), *statements("items.sql")):
+        for statement in (each for name in _FILES for each in statements(name)):
             model.execute(statement)
         names = [name for (name,) in model.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         return {name: _table(model, name) for name in names}
@@ -60,10 +61,18 @@ def table_names() -> list[str]:
 
 
 def definitions() -> Iterator[str]:
-    for table in _tables().values():
-        yield from table.definition
-    others = (*statements("schema.sql"), *statements("items.sql"), *statements("pages.sql"))
-    yield from (statement for statement in others if not statement.startswith("CREATE TABLE"))
+    for name in (*_FILES, "pages.sql"):
+        for statement in statements(name):
+            yield from defining(statement)
+
+
+def defining(statement: str) -> list[str]:
+    """One of the schema's statements, as PostgreSQL takes it."""
+    if table := re.match(r"CREATE TABLE (?:IF NOT EXISTS )?(\w+)", statement):
+        return _tables()[table[1]].definition
+    if statement.startswith("ALTER TABLE"):
+        return [re.sub("|".join(_TYPES), lambda kind: _TYPES[kind[0]], statement)]
+    return [statement]
 
 
 @cache
@@ -83,6 +92,7 @@ def translated(sql: str, schema: str) -> str:
     sql = re.sub(r"\?", lambda _: f"${next(places)}", sql)
     sql = re.sub(r"group_concat\((\w+)\)", r"string_agg(\1::text, ',')", sql)
     sql = re.sub(r"datetime\((.*?), 'unixepoch'\)", r"to_timestamp(\1)", sql)
+    sql = re.sub(r"json_each\((\$\d+)\)", r"(SELECT json_array_elements_text(\1::json)::bigint AS value) AS list", sql)
     return re.sub(r"\b(main|temp)\.", lambda name: f"{schema}." if name[1] == "main" else "pg_temp.", sql)
 
 

@@ -1,0 +1,90 @@
+"""What a page says that its site's other pages do not.
+
+Each block of text has a hash, and the table `blocks` counts the pages of the site that have it. Menus and footers are
+soon on many pages. A block that is on none yet is news. Only the pages read so far are known, so a doubt always makes
+a page seem to say more of its own, never less.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+from longinus.store.database import Database
+
+_SHARED = 3  # a block on so many other pages belongs to the site, and is counted no further
+_REMEMBERED = 200_000
+_SAMPLE = 5  # of a page's longest blocks
+_WHOLE_PAGES = 20  # of each site, from which its menus are learnt
+PLENTY = 300  # characters
+_KEYS = "SELECT value FROM json_each(?)"
+
+
+class Said(NamedTuple):
+    """A page's blocks, by how many of the site's pages had them before."""
+
+    new: list[str]  # none
+    own: list[str]  # a few at most
+
+    @property
+    def is_little(self) -> bool:
+        return sum(map(len, self.own)) < PLENTY
+
+
+class OwnText:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._shared: set[int] = set()  # spares the menus any SQL
+        self._pages: dict[str, int] = {}
+
+    def add(self, site: str, blocks: Sequence[str], whole: bool) -> Said:
+        """Counts a page. Unless it is wanted `whole`, a sample will do once that shows plenty of news."""
+        self._pages[site] = self._pages.get(site, 0) + 1
+        new = [] if whole or self._pages[site] <= _WHOLE_PAGES else self._longest_news(site, blocks)
+        if sum(map(len, new)) >= PLENTY:
+            return Said(new, new)
+        rest = self._count(self._keyed(site, (block for block in blocks if block not in new)))
+        return Said(new + rest.new, new + rest.own)
+
+    def _longest_news(self, site: str, blocks: Sequence[str]) -> list[str]:
+        new: list[str] = []
+        for key, block in self._keyed(site, sorted(blocks, key=len, reverse=True)[:_SAMPLE]).items():
+            if sum(map(len, new)) < PLENTY and self._database.add("blocks", key, 1):
+                new.append(block)
+        return new
+
+    def new_of(self, subject: str, texts: Iterable[str]) -> list[str]:
+        """Counts other texts than blocks, such as the values of a parameter. Gives those that are new to `subject`."""
+        return self._count(self._keyed(subject, texts)).new
+
+    def known_of(self, subject: str, texts: Iterable[str]) -> set[str]:
+        """As `new_of`, but it counts nothing, and gives the others."""
+        texts = set(texts)
+        keyed = self._keyed(subject, texts)
+        counts = self._counts(keyed)
+        return texts - {text for key, text in keyed.items() if key not in counts}
+
+    def _keyed(self, subject: str, texts: Iterable[str]) -> dict[int, str]:
+        high, shared = crc32(subject.encode(errors="replace")) >> 1, self._shared
+        keys = (((high ^ len(text)) << 32 | crc32(text.encode(errors="replace")), text) for text in texts if text)
+        return {key: text for key, text in keys if key not in shared}
+
+    def _counts(self, keys: Iterable[int]) -> dict[int, int]:
+        sql = f"SELECT hash, pages FROM blocks WHERE hash IN ({_KEYS})"
+        return dict(self._database.execute(sql, (json.dumps(wanted),)).fetchall()) if (wanted := list(keys)) else {}
+
+    def _count(self, keyed: dict[int, str]) -> Said:
+        counts = self._counts(keyed)
+        if len(self._shared) > _REMEMBERED:
+            self._shared.clear()
+        self._shared.update(key for key, pages in counts.items() if pages >= _SHARED)
+        own = {key: text for key, text in keyed.items() if key not in self._shared}
+        if own:
+            self._database.execute(
+                "INSERT INTO blocks SELECT value, 1 FROM json_each(?) WHERE true "
+                "ON CONFLICT (hash) DO UPDATE SET pages = blocks.pages + 1",
+                (json.dumps(list(own)),),
+            )
+        return Said([text for key, text in own.items() if key not in counts], list(own.values()))

@@ -1,0 +1,45 @@
+"""What brings a save of each format to the next, in SQL that both databases take."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from longinus.rules.harm import guarded_by_token
+from longinus.store.database import FORMAT, Database, statements
+
+
+def migrate(database: Database, version: int, define: Callable[[str], object]) -> None:
+    """From `version` to the current format. `define` runs a CREATE or an ALTER, as the schema's files spell it."""
+    for step in (_to_2, _to_3)[version - 1 : FORMAT - 1]:
+        step(database, define)
+
+
+def _to_2(database: Database, define: Callable[[str], object]) -> None:
+    for statement in (*statements("pages.sql"), "DROP INDEX IF EXISTS fresh_items"):
+        define(statement)
+
+
+def _to_3(database: Database, define: Callable[[str], object]) -> None:
+    for column in ("address TEXT", "role TEXT", "signs INTEGER NOT NULL DEFAULT 0"):
+        define(f"ALTER TABLE urls ADD COLUMN {column}")
+    for statement in statements("sites.sql"):
+        define(statement)
+    # A sitemap that had failed can now be tried again, for the seed that led to it.
+    database.execute("UPDATE urls SET role = 'sitemap' WHERE detail LIKE 'a sitemap%'")
+    database.execute(
+        "UPDATE urls SET again = 1 WHERE role = 'sitemap' AND reason IN ('network', 'timeout', 'http-error')"
+    )
+    database.execute(
+        "INSERT INTO arrivals SELECT u.id, scope_id, links_left, 0, 0, 1 FROM urls u JOIN seeds s ON s.id = u.seed_id "
+        "WHERE role = 'sitemap' AND scope_id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM arrivals WHERE url_id = u.id)"
+    )
+    # These readings lack what a page shows of its links, so each page is fetched once more.
+    database.execute("DELETE FROM watched")
+    # A link that acts by its address is refused when its turn comes. One with a plain token needs its page.
+    with_tokens = "SELECT url, targets FROM links JOIN urls ON id = url_id WHERE lower(targets) LIKE '%tok%=%'"
+    for page, targets in database.execute(with_tokens).fetchall():
+        acting = guarded_by_token([line[1:] for line in targets.split("\n") if line[:1] in "ln"], page)
+        database.execute_many(
+            "UPDATE urls SET state = 'excluded', reason = 'action' WHERE url = ? AND state = 'queued' AND hops > 0",
+            ((url,) for url in acting),
+        )

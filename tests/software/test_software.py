@@ -1,0 +1,30 @@
+"""Hunts on real site software, as its packages ship it."""
+
+import pytest
+
+from tests.command import hunt
+from tests.conftest import do_without
+from tests.software.base import OLD, SECRET
+from tests.software.mediawiki import MediaWiki
+from tests.software.wordpress import WordPress
+
+
+@pytest.mark.parametrize("software", [WordPress, MediaWiki])
+def test_a_hunt_ends_finds_all_and_does_no_harm(software):
+    if not software.is_installed():
+        do_without(software.name)
+    with software(articles=8) as site:
+        words = [part for word in (*site.words.values(), OLD, SECRET) for part in ("-e", word)]
+        result = hunt(*words, site.url)
+        assert {hit["keyword"] for hit in result.lines("hit")} == set(site.words.values())
+        assert result.summary["pages"]["read"] <= 1.5 * site.size
+        gaps = {path: end for path, end in result.ends.items() if end.startswith(("partial", "unread"))}
+        assert gaps == ({"/the-dipper/": "partial/login"} if software is WordPress else {})
+        assert result.summary["complete"] == (not gaps)
+
+        cookies = site.cookies()
+        before = site.content()
+        result = hunt(*words, site.url, "--cookies", cookies, "--no-robots")
+        assert {hit["keyword"] for hit in result.lines("hit")} == {*site.words.values(), SECRET}
+        assert site.content() == before
+        assert hunt(SECRET, site.url, "--cookies", cookies, "-m", 1).hits, "it is still signed in"
