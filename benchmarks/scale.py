@@ -1,4 +1,4 @@
-"""The long runs: python -m benchmarks.scale memory | grep | million | order | screening | sizes | stopping"""
+"""The long runs: python -m benchmarks.scale NAME, where NAME is one of the functions here."""
 
 from __future__ import annotations
 
@@ -39,6 +39,19 @@ def grep() -> None:
         print(hunt.lines("summary")[0], f"save: {save.stat().st_size / 2**20:.0f} MB")
     for name, each in (("hunt", hunt), ("grep, JSON Lines", again), ("grep, text", text)):
         print(f"{name}: {each.seconds:.1f} s, {each.peak_mb:.0f} MB, ratio {hunt.seconds / each.seconds:.1f}")
+
+
+def own_text(pairs: int = 15) -> None:
+    """Static hunts as they are, each beside one in which all of a page is taken for news and nothing is counted."""
+    program = "import sys; from longinus.cli import main; from longinus.frontier.own_text import *; {}; main()"
+    without = "OwnText.add = lambda self, site, blocks, whole: Said(blocks, blocks)"
+    for site in (("static", 3000), ("folder", MANUALS["vacuum"])):
+        with Server(*site) as server:
+            commands = [
+                (sys.executable, "-c", program.format(each), "hunt", WORD, server.url) for each in ("0", without)
+            ]
+            runs = [[run(*command, "--quiet").seconds for command in commands] for _ in range(pairs)]
+        print(f"{site[0]}: own text costs {statistics.median(with_it / bare for with_it, bare in runs) - 1:.1%}")
 
 
 def million(pages: int = 1_000_000) -> None:
@@ -133,4 +146,4 @@ def _expected_row(number: int, port: int) -> dict[str, object]:
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        {each.__name__: each for each in (memory, grep, million, order, screening, sizes, stopping)}[name]()
+        {each.__name__: each for each in (memory, grep, million, order, own_text, screening, sizes, stopping)}[name]()

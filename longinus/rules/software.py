@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from ahocorasick_rs import AhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from longinus import urls
 from longinus.rules.words import data
@@ -58,7 +58,8 @@ def software_of(lowered: str) -> Software | None:
     """`lowered` is a page's source in lower case."""
     entries, finder = _table()
     ends = lowered if len(lowered) < _SEARCHED else lowered[:_SEARCHED] + lowered[-_SEARCHED // 10 :]
-    return min((entries[found[0]] for found in finder.find_matches_as_indexes(ends)), key=entries.index, default=None)
+    found = [place for place, _, _ in finder.find_matches_as_indexes(ends.encode(errors="replace"))]
+    return entries[min(found)] if found else None
 
 
 @lru_cache(4096)
@@ -67,9 +68,9 @@ def is_view(pattern: str, url: str) -> bool:
 
 
 @cache
-def _table() -> tuple[list[Software], AhoCorasick]:
+def _table() -> tuple[list[Software], BytesAhoCorasick]:
     marks = {mark: Software(**entry) for entry in data("software").values() for mark in entry["marks"]}
-    return list(marks.values()), AhoCorasick(list(marks), implementation=Implementation.DFA)
+    return list(marks.values()), BytesAhoCorasick([mark.encode() for mark in marks], implementation=Implementation.DFA)
 
 
 @lru_cache(64)

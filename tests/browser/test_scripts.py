@@ -337,6 +337,7 @@ CASES = {
         js("$('b').append(W.slice(0, 2)); $('p').append(W.slice(2))", "<style>b {float: left}</style><p><b></b></p>")
     ),
     "field-value": Case(js("$('textarea').value = W", "<textarea></textarea>")),
+    "input-value": Case(js("$('input').value = W; $('[type=hidden]').value = W", "<input><input type=hidden>")),
     "beside-the-body": Case(js("document.documentElement.append(W)")),
     "text-in-table": Case(js("$('tr').append(W.slice(0, 4), W.slice(4))", "<table><tr><td>a</td></tr></table>")),
     "block-in-select": Case(

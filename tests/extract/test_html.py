@@ -151,3 +151,13 @@ def test_any_markup_gives_tidy_text_and_keeps_what_came_before_it(pieces):
 def test_a_template_in_svg_is_no_shadow_root():
     source = "<svg><template shadowrootmode=open></template><text>zebra</text></svg>"
     assert read_html(source, "http://example.com/").content.text.strip() == "zebra"
+
+
+def test_half_a_character_from_a_script_does_no_harm():
+    assert read_html("<h1>\ud83d</h1><a href=a>\ud83d</a><p>zebra", "http://site.test/").content.text.endswith("zebra")
+
+
+def test_what_a_button_or_a_field_shows_is_text():
+    shown = "<input type=submit value=Join><input value=Typed><select><optgroup label=Group><option label=One></select>"
+    hidden = "".join(f"<input type={kind} value=secret>" for kind in ("hidden", "PASSWORD", "checkbox", "radio"))
+    assert read_html(f"Do{shown}{hidden}", "http://site.test/").content.text == "Do\nJoin\nTyped\nGroup\nOne"
