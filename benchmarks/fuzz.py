@@ -20,9 +20,10 @@ import atheris
 
 with atheris.instrument_imports(include=["longinus"]):
     from longinus import urls
+    from longinus.archive.warc_read import WarcArchive
     from longinus.extract import lens, plain
     from longinus.extract.decode import decode
-    from longinus.extract.documents import read_document
+    from longinus.extract.documents.read import read_document
     from longinus.extract.formats import sniff
     from longinus.extract.html import from_xhtml, read_html
     from longinus.extract.sitemap import read_sitemap
@@ -37,7 +38,6 @@ with atheris.instrument_imports(include=["longinus"]):
     from longinus.web.cookie_files import load_cookies
     from longinus.web.cookies import Jar
     from longinus.web.failures import retry_after
-    from longinus.web.warc_read import WarcArchive
     from tests.query.fuzz import fuzz_query
 
 URL = "http://example.com/a/b"

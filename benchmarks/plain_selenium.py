@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import psutil
 from selenium import webdriver
 
-from longinus.browser.find import find_browser
+from longinus.browser.setup.find import find_browser
 
 
 @contextmanager

@@ -15,7 +15,7 @@ import psutil
 from benchmarks.chart import write_chart
 from benchmarks.measure import Run, longinus, run
 from benchmarks.sites import MANUALS, WORD, Server
-from longinus.browser.find import find_browser
+from longinus.browser.setup.find import find_browser
 
 PEERS_PYTHON = Path(".cache/peers/bin/python")
 _RIVALS = ("Scrapy", "Crawlee")

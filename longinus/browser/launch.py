@@ -12,7 +12,7 @@ from json import load
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from longinus.browser.find import Installation, find_browser, matching_driver
+from longinus.browser.setup.find import Installation, find_browser, matching_driver
 from longinus.model import LonginusError
 from longinus.settings import Settings
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import platform
 import time
 
-from longinus.browser.find import Installation, find_installed, given_paths, installed_match, version_of, works
-from longinus.browser.install import diagnosis, install
+from longinus.browser.setup.find import Installation, find_installed, given_paths, installed_match, version_of, works
+from longinus.browser.setup.install import diagnosis, install
 from longinus.cli.arguments import Arguments
 from longinus.cli.demo import OLD_NAME, demo_site
 from longinus.model import VERSION, LonginusError

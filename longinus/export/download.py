@@ -49,7 +49,7 @@ def open_downloader(database: Database, kept: Kept, settings: Settings, folders:
     with ExitStack() as stack:
         archive = None
         if settings.from_warc:
-            from longinus.web.warc_read import WarcArchive
+            from longinus.archive.warc_read import WarcArchive
 
             archive = stack.enter_context(closing(WarcArchive(settings.from_warc, settings)))
         pace = stack.enter_context(closing(Pace(settings)))

@@ -12,21 +12,21 @@ from longinus.frontier.judge import Judge, Judged
 from longinus.frontier.order import Order
 from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
 from longinus.frontier.quota import Quota
-from longinus.frontier.results import Result, Results
 from longinus.frontier.routes import Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
 from longinus.frontier.targets import Kind, Target
-from longinus.frontier.watch import Watch
 from longinus.gate import Gate
 from longinus.model import Page, Reason, Sign, State
 from longinus.query.keywords import Keyword
 from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.database import Database
+from longinus.store.delivery import Result, Results
+from longinus.store.watch import Watch
 from longinus.task import Role, Step, Task, Visit
 
 if TYPE_CHECKING:
-    from longinus.frontier.items import Items
+    from longinus.store.items import Items
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Frontier:
         self.results = Results(database, keywords, self._watch)
         self.items: Items | None = None
         if recipe:
-            from longinus.frontier import items
+            from longinus.store import items
 
             self.items = items.Items(database, recipe)
             self._routes.counts_variants = False  # product?id=N is what a recipe is there for

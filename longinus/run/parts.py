@@ -10,7 +10,6 @@ from functools import partial
 
 from longinus import urls
 from longinus.crawl import Crawl, Inbox, LocalWorkers
-from longinus.frontier import watch
 from longinus.frontier.record import Frontier
 from longinus.frontier.retries import reconsider
 from longinus.gate import Gate
@@ -19,7 +18,7 @@ from longinus.rules.harm import Harm
 from longinus.run.plan import Plan
 from longinus.run.sources import Sources, open_sources
 from longinus.settings import OPTIONS
-from longinus.store import kept
+from longinus.store import kept, watch
 from longinus.store.database import Database
 from longinus.store.place import is_taken
 from longinus.task import Origin
@@ -142,7 +141,7 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
 def _commons(plan: Plan, client: Client, database: Database, inbox: Inbox, stack: ExitStack) -> Commons:
     settings, write_record = plan.settings, None
     if settings.warc:
-        from longinus.web.warc_write import WarcWriter
+        from longinus.archive.warc_write import WarcWriter
 
         write_record = stack.enter_context(closing(WarcWriter(settings.warc, append=plan.resuming))).write
     pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))

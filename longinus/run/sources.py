@@ -22,8 +22,8 @@ from longinus.web.client import Client
 from longinus.web.folder import Folders
 
 if TYPE_CHECKING:
-    from longinus.web.common_crawl import CommonCrawl
-    from longinus.web.warc_read import WarcArchive
+    from longinus.archive.common_crawl import CommonCrawl
+    from longinus.archive.warc_read import WarcArchive
 
 log = logging.getLogger("longinus")
 
@@ -105,11 +105,11 @@ def open_sources(plan: Plan, typed: list[str], client: Client, stopped: Callable
     settings = plan.settings
     archive: WarcArchive | CommonCrawl | None = None
     if settings.from_warc:
-        from longinus.web import warc_read
+        from longinus.archive import warc_read
 
         archive = warc_read.WarcArchive(settings.from_warc, settings)
     elif settings.from_common_crawl:
-        from longinus.web import common_crawl
+        from longinus.archive import common_crawl
 
         scopes = list(dict.fromkeys(_index_query(url, settings.strategy) for url in typed))
         archive = common_crawl.CommonCrawl(settings.from_common_crawl, scopes, client, settings, stopped)

@@ -12,8 +12,8 @@ from longinus.extract.formats import Format, media_type
 from longinus.extract.html import Markup, from_xhtml, read_html
 from longinus.extract.links import resolved
 from longinus.model import Content, Reason, Unreadable
-from longinus.visit.isolate import Isolator
-from longinus.visit.spare import SpareCores
+from longinus.processes.isolate import Isolator
+from longinus.processes.spare import SpareCores
 from longinus.web.client import Response
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class Parser:
         """The content of anything but HTML."""
         kind, seconds = response.format, max(seconds, _LEAST_SECONDS)
         if kind is Format.DOCUMENT:
-            from longinus.extract.documents import read_document
+            from longinus.extract.documents.read import read_document
 
             content = self._isolator.run(read_document, response.body, seconds=seconds)
             return replace(content, links=resolved(list(content.links), response.url))

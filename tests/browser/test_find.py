@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from longinus.browser import find
-from longinus.browser.find import Installation, find_browser, matching_driver, version_of
-from longinus.browser.install import install
+from longinus.browser.setup import find
+from longinus.browser.setup.find import Installation, find_browser, matching_driver, version_of
+from longinus.browser.setup.install import install
 from longinus.model import LonginusError
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the pretend programs are shell scripts")

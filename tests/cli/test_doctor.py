@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from longinus.browser import find, install
+from longinus.browser.setup import find, install
 from longinus.cli import main
 from tests.command import longinus
 

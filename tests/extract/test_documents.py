@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from longinus.extract import blocks, zipped
-from longinus.extract.documents import read_document
+from longinus.extract.documents import blocks, zipped
+from longinus.extract.documents.read import read_document
 from longinus.model import Link, Reason, Unreadable
 from tests.extract import documents as build
 

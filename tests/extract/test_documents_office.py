@@ -2,8 +2,8 @@
 
 import pytest
 
-from longinus.extract.documents import read_document
-from longinus.extract.numbers import show_number
+from longinus.extract.documents.numbers import show_number
+from longinus.extract.documents.read import read_document
 from longinus.model import Reason
 from tests.extract.documents import (
     docx,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from longinus.extract.documents import read_document
+from longinus.extract.documents.read import read_document
 from longinus.model import Gap, Link, Reason
 from tests.extract.documents import PICTURE, lines, pdf, stream
 

@@ -9,12 +9,12 @@ from pathlib import Path
 import brotli
 import pytest
 
+from longinus.archive.warc_read import WarcArchive
 from longinus.extract.formats import Format
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.web.client import Request
-from longinus.web.warc_read import WarcArchive
-from tests.web.records import SITE, http, record
+from tests.archive.records import SITE, http, record
 from tests.web_server import Answer, javascript, links, moved
 
 BODY = b"<p>zebra</p>"

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from longinus.extract.office import read_office
-from longinus.extract.opendocument import read_opendocument
-from longinus.extract.pdf import read_pdf
-from longinus.extract.zipped import Package
+from longinus.extract.documents.office import read_office
+from longinus.extract.documents.opendocument import read_opendocument
+from longinus.extract.documents.pdf import read_pdf
+from longinus.extract.documents.zipped import Package
 from longinus.model import Content, Reason, Unreadable
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")

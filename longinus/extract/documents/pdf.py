@@ -8,8 +8,8 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from longinus.extract import typeset
-from longinus.extract.blocks import Blocks, one_line
+from longinus.extract.documents import typeset
+from longinus.extract.documents.blocks import Blocks, one_line
 from longinus.model import Content, Gap, Reason, Unreadable
 
 _STAMP = 80  # characters: a scanner's or a court's stamp on a picture is shorter

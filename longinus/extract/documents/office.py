@@ -6,10 +6,10 @@ import posixpath
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from longinus.extract.blocks import Blocks
-from longinus.extract.paragraphs import read_paragraphs
-from longinus.extract.sheets import Workbook, read_sheet, read_workbook
-from longinus.extract.zipped import START, Package, local_name
+from longinus.extract.documents.blocks import Blocks
+from longinus.extract.documents.paragraphs import read_paragraphs
+from longinus.extract.documents.sheets import Workbook, read_sheet, read_workbook
+from longinus.extract.documents.zipped import START, Package, local_name
 from longinus.model import Content, Gap, Reason, Unreadable
 
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml", "xl/workbook.bin")

@@ -13,9 +13,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from longinus.extract.documents import read_document
+from longinus.extract.documents.read import read_document
 from longinus.model import Reason, Unreadable
-from longinus.visit.isolate import Isolator
+from longinus.processes.isolate import Isolator
 from tests.extract.documents import lines, pdf
 from tests.servers import until
 

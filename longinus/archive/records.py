@@ -11,11 +11,11 @@ from typing import NamedTuple
 import urllib3
 
 from longinus import urls
+from longinus.archive.warc_records import Damaged, Reader, Record
 from longinus.extract.formats import SNIFF_BYTES, Format, media_type, sniff
 from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
-from longinus.web.warc_records import Damaged, Reader, Record
 
 HEAD_BYTES = 2**17
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from longinus.extract.blocks import Blocks, formula_links
-from longinus.extract.numbers import BUILT_IN_FORMATS, show_number
-from longinus.extract.zipped import END, START, TEXT, Event, Package, skip
+from longinus.extract.documents.blocks import Blocks, formula_links
+from longinus.extract.documents.numbers import BUILT_IN_FORMATS, show_number
+from longinus.extract.documents.zipped import END, START, TEXT, Event, Package, skip
 from longinus.model import Gap, Reason
 
 _MARGINS = {"oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter"}

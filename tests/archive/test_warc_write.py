@@ -10,13 +10,13 @@ import pytest
 from urllib3 import HTTPHeaderDict
 from warcio import ArchiveIterator
 
+from longinus.archive.warc_read import WarcArchive
+from longinus.archive.warc_write import WarcWriter
 from longinus.extract.formats import Format
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
-from longinus.web.warc_read import WarcArchive
-from longinus.web.warc_write import WarcWriter
-from tests.web.records import SITE
+from tests.archive.records import SITE
 
 names = pytest.mark.parametrize("name", ["a.warc", "a.warc.gz"])
 

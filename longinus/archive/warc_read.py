@@ -10,11 +10,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import IO, NamedTuple
 
+from longinus.archive import records as archived
+from longinus.archive.warc_records import GZIP, Damaged, Reader, Record
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
-from longinus.web import archived
 from longinus.web.client import Request, Response
-from longinus.web.warc_records import GZIP, Damaged, Reader, Record
 
 
 class _Place(NamedTuple):

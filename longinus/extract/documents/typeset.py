@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from typing import NamedTuple
 
-from longinus.extract.blocks import one_line
+from longinus.extract.documents.blocks import one_line
 
 # Ends a line whose last word goes on in the next. The matcher reads it, with the newline, as a hyphen or as nothing.
 BROKEN = "\xad"

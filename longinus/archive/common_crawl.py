@@ -12,12 +12,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode
 
+from longinus.archive import records as archived
+from longinus.archive.warc_records import Reader, warcio
 from longinus.extract.formats import Format
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
-from longinus.web import archived, failures
+from longinus.web import failures
 from longinus.web.client import Client, Request, Response
-from longinus.web.warc_records import Reader, warcio
 
 INDEX_SPACING, DATA_SPACING = 1.0, 0.55  # seconds between requests, as its usual client keeps them
 LONGEST_WAIT = 60

@@ -10,11 +10,11 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
+from longinus.archive.warc_records import GZIP, Damaged, Reader, warcio
 from longinus.extract.formats import SNIFF_BYTES
 from longinus.model import VERSION, LonginusError, Reason
 from longinus.web import failures
 from longinus.web.client import READABLE, Response
-from longinus.web.warc_records import GZIP, Damaged, Reader, warcio
 
 # The first three are no longer true of a decoded body. The others could sign a reader in.
 _LEFT_OUT = re.compile(

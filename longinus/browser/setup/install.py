@@ -8,7 +8,7 @@ import platform
 import shutil
 import subprocess
 
-from longinus.browser.find import (
+from longinus.browser.setup.find import (
     Installation,
     fetch_both,
     find_browser,

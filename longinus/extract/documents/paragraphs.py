@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from longinus.extract.blocks import Blocks
-from longinus.extract.zipped import END, START, TEXT, Event, skip
+from longinus.extract.documents.blocks import Blocks
+from longinus.extract.documents.zipped import END, START, TEXT, Event, skip
 
 # rt is a reading set above a word; pt and v are values in a chart; text is a comment on a cell or a slide.
 _BLOCKS = {"p", "rt", "text", "pt", "v"}

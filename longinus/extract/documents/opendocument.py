@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from longinus.extract.blocks import Blocks, formula_links
-from longinus.extract.zipped import END, TEXT, Event, Package, skip
+from longinus.extract.documents.blocks import Blocks, formula_links
+from longinus.extract.documents.zipped import END, TEXT, Event, Package, skip
 from longinus.model import Content, Gap, Reason, Unreadable
 
 _BLOCKS = {"text:p", "text:h", "text:ruby-text", "MathML:math"}

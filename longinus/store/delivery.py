@@ -6,12 +6,12 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from longinus.frontier.watch import Watch
 from longinus.model import Hit, Page, Row
 from longinus.query.keywords import Keyword
 from longinus.query.snippets import SNIPPETS
 from longinus.store import results
 from longinus.store.database import Database
+from longinus.store.watch import Watch
 from longinus.task import Step
 
 _WAITING, _DELIVERED, _TOLD_BEFORE = range(3)

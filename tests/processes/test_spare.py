@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from longinus.extract.html import read_html
-from longinus.visit import spare as module
-from longinus.visit.spare import SpareCores
+from longinus.processes import spare as module
+from longinus.processes.spare import SpareCores
 from tests.servers import until
 
 

@@ -18,8 +18,8 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, NoReturn, TypeVar, cast
 
 from longinus.model import Reason, Unreadable
+from longinus.processes import child
 from longinus.threads import CORES
-from longinus.visit import child
 
 T = TypeVar("T")
 

@@ -6,13 +6,13 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from longinus.archive import common_crawl
+from longinus.archive.common_crawl import CommonCrawl
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
-from longinus.web import common_crawl
 from longinus.web.client import Client, Request
-from longinus.web.common_crawl import CommonCrawl
 from longinus.web.cookies import Jar
-from tests.web.records import SITE, http, record
+from tests.archive.records import SITE, http, record
 from tests.web_server import Answer
 
 NEWEST, OLDER = "CC-MAIN-2025-33", "CC-MAIN-2025-30"

@@ -14,8 +14,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, NoReturn, TypeVar, cast
 
+from longinus.processes import child
 from longinus.threads import CORES
-from longinus.visit import child
 
 T = TypeVar("T")
 

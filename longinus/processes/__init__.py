@@ -1,0 +1,1 @@
+"""Helper processes, in which pages and documents are parsed."""
