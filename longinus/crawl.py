@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import heapq
 import itertools
 import logging
 import math
+import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
@@ -15,16 +17,16 @@ from typing import Protocol
 
 from longinus import urls
 from longinus.extract.walls import wall_at
-from longinus.frontier.later import Later
-from longinus.frontier.record import Frontier
 from longinus.gate import Gate
 from longinus.model import Hit, Page, Reason, Row, State
+from longinus.record.recorder import Recorder
 from longinus.settings import Settings
 from longinus.task import Task, Visit
-from longinus.threads import Threads
-from longinus.visit.commons import Commons
+from longinus.visit.shared import LocalClaims
+from longinus.web.pace import Pace
 
 _SAVE_SECONDS = 10  # a slow hunt is saved this often, however few pages it has read
+_CRASH_RETRIES = 2  # whatever --retries says, since a browser that dies takes innocent pages with it
 _MOST_FAILING = 100  # pages of one host that wait for another try, before no more of its pages are started
 
 log = logging.getLogger("longinus")
@@ -45,24 +47,26 @@ class Crawl:
     def __init__(
         self,
         settings: Settings,
-        frontier: Frontier,
+        recorder: Recorder,
         gate: Gate,
-        commons: Commons,
+        pace: Pace,
+        claims: LocalClaims,
         workers: Workers,
         inbox: Inbox,
         save: Callable[[], None],
     ) -> None:
-        self._settings, self._frontier, self._queue, self._gate = settings, frontier, frontier.queue, gate
-        self._commons, self._workers, self._inbox, self._save = commons, workers, inbox, save
+        self._settings, self._recorder, self._queue, self._gate = settings, recorder, recorder.queue, gate
+        self._pace, self._claims, self._workers, self._inbox, self._save = pace, claims, workers, inbox, save
         self._busy = 0
-        self._later = Later(settings.retries)
-        self._results = deque(frontier.results.undelivered())
+        self._retries = RetryQueue(settings.retries)
+        self._results = deque(recorder.results.undelivered())
         self._warned = False
+        self.within_matched: bool | None = None  # on any HTML page so far; None before the first
         self.counts = Counter[str]()  # of this run: each state, and "hits"
 
     def events(self, stopped: Callable[[], bool]) -> Iterator[Page | Hit | Row | None]:
         """A hit or row counts as delivered when the next event is asked for, or by `delivered`. None is only a tick."""
-        self._frontier.open()
+        self._recorder.open()
         unsaved, saved_at = 0, time.monotonic()
         while not stopped() and self.counts["hits"] != self._settings.max_hits:
             if self._results:
@@ -74,19 +78,19 @@ class Crawl:
                 self._save()
                 unsaved, saved_at = 0, time.monotonic()
             pause = self._hand_out()
-            if self._busy or (self._pages_left > 0 and (self._queue.hosts or self._later)):
+            if self._busy or (self._pages_left > 0 and (self._queue.hosts or self._retries)):
                 if visit := self._next_visit(min(pause, 0.1)):
                     unsaved += 1
                     yield from self._record(visit)
                 continue
-            self._results += self._frontier.last_results()
+            self._results += self._recorder.last_results()
             if not self._results:
                 break
-        yield from self._frontier.traps()
+        yield from self._queue.traps()
 
     def delivered(self) -> None:
         result = self._results.popleft()
-        self._frontier.results.delivered(result)
+        self._recorder.results.delivered(result)
         self.counts["hits"] += isinstance(result.value, Hit)
 
     @property
@@ -96,14 +100,14 @@ class Crawl:
     def _hand_out(self) -> float:
         """Starts the visits that there is room for. Gives the seconds until time alone may make more."""
         free = int(min(self._workers.size, self._pages_left)) - self._busy
-        pace, pause = self._commons.pace, math.inf
-        while free > 0 and (pause := self._later.seconds_to_next()) <= 0:
-            task = self._later.pop()
+        pace, pause = self._pace, math.inf
+        while free > 0 and (pause := self._retries.seconds_to_next()) <= 0:
+            task = self._retries.pop()
             room, wait = pace.room(urls.split(task.url).host)
             if room:
                 free -= self._start([task])
             else:
-                self._later.put(task, min(wait, 0.05))
+                self._retries.put(task, min(wait, 0.05))
         hosts, threads = self._queue.hosts, self._workers.size
         if not threads and self._queue.is_empty():  # a finished hunt waits for no worker
             hosts.clear()
@@ -121,7 +125,7 @@ class Crawl:
     def _start(self, tasks: list[Task]) -> int:
         for task in tasks:
             self._busy += 1
-            self._commons.book(task)
+            self._pace.book(urls.split(task.url).host, task.id)
             self._workers.start(task)
         return len(tasks)
 
@@ -138,18 +142,25 @@ class Crawl:
         if isinstance(visit, BaseException):
             raise visit
         self._busy -= 1
-        if not (final := self._later.settle(visit)):
-            self._commons.release(visit.task)
+        if not (final := self._retries.settle(visit)):
+            self._release(visit.task)
         return final
+
+    def _release(self, task: Task) -> None:
+        self._pace.unbook(task.id)
+        self._claims.forget(task.id)
 
     def _record(self, visit: Visit) -> list[Page]:
         read = [index for index, step in enumerate(visit.steps) if step.was_read]
         kept = (
             visit if len(read) <= self._pages_left else replace(visit, steps=visit.steps[: read[int(self._pages_left)]])
         )
-        news = self._frontier.record(kept)
+        news = self._recorder.record(kept)
         self._results += news.results
-        self._commons.release(visit.task)
+        self._release(visit.task)
+        for step in kept.steps:
+            if step.within_matched is not None:
+                self.within_matched = self.within_matched or step.within_matched
         for page in news.pages:
             self.counts[page.state] += 1
             if page.reason == Reason.LOGIN and self._gate.signed_in and not wall_at(page.url) and not self._warned:
@@ -161,7 +172,78 @@ class Crawl:
 
     def hold_over(self) -> None:
         for result in self._results:
-            self._frontier.results.hold_over(result)
+            self._recorder.results.hold_over(result)
+
+
+class RetryQueue:
+    """The pages whose visit failed for a passing reason, until they are due another try."""
+
+    def __init__(self, retries: int) -> None:
+        self._most = retries
+        self._tasks: list[tuple[float, int, Task]] = []  # a heap, by when they are due
+        self._best: dict[int, Visit] = {}  # of each, the last try that read something
+
+    def __bool__(self) -> bool:
+        return bool(self._tasks)
+
+    def seconds_to_next(self) -> float:
+        return self._tasks[0][0] - time.monotonic() if self._tasks else math.inf
+
+    def pop(self) -> Task:
+        return heapq.heappop(self._tasks)[-1]
+
+    def put(self, task: Task, seconds: float) -> None:
+        heapq.heappush(self._tasks, (time.monotonic() + seconds, task.id, task))
+
+    def settle(self, visit: Visit) -> Visit | None:
+        """The try that is to be recorded. None if the page gets another."""
+        if not visit.retry:
+            best = self._best.pop(visit.task.id, visit)
+            return visit if not visit.steps or visit.steps[-1].state != State.UNREAD else best
+        task, last = visit.task, visit.steps[-1]
+        crashed = last.reason == Reason.CRASH
+        if last.was_read:
+            self._best[task.id] = visit
+        if task.tries < max(self._most, _CRASH_RETRIES * crashed):
+            self.put(replace(task, tries=task.tries + 1, crashed=crashed), min(0.5 * 2 ** min(task.tries, 6), 30))
+            return None
+        if task.tries:
+            what, semicolon, advice = (last.detail or "").partition(";")
+            last = replace(last, detail=f"{what} after {task.tries + 1} tries{semicolon}{advice}")
+        best = self._best.pop(task.id, visit)
+        return replace(visit, steps=(*visit.steps[:-1], last)) if best is visit else best
+
+
+class Threads:
+    """Each job starts at once, on an idle thread or a new one. A job must not raise.
+
+    They are daemons, unlike an executor's, so that one stuck in a name look-up cannot keep the program from ending.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._jobs: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self._lock = threading.Lock()
+        self._started = self._busy = 0
+
+    def run(self, job: Callable[[], object]) -> None:
+        with self._lock:
+            self._busy += 1
+            self._jobs.put(job)
+            if self._busy > self._started:
+                self._started += 1
+                threading.Thread(target=self._work, name=self._name, daemon=True).start()
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            job()
+            with self._lock:
+                self._busy -= 1
+
+    def close(self) -> None:
+        """Jobs under way are not waited for."""
+        for _ in range(self._started):
+            self._jobs.put(None)
 
 
 class LocalWorkers:

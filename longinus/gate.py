@@ -13,7 +13,7 @@ from longinus.model import Gap, LonginusError, Reason, Strategy
 from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS, PAGE_EXTENSIONS
 from longinus.rules.harm import Harm
 from longinus.settings import Settings
-from longinus.task import Scope
+from longinus.task import Scope, Task
 
 MOST_REPEATS = 3
 LONGEST_URL = 8192
@@ -66,6 +66,15 @@ class Gate:
         extension, parts = urls.extension(url), urls.split(url)
         folder = parts.path.endswith("/") and not parts.query
         return extension in DOCUMENT_EXTENSIONS or not (folder or extension in PAGE_EXTENSIONS | MEDIA_EXTENSIONS)
+
+    def wants_page_of(self, task: Task, url: str) -> bool:
+        return task.seed is not None or any(self.welcomes(url, scope, task.embedded) for scope in task.scopes)
+
+    def allows_redirect(self, task: Task, url: str) -> bool:
+        if task.seed is None:
+            return any(self.admits(url, scope, task.embedded) for scope in task.scopes) and not self.on_url(url)
+        same_page = urls.split(url).target.rstrip("/") == urls.split(task.url).target.rstrip("/")
+        return same_page or not self.on_url(url, need_include=False)
 
     def on_route(self, url: str, scope: Scope, left: int, hops: int, embedded: bool) -> Gap | None:
         """A refusal that a better route to the URL would lift."""

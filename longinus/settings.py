@@ -26,6 +26,8 @@ STRATEGIES = {
 FORMATS = ("text", "jsonl", "csv", "html")
 PLACES = ("text", "attrs", "html", "links")
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
+
 _SAVE = "F|URL"  # which may hold a password
 _SAVED_WITHOUT_PASSWORD = ("proxy", "to")
 
@@ -333,6 +335,10 @@ class Settings:
     def reads_sitemaps(self, limited: bool) -> bool:
         """For a seed whose depth is `limited` or not."""
         return not limited if self.sitemaps is None else self.sitemaps
+
+    @property
+    def searches_whole_text(self) -> bool:
+        return self.look_in == ("text",) and not self.within and not self.without
 
     @property
     def max_bytes(self) -> int:

@@ -82,6 +82,9 @@ class Step:
     pieces: str | None = field(default=None, repr=False)  # under --keep-html: as the table `texts` has them
     validators: dict[str, str] | None = None  # under --watch: the headers that ask whether it has changed
     traits: Traits = Traits()
+    walled: bool = False  # a bot check, a sign-in form or the like stood in its place
+    unanswered: bool = False  # nobody is there, so another spelling of a seed is worth a try
+    within_matched: bool | None = None  # whether an HTML page has an element that --within selects
 
     @property
     def was_read(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 import re
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote, unquote_plus
@@ -81,6 +82,16 @@ def canonical(url: str) -> str:
     query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))
     route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
     return parts.origin + _PATH_SESSION.sub("", parts.path) + (query and f"?{query}") + (route and f"#{route}")
+
+
+def stripped(url: str, whole_query: bool, names: Container[str]) -> str:
+    """A canonical URL without its query, or without some of its parameters."""
+    if "?" not in url:
+        return url
+    parts = split(url)
+    pairs = [] if whole_query else parts.query.split("&")
+    query = "&".join(pair for pair in pairs if unquote_plus(pair.partition("=")[0]) not in names)
+    return parts.origin + parts.path + (query and f"?{query}") + (parts.fragment and f"#{parts.fragment}")
 
 
 def segments(url: str) -> list[str]:

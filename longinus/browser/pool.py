@@ -20,8 +20,7 @@ from longinus.browser.load import Load
 from longinus.browser.reading import Again, Reading
 from longinus.browser.tab import Kind, Tab
 from longinus.model import LonginusError, Reason, Unreadable
-from longinus.settings import Settings
-from longinus.threads import CORES
+from longinus.settings import CORES, Settings
 
 log = logging.getLogger("longinus")
 

@@ -6,25 +6,24 @@ import asyncio
 import itertools
 import pickle
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, cast
+from typing import Any
 
 from distributed import WorkerPlugin
 
 from longinus.cluster.messages import SILENT_SECONDS, Answer, Call, Cookies, Leave, Line, Message, Orders, Unfit
+from longinus.crawl import Threads
 from longinus.gate import Gate
 from longinus.model import LonginusError
 from longinus.task import Task
-from longinus.threads import Threads
-from longinus.visit.commons import Commons
-from longinus.web.client import Client
+from longinus.visit.shared import Shared
+from longinus.visit.visit import Visitor
+from longinus.web.client import Client, Response
 from longinus.web.cookies import Jar
-
-_HELD = ("turn", "claim")
-_NOT_AWAITED = ("unbook", "answered", "refused", "note_read", "note_within", "warn")
 
 
 async def hire(name: str, orders: bytes, dask_worker: Any) -> str | None:
@@ -46,11 +45,11 @@ class Crew(WorkerPlugin):
         self.name, self._line = name, Line()
         self._jar, self._sending = Jar(), threading.Lock()
         self._numbers, self._waiting = itertools.count(), dict[int, SimpleQueue[Answer | None]]()
-        self._threads, self._stack, self._ended = Threads("longinus-worker"), ExitStack(), False
-        settings = orders.brief.settings
+        self._threads, self._ended = Threads("longinus-worker"), False
+        settings, remote = orders.config.settings, _RemoteShared(self)
         client = Client(settings, self._jar, orders.credentials)
-        gate = self._gate = Gate(settings, partial(self._call, "filters"), orders.harm)
-        self._visitor = orders.brief.visitor(client, gate, cast(Commons, _Remote(self._method)), self._stack)
+        gate = self._gate = Gate(settings, partial(self.call, "filters"), orders.harm)
+        self._visitor = Visitor(orders.config, client, gate, Shared(remote, remote, remote, remote))
 
     def setup(self, worker: Any) -> None:
         """It lasts as long as the coordinator's one connection, so a hunt that is killed leaves nothing behind."""
@@ -75,7 +74,7 @@ class Crew(WorkerPlugin):
         for waiting in list(self._waiting.values()):
             waiting.put(None)
         self._threads.close()
-        await asyncio.to_thread(self._stack.close)
+        await asyncio.to_thread(self._visitor.close)
 
     def _hear(self, message: Message) -> None:
         if isinstance(message, Task):
@@ -108,16 +107,15 @@ class Crew(WorkerPlugin):
         if changes := self._jar.take_changes():
             self._line.put(Cookies(changes))
 
-    def _method(self, name: str, *arguments: object) -> Any:
-        if name in _NOT_AWAITED:
-            return self._send(Call(None, name, arguments))
-        return self._hold(name, arguments) if name in _HELD else self._call(name, *arguments)
+    def tell(self, name: str, *arguments: object) -> None:
+        """Nobody waits for it."""
+        self._send(Call(None, name, arguments))
 
-    def _call(self, name: str, *arguments: object) -> Any:
+    def call(self, name: str, *arguments: object) -> Any:
         return self._ask(Call(next(self._numbers), name, arguments))
 
     @contextmanager
-    def _hold(self, name: str, arguments: tuple[object, ...]) -> Iterator[Any]:
+    def hold(self, name: str, *arguments: object) -> Iterator[Any]:
         value = self._ask(Call(number := next(self._numbers), name, arguments))
         try:
             yield value
@@ -135,11 +133,44 @@ class Crew(WorkerPlugin):
         return answer.value
 
 
-class _Remote:
-    """Stands in for the coordinator's `Commons`."""
+@dataclass
+class _RemoteShared:
+    """Stands in for each part of the coordinator's `Shared`."""
 
-    def __init__(self, method: Callable[..., Any]) -> None:
-        self._method = method
+    crew: Crew
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        return partial(self._method, name)
+    def turn(self, host: str, task_id: int) -> AbstractContextManager[None]:
+        return self.crew.hold("pace.turn", host, task_id)
+
+    def unbook(self, task_id: int) -> None:
+        self.crew.tell("pace.unbook", task_id)
+
+    def answered(self, host: str, seconds: float) -> None:
+        self.crew.tell("pace.answered", host, seconds)
+
+    def refused(self, host: str, retry_after: float | None) -> None:
+        self.crew.tell("pace.refused", host, retry_after)
+
+    def check(self, url: str, guarded: bool) -> None:
+        self.crew.call("robots.check", url, guarded)
+
+    def sitemaps(self, url: str, guarded: bool) -> list[str]:
+        return list(self.crew.call("robots.sitemaps", url, guarded))
+
+    def claim(self, url: str, by_redirect: bool) -> AbstractContextManager[bool]:
+        return self.crew.hold("claims.claim", url, by_redirect)
+
+    def note_read(self, url: str, task_id: int) -> None:
+        self.crew.tell("claims.note_read", url, task_id)
+
+    def validators(self, url: str) -> dict[str, str]:
+        return dict(self.crew.call("claims.validators", url))
+
+    def archive(self, response: Response) -> None:
+        self.crew.call("files.archive", response)
+
+    def keep_picture(self, name: str, picture: bytes) -> None:
+        self.crew.call("files.keep_picture", name, picture)
+
+    def warn(self, message: str) -> None:
+        self.crew.tell("files.warn", message)

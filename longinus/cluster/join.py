@@ -6,13 +6,14 @@ import logging
 import sys
 from dataclasses import replace
 from importlib.util import find_spec
+from operator import attrgetter
 
 from longinus.cluster.messages import Orders
 from longinus.crawl import Inbox, Workers
 from longinus.gate import Gate
 from longinus.model import LonginusError, how_to_install
-from longinus.visit.brief import Brief
-from longinus.visit.commons import Commons
+from longinus.visit.shared import Shared
+from longinus.visit.visit import Config
 from longinus.web.client import Client
 
 
@@ -21,16 +22,16 @@ def check_dask() -> None:
         raise LonginusError(f"--cluster needs Dask, which is not installed. {how_to_install('cluster')}")
 
 
-def join(address: str, brief: Brief, client: Client, gate: Gate, commons: Commons, inbox: Inbox) -> Workers:
+def join(address: str, config: Config, client: Client, gate: Gate, shared: Shared, inbox: Inbox) -> Workers:
     is_ours = "distributed" not in sys.modules
     from longinus.cluster import workers
 
     if is_ours:  # it would print a traceback for each connection that breaks, where we say what that means
         logging.getLogger("distributed").handlers.clear()
     # A worker needs none of these, and gets no secret that it does not need.
-    unsent = {"login": None, "state": None, "to": (), "keyword": (), "watch": brief.settings.watch and "kept"}
-    brief = replace(brief, settings=replace(brief.settings, **unsent))  # type: ignore[arg-type]
-    orders = Orders(brief, client.credentials, gate.harm)
+    unsent = {"login": None, "state": None, "to": (), "keyword": (), "watch": config.settings.watch and "kept"}
+    config = replace(config, settings=replace(config.settings, **unsent))  # type: ignore[arg-type]
+    orders = Orders(config, client.credentials, gate.harm)
     return workers.Workers(
-        address, orders, client.jar, lambda name: getattr(gate if name == "filters" else commons, name), inbox
+        address, orders, client.jar, lambda name: gate.filters if name == "filters" else attrgetter(name)(shared), inbox
     )

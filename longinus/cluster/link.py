@@ -9,10 +9,9 @@ from functools import partial
 from typing import Any
 
 from longinus.cluster.messages import Answer, Call, Leave, Line
-from longinus.crawl import Inbox
+from longinus.crawl import Inbox, Threads
 from longinus.model import Unreadable
 from longinus.task import Task
-from longinus.threads import Threads
 
 
 class Link:

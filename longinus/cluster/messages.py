@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from longinus.rules.harm import Harm
 from longinus.task import Task, Visit
-from longinus.visit.brief import Brief
+from longinus.visit.visit import Config
 from longinus.web.cookies import Cookie, Jar, Key
 
 SILENT_SECONDS = 30  # after which the other side is taken to be dead
@@ -22,7 +22,7 @@ _BEAT_SECONDS = 2
 class Orders(NamedTuple):
     """What a worker is hired with."""
 
-    brief: Brief
+    config: Config
     credentials: Mapping[str, Mapping[str, str]]
     harm: Harm
 
@@ -38,7 +38,7 @@ class Cookies(NamedTuple):
 
 
 class Call(NamedTuple):
-    """Of a method of `Commons`, or of the user's filter. Without a number, nobody waits for it."""
+    """Of a method in `Shared`, such as "pace.turn", or of the user's filter. Without a number, nobody waits for it."""
 
     number: int | None
     name: str

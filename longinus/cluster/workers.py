@@ -25,10 +25,9 @@ from distributed.comm.core import connect
 from longinus.cluster import crew
 from longinus.cluster.link import Link
 from longinus.cluster.messages import SILENT_SECONDS, Call, Cookies, Leave, Message, Orders, Unfit
-from longinus.crawl import Inbox
+from longinus.crawl import Inbox, Threads
 from longinus.model import VERSION, LonginusError, Reason, State
 from longinus.task import Step, Task, Visit
-from longinus.threads import Threads
 from longinus.web.cookies import Jar
 
 _CONNECT_SECONDS = 5
@@ -49,7 +48,7 @@ class Workers:
         self, address: str, orders: Orders, jar: Jar, method: Callable[[str], Callable[..., Any]], inbox: Inbox
     ) -> None:
         self._address, self._jar, self._method, self._inbox = address, jar, method, inbox
-        self._orders, self._each = pickle.dumps(orders, 5), orders.brief.settings.threads
+        self._orders, self._each = pickle.dumps(orders, 5), orders.config.settings.threads
         self._links: dict[str, Link] = {}  # by the worker's address
         self._employments: dict[str, asyncio.Task[None]] = {}
         self._unfit: dict[str, str] = {}

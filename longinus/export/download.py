@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from longinus import urls
-from longinus.extract.formats import Format
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.rules.extensions import STATIC_EXTENSIONS
 from longinus.rules.harm import Harm
@@ -18,17 +17,16 @@ from longinus.settings import Settings, flag
 from longinus.store.database import Database
 from longinus.store.kept import Kept, read_cookies
 from longinus.task import Origin
-from longinus.visit.commons import Commons
-from longinus.visit.fetch import Fetcher, check_status
-from longinus.visit.ledger import Ledger
+from longinus.visit.fetch import Fetcher
+from longinus.visit.outcome import check_status
 from longinus.web.access import credentials
 from longinus.web.client import Client, Request, Response
 from longinus.web.cookie_files import load_cookies
 from longinus.web.cookies import Cookie, Jar
 from longinus.web.folder import Folders
 from longinus.web.pace import Pace
+from longinus.web.robots import Robots
 
-_MOST_REDIRECTS = 10
 _FAILURES_IN_A_ROW = 12  # after which a host is taken for dead, or each of its thousand pictures would be waited for
 
 log = logging.getLogger("longinus")
@@ -57,8 +55,7 @@ def open_downloader(database: Database, kept: Kept, settings: Settings, folders:
         given = load_cookies(settings.cookies).cookies if settings.cookies else []
         for cookie in (*(Cookie(**each) for each in read_cookies(database)), *given):
             client.jar.put(cookie)
-        commons = Commons(settings, client, pace, Ledger(lambda _: False), lambda _: {}, None)
-        fetcher = Fetcher(client, commons, settings, folders, archive)
+        fetcher = Fetcher(client, pace, Robots(client, pace, settings), folders, archive)
         yield Downloader(fetcher, settings, Harm.of(client.signed_in, typed))
 
 
@@ -85,16 +82,15 @@ class Downloader:
         return Unreadable(Reason.NETWORK, f"{origin} keeps failing")
 
     def _follow(self, url: str, guarded: bool) -> Response:
-        for _ in range(_MOST_REDIRECTS + 1):
-            # A file such as /icons/delete.png or /admin/style.css does nothing.
-            if urls.extension(url) not in STATIC_EXTENSIONS and (refusal := self._harm.by_address(url)):
-                raise Unreadable(refusal.reason, "its address looks like one that changes the site")
-            request = Request(url, guarded, headers={"Accept": "*/*"}, wanted=frozenset(Format))
-            response, _ = self._fetcher.page(request, self.settings.timeout)
-            if not response.location:
-                check_status(response)
-                if response.cut:
-                    raise response.cut
-                return response
-            url = response.location
-        raise Unreadable(Reason.REDIRECT_LOOP, f"more than {_MOST_REDIRECTS} redirects")
+        if not self._is_harmless(url):
+            raise Unreadable(Reason.ACTION, "its address looks like one that changes the site")
+        request = Request(url, guarded, headers={"Accept": "*/*"})
+        response = self._fetcher.file(request, self.settings.timeout, self._is_harmless)
+        check_status(response)
+        if response.cut:
+            raise response.cut
+        return response
+
+    def _is_harmless(self, url: str) -> bool:
+        """A file such as /icons/delete.png or /admin/style.css does nothing."""
+        return urls.extension(url) in STATIC_EXTENSIONS or not self._harm.by_address(url)

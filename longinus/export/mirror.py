@@ -47,11 +47,11 @@ class Mirror:
     def _write_page(self, page: StoredPage, html: str) -> None:
         """With its frames, each in a file of its own."""
         guarded = self._stored.is_guarded(page.url)
-        waiting = [(self._path(page.url), self._stored.names.address(page.url), html)]
+        waiting = [(self._path(page.url), self._stored.folders.address(page.url), html)]
         frames = {urls.canonical(address): (address, source) for address, source in page.frames.items()}
 
         def frame_path(address: str) -> str | None:
-            name = self._stored.names.page(address)
+            name = self._stored.folders.name(urls.canonical(address))
             if not self._target.noted(f"frame {name}") and (frame := frames.get(urls.canonical(address))):
                 path = self._target.claim(name, self._stored.file_names(name, "html"))
                 self._target.note(f"frame {name}", path)

@@ -13,7 +13,6 @@ from longinus.export.names import file_names
 from longinus.model import Piece
 from longinus.store.database import Database
 from longinus.store.kept import Kept
-from longinus.visit.names import Names
 from longinus.web.folder import Folders
 
 _STORED = "FROM urls u JOIN texts t ON t.url_id = u.id WHERE u.state IN ('read', 'partial')"
@@ -34,7 +33,7 @@ class Stored:
     def __init__(self, database: Database, kept: Kept) -> None:
         self._database = database
         self.folders = Folders([_as_it_was(path) for path in kept.folders], kept.settings)
-        self.names = Names(kept.settings, self.folders)
+        self._settings = kept.settings
 
     def count(self) -> int:
         return int(self._database.one(f"SELECT count(*) {_STORED}"))
@@ -53,8 +52,9 @@ class Stored:
 
     def find(self, address: str) -> str | None:
         """The stored page at which a browser that follows a link would end."""
-        name = self.names.page(address)
-        return self._end(name) or self._end(self.names.link(urls.canonical(address)))
+        url = urls.canonical(address)
+        as_link = urls.stripped(url, self._settings.strip_query, self._settings.drop_param)
+        return self._end(self.folders.name(url)) or self._end(self.folders.name(as_link))
 
     def _end(self, url: str) -> str | None:
         found = None
@@ -74,7 +74,7 @@ class Stored:
         """The pages of a local folder go under its name, not under its whole path."""
         for folder in self.folders.all:
             if url.startswith("file:") and url.startswith(folder.name):
-                return file_names(self.names.address(url), extension, folder.root.name or "folder")
+                return file_names(self.folders.address(url), extension, folder.root.name or "folder")
         return file_names(url, extension)
 
 

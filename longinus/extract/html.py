@@ -5,33 +5,28 @@ from __future__ import annotations
 import html
 import re
 from dataclasses import dataclass
+from html import unescape
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
 from longinus.extract import walls
-from longinus.extract.lines import BREAK, lines, tidy
-from longinus.extract.links import hrefs_of, resolved
+from longinus.extract.links import hrefs_of, merged, resolved
 from longinus.extract.shadow import flatten
-from longinus.extract.traits import marked, traits_of
-from longinus.model import Content, Gap, Link, Traits
-from longinus.rules.software import software_of
+from longinus.extract.text import text_of
+from longinus.model import Content, Gap, Link, Sign, Traits
+from longinus.rules.software import Software, is_view, software_of
 
-_BLOCKS = """address article aside blockquote button caption center dd details dialog dir div dl dt fieldset figcaption
-figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav ol optgroup option p search section select
-summary table td textarea th ul br hr img input iframe object video audio canvas svg text title desc math mtd
-foreignobject pre xmp listing plaintext""".split()
-_PREFORMATTED = frozenset(("pre", "textarea", "xmp", "listing", "plaintext"))
-_PRE_EDGE = "\x1f"
-_NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "rp", "annotation"]
-_VALUE_NOT_SHOWN = frozenset("hidden password checkbox radio file image range color".split())
-_STYLED_BLOCK = re.compile(r"display\s*:\s*(?:block|list-item|table|(flex|grid|inline-flex|inline-grid))", re.I)
 _RUNS = re.compile(r"\s*(?:module|.*(?:java|ecma|j|live)script.*|)\s*", re.I | re.S)
 _HANDLER = re.compile(r"""on(?<=[\s"'/]on)(?!click|dblclick|mouse|key|submit|change|input|drag|touch)[a-z]+(?=\s*=)""")
-_LETTER_BY_LETTER = re.compile(r">[^\W\d]</(div|span|tspan)><\1")
 _REFRESH = re.compile(r"""\s*(\d[\d.]*|\.[\d.]*)\s*[;,]?\s*(?:url\s*=\s*)?(?:(["'])(.*?)(?:\2|$)|(.*))""", re.I | re.S)
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|input|meta|link|area|base|col|wbr)\b)([\w:-]+)((?:\s[^<>]*)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
+_HEADING = re.compile(r"<[hH][12]\b[^>]{0,500}>(.{0,400}?)</[hH]", re.S)
+_TAG = re.compile("<[^>]*>")
+_PASSWORD = 'input[type="password" i]'
+_IN_A_BOX = ", ".join(f"{box} {_PASSWORD}" for box in ("nav", "header", "footer", "aside", "dialog"))
 
 
 @dataclass(frozen=True)
@@ -102,62 +97,62 @@ def _has_something_to_run(tree: LexborHTMLParser, lowered: str) -> bool:
     return bool((handlers or "frame" in lowered) and tree.css_first(",".join(["iframe", "frame", *handlers])))
 
 
-def text_of(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:
-    """The title and the text. `tree` is changed on the way, and `lowered` is its source in lower case."""
-    # Each search for a tag walks the whole tree, so we make none for a tag that the source lacks.
-    present = set(re.findall(r"<([a-z][a-z\d]*)", lowered)) | {"p", "br"}  # the parser makes these from a stray end tag
-    tree.strip_tags([tag for tag in _NOT_TEXT if tag in present], recursive=False)
-    title = ""
-    if heading := tree.css_first("title:not(svg title)"):
-        title = " ".join(heading.text().split())
-        heading.decompose()
-    for node in tree.tags("iframe") if "iframe" in present else ():
-        if node.first_child:
-            node.first_child.decompose()
-    # A ruby's reading stands above the word, not in it.
-    readings = tree.tags("rt") if "rt" in present else []
-    above = "".join(node.text() for node in readings)
-    for node in reversed(readings):
-        node.decompose(recursive=False)
-    _show_values(tree, present)
-    _mark_blocks(tree, lowered, present)
-    parts = (tree.root.text() if tree.root else "").split(_PRE_EDGE)
-    parts[1::2] = [part.replace("\n", BREAK) for part in parts[1::2]]
-    return tidy(title), tidy(lines(BREAK.join([title, *parts, above])))
+def traits_of(tree: LexborHTMLParser, source: str, lowered: str, base: str, software: Software | None) -> Traits:
+    """`lowered` is the page's source in lower case."""
+    robots = tree.css('meta[name="robots" i]') if "noindex" in lowered else ()
+    canonical = tree.css_first('link[rel="canonical" i][href]') if "canonical" in lowered else None
+    headings = (" ".join(unescape(_TAG.sub("", found[1])).split()) for found in islice(_HEADING.finditer(source), 4))
+    sitemap = software.sitemap_in(source) if software else None
+    return Traits(
+        headings=tuple(headings),
+        noindex=any("noindex" in (node.attributes.get("content") or "").lower() for node in robots),
+        canonical=urls.resolve(canonical.attributes["href"] or "", base) if canonical else None,
+        asks_for_password="password" in lowered
+        and len(tree.css(_PASSWORD)) > len({node.mem_id for node in tree.css(_IN_A_BOX)}),
+        is_view=bool(software and software.view_page and tree.css_first(software.view_page)),
+        views_are_marked=bool(software and software.whole),
+        sitemap=sitemap and urls.resolve(sitemap, base),
+    )
 
 
-def _show_values(tree: LexborHTMLParser, present: set[str]) -> None:
-    """What a button, a field or a list of choices shows is text, though the markup has it in an attribute."""
-    for node in tree.tags("input") if "input" in present else ():
-        attributes = node.attributes
-        if (value := attributes.get("value")) and (attributes.get("type") or "").lower() not in _VALUE_NOT_SHOWN:
-            node.insert_before(BREAK + value)
-    for node in tree.css("option[label], optgroup[label]") if "option" in present else ():
-        if (label := node.attributes["label"]) and label != node.text().strip():
-            node.insert_before(BREAK + label)
+def marked(
+    links: tuple[Link, ...], software: Software, tree: LexborHTMLParser, source: str, base: str
+) -> tuple[Link, ...]:
+    """The links in their usual forms, with the software's views marked, and with its list of all pages."""
+
+    def selected(selector: str) -> set[str]:
+        found = (urls.resolve(node.attributes.get("href") or "", base) for node in _select(tree, selector))
+        return {urls.canonical(url) for url in found if url}
+
+    site, pattern = urls.split(base).site, software.views_in(source)
+    views, pages = selected(software.view_links), selected(software.page_links)
+
+    def mark(link: Link) -> Link:
+        if urls.split(link.url).site != site or link.url in pages:
+            return link
+        if link.url in views or is_view(pattern, link.url):
+            return link._replace(sign=link.sign or Sign.VIEW)
+        return link._replace(url=software.usual_form(link.url))
+
+    guesses = [
+        software.index_in(source),
+        *(each for node in _select(tree, software.choices) for each in _choices(node)),
+    ]
+    found = (urls.resolve(href, base) for href in guesses if href)
+    return tuple(({url: Link(url, sign=Sign.GUESS) for url in found if url} | merged(map(mark, links))).values())
 
 
-def _mark_blocks(tree: LexborHTMLParser, lowered: str, present: set[str]) -> None:
-    blocks = [(tag, tree.tags(tag)) for tag in _BLOCKS if tag in present]
-    if "display" in lowered:
-        for node in tree.css('[style*="display" i]'):
-            if styled := _STYLED_BLOCK.search(node.attributes["style"] or ""):
-                boxes = (node, *(node.iter() if styled[1] else ()))
-                blocks.append(("div", [box for box in boxes if box.is_element_node and box.tag != "html"]))
-    if "tspan" in present:
-        blocks.append(("div", tree.css("tspan[x]:is([y], [dy])")))
-    for node in tree.tags("sup") if "sup" in present else ():
-        if node.css_first("a") or node.text() in ("TM", "SM"):  # a footnote or a mark is no part of its word
-            node.insert_before(" ")
-    spelled = _LETTER_BY_LETTER.search(lowered)  # as animated headings are
-    for tag, nodes in blocks:
-        edge = _PRE_EDGE if tag in _PREFORMATTED else BREAK
-        for node in nodes:
-            if not (spelled and tag == "div" and _is_letter(node)):
-                node.insert_before(edge)
-                node.insert_after(edge)
+def _select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
+    return tree.css(selector) if selector else []
 
 
-def _is_letter(node: LexborNode) -> bool:
-    text = node.text(deep=False)
-    return len(text) == 1 and text.isalpha() and next(node.iter(), None) is None
+def _choices(select: LexborNode) -> list[str]:
+    """The addresses that its form would go to, for each option but the first."""
+    form = select.parent
+    while form and form.tag != "form":
+        form = form.parent
+    if not form:
+        return []
+    hidden = "".join(f"{each.attrs.get('name')}={each.attrs.get('value')}&" for each in form.css("input[type=hidden]"))
+    start = f"{form.attrs.get('action') or ''}?{hidden}{select.attrs.get('name')}="
+    return [start + (option.attrs.get("value") or "") for option in select.css("option")[1:]]

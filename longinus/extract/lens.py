@@ -14,19 +14,14 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
 from longinus.extract.combine import combine
-from longinus.extract.html import lower, parse, read_html, text_of
-from longinus.extract.lines import BREAK, lines, tidy
+from longinus.extract.html import lower, parse, read_html
+from longinus.extract.text import BREAK, lines, text_of, tidy
 from longinus.model import PASSING, Content, Piece
-from longinus.settings import Settings
 
 _ATTRIBUTES = ("alt", "title", "aria-label", "placeholder")
 _WITH_ATTRIBUTES = ",".join(["meta[content]", *(f"[{name}]" for name in _ATTRIBUTES)])
 _TARGETS = {"a": "href", "area": "href", "embed": "src", "object": "data"}
 _PUNYCODE = re.compile(r"\bxn--([a-z\d-]{1,59})")
-
-
-def is_plain(settings: Settings) -> bool:
-    return settings.look_in == ("text",) and not settings.within and not settings.without
 
 
 def searched_text(

@@ -7,7 +7,7 @@ import json
 import re
 
 from longinus.extract.html import read_html
-from longinus.extract.lines import BREAK, lines, tidy
+from longinus.extract.text import BREAK, lines, tidy
 from longinus.model import Content
 
 _JSON_STRING = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?')

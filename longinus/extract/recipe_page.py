@@ -10,9 +10,9 @@ from ada_url import join_url
 from selectolax.lexbor import LexborNode
 
 from longinus import urls
-from longinus.extract.html import lower, parse, text_of
-from longinus.extract.lines import tidy
+from longinus.extract.html import lower, parse
 from longinus.extract.recipe import SCOPE_MARK, Level, Recipe, Selector
+from longinus.extract.text import text_of, tidy
 
 _ADDRESSES = ("href", "src")
 _SOURCE = ("script", "style")  # no reader sees their text, but one who selects them wants it

@@ -10,7 +10,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from longinus import urls
-from longinus.extract.lines import lines
+from longinus.extract.text import lines
 from longinus.model import Content, Gap, Reason, Traits
 from longinus.rules.words import phrases
 

@@ -1,1 +1,7 @@
-"""Which URL comes next, and what is known of each. It all lives in SQL, so memory does not grow with a site."""
+"""Which URL comes next. All of it is SQL, so that memory does not grow with a site and a crash loses nothing.
+
+`seeding` plants the seeds. `routes` takes each link, asks the gate, and puts it in the `queue` or records why not.
+`own_text` knows what a page says that its site's other pages do not, and on that `repeats` and `sessions` decide when
+a family of addresses has run dry and what a page is called. `quota` is --max-pages-per-seed, and `retries` says what
+a resumed hunt tries again.
+"""

@@ -1,17 +1,71 @@
-"""The URLs that wait for a visit, by host."""
+"""The table `urls`: which addresses wait for a visit, in what order, and what became of the others."""
 
 from __future__ import annotations
 
+import math
+import re
 import time
+from collections.abc import Sequence
+from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote
+
+from ahocorasick_rs import AhoCorasick
 
 from longinus import urls
-from longinus.frontier.targets import Target
-from longinus.model import Gap, Reason, State
+from longinus.model import Gap, Page, Reason, State
+from longinus.query.fold import fold
+from longinus.query.keywords import Keyword
+from longinus.settings import Settings
+from longinus.store import results
 from longinus.store.database import Database
-from longinus.task import Origin, Role, Scope, Task
+from longinus.task import Origin, Role, Scope, Step, Task
 
 UNLIMITED = 2**31 - 1  # links left, when there is no depth
+
+_WORDS = re.compile(r"\\.|\b(?:AND|OR|NOT|NEAR|title:)|(\w{3,}|[^\W\x00-\u2e7f]{2})")
+_STEM = 7  # letters, so that "deprecation" is a sign of "deprecated"
+# A rank is in links from the seed: this is how many a sign is worth.
+_NAMED = 20.0  # a word of a keyword in the link's text or URL
+_LAST = 1e6
+_FROM_HIT = 10.0  # shared among the links of a page with a hit
+
+
+class Kind(str, Enum):
+    """Each value is the letter by which the table `links` has it."""
+
+    LINK = "l"
+    NOFOLLOW = "n"
+    EMBEDDED = "e"
+    REDIRECT = "r"
+    ACTS = "a"
+    SIGNS_OUT = "o"
+    POSTS = "p"  # a plain link to the same address may still lead to a page
+    VIEW = "v"
+    REPEAT = "d"
+    SITEMAP = "x"
+    LISTED = "s"  # by a sitemap
+    GIVEN = "g"  # by no page: a seed, a folder's file, or the pick of a seed that has a quota
+
+
+class Target(NamedTuple):
+    kind: Kind
+    url: str
+    # The rest is needed only when the URL is first met, and is not kept with the link.
+    label: str = ""
+    pattern: str = ""  # of the addresses that are left out with it
+    address: str | None = None  # to request, if its name lacks a session id
+    role: Role | None = None
+    signs: int = 0  # the weight of those that it is a view
+
+    @property
+    def line(self) -> str:
+        return self.kind + self.url
+
+
+def targets_in(lines: str) -> list[Target]:
+    return [Target(Kind(line[0]), line[1:]) for line in lines.split("\n") if line]
 
 
 class Route(NamedTuple):
@@ -37,6 +91,20 @@ class Verdict(NamedTuple):
             return State.QUEUED, None, None, *self[1:]
         state = State.UNREAD if self.refusal.reason in (Reason.TRAP, Reason.TOO_LARGE) else State.EXCLUDED
         return state, self.refusal.reason, self.refusal.detail or None, *self[1:]
+
+
+class Entry(NamedTuple):
+    """A row of `urls`, with what its page will be reported with."""
+
+    id: int
+    url: str
+    state: str
+    route: Route
+    parent: str | None
+    seed: str
+    tag: str | None
+    fresh_seed: bool  # a seed that has no scope yet
+    is_listed: bool  # by a folder or an archive
 
 
 class Queue:
@@ -66,6 +134,38 @@ class Queue:
     def id_of(self, url: str) -> int | None:
         number: int | None = self._database.one("SELECT id FROM urls WHERE url = ?", url)
         return number
+
+    def row(self, url: str) -> Entry | None:
+        found = self._database.execute(
+            "SELECT u.id, u.state, u.hops, u.depth, u.parent_id, u.seed_id, "
+            "(SELECT url FROM urls WHERE id = u.parent_id), s.url, s.tag, "
+            "EXISTS (SELECT 1 FROM seeds WHERE url_id = u.id AND final_id IS NULL), s.url_id IS NULL "
+            "FROM urls u JOIN seeds s ON s.id = u.seed_id WHERE u.url = ?",
+            (url,),
+        ).fetchone()
+        return Entry(found[0], url, found[1], Route(*found[2:6]), *found[6:]) if found else None
+
+    def was_read(self, url: str) -> bool:
+        """From any thread."""
+        sql = "SELECT 1 FROM urls WHERE url = ? AND state IN ('read', 'partial') AND redirect_to IS NULL"
+        return bool(self._database.peek(sql, url))
+
+    def end(self, row: Entry, step: Step, again: bool) -> Page:
+        """Writes what became of a URL. With `again`, a resumed hunt tries it again."""
+        self.waiting -= row.state == State.QUEUED
+        how = (step.state, step.reason, step.detail or None, step.http_status, step.redirect_to, step.via, step.title)
+        self._database.execute(
+            "UPDATE urls SET state = ?, reason = ?, detail = ?, http_status = ?, redirect_to = ?, via = ?, title = ?, "
+            "format = ?, admitted = ?, again = ?, reported = 1, held = 0, ended_at = ? WHERE id = ?",
+            (*how, step.format, step.reason != Reason.SCOPE, again, time.time(), row.id),
+        )
+        return Page(step.url, *how, row.route.hops, row.parent, row.seed, row.tag)
+
+    def traps(self) -> list[Page]:
+        """They are reported last, since until then a shorter route may clear one."""
+        found = list(results.pages(self._database, "u.state = 'unread' AND u.reported = 0"))
+        self._database.execute("UPDATE urls SET reported = 1 WHERE state = 'unread' AND reported = 0")
+        return found
 
     def add(self, url: str, route: Route, rank: float, verdict: Verdict, target: Target | None = None) -> int:
         host, url_id = urls.split(url).host, self._database.next_id("urls")
@@ -159,3 +259,30 @@ class Queue:
             del self._taken[host]
         if still_queued:
             self.hosts.setdefault(host)
+
+
+class Order:
+    """Which links come first. It changes when a hit is found, never whether."""
+
+    def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
+        self._database, self._best = database, settings.order == "best"
+        words = {fold(word)[:_STEM] for keyword in keywords for word in _WORDS.findall(keyword.text)} - {""}
+        self._words = AhoCorasick(words, store_patterns=False)
+        self._names_one = lru_cache(4096)(lambda text: bool(self._words.find_matches_as_indexes(fold(text))))
+
+    def rank(self, target: Target, route: Route) -> float:
+        """Of a URL that is new. The lowest is visited first."""
+        if target.kind is Kind.SITEMAP:  # a site may have a thousand, and its links lead to most of what they list
+            return _LAST if route.hops else 0
+        named = self._best and self._names_one(f"{unquote(urls.split(target.url).target)} {target.label}")
+        return (_LAST / 2 if target.kind is Kind.LISTED and self._best and not named else route.depth) - _NAMED * named
+
+    def promote(self, step: Step) -> None:
+        """A page with a hit speaks for its links: the more matches and the fewer links, the more for each."""
+        if not (self._best and step.matches and step.content and (links := step.content.links)):
+            return
+        share = _FROM_HIT * math.log2(1 + sum(match.times for match in step.matches)) / math.sqrt(len(links))
+        self._database.execute_many(
+            "UPDATE urls SET rank = rank - ? WHERE url = ? AND state = 'queued'",
+            ((share + _NAMED * self._names_one(link.label), link.url) for link in links),
+        )

@@ -5,9 +5,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from longinus.frontier.queue import Route
+from longinus.frontier.queue import Kind, Route, Target
 from longinus.frontier.routes import Arrival, Routes
-from longinus.frontier.targets import Kind, Target
 from longinus.store.database import Database
 
 _OF_SCOPE = "FROM arrivals a JOIN urls u ON u.id = a.url_id WHERE a.scope_id = ?"

@@ -8,14 +8,16 @@ some of its members tried, until so many in a row have been barren that its pati
 
 from __future__ import annotations
 
+import logging
 import re
-from collections import defaultdict
+import shlex
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from longinus import urls
 from longinus.frontier.own_text import PLENTY, OwnText, Said
-from longinus.frontier.targets import Target
+from longinus.frontier.queue import Target
 from longinus.rules.families import DATE, PATH, Echo, Member, Move, is_dated, is_paging, member, move
 from longinus.store.database import Database
 
@@ -26,6 +28,11 @@ _EARNED = 8  # tries, by each mix of known values that brings news
 _BATCH = 48
 _LIST = 12  # links
 _ANY = "*"  # the counter of a page that may start along any
+_EVERY = 50  # pages
+_CROWD = 500  # addresses, of the latest twice as many
+_FRUITFUL_MIXES = 100  # after which those that wait for a try will hardly run dry
+
+log = logging.getLogger("longinus")
 
 
 class _Row(NamedTuple):
@@ -185,6 +192,37 @@ class Repeats:
         if not tries:
             self.hosts.discard(host)
         return tries
+
+
+class Crowds:
+    """Tells the user of a family that keeps breeding, and that no rule has been able to stop."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._pages, self._warned = 0, False
+        self._fruitful_mixes = Counter[str]()
+
+    def note(self, url: str, fruitful: bool) -> None:
+        """Of each page with a query that is read."""
+        family, fields = member(url)
+        self._pages += 1
+        self._fruitful_mixes[family] += fruitful and len(fields) > 1
+        if self._pages % _EVERY == 0 and not self._warned and self._bred(family) > _CROWD:
+            self._warned = True
+            log.warning(
+                "Most of the queue is addresses like %s, which may have no end. To leave them out, pass --exclude %s",
+                url[:200],
+                shlex.quote(urls.pattern(url) + r"\?"),
+            )
+
+    def _bred(self, family: str) -> int:
+        """How many of the latest addresses are members that wait, and that a member has led to."""
+        latest = self._database.execute(
+            "SELECT u.url, parent.url FROM urls u JOIN urls parent ON parent.id = u.parent_id "
+            "WHERE u.id > (SELECT max(id) FROM urls) - ? AND (u.state = 'queued' OR u.reason = ?)",
+            (2 * _CROWD, "repeat" if self._fruitful_mixes[family] >= _FRUITFUL_MIXES else ""),
+        )
+        return sum("?" in parent and member(url).family == member(parent).family == family for url, parent in latest)
 
 
 def is_variant(url: str) -> bool:

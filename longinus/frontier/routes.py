@@ -7,9 +7,7 @@ from collections import deque
 from typing import NamedTuple
 
 from longinus import urls
-from longinus.frontier.order import Order
-from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
-from longinus.frontier.targets import Kind, Target, targets_in
+from longinus.frontier.queue import UNLIMITED, Entry, Kind, Order, Queue, Route, Target, Verdict, targets_in
 from longinus.gate import Gate
 from longinus.model import Gap, Reason, State
 from longinus.settings import Settings
@@ -77,6 +75,12 @@ class Routes:
         if url not in self.settled and self._database.one(sql, url):
             self.settled.add(url)
         return url in self.settled
+
+    def keep_links(self, page: Entry, targets: list[Target], has_hit: bool) -> list[Referrer]:
+        """Stores a page's links, and gives what is to be `spread`."""
+        self.in_hand[page.id] = targets
+        self._database.put("links", page.id, "\n".join(target.line for target in targets), has_hit)
+        return [Referrer(page.id, page.url, page.route, each, targets, has_hit) for each in self.arrivals(page.id)]
 
     def spread(self, *referrers: Referrer) -> None:
         self._work.extend(referrers)

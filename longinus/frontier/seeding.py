@@ -6,9 +6,8 @@ import logging
 from collections.abc import Iterable
 
 from longinus import urls
-from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
+from longinus.frontier.queue import UNLIMITED, Kind, Queue, Route, Target, Verdict
 from longinus.frontier.routes import Arrival, Routes
-from longinus.frontier.targets import Kind, Target
 from longinus.gate import Gate, scope_of
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
@@ -63,6 +62,9 @@ class Seeding:
 
     def _left(self, seed: Seed) -> int:
         return next(each for each in (seed.depth, self._settings.depth, UNLIMITED) if each is not None)
+
+    def scope_id(self, seed_id: int) -> int:
+        return int(self._database.one("SELECT scope_id FROM seeds WHERE id = ?", seed_id))
 
     def respell(self, visit: Visit) -> None:
         """A bare seed answered in another form, which takes the place of our guess."""

@@ -19,7 +19,7 @@ from typing import IO, Any, NoReturn, TypeVar, cast
 
 from longinus.model import Reason, Unreadable
 from longinus.processes import child
-from longinus.threads import CORES
+from longinus.settings import CORES
 
 T = TypeVar("T")
 

@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import IO, NoReturn, TypeVar, cast
 
 from longinus.processes import child
-from longinus.threads import CORES
+from longinus.settings import CORES
 
 T = TypeVar("T")
 

@@ -11,8 +11,8 @@ import logging
 from collections.abc import Generator, Sequence
 from contextlib import closing
 
-from longinus.extract.lens import is_plain, searched_text
-from longinus.frontier.targets import Kind, targets_in
+from longinus.extract.lens import searched_text
+from longinus.frontier.queue import Kind, targets_in
 from longinus.model import Content, Gap, Hit, Link, Piece
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
@@ -38,7 +38,7 @@ def regrep(database: Database, keywords: Sequence[Keyword], settings: Settings) 
     """
     matcher = Matcher(keywords, settings)
     with explained(database.path):
-        if not is_plain(settings) and _lacks_html(database):
+        if not settings.searches_whole_text and _lacks_html(database):
             _do_without_html(database, settings)
         database.execute("DROP TABLE IF EXISTS temp.urls")
         database.execute("DROP TABLE IF EXISTS temp.hits")
@@ -49,7 +49,7 @@ def regrep(database: Database, keywords: Sequence[Keyword], settings: Settings) 
 def _search(
     database: Database, matcher: Matcher, keywords: Sequence[Keyword], settings: Settings
 ) -> Generator[Hit, None, None]:
-    plain, searched_up_to, count, selected = is_plain(settings), -1, 0, False
+    plain, searched_up_to, count, selected = settings.searches_whole_text, -1, 0, False
     gaps: dict[int, Gap] = {}
     sql = f"SELECT t.url_id, coalesce(u.title, ''), t.text FROM {_PAGES} ORDER BY t.url_id"
     try:

@@ -184,7 +184,7 @@ class Hunt:
 
     def _warn(self, parts: Parts, summary: Summary) -> None:
         database, settings = parts.database, self._plan.settings
-        if settings.within and parts.commons.within_matched is False:
+        if settings.within and parts.crawl.within_matched is False:
             log.warning("No page has an element %s, so nothing was searched in them. Check --within.", settings.within)
         for warning in parts.frontier.items.warnings() if parts.frontier.items else ():
             log.warning("%s", warning)

@@ -10,10 +10,10 @@ from functools import partial
 
 from longinus import urls
 from longinus.crawl import Crawl, Inbox, LocalWorkers
-from longinus.frontier.record import Frontier
 from longinus.frontier.retries import reconsider
 from longinus.gate import Gate
 from longinus.model import LonginusError
+from longinus.record.recorder import Recorder
 from longinus.rules.harm import Harm
 from longinus.run.plan import Plan
 from longinus.run.sources import Sources, open_sources
@@ -22,24 +22,21 @@ from longinus.store import kept, watch
 from longinus.store.database import Database
 from longinus.store.place import is_taken
 from longinus.task import Origin
-from longinus.visit.brief import Brief
-from longinus.visit.commons import Commons
-from longinus.visit.ledger import Ledger
+from longinus.visit.shared import LocalClaims, LocalFiles, Shared
+from longinus.visit.visit import Config, Visitor
 from longinus.web.access import credentials
 from longinus.web.client import Client
 from longinus.web.cookie_files import SignIn
 from longinus.web.cookies import Cookie, Jar
 from longinus.web.pace import Pace
-
-_WAS_READ = "SELECT 1 FROM urls WHERE url = ? AND state IN ('read', 'partial') AND redirect_to IS NULL"
+from longinus.web.robots import Robots
 
 
 @dataclass(frozen=True)
 class Parts:
     database: Database
-    frontier: Frontier
+    frontier: Recorder
     crawl: Crawl
-    commons: Commons
     save: Callable[[], None]
     seconds: Callable[[], float]  # of all the hunt's runs
 
@@ -93,18 +90,23 @@ def assemble(
         database.set("seconds", seconds())
         database.save()
 
-    commons = _commons(plan, client, database, inbox, stack)
-    brief = Brief(settings, plan.keywords, sign_in, plan.guarded, sources.folders, sources.archive)
-    frontier = Frontier(database, gate, settings, plan.keywords, plan.recipe)
+    frontier = Recorder(database, gate, settings, plan.keywords, plan.recipe)
+    files = _files(plan, stack)
+    pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
+    claims = LocalClaims(frontier.queue.was_read, partial(watch.validators, database))
+    shared = Shared(pace, Robots(client, pace, settings), claims, files)
+    folders = sources.folders if sources.folders.all else None
+    config = Config(settings, plan.keywords, sign_in, plan.guarded, folders, sources.archive)
     if settings.cluster:
         from longinus.cluster.join import join
 
-        workers = join(settings.cluster, brief, client, gate, commons, inbox)
+        workers = join(settings.cluster, config, client, gate, shared, inbox)
     else:
-        workers = LocalWorkers(brief.visitor(client, gate, commons, stack).visit, settings.threads, inbox)
+        visitor = stack.enter_context(closing(Visitor(config, client, gate, shared)))
+        workers = LocalWorkers(visitor.visit, settings.threads, inbox)
     stack.callback(workers.close)  # visits under way are dropped, and their pages stay queued
-    crawl = Crawl(settings, frontier, gate, commons, workers, inbox, save)
-    return Parts(database, frontier, crawl, commons, save, seconds)
+    crawl = Crawl(settings, frontier, gate, pace, claims, workers, inbox, save)
+    return Parts(database, frontier, crawl, save, seconds)
 
 
 def _reopens(plan: Plan) -> bool:
@@ -135,15 +137,13 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
         database.set("round", 1)
     for role, function in plan.code.items() if plan.save else ():
         kept.write_code(database, role, function)
-    sources.plant(database, Frontier(database, gate, settings, plan.keywords).seeding, gate)
+    sources.plant(database, Recorder(database, gate, settings, plan.keywords).seeding, gate)
 
 
-def _commons(plan: Plan, client: Client, database: Database, inbox: Inbox, stack: ExitStack) -> Commons:
-    settings, write_record = plan.settings, None
-    if settings.warc:
-        from longinus.archive.warc_write import WarcWriter
+def _files(plan: Plan, stack: ExitStack) -> LocalFiles:
+    if not plan.settings.warc:
+        return LocalFiles(plan.settings.screenshots)
+    from longinus.archive.warc_write import WarcWriter
 
-        write_record = stack.enter_context(closing(WarcWriter(settings.warc, append=plan.resuming))).write
-    pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
-    ledger = Ledger(lambda url: bool(database.peek(_WAS_READ, url)))
-    return Commons(settings, client, pace, ledger, partial(watch.validators, database), write_record)
+    writer = stack.enter_context(closing(WarcWriter(plan.settings.warc, append=plan.resuming)))
+    return LocalFiles(plan.settings.screenshots, writer.write)

@@ -17,7 +17,7 @@ from longinus.run.plan import Plan
 from longinus.seeds.typed import searched_seeds
 from longinus.store.database import Database
 from longinus.task import Scope, Seed
-from longinus.web import addresses
+from longinus.web import transport
 from longinus.web.client import Client
 from longinus.web.folder import Folders
 
@@ -130,7 +130,7 @@ def _search(plan: Plan, client: Client) -> tuple[Seed, ...]:
 
     settings = plan.settings
     own = urls.split(urls.resolve(brave.endpoint() if settings.search == "brave" else settings.search) or "")
-    is_local = own.host and addresses.is_private_host(own.host)
+    is_local = own.host and transport.is_private_host(own.host)
     proxy = None if is_local else client.proxies.pick(own.scheme or "https", own.authority or "search.invalid")
     found = search(
         [search_words(keyword) for keyword in plan.keywords],

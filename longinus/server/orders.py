@@ -16,7 +16,7 @@ from longinus.run.scrape import scrape_plan
 from longinus.seeds.typed import typed_seed
 from longinus.server.options import HuntOptions, Options, ScrapeOptions, Text
 from longinus.settings import Settings, as_tuple
-from longinus.web.addresses import is_private_host
+from longinus.web.transport import is_private_host
 
 _LOOKUP_SECONDS = 3
 

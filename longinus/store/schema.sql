@@ -69,7 +69,7 @@ CREATE TABLE arrivals (
     PRIMARY KEY (url_id, scope_id)
 ) WITHOUT ROWID;
 
--- One a line: a letter for the kind of link, as frontier/targets.py names them, and then the URL.
+-- One a line: a letter for the kind of link, as frontier/queue.py names them, and then the URL.
 CREATE TABLE links (url_id INTEGER PRIMARY KEY, targets TEXT NOT NULL, has_hit INTEGER NOT NULL);
 
 -- `html` and `pieces` only under --keep-html. `pieces` is JSON: the markup of frames, and of what came and went.

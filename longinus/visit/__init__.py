@@ -1,1 +1,6 @@
-"""Reads one page: many visits run at once, and none raises for a bad page."""
+"""One visit: from a `Task`, which names a URL, to a `Visit`, which says what became of it.
+
+Start at `visit.py`. It tells the whole story from top to bottom, and calls one module for each stage: `fetch` makes the
+request, `outcome` says what the reply is, `read` parses it, and `render` runs its scripts. A visit runs on a worker's
+thread, perhaps on another machine. So it has no database, and all that it shares with other visits is in `shared`.
+"""

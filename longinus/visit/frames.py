@@ -11,8 +11,9 @@ from longinus.extract.decode import decode, label
 from longinus.extract.formats import Format
 from longinus.gate import Gate
 from longinus.model import Content, Reason, Unreadable
-from longinus.visit.fetch import MISSING, Fetcher, check_status
-from longinus.visit.parse import Parser
+from longinus.visit.fetch import Fetcher
+from longinus.visit.outcome import MISSING, check_status
+from longinus.visit.read import Reader
 from longinus.web.client import Request, Response
 
 _ON_THE_WIRE = re.compile(r"content-(length|encoding)|transfer-encoding|connection", re.I)
@@ -39,11 +40,11 @@ def _headers(response: Response) -> list[tuple[str, str]]:
 
 
 @dataclass(frozen=True)
-class Errands:
+class Subrequests:
     """Those of one page. Each runs on a thread of its own."""
 
     fetcher: Fetcher
-    parser: Parser
+    reader: Reader
     gate: Gate
     seconds: float
     guarded: bool
@@ -55,7 +56,7 @@ class Errands:
         url = urls.canonical(frame.url)
         if url in self.embedded:
             return BLANK
-        if self.gate.on_url(self.fetcher.folders.name(url), need_include=False):
+        if self.gate.on_url(self.fetcher.name(url), need_include=False):
             self.refused.append(url)
             return BLANK
         response = self.fetcher.frame(Request(frame.url, self.guarded, *frame[1:]), self.seconds)
@@ -71,7 +72,7 @@ class Errands:
             reply = page_reply(response, decode(response.body, response.content_type)[1])
             return reply._replace(headers=reply.headers + cookies)
         try:
-            self.documents[url] = self.parser.other(response, self.seconds)
+            self.documents[url] = self.reader.other(response, self.seconds)
         except Unreadable as failure:
             if failure.reason != Reason.MEDIA:
                 raise

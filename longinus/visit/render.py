@@ -18,18 +18,18 @@ from longinus.gate import Gate
 from longinus.model import Content, Gap, Link, Piece, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.visit.fetch import Fetcher
-from longinus.visit.frames import Errands, page_reply
-from longinus.visit.parse import Parser
-from longinus.visit.shown import Shown, Source
+from longinus.visit.frames import Subrequests, page_reply
+from longinus.visit.read import Reader, Reading
 from longinus.web import failures
+from longinus.web.client import Response
 from longinus.web.cookie_files import SignIn
 from longinus.web.cookies import Cookie, from_devtools, to_devtools
 from longinus.web.relay import Relay
 
 
 class Renderer:
-    def __init__(self, settings: Settings, fetcher: Fetcher, parser: Parser, gate: Gate, sign_in: SignIn) -> None:
-        self._settings, self._fetcher, self._parser, self._gate = settings, fetcher, parser, gate
+    def __init__(self, settings: Settings, fetcher: Fetcher, reader: Reader, gate: Gate, sign_in: SignIn) -> None:
+        self._settings, self._fetcher, self._reader, self._gate = settings, fetcher, reader, gate
         self._client = fetcher.client
         self._pool = Pool(settings)
         self._relays: dict[bool, Relay] = {}
@@ -51,22 +51,24 @@ class Renderer:
                 self._relays[guarded] = Relay(self._client, guarded)
             return self._relays[guarded].url
 
-    def render(self, source: Source, seconds: float, guarded: bool, storage: Storage | None, alone: bool) -> Shown:
-        embedded = frozenset(link.url for link in source.markup.content.links if link.embedded)
-        errands = Errands(self._fetcher, self._parser, self._gate, seconds, guarded, embedded)
-        cookies = self._cookies(source.response.url)
-        job = self._job(source.response.url, page_reply(source.response, source.encoding), errands, cookies)
+    def render(
+        self, source: Reading, response: Response, seconds: float, guarded: bool, storage: Storage | None, alone: bool
+    ) -> Reading:
+        embedded = frozenset(link.url for link in source.content.links if link.embedded)
+        subrequests = Subrequests(self._fetcher, self._reader, self._gate, seconds, guarded, embedded)
+        cookies = self._cookies(response.url)
+        job = self._job(response.url, page_reply(response, source.encoding), subrequests, cookies)
         rendered = self._pool.render(replace(job, storage=storage or job.storage, alone=alone))
         if rendered.cookies is not None:
             self._take_cookies(cookies, rendered.cookies)
         for refused, headers in rendered.refusals:
-            self._fetcher.commons.refused(urls.split(refused).host, failures.retry_after(headers))
-        rendered.links += errands.refused
-        return self._shown(source, rendered, tuple(errands.documents.values()), seconds)
+            self._fetcher.pace.refused(urls.split(refused).host, failures.retry_after(headers))
+        rendered.links += subrequests.refused
+        return self._reading(source, response, rendered, tuple(subrequests.documents.values()), seconds)
 
     def pictures(self, url: str, reply: Reply, marks: tuple[Mark, ...], guarded: bool) -> list[bytes]:
-        errands = Errands(self._fetcher, self._parser, self._gate, self._settings.timeout, guarded, frozenset())
-        rendered = self._pool.render(replace(self._job(url, reply, errands, self._cookies(url)), marks=marks))
+        subrequests = Subrequests(self._fetcher, self._reader, self._gate, self._settings.timeout, guarded, frozenset())
+        rendered = self._pool.render(replace(self._job(url, reply, subrequests, self._cookies(url)), marks=marks))
         if len(rendered.pictures) != len(marks):
             raise Unreadable(Reason.TIMEOUT, "it was not drawn in time")
         return rendered.pictures
@@ -75,18 +77,19 @@ class Renderer:
         hosts = (urls.split(url).host, *self._signed_in_hosts)
         return list({cookie.key: cookie for host in hosts for cookie in self._client.jar.for_host(host)}.values())
 
-    def _job(self, url: str, reply: Reply, errands: Errands, cookies: list[Cookie]) -> Job:
+    def _job(self, url: str, reply: Reply, subrequests: Subrequests, cookies: list[Cookie]) -> Job:
+        folders = self._fetcher.folders.all if self._fetcher.folders else ()
         return Job(
             url,
             reply,
-            errands.seconds,
-            errands.frame,
-            errands.resource,
-            ours=frozenset(urls.split(folder.address).origin for folder in self._fetcher.folders.all),
+            subrequests.seconds,
+            subrequests.frame,
+            subrequests.resource,
+            ours=frozenset(urls.split(folder.address).origin for folder in folders),
             cookies=[to_devtools(cookie) for cookie in cookies],
             storage=self._storage,
             credentials=self._client.credentials,
-            proxy=self._way_out(errands.guarded),
+            proxy=self._way_out(subrequests.guarded),
         )
 
     def _take_cookies(self, given: list[Cookie], found: list[dict[str, Any]]) -> None:
@@ -98,15 +101,17 @@ class Renderer:
         for key in before:
             self._client.jar.drop(key)
 
-    def _shown(self, source: Source, rendered: Rendered, documents: tuple[Content, ...], seconds: float) -> Shown:
-        url = source.response.url
+    def _reading(
+        self, source: Reading, response: Response, rendered: Rendered, documents: tuple[Content, ...], seconds: float
+    ) -> Reading:
+        url = response.url
         pieces = [piece for view in rendered.views for piece in _pieces(view, url)]
         pieces += [piece._replace(role="passing") for view in rendered.gone for piece in _pieces(view, url)]
         if not rendered.views:
-            pieces.insert(0, source.piece)
-        elif not rendered.parsed or source.response.format is Format.XHTML:  # a browser stops at XHTML's first error
-            pieces.append(source.piece._replace(role="scrolled"))
-        markups = [self._parser.markup(piece.html, piece.url, seconds, source.encoding) for piece in pieces]
+            pieces.insert(0, source.pieces[0])
+        elif not rendered.parsed or response.format is Format.XHTML:  # a browser stops at XHTML's first error
+            pieces.append(source.pieces[0]._replace(role="scrolled"))
+        markups = [self._reader.markup(piece, seconds, source.encoding) for piece in pieces]
         shown, scrolled, passing = (
             [markup.content for piece, markup in zip(pieces, markups, strict=True) if piece.role == role]
             for role in ("shown", "scrolled", "passing")
@@ -121,17 +126,18 @@ class Renderer:
             gap = gap or Gap(Reason.RESOURCE, f"it shows nothing, and {rendered.denied}")
         if len(shown) == 2 and _is_blank(shown[0]):  # all that it shows is its one frame
             wall = wall or next(each.wall for each in markups if each.content is shown[1])
-        return Shown(
-            replace(content, gap=gap),
-            tuple(pieces),
-            documents,
-            rendered=True,
+        return replace(
+            source,
+            content=replace(content, gap=gap),
+            pieces=tuple(pieces),
+            others=documents,
+            traits=markups[0].traits,
             wall=wall,
-            departure=departure,
             refresh=refresh,
+            rendered=True,
+            departure=departure,
             storage=rendered.storage,
             retry=rendered.retry,
-            traits=markups[0].traits,
         )
 
     def close(self) -> None:

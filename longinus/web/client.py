@@ -15,7 +15,7 @@ from longinus import urls
 from longinus.extract.formats import SNIFF_BYTES, Format, sniff
 from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
-from longinus.web import addresses, failures
+from longinus.web import failures, transport
 from longinus.web.access import Proxies, Proxy
 from longinus.web.cookies import Jar
 from longinus.web.transport import Exchange, Transport
@@ -78,8 +78,8 @@ class Client:
         """Any status is a response. No response at all is `Unreadable`."""
         parts = urls.split(request.url)
         proxy = self.proxies.pick(parts.scheme, parts.authority)
-        if proxy and request.guarded and addresses.is_private_host(parts.host):
-            raise addresses.refusal(parts.host)
+        if proxy and request.guarded and transport.is_private_host(parts.host):
+            raise transport.refusal(parts.host)
         while True:
             exchange = None
             try:

@@ -15,6 +15,10 @@ from longinus.model import Reason, Unreadable
 from longinus.web.access import Proxy
 
 
+class NoHandshake(Unreadable):
+    """The server does not speak TLS, or none that we do."""
+
+
 def _causes(error: BaseException, depth: int = 6) -> Iterator[BaseException]:
     yield error
     for inner in (*error.args, error.__cause__) if depth else ():
@@ -36,16 +40,14 @@ def explain(error: BaseException, overdue: bool, proxy: Proxy | None) -> Unreada
     root = causes[-1]
     why = getattr(root, "strerror", None) or str(root) or type(root).__name__
     if isinstance(root, ssl.SSLError) and not isinstance(root, ssl.SSLEOFError):
-        return Unreadable(Reason.TLS, f"{NO_TLS} ({getattr(root, 'reason', why)}); the site may offer only http")
+        why = getattr(root, "reason", why)
+        return NoHandshake(Reason.TLS, f"no secure connection could be agreed ({why}); the site may offer only http")
     if proxy:
         advice = "; check its user and password" if "407" in why or "401" in why else ""
         return Unreadable(Reason.NETWORK, f"through the proxy {proxy.url}: {why[:200]}{advice}", retry=True)
     if isinstance(root, socket.gaierror):
         return Unreadable(Reason.NETWORK, f"the host name was not found ({why})", retry=root.errno == socket.EAI_AGAIN)
     return Unreadable(Reason.NETWORK, why[:200], retry=True)
-
-
-NO_TLS = "no secure connection could be agreed"
 
 
 def status_line(status: int) -> str:

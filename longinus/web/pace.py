@@ -37,6 +37,7 @@ class Pace:
     def __init__(self, settings: Settings, on_room: Callable[[], None] = lambda: None) -> None:
         self._settings, self._on_room = settings, on_room
         self._hosts: dict[str, _Host] = {}
+        self._booked: dict[int, _Host] = {}  # by task
         self._changed = threading.Condition()
         self._closed = False
 
@@ -63,12 +64,19 @@ class Pace:
             # With visits standing by, a free place never waits for the coordinator.
             return max((1 + standing_by) * int(host.room) - host.active - host.booked, 0), math.inf
 
-    def book(self, name: str, visits: int) -> None:
+    def book(self, name: str, task_id: int) -> None:
+        """Keeps a place for a visit that is handed out, until it takes its turn."""
         with self._changed:
-            self._host(name).booked += visits
+            self._booked[task_id] = host = self._host(name)
+            host.booked += 1
+
+    def unbook(self, task_id: int) -> None:
+        with self._changed:
+            if host := self._booked.pop(task_id, None):
+                host.booked -= 1
 
     @contextmanager
-    def turn(self, name: str, on_start: Callable[[], None] = lambda: None) -> Iterator[None]:
+    def turn(self, name: str, task_id: int = 0) -> Iterator[None]:
         """Waits until `name` may be asked, and holds one of its places."""
         with self._changed:
             host = self._host(name)
@@ -79,7 +87,7 @@ class Pace:
             host.active += 1
             host.known = True
             host.last_start = time.monotonic()
-            on_start()
+            self.unbook(task_id)
         try:
             if self._delay(host):
                 self._on_room()

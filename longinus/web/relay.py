@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from longinus import urls
 from longinus.model import Unreadable
-from longinus.web import addresses
+from longinus.web import transport
 from longinus.web.client import Client
 
 _CONNECT_SECONDS = 30
@@ -57,15 +57,15 @@ class Relay:
             raise ValueError(target)
         proxy = self._client.proxies.pick(parts.scheme, parts.authority)
         if proxy:
-            if self._guarded and addresses.is_private_host(parts.host):
-                raise addresses.refusal(parts.host)
+            if self._guarded and transport.is_private_host(parts.host):
+                raise transport.refusal(parts.host)
             via = urls.split(proxy.url)
-            server = addresses.connect(via.host, via.port, _CONNECT_SECONDS, guarded=False)
+            server = transport.connect(via.host, via.port, _CONNECT_SECONDS, guarded=False)
             if via.scheme == "https":
                 server = self._client.transport.tls.wrap_socket(server, server_hostname=via.host)
             server.sendall(_head([first, *headers], *(f"{k}: {v}".encode() for k, v in proxy.headers.items())))
             return server
-        server = addresses.connect(parts.host, parts.port, _CONNECT_SECONDS, self._guarded)
+        server = transport.connect(parts.host, parts.port, _CONNECT_SECONDS, self._guarded)
         if tunnel:
             browser.sendall(b"HTTP/1.1 200 Connected\r\n\r\n")
         else:

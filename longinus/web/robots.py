@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 import time
+from copy import copy
 from dataclasses import dataclass, field
 
 from protego import Protego
@@ -44,9 +45,9 @@ class Robots:
     def check(self, url: str, guarded: bool) -> None:
         """Raises `Unreadable` unless the site lets us request `url`."""
         parts = urls.split(url)
-        rules = self._rules(parts.origin, guarded)
+        rules = self._rules(parts.origin, guarded) if self._settings.robots else None
         if isinstance(rules, Unreadable):
-            raise Unreadable(rules.reason, rules.detail, rules.retry)
+            raise copy(rules)  # or its traceback would grow with each page
         if rules and not rules.can_fetch(parts.origin + parts.target, self._token):
             raise Unreadable(Reason.ROBOTS, f"robots.txt forbids it{self._advice}")
 

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from longinus.extract.html import read_html
-from longinus.extract.lens import is_plain, searched_text
+from longinus.extract.lens import searched_text
 from longinus.model import PASSING, Content, Link, Piece
 from longinus.settings import Settings
 
@@ -17,10 +17,10 @@ def seen(html, look_in="text", within=None, without=None, more=(), others=()):
     return searched_text([Piece("shown", URL, html), *more], others, look_in.split(","), within, without)
 
 
-def test_is_plain():
-    assert is_plain(Settings().changed({"look_in": "text", "unless": "x"}))
+def test_when_the_whole_text_is_searched():
+    assert Settings().changed({"look_in": "text", "unless": "x"}).searches_whole_text
     for options in ({"look_in": "text,attrs"}, {"within": "p"}, {"without": "p"}):
-        assert not is_plain(Settings().changed(options))
+        assert not Settings().changed(options).searches_whole_text
 
 
 def test_all_of_the_text_is_what_the_extractor_gives():

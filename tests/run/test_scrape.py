@@ -216,7 +216,7 @@ def test_kill_and_resume(serve, state):
 
 
 def test_a_public_shop_cannot_lead_to_a_private_address(serve, monkeypatch):
-    monkeypatch.setattr("longinus.web.addresses.is_private", lambda address: address != "127.0.0.1")
+    monkeypatch.setattr("longinus.web.transport.is_private", lambda address: address != "127.0.0.1")
     inner = serve({"/": sku("secret"), "/2": cards("x")}, host="127.0.0.2")
     site = serve({"/": cards("a", next=inner / "2") + f'<li><a href="{inner.url}">b</a>', "/a": moved(inner.url)})
     items = scrape(recipe(site, next=".next", detail=DETAIL))

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 import longinus
-from longinus.web import addresses
+from longinus.web import transport
 from tests.command import hunt
 from tests.web_server import Answer, javascript, links, moved, scripted
 
@@ -17,11 +17,11 @@ from tests.web_server import Answer, javascript, links, moved, scripted
      "::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::"],
 )  # fmt: skip
 def test_private(address):
-    assert addresses.is_private(address)
+    assert transport.is_private(address)
 
 
 def test_public():
-    assert not any(map(addresses.is_private, ["93.184.216.34", "2606:4700::1", "64:ff9b::5db8:d822"]))
+    assert not any(map(transport.is_private, ["93.184.216.34", "2606:4700::1", "64:ff9b::5db8:d822"]))
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def secret():
 
 
 def test_by_no_way(serve, secret, monkeypatch):
-    monkeypatch.setattr(addresses, "is_private", lambda address: address != "127.0.0.1")
+    monkeypatch.setattr(transport, "is_private", lambda address: address != "127.0.0.1")
     at = f"127.0.0.2:{secret.getsockname()[1]}"
     script = f"""fetch('http://{at}/fetch'); fetch('hop'); new WebSocket('ws://{at}/'); new EventSource('http://{at}/');
         navigator.sendBeacon('https://{at}/'); new Worker('worker.js'); open('http://{at}/');
@@ -74,7 +74,7 @@ def test_behind_a_proxy_too(serve, monkeypatch):
             raise socket.gaierror
         return [host]
 
-    monkeypatch.setattr(addresses, "lookup", lookup)
+    monkeypatch.setattr(transport, "lookup", lookup)
     proxy = serve({"http://firm.example/": "zebra" + links("http://127.0.0.2:9/")})
     with longinus.hunt("zebra", "http://firm.example/", proxy=proxy.url, strategy="all") as hits:
         assert [hit.url for hit in hits] == ["http://firm.example/"]

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from longinus import urls
 from longinus.frontier import retries
-from longinus.frontier.judge import Judge, Judged
-from longinus.frontier.order import Order
-from longinus.frontier.queue import UNLIMITED, Queue, Route, Verdict
+from longinus.frontier.queue import UNLIMITED, Entry, Kind, Order, Queue, Target, Verdict
 from longinus.frontier.quota import Quota
 from longinus.frontier.routes import Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
-from longinus.frontier.targets import Kind, Target
 from longinus.gate import Gate
 from longinus.model import Page, Reason, Sign, State
 from longinus.query.keywords import Keyword
+from longinus.record.judge import Judge, Judged
 from longinus.settings import Settings
-from longinus.store import results
 from longinus.store.database import Database
 from longinus.store.delivery import Result, Results
 from longinus.store.watch import Watch
@@ -35,19 +31,8 @@ class News:
     results: list[Result] = field(default_factory=list)
 
 
-class _Row(NamedTuple):
-    id: int
-    state: str
-    route: Route
-    parent: str | None
-    seed: str
-    tag: str | None
-    fresh_seed: bool  # a seed that has no scope yet
-    is_listed: bool  # by a folder or an archive
-
-
-class Frontier:
-    """The parts of this package, put together."""
+class Recorder:
+    """It also puts the frontier together, since it alone feeds it."""
 
     def __init__(
         self,
@@ -84,7 +69,7 @@ class Frontier:
         with self._database.whole_or_nothing():
             if visit.start != task.url:
                 self.seeding.respell(visit)
-            first = self._row(visit.start)
+            first = self.queue.row(visit.start)
             assert first
             self._routes.in_hand.clear()
             judged = self._judged(visit, first)
@@ -106,7 +91,7 @@ class Frontier:
         self.queue.give_back(task, still_queued=all(row.id != first.id for row, _ in written))
         return news
 
-    def _judged(self, visit: Visit, first: _Row) -> list[Judged]:
+    def _judged(self, visit: Visit, first: Entry) -> list[Judged]:
         task, judge = visit.task, self._judge
         if task.is_sitemap:
             return [_as_sitemap(self._forgiven(step, task)) for step in visit.steps]
@@ -131,16 +116,13 @@ class Frontier:
             for url in repeats.next_tries(host) if self.queue.is_dry(host) else ():
                 self._routes.lift(url)
 
-    def _follow(self, wanted: list[str], page: _Row, targets: list[Target]) -> None:
+    def _follow(self, wanted: list[str], page: Entry, targets: list[Target]) -> None:
         """A recipe's links, which are the only ones that a scrape follows."""
-        arrivals = self._routes.arrivals(page.id)
-        if not arrivals:  # a seed that redirects has its scope at the end of its chain
-            scope_id = self._database.one("SELECT scope_id FROM seeds WHERE id = ?", page.route.seed_id)
-            arrivals = [Arrival(scope_id, UNLIMITED, 0)]
-        url = self._database.one("SELECT url FROM urls WHERE id = ?", page.id)
+        # A seed that redirects has its scope at the end of its chain.
+        arrivals = self._routes.arrivals(page.id) or [Arrival(self.seeding.scope_id(page.route.seed_id), UNLIMITED, 0)]
         shown = {target.url: target for target in targets}
         links = [shown.get(each) or Target(Kind.LINK, each) for each in wanted]
-        self._routes.spread(*(Referrer(page.id, url, page.route, each, links, False) for each in arrivals))
+        self._routes.spread(*(Referrer(page.id, page.url, page.route, each, links, False) for each in arrivals))
 
     def last_results(self) -> list[Result]:
         """Once nothing is left to visit: the items that were waiting for a page that never came."""
@@ -149,7 +131,7 @@ class Frontier:
         with self._database.whole_or_nothing():
             return self.results.write_rows(self.items.ready(final=True))
 
-    def _anchor(self, visit: Visit, first: _Row, steps: list[Step], written: list[tuple[_Row, Step]]) -> list[int]:
+    def _anchor(self, visit: Visit, first: Entry, steps: list[Step], written: list[tuple[Entry, Step]]) -> list[int]:
         scope_ids = []
         for row, step in written:
             if row.fresh_seed and row is not first:
@@ -158,46 +140,22 @@ class Frontier:
             scope_ids += self.seeding.anchor(first.id, steps[-1].leads_to, visit.guarded, _sitemaps(visit))
         return scope_ids
 
-    def _row(self, url: str) -> _Row | None:
-        found = self._database.execute(
-            "SELECT u.id, u.state, u.hops, u.depth, u.parent_id, u.seed_id, "
-            "(SELECT url FROM urls WHERE id = u.parent_id), "
-            "s.url, s.tag, EXISTS (SELECT 1 FROM seeds WHERE url_id = u.id AND final_id IS NULL), s.url_id IS NULL "
-            "FROM urls u JOIN seeds s ON s.id = u.seed_id WHERE u.url = ?",
-            (url,),
-        ).fetchone()
-        return _Row(found[0], found[1], Route(*found[2:6]), *found[6:]) if found else None
-
-    def _write(self, step: Step, first: _Row, start: str, news: News) -> _Row | None:
-        row = first if step.url == start else self._row(step.url)
+    def _write(self, step: Step, first: Entry, start: str, news: News) -> Entry | None:
+        row = first if step.url == start else self.queue.row(step.url)
         if row is None:
             url_id = self.queue.add(step.url, first.route, 0, Verdict(inside=False))
-            row = first._replace(id=url_id, state=State.QUEUED, fresh_seed=False)
+            row = first._replace(id=url_id, url=step.url, state=State.QUEUED, fresh_seed=False)
         if not self._may_write(step, row, row is first):
             return None
-        self.queue.waiting -= row.state == State.QUEUED
-        ending = (
-            step.state,
-            step.reason,
-            step.detail or None,
-            step.http_status,
-            step.redirect_to,
-            step.via,
-            step.title,
-        )
+        # With a new sign-in, a resumed hunt may get further.
         again = step.retry or step.reason in retries.ALWAYS or (step.reason == Reason.LOGIN and self._gate.signed_in)
-        self._database.execute(
-            "UPDATE urls SET state = ?, reason = ?, detail = ?, http_status = ?, redirect_to = ?, via = ?, title = ?, "
-            "format = ?, admitted = ?, again = ?, reported = 1, held = 0, ended_at = ? WHERE id = ?",
-            (*ending, step.format, step.reason != Reason.SCOPE, again, time.time(), row.id),
-        )
-        page = Page(step.url, *ending, row.route.hops, row.parent, row.seed, row.tag)
+        page = self.queue.end(row, step, again)
         news.pages += [page] * (step.state != State.EXCLUDED)
         news.results += self.results.write(row.id, step, page)
         news.results += self.results.write_rows(self._watch.gone(step) if self._watch else ())
         return row
 
-    def _may_write(self, step: Step, row: _Row, is_first: bool) -> bool:
+    def _may_write(self, step: Step, row: Entry, is_first: bool) -> bool:
         if step.was_read:
             return row.state not in (State.READ, State.PARTIAL)
         if row.fresh_seed and not is_first:
@@ -208,24 +166,14 @@ class Frontier:
                 return False
         return row.state in (State.QUEUED, State.EXCLUDED)
 
-    def _keep_links(self, row: _Row, page: Judged, chain: list[Step], start: str) -> list[Referrer]:
+    def _keep_links(self, row: Entry, page: Judged, chain: list[Step], start: str) -> list[Referrer]:
         step, targets = page.step, [] if self.items else list(page.targets)
         if step.redirect_to and step.state not in (State.UNREAD, State.EXCLUDED):
             targets.append(Target(Kind.REDIRECT, step.redirect_to))
         # A step on the way may be recorded already as leading elsewhere, such as one that only sets a cookie.
         if step.url == start:
             targets += [Target(Kind.REDIRECT, each.url) for each in chain if each.url not in (start, step.redirect_to)]
-        if not targets:
-            return []
-        has_hit, self._routes.in_hand[row.id] = bool(step.matches), targets
-        self._database.put("links", row.id, "\n".join(target.line for target in targets), has_hit)
-        return [Referrer(row.id, step.url, row.route, each, targets, has_hit) for each in self._routes.arrivals(row.id)]
-
-    def traps(self) -> list[Page]:
-        """They are reported last, since until then a shorter route may clear one."""
-        found = list(results.pages(self._database, "u.state = 'unread' AND u.reported = 0"))
-        self._database.execute("UPDATE urls SET reported = 1 WHERE state = 'unread' AND reported = 0")
-        return found
+        return self._routes.keep_links(row, targets, bool(step.matches)) if targets else []
 
 
 def _sitemaps(visit: Visit) -> list[Target]:

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from longinus import urls
 from longinus.extract.walls import says_not_found
-from longinus.frontier.crowds import Crowds
 from longinus.frontier.own_text import OwnText, Said
-from longinus.frontier.repeats import Repeats, Sorted, is_variant
+from longinus.frontier.queue import Kind, Target
+from longinus.frontier.repeats import Crowds, Repeats, Sorted, is_variant
 from longinus.frontier.routes import Routes
 from longinus.frontier.sessions import Sessions
-from longinus.frontier.targets import Kind, Target
 from longinus.gate import Gate
 from longinus.model import Content, Link, Reason, Sign, State
 from longinus.rules import views

@@ -1,0 +1,94 @@
+"""The text of an HTML tree, and the form that all extracted text has: one block to a line."""
+
+from __future__ import annotations
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from longinus.model import PASSING
+
+BREAK = "\x1e"  # marks the edge of a block, while a newline is still mere white space
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BLOCKS = """address article aside blockquote button caption center dd details dialog dir div dl dt fieldset figcaption
+figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav ol optgroup option p search section select
+summary table td textarea th ul br hr img input iframe object video audio canvas svg text title desc math mtd
+foreignobject pre xmp listing plaintext""".split()
+_PREFORMATTED = frozenset(("pre", "textarea", "xmp", "listing", "plaintext"))
+_PRE_EDGE = "\x1f"
+_NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "rp", "annotation"]
+_VALUE_NOT_SHOWN = frozenset("hidden password checkbox radio file image range color".split())
+_STYLED_BLOCK = re.compile(r"display\s*:\s*(?:block|list-item|table|(flex|grid|inline-flex|inline-grid))", re.I)
+_LETTER_BY_LETTER = re.compile(r">[^\W\d]</(div|span|tspan)><\1")
+
+
+def tidy(text: str) -> str:
+    """`text` without the characters that mean something to the matcher, or that no database can store."""
+    text = text.replace("\r\n", "\n").replace(PASSING, "\n").replace("\u00ad\n", "\n").replace("\0", "")
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def lines(text: str) -> str:
+    """One line for each part between `BREAK`s, with white space collapsed."""
+    return "\n".join(map(" ".join, filter(None, map(str.split, text.split(BREAK)))))
+
+
+def text_of(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:
+    """The title and the text. `tree` is changed on the way, and `lowered` is its source in lower case."""
+    # Each search for a tag walks the whole tree, so we make none for a tag that the source lacks.
+    present = set(re.findall(r"<([a-z][a-z\d]*)", lowered)) | {"p", "br"}  # the parser makes these from a stray end tag
+    tree.strip_tags([tag for tag in _NOT_TEXT if tag in present], recursive=False)
+    title = ""
+    if heading := tree.css_first("title:not(svg title)"):
+        title = " ".join(heading.text().split())
+        heading.decompose()
+    for node in tree.tags("iframe") if "iframe" in present else ():
+        if node.first_child:
+            node.first_child.decompose()
+    # A ruby's reading stands above the word, not in it.
+    readings = tree.tags("rt") if "rt" in present else []
+    above = "".join(node.text() for node in readings)
+    for node in reversed(readings):
+        node.decompose(recursive=False)
+    _show_values(tree, present)
+    _mark_blocks(tree, lowered, present)
+    parts = (tree.root.text() if tree.root else "").split(_PRE_EDGE)
+    parts[1::2] = [part.replace("\n", BREAK) for part in parts[1::2]]
+    return tidy(title), tidy(lines(BREAK.join([title, *parts, above])))
+
+
+def _show_values(tree: LexborHTMLParser, present: set[str]) -> None:
+    """What a button, a field or a list of choices shows is text, though the markup has it in an attribute."""
+    for node in tree.tags("input") if "input" in present else ():
+        attributes = node.attributes
+        if (value := attributes.get("value")) and (attributes.get("type") or "").lower() not in _VALUE_NOT_SHOWN:
+            node.insert_before(BREAK + value)
+    for node in tree.css("option[label], optgroup[label]") if "option" in present else ():
+        if (label := node.attributes["label"]) and label != node.text().strip():
+            node.insert_before(BREAK + label)
+
+
+def _mark_blocks(tree: LexborHTMLParser, lowered: str, present: set[str]) -> None:
+    blocks = [(tag, tree.tags(tag)) for tag in _BLOCKS if tag in present]
+    if "display" in lowered:
+        for node in tree.css('[style*="display" i]'):
+            if styled := _STYLED_BLOCK.search(node.attributes["style"] or ""):
+                boxes = (node, *(node.iter() if styled[1] else ()))
+                blocks.append(("div", [box for box in boxes if box.is_element_node and box.tag != "html"]))
+    if "tspan" in present:
+        blocks.append(("div", tree.css("tspan[x]:is([y], [dy])")))
+    for node in tree.tags("sup") if "sup" in present else ():
+        if node.css_first("a") or node.text() in ("TM", "SM"):  # a footnote or a mark is no part of its word
+            node.insert_before(" ")
+    spelled = _LETTER_BY_LETTER.search(lowered)  # as animated headings are
+    for tag, nodes in blocks:
+        edge = _PRE_EDGE if tag in _PREFORMATTED else BREAK
+        for node in nodes:
+            if not (spelled and tag == "div" and _is_letter(node)):
+                node.insert_before(edge)
+                node.insert_after(edge)
+
+
+def _is_letter(node: LexborNode) -> bool:
+    text = node.text(deep=False)
+    return len(text) == 1 and text.isalpha() and next(node.iter(), None) is None
