@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote, unquote_plus
 from ada_url import join_url, normalize_url
 
 _PARTS = re.compile(r"(https?|file)://(?:([^/]*)@)?((\[[^\]]*\]|[^/:]*)[^/]*)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.S)
-_TRACKING = re.compile(r"(?:utm_[^=]*|gclid|fbclid|jsessionid|phpsessid)(?:=|$)", re.I)
+_TRACKING = re.compile(r"(?:utm_[^=]*|gclid|fbclid|jsessionid|phpsessid|cfid|cftoken)(?:=|$)", re.I)
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.I)
 _MAY_CHANGE = re.compile(r"[?#;@]")
 _SURROGATE = re.compile("[\ud800-\udfff]")

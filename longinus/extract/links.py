@@ -18,7 +18,7 @@ _ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))")
 _USUAL_ATTRIBUTES = frozenset("href class id title rel target name style accesskey aria-label aria-current".split())
 _NAMES_A_METHOD = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:method|verb)|data-(?:request|ajax|http)-type")
 _IS_A_METHOD = re.compile(r"(?:data-)?(?:hx|ic|up)-(?:post|put|patch|delete)(?:-\w+)?|data-(?:post|request)")
-_CONFIRMS = re.compile(r"confirm|are you sure", re.I)
+_CONFIRMS = re.compile(r"""confirm(?!ed)|are you sure|return \w+\(.*\?\s*["']""")
 
 
 def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
@@ -46,7 +46,9 @@ def _label(node: LexborNode, attributes: Mapping[str, str | None]) -> str:
     """Its text or, where that is only an icon, what a screen reader would say."""
     text = " ".join(node.text().split(None, 16))[:80]
     if len(text) > 2:
-        return text
+        # An icon's name or a screen reader's note may stand beside the words that everyone sees.
+        own = " ".join(node.text(deep=False).split()) if node.child and node.child.next else ""
+        return f"{own}\n{text}" if 0 < len(own) < min(len(text), 30) else text
     inner = node.css_first("[alt], [title], [aria-label]")
     for source in (attributes, inner.attributes if inner else {}):
         for name in ("aria-label", "title", "alt", "value"):
@@ -56,7 +58,7 @@ def _label(node: LexborNode, attributes: Mapping[str, str | None]) -> str:
 
 
 def _sign(attributes: Mapping[str, str | None]) -> Sign | None:
-    if _USUAL_ATTRIBUTES.issuperset(attributes) and "confirm" not in (attributes.get("class") or ""):
+    if _USUAL_ATTRIBUTES.issuperset(attributes) and "onfirm" not in (attributes.get("class") or ""):
         return None
     sign = None
     for name, value in attributes.items():
@@ -65,8 +67,10 @@ def _sign(attributes: Mapping[str, str | None]) -> Sign | None:
             _NAMES_A_METHOD.fullmatch(name) and value in ("post", "put", "patch", "delete")
         ):
             return Sign.POSTS
-        is_class = name == "class" and re.search(r"\bconfirm\b", value)
-        if "confirm" in name or is_class or (name.endswith("click") and _CONFIRMS.search(value)):
+        if name == "onclick" and ".submit()" in value:
+            return Sign.POSTS
+        says_how = name == "class" or name.endswith("click") or (name.startswith("data-") and "/" not in value)
+        if "confirm" in name or (says_how and _CONFIRMS.search(value)):
             sign = Sign.ACTS
     return sign
 

@@ -6,6 +6,7 @@ A wall says little else. So an article about captchas, and a page with a cookie 
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -19,6 +20,7 @@ SIGN_IN = Gap(Reason.LOGIN, "the site asks for a sign-in; pass --cookies, --auth
 CONSENT = Gap(Reason.BLOCKED, "the site asks for consent first; give it in a browser and pass --cookies")
 LOCKED = Gap(Reason.LOGIN, "a part of it is locked; enter its password in a browser and pass --cookies")
 
+_EXCLAMATION = re.compile(r"^\W*(?:oops|whoops|oups|ups|hoppla|vaya|упс|ой)\W+", re.I)
 _LONGEST_WALL = 5000  # characters of text
 _CHALLENGE_CODE = re.compile(
     r"_cf_chl_opt|/challenge-platform/\w/\w/orchestrate/|captcha-delivery\.com/(?:c|i)\.js|id=.px-captcha|cf-browser-veri"
@@ -82,13 +84,21 @@ def locked(tree: LexborHTMLParser, text: str) -> Gap | None:
     return None
 
 
-def says_not_found(content: Content, traits: Traits) -> bool:
-    """Whether its title or a heading says so, and nothing else."""
+def says_not_found(content: Content, traits: Traits, new: Container[str]) -> bool:
+    """Whether its title or its heading says so, and nothing else. `new` are the lines that only this page has."""
     shown = content.text.split("\n")
     lines = shown[:2] if len(content.text) < 100 else []
-    lines += [content.title, *(heading for heading in traits.headings if heading in shown)]
+    lines = [*lines[: 1 + (not traits.headings)], content.title]
+    for heading in traits.headings:  # the site's name may come first
+        lines += [heading] * (heading in shown)
+        if heading in new:
+            break
     parts = (part for line in lines for part in re.split(r" [|–—·»-] |: ", line))
-    return any(phrases("walls", "not_found").fullmatch(part.strip(" .!¡…。！")) for part in parts if len(part) < 120)
+    return any(
+        phrases("walls", "not_found").fullmatch(_EXCLAMATION.sub("", part).strip(" .!¡…。！"))
+        for part in parts
+        if len(part) < 120
+    )
 
 
 def wall(tree: LexborHTMLParser, lowered: str, url: str, title: str, text: str, traits: Traits) -> Gap | None:

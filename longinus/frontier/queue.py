@@ -105,6 +105,7 @@ class Entry(NamedTuple):
     tag: str | None
     fresh_seed: bool  # a seed that has no scope yet
     is_listed: bool  # by a folder or an archive
+    role: str | None
 
 
 class Queue:
@@ -139,7 +140,7 @@ class Queue:
         found = self._database.execute(
             "SELECT u.id, u.state, u.hops, u.depth, u.parent_id, u.seed_id, "
             "(SELECT url FROM urls WHERE id = u.parent_id), s.url, s.tag, "
-            "EXISTS (SELECT 1 FROM seeds WHERE url_id = u.id AND final_id IS NULL), s.url_id IS NULL "
+            "EXISTS (SELECT 1 FROM seeds WHERE url_id = u.id AND final_id IS NULL), s.url_id IS NULL, u.role "
             "FROM urls u JOIN seeds s ON s.id = u.seed_id WHERE u.url = ?",
             (url,),
         ).fetchone()
@@ -196,6 +197,10 @@ class Queue:
         self._database.execute(sql, (*Verdict(refusal).columns[:3], url))
         if not refusal:
             self._now_queued(urls.split(url).host)
+
+    def vouch_for(self, url_id: int) -> None:
+        """A sitemap lists it, so it is a page."""
+        self._database.execute("UPDATE urls SET role = NULL WHERE id = ? AND role IN ('view', 'sign-in')", (url_id,))
 
     def is_dry(self, host: str) -> bool:
         """Whether the host has no URL that waits or is being read."""

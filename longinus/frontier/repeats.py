@@ -18,7 +18,9 @@ from typing import NamedTuple
 from longinus import urls
 from longinus.frontier.own_text import PLENTY, OwnText, Said
 from longinus.frontier.queue import Target
+from longinus.frontier.sessions import slots
 from longinus.rules.families import DATE, PATH, Echo, Member, Move, is_dated, is_paging, member, move
+from longinus.rules.words import joined, listed
 from longinus.store.database import Database
 
 BARREN_STEPS = 90  # along a counter or a calendar, each way
@@ -50,6 +52,7 @@ class _Page(NamedTuple):
     fruitful: bool
     barren: int  # pages in a row, itself included
     along: str | None
+    has_id: bool  # that could be a session's
 
 
 class Sorted(NamedTuple):
@@ -76,7 +79,7 @@ class Repeats:
         row = _Row(*(self._database.execute(sql, (start,)).fetchone() or ()))
         if fruitful:
             self._credit(start, row)
-        page = _Page(here, fruitful, 0 if fruitful else row.barren + 1, row.along)
+        page = _Page(here, fruitful, 0 if fruitful else row.barren + 1, row.along, bool(slots(url)))
         if fruitful and not here.is_dated:  # only a query can filter or sort it
             fresh, recombined = [each for each in fresh if "?" in each and member(each).family == here.family], set()
         steps = _nearest(page, [link.url for link in links]) if fresh else {}
@@ -86,12 +89,14 @@ class Repeats:
 
     def _has_news(self, url: str, said: Said, links: list[Target], fresh: set[str], recombined: set[str]) -> bool:
         family = member(url).family
-        inner = [link for link in links if member(link.url).family == family or _is_near(link.url, url)]
-        echo = Echo(url, (link.label for link in inner))
+        outward = fresh - recombined
+        if slots(url):  # a link is no news for having another id, if the page's own address has one too
+            outward = {each for each in outward if not slots(each)}
+        echo = Echo(url, (link.label for link in links))
         texts = [
-            echo.removed(line) for line in (*said.new, *(line for link in inner for line in link.label.split("\n")))
+            echo.removed(line) for line in (*said.new, *(line for link in links for line in link.label.split("\n")))
         ]
-        texts += [echo.removed_from_link(each) for each in fresh - recombined if member(each).family != family]
+        texts += [echo.removed_from_link(each) for each in outward if member(each).family != family]
         texts += map(echo.removed_from_link, _listed(member(url), fresh))
         return bool(self._own_text.new_of(f"{urls.split(url).site} news", texts))
 
@@ -99,7 +104,9 @@ class Repeats:
         if "?" in url:
             # A page that came by a pool or a counter speaks only for the parameter that changed.
             names = {name for name, _ in member(url).fields} if row.along == _ANY else {row.along or ""}
-            self._own_text.new_of(f"{member(url).family} fruitful", {*names, *_names_in(row.pool)})
+            # A family's first page has news whatever its parameters are.
+            if not self._own_text.new_of("families", [member(url).family]):
+                self._own_text.new_of(f"{member(url).family} fruitful", {*names, *_names_in(row.pool)})
         if row.pool:
             earned = _FRUITFUL_VALUES if _names_in(row.pool) else _EARNED
             self._database.execute(
@@ -119,13 +126,18 @@ class Repeats:
             return any(self._is_settled(f"{parts.origin}{start}/{added}") for start in starts)
 
         deeper = [each for each in near if len(urls.segments(each)) > len(urls.segments(url))]
-        return set(near) if sum(map(adds_a_filter, deeper[:8])) >= 3 else set()
+        # A site that answers every address alike leads from /news/ to /news/news/, and so on.
+        grows = any(len(set(parts := urls.segments(each))) < len(parts) for each in deeper)
+        return set(near) if grows or sum(map(adds_a_filter, deeper[:8])) >= 3 else set()
 
     def _waits(self, url: str, page: _Page, step: Move | None, recombined: bool) -> bool:
         there, here = member(url), page.member
         inside = there.family == here.family
         if recombined and not (step and step.along == page.along):
             return self._defer(url, page, f"{urls.split(url).site} paths", _PATHS, len(urls.segments(url)))
+        site = urls.split(url).site
+        if not page.fruitful and page.has_id and any(slot.name.endswith("/") for slot in slots(url)):
+            return self._defer(url, page, f"{site} ids", _NEW_VALUES)
         if not there.fields:
             return False
         if not here.fields or (page.fruitful and not inside):
@@ -142,11 +154,10 @@ class Repeats:
         if "?" not in url or (page.fruitful and (is_new or not _is_a_toggle(here, there))):
             return self._admit(url, there, _Row(None, page.barren) if page.barren else None)
         if is_new:
-            fruitful = self._are_fruitful(there.family, names)
+            fruitful = not slots(url) and self._are_fruitful(there.family, names)
+            pool = f"{there.family if fruitful or inside else site} ?{'&'.join(names)}"
             self._own_text.new_of(f"{there.family} values", map("=".join, added))
-            return self._defer(
-                url, page, f"{there.family} ?{'&'.join(names)}", _FRUITFUL_VALUES if fruitful else _NEW_VALUES
-            )
+            return self._defer(url, page, pool, _FRUITFUL_VALUES if fruitful else _NEW_VALUES)
         rank = len(there.fields) + 10 * (not page.fruitful) + 20 * (not any(map(is_paging, names)))
         if self._are_fruitful(there.family, [name for name, _ in there.fields if name != PATH]):
             return self._defer(url, page, f"{there.family} fruitful mixes", _FRUITFUL_MIXES, rank)
@@ -265,19 +276,21 @@ def _listed(here: Member, targets: Iterable[str]) -> list[str]:
     alike = defaultdict(list)
     for url in targets:
         there = member(url)
-        if "?" in url and there.family == here.family and not there.is_dated and not _is_a_toggle(here, there):
+        if "?" in url and there.family == here.family and not there.is_dated and len(there.fields - here.fields) > 1:
             for field in there.fields:
                 alike[there.fields - {field}].append(url)
     return [url for each in alike.values() if len(each) >= _LIST for url in each]
 
 
 def _is_a_toggle(here: Member, there: Member) -> bool:
-    """Whether the link only sets, changes or drops one filter."""
+    """Whether the link only sets, changes or drops one filter of a list."""
     added, dropped = (
         [name for name, _ in fields if not is_paging(name)]
         for fields in (there.fields - here.fields, here.fields - there.fields)
     )
-    return len(added) <= 1 and len(dropped) <= 1 and added != ["id"]
+    names = {joined(name) for name, _ in here.fields}
+    is_one_thing = names <= listed("families", "identities") or (names == {"path"} and "page" not in here.family)
+    return len(added) <= 1 and len(dropped) <= 1 and added != ["id"] and not is_one_thing
 
 
 def _names_in(pool: str | None) -> list[str]:

@@ -184,6 +184,8 @@ class Routes:
         else:
             if known.reason in _LIFTS.get(target.kind, ()):
                 self.lift(url)
+            elif target.kind is Kind.LISTED and known.state == State.QUEUED:
+                self._queue.vouch_for(known.id)
             self._arrive_again(target, known, arrival, route, verdict)
 
     def _arrive_again(self, target: Target, known: _Known, arrival: Arrival, route: Route, verdict: Verdict) -> None:

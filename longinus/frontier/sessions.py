@@ -7,22 +7,22 @@ a session's and stands on the links to several pages, or several pages that each
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
 from longinus import urls
-from longinus.model import Link, Sign
-from longinus.rules.families import without_clocks
-from longinus.rules.words import listed, split
+from longinus.model import Sign
+from longinus.rules.words import joined, listed
 from longinus.store.database import Database
 from longinus.task import Step
 
 _PAGES = 3  # that make a proof
-_RANDOM = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12,}|[\da-f]{8}(?:-[\da-f]{4}){3}-")
+_RANDOM = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d)[A-Za-z\d]{8,}|[\da-f]{8}(?:-[\da-f]{4}){3}-|\d[\d-]{12}")
 _ASP_NET = re.compile(r"\((?:[A-Z]\([\w-]+\))+\)")
 
 
@@ -35,15 +35,13 @@ class Slot(NamedTuple):
 
     @property
     def is_named_as_one(self) -> bool:
-        name = "".join(split(self.name))
-        return bool(_ASP_NET.fullmatch(self.value)) or (
-            not self.name.endswith("/") and name in listed("sessions", "names")
-        )
+        names = listed("sessions", "names") | listed("tokens", "plain")
+        return not self.name.endswith("/") and joined(self.name) in names
 
 
 def slots(url: str) -> tuple[Slot, ...]:
     target = urls.split(url).target
-    return _slots(url) if len(target) > 12 and _RANDOM.search(target) else ()
+    return _slots(url) if len(target) > 8 and _RANDOM.search(target) else ()
 
 
 @lru_cache(4096)
@@ -65,92 +63,96 @@ def _slots(url: str) -> tuple[Slot, ...]:
     return tuple(found)
 
 
-def without(url: str, names: Container[str]) -> str:
-    """The address less its slots of these names."""
-    while slot := next((each for each in slots(url) if each.name in names), None):
-        url = slot.rest
-    return url
+class Proof(IntEnum):
+    REFUTED = 0
+    BY_NAME = 1  # it holds for a value that a page has in its own address, or on most of its links
+    BY_TWINS = 2
 
 
 class Sessions:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._proved: dict[str, set[str]] = defaultdict(set)  # the names of slots, by site
-        self._refuted: set[tuple[str, str]] = set()
-        for site, name, proved in database.execute("SELECT site, name, proved FROM sessions"):
-            self._proved[site].add(name) if proved else self._refuted.add((site, name))
-
-    @property
-    def are_known(self) -> bool:
-        return bool(self._proved)
+        self._proofs: dict[str, dict[str, int]] = defaultdict(dict)  # by site, and then by the name of the slot
+        for site, name, proof in database.execute("SELECT site, name, proof FROM sessions"):
+            self._proofs[site][name] = proof
+        self.are_known = any(proof for site in self._proofs.values() for proof in site.values())
+        self._values: set[str] = set()  # of the page in hand, that stand for its session
 
     def name(self, url: str) -> str:
-        if not (self._proved and (names := self._proved.get(urls.split(url).site))):
-            return url
-        name = without(url, names)
+        name, proofs = url, self._proofs.get(urls.split(url).site, {})
+
+        def is_an_id(slot: Slot) -> bool:
+            proof = proofs.get(slot.name)
+            return proof == Proof.BY_TWINS or (proof == Proof.BY_NAME and slot.value in self._values)
+
+        while proofs and (slot := next(filter(is_an_id, slots(name)), None)):
+            name = slot.rest
         # Before the proof, the page may have been read under an address that had an id.
         earlier = self._database.one("SELECT url FROM twins WHERE rest = ?", name) if name != url else None
         return earlier or name
 
     def renamed(self, steps: Sequence[Step], start: str) -> list[Step]:
         """A chain of redirects under its pages' names. One that only hands out an id is no step of its own."""
-        if not self._proved:
-            return list(steps)
         named = {}
-        for step in steps:
+        for step in steps if self.are_known else ():
             url = step.url if step.url == start else self.name(step.url)
             named[url] = replace(step, url=url, redirect_to=step.redirect_to and self.name(step.redirect_to))
-        return list(named.values())
+        return list(named.values() or steps)
 
-    def learn(self, step: Step, known: Container[str]) -> None:
-        """From a page that was read, before its links are named."""
+    def learn(self, step: Step, address: str | None, known: Container[str]) -> None:
+        """From a page that was read, before its links are named. `address` is its own, if that is not its name."""
         assert step.content
-        site = urls.split(step.url).site
+        site, links = urls.split(step.url).site, step.content.links
+        proofs, self._values = self._proofs.get(site, {}), set()
+        for slot in slots(address or step.url):
+            self._values.add(slot.value)
+            if proofs.get(slot.name) in (None, Proof.BY_NAME):
+                self._judge_page(site, slot, step.url, step.content.text)
         linked: dict[str, list[Slot]] = defaultdict(list)
-        for link in step.content.links:
+        for link in links:
             for slot in slots(link.url) if link.url not in known and link.sign is not Sign.ACTS else ():
-                if urls.split(link.url).site == site and (site, slot.name) not in self._refuted:
+                if urls.split(link.url).site == site:
                     linked[slot.name].append(slot)
         for name, found in linked.items():
-            self._judge_links(site, name, found, step.content.links)
-        for slot in slots(step.url):
-            if (site, slot.name) not in self._refuted and slot.name not in self._proved.get(site, ()):
-                self._judge_page(site, slot, step.url, step.content.text)
+            if self._proofs[site].get(name) != Proof.REFUTED:
+                self._judge_links(site, name, found, sum(urls.split(link.url).site == site for link in links))
 
-    def _judge_links(self, site: str, name: str, found: list[Slot], links: Sequence[Link]) -> None:
-        values = defaultdict(set)
-        for slot in found:
-            values[slot.rest].add(slot.value)
-        each_is_fresh = len({slot.value for slot in found}) == len(found) and len(values) >= _PAGES
-        # A page that links one address with several values is a list of different things.
-        if max(map(len, values.values())) > (2 if each_is_fresh else 1):
-            self._settle(site, name, proved=False)
-        elif len(values) >= _PAGES and (found[0].is_named_as_one or name.lower() in listed("tokens", "plain")):
-            own_links = sum(urls.split(link.url).site == site for link in links)
-            if len(found) > own_links / 2:
-                self._settle(site, name, proved=True)
+    def _judge_links(self, site: str, name: str, found: list[Slot], own_links: int) -> None:
+        by_page, by_value = Counter(slot.rest for slot in found), Counter(slot.value for slot in found)
+        value, times = by_value.most_common(1)[0]
+        proof = self._proofs[site].get(name)
+        # A page that links one address with several values is a list of different things. Some sites do make a new id
+        # for each link, and may link one page twice.
+        if max(by_page.values()) > (2 if times == 1 and len(by_page) >= _PAGES else 1):
+            self._settle(site, name, Proof.REFUTED)
+        elif _ASP_NET.fullmatch(value):
+            self._settle(site, name, Proof.BY_TWINS)  # nothing else is spelled so
+        elif times > own_links / 2 and times >= _PAGES and (proof or found[0].is_named_as_one):
+            self._values.add(value)
+            self._settle(site, name, Proof(proof or Proof.BY_NAME))
 
     def _judge_page(self, site: str, slot: Slot, url: str, text: str) -> None:
         database = self._database
-        digest = crc32(without_clocks(re.sub(re.escape(slot.value), "", text)).encode(errors="replace"))
+        # Without its numbers, since counters and clocks change from one load to the next.
+        digest = crc32(re.sub(r"\d+", "", text.replace(slot.value, "")).encode(errors="replace"))
         if database.add("twins", slot.rest, f"{site} {slot.name}", url, digest, False):
             return
-        if database.one("SELECT digest FROM twins WHERE rest = ?", slot.rest) != digest:
-            self._settle(site, slot.name, proved=False)
+        if database.one("SELECT digest FROM twins WHERE rest = ?", slot.rest) not in (digest, None):
+            self._settle(site, slot.name, Proof.REFUTED)
             return
-        database.execute("UPDATE twins SET agreed = 1 WHERE rest = ? AND url != ?", (slot.rest, url))
+        database.execute(
+            "UPDATE twins SET digest = ?, agreed = 1 WHERE rest = ? AND url != ?", (digest, slot.rest, url)
+        )
         agreed = "SELECT count(DISTINCT digest) FROM twins WHERE agreed = 1 AND slot = ?"
         if database.one(agreed, f"{site} {slot.name}") >= _PAGES:
-            self._settle(site, slot.name, proved=True)
+            self._settle(site, slot.name, Proof.BY_TWINS)
             self._drop_twins(urls.split(url).host, slot.name)
 
-    def _settle(self, site: str, name: str, proved: bool) -> None:
-        self._database.put("sessions", site, name, proved)
-        if proved:
-            self._proved[site].add(name)
-        else:
-            self._refuted.add((site, name))
-            self._proved.get(site, set()).discard(name)
+    def _settle(self, site: str, name: str, proof: Proof) -> None:
+        if self._proofs[site].get(name) != proof:
+            self._database.put("sessions", site, name, proof)
+            self._proofs[site][name] = proof
+            self.are_known |= bool(proof)
 
     def _drop_twins(self, host: str, name: str) -> None:
         """Of the addresses that wait, one for each page is enough."""
@@ -158,8 +160,8 @@ class Sessions:
             "SELECT id, url FROM urls WHERE host = ? AND (state = 'queued' OR reason = 'repeat') ORDER BY state DESC"
         )
         for url_id, url in self._database.execute(waiting, (host,)).fetchall():
-            rest = without(url, {name})
-            if rest != url and not self._database.add("twins", rest, "", url, 0, False) and self.name(url) != url:
+            rest = next((slot.rest for slot in slots(url) if slot.name == name), url)
+            if rest != url and not self._database.add("twins", rest, "", url, None, False) and self.name(url) != url:
                 leave_out = "UPDATE urls SET state = 'excluded', reason = 'repeat', detail = ? WHERE id = ?"
                 self._database.execute(leave_out, (urls.pattern(rest), url_id))
                 self._database.execute("DELETE FROM members WHERE url = ?", (url,))

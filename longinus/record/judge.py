@@ -17,6 +17,7 @@ from longinus.frontier.sessions import Sessions
 from longinus.gate import Gate
 from longinus.model import Content, Link, Reason, Sign, State
 from longinus.rules import views
+from longinus.rules.harm import says_it_buys
 from longinus.settings import Settings
 from longinus.store.database import Database
 from longinus.task import Role, Step, Task
@@ -46,10 +47,16 @@ class Judge:
         if not (step.content and step.was_read):
             return self.as_given(self._without_text(step, task))
         site, content = urls.split(step.url).site, step.content
-        self.sessions.learn(step, self._settled)
+        self.sessions.learn(step, task.address if step.url == task.url else None, self._settled)
         said = self._own_text.add(site, content.text.split("\n"), whole=is_variant(step.url))
         links = content.links
-        if step.format == "html" and said.is_little and says_not_found(content, step.traits):
+        is_about_it = step.url == task.url and "404" in urls.segments(step.url)
+        if (
+            step.format == "html"
+            and said.is_little
+            and not is_about_it
+            and says_not_found(content, step.traits, said.new)
+        ):
             step = _ended(step, State.MISSING, None, "the page says that it was not found")
             # Its relative links would lead one level deeper each time.
             folder = step.url.partition("?")[0].rpartition("/")[0]
@@ -141,7 +148,7 @@ class Judge:
 
     def target(self, link: Link) -> Target:
         """A link with what its own words and markup show."""
-        if not (link.sign or link.embedded or link.nofollow or self._gate.signed_in):
+        if not (link.sign or link.embedded or link.nofollow or self._gate.signed_in or "?" in link.url):
             kind = Kind.LINK
         elif link.embedded:
             kind = Kind.EMBEDDED
@@ -149,6 +156,8 @@ class Judge:
             kind = Kind.POSTS
         elif reason := self._gate.harm.by_label(link.label) or (link.sign is Sign.ACTS and Reason.ACTION):
             kind = Kind.SIGNS_OUT if reason == Reason.LOGOUT else Kind.ACTS
+        elif says_it_buys(link.url, link.label):
+            kind = Kind.POSTS
         else:
             kind = Kind.NOFOLLOW if link.nofollow and self._settings.nofollow else Kind.LINK
         return Target(kind, link.url, link.label)

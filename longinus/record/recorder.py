@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from longinus import urls
@@ -92,7 +92,7 @@ class Recorder:
         return news
 
     def _judged(self, visit: Visit, first: Entry) -> list[Judged]:
-        task, judge = visit.task, self._judge
+        task, judge = visit.task if first.role else replace(visit.task, role=None), self._judge
         if task.is_sitemap:
             return [_as_sitemap(self._forgiven(step, task)) for step in visit.steps]
         steps = [self._watch.remembered(step) for step in visit.steps] if self._watch else visit.steps

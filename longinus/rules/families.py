@@ -30,8 +30,10 @@ _DATE_PARTS = {
 # Text that changes from one load to the next, or that only counts a list.
 _VOLATILE = re.compile(
     r"\d\d?:\d\d:\d\d(?:\.\d+)?|\d+[.,]\d+ ?(?:m?s|secs?|seconds|sekunden)\b|\(\d[\d,. ]*\)"
-    r"|\b(?=[a-z]*\d)[a-z\d]{16,}\b"
+    r"|(?:(?<=[:#=] )|(?<=id ))(?=[a-z]*\d)[a-z\d-]{16,}\b|^\d{1,3}[.)] "
 )
+_SHOWS_A_DATE = re.compile(rf"\d\d?(?:[-./]|\.? [^\W\d]{{3,}} |, ){_YEAR}\b|\b{_YEAR}[-./年]\d|^[^\W\d]{{3,}} {_YEAR}$")
+_PAGE_SIZES = (5, 10, 12, 15, 20, 24, 25, 30, 40, 50, 100)
 _NEAR = 10  # a pager shows the numbers this close to its own
 
 
@@ -133,22 +135,19 @@ def is_paging(name: str) -> bool:
     return name.lower() in listed("families", "paging") or "page" in name.lower()
 
 
-def without_clocks(text: str) -> str:
-    return _VOLATILE.sub(" ", text.lower())
-
-
 class Echo:
     """Takes out of a page's lines what only repeats its address, so that "June 2026" is no news at ?month=2026-06."""
 
     def __init__(self, url: str, labels: Iterable[str]) -> None:
-        """`labels` are those of the page's links to other members, from which it may make a heading."""
+        """`labels` are those of the page's links, of which it may make a heading or a list, in any order."""
         parts, dated = urls.split(url), member(url).is_dated
         self._words = set(_TOKEN.findall(unquote(parts.target + parts.fragment).replace("+", " ").lower()))
         numbers = [int(word) for word in self._words if word.isdecimal() and len(word) < 18]
         self._numbers = {number + step for number in numbers for step in range(-_NEAR, _NEAR + 1)}
-        if dated:
-            self._words |= _calendar_words()
-            self._numbers.update(range(60), range(1800, 2200))
+        for name, value in urls.parameters(url):
+            if is_paging(name) and value.isdecimal():  # "Page 101" and "2001 to 2020" both repeat start=2000
+                start = int(value[:18])
+                self._numbers.update(n for size in _PAGE_SIZES for n in (start // size + 1, start + size, start * size))
         self._dated = dated
         self._labels = {tuple(self._tokens(line)) for label in labels for line in label.split("\n")}
         self._label_words = {word for label in self._labels if len(label) < 4 for word in label}
@@ -165,15 +164,22 @@ class Echo:
         return f"{other.family} {' '.join(self._tokens(' '.join(fields)))}"
 
     def _tokens(self, line: str) -> list[str]:
-        tokens = _TOKEN.findall(without_clocks(line))
+        tokens = _TOKEN.findall(_VOLATILE.sub(" ", line.lower()))
         tallies = listed("families", "tallies")
+        if self._dated or _SHOWS_A_DATE.search(line):
+            tokens = [token for token in tokens if not _is_of_a_date(token)]
         return [
             token
             for token, following in zip(tokens, [*tokens[1:], ""], strict=False)
             if token not in self._words
             and not (token.isdecimal() and (following in tallies or int(token[:18]) in self._numbers))
-            and not (self._dated and re.fullmatch("[年月日火水木金土曜星期周一二三四五六七八九十天]+", token))
         ]
+
+
+def _is_of_a_date(token: str) -> bool:
+    if token.isdecimal():
+        return len(token) <= 2 or bool(re.fullmatch(_YEAR, token))
+    return token in _calendar_words() or bool(re.fullmatch("[年月日火水木金土曜星期周一二三四五六七八九十天]+", token))
 
 
 @cache

@@ -9,14 +9,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from longinus import urls
 from longinus.model import Gap, Reason
 from longinus.rules.extensions import STATIC_EXTENSIONS
-from longinus.rules.words import listed, split
+from longinus.rules.words import joined, listed, split
 
-_ANTI_FORGERY = re.compile(r".*[cx]srf.*|.+nonce|[\da-f]{32}")  # the last is Joomla's, whose name is the secret
+_ANTI_FORGERY = re.compile(
+    r".*[cx]srf.*|.*(?:[_-]|wp|ajax)nonce|[\da-f]{32}"
+)  # the last is Joomla's, whose name is the secret
 _SECRET = re.compile(r"(?=.*(?:\d|[a-z][A-Z]))[\w,=]{10,}", re.ASCII)
 _OPENS_AN_EDITOR = re.compile(r"\w+-new\.php|customize\.php|site-editor\.php")
 _MAY_ACT = re.compile(r"\?|cart|key|tok|srf|nonce", re.I)  # for anyone: this spares most addresses a closer look
@@ -49,6 +51,11 @@ class Harm:
     def by_label(self, label: str) -> Reason | None:
         """`label` has a line for each of a page's links to one address."""
         return _command_in_label(label) if self.signed_in and label else None
+
+
+def says_it_buys(url: str, label: str) -> bool:
+    """Whether a link with a query says only "Add to cart" or the like. A product's own page may be linked so too."""
+    return "?" in url and all(joined(line) in listed("commands", "cart_labels") for line in label.split("\n"))
 
 
 def guarded_by_token(links: Sequence[str], page: str) -> set[str]:
@@ -101,40 +108,63 @@ def _public_command(url: str) -> str | None:
         return None
     segments = urls.segments(url)
     names_a_thing = any(re.search(r"\d|@", value) for _, value in parameters) or "".join(segments[-1:]).isdigit()
-    if is_cart := bool(listed("commands", "carts").intersection(split(" ".join(segments[-3:])))):
+    values = [value for name, value in parameters if name.lower() not in listed("commands", "subjects")]
+    words = {word for text in (*segments[-3:], *values, *dict(parameters)) for word in split(text)}
+    if is_cart := bool(words & listed("commands", "carts")):
         verbs |= listed("commands", "cart_verbs")
     for name, value in parameters:
-        if _is_command(split(name), verbs, nouns=0):
+        if _is_public(split(name), verbs, nouns=int(is_cart or (value.isdigit() and "like" not in name))):
             return f"{name}="
-        is_a_command = name.lower() in listed("commands", "parameters")
-        if is_a_command and _is_command(split(value)[-2 if "/" in value else 0 :], verbs | {"delete"}):
+        may_command = _takes_commands(name) or (is_cart and value in values)
+        if may_command and _is_public(split(value)[-2 if "/" in value else 0 :], verbs | {"delete"}):
             return f"{name}={value}"
     # A path that ends in the verb is often a page that explains it, unless the address also names a thing to act on.
     last = next((segment for segment in reversed(segments) if not segment.isdigit()), "")
-    is_a_command = _is_command(_without_extension(last), verbs, nouns=0)
+    is_a_command = _is_public(_without_extension(last), verbs, nouns=int(is_cart))
     return f"/{last}" if is_a_command and (names_a_thing or (is_cart and parameters)) else None
+
+
+def _is_public(words: list[str], verbs: frozenset[str], nouns: int = 1) -> bool:
+    is_a_filter = words[:1] == ["has"] or not listed("commands", "showing").isdisjoint(words)
+    glued = re.fullmatch(r"add(?:to|2)?(\w+)", "".join(words))
+    return not is_a_filter and (
+        _is_command(words, verbs, nouns, either_end=True) or bool(glued and glued[1] in listed("commands", "carts"))
+    )
+
+
+def _takes_commands(name: str) -> bool:
+    """Some programs nest it, as in "news[action]"."""
+    return name.lower().removesuffix("]").rpartition("[")[2] in listed("commands", "parameters")
 
 
 def _command_in_address(url: str, reason: Reason) -> str | None:
     acts, parameters, segments = reason == Reason.ACTION, urls.parameters(url), urls.segments(url)
     verbs = listed("commands", "english", "other") if acts else listed("commands", "sign_out")
+
+    def is_one(words: list[str], verbs: frozenset[str], is_a_program: bool) -> bool:
+        # A program's name may be short for its verb, or have a word on each side, as in "admin_delete_user.php".
+        forms = (words, words[1:]) if is_a_program else (words,)
+        is_short = acts and (words == ["del"] or (is_a_program and _is_command(words, frozenset({"del"}))))
+        return is_short or (acts and _marks(words)) or any(_is_command(form, verbs, either_end=True) for form in forms)
+
     for segment in segments[:-1] if urls.extension(url) in STATIC_EXTENSIONS else segments:
-        words = _without_extension(segment)
-        # A program's name may have a word on each side, as in "admin_delete_user.php".
-        forms = (words, words[1:]) if parameters or "_" in segment else (words,)
-        if any(_is_command(form, verbs, either_end=True) for form in forms):
+        is_a_program = bool(parameters) or "_" in segment or segment.endswith(".php")
+        if is_one(_without_extension(segment), verbs, is_a_program) or (acts and _OPENS_AN_EDITOR.fullmatch(segment)):
             return f"/{segment}"
-        if acts and (_marks(words) or words == ["del"] or _OPENS_AN_EDITOR.fullmatch(segment)):
-            return f"/{segment}"
-    verbs |= listed("commands", "in_queries") if acts else set()
+    wider = verbs | listed("commands", "in_queries") if acts else verbs
     for name, value in parameters:
-        if _is_command(split(name), verbs, nouns=int(not acts or _leads_with_verb(name))):
+        if _is_command(split(name), wider, nouns=int(not acts or _leads_with_verb(name))):
             return f"{name}="
-        if name.lower() in listed("commands", "parameters"):
-            words = split(value)
-            forms = (words, words[1:])
-            if any(_is_command(form, verbs, either_end=True) for form in forms) or (acts and _marks(words)):
-                return f"{name}={value}"
+        # Under any other name, a value is a command only if it is a route or nothing but the verb.
+        if _takes_commands(name):
+            found = is_one(split(value), wider, is_a_program=True)
+        elif "/" in value and not joined(name).startswith(tuple(listed("views", "returns"))):
+            found = any(is_one(split(part), verbs, is_a_program=False) for part in value.split("/"))
+        else:
+            plain = verbs | {"admin"} if acts and name in ("page", "p") else verbs
+            found = name.lower() not in listed("commands", "subjects") and joined(value) in plain
+        if found:
+            return f"{name}={value}"
     return None
 
 
@@ -145,8 +175,9 @@ def _leads_with_verb(name: str) -> bool:
 
 @lru_cache(4096)
 def _command_in_label(label: str) -> Reason | None:
-    for words in map(split, label.split("\n")):
-        if _is_command(words, listed("commands", "sign_out")):
+    for line in label.split("\n"):
+        words = list(dropwhile(listed("commands", "openers").__contains__, split(re.sub(r"\(.*", "", line))))
+        if _is_command([word for word in words if word != "me"], listed("commands", "sign_out")):
             return Reason.LOGOUT
         if (
             _is_command(words, listed("commands", "english"))
@@ -180,7 +211,7 @@ def _is_command(words: list[str], verbs: frozenset[str], nouns: int = 1, either_
 
 
 def _marks(words: list[str]) -> bool:
-    if words[:1] == ["mark"]:
+    if listed("commands", "mark_verbs").intersection(words[:1] + words[1:][-1:]):
         return len(words) <= 5 and bool(listed("commands", "marks").intersection(words))
     return len(words) == 1 and bool(re.fullmatch(r"mark(all)?(as)?(un)?read", words[0]))
 
@@ -196,7 +227,7 @@ def _administration_area(url: str) -> str | None:
     if site.startswith("admin."):
         return f"{site}:{site}"
     for place, segment in enumerate(segments):
-        if segment in listed("administration", "areas"):
+        if segment in listed("administration", "areas") or re.fullmatch(r"admin\d\w*", segment):
             return f"{site}:/{'/'.join(segments[: place + 1])}"
         if segment in listed("administration", "subjects") and "wp-admin" not in segments:
             break

@@ -15,13 +15,14 @@ from typing import NamedTuple
 from longinus import urls
 from longinus.model import Link, Traits
 from longinus.rules.extensions import STATIC_EXTENSIONS
-from longinus.rules.words import data, listed, split
+from longinus.rules.words import data, joined, listed, split
 
 ENOUGH = 4
 SIGN_IN, FEED = "sign-in", "feed"
 _COPIES = ("source", "print", "export", FEED)  # may be all that a site shows of a text
 _PLAINLY_TOOLS = ("edit", "diff", "backlinks")  # unlike "history" or "print", which are also subjects of pages
 _COMMIT_ID = re.compile(r"(?=.*\d)(?=.*[a-f])(?:[\da-f]{7,20}|[\da-f]{40}|[\da-f]{64})")
+_LANGUAGE = ("lang", "language", "locale", "hl", "l")
 _FRONT_PAGE = re.compile(r"(?:index|default|home)?(?:\.\w+)?")
 
 
@@ -51,7 +52,7 @@ def suspects(
     own = hint(page)
     subject = own.subject if own and page_is_a_view else _subject(urls.segments(page), urls.parameters(page))
     of_this_page = {link for link, each in hints.items() if subject and _is_about(each.subject, subject)}
-    tools = {hints[link].kind for link in of_this_page if hints[link].weight > 1 or hints[link].kind in _PLAINLY_TOOLS}
+    tools = {hints[link].kind for link in of_this_page if hints[link].kind in _PLAINLY_TOOLS}
     nofollow_tells = sum(link.nofollow for link in links) < 0.8 * len(links) or len(links) < 5
     weighed = {}
     for link, (kind, weight, text, _) in hints.items():
@@ -79,7 +80,9 @@ def code_view_in(url: str) -> str | None:
         if name in listed("commands", "parameters") and tools.intersection(split(value)):
             return origin + urls.split(url).path
     for place, segment in enumerate(segments[:4]):
-        if tools.intersection(segment.split("-")) or _COMMIT_ID.fullmatch("".join(segments[place + 1 : place + 2])):
+        name, following = segment.removeprefix("raw-"), "".join(segments[place + 1 : place + 2])
+        is_old = name in listed("views", "commits", "trees") and _COMMIT_ID.fullmatch(following)
+        if is_old or (name in tools and (place or following)):
             return "/".join([origin, *segments[:place]])
     return None
 
@@ -109,25 +112,25 @@ def hint(url: str) -> Hint | None:
 
 def _hints(segments: list[str], parameters: tuple[tuple[str, str], ...], url: str) -> Iterator[Hint]:
     kinds = _kinds()
-    returns = any(_joined(name) in listed("views", "returns") for name, _ in parameters)
+    returns = any(joined(name) in listed("views", "returns") for name, _ in parameters)
     for place, (name, value) in enumerate(parameters):
         key, rest = name.lower(), _subject(segments, parameters[:place] + parameters[place + 1 :])
-        kind = kinds.get(_joined(value))
-        if key in listed("views", "dedicated"):
+        kind = kinds.get(joined(value))
+        if key in listed("views", "dedicated") and re.fullmatch(r"\d*|yes|true|prev|next|cur", value):
             yield Hint(kinds.get(key, "edit"), 3, f"{name}=", rest)
         elif kind and (key in listed("commands", "parameters") or key in listed("views", "formats")):
             firm = key in listed("commands", "parameters") or kind in ("print", FEED)
             weight = 2 + 2 * returns if kind == SIGN_IN else 1 + bool(firm and rest) * (1 + (kind in _PLAINLY_TOOLS))
             yield Hint(kind, weight, f"{name}={value}", rest)
-        elif _joined(name) in listed("views", "returns") and not value.isdigit():
+        elif joined(name) in listed("views", "returns") and not value.isdigit():
             words = split(" ".join([*segments[-1:], *(each for _, each in parameters[:place])]))[-2:]
             is_named = SIGN_IN in (kinds.get("".join(words)), kinds.get("".join(words[-1:])))
             yield Hint(SIGN_IN, 3 if is_named else 0, f"{name}=", frozenset())
-        elif (kind := kinds.get(_joined(name))) and kind != SIGN_IN and _is_a_switch(kind, value):
-            yield Hint(kind, 1 if key == "version" else 2, f"{name}=", rest)
+        elif (kind := kinds.get(joined(name))) and kind != SIGN_IN and _is_a_switch(kind, value):
+            yield Hint(kind, 1 if key in ("version", "quote") else 2, f"{name}=", rest)
     for place in range(max(len(segments) - 3, 0), len(segments)):
         name, after = re.sub(r"\.\w{2,5}$", "", segments[place]), segments[place + 1 :]
-        kind = kinds.get(_joined(name)) or (SIGN_IN if kinds.get("".join(split(name)[1:])) == SIGN_IN else None)
+        kind = kinds.get(joined(name)) or (SIGN_IN if kinds.get("".join(split(name)[1:])) == SIGN_IN else None)
         rest = _subject(segments[:place] + after, parameters)
         if not kind or urls.extension(url) in STATIC_EXTENSIONS:
             continue
@@ -140,7 +143,8 @@ def _hints(segments: list[str], parameters: tuple[tuple[str, str], ...], url: st
     values = [*segments, *(value for _, value in parameters)]
     if any(map(_COMMIT_ID.fullmatch, values)) and not any(value.startswith(("HEAD", "refs/heads")) for value in values):
         names = (name for name, value in parameters if _COMMIT_ID.fullmatch(value))
-        for word in listed("views", "commits").intersection([*values, *names]):
+        is_whole = any(len(value) == 40 and _COMMIT_ID.fullmatch(value) for value in values)
+        for word in listed("views", "commits", *["trees"] * is_whole).intersection([*values, *names]) - {"file"}:
             yield Hint("revision", ENOUGH, word, frozenset())
 
 
@@ -153,7 +157,7 @@ def _is_a_switch(kind: str, value: str) -> bool:
 
 def _subject(segments: Sequence[str], parameters: Sequence[tuple[str, str]]) -> frozenset[str]:
     """What a page is about, however its address spells that: /wiki/Foo and /wiki/index.php?title=Foo are alike."""
-    parts = (*segments, *(part for _, value in parameters for part in value.split("/")))
+    parts = (*segments, *(part for name, value in parameters if name not in _LANGUAGE for part in value.split("/")))
     return frozenset(part.removesuffix(".html") for part in parts if not _FRONT_PAGE.fullmatch(part))
 
 
@@ -178,10 +182,6 @@ def _is_labelled(label: str, kind: str) -> bool:
     return False
 
 
-def _joined(text: str) -> str:
-    return "".join(split(text))
-
-
 @cache
 def _kinds() -> dict[str, str]:
     return {word: kind for kind, words in data("words")["view_addresses"].items() for word in words.split()}
@@ -190,5 +190,5 @@ def _kinds() -> dict[str, str]:
 @cache
 def _any_view_word() -> re.Pattern[str]:
     """Spares most addresses a closer look."""
-    starts = {word[:3] for word in (*_kinds(), *listed("views", "commits"))}
+    starts = {word[:3] for word in (*_kinds(), *listed("views", "commits", "trees"))}
     return re.compile(rf"[/_-](?:{'|'.join(sorted(starts))})", re.I)

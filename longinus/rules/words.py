@@ -37,3 +37,8 @@ def phrases(table: str, name: str) -> re.Pattern[str]:
 def split(text: str) -> list[str]:
     """In lower case: "markAs-read" gives mark, as and read."""
     return _WORD.findall(_HUMP.sub(" ", text).lower())
+
+
+def joined(text: str) -> str:
+    """As the lists write a phrase."""
+    return "".join(split(text))

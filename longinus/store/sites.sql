@@ -4,14 +4,14 @@
 CREATE TABLE blocks (hash INTEGER PRIMARY KEY, pages INTEGER NOT NULL);
 
 -- The parameters and segments that were proved to be a session id, or to be none. See frontier/sessions.py.
-CREATE TABLE sessions (site TEXT NOT NULL, name TEXT NOT NULL, proved INTEGER NOT NULL, PRIMARY KEY (site, name));
+CREATE TABLE sessions (site TEXT NOT NULL, name TEXT NOT NULL, proof INTEGER NOT NULL, PRIMARY KEY (site, name));
 
 -- The first page that was read for an address, less the id that it had. `agreed`: one with another id read the same.
 CREATE TABLE twins (
     rest TEXT PRIMARY KEY,
     slot TEXT NOT NULL,
     url TEXT NOT NULL,
-    digest INTEGER NOT NULL,
+    digest INTEGER,  -- NULL until it is read in this round
     agreed INTEGER NOT NULL
 );
 

@@ -33,12 +33,12 @@ def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: 
         "hits",
         "variants",
         "blocks",
-        "twins",
         "members",
         "pools",
     ]
     for table in tables if same_settings else [*tables, "watched"]:
         database.execute(f"DELETE FROM {table}")
+    database.execute("UPDATE twins SET digest = NULL, agreed = 0")  # their pages keep the names that they were told by
     database.set("round", number + 1)
     database.set("seconds", 0)
 

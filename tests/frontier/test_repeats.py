@@ -222,6 +222,15 @@ def test_a_member_that_another_page_links_to_is_read_however_thin(serve):
     assert (found, summary.left_out) == (["/person?id=290"], [])
 
 
+def test_a_tab_of_each_product_is_read_however_empty_the_others_are(serve):
+    def page(path, query):
+        if path == "/":
+            return links(*(f"/product/{number}" for number in range(100)))
+        return "zebra" * (path == "/product/77") if query else NAMES[int(path[9:])] + links("?tab=reviews")
+
+    assert hunted(site_of(serve, page))[0] == ["/product/77?tab=reviews"]
+
+
 def test_a_site_that_is_all_one_script(serve):
     def page(_, query):
         if query.get("show") == "office":

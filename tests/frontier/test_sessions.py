@@ -44,9 +44,10 @@ def test_any_other_is_proved_by_pages_that_read_the_same(serve, state, form):
     assert result.summary["complete"] and 1 <= result.summary["hits"] <= 6 and len(site.requests) < 50
 
 
-def test_a_watch_has_no_news_of_a_new_id(serve):
-    site = site_with_ids(serve, "/{page}?sid={id}")
-    assert [hunt("zebra", site.url, "--watch", "w").hits for _ in range(2)] == [["/jobs"], []]
+@pytest.mark.parametrize("form", ["/{page}?sid={id}", "/s/{id}/{page}"])
+def test_a_watch_has_no_news_of_a_new_id(serve, form):
+    site = site_with_ids(serve, form)
+    assert [bool(hunt("zebra", site.url, "--watch", "w").hits) for _ in range(2)] == [True, False]
 
 
 @pytest.mark.parametrize("form", ["/{page}?sid={id}", "/{page}?k={id}", "/store/{id}/{page}"])
@@ -60,3 +61,17 @@ def test_the_id_of_a_thing_is_kept_though_most_things_read_the_same(serve, form)
         return request.path.replace(value, "") + word + links(*(form.format(page=page, id=value) for page in PAGES))
 
     assert hunt("zebra", serve(answer).url).hits == [form.format(page="jobs", id=ids[-1])]
+
+
+def test_things_that_are_called_sessions_and_link_to_the_next(serve):
+    ids = [md5(bytes([number])).hexdigest() for number in range(6)]
+
+    def answer(request):
+        path, _, value = request.path.partition("?session=")
+        if not value:
+            return links(*(f"/{page}?session={ids[0]}" for page in PAGES))
+        return (
+            "zebra" if value == ids[-1] else f"Talk {value[:5]}" + links(f"{path}?session={ids[ids.index(value) + 1]}")
+        )
+
+    assert len(hunt("zebra", serve(answer).url).hits) == len(PAGES)

@@ -62,7 +62,8 @@ def test_a_view_is_not_requested(serve, tools):
         a("/article?id=3&print=1", "Print", 'rel="nofollow"'),
         a("Horse/feed", "Feed"),
         a("/docs/login", "Login") + a("/register", "Register"),
-        a("/orders/5f3a9c1d2e", "Order"),
+        a("/log/5f3a9c1d2e", "Day one") + a("/tree/77ab03c9", "Oak"),
+        a("?diff=hard", "Hard") + a("?quote=3", "Quote 3"),
     ],
 )
 def test_a_look_alike_is_read(serve, tools):
@@ -153,9 +154,17 @@ def test_a_site_that_answers_every_address(serve, heading):
     assert (result.hits, result.summary["complete"]) == ([], True)
 
 
+def test_a_site_that_answers_every_address_in_other_words_ends(serve):
+    site = serve(lambda r: "zebra" + links("old/") if r.path == "/" else "Hmm, empty" + links("news/", "help/"))
+    result = hunt("zebra", site.url)
+    assert result.hits == ["/"] and len(site.requests) < 100
+
+
 def test_pages_that_speak_of_not_found_are_read(serve):
     pages = {
         "/article": f"<h1>Page not found</h1>{PROSE} zebra",
+        "/faq": "<h1>Help</h1><h2>File not found</h2> zebra",
+        "/status/404": "<h1>404 Not Found</h1> zebra",
         "/note": "<h1>What to do when a page is not found</h1> zebra",
         "/menu": '<a href="/404">Page not found</a><h1>Our themes, and the pages that come with each of them</h1>'
         "<p>This one has a zebra on every page.</p>",

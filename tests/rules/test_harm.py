@@ -21,7 +21,8 @@ SIGNED_IN = ("-H", "Cookie: sid=1")
     /report.pdf?_wpnonce=1 /x?_ajax_nonce=1 /x?0123456789abcdef0123456789abcdef=1 /wish/add/form_key/aB3dE5fG7hI9/
     /#/x?csrf=1 /shop?add-to-cart=12 /?addToCart=3 /cart/add?id=3 /cart/add/3 /add-to-cart/3 /basket?add=chair
     /index.php?route=checkout/cart/add /p?action=vote&id=1 /vote?id=3&how=up /t?subscribe=1 /t?do=unsubscribe
-    /wiki?action=delete""".split(),
+    /wiki?action=delete /?page=cart&action=add&id=1 /?cart=add&id=1 /?basket_add=1 /?action=ADD2BASKET /?poll_vote=2
+    /?ajouter_panier=3 /votar.php?id=1 /?newsletter=subscribe""".split(),
 )
 def test_addresses_that_act_for_anyone(path):
     assert ANYONE.by_address(SITE + path).reason == MEMBER.by_address(SITE + path).reason == Reason.ACTION
@@ -32,7 +33,9 @@ def test_addresses_that_act_for_anyone(path):
     """/posts/7/publish /post/3/delete /deleteUser/3 /admin_delete_user.php /del.php?id=1 /comments/4/approve /p/edit
     /x?action=spamcomment /x?do=revert /x?action=markpatrolled /inbox/mark-all-read /forum?mark=topics /x?delete_id=3
     /beitrag-loeschen /supprimer/4 /delete/logo.png /File:A.png?action=edit /#/users/3/delete /post-new.php
-    /wp-admin/ /blog/wp-admin/themes.php /shop/admin/orders /administrator/index.php /doku.php?do=admin""".split(),
+    /wp-admin/ /blog/wp-admin/themes.php /shop/admin/orders /administrator/index.php /doku.php?do=admin
+    /?aktion=loeschen /?page=delete /?r=post/delete /?news[action]=edit /del_post.php /deleteproduct.php
+    /admin123/""".split(),
 )
 def test_addresses_that_act_only_with_a_sign_in(path):
     assert (ANYONE.by_address(SITE + path), MEMBER.by_address(SITE + path).reason) == (None, Reason.ACTION)
@@ -43,7 +46,9 @@ def test_addresses_that_act_only_with_a_sign_in(path):
     """/administration/approved-suppliers /help/how-to-delete-your-account /cancellation-policy /editorial /team/mark
     /author/admin/ /docs/admin/users /docs/csrf/introduction /list?pageToken=abc /casa-del-sol?x=1 /whats-new
     /subscribe /subscribe?plan=family /vote/2024 /cart /search?q=delete /list?sort=votes /x?action=view /homes?mode=buy
-    /x?action=editorial /watch?v=1 /archive/2023 /icons/delete.png /list?new_page=2 /publishers""".split(),
+    /x?action=editorial /watch?v=1 /archive/2023 /icons/delete.png /list?new_page=2 /publishers
+    /ad?id_annonce=1 /ad?annonce=2 /poll?action=vote_results /wiki?title=Delete
+    /login?next=/posts/1/edit /bags?add_ons""".split(),
 )
 def test_addresses_of_pages(path):
     assert MEMBER.by_address(SITE + path) is None
@@ -60,13 +65,25 @@ def test_an_administration_area_is_open_to_a_seed_in_it_and_its_commands_are_not
 @pytest.mark.parametrize(
     "label",
     "Delete|Restore this revision|Approve|Publish now|Edit page|Mark all as read|× Remove|Title\nCancel order"
+    "|Move to trash|Yes, delete|Als gelesen markieren|Marcar como leído"
     "|Beitrag löschen|Supprimer le message|Eliminar|Удалить запись|記事を削除|删除文章".split("|"),
 )
 def test_labels_that_act(label):
     assert (ANYONE.by_label(label), MEMBER.by_label(label)) == (None, Reason.ACTION)
 
 
-@pytest.mark.parametrize("label", ["Log out", "Sign out (ann)", "Se déconnecter", "Cerrar sesión", "ログアウト"])
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Log out",
+        "Log me out",
+        "Log out (Jane Mary Doe)",
+        "Sign out (ann)",
+        "Se déconnecter",
+        "Cerrar sesión",
+        "ログアウト",
+    ],
+)
 def test_labels_that_sign_out(label):
     assert MEMBER.by_label(label) == Reason.LOGOUT
 
@@ -93,8 +110,11 @@ def signs(body, page="/"):
         ('data-confirm="Sure?"', Sign.ACTS),
         ("onclick=\"return confirm('Sure?')\"", Sign.ACTS),
         ('class="button confirm"', Sign.ACTS),
+        ('data-toggle="confirmation"', Sign.ACTS),
+        ("onclick=\"return frage('Wirklich?')\"", Sign.ACTS),
+        ('onclick="document.post_5.submit(); return false"', Sign.POSTS),
         ('data-method="get"', None),
-        ('data-payment-method="card" class="confirmation" onclick="track()" hx-get="/x"', None),
+        ('data-payment-method="card" class="confirmed" onclick="track()" hx-get="/x"', None),
     ],
 )
 def test_markup(attributes, sign):
@@ -139,6 +159,11 @@ def test_a_plain_link_opens_the_address_of_one_that_posts(serve):
     posts = '<a href="/posts/1" data-method="delete">Delete</a><a href="/posts/2" data-method="delete">Delete</a>'
     site = serve(lambda request: {"/": posts + links("list"), "/list": links("/posts/1")}.get(request.path, "zebra"))
     assert hunt("zebra", site.url, *SIGNED_IN).hits == ["/posts/1"]
+
+
+def test_add_to_cart_is_a_sign_unless_a_plain_link_leads_there_too(serve):
+    buy = '<a href="/?do=1&id=1">Add to basket</a><a href="/?id=2">Add to basket</a><a href="/?id=2">Chair</a>'
+    assert hunt("zebra", serve(lambda request: "zebra" if "?" in request.path else buy).url).hits == ["/?id=2"]
 
 
 def test_a_sign_holds_when_a_later_seed_brings_the_link_into_scope(serve):
