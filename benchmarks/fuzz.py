@@ -22,9 +22,8 @@ with atheris.instrument_imports(include=["longinus"]):
     from longinus import urls
     from longinus.archive.warc_read import WarcArchive
     from longinus.extract import lens, plain
-    from longinus.extract.decode import decode
     from longinus.extract.documents.read import read_document
-    from longinus.extract.formats import sniff
+    from longinus.extract.formats import decode, sniff
     from longinus.extract.html import from_xhtml, read_html
     from longinus.extract.sitemap import read_sitemap
     from longinus.gate import Gate

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from longinus.export.references import Part, Reference, reference
-from longinus.extract.decode import decode
+from longinus.extract.formats import decode
 
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 # Comments and strings are matched so that what looks like a URL inside one is passed over.

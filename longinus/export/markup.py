@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from longinus import urls
 from longinus.export.css import css_parts
 from longinus.export.references import Part, Reference, Role, in_attribute, reference
-from longinus.extract.decode import decode
+from longinus.extract.formats import decode
 from longinus.extract.html import parse_refresh
 
 # The policy also holds for what a browser parses otherwise than we do.

@@ -1,11 +1,12 @@
-"""What kind of thing a body is, by its content first, then its type, then its name."""
+"""What kind of thing a body is, and what text its bytes stand for."""
 
 from __future__ import annotations
 
 import re
 from enum import Enum
 
-from longinus.extract.decode import decode
+from frostwork import encoding as whatwg
+
 from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS
 
 
@@ -32,6 +33,7 @@ _MEDIA_TYPE = re.compile(
     r"(?:image|video|audio|font|model)/|application/(?:x-)?(?:zip|gzip|tar|bzip|xz|7z|rar|vnd\.rar|java-archive|wasm"
     r"|msdownload|msdos-program|msi|executable|apple-diskimage|iso9660|vnd\.android|vnd\.debian|shockwave|font|ogg)"
 )
+_CHARSET = re.compile(r';\s*charset="?([\w-]+)', re.I)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _HTML_TAGS = frozenset(
     """html head body script iframe h1 h2 h3 div font table a style title b br p meta link center form span ul pre hr
@@ -43,8 +45,27 @@ def media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
+def decode(body: bytes, content_type: str = "", markup: bool = True) -> tuple[str, str]:
+    """The text of a reply, and Python's name for its encoding.
+
+    As in a browser, that is told by the BOM, the header or the markup's own word, and else is UTF-8 or a guess.
+    Without `markup`, a `<meta>` in the body is only quoted there, and declares nothing.
+    """
+    charset = _CHARSET.search(content_type)
+    sample = body if markup else body.replace(b"<", b" ")
+    if sample[-5:].lower() == b"<meta":  # on which frostwork 0.2.2 panics, past `except Exception`
+        sample += b"\n"
+    name = whatwg.detect_encoding(sample, charset[1] if charset else None)
+    return whatwg.decode(body, name).removeprefix("\ufeff"), whatwg.codec_name(name) or name
+
+
+def label(encoding: str) -> str:
+    """What a browser calls one of Python's encodings."""
+    return (whatwg.resolve_label(encoding) or encoding).lower()
+
+
 def sniff(head: bytes, content_type: str, extension: str) -> Format:
-    """`head` is the first `SNIFF_BYTES` of the body."""
+    """By content first, then by type, then by name. `head` is the first `SNIFF_BYTES` of the body."""
     kind = media_type(content_type)
     named_media = bool(_MEDIA_TYPE.match(kind)) or extension in MEDIA_EXTENSIONS
     if head.lstrip().startswith((b"%PDF-", b"{\\rtf")) or (b"%PDF-" in head[:1024] and "pdf" in kind + extension):
@@ -55,7 +76,7 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
         return Format.MEDIA if plain_archive else Format.DOCUMENT
     if _MEDIA_START.match(head):
         return Format.MEDIA
-    text = decode(head, content_type, markup=False)[0]
+    text = decode(head, content_type)[0]
     if len(_BINARY.findall(text)) > max(len(text) // 20, 2) and not head.startswith((b"<", b"\0<")):
         return Format.MEDIA if named_media else Format.UNKNOWN
     return _text_format(text, kind, extension, named_media)

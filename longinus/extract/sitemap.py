@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from longinus import urls
-from longinus.extract.decode import decode
+from longinus.extract.formats import decode
 from longinus.model import Reason, Unreadable
 
 MAX_BYTES = 50 * 2**20  # the protocol's own limit
@@ -39,7 +39,7 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
         if body.startswith(b"\x1f\x8b"):
             body, short = _inflate(body)
             cut |= short
-    text = _text(body[:MAX_BYTES])
+    text = decode(body[:MAX_BYTES])[0]
     cut |= len(body) > MAX_BYTES
     sitemap = _read_xml(text, url, cut) or _read_lines(text, cut)
     if sitemap is None:
@@ -63,16 +63,6 @@ def _inflate(body: bytes) -> tuple[bytes, bool]:
                     return bytes(out), True
                 data = inflater.unused_data
     return bytes(out), not inflater.eof
-
-
-def _text(body: bytes) -> str:
-    if body[:4].count(0) == 2 and not body.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return body.decode("utf-16-le" if body[0] else "utf-16-be", "replace")
-    try:
-        return body.decode("utf-8-sig")  # whatever it declares: .NET writes "utf-16" above UTF-8
-    except UnicodeDecodeError:
-        declared = re.match(rb"""\s*<\?xml[^>]{0,100}encoding=["'](?!utf-16)([\w-]+)""", body, re.I)
-        return decode(body, f"text/xml; charset={declared[1].decode()}" if declared else "", markup=False)[0]
 
 
 def _read_xml(text: str, url: str, cut: bool) -> Sitemap | None:

@@ -9,8 +9,7 @@ from urllib3 import HTTPHeaderDict
 
 from longinus import urls
 from longinus.extract import walls
-from longinus.extract.decode import decode
-from longinus.extract.formats import Format
+from longinus.extract.formats import Format, decode
 from longinus.extract.html import read_html
 from longinus.model import Reason, Unreadable
 from longinus.settings import Settings

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 
 from longinus import urls
 from longinus.browser.job import BLANK, Departure, Reply
-from longinus.extract.decode import decode, label
-from longinus.extract.formats import Format
+from longinus.extract.formats import Format, decode, label
 from longinus.gate import Gate
 from longinus.model import Content, Reason, Unreadable
 from longinus.visit.fetch import MISSING, Fetcher, check_status

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 from longinus import urls
 from longinus.browser.job import Mark, Reply, Storage
 from longinus.extract import walls
-from longinus.extract.decode import decode
-from longinus.extract.formats import Format
+from longinus.extract.formats import Format, decode
 from longinus.extract.html import from_xhtml, parse_refresh
 from longinus.gate import Gate
 from longinus.model import PASSING, Content, Gap, Link, Piece, Reason, Traits, Unreadable

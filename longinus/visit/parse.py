@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from longinus.extract import plain
-from longinus.extract.decode import decode
-from longinus.extract.formats import Format, media_type
+from longinus.extract.formats import Format, decode, media_type
 from longinus.extract.html import Markup, from_xhtml, read_html
 from longinus.extract.links import resolved
 from longinus.model import Content, Reason, Unreadable

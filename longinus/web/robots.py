@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from protego import Protego
 
 from longinus import urls
-from longinus.extract.formats import Format
+from longinus.extract.formats import Format, decode
 from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
 from longinus.web import failures
@@ -88,9 +88,8 @@ class Robots:
             return None
         if response.cut:
             raise Unreadable(Reason.ROBOTS, f"robots.txt could not be read: {response.cut}", retry=True)
-        # With its BOM, the first group would be dropped.
-        encoding = "utf-16" if response.body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-        rules = Protego.parse(response.body.decode(encoding, "replace"))
+        # RFC 9309 has it in UTF-8, whatever the header says.
+        rules = Protego.parse(decode(response.body, "text/plain; charset=utf-8")[0])
         delay = (rules.crawl_delay(self._token) or 0) if self._settings.robots else 0
         if delay > LONGEST_PAUSE:
             raise Unreadable(Reason.ROBOTS, f"robots.txt asks for {delay:g} s between requests{self._advice}")

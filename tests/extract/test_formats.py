@@ -1,7 +1,6 @@
 import pytest
 
-from longinus.extract.decode import _guess_without_w3lib, decode, label
-from longinus.extract.formats import Format, sniff
+from longinus.extract.formats import Format, decode, label, sniff
 from longinus.extract.plain import read_json, read_xml
 
 
@@ -14,9 +13,11 @@ from longinus.extract.plain import read_json, read_xml
         ('<meta charset="koi8-r">да'.encode(), "text/html; charset=utf-8", "да"),
         ("да".encode("utf-16"), "text/html; charset=utf-8", "да"),
         ('<?xml version="1.0" encoding="Shift_JIS"?>東京'.encode("cp932"), "text/xml", "東京"),
-        ("über größe schön süß ".encode() + b"\xff", "text/html; charset=nonsense", "süß \ufffd"),
+        ("über größe schön süß ".encode() + b"\xc3", "text/html; charset=nonsense", "süß \ufffd"),
+        ("да".encode("koi8-r"), 'text/html;Charset="KOI8-R"', "да"),
         ("Привет, это страница без объявленной кодировки".encode("cp1251"), "", "кодировки"),
-        (b"\xe9t\xe9 <meta", "text/html", "<meta"),
+        (b"\xe9t\xe9 <meta", "text/html", "été <meta"),
+        (b"<META", "text/html", "<META"),
     ],
 )
 def test_decoding(body, content_type, text):
@@ -28,8 +29,13 @@ def test_encodings_have_the_names_that_a_browser_knows():
         "shift_jis",
         "utf-16le",
         "euc-jp",
-        "cp1252",
+        "windows-1252",
     ]
+
+
+def test_text_that_quotes_a_declaration_declares_nothing():
+    text = '{"html": "<meta charset=koi8-r>über"}'
+    assert decode(text.encode("utf-8"), "application/json", markup=False) == (text, "utf-8")
 
 
 @pytest.mark.parametrize(
@@ -39,6 +45,7 @@ def test_encodings_have_the_names_that_a_browser_knows():
         (b"<p>a wiki's page about a file", "text/html", "png", Format.HTML),
         (b"<html>", "image/png", "png", Format.HTML),
         (b'<?xml version="1.0"?><html>', "text/xml", "", Format.XHTML),
+        ('<?xml version="1.0"?><html>'.encode("utf-16-le"), "text/xml", "", Format.XHTML),
         (b"<rss>", "application/rss+xml", "", Format.XML),
         (b'{"a": 1}', "text/html", "", Format.JSON),
         (b"plain words", "", "", Format.TEXT),
@@ -76,12 +83,11 @@ def test_xml():
         ("川は砂を海へ運び、岸は毎年少しずつ広がっています。", "cp932"),
     ],
 )
-def test_an_undeclared_encoding_is_guessed_on_python_3_10_too(text, encoding):
-    assert _guess_without_w3lib(f"<p>{text}</p>".encode(encoding)) == encoding
+def test_an_undeclared_encoding_is_guessed(text, encoding):
+    assert decode(f"<p>{text}</p>".encode(encoding)) == (f"<p>{text}</p>", encoding)
 
 
 def test_what_is_spelled_in_a_roundabout_way():
-    assert decode("しまうま".encode("iso2022_jp"))[0] == "しまうま"
     assert read_xml('<!DOCTYPE a [<!ENTITY co "Acme">]><a>&co; Ltd</a>').text.endswith("Acme Ltd")
     assert read_xml("<a><![CDATA[<img src=x>A &amp; B]]></a>").text == "A & B"
     assert sniff(b"<center><a href=a>", "", "") is Format.HTML

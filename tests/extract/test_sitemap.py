@@ -22,6 +22,7 @@ URLSET = f"""<?xml version="1.0" encoding="UTF-8"?><!-- <url><loc>/hidden</loc><
     [
         *(URLSET.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
         URLSET.replace("UTF-8", "ISO-8859-1").encode("latin-1"),
+        URLSET.replace("UTF-8", "utf-16"),  # as .NET writes it above UTF-8
         gzip.compress(URLSET.encode()),
         gzip.compress(gzip.compress(URLSET.encode())),
         gzip.compress(URLSET[:200].encode()) + gzip.compress(URLSET[200:].encode()),

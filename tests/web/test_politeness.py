@@ -26,6 +26,7 @@ def gaps(site):
     [
         (robots("\ufeffUser-agent: *\nDisallow: /a"), "unread/robots"),
         (robots("User-agent: *\nDisallow: /\n\nUser-agent: longinus\nDisallow: /b"), "read"),
+        (robots("User-agent: *\nDisallow: /a".encode("utf-16")), "unread/robots"),
         (robots("User-agent: *\nDisallow: /\nAllow: /a$"), "read"),
         (robots("#" * 500_000 + "\nUser-agent: *\nDisallow: /a"), "unread/robots"),
         (robots("User-agent: *\nCrawl-delay: 86400"), "unread/robots"),
