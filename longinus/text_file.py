@@ -12,12 +12,8 @@ log = logging.getLogger("longinus")
 
 SEPARATORS = "\t;,|"
 
-_BOMS = {b"\xff\xfe\0\0": "utf-32", b"\0\0\xfe\xff": "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 _SAVE = "Save it as UTF-8 text or, in a spreadsheet, as CSV UTF-8."
-# What other code pages turn into when read as Windows-1252: runs of accents, and signs or capitals inside a word.
-_NOT_WESTERN = re.compile(
-    r"\ufffd|[^\0-\x7f\xa0]{3}|[a-z][À-ÖØ-ÞŠŒŽŸ]|[¡-¬¯-³µ¶¸-¾‚ƒ†‡ˆ‰˜][a-zß-ÿ]\b|[a-z][‚ƒ†‡ˆ‰˜£¤¥³¹]"
-)
+_NEWLINE = re.compile(r"\r\n|\r|\n")
 _BLANKS = " \t\r\n\v\f\xa0\u202f\u3000\u200b\u200e\u200f\u2060"
 
 
@@ -26,8 +22,32 @@ class Line(NamedTuple):
     cells: list[str]
 
 
-def read_lines(path: str, what: str, exact: bool = False) -> list[str]:
-    """`what` names the file in messages. With `exact`, letters that are likely to be misread are an error."""
+def decode_file(data: bytes, name: str, secret: bool = False) -> str:
+    """The text of a user's file. A warning tells if it is not Unicode, and quotes it unless it is `secret`."""
+    from bs4 import UnicodeDammit
+
+    if data in (b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"):  # bs4 takes an empty text for a failure
+        return ""
+    # A BOM comes before these. Latin-1 takes the five bytes that Windows-1252 lacks, so that nothing is guessed.
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    text = decoded.unicode_markup or ""
+    if decoded.original_encoding in ("windows-1252", "latin-1") and "\0" not in text:
+        shown = "" if secret else f": {_accented_words(text)}"
+        encoding = decoded.original_encoding.title()
+        log.warning("The %s is not UTF-8, and was read as %s%s. Is that wrong? %s", name, encoding, shown, _SAVE)
+    return text
+
+
+def _accented_words(text: str) -> str:
+    examples = []
+    for number, line in enumerate(_NEWLINE.split(text), 1):
+        if word := next((word for word in re.split(r"[ \t;,|/:@]", line) if not word.isascii()), None):
+            examples.append(f"{word[:40]!r} in line {number}")
+    return ", ".join(examples[:3])
+
+
+def read_lines(path: str, what: str) -> list[str]:
+    """`what` names the file in messages."""
     try:
         data = Path(path).read_bytes()
     except OSError as error:
@@ -35,42 +55,11 @@ def read_lines(path: str, what: str, exact: bool = False) -> list[str]:
     name = f"{what} {path}"
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"%PDF-")):
         raise ValueError(f"The {name} is a workbook or a document (such as .xlsx), not plain text. {_SAVE}")
-    try:
-        wide = _wide_encoding(data)
-        lines = re.split(r"\r\n|\r|\n", data.decode(wide)) if wide else _narrow_lines(data, name, exact)
-    except UnicodeDecodeError:
-        raise ValueError(f"The {name} is damaged, or mixes UTF-16 with another encoding. {_SAVE}") from None
-    if any("\0" in line for line in lines):
-        raise ValueError(f"The {name} is not plain text, or mixes UTF-16 with another encoding. {_SAVE}")
+    text = decode_file(data, name)
+    if "\0" in text:
+        raise ValueError(f"The {name} is not plain text, or is UTF-16 that is damaged or has no BOM. {_SAVE}")
     # Files that were joined have a BOM or DOS's end mark in the middle.
-    return [line.replace("\ufeff", "").replace("\x1a", "") for line in lines]
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    if marked := next((encoding for bom, encoding in _BOMS.items() if data.startswith(bom)), None):
-        return marked
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if max(even, odd) > len(data) / 4 and min(even, odd) < len(data) / 20 and re.match(rb".{0,8}\0", data, re.S):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _narrow_lines(data: bytes, name: str, exact: bool) -> list[str]:
-    """Line by line, since a file that two programs wrote to may have two encodings."""
-    lines: list[str] = []
-    guessed: list[tuple[int, str]] = []
-    for number, raw in enumerate(data.splitlines(), 1):
-        try:
-            lines.append(raw.decode())
-        except UnicodeDecodeError:
-            lines.append(raw.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace"))
-            if exact and _NOT_WESTERN.search(lines[-1]):
-                raise ValueError(f"Line {number} of the {name} is not UTF-8, nor Western European. {_SAVE}") from None
-            guessed += [(number, word) for word in re.split(r"[ \t;,|/:@]", lines[-1]) if not word.isascii()][:1]
-    if guessed and b"\0" not in data:
-        shown = ", ".join(f"{word[:40]!r} in line {number}" for number, word in guessed[:3])
-        log.warning("The %s is not UTF-8, and was read as Windows-1252: %s. Is that wrong? %s", name, shown, _SAVE)
-    return lines
+    return _NEWLINE.split(text.replace("\ufeff", "").replace("\x1a", ""))
 
 
 def trim(text: str) -> str:

@@ -17,7 +17,7 @@ _HEADER = re.compile(r"key ?words?|search terms?", re.I)
 
 def read_keywords(path: str) -> list[str]:
     name = f"keywords file {path}"
-    separator, lines = declared_separator(read_lines(path, "keywords file", exact=True))
+    separator, lines = declared_separator(read_lines(path, "keywords file"))
     if separator or str(path).lower().endswith((".csv", ".tsv")):
         keywords = _from_table(lines, separator or SEPARATORS, name)
     else:

@@ -50,7 +50,7 @@ def scrape_plan(recipe: str | os.PathLike[str] | Mapping[str, Any], settings: Se
 
 
 def _read(path: str) -> Any:
-    text, is_json = "\n".join(read_lines(path, "recipe", exact=True)), path.lower().endswith(".json")
+    text, is_json = "\n".join(read_lines(path, "recipe")), path.lower().endswith(".json")
     try:
         return json.loads(text) if is_json else tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -10,6 +10,7 @@ from longinus import urls
 from longinus.settings import Settings
 from longinus.store.database import damaged
 from longinus.task import Seed
+from longinus.text_file import decode_file
 
 _SETTINGS = {"threads": "threads", "wait_for_load": "wait", "bonus": "bonus", "saving_frequency": "saving_frequency"}
 
@@ -31,12 +32,9 @@ def is_legacy(path: Path) -> bool:
 
 
 def read_legacy(path: Path) -> LegacySave:
-    data = path.read_bytes()
+    text = decode_file(path.read_bytes(), f"save {path}")
     try:
-        try:
-            saved = json.loads(data, strict=False)
-        except UnicodeDecodeError:  # written in the system's own encoding
-            saved = json.loads(data.decode("cp1252", "replace"), strict=False)
+        saved = json.loads(text, strict=False)
         options = {ours: saved[theirs] for theirs, ours in _SETTINGS.items() if theirs in saved}
         settings = Settings().changed(options | {"depth": saved["depth"], "strategy": int(saved["strategy"])})
         seen = dict.fromkeys(filter(None, map(_page, saved["seen_urls"])))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import logging
 import math
@@ -14,6 +13,7 @@ from datetime import datetime, timezone
 from typing import Any
 from urllib.parse import urlsplit
 
+from longinus.text_file import decode_file
 from longinus.web.cookies import SAME_SITE, Cookie, is_address, well_formed
 
 log = logging.getLogger("longinus")
@@ -46,7 +46,7 @@ def load_cookies(path: str | os.PathLike[str]) -> SignIn:
     """
     try:
         with open(os.path.expanduser(path), "rb") as file:
-            text = _decode(file.read(MAX_FILE_BYTES + 1))
+            text = _text(file.read(MAX_FILE_BYTES + 1), f"cookie file {path}")
         found, storage = _read_json(text) if text.lstrip().startswith(("[", "{")) else (_read_lines(text), {})
         if not found and not storage:
             raise _Fault("it has no cookies")
@@ -67,20 +67,16 @@ def load_cookies(path: str | os.PathLike[str]) -> SignIn:
     return SignIn(list({cookie.key: cookie for cookie in live.values() if well_formed(cookie)}.values()), storage)
 
 
-def _decode(data: bytes) -> str:
+def _text(data: bytes, name: str) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise _Fault(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
     if data.startswith(b"SQLite format 3"):
         raise _Fault("it is a browser's own database")
     if data.startswith(b"\x80"):
         raise _Fault("it is a pickle, which could run code; write it with json.dump instead")
-    encoding = json.detect_encoding(data)  # knows the byte order marks, and UTF-16 without one
-    try:
-        text = codecs.decode(data, encoding, "surrogateescape" if encoding.startswith("utf-8") else "strict")
-    except UnicodeDecodeError:
-        raise _Fault("it is cut short, or is not text") from None
+    text = decode_file(data, name, secret=True)
     if "\0" in text:
-        raise _Fault("it is not text")
+        raise _Fault("it is not text, or is UTF-16 that is damaged or has no BOM")
     text = re.sub(r"\r+\n?", "\n", text) if "\n" in text else text.replace("\r", "\n")
     # Joined files have a byte order mark in the middle, EditThisCookie can put comments above its JSON,
     # and text copied from a chat comes in a code fence.

@@ -14,23 +14,30 @@ def read(data, name="words.txt"):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", " \xa0\t\r\n\r\n"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_lines_are_literal(encoding, end, caplog):
     assert read(end.join(WORDS).encode(encoding)) == WORDS
     assert not caplog.text
 
 
 def test_windows_1252_is_read_and_shown(caplog):
-    assert read("\n".join(WORDS).encode("cp1252") + "\nGröße".encode()) == [*WORDS, "Größe"]
+    assert read("\n".join(WORDS).encode("cp1252")) == WORDS
     assert "Windows-1252: 'café' in line 4" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("word", "encoding"), [("привет", "cp1251"), ("日本語", "cp932"), ("café", "mac-roman"), ("złoty", "cp1250")]
 )
-def test_other_code_pages_are_refused(word, encoding):
-    with pytest.raises(ValueError, match=r"Line 2 .* not UTF-8"):
-        read(f"one\n{word}\n".encode(encoding))
+def test_other_code_pages_are_warned_of(word, encoding, caplog):
+    assert read(f"one\n{word}\n".encode(encoding))[0] == "one"
+    assert "is not UTF-8" in caplog.text and "in line 2" in caplog.text
+
+
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf", b"\xff\xfe"])
+def test_an_empty_file_is_refused_without_a_warning(data, caplog):
+    with pytest.raises(ValueError, match="is empty"):
+        read(data)
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(
@@ -71,7 +78,9 @@ def test_a_doubtful_line_is_kept_with_a_warning(line, caplog):
         ("w.csv", "keyword,note\nSmith, John,x\n", "Line 2 .* more cells"),
         ("w.csv", 'a\n"b\nc\n', "Line 2 .* quote"),
         ("w.xlsx", b"PK\3\4\0\0", "workbook"),
-        ("w.txt", b"one\r\n" + "two\r\n".encode("utf-16-le"), "mixes UTF-16"),
+        ("w.txt", b"one\r\n" + "two\r\n".encode("utf-16-le"), "UTF-16"),
+        ("w.txt", "café".encode("utf-16-le"), "has no BOM"),
+        ("w.txt", "café".encode("utf-16")[:-1], "is damaged"),
     ],
 )
 def test_refusals_name_the_cause(name, data, message):

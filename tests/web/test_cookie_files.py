@@ -48,10 +48,15 @@ def load(tmp_path):
 
 @pytest.mark.parametrize("kind", FILES)
 @pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\r")]
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
 )
 def test_every_format(load, kind, encoding, newline):
-    assert load(FILES[kind].replace("\n", newline).encode(encoding)) == SignIn(EXPECTED, {})
+    assert load(FILES[kind].replace("\n", newline).encode(encoding, "ignore")) == SignIn(EXPECTED, {})
+
+
+def test_the_warning_of_another_encoding_quotes_nothing(load, caplog):
+    load(LINES.encode("cp1252"))
+    assert "not UTF-8" in caplog.text and "cret" not in caplog.text
 
 
 def test_local_storage_alone_is_a_sign_in(load):
