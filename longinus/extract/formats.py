@@ -24,9 +24,11 @@ class Format(Enum):
 
 SNIFF_BYTES = 2048
 _MEDIA_START = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|II\*\0|MM\0\*|\0\0\x01\0|\0...ftyp|\x1aE\xdf\xa3"
-    rb"|OggS\0|fLaC\0|ID3[\2-\4]|\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x7fELF|MZ[\x90P\0x]\0"
-    rb"|!<arch>\n|\xed\xab\xee\xdb|\0asm|wOF[F2]|\xca\xfe\xba\xbe|\xcf\xfa\xed\xfe|.{257}ustar[\0 ]",
+    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|\0\0\x01\0|\0...ftyp|\x1aE\xdf\xa3|OggS\0|fLaC\0|ID3[\2-\4]|\x1f\x8b|\xfd7zXZ"
+    rb"|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x7fELF|MZ[\x90P\0x]\0|\xed\xab\xee\xdb|\0asm|\xca\xfe\xba\xbe"
+    rb"|\xcf\xfa\xed\xfe|.{257}ustar(?:\0|  \0)"
+    # Text can spell these, so they count only with a byte that text does not have.
+    rb"|(?:GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|BZh\d1AY|!<arch>\n|wOF[F2]).*?[\0-\x08]",
     re.S,
 )
 _MEDIA_TYPE = re.compile(
@@ -35,6 +37,7 @@ _MEDIA_TYPE = re.compile(
 )
 _CHARSET = re.compile(r';\s*charset="?([\w-]+)', re.I)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"?', re.S)  # the last may be cut
 _HTML_TAGS = frozenset(
     """html head body script iframe h1 h2 h3 div font table a style title b br p meta link center form span ul pre hr
     img main section article nav header frameset base noscript""".split()
@@ -68,7 +71,7 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
     """By content first, then by type, then by name. `head` is the first `SNIFF_BYTES` of the body."""
     kind = media_type(content_type)
     named_media = bool(_MEDIA_TYPE.match(kind)) or extension in MEDIA_EXTENSIONS
-    if head.lstrip().startswith((b"%PDF-", b"{\\rtf")) or (b"%PDF-" in head[:1024] and "pdf" in kind + extension):
+    if _is_pdf_or_rtf(head, kind, extension):
         return Format.DOCUMENT
     if head.startswith((b"PK\3\4", b"PK\5\6", b"\xd0\xcf\x11\xe0")):
         office = re.search(rb"\[Content_Types\]|_rels/|docProps/|mimetypeapplication/vnd\.oasis|(word|xl|ppt)/", head)
@@ -82,9 +85,18 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
     return _text_format(text, kind, extension, named_media)
 
 
+def _is_pdf_or_rtf(head: bytes, kind: str, extension: str) -> bool:
+    is_page = kind == "text/html" and re.search(rb"<!doctype html|<html", head, re.I)
+    if is_page and not re.search(rb"\d obj\b|\\fonttbl", head):  # a page may quote a signature
+        return False
+    return head.lstrip().startswith((b"%PDF-", b"{\\rtf")) or (b"%PDF-" in head[:1024] and "pdf" in kind + extension)
+
+
 def _text_format(text: str, kind: str, extension: str, named_media: bool) -> Format:
     if kind == "text/html":
-        return Format.JSON if re.match(r'\s*(\[\s*)?\{\s*"', text) else Format.HTML
+        # Servers call JSON so by mistake. It has tags only inside its strings.
+        is_json = re.match(r'\s*(\[\s*)?\{\s*"', text) and "<" not in _JSON_STRING.sub("", text)
+        return Format.JSON if is_json else Format.HTML
     if kind == "application/xhtml+xml":
         return Format.XHTML
     first = _first_tag(text)

@@ -1,3 +1,6 @@
+import bz2
+import tarfile
+
 import pytest
 
 from longinus.extract.formats import Format, decode, label, sniff
@@ -59,6 +62,33 @@ def test_text_that_quotes_a_declaration_declares_nothing():
 )
 def test_a_format_is_known_by_content(head, content_type, extension, format):
     assert sniff(head, content_type, extension) is format
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        *(b"GIF89a", b"RIFF of WAVE", b"BZh91AY", b"!<arch>\n", b"wOFF", b"%PDF-1.7 ", b"{\\rtf1 ", b"<p>%PDF-1.7"),
+        *(b'{"cached": true}', b'[{"a": "\\""}]\n', b"<p>".ljust(256) + b"mustar d"),
+    ],
+)
+def test_a_page_that_spells_a_signature_is_a_page(start):
+    assert sniff(start + b"<!doctype html><p>words", "text/html", "pdf") is Format.HTML
+
+
+@pytest.mark.parametrize(
+    ("head", "format"),
+    [
+        (b"GIF89a\1\0\1\0", Format.MEDIA),
+        (bz2.compress(b"words"), Format.MEDIA),
+        (tarfile.TarInfo("<p>").tobuf(tarfile.GNU_FORMAT), Format.MEDIA),
+        (tarfile.TarInfo("<p>").tobuf(tarfile.USTAR_FORMAT), Format.MEDIA),
+        (b"<html><b>Warning</b>%PDF-1.7\n1 0 obj", Format.DOCUMENT),
+        (rb'{"a": "\"<html>", "cut": "<p>', Format.JSON),
+    ],
+    ids=lambda each: str(each)[:12],
+)
+def test_what_only_calls_itself_a_page_is_none(head, format):
+    assert sniff(head, "text/html", "pdf") is format
 
 
 def test_json_escapes_are_spelled_out_even_if_it_is_broken():
