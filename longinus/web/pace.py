@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
@@ -22,7 +22,7 @@ class _Host:
     active: int = 0
     booked: int = 0  # visits that were handed out and have not asked yet
     known: bool = False  # its robots.txt has been seen, and with it any Crawl-delay
-    crawl_delay: float = 0
+    crawl_delays: dict[str, float] = field(default_factory=dict)  # by origin, since each has its own robots.txt
     brake: float = 0  # our own delay, after a 429 or 503
     last_start: float = -math.inf
     last_slowed: float = -math.inf
@@ -44,7 +44,7 @@ class Pace:
         return self._hosts.get(name) or self._hosts.setdefault(name, _Host(self._settings.per_host))
 
     def _delay(self, host: _Host) -> float:
-        return max(self._settings.delay, host.crawl_delay, host.brake)
+        return max(self._settings.delay, host.brake, *host.crawl_delays.values())
 
     def _wait(self, host: _Host) -> float:
         now = time.monotonic()
@@ -90,9 +90,10 @@ class Pace:
                 self._changed.notify_all()
             self._on_room()
 
-    def obey(self, name: str, crawl_delay: float) -> None:
+    def obey(self, name: str, origin: str, crawl_delay: float) -> None:
+        """The longest delay that any origin of a host asks for holds for them all."""
         with self._changed:
-            self._host(name).crawl_delay = crawl_delay
+            self._host(name).crawl_delays[origin] = crawl_delay
 
     def refused(self, name: str, retry_after: float | None) -> None:
         """The host answered 429 or 503, to us or to a page's script."""

@@ -93,5 +93,5 @@ class Robots:
         delay = (rules.crawl_delay(self._token) or 0) if self._settings.robots else 0
         if delay > LONGEST_PAUSE:
             raise Unreadable(Reason.ROBOTS, f"robots.txt asks for {delay:g} s between requests{self._advice}")
-        self._pace.obey(host, delay)
+        self._pace.obey(host, origin, delay)
         return rules

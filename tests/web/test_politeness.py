@@ -126,3 +126,13 @@ def test_a_host_that_slows_gets_fewer_requests_and_more_when_it_recovers():
             pace.answered("host", seconds)
         rooms.append(pace.room("host")[0])
     assert rooms == [4, 1, 4]
+
+
+def test_an_origin_can_lift_only_its_own_crawl_delay():
+    pace = Pace(Settings())
+    with pace.turn("host"):
+        pace.obey("host", "https://host", 200)
+        pace.obey("host", "http://host", 0)
+    assert pace.room("host")[0] == 0
+    pace.obey("host", "https://host", 0)
+    assert pace.room("host")[0] == 4
