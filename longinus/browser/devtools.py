@@ -14,6 +14,8 @@ import websocket
 
 Message = dict[str, Any]
 
+_SEND_SECONDS = 10
+
 
 class Gone(Exception):
     """The tab or the browser has died."""
@@ -43,6 +45,9 @@ class DevTools:
             self._socket = websocket.create_connection(
                 url, seconds, socket=self._sock, suppress_origin=True, skip_utf8_validation=True
             )
+            # A timeout belongs to a socket object, and one thread sends while another waits for its deadline.
+            self._sender = self._sock.dup()
+            self._sender.settimeout(_SEND_SECONDS)
         except (OSError, websocket.WebSocketException) as error:
             raise Gone(f"the browser does not answer ({error})") from None
         self._ids = itertools.count(1)
@@ -93,13 +98,15 @@ class DevTools:
 
     def _send(self, number: int, method: str, params: Message | None, session: str | None) -> None:
         message = {"id": number, "method": method, "params": params or {}} | ({"sessionId": session} if session else {})
+        frame = _Frame(fin=1, opcode=_Frame.OPCODE_TEXT, data=json.dumps(message).encode()).format()
         try:
-            self._sock.settimeout(10)
-            self._socket.send_frame(_Frame(fin=1, opcode=_Frame.OPCODE_TEXT, data=json.dumps(message).encode()))
-        except (OSError, websocket.WebSocketException):
+            with self._socket.lock:
+                self._sender.sendall(frame)
+        except OSError:
             raise Gone("the browser died") from None
 
     def close(self) -> None:
         with suppress(OSError):
             self._sock.shutdown(socket.SHUT_RDWR)
         self._sock.close()
+        self._sender.close()
