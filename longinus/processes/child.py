@@ -1,65 +1,33 @@
-"""A Python process of our own, and messages to and from it."""
+"""What runs inside a helper process, and the messages to and from it."""
 
 from __future__ import annotations
 
-import contextlib
+import ctypes
+import faulthandler
 import os
+import pickle
 import signal
-import subprocess
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import IO
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import IO, NamedTuple, NoReturn
 
-_GREETING = b"longinus helper ready\n"
+from longinus.model import Reason, Unreadable
 
-
-def start(main: Callable[..., object], *numbers: int) -> subprocess.Popen[bytes]:
-    """A process that runs `main(*numbers)`."""
-    # `sys` is built in, so nothing is looked up before the path is ours.
-    boot = f"import sys; sys.path[:] = sys.argv[1:]; from {main.__module__} import {main.__name__} as m; m(*{numbers})"
-    return subprocess.Popen(
-        [sys.executable, "-c", boot, *_import_path()],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        cwd=Path(sys.executable).parent,
-        env={name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONINSPECT")},
-        # Out of the terminal's reach, or Ctrl-C would kill it before it can choose to ignore that.
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
+GRACE_SECONDS = 5.0
+_GREETING = b"longinus helper ready: "
+_PR_SET_PDEATHSIG = 1
 
 
-def _import_path() -> list[str]:
-    """Our own path without the current directory, unless that is where this very package lives."""
-    home = str(Path(__file__).parents[2])
-    here = ""
-    with contextlib.suppress(OSError):  # it may have been deleted
-        here = os.path.realpath(os.getcwd())
-    path = [entry for entry in map(str, sys.path) if os.path.isabs(entry) and os.path.realpath(entry) != here]
-    if home in path:
-        return path
-    # Ahead of any other installed copy, but behind the standard library.
-    place = next((n for n, entry in enumerate(path) if entry.endswith("-packages")), len(path))
-    return [*path[:place], home, *path[place:]]
+class Reply(NamedTuple):
+    result: object = None
+    error: Unreadable | None = None
+    reusable: bool = True  # whether the helper is fit for another call
 
 
-def greet() -> tuple[IO[bytes], IO[bytes]]:
-    """In the child: its pipes for requests and replies."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)  # or a stray print would garble a reply
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies.write(_GREETING)
-    replies.flush()
-    return requests, replies
-
-
-def greeted(replies: IO[bytes]) -> bool:
-    """Waits for the child to be ready. A sitecustomize may have printed something first."""
-    return any(line.endswith(_GREETING) for line in replies)
+def too_large(memory: int) -> Unreadable:
+    return Unreadable(Reason.TOO_LARGE, f"reading the document takes more than {memory >> 20:,} MB of memory")
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:
@@ -73,3 +41,66 @@ def receive(pipe: IO[bytes]) -> bytes | None:
     size = int.from_bytes(header, "big")
     message = pipe.read(size)
     return message if len(header) == 8 and len(message) == size else None
+
+
+def read_greeting(replies: IO[bytes]) -> int | None:
+    """The helper's process id, once it is ready. A sitecustomize may have printed something first."""
+    return next((int(line.partition(_GREETING)[2]) for line in replies if _GREETING in line), None)
+
+
+def serve(memory: int) -> NoReturn:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)  # or a stray print would garble a reply
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _set_limits(memory)
+    inbox: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_read_requests, args=(requests, inbox), daemon=True).start()
+    try:
+        # On Windows, a virtual environment's python only launches this process, so the parent does not know its id.
+        replies.write(b"%s%d\n" % (_GREETING, os.getpid()))
+        while True:
+            send(replies, _handle(inbox.get(), memory))
+    finally:
+        os._exit(1)
+
+
+def _read_requests(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> NoReturn:
+    """The pipe closes however the parent ends, and this thread sees it even while the other is busy."""
+    try:
+        while (request := receive(requests)) is not None:
+            inbox.put(request)
+    finally:
+        os._exit(0)
+
+
+def _handle(request: bytes, memory: int) -> bytes:
+    try:
+        function, args, seconds = pickle.loads(request)
+        if seconds is not None:
+            # The last resort of an orphan whose C code holds the GIL: this timer needs none.
+            faulthandler.dump_traceback_later(min(max(seconds, 0), 86400) + GRACE_SECONDS, exit=True)
+        return pickle.dumps(Reply(function(*args)))
+    except Unreadable as error:
+        return pickle.dumps(Reply(error=error))
+    except MemoryError:
+        pass  # leave this block first, which frees what the function held
+    except Exception as error:
+        failure = Unreadable(Reason.CRASH, f"reading the document failed: {error!r}")
+        return pickle.dumps(Reply(error=failure, reusable=False))
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+    return pickle.dumps(Reply(error=too_large(memory), reusable=False))
+
+
+def _set_limits(memory: int) -> None:
+    if sys.platform == "linux":
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if sys.platform != "win32":
+        import resource
+
+        for kind, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, memory)):
+            with suppress(ValueError, OSError):  # a lower limit is in force, or there is no such limit
+                resource.setrlimit(kind, (most, most))

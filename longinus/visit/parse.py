@@ -11,8 +11,7 @@ from longinus.extract.formats import Format, decode, media_type
 from longinus.extract.html import Markup, from_xhtml, read_html
 from longinus.extract.links import resolved
 from longinus.model import Content, Reason, Unreadable
-from longinus.processes.isolate import Isolator
-from longinus.processes.spare import SpareCores
+from longinus.processes.pool import Pool
 from longinus.web.client import Response
 
 T = TypeVar("T")
@@ -23,7 +22,7 @@ _LEAST_SECONDS = 2.0  # for a body that came at the last moment
 
 class Parser:
     def __init__(self) -> None:
-        self._isolator, self._spare = Isolator(), SpareCores()
+        self._pool = Pool()
 
     def markup(self, source: str, url: str, seconds: float, encoding: str = "utf-8") -> Markup:
         return self.bounded(source, seconds, read_html, source, url, encoding)
@@ -32,8 +31,8 @@ class Parser:
         """The HTML parser cannot be interrupted, and its time grows with the square of the tags left open."""
         tags = source.count("<")
         if tags > 30_000 or tags - 2 * source.count("</") > 4000:
-            return self._isolator.run(parse, *arguments, seconds=max(seconds, _LEAST_SECONDS))
-        return self._spare.run(parse, *arguments)
+            return self._pool.run(parse, *arguments, seconds=max(seconds, _LEAST_SECONDS))
+        return self._pool.run_anywhere(parse, *arguments)
 
     def other(self, response: Response, seconds: float) -> Content:
         """The content of anything but HTML."""
@@ -41,7 +40,7 @@ class Parser:
         if kind is Format.DOCUMENT:
             from longinus.extract.documents.read import read_document
 
-            content = self._isolator.run(read_document, response.body, seconds=seconds)
+            content = self._pool.run(read_document, response.body, seconds=seconds)
             return replace(content, links=resolved(list(content.links), response.url))
         if kind is Format.UNKNOWN:
             named = media_type(response.content_type) or "no type given"
@@ -50,11 +49,10 @@ class Parser:
             source = decode(response.body, response.content_type, markup=kind in (Format.XML, Format.SVG))[0]
             if kind is not Format.SVG:
                 large = len(source) > 2**20 and kind is not Format.TEXT
-                return self._isolator.run(_PLAIN[kind], source, seconds=seconds) if large else _PLAIN[kind](source)
+                return self._pool.run(_PLAIN[kind], source, seconds=seconds) if large else _PLAIN[kind](source)
             if "<text" in source or "<foreignObject" in source:
                 return self.markup(from_xhtml(source), response.url, seconds).content
         raise Unreadable(Reason.MEDIA, "")
 
     def close(self) -> None:
-        self._isolator.close()
-        self._spare.close()
+        self._pool.close()
