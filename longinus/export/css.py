@@ -4,49 +4,61 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
-from longinus.export.references import Part, Reference, reference
+import tinycss2
+
+from longinus.export.references import Part, Reference, Role, reference
 from longinus.extract.formats import decode
 
-_STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
-# Comments and strings are matched so that what looks like a URL inside one is passed over.
-_TOKEN = re.compile(
-    rf"""/\*.*?(?:\*/|\Z) | @namespace[^;]* | (?P<rule>@import) | (?P<set>image-set\() | (?P<string>{_STRING})
-    | (?<![\w-])url\(\s*(?P<url>{_STRING}|(?:[^()"'\s\\]|\\[\da-f]{{1,6}}\s|\\.)+)\s*\) | (?P<mark>[();}}])""",
-    re.I | re.S | re.X,
-)
-_ESCAPE = re.compile(r"\\(?:([\da-f]{1,6})\s?|\n|(.))", re.I | re.S)
-_CHARSET = re.compile(r'@charset "([\w-]+)";', re.A)
+_CHARSET_RULE = re.compile(r'@charset "([\w-]+)";', re.A)
 
 
 def sheet_text(body: bytes, content_type: str) -> str:
     """The sheet as it is to be written in UTF-8."""
-    if "charset" not in content_type.lower() and (declared := _CHARSET.match(body[:100].decode("latin-1"))):
-        content_type = f"text/css; charset={declared[1]}"
+    if rule := _CHARSET_RULE.match(body[:100].decode("latin-1")):
+        content_type += f"; charset={rule[1]}"  # behind the header's own, which counts first
     text = decode(body, content_type, markup=False)[0]
-    return '@charset "utf-8";' + text[declared.end() if (declared := _CHARSET.match(text)) else 0 :]
+    return '@charset "utf-8";' + text[rule.end() if (rule := _CHARSET_RULE.match(text)) else 0 :]
 
 
 def css_parts(css: str, base: str) -> Iterator[Part]:
-    done, importing, depth = 0, False, 0  # `depth` counts the open brackets of an image-set()
-    for token in _TOKEN.finditer(css):
-        if token["rule"]:
-            importing = True
-        elif token["set"] or (token["mark"] == "(" and depth):
-            depth += 1
-        elif token["mark"]:
-            importing, depth = False, max(depth - 1, 0) if token["mark"] == ")" else 0
-        elif written := token["url"] or ((importing or depth == 1) and token["string"]):
-            found = reference("style" if importing else "file", _value(written), base)
-            importing = False
-            if isinstance(found, Reference):
-                yield from (css[done : token.start()] + 'url("', found, '")')
-                done = token.end()
+    """All but the URLs stays as it is written: tinycss2 would write an escaped `</style>` back without its escape."""
+    done = 0
+    with suppress(ValueError):  # tinycss2 fails on a number of thousands of digits
+        for start, end, role, url in sorted(_urls(css)):
+            if isinstance(found := reference(role, url, base), Reference):
+                yield from (css[done:start] + 'url("', found, '")')
+                done = end
     yield css[done:]
 
 
-def _value(written: str) -> str:
-    def character(escape: re.Match[str]) -> str:
-        return chr(min(int(escape[1], 16), 0x10FFFF)) if escape[1] else escape[2] or ""
+def _urls(css: str) -> Iterator[tuple[int, int, Role, str]]:
+    """Each with its start and end in `css`. A token ends where the next starts, or before its block's bracket."""
+    lines = [0, *(newline.end() for newline in re.finditer(r"\r\n|[\r\n\f]", css))]
+    # The space is the last token of any block that is left open.
+    blocks = [(tinycss2.parse_component_value_list(css + " "), len(css), False)]
+    while blocks:
+        tokens, block_end, in_image_set = blocks.pop()
+        starts = [lines[token.source_line - 1] + token.source_column - 1 for token in tokens]
+        rule = ""
+        for token, start, end in zip(tokens, starts, [*starts[1:], block_end], strict=False):
+            if token.type == "at-keyword":
+                rule = token.lower_value
+            elif url := _url(token, in_image_set or rule == "import"):
+                if rule != "namespace" and start < end:
+                    yield start, end, "style" if rule == "import" else "file", url
+                rule = ""
+            elif token.type == "function":
+                blocks.append((token.arguments, end - 1, token.lower_name.endswith("image-set")))
+            elif token.type.endswith("block"):
+                blocks.append((token.content, end - 1, False))
+            elif token == ";":
+                rule = ""
 
-    return _ESCAPE.sub(character, written[1:-1] if written[0] in "\"'" else written)
+
+def _url(token: Any, strings_count: bool) -> str | None:
+    if token.type == "function" and token.lower_name == "url":  # one with quotes
+        return next((each.value for each in token.arguments if each.type == "string"), None)
+    return token.value if token.type == "url" or (token.type == "string" and strings_count) else None

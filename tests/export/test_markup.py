@@ -20,6 +20,11 @@ def shown(parts):
         (r"a{b:url(x\29 \(.png)}", 'a{b:url("file:/a/x)(.png")}'),
         ('a{b:image-set("x" type("a/b"),"y" 2x)}', 'a{b:image-set(url("file:/a/x") type("a/b"),url("file:/a/y") 2x)}'),
         ("/* url(x) */a{content:'url(x)';b:url(#f);c:url(data:,x)}@namespace url(http://x.test/);", None),
+        ("a{}\r\n\f@media x{a{b:url(x", None),
+        ("a{}\r\n\f@media x{a{b:url(x)", 'a{}\r\n\f@media x{a{b:url("file:/a/x")'),
+        (r"a{content:'\3c /style>';b:\75rl(x)}", r"""a{content:'\3c /style>';b:url("file:/a/x")}"""),
+        pytest.param("(" * 5000 + "url(x)", "(" * 5000 + 'url("file:/a/x")', id="deep"),
+        pytest.param("a{b:%s}" % ("9" * 5000), None, id="long number"),
     ],
 )
 def test_css(css, expected):
