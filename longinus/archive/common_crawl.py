@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode
 
-from longinus.archive import records as archived
-from longinus.archive.warc_records import Reader, warcio
+from longinus.archive import captures
+from longinus.archive.warc_records import Reader
 from longinus.extract.formats import Format
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
@@ -73,7 +73,6 @@ class CommonCrawl:
     def __init__(
         self, crawl: str, scopes: list[tuple[str, str]], client: Client, settings: Settings, stopped: Callable[[], bool]
     ) -> None:
-        warcio("statusandheaders")  # if it is missing, say so before the wait for the index
         index = os.environ.get("LONGINUS_COMMON_CRAWL_INDEX") or "https://index.commoncrawl.org"
         data = os.environ.get("LONGINUS_COMMON_CRAWL_DATA") or "https://data.commoncrawl.org"
         self._index = _Server(index, INDEX_SPACING, client, stopped)
@@ -100,13 +99,13 @@ class CommonCrawl:
         return (url for url, capture in self._captures.items() if capture.is_page)
 
     def has(self, url: str) -> bool:
-        return archived.key(url) in self._captures
+        return captures.url_key(url) in self._captures
 
     def send(self, request: Request, deadline: float) -> Response:
-        url = archived.key(request.url) or ""
+        url = captures.url_key(request.url) or ""
         if not (capture := self._captures.get(url)):
-            raise archived.missing()
-        if capture.length > archived.most_bytes(self._settings):
+            raise captures.missing()
+        if capture.length > captures.max_block_bytes(self._settings):
             raise Unreadable(Reason.TOO_LARGE, f"over {self._settings.max_size:g} MB; --max-size allows more")
         headers = {"Range": f"bytes={capture.offset}-{capture.offset + capture.length - 1}"}
         headers["Accept-Encoding"] = "identity"
@@ -117,10 +116,10 @@ class CommonCrawl:
             raise Unreadable(Reason.HTTP_ERROR, _answers(reply))
         if reply.cut:
             raise reply.cut
-        record, block = archived.read_block(Reader(io.BytesIO(reply.body)), self._settings)
-        if archived.key(record.target) != url:
+        record, block = captures.read_block(Reader(io.BytesIO(reply.body)), self._settings)
+        if captures.url_key(record.rec_headers.get("WARC-Target-URI", "")) != url:
             raise Unreadable(Reason.HTTP_ERROR, "Common Crawl sent the record of another page")
-        return archived.to_response(record, block, request, self._settings)
+        return captures.to_response(record, block, request, self._settings)
 
     def close(self) -> None:
         """The connections are the client's."""
@@ -175,14 +174,14 @@ class CommonCrawl:
 
 def _read_page(body: bytes) -> list[tuple[str, _Capture]]:
     rows: list[dict[str, Any]] = [json.loads(line) for line in body.splitlines() if line.strip()]
-    captures = []
+    listed = []
     for row in rows:
-        if url := archived.key(row["url"]):
+        if url := captures.url_key(row["url"]):
             status = int(row["status"]) if row.get("status", "").isdecimal() else 304  # a revisit has none
-            rank = (archived.worth(status), "truncated" not in row, row["timestamp"])
-            is_page = archived.is_page(url, status, row.get("mime", ""))
-            captures.append((url, _Capture(rank, is_page, row["filename"], int(row["offset"]), int(row["length"]))))
-    return captures
+            rank = (captures.status_rank(status), "truncated" not in row, row["timestamp"])
+            is_page = captures.is_page(url, status, row.get("mime", ""))
+            listed.append((url, _Capture(rank, is_page, row["filename"], int(row["offset"]), int(row["length"]))))
+    return listed
 
 
 def _answers(response: Response) -> str:

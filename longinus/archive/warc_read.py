@@ -10,23 +10,25 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import IO, NamedTuple
 
-from longinus.archive import records as archived
-from longinus.archive.warc_records import GZIP, Damaged, Reader, Record
+from warcio.recordloader import ArcWarcRecord
+
+from longinus.archive import captures
+from longinus.archive.warc_records import GZIP, Damaged, Reader
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
 
 
-class _Place(NamedTuple):
+class _Location(NamedTuple):
     file: IO[bytes]
     offset: int
 
 
 class _Capture(NamedTuple):
-    rank: tuple[int, bool, str]  # its worth, whether it has a whole body, and its date
+    rank: tuple[int, bool, str]  # by its status, whether it has a whole body, and its date
     is_page: bool
-    place: _Place | None  # None if it is damaged
-    same_as: tuple[str, ...] = ()  # the names by which a revisit knows its original
+    location: _Location | None  # None if it is damaged
+    refers_to: tuple[str, ...] = ()  # the names by which a revisit knows its original
 
 
 class WarcArchive:
@@ -36,7 +38,7 @@ class WarcArchive:
         self.problem: str | None = None  # why pages may be missing
         self._path, self._settings = path, settings
         self._captures: dict[str, _Capture] = {}
-        self._originals: dict[str, _Place] = {}
+        self._originals: dict[str, _Location] = {}
         self._revisits: list[tuple[str, _Capture]] = []
         self._lock = threading.Lock()
         self._spool: IO[bytes] | None = None
@@ -54,18 +56,18 @@ class WarcArchive:
         return (url for url, capture in self._captures.items() if capture.is_page)
 
     def has(self, url: str) -> bool:
-        return archived.key(url) in self._captures
+        return captures.url_key(url) in self._captures
 
     def send(self, request: Request, deadline: float) -> Response:
-        capture = self._captures.get(archived.key(request.url) or "")
+        capture = self._captures.get(captures.url_key(request.url) or "")
         if not capture:
-            raise archived.missing()
-        record, block = self._read(capture.place)
+            raise captures.missing()
+        record, block = self._read(capture.location)
         if not (original := self._original(capture)):
-            return archived.to_response(record, block, request, self._settings)
-        response = archived.to_response(*self._read(original), request, self._settings)
+            return captures.to_response(record, block, request, self._settings)
+        response = captures.to_response(*self._read(original), request, self._settings)
         # Two redirects, or a page and an error, may share a body.
-        if (head := archived.read_head(record, block)) and head.status != 304:
+        if (head := captures.read_head(record, block)) and head.status != 304:
             return replace(response, status=head.status, headers=head.headers)
         return response
 
@@ -73,18 +75,18 @@ class WarcArchive:
         with self._lock:
             self._files.close()
 
-    def _read(self, place: _Place | None) -> tuple[Record, bytes]:
+    def _read(self, location: _Location | None) -> tuple[ArcWarcRecord, bytes]:
         with self._lock:
-            if not place or place.file.closed:
-                raise archived.damaged()
+            if not location or location.file.closed:
+                raise captures.damaged()
             try:
-                place.file.seek(place.offset)
-                return archived.read_block(Reader(place.file), self._settings)
+                location.file.seek(location.offset)
+                return captures.read_block(Reader(location.file), self._settings)
             except OSError as error:
                 raise Unreadable(Reason.NETWORK, f"cannot read the archive: {error.strerror}") from None
 
-    def _original(self, revisit: _Capture) -> _Place | None:
-        return next((self._originals[name] for name in revisit.same_as if name in self._originals), None)
+    def _original(self, revisit: _Capture) -> _Location | None:
+        return next((self._originals[name] for name in revisit.refers_to if name in self._originals), None)
 
     def _index(self) -> None:
         mark = GZIP if self._file.read(2) == GZIP[:2] else b"WARC/1."
@@ -95,14 +97,14 @@ class WarcArchive:
             reader, last = Reader(self._file), start
             try:
                 for record in reader:
-                    seen, last = seen + 1, record.offset or last
+                    seen, last = seen + 1, reader.offset or last
                     self._add(record, reader)
                 break
             except Damaged as damage:
                 if not seen:
                     break
                 at = last if damage.offset is None else damage.offset
-                fault, lost = ("is cut short", "its end") if damage.torn else ("is damaged", "some records")
+                fault, lost = ("is cut short", "its end") if damage.truncated else ("is damaged", "some records")
                 self.problem = self.problem or f"The archive {self._path} {fault} after byte {at}, and has lost {lost}."
                 # A length that is too great hides the records that follow, so look again from the last good start.
                 start = _find(self._file, mark, last + 1)
@@ -112,60 +114,60 @@ class WarcArchive:
                 "Give a .warc or .warc.gz file; a .wacz is a zip that holds them."
             )
         for url, revisit in self._revisits:
-            self._offer(url, revisit if self._original(revisit) else revisit._replace(rank=_orphaned(revisit)))
+            self._keep_best(url, revisit if self._original(revisit) else revisit._replace(rank=_orphan_rank(revisit)))
         self._revisits.clear()
         if not self._captures and not self.problem:
             raise ValueError(f"The archive {self._path} holds no web pages. Give a .warc file, not a .wet or .wat.")
 
-    def _add(self, record: Record, reader: Reader) -> None:
-        url = archived.key(record.target)
-        if not url or record.kind not in ("response", "resource", "revisit"):
+    def _add(self, record: ArcWarcRecord, reader: Reader) -> None:
+        url = captures.url_key(record.rec_headers.get("WARC-Target-URI", ""))
+        if not url or record.rec_type not in ("response", "resource", "revisit"):
             return
-        # Offered first, so that a record which proves damaged is reported and not just absent.
-        self._offer(url, _Capture((-1, False, ""), archived.is_page(url, 0, ""), None))
-        if record.offset is None:
-            block = reader.read(archived.most_bytes(self._settings))
-            place = self._set_aside(record, block)
+        # Noted first, so that a record which proves damaged is reported and not just absent.
+        self._keep_best(url, _Capture((-1, False, ""), captures.is_page(url, 0, ""), None))
+        if reader.offset is None:
+            block = reader.read(captures.max_block_bytes(self._settings))
+            location = self._spool_record(record, block)
         else:
-            block, place = reader.read(archived.HEAD_BYTES), _Place(self._file, record.offset)
+            block, location = reader.read(captures.HEAD_BYTES), _Location(self._file, reader.offset)
         reader.skip()
-        head, header = archived.read_head(record, block), record.headers.get
-        revisit, date = record.kind == "revisit", header("WARC-Date", "").rstrip("Z")
+        head, header = captures.read_head(record, block), record.rec_headers.get
+        revisit, date = record.rec_type == "revisit", header("WARC-Date", "").rstrip("Z")
         status = head.status if head and not (revisit and head.status == 304) else 200 if revisit else 0
-        is_page = archived.is_page(url, status, head.headers.get("Content-Type", "") if head else "")
+        is_page = captures.is_page(url, status, head.headers.get("Content-Type", "") if head else "")
         if revisit:
-            refers_to = archived.key(header("WARC-Refers-To-Target-URI", "").strip("<>"))
+            refers_to = captures.url_key(header("WARC-Refers-To-Target-URI", "").strip("<>"))
             when = header("WARC-Refers-To-Date", "").rstrip("Z")
             names = (header("WARC-Refers-To", ""), header("WARC-Payload-Digest", ""), f"{refers_to} {when}")
-            self._revisits.append((url, _Capture((archived.worth(status), True, date), is_page, place, names)))
+            self._revisits.append((url, _Capture((captures.status_rank(status), True, date), is_page, location, names)))
         elif head:
             whole = record.length > head.size and header("WARC-Truncated") is None
-            self._offer(url, _Capture((archived.worth(status), whole, date), is_page, place))
+            self._keep_best(url, _Capture((captures.status_rank(status), whole, date), is_page, location))
             for name in filter(None, (header("WARC-Record-ID"), header("WARC-Payload-Digest"), f"{url} {date}")):
-                self._originals.setdefault(name, place)
+                self._originals.setdefault(name, location)
 
-    def _offer(self, url: str, capture: _Capture) -> None:
+    def _keep_best(self, url: str, capture: _Capture) -> None:
         if url not in self._captures or capture.rank >= self._captures[url].rank:
             self._captures[url] = capture
 
-    def _set_aside(self, record: Record, block: bytes) -> _Place:
+    def _spool_record(self, record: ArcWarcRecord, block: bytes) -> _Location:
         """One cannot seek inside a gzip member, so a file that is gzipped as a whole is unpacked."""
         try:
             self._spool = self._spool or self._files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-            place = _Place(self._spool, self._spool.seek(0, os.SEEK_END))
-            self._spool.writelines((record.headers.to_bytes(), block))
+            location = _Location(self._spool, self._spool.seek(0, os.SEEK_END))
+            self._spool.writelines((record.rec_headers.to_bytes(), block))
             self._spool.flush()
         except OSError as error:
             raise LonginusError(
                 f"Cannot unpack {self._path} into {tempfile.gettempdir()}: {error.strerror}. "
                 "Free some space, or set TMPDIR to another folder."
             ) from None
-        return place
+        return location
 
 
-def _orphaned(revisit: _Capture) -> tuple[int, bool, str]:
+def _orphan_rank(revisit: _Capture) -> tuple[int, bool, str]:
     """The rank of a revisit whose original is elsewhere: below any capture that has the page."""
-    return min(revisit.rank[0], archived.worth(206)), False, revisit.rank[2]
+    return min(revisit.rank[0], captures.status_rank(206)), False, revisit.rank[2]
 
 
 def _find(file: IO[bytes], mark: bytes, start: int) -> int | None:

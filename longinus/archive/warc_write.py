@@ -7,10 +7,14 @@ import os
 import re
 import threading
 from contextlib import suppress
-from typing import Any
 from urllib.parse import quote
 
-from longinus.archive.warc_records import GZIP, Damaged, Reader, warcio
+from warcio.recordbuilder import RecordBuilder
+from warcio.recordloader import ArcWarcRecord
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from longinus.archive.warc_records import GZIP, Damaged, Reader
 from longinus.extract.formats import SNIFF_BYTES
 from longinus.model import VERSION, LonginusError, Reason
 from longinus.web import failures
@@ -27,37 +31,36 @@ _ERROR_PAGE_BYTES = 2**18  # where the client stops reading one
 class WarcWriter:
     def __init__(self, path: str, append: bool) -> None:
         self._path, self._lock = os.fspath(path), threading.Lock()
-        self._writer, self._headers = warcio("warcwriter").WARCWriter, warcio("statusandheaders").StatusAndHeaders
-        self._builder = warcio("recordbuilder").RecordBuilder()
+        self._builder = RecordBuilder()
         self._gzip = self._path.lower().endswith(".gz")
         try:
             if append and os.path.isfile(path):
-                self._mend()
+                self._drop_truncated_record()
             self._file = open(path, "ab" if append else "wb", buffering=0)  # noqa: SIM115
         except OSError as error:
             raise ValueError(f"Cannot write the archive {path}: {error.strerror}. Check the path.") from None
         name = os.path.basename(os.fsencode(path)).decode(errors="replace")
         about = {"software": f"Longinus/{VERSION}", "format": "WARC File Format 1.0"}
         try:
-            self._put(self._builder.create_warcinfo_record(name, about))
+            self._append(self._builder.create_warcinfo_record(name, about))
         except LonginusError:
             self.close()
             raise
 
     def write(self, request_url: str, response: Response) -> None:
         kept = [(name, value) for name, value in response.headers.iteritems() if not _LEFT_OUT.fullmatch(name)]
-        headers = [(_plain(name), _plain(_USERINFO.sub(r"\1", value))) for name, value in kept]
+        headers = [(_escaped(name), _escaped(_USERINFO.sub(r"\1", value))) for name, value in kept]
         headers.append(("Content-Length", str(len(response.body))))
-        why = _why_cut(response)
+        why = _truncation(response)
         record = self._builder.create_warc_record(
             _USERINFO.sub(r"\1", request_url).partition("#")[0],
             "response",
             payload=io.BytesIO(response.body),
             length=len(response.body),
-            http_headers=self._headers(failures.status_line(response.status), headers, protocol="HTTP/1.1"),
+            http_headers=StatusAndHeaders(failures.status_line(response.status), headers, protocol="HTTP/1.1"),
             warc_headers_dict={"WARC-Truncated": why} if why else {},
         )
-        self._put(record)
+        self._append(record)
 
     def close(self) -> None:
         with self._lock:
@@ -66,9 +69,9 @@ class WarcWriter:
             except OSError as error:
                 raise self._failure(error) from None
 
-    def _put(self, record: Any) -> None:
+    def _append(self, record: ArcWarcRecord) -> None:
         whole = io.BytesIO()
-        self._writer(whole, gzip=self._gzip).write_record(record)
+        WARCWriter(whole, gzip=self._gzip).write_record(record)
         rest = memoryview(whole.getvalue())
         with self._lock:
             if self._file.closed:
@@ -85,7 +88,7 @@ class WarcWriter:
     def _failure(self, error: OSError) -> LonginusError:
         return LonginusError(f"Cannot write to the archive {self._path}: {error.strerror}. Free some space there.")
 
-    def _mend(self) -> None:
+    def _drop_truncated_record(self) -> None:
         """Drops a last record that was being written when the hunt was killed."""
         with open(self._path, "r+b") as file:
             start = file.read(2)
@@ -96,7 +99,7 @@ class WarcWriter:
                 for _ in Reader(file):
                     pass
             except Damaged as damage:
-                if not damage.torn or damage.offset is None:
+                if not damage.truncated or damage.offset is None:
                     raise ValueError(
                         f"Cannot add to {self._path}: it is damaged, or not a WARC archive. Give --warc another file."
                     ) from None
@@ -105,14 +108,14 @@ class WarcWriter:
                 self._gzip = start == GZIP[:2]
 
 
-def _plain(text: str) -> str:
+def _escaped(text: str) -> str:
     """Escapes bytes as a browser does in a Location. warcio would escape the whole value, slashes and all."""
     return re.sub(
         r"[^ -~]", lambda c: quote(c[0], encoding="latin-1", errors="replace"), re.sub(r"[\r\n\t]+", " ", text)
     )
 
 
-def _why_cut(response: Response) -> str | None:
+def _truncation(response: Response) -> str | None:
     if response.cut:
         return {Reason.TIMEOUT: "time", Reason.NETWORK: "disconnect"}.get(response.cut.reason, "unspecified")
     # Of a picture or a long error page the client reads only the start, and calls that no fault.

@@ -1,7 +1,6 @@
 import gzip
 import random
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -11,7 +10,7 @@ import pytest
 
 from longinus.archive.warc_read import WarcArchive
 from longinus.extract.formats import Format
-from longinus.model import LonginusError, Reason, Unreadable
+from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
 from longinus.web.client import Request
 from tests.archive.records import SITE, http, record
@@ -179,10 +178,12 @@ def test_what_is_no_archive(load, data):
         load(data)
 
 
-def test_without_warcio(load, monkeypatch):
-    monkeypatch.setitem(sys.modules, "warcio.statusandheaders", None)
-    with pytest.raises(LonginusError, match=r'pip install "\.\[warc\]"'):
-        load(record("/", http()))
+@pytest.mark.parametrize("length", [b"", b"-5", b"many", b"9" * 5000], ids=len)
+def test_a_record_with_no_length_is_reported(load, length):
+    bad = record("/bad", b"").replace(b"Length: 0", b"Length: " + length)
+    archive = load(record("/", http()) + bad + record("/last", http()))
+    assert "is damaged" in archive.problem
+    assert get(archive, "/last").body == BODY
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-warc-compression"]])

@@ -1,4 +1,7 @@
-"""What a WARC file and Common Crawl share: which captures are pages, and the response that a record holds."""
+"""What a WARC file and Common Crawl share: which captures are pages, and the response that a record holds.
+
+The response is unpacked here, since warcio's `content_stream` passes off a cut or corrupt body as a whole one.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +12,10 @@ import re
 from typing import NamedTuple
 
 import urllib3
+from warcio.recordloader import ArcWarcRecord
 
 from longinus import urls
-from longinus.archive.warc_records import Damaged, Reader, Record
+from longinus.archive.warc_records import Damaged, Reader
 from longinus.extract.formats import SNIFF_BYTES, Format, media_type, sniff
 from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
@@ -31,7 +35,7 @@ class Head(NamedTuple):
     size: int  # where in the block the payload starts
 
 
-def key(url: str) -> str | None:
+def url_key(url: str) -> str | None:
     """The URL under which a capture is kept. No request has a fragment."""
     resolved = urls.resolve(url)
     return resolved and urls.canonical(resolved).partition("#")[0]
@@ -44,8 +48,8 @@ def is_page(url: str, status: int, content_type: str) -> bool:
     return urls.extension(url) not in _ASSET_EXTENSIONS or (status == 200 and "html" in kind)  # /wiki/Node.js
 
 
-def worth(status: int) -> int:
-    """Of several captures, the latest of the most worth is read."""
+def status_rank(status: int) -> int:
+    """Of several captures, the latest of the highest rank is read."""
     if 200 <= status < 300:
         return 3 if status == 206 else 4
     return 0 if status == 304 else 2 if 300 <= status < 400 else 1
@@ -59,14 +63,14 @@ def damaged() -> Unreadable:
     return Unreadable(Reason.NETWORK, "its record in the archive is cut or damaged")
 
 
-def most_bytes(settings: Settings) -> int:
+def max_block_bytes(settings: Settings) -> int:
     """Of a block: the largest body, its headers, and the sizes between its chunks."""
     return settings.max_bytes * 5 // 4 + HEAD_BYTES
 
 
-def read_head(record: Record, block: bytes) -> Head | None:
-    if record.kind == "resource":
-        return Head(200, urllib3.HTTPHeaderDict({"Content-Type": record.headers.get("Content-Type", "")}), 0)
+def read_head(record: ArcWarcRecord, block: bytes) -> Head | None:
+    if record.rec_type == "resource":
+        return Head(200, urllib3.HTTPHeaderDict({"Content-Type": record.rec_headers.get("Content-Type", "")}), 0)
     found = _HEAD.match(block, 0, HEAD_BYTES)
     while found and found[1] < b"200" and (final := _HEAD.match(block, found.end(), HEAD_BYTES)):
         found = final
@@ -79,49 +83,49 @@ def read_head(record: Record, block: bytes) -> Head | None:
     return Head(int(found[1]), headers, found.end())
 
 
-def read_block(reader: Reader, settings: Settings) -> tuple[Record, bytes]:
+def read_block(reader: Reader, settings: Settings) -> tuple[ArcWarcRecord, bytes]:
     """The first record, and as much of its block as could be needed."""
     try:
-        return next(iter(reader)), reader.read(most_bytes(settings))
+        return next(iter(reader)), reader.read(max_block_bytes(settings))
     except (Damaged, StopIteration):
         raise damaged() from None
 
 
-def to_response(record: Record, block: bytes, request: Request, settings: Settings) -> Response:
+def to_response(record: ArcWarcRecord, block: bytes, request: Request, settings: Settings) -> Response:
     head, whole = read_head(record, block), len(block) == record.length
-    if not head or (whole and not _is_intact(record, block, head)):
+    if not head or (whole and not _digest_matches(record, block, head)):
         raise damaged()
-    if record.kind == "revisit" and not (head.status in range(300, 600) and head.status != 304):
+    if record.rec_type == "revisit" and not (head.status in range(300, 600) and head.status != 304):
         raise Unreadable(Reason.NETWORK, "the archive only says that it is the same as in an earlier archive")
-    payload, ended = _unchunked(block[head.size :], head)
+    payload, ended = _dechunked(block[head.size :], head)
     limit = request.first_bytes or settings.max_bytes
     content_type, extension = head.headers.get("Content-Type", ""), urls.extension(request.url)
     body = _decompressed(payload, head.headers.get("Content-Encoding", ""), limit)
     kind = sniff(body[:SNIFF_BYTES], content_type, extension)
     if (len(body) > limit or not whole) and kind in request.wanted and not request.first_bytes:
         raise Unreadable(Reason.TOO_LARGE, f"over {settings.max_size:g} MB; --max-size allows more")
-    why = _why_cut(record, head, ended or not whole or record.kind == "revisit")
+    why = _truncation(record, head, ended or not whole or record.rec_type == "revisit")
     cut = Unreadable(Reason.TRUNCATED, f"the archive has only part of it ({why})") if why else None
     return Response(request.url, head.status, head.headers, body, kind, cut)
 
 
-def _is_intact(record: Record, block: bytes, head: Head) -> bool:
+def _digest_matches(record: ArcWarcRecord, block: bytes, head: Head) -> bool:
     """Writers disagree on what a digest covers, so one that fits is enough. So is having none for the block."""
 
     def fits(name: str, data: bytes) -> bool | None:
-        algorithm, _, given = record.headers.get(name, "").partition(":")
+        algorithm, _, given = record.rec_headers.get(name, "").partition(":")
         if algorithm not in ("sha1", "sha256"):
             return None
         digest = hashlib.new(algorithm, data).digest()
         forms = (digest.hex(), base64.b32encode(digest).decode(), base64.b64encode(digest).decode())
         return given.lower().rstrip("=") in (form.lower().rstrip("=") for form in forms)
 
-    if record.kind == "revisit" or fits("WARC-Block-Digest", block) is not False:
+    if record.rec_type == "revisit" or fits("WARC-Block-Digest", block) is not False:
         return True
     return bool(fits("WARC-Payload-Digest", block[head.size :]))
 
 
-def _unchunked(payload: bytes, head: Head) -> tuple[bytes, bool]:
+def _dechunked(payload: bytes, head: Head) -> tuple[bytes, bool]:
     """The payload, and whether it has its end. Some writers join the chunks and leave the header."""
     if "chunked" not in head.headers.get("Transfer-Encoding", "").lower() or not _CHUNK_SIZE.match(payload):
         length = head.headers.get("Content-Length", "")
@@ -148,10 +152,10 @@ def _decompressed(payload: bytes, encoding: str, limit: int) -> bytes:
     return bytes(body)
 
 
-def _why_cut(record: Record, head: Head, ended: bool) -> str | None:
-    if record.kind != "revisit" and (said := record.headers.get("WARC-Truncated")) is not None:
+def _truncation(record: ArcWarcRecord, head: Head, ended: bool) -> str | None:
+    if record.rec_type != "revisit" and (said := record.rec_headers.get("WARC-Truncated")) is not None:
         return f"WARC-Truncated: {said[:40]}"
-    if record.headers.get("WARC-Segment-Number"):
+    if record.rec_headers.get("WARC-Segment-Number"):
         return "its first segment"
     span = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", head.headers.get("Content-Range", ""))
     if head.status == 206 and not (span and int(span[1]) + 1 == int(span[2])):
