@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from longinus.archive.warc_records import GZIP, Damaged, Reader
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
+
+_SCHEME = re.compile(r"[a-z][a-z\d+.-]*:", re.I)
 
 
 class _Location(NamedTuple):
@@ -120,8 +123,12 @@ class WarcArchive:
             raise ValueError(f"The archive {self._path} holds no web pages. Give a .warc file, not a .wet or .wat.")
 
     def _add(self, record: ArcWarcRecord, reader: Reader) -> None:
-        url = captures.url_key(record.rec_headers.get("WARC-Target-URI", ""))
-        if not url or record.rec_type not in ("response", "resource", "revisit"):
+        if record.rec_type not in ("response", "resource", "revisit"):
+            return
+        target = record.rec_headers.get("WARC-Target-URI", "")
+        if not (url := captures.url_key(target)):
+            if not _SCHEME.match(target):  # crawlers also record such things as dns:
+                self.problem = self.problem or f"The archive {self._path} is damaged, and has lost a record's URL."
             return
         # Noted first, so that a record which proves damaged is reported and not just absent.
         self._keep_best(url, _Capture((-1, False, ""), captures.is_page(url, 0, ""), None))

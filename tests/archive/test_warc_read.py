@@ -186,6 +186,12 @@ def test_a_record_with_no_length_is_reported(load, length):
     assert get(archive, "/last").body == BODY
 
 
+@pytest.mark.parametrize(("start", "is_damage"), [(b"\0\0 https:", True), (b"", True), (b"dns:", False)])
+def test_a_record_with_no_url_is_reported(load, start, is_damage):
+    archive = load(record("/bad", http()).replace(b"https:", start) + record("/", http()))
+    assert (list(archive.urls()), bool(archive.problem)) == ([f"{SITE}/"], is_damage)
+
+
 @pytest.mark.parametrize("flags", [[], ["--no-warc-compression"]])
 def test_what_wget_wrote(load, serve, program, flags):
     def chunked(request):
