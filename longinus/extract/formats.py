@@ -1,11 +1,12 @@
-"""What kind of thing a body is, by its content first, then its type, then its name."""
+"""What kind of thing a body is, and what text its bytes stand for."""
 
 from __future__ import annotations
 
 import re
 from enum import Enum
 
-from longinus.extract.decode import decode
+from frostwork import encoding as whatwg
+
 from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS
 
 
@@ -23,16 +24,20 @@ class Format(Enum):
 
 SNIFF_BYTES = 2048
 _MEDIA_START = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|II\*\0|MM\0\*|\0\0\x01\0|\0...ftyp|\x1aE\xdf\xa3"
-    rb"|OggS\0|fLaC\0|ID3[\2-\4]|\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x7fELF|MZ[\x90P\0x]\0"
-    rb"|!<arch>\n|\xed\xab\xee\xdb|\0asm|wOF[F2]|\xca\xfe\xba\xbe|\xcf\xfa\xed\xfe|.{257}ustar[\0 ]",
+    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|\0\0\x01\0|\0...ftyp|\x1aE\xdf\xa3|OggS\0|fLaC\0|ID3[\2-\4]|\x1f\x8b|\xfd7zXZ"
+    rb"|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x7fELF|MZ[\x90P\0x]\0|\xed\xab\xee\xdb|\0asm|\xca\xfe\xba\xbe"
+    rb"|\xcf\xfa\xed\xfe|.{257}ustar(?:\0|  \0)"
+    # Text can spell these, so they count only with a byte that text does not have.
+    rb"|(?:GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|BZh\d1AY|!<arch>\n|wOF[F2]).*?[\0-\x08]",
     re.S,
 )
 _MEDIA_TYPE = re.compile(
     r"(?:image|video|audio|font|model)/|application/(?:x-)?(?:zip|gzip|tar|bzip|xz|7z|rar|vnd\.rar|java-archive|wasm"
     r"|msdownload|msdos-program|msi|executable|apple-diskimage|iso9660|vnd\.android|vnd\.debian|shockwave|font|ogg)"
 )
+_CHARSET = re.compile(r';\s*charset="?([\w-]+)', re.I)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"?', re.S)  # the last may be cut
 _HTML_TAGS = frozenset(
     """html head body script iframe h1 h2 h3 div font table a style title b br p meta link center form span ul pre hr
     img main section article nav header frameset base noscript""".split()
@@ -43,11 +48,30 @@ def media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
+def decode(body: bytes, content_type: str = "", markup: bool = True) -> tuple[str, str]:
+    """The text of a reply, and Python's name for its encoding.
+
+    As in a browser, that is told by the BOM, the header or the markup's own word, and else is UTF-8 or a guess.
+    Without `markup`, a `<meta>` in the body is only quoted there, and declares nothing.
+    """
+    charset = _CHARSET.search(content_type)
+    sample = body if markup else body.replace(b"<", b" ")
+    if sample[-5:].lower() == b"<meta":  # on which frostwork 0.2.2 panics, past `except Exception`
+        sample += b"\n"
+    name = whatwg.detect_encoding(sample, charset[1] if charset else None)
+    return whatwg.decode(body, name).removeprefix("\ufeff"), whatwg.codec_name(name) or name
+
+
+def label(encoding: str) -> str:
+    """What a browser calls one of Python's encodings."""
+    return (whatwg.resolve_label(encoding) or encoding).lower()
+
+
 def sniff(head: bytes, content_type: str, extension: str) -> Format:
-    """`head` is the first `SNIFF_BYTES` of the body."""
+    """By content first, then by type, then by name. `head` is the first `SNIFF_BYTES` of the body."""
     kind = media_type(content_type)
     named_media = bool(_MEDIA_TYPE.match(kind)) or extension in MEDIA_EXTENSIONS
-    if head.lstrip().startswith((b"%PDF-", b"{\\rtf")) or (b"%PDF-" in head[:1024] and "pdf" in kind + extension):
+    if _is_pdf_or_rtf(head, kind, extension):
         return Format.DOCUMENT
     if head.startswith((b"PK\3\4", b"PK\5\6", b"\xd0\xcf\x11\xe0")):
         office = re.search(rb"\[Content_Types\]|_rels/|docProps/|mimetypeapplication/vnd\.oasis|(word|xl|ppt)/", head)
@@ -55,15 +79,24 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
         return Format.MEDIA if plain_archive else Format.DOCUMENT
     if _MEDIA_START.match(head):
         return Format.MEDIA
-    text = decode(head, content_type, markup=False)[0]
+    text = decode(head, content_type)[0]
     if len(_BINARY.findall(text)) > max(len(text) // 20, 2) and not head.startswith((b"<", b"\0<")):
         return Format.MEDIA if named_media else Format.UNKNOWN
     return _text_format(text, kind, extension, named_media)
 
 
+def _is_pdf_or_rtf(head: bytes, kind: str, extension: str) -> bool:
+    is_page = kind == "text/html" and re.search(rb"<!doctype html|<html", head, re.I)
+    if is_page and not re.search(rb"\d obj\b|\\fonttbl", head):  # a page may quote a signature
+        return False
+    return head.lstrip().startswith((b"%PDF-", b"{\\rtf")) or (b"%PDF-" in head[:1024] and "pdf" in kind + extension)
+
+
 def _text_format(text: str, kind: str, extension: str, named_media: bool) -> Format:
     if kind == "text/html":
-        return Format.JSON if re.match(r'\s*(\[\s*)?\{\s*"', text) else Format.HTML
+        # Servers call JSON so by mistake. It has tags only inside its strings.
+        is_json = re.match(r'\s*(\[\s*)?\{\s*"', text) and "<" not in _JSON_STRING.sub("", text)
+        return Format.JSON if is_json else Format.HTML
     if kind == "application/xhtml+xml":
         return Format.XHTML
     first = _first_tag(text)

@@ -7,8 +7,7 @@ from urllib.parse import unquote
 
 from longinus import urls
 from longinus.extract import walls
-from longinus.extract.decode import decode
-from longinus.extract.formats import Format
+from longinus.extract.formats import Format, decode
 from longinus.extract.html import read_html
 from longinus.model import Content, Gap, Reason, State, Unreadable
 from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS

@@ -10,13 +10,11 @@ from typing import TypeVar
 from longinus import urls
 from longinus.browser.job import Departure, Storage
 from longinus.extract import plain
-from longinus.extract.decode import decode
-from longinus.extract.formats import Format, media_type
+from longinus.extract.formats import Format, decode, media_type
 from longinus.extract.html import Markup, from_xhtml, parse_refresh, read_html
 from longinus.extract.links import resolved
 from longinus.model import Content, Gap, Link, Piece, Reason, Traits, Unreadable
-from longinus.processes.isolate import Isolator
-from longinus.processes.spare import SpareCores
+from longinus.processes.pool import Pool
 from longinus.web.client import Response
 
 T = TypeVar("T")
@@ -47,7 +45,7 @@ class Reading:
 
 class Reader:
     def __init__(self) -> None:
-        self._isolator, self._spare = Isolator(), SpareCores()
+        self._pool = Pool()
 
     def read(self, response: Response, seconds: float) -> Reading:
         if response.format not in HTML:
@@ -66,8 +64,8 @@ class Reader:
         """The HTML parser cannot be interrupted, and its time grows with the square of the tags left open."""
         tags = source.count("<")
         if tags > 30_000 or tags - 2 * source.count("</") > 4000:
-            return self._isolator.run(parse, *arguments, seconds=max(seconds, _LEAST_SECONDS))
-        return self._spare.run(parse, *arguments)
+            return self._pool.run(parse, *arguments, seconds=max(seconds, _LEAST_SECONDS))
+        return self._pool.run_anywhere(parse, *arguments)
 
     def other(self, response: Response, seconds: float) -> Content:
         """The content of anything but HTML."""
@@ -75,7 +73,7 @@ class Reader:
         if kind is Format.DOCUMENT:
             from longinus.extract.documents.read import read_document
 
-            content = self._isolator.run(read_document, response.body, seconds=seconds)
+            content = self._pool.run(read_document, response.body, seconds=seconds)
             return replace(content, links=resolved(list(content.links), response.url))
         if kind is Format.UNKNOWN:
             named = media_type(response.content_type) or "no type given"
@@ -84,14 +82,13 @@ class Reader:
             source = decode(response.body, response.content_type, markup=kind in (Format.XML, Format.SVG))[0]
             if kind is not Format.SVG:
                 large = len(source) > 2**20 and kind is not Format.TEXT
-                return self._isolator.run(_PLAIN[kind], source, seconds=seconds) if large else _PLAIN[kind](source)
+                return self._pool.run(_PLAIN[kind], source, seconds=seconds) if large else _PLAIN[kind](source)
             if "<text" in source or "<foreignObject" in source:
                 return self.markup(Piece("shown", response.url, from_xhtml(source)), seconds).content
         raise Unreadable(Reason.MEDIA, "")
 
     def close(self) -> None:
-        self._isolator.close()
-        self._spare.close()
+        self._pool.close()
 
 
 def with_headers(reading: Reading, response: Response) -> Reading:

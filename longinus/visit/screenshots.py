@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 from html import escape
 
 from longinus.browser.job import Mark, Reply
-from longinus.extract.decode import decode
+from longinus.extract.formats import decode
 from longinus.model import PASSING, Unreadable, hit_id
 from longinus.query.keywords import Keyword
 from longinus.settings import Settings

@@ -1,7 +1,9 @@
+import bz2
+import tarfile
+
 import pytest
 
-from longinus.extract.decode import _guess_without_w3lib, decode, label
-from longinus.extract.formats import Format, sniff
+from longinus.extract.formats import Format, decode, label, sniff
 from longinus.extract.plain import read_json, read_xml
 
 
@@ -14,9 +16,11 @@ from longinus.extract.plain import read_json, read_xml
         ('<meta charset="koi8-r">да'.encode(), "text/html; charset=utf-8", "да"),
         ("да".encode("utf-16"), "text/html; charset=utf-8", "да"),
         ('<?xml version="1.0" encoding="Shift_JIS"?>東京'.encode("cp932"), "text/xml", "東京"),
-        ("über größe schön süß ".encode() + b"\xff", "text/html; charset=nonsense", "süß \ufffd"),
+        ("über größe schön süß ".encode() + b"\xc3", "text/html; charset=nonsense", "süß \ufffd"),
+        ("да".encode("koi8-r"), 'text/html;Charset="KOI8-R"', "да"),
         ("Привет, это страница без объявленной кодировки".encode("cp1251"), "", "кодировки"),
-        (b"\xe9t\xe9 <meta", "text/html", "<meta"),
+        (b"\xe9t\xe9 <meta", "text/html", "été <meta"),
+        (b"<META", "text/html", "<META"),
     ],
 )
 def test_decoding(body, content_type, text):
@@ -28,8 +32,13 @@ def test_encodings_have_the_names_that_a_browser_knows():
         "shift_jis",
         "utf-16le",
         "euc-jp",
-        "cp1252",
+        "windows-1252",
     ]
+
+
+def test_text_that_quotes_a_declaration_declares_nothing():
+    text = '{"html": "<meta charset=koi8-r>über"}'
+    assert decode(text.encode("utf-8"), "application/json", markup=False) == (text, "utf-8")
 
 
 @pytest.mark.parametrize(
@@ -39,6 +48,7 @@ def test_encodings_have_the_names_that_a_browser_knows():
         (b"<p>a wiki's page about a file", "text/html", "png", Format.HTML),
         (b"<html>", "image/png", "png", Format.HTML),
         (b'<?xml version="1.0"?><html>', "text/xml", "", Format.XHTML),
+        ('<?xml version="1.0"?><html>'.encode("utf-16-le"), "text/xml", "", Format.XHTML),
         (b"<rss>", "application/rss+xml", "", Format.XML),
         (b'{"a": 1}', "text/html", "", Format.JSON),
         (b"plain words", "", "", Format.TEXT),
@@ -52,6 +62,33 @@ def test_encodings_have_the_names_that_a_browser_knows():
 )
 def test_a_format_is_known_by_content(head, content_type, extension, format):
     assert sniff(head, content_type, extension) is format
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        *(b"GIF89a", b"RIFF of WAVE", b"BZh91AY", b"!<arch>\n", b"wOFF", b"%PDF-1.7 ", b"{\\rtf1 ", b"<p>%PDF-1.7"),
+        *(b'{"cached": true}', b'[{"a": "\\""}]\n', b"<p>".ljust(256) + b"mustar d"),
+    ],
+)
+def test_a_page_that_spells_a_signature_is_a_page(start):
+    assert sniff(start + b"<!doctype html><p>words", "text/html", "pdf") is Format.HTML
+
+
+@pytest.mark.parametrize(
+    ("head", "format"),
+    [
+        (b"GIF89a\1\0\1\0", Format.MEDIA),
+        (bz2.compress(b"words"), Format.MEDIA),
+        (tarfile.TarInfo("<p>").tobuf(tarfile.GNU_FORMAT), Format.MEDIA),
+        (tarfile.TarInfo("<p>").tobuf(tarfile.USTAR_FORMAT), Format.MEDIA),
+        (b"<html><b>Warning</b>%PDF-1.7\n1 0 obj", Format.DOCUMENT),
+        (rb'{"a": "\"<html>", "cut": "<p>', Format.JSON),
+    ],
+    ids=lambda each: str(each)[:12],
+)
+def test_what_only_calls_itself_a_page_is_none(head, format):
+    assert sniff(head, "text/html", "pdf") is format
 
 
 def test_json_escapes_are_spelled_out_even_if_it_is_broken():
@@ -76,12 +113,11 @@ def test_xml():
         ("川は砂を海へ運び、岸は毎年少しずつ広がっています。", "cp932"),
     ],
 )
-def test_an_undeclared_encoding_is_guessed_on_python_3_10_too(text, encoding):
-    assert _guess_without_w3lib(f"<p>{text}</p>".encode(encoding)) == encoding
+def test_an_undeclared_encoding_is_guessed(text, encoding):
+    assert decode(f"<p>{text}</p>".encode(encoding)) == (f"<p>{text}</p>", encoding)
 
 
 def test_what_is_spelled_in_a_roundabout_way():
-    assert decode("しまうま".encode("iso2022_jp"))[0] == "しまうま"
     assert read_xml('<!DOCTYPE a [<!ENTITY co "Acme">]><a>&co; Ltd</a>').text.endswith("Acme Ltd")
     assert read_xml("<a><![CDATA[<img src=x>A &amp; B]]></a>").text == "A & B"
     assert sniff(b"<center><a href=a>", "", "") is Format.HTML

@@ -26,6 +26,7 @@ def gaps(site):
     [
         (robots("\ufeffUser-agent: *\nDisallow: /a"), "unread/robots"),
         (robots("User-agent: *\nDisallow: /\n\nUser-agent: longinus\nDisallow: /b"), "read"),
+        (robots("User-agent: *\nDisallow: /a".encode("utf-16")), "unread/robots"),
         (robots("User-agent: *\nDisallow: /\nAllow: /a$"), "read"),
         (robots("#" * 500_000 + "\nUser-agent: *\nDisallow: /a"), "unread/robots"),
         (robots("User-agent: *\nCrawl-delay: 86400"), "unread/robots"),
@@ -125,3 +126,13 @@ def test_a_host_that_slows_gets_fewer_requests_and_more_when_it_recovers():
             pace.answered("host", seconds)
         rooms.append(pace.room("host")[0])
     assert rooms == [4, 1, 4]
+
+
+def test_an_origin_can_lift_only_its_own_crawl_delay():
+    pace = Pace(Settings())
+    with pace.turn("host"):
+        pace.obey("host", "https://host", 200)
+        pace.obey("host", "http://host", 0)
+    assert pace.room("host")[0] == 0
+    pace.obey("host", "https://host", 0)
+    assert pace.room("host")[0] == 4
