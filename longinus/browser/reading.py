@@ -12,7 +12,7 @@ from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
 from longinus.browser.exploring import Endless, Explorer
 from longinus.browser.hold import Hold
-from longinus.browser.job import Mode, Rendered
+from longinus.browser.job import Job, Mode, Rendered
 from longinus.browser.load import Load, Tripped, view
 from longinus.browser.pictures import take_pictures
 from longinus.model import Gap, Reason
@@ -34,6 +34,10 @@ class Again(Exception):
 
     def __init__(self, mode: Mode) -> None:
         self.mode = mode
+
+
+def virtual_seconds(job: Job, settings: Settings) -> float:
+    return min(_VIRTUAL_SECONDS + len(job.reply.body) / _BYTES_A_SECOND, settings.timeout / 3)
 
 
 class Reading:
@@ -75,8 +79,7 @@ class Reading:
 
     def _in_virtual_time(self) -> None:
         load, traffic, wait = self._load, self._traffic, self._settings.wait
-        patience = _VIRTUAL_SECONDS + len(load.job.reply.body) / _BYTES_A_SECOND
-        load.deadline = min(self._deadline, time.monotonic() + min(patience, self._settings.timeout / 3))
+        load.deadline = min(self._deadline, time.monotonic() + virtual_seconds(load.job, self._settings))
         try:
             budget, busy, new = wait + 40.0, 0.0, 0  # the load itself takes a moment
             for turn in range(_ROUNDS):

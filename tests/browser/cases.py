@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 import pytest
 
 from longinus import hunt
-from longinus.browser import pool
+from longinus.browser import pool, reading
 from tests.web_server import Answer, Site, html
 
 TALL = '<div style="height:2500px"></div>'
@@ -89,8 +89,7 @@ class Outcome:
         notes = [line for line in self.notes if url in line]
         assert (found, end) == case.expected, (found, end, problem and problem.detail, notes)
         if case.virtual:
-            # A busy machine can make virtual time look stuck.
-            assert not [line for line in notes if " again: " in line and "stuck" not in line]
+            assert not [line for line in notes if " again: " in line]
 
 
 def run(cases, real_time=False, **options):
@@ -111,12 +110,18 @@ def run(cases, real_time=False, **options):
         body = filled(found.body, name) if isinstance(found.body, str) else found.body
         return replace(found, body=body, headers={key: filled(value, name) for key, value in found.headers.items()})
 
+    def virtual_seconds(job, settings, usual=reading.virtual_seconds):
+        """A page that must not need real time gets all its time, so that only being stuck can make it look so."""
+        case = cases.get(job.url.split("/")[3])
+        return settings.timeout * 0.8 if case and case.virtual else usual(job, settings)
+
     log, notes = logging.getLogger("longinus"), _Notes()
     with ExitStack() as stack:
         patch = stack.enter_context(pytest.MonkeyPatch.context())
         for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
             patch.delenv(name)
         patch.setattr(pool, "Habits", _RealTime if real_time else _Forgetful)
+        patch.setattr(reading, "virtual_seconds", virtual_seconds)
         patch.setattr(log, "handlers", [notes])
         stack.callback(log.setLevel, log.level)
         log.setLevel(logging.DEBUG)

@@ -87,6 +87,8 @@ def test_a_hosts_limits_hold_across_workers(serve, cluster):
     def counted(request):
         inside.append(request)
         most.append(len(inside))
+        if request.path in ("/1", "/2", "/3"):  # the links of the first page
+            until(lambda: max(most) >= 3)
         request.site.closed.wait(0.1)
         inside.remove(request)
         return pages(request)

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -119,16 +118,15 @@ def test_closing_does_not_wait_for_a_thread_that_waits_for_the_server(postgres, 
     def refuse(_):
         raise session.Unreachable("down")
 
-    monkeypatch.setenv("LONGINUS_DATABASE_PATIENCE", "10")
+    monkeypatch.setenv("LONGINUS_DATABASE_PATIENCE", "1000")  # far past the time that a test has
     database = Database.create(place_of(postgres.new_save()), lambda _: None)
     monkeypatch.setattr(session, "connect", refuse)
     postgres.sql("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'longinus'")
     with ThreadPoolExecutor() as threads:
         peek = threads.submit(database.peek, "SELECT 1")
         until(lambda: "Lost the connection" in caplog.text)
-        started = time.monotonic()
         database.close()
-        assert time.monotonic() - started < 5 and isinstance(peek.exception(), LonginusError)
+        assert isinstance(peek.exception(), LonginusError)
 
 
 def test_a_suggested_command_can_be_pasted():

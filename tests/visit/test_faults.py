@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import time
 
 import pytest
 
@@ -140,10 +139,8 @@ def test_static_pages_need_no_browser_and_others_say_what_they_lack(serve):
 
 def test_max_seconds_leaves_the_rest_queued(serve):
     site = serve({"/": links("silent"), "/silent": lambda request: request.hang()})
-    started = time.monotonic()
-    result = hunt("zebra", site.url, "--max-seconds", 1, "--timeout", 100)
+    result = hunt("zebra", site.url, "--max-seconds", 3, "--timeout", 1000)  # the command would be killed before that
     assert (result.summary["pages"]["queued"], result.status) == (1, 3)
-    assert time.monotonic() - started < 60  # it did not wait for the page
 
 
 def test_a_shell_that_is_denied_its_text_is_not_a_quiet_no(serve):

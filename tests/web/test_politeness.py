@@ -62,12 +62,15 @@ def test_delays(serve, rules, flags):
 
 
 def test_per_host(serve):
-    lock, counts = threading.Lock(), [0]
+    lock, counts, three = threading.Lock(), [0], threading.Event()
 
     def slow(_):
         with lock:
             counts.append(counts[-1] + 1)
-        time.sleep(0.3)
+            if counts[-1] == 3:
+                three.set()
+        three.wait(30)
+        time.sleep(0.3)  # in which a fourth could come
         with lock:
             counts.append(counts[-1] - 1)
         return ""
