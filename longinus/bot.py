@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from longinus import urls
 from longinus.gate import default_filter as default_filter
-from longinus.model import Hit, LonginusError, Strategy, Summary
+from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
 from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, Start, Urls, keywords_of, make_plan, new_plan, retuned, saved_plan, start_of
 from longinus.settings import Settings
@@ -168,7 +168,7 @@ class Longinus:
         if self._saved and (self._loaded or given is None):
             if given is not None and set(keywords_of(given, settings)) != set(self._saved.keywords):
                 saved = ", ".join(repr(keyword.text) for keyword in self._saved.keywords[:10])
-                raise ValueError(f"This save is a hunt for {saved}. Call start() without keywords, or make a new bot.")
+                raise UsageError(f"This save is a hunt for {saved}. Call start() without keywords, or make a new bot.")
             start = replace(self._saved.start, seeds=self._start.seeds)
             return replace(self._saved, settings=settings, start=start, code=code)
         if self.save_path and not (settings.state or settings.watch) and self.save_path.exists():

@@ -21,6 +21,10 @@ class LonginusError(Exception):
     """A hunt cannot start or go on. The message says what to do."""
 
 
+class UsageError(ValueError):
+    """The user's own mistake, in an argument or a file. Any other `ValueError` is a fault of ours."""
+
+
 def how_to_install(extra: str) -> str:
     return f'In the checkout of Longinus, run: pip install ".[{extra}]"'
 

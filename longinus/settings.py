@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
-from longinus.model import VERSION, Strategy
+from longinus.model import VERSION, Strategy, UsageError
 
 USER_AGENT = (
     f"Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; Longinus/{VERSION}) Chrome/140.0 Safari/537.36"
@@ -352,7 +352,7 @@ def seconds_from_environment(name: str, default: int) -> float:
     with suppress(ValueError):
         if (seconds := float(os.environ.get(name) or default)) >= 0:
             return seconds
-    raise ValueError(f"The environment variable {name} must be a number of seconds, such as {default}.")
+    raise UsageError(f"The environment variable {name} must be a number of seconds, such as {default}.")
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:
@@ -374,4 +374,4 @@ def _checked(name: str, value: Any, spell: Callable[[str], str]) -> Any:
         return tuple(map(option.check, as_tuple(value))) if default == () else option.check(value)
     except ValueError as error:
         given = "" if option.life == "secret" else f", not {value!r}"
-        raise ValueError(f"{spell(name)} {error}{given}.") from None
+        raise UsageError(f"{spell(name)} {error}{given}.") from None

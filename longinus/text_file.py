@@ -8,6 +8,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from longinus.model import UsageError
+
 log = logging.getLogger("longinus")
 
 SEPARATORS = "\t;,|"
@@ -31,17 +33,17 @@ def read_lines(path: str, what: str, exact: bool = False) -> list[str]:
     try:
         data = Path(path).read_bytes()
     except OSError as error:
-        raise ValueError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
+        raise UsageError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
     name = f"{what} {path}"
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"%PDF-")):
-        raise ValueError(f"The {name} is a workbook or a document (such as .xlsx), not plain text. {_SAVE}")
+        raise UsageError(f"The {name} is a workbook or a document (such as .xlsx), not plain text. {_SAVE}")
     try:
         wide = _wide_encoding(data)
         lines = re.split(r"\r\n|\r|\n", data.decode(wide)) if wide else _narrow_lines(data, name, exact)
     except UnicodeDecodeError:
-        raise ValueError(f"The {name} is damaged, or mixes UTF-16 with another encoding. {_SAVE}") from None
+        raise UsageError(f"The {name} is damaged, or mixes UTF-16 with another encoding. {_SAVE}") from None
     if any("\0" in line for line in lines):
-        raise ValueError(f"The {name} is not plain text, or mixes UTF-16 with another encoding. {_SAVE}")
+        raise UsageError(f"The {name} is not plain text, or mixes UTF-16 with another encoding. {_SAVE}")
     # Files that were joined have a BOM or DOS's end mark in the middle.
     return [line.replace("\ufeff", "").replace("\x1a", "") for line in lines]
 
@@ -65,7 +67,7 @@ def _narrow_lines(data: bytes, name: str, exact: bool) -> list[str]:
         except UnicodeDecodeError:
             lines.append(raw.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace"))
             if exact and _NOT_WESTERN.search(lines[-1]):
-                raise ValueError(f"Line {number} of the {name} is not UTF-8, nor Western European. {_SAVE}") from None
+                raise UsageError(f"Line {number} of the {name} is not UTF-8, nor Western European. {_SAVE}") from None
             guessed += [(number, word) for word in re.split(r"[ \t;,|/:@]", lines[-1]) if not word.isascii()][:1]
     if guessed and b"\0" not in data:
         shown = ", ".join(f"{word[:40]!r} in line {number}" for number, word in guessed[:3])
@@ -98,5 +100,5 @@ def split_cells(lines: list[str], separator: str, name: str) -> list[Line]:
                 rows.append(Line(done + 1, cells))
             done = reader.line_num
     except csv.Error:
-        raise ValueError(f"Line {done + 1} of the {name} opens a quote that is not closed. Remove it.") from None
+        raise UsageError(f"Line {done + 1} of the {name} opens a quote that is not closed. Remove it.") from None
     return rows

@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 
 from longinus.archive import records as archived
 from longinus.archive.warc_records import GZIP, Damaged, Reader, Record
-from longinus.model import LonginusError, Reason, Unreadable
+from longinus.model import LonginusError, Reason, Unreadable, UsageError
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
 
@@ -47,7 +47,7 @@ class WarcArchive:
                 self._index()
             except OSError as error:
                 why = error.strerror or error
-                raise ValueError(f"Cannot read the archive {path}: {why}. Check the path, and the disk.") from None
+                raise UsageError(f"Cannot read the archive {path}: {why}. Check the path, and the disk.") from None
             self._files = files.pop_all()
 
     def urls(self) -> Iterator[str]:
@@ -107,7 +107,7 @@ class WarcArchive:
                 # A length that is too great hides the records that follow, so look again from the last good start.
                 start = _find(self._file, mark, last + 1)
         if not seen:
-            raise ValueError(
+            raise UsageError(
                 f"{self._path} is not a WARC archive, or its start is damaged. "
                 "Give a .warc or .warc.gz file; a .wacz is a zip that holds them."
             )
@@ -115,7 +115,7 @@ class WarcArchive:
             self._offer(url, revisit if self._original(revisit) else revisit._replace(rank=_orphaned(revisit)))
         self._revisits.clear()
         if not self._captures and not self.problem:
-            raise ValueError(f"The archive {self._path} holds no web pages. Give a .warc file, not a .wet or .wat.")
+            raise UsageError(f"The archive {self._path} holds no web pages. Give a .warc file, not a .wet or .wat.")
 
     def _add(self, record: Record, reader: Reader) -> None:
         url = archived.key(record.target)

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from longinus.archive.warc_records import GZIP, Damaged, Reader, warcio
 from longinus.extract.formats import SNIFF_BYTES
-from longinus.model import VERSION, LonginusError, Reason
+from longinus.model import VERSION, LonginusError, Reason, UsageError
 from longinus.web import failures
 from longinus.web.client import READABLE, Response
 
@@ -35,7 +35,7 @@ class WarcWriter:
                 self._mend()
             self._file = open(path, "ab" if append else "wb", buffering=0)  # noqa: SIM115
         except OSError as error:
-            raise ValueError(f"Cannot write the archive {path}: {error.strerror}. Check the path.") from None
+            raise UsageError(f"Cannot write the archive {path}: {error.strerror}. Check the path.") from None
         name = os.path.basename(os.fsencode(path)).decode(errors="replace")
         about = {"software": f"Longinus/{VERSION}", "format": "WARC File Format 1.0"}
         try:
@@ -97,7 +97,7 @@ class WarcWriter:
                     pass
             except Damaged as damage:
                 if not damage.torn or damage.offset is None:
-                    raise ValueError(
+                    raise UsageError(
                         f"Cannot add to {self._path}: it is damaged, or not a WARC archive. Give --warc another file."
                     ) from None
                 file.truncate(damage.offset)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from longinus.cli.arguments import parse
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 from longinus.report.lines import printable
 
 FATAL, INTERRUPTED = 2, 130
@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             log.addHandler(handler)
         module, function = arguments.handler
         return int(getattr(import_module(f"longinus.cli.{module}"), function)(arguments))
-    except (LonginusError, ValueError) as error:
+    except (LonginusError, UsageError) as error:
         print("longinus:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         return FATAL
     except KeyboardInterrupt:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from longinus.model import VERSION
+from longinus.model import VERSION, UsageError
 from longinus.settings import DEFAULTS, OPTIONS, flag
 
 _EXIT = """exit status:
@@ -180,7 +180,7 @@ class Arguments:
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise ValueError(f"{message[0].upper()}{message[1:].rstrip('.')}. See `{self.prog} --help`.")
+        raise UsageError(f"{message[0].upper()}{message[1:].rstrip('.')}. See `{self.prog} --help`.")
 
 
 def parse(argv: Sequence[str]) -> Arguments:
@@ -252,5 +252,5 @@ def _without_a_command(argv: Sequence[str]) -> NoReturn:
     else:
         nearest = difflib.get_close_matches(argv[0], COMMANDS, 1) if argv else []
         hint = f"Did you mean `longinus {nearest[0]}`?" if nearest else "Try `longinus hunt KEYWORD URL`."
-        raise ValueError(f"Start with a command: {', '.join(COMMANDS)}. {hint} See `longinus --help`.")
+        raise UsageError(f"Start with a command: {', '.join(COMMANDS)}. {hint} See `longinus --help`.")
     sys.exit(0)

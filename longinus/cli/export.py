@@ -12,7 +12,7 @@ from longinus.cli.arguments import Arguments
 from longinus.export.download import open_downloader
 from longinus.export.stored import Stored
 from longinus.export.write import write_mirror, write_texts
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 from longinus.report.progress import watched
 from longinus.report.verdict import counted, why_incomplete
 from longinus.settings import flag
@@ -52,9 +52,9 @@ def export(arguments: Arguments) -> int:
 
 def _is_html(wanted: str | None, with_assets: bool, has_html: bool, path: Place) -> bool:
     if wanted not in (None, "html", "text"):
-        raise ValueError(f"--as must be one of html, text, not {wanted!r}.")
+        raise UsageError(f"--as must be one of html, text, not {wanted!r}.")
     if wanted == "text" and with_assets:
-        raise ValueError("--assets is for a mirror, and does not go with --as text. Leave one of them out.")
+        raise UsageError("--assets is for a mirror, and does not go with --as text. Leave one of them out.")
     if (wanted == "html" or with_assets) and not has_html:
         raise LonginusError(f"{path} has no HTML. Hunt again with --keep-html, or export it with only --as text.")
     return has_html and wanted != "text"

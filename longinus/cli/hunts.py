@@ -15,7 +15,7 @@ from pathlib import Path
 from longinus.cli import INTERRUPTED
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import conclude, pipe_closed
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan
 from longinus.settings import Settings, flag
@@ -28,9 +28,9 @@ def hunt(arguments: Arguments) -> int:
     if settings.keyword or settings.keywords_file or settings.query:
         return run(new_plan(keywords_of(None, settings), words or None, settings))
     if not words:
-        raise ValueError("Give a keyword: longinus hunt KEYWORD [URL...]. See `longinus hunt --help`.")
+        raise UsageError("Give a keyword: longinus hunt KEYWORD [URL...]. See `longinus hunt --help`.")
     if len(words) == 1 and words[0].startswith(("http://", "https://")):
-        raise ValueError("Give a keyword before the URL: longinus hunt KEYWORD URL. To search for a URL, use -e.")
+        raise UsageError("Give a keyword before the URL: longinus hunt KEYWORD URL. To search for a URL, use -e.")
     return run(new_plan(keywords_of(words[0], settings), words[1:] or None, settings))
 
 

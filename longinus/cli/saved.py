@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import conclude, pipe_closed
-from longinus.model import Hit
+from longinus.model import Hit, UsageError
 from longinus.query.keywords import Keyword
 from longinus.report.output import check_output
 from longinus.run.answer import Answer
@@ -45,7 +45,7 @@ def grep(arguments: Arguments) -> int:
     with closing(Database.read(path)) as database, explained(path):
         settings = _settings(Kept.read(database), (*_NOT_INHERITED, *_QUESTION), arguments)
         if bool(words) == bool(settings.keyword or settings.keywords_file or settings.query):
-            raise ValueError("Give one keyword and then the save, or else -e, -f or --query and only the save.")
+            raise UsageError("Give one keyword and then the save, or else -e, -f or --query and only the save.")
         keywords = keywords_of(words, settings)
         hits = regrep(database, keywords, settings)
         with closing(hits):

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from longinus.cli.arguments import Arguments
-from longinus.model import LonginusError, how_to_install
+from longinus.model import LonginusError, UsageError, how_to_install
 from longinus.settings import Settings, flag
 
 
@@ -18,7 +18,7 @@ def serve(arguments: Arguments) -> int:
 
     host, port = (arguments.own["host"] or "127.0.0.1").strip("[]"), arguments.own["port"] or "8000"
     if not re.fullmatch(r"[0-9]{1,5}", port) or int(port) > 65535:
-        raise ValueError(f"--port must be a number from 0 to 65535, not {port!r}.")
+        raise UsageError(f"--port must be a number from 0 to 65535, not {port!r}.")
     token = os.environ.pop("LONGINUS_TOKEN", "").strip() or None  # taken out, so that no browser inherits it
     access = access_for(host, token, os.environ.get("LONGINUS_HOSTS", "").replace(",", " ").split())
     listen(host, int(port), Path(arguments.own["data"] or "longinus-data"), _operator(arguments), access)

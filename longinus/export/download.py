@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 from longinus import urls
 from longinus.extract.formats import Format
-from longinus.model import LonginusError, Reason, Unreadable
+from longinus.model import LonginusError, Reason, Unreadable, UsageError
 from longinus.rules.extensions import STATIC_EXTENSIONS
 from longinus.rules.harm import Harm
 from longinus.settings import Settings, flag
@@ -37,7 +37,7 @@ log = logging.getLogger("longinus")
 @contextmanager
 def open_downloader(database: Database, kept: Kept, settings: Settings, folders: Folders) -> Iterator[Downloader]:
     if settings.from_common_crawl:
-        raise ValueError("This hunt was in Common Crawl, which keeps no pictures or styles. Leave --assets out.")
+        raise UsageError("This hunt was in Common Crawl, which keeps no pictures or styles. Leave --assets out.")
     if "proxy" in kept.needs and not settings.proxy:
         raise LonginusError("This hunt was started with --proxy, which a save does not keep. Give that again.")
     if not settings.auth and (auth := os.environ.get("LONGINUS_AUTH")):

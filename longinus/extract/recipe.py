@@ -11,6 +11,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from longinus import urls
+from longinus.model import UsageError
 
 # Recipes also come from a server's clients.
 MOST_PAGES = 10_000
@@ -96,8 +97,8 @@ def parse_recipe(given: object) -> Recipe:
     return recipe
 
 
-def _wrong(key: str, problem: str) -> ValueError:
-    return ValueError(f"The recipe's `{key}` {problem}." if key else f"A recipe {problem}.")
+def _wrong(key: str, problem: str) -> UsageError:
+    return UsageError(f"The recipe's `{key}` {problem}." if key else f"A recipe {problem}.")
 
 
 def _table(given: object, key: str, known: tuple[str, ...]) -> dict[str, Any]:
@@ -109,7 +110,7 @@ def _table(given: object, key: str, known: tuple[str, ...]) -> dict[str, Any]:
             name = str(name)[:_LONGEST_NAME]
             nearest = difflib.get_close_matches(name, known, 1)
             hint = f"Did you mean `{nearest[0]}`?" if nearest else f"The keys there are: {', '.join(known)}."
-            raise ValueError(f"The recipe has an unknown key `{key}{'.' * bool(key)}{name}`. {hint}")
+            raise UsageError(f"The recipe has an unknown key `{key}{'.' * bool(key)}{name}`. {hint}")
     return {name: value for name, value in given.items() if value is not None}
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import logging
 import re
 
+from longinus.model import UsageError
 from longinus.text_file import SEPARATORS, Line, declared_separator, read_lines, split_cells, trim
 
 log = logging.getLogger("longinus")
@@ -23,7 +24,7 @@ def read_keywords(path: str) -> list[str]:
     else:
         keywords = _from_lines(lines, name)
     if not keywords:
-        raise ValueError(f"The {name} is empty. Put one keyword on each line.")
+        raise UsageError(f"The {name} is empty. Put one keyword on each line.")
     return keywords
 
 
@@ -65,7 +66,7 @@ def _from_table(lines: list[str], separators: str, name: str) -> list[str]:
         if width == 1 and len(separators) > 1:
             return _one_column(rows[at + 1 :], separator, name)
         if wide := next((row for row in rows[at + 1 :] if any(row.cells[width:])), None):
-            raise ValueError(f"Line {wide.number} of the {name} has more cells than its header. Quote the keyword.")
+            raise UsageError(f"Line {wide.number} of the {name} has more cells than its header. Quote the keyword.")
         return [row.cells[column] for row in rows[at + 1 :] if any(row.cells[column : column + 1])]
     return _one_column(rows, separator, name)
 
@@ -98,8 +99,8 @@ def _one_column(rows: list[Line], separator: str, name: str) -> list[str]:
     return [cell for row in rows for cell in row.cells if cell]
 
 
-def _columns(number: int, name: str, separator: str) -> ValueError:
-    return ValueError(
+def _columns(number: int, name: str, separator: str) -> UsageError:
+    return UsageError(
         f"Line {number} of the {name} has several columns, split by {separator!r}. Put one keyword on each line "
         "of a .txt file, or save the table as .csv with a column named `keyword`."
     )

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from longinus.model import UsageError
 from longinus.query.fold import fold
 from longinus.query.patterns import fault
 from longinus.query.syntax import parse
@@ -25,7 +26,7 @@ def keywords_from(given: Iterable[Any], settings: Settings) -> tuple[Keyword, ..
     plain = [_keyword(each, settings) for each in given]
     keywords = tuple(dict.fromkeys([*plain, *(_query(each, settings) for each in settings.query)]))
     if not keywords:
-        raise ValueError("There is no keyword to look for. Give at least one.")
+        raise UsageError("There is no keyword to look for. Give at least one.")
     return keywords
 
 
@@ -33,12 +34,12 @@ def _keyword(given: Any, settings: Settings) -> Keyword:
     if isinstance(given, re.Pattern) and isinstance(given.pattern, str):
         return Keyword(given.pattern, given.flags)
     if not isinstance(given, str):
-        raise ValueError(f"A keyword must be a string or a compiled pattern, not {given!r}.")
+        raise UsageError(f"A keyword must be a string or a compiled pattern, not {given!r}.")
     if not fold(given, ignore_accents=settings.ignore_accents).strip():
-        raise ValueError("A keyword is empty, and would match every page. Leave it out.")
+        raise UsageError("A keyword is empty, and would match every page. Leave it out.")
     _check_unicode(given)
     if settings.regex and (wrong := fault(given)):
-        raise ValueError(
+        raise UsageError(
             f"{given!r} is not a regular expression ({wrong[1]} at position {wrong[0]}). "
             "Mend it, or turn regex off to find it as it is."
         )
@@ -53,7 +54,7 @@ def _query(given: str, settings: Settings) -> Keyword:
 
 def _check_unicode(given: str) -> None:
     if re.search("[\ud800-\udfff]", given):
-        raise ValueError(f"The keyword {given!r} is not valid Unicode. Set your terminal to UTF-8.")
+        raise UsageError(f"The keyword {given!r} is not valid Unicode. Set your terminal to UTF-8.")
 
 
 def looks_like_regex(keyword: Keyword, settings: Settings) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
+from longinus.model import UsageError
 from longinus.query import patterns
 from longinus.query.fold import fold
 
@@ -195,7 +196,7 @@ class _Parser:
         before, after = "…" * (start > 0) + self._query[start:at], self._query[at:end] + "…" * (end < len(self._query))
         before, after = ("".join(char if char.isprintable() else " " for char in part) for part in (before, after))
         caret = " " * sum(map(_columns, before)) + "^"
-        raise ValueError(f"Bad query: {problem}.\n  {before}{after}\n  {caret}")
+        raise UsageError(f"Bad query: {problem}.\n  {before}{after}\n  {caret}")
 
 
 def _has_a_place(node: Node) -> bool:

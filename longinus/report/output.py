@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from longinus.model import Hit, LonginusError, Row, Summary
+from longinus.model import Hit, LonginusError, Row, Summary, UsageError
 from longinus.report import lines, spreadsheet
 from longinus.settings import Settings
 from longinus.store.place import Place, Server
@@ -44,13 +44,13 @@ def check_output(settings: Settings, save: Place | None) -> None:
     named = (settings.keywords_file, settings.cookies, settings.seeds, settings.from_warc, settings.warc)
     inputs = [Path(each) for each in (save, *named) if each and not isinstance(each, Server)]
     if any(_same_file(path, each) for each in inputs) or _is_database(path):
-        raise ValueError(f"The output {path} would overwrite a save or an input. Pick another name.")
+        raise UsageError(f"The output {path} would overwrite a save or an input. Pick another name.")
     needed = [path] if path.exists() else []
     if not path.exists() or (path.is_file() and format_of(settings) == "html"):  # a report is drafted beside it
         needed.append(path.resolve().parent)
     has_folder = path.exists() or path.resolve().parent.is_dir()
     if path.is_dir() or not has_folder or not all(os.access(each, os.W_OK) for each in needed):
-        raise ValueError(f"Cannot write the output {path}. Name a file in a folder that exists and may be written.")
+        raise UsageError(f"Cannot write the output {path}. Name a file in a folder that exists and may be written.")
 
 
 def _same_file(one: Path, other: Path) -> bool:

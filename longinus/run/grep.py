@@ -13,7 +13,7 @@ from contextlib import closing
 
 from longinus.extract.lens import is_plain, searched_text
 from longinus.frontier.targets import Kind, targets_in
-from longinus.model import Content, Gap, Hit, Link, Piece
+from longinus.model import Content, Gap, Hit, Link, Piece, UsageError
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.settings import Settings
@@ -106,7 +106,7 @@ def _do_without_html(database: Database, settings: Settings) -> None:
     needs = [f"--look-in {place}" for place in settings.look_in if place in ("attrs", "html")]
     needs += [f"--{name}" for name in ("within", "without") if getattr(settings, name)]
     if needs:
-        raise ValueError(
+        raise UsageError(
             f"{needs[0]} needs the pages' HTML, which {database.path} does not have. Hunt again with --keep-html."
         )
     log.warning(

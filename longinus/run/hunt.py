@@ -16,7 +16,7 @@ from typing import Any
 
 from longinus.crawl import Inbox
 from longinus.gate import FilterFailed, default_filter
-from longinus.model import Hit, LonginusError, Page, Row, Summary
+from longinus.model import Hit, LonginusError, Page, Row, Summary, UsageError
 from longinus.query.keywords import looks_like_regex
 from longinus.report.output import check_output
 from longinus.report.progress import progress, watched
@@ -204,7 +204,7 @@ def _make_folder(path: str) -> None:
     try:
         os.makedirs(path, exist_ok=True)
     except OSError as error:
-        raise ValueError(f"Cannot make the folder {path}: {error.strerror}. Name another.") from None
+        raise UsageError(f"Cannot make the folder {path}: {error.strerror}. Name another.") from None
 
 
 class _CallbackFailed(Exception):

@@ -13,7 +13,7 @@ from longinus.crawl import Crawl, Inbox, LocalWorkers
 from longinus.frontier.record import Frontier
 from longinus.frontier.retries import reconsider
 from longinus.gate import Gate
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 from longinus.rules.harm import Harm
 from longinus.run.plan import Plan
 from longinus.run.sources import Sources, open_sources
@@ -117,7 +117,7 @@ def _next_round(plan: Plan, database: Database) -> None:
         raise LonginusError(f"{database.path} is a saved hunt, not a watch. Give --watch a new file.")
     if set(before.keywords) != set(plan.keywords):
         watched = ", ".join(repr(keyword.text) for keyword in before.keywords[:10])
-        raise ValueError(f"{database.path} is a watch for {watched}. Give the same keywords, or a new file.")
+        raise UsageError(f"{database.path} is a watch for {watched}. Give the same keywords, or a new file.")
     telling = ["render", *(name for name, option in OPTIONS.items() if option.life == "hunt")]
     same = before.keywords == plan.keywords and all(
         getattr(before.settings, name) == getattr(plan.settings, name) for name in telling

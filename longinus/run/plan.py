@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 from longinus.query.keyword_file import read_keywords
 from longinus.query.keywords import Keyword, keywords_from
 from longinus.seeds.typed import local_path, typed_seed
@@ -82,7 +82,7 @@ def start_of(given: Urls | None) -> Start:
     if given is None:
         return Start()
     if not (each := as_tuple(given)):
-        raise ValueError("The list of URLs is empty. Give at least one, or None to start from a web search.")
+        raise UsageError("The list of URLs is empty. Give at least one, or None to start from a web search.")
     paths = [local_path(one) for one in each]
     seeds = tuple(typed_seed(one) for one, path in zip(each, paths, strict=True) if not path)
     return Start(seeds, tuple(dict.fromkeys(filter(None, paths))))
@@ -129,7 +129,7 @@ def retuned(settings: Settings, options: Mapping[str, Any], spell: Callable[[str
         # These may be changed, but not given to a hunt that had none, nor taken away.
         switched = name in ("max_pages_per_seed", "from_warc", "watch") and (was is None) != (wanted is None)
         if switched or (OPTIONS[name].life == "hunt" and wanted != was):
-            raise ValueError(f"A saved hunt keeps its {spell(name)}. Start a new hunt to change it.")
+            raise UsageError(f"A saved hunt keeps its {spell(name)}. Start a new hunt to change it.")
     return changed
 
 
@@ -140,22 +140,22 @@ def checked(plan: Plan) -> Plan:
         settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
     check_clashes(settings)
     if settings.base and len(start.folders) != 1:
-        raise ValueError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
+        raise UsageError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
     if plan.archived and start.folders:
-        raise ValueError(f"{start.folders[0]} is on this machine, not in an archive. Give a web address.")
+        raise UsageError(f"{start.folders[0]} is on this machine, not in an archive. Give a web address.")
     if settings.cluster and start.folders:
-        raise ValueError(f"{start.folders[0]} is on this machine, where a cluster cannot read it. Leave out --cluster.")
+        raise UsageError(f"{start.folders[0]} is on this machine, where a cluster cannot read it. Leave out --cluster.")
     if settings.from_common_crawl and not (start.seeds or plan.resuming):
-        raise ValueError("Common Crawl's index is by URL, not by keyword. Give the sites to hunt in.")
+        raise UsageError("Common Crawl's index is by URL, not by keyword. Give the sites to hunt in.")
     if plan.searches and not plan.keywords:
-        raise ValueError("Give the URL of the site to map: longinus map URL.")
+        raise UsageError("Give the URL of the site to map: longinus map URL.")
     for folder in start.folders:
         if not os.path.exists(folder):
             raise LonginusError(f"The hunt's folder {folder} is gone. Put it back, or hunt anew.")
     if plan.save and not plan.resuming and not settings.watch:
         refuse_existing(plan.save)
     if settings.warc and not plan.resuming and os.path.lexists(settings.warc):
-        raise ValueError(f"The archive {settings.warc} exists already. Remove it, or pick another name.")
+        raise UsageError(f"The archive {settings.warc} exists already. Remove it, or pick another name.")
     _check_secrets(plan.needs, settings)
     return replace(plan, settings=settings)
 
@@ -163,7 +163,7 @@ def checked(plan: Plan) -> Plan:
 def check_clashes(settings: Settings) -> None:
     for one, other in _CLASHES:
         if getattr(settings, one) and getattr(settings, other):
-            raise ValueError(f"{flag(one)} and {flag(other)} do not go together. Leave one of them out.")
+            raise UsageError(f"{flag(one)} and {flag(other)} do not go together. Leave one of them out.")
 
 
 def _check_secrets(needs: tuple[str, ...], settings: Settings) -> None:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any
 
 from longinus.extract.recipe import MOST_DETAILS, MOST_PAGES, Item, parse_recipe
-from longinus.model import Row, Strategy, Summary
+from longinus.model import Row, Strategy, Summary, UsageError
 from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, Start, make_plan
 from longinus.settings import DEFAULTS, Settings, flag
@@ -35,9 +35,9 @@ def scrape_plan(recipe: str | os.PathLike[str] | Mapping[str, Any], settings: Se
     """`recipe` is a TOML file, a .json file, or what either would hold."""
     for name in _NOT_FOR_A_SCRAPE:
         if getattr(settings, name) != getattr(DEFAULTS, name):
-            raise ValueError(f"{flag(name)} is for hunts, not for a scrape. Leave it out.")
+            raise UsageError(f"{flag(name)} is for hunts, not for a scrape. Leave it out.")
     if settings.sitemaps:
-        raise ValueError("--sitemaps is for hunts, not for a scrape. Leave it out.")
+        raise UsageError("--sitemaps is for hunts, not for a scrape. Leave it out.")
     settings = replace(settings, sitemaps=False)
     table = _read(os.fspath(recipe)) if isinstance(recipe, str | os.PathLike) else recipe
     seeds = tuple(map(Seed, parse_recipe(table).pages))
@@ -54,7 +54,7 @@ def _read(path: str) -> Any:
     try:
         return json.loads(text) if is_json else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"The recipe {path} is not {'JSON' if is_json else 'TOML'}: {error}. Mend it.") from None
+        raise UsageError(f"The recipe {path} is not {'JSON' if is_json else 'TOML'}: {error}. Mend it.") from None
 
 
 def _to_keep(table: Mapping[str, Any]) -> dict[str, Any]:

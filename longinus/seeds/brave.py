@@ -11,7 +11,7 @@ from time import sleep
 from typing import Any
 from urllib.parse import urlencode
 
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 from longinus.web import failures
 
 KEY_HEADER = "X-Subscription-Token"
@@ -33,7 +33,7 @@ class Brave:
         self._get, self._key = get, os.environ.get("BRAVE_API_KEY", "").strip()
         if not re.fullmatch(r"[!-~]+", self._key):
             fault = "has characters that no key has" if self._key else "is not set"
-            raise ValueError(
+            raise UsageError(
                 f"--search brave needs a key in the environment variable BRAVE_API_KEY, which {fault}. "
                 "Get one at https://brave.com/search/api/, or use --search auto, which needs none."
             )

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from longinus import urls
+from longinus.model import UsageError
 from longinus.seeds.typed import typed_seed
 from longinus.task import Origin, Seed
 
@@ -41,7 +42,7 @@ def read_cell(cell: str) -> Seed | str:
         return NOT_AN_ADDRESS
     try:
         seed = typed_seed(text)
-    except ValueError:
+    except UsageError:
         return NOT_AN_ADDRESS
     return seed if seed.origin != Origin.BARE or _is_host(text, urls.split(seed.url)) else NOT_AN_ADDRESS
 

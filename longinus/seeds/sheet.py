@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from longinus import urls
+from longinus.model import UsageError
 from longinus.seeds.cells import NO_ADDRESS, NOT_AN_ADDRESS, read_cell
 from longinus.task import Seed
 from longinus.text_file import SEPARATORS, Line, declared_separator, read_lines, split_cells, trim
@@ -46,7 +47,7 @@ def read_sheet(path: str) -> Sheet:
         )
     header, rows = _take_header(rows)
     if not rows:
-        raise ValueError(f"The {name} is empty. Put one web address on each line.")
+        raise UsageError(f"The {name} is empty. Put one web address on each line.")
     width = max(len(header), *(len(row.cells) for row in rows))
     names = _padded(header, width)
     column = _url_column(names, rows, name)
@@ -182,12 +183,12 @@ def _url_column(names: list[str], rows: list[Line], name: str) -> int:
     counts = {at: sum(_is_address(_cell(row, at)) for row in rows) for at in called_url or range(len(names))}
     if not any(counts.values()):
         where = "Its column `url` has none" if called_url else "If it is a table, name their column `url`"
-        raise ValueError(f"The {name} has no web addresses, such as https://example.com/ or example.com. {where}.")
+        raise UsageError(f"The {name} has no web addresses, such as https://example.com/ or example.com. {where}.")
     named = [at for at, count in counts.items() if count and _URL_NAME.fullmatch(names[at])]
     columns = named or [at for at, count in counts.items() if count >= max(counts.values()) / 3]
     if len(columns) > 1:
         shown = ", ".join(repr(names[at]) if names[at] else f"column {at + 1}" for at in columns)
-        raise ValueError(
+        raise UsageError(
             f"The {name} has web addresses in several columns: {shown}. "
             "In its header, name the one to hunt `url`, and no other."
         )

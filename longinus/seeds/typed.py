@@ -6,11 +6,13 @@ import logging
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from longinus import urls
+from longinus.model import UsageError
 from longinus.task import Origin, Seed
 
 _OTHER_SCHEME = re.compile(r"[a-z][a-z\d+.-]*:(//|(?!\d+(?:[/?#]|$))[^@]*$)|mailto:|[/.~\\]", re.I)
@@ -24,13 +26,14 @@ def local_path(given: Any) -> str | None:
     if isinstance(given, str) and given.startswith("file:"):
         from urllib.request import url2pathname
 
-        given = Path(url2pathname(urlsplit(given).path))
+        with suppress(ValueError):  # it is then refused as no address
+            given = Path(url2pathname(urlsplit(given).path))
     if not isinstance(given, str | os.PathLike) or not os.fspath(given):
         return None
     path = os.path.abspath(os.path.expanduser(given))
     if not os.path.exists(path):
         if isinstance(given, os.PathLike) or _PATH.match(given):
-            raise ValueError(f"There is no folder or file {os.fspath(given)}. Check the path, or give a web address.")
+            raise UsageError(f"There is no folder or file {os.fspath(given)}. Check the path, or give a web address.")
         return None
     # As after `wget -r example.com`.
     if isinstance(given, str) and os.path.isdir(path) and re.fullmatch(r"[\w-]+(\.[\w-]+)+/?", given):
@@ -45,7 +48,7 @@ def typed_seed(given: Any) -> Seed:
     url = None if bare and _OTHER_SCHEME.match(text) else urls.resolve(f"https://{text}" if bare else text)
     if not url or not re.fullmatch(r"[\w.-]+|\[.*\]", urls.split(url).host):
         shown = re.sub(r"[^/]*@", "", given) if isinstance(given, str) else given
-        raise ValueError(f"{shown!r} is not a web address. Give one such as https://example.com/ or example.com.")
+        raise UsageError(f"{shown!r} is not a web address. Give one such as https://example.com/ or example.com.")
     return Seed(url, Origin.BARE if bare else Origin.TYPED)
 
 

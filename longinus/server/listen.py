@@ -11,7 +11,7 @@ from pathlib import Path
 
 import uvicorn
 
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 from longinus.server.guard import Access
 from longinus.server.jobs import Jobs
 from longinus.server.rest import make_app
@@ -25,9 +25,9 @@ def access_for(host: str, token: str | None, names: list[str]) -> Access:
     except ValueError:
         public = host != "localhost"
     if public and not token:
-        raise ValueError(f"Other machines could reach --host {host}. Set LONGINUS_TOKEN to a long secret first.")
+        raise UsageError(f"Other machines could reach --host {host}. Set LONGINUS_TOKEN to a long secret first.")
     if token and not (token.isascii() and token.isprintable()):
-        raise ValueError("LONGINUS_TOKEN must be printable ASCII, or a header could not carry it.")
+        raise UsageError("LONGINUS_TOKEN must be printable ASCII, or a header could not carry it.")
     own = [host, socket.gethostname()] if public else []
     return Access(token, frozenset(name.lower() for name in (*names, *own)), public)
 

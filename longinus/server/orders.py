@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from longinus import urls
+from longinus.model import UsageError
 from longinus.run.plan import Plan, Start, checked, keywords_of
 from longinus.run.scrape import scrape_plan
 from longinus.seeds.typed import typed_seed
@@ -59,7 +60,7 @@ def settings_with(options: Options, operator: Settings) -> Settings:
 
 
 def plan_of(order: Order, operator: Settings) -> Plan:
-    """`operator` has the flags that the server was started with. Raises `ValueError` for an order that is refused."""
+    """`operator` has the flags that the server was started with. Raises `UsageError` for an order that is refused."""
     if isinstance(order, HuntOrder):
         plan = _hunt_plan(order, settings_with(order.options, operator))
     elif isinstance(order, ScrapeOrder):
@@ -68,7 +69,7 @@ def plan_of(order: Order, operator: Settings) -> Plan:
         plan = Plan(replace(operator, depth=0, max_pages=1), (), Start((typed_seed(order.url),)))
     seeds = [urls.split(seed.url) for seed in plan.start.seeds]
     if any(seed.userinfo for seed in seeds):
-        raise ValueError("A server keeps its jobs on disk, so it takes no URL with a password. Use `longinus hunt`.")
+        raise UsageError("A server keeps its jobs on disk, so it takes no URL with a password. Use `longinus hunt`.")
     if not operator.allow_private:
         _refuse_private(seed.host for seed in seeds)
     return checked(replace(plan, guarded=not operator.allow_private))
@@ -90,10 +91,10 @@ def _some(names: Sequence[str]) -> str:
 
 def _hunt_plan(order: HuntOrder, settings: Settings) -> Plan:
     if order.urls == []:
-        raise ValueError("The list of URLs is empty. Give at least one, or leave it out to start from a web search.")
+        raise UsageError("The list of URLs is empty. Give at least one, or leave it out to start from a web search.")
     keywords = keywords_of(order.keywords, settings)
     if order.urls is None and len(keywords) > 20:
-        raise ValueError("Each keyword costs one web search. Give at most 20, or give URLs.")
+        raise UsageError("Each keyword costs one web search. Give at most 20, or give URLs.")
     if order.urls is None and settings.depth is None:
         settings = replace(settings, depth=1)
     return Plan(settings, keywords, Start(tuple(map(typed_seed, order.urls or ()))))
@@ -114,7 +115,7 @@ def _refuse_private(hosts: Iterable[str]) -> None:
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
     if private:
-        raise ValueError(
+        raise UsageError(
             f"{private[0]} is a private address, which this server does not request. "
             "Give a public one, or have the server started with --allow-private."
         )

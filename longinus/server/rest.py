@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException as RoutingError
 from starlette.routing import Route
 
-from longinus.model import VERSION, LonginusError
+from longinus.model import VERSION, LonginusError, UsageError
 from longinus.report.lines import printable
 from longinus.server import saves
 from longinus.server.guard import Access, Guard
@@ -88,7 +88,7 @@ def start_job(
         job = runner.submit(order)
     except Busy as error:
         raise HTTPException(429, str(error), {"Retry-After": "10"}) from None
-    except ValueError as error:
+    except UsageError as error:
         raise HTTPException(422, str(error)) from None
     response.headers["Location"] = f"/jobs/{job.id}"
     return job

@@ -11,7 +11,7 @@ from collections import deque
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from longinus.model import Hit, LonginusError, Page, Row
+from longinus.model import Hit, LonginusError, Page, Row, UsageError
 from longinus.report.lines import json_line, printable
 from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, saved_plan
@@ -125,7 +125,7 @@ class Runner:
         try:
             self._warnings.mine.job = job
             self._hunt(job_id)
-        except (LonginusError, ValueError) as error:
+        except (LonginusError, UsageError) as error:
             job.error = _short(str(error))
         except Exception as error:
             job.error = _short(f"The job failed with {error!r}.")

@@ -14,7 +14,7 @@ from mcp.server.mcpserver.tools import Tool
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from longinus.model import VERSION, LonginusError, State
+from longinus.model import VERSION, LonginusError, State, UsageError
 from longinus.report.lines import printable
 from longinus.server import saves
 from longinus.server.capped import first
@@ -157,7 +157,7 @@ class Tools:
 
     def _job(self, job_id: str) -> Job:
         if not (job := self._hunts.jobs.get(job_id)):
-            raise ValueError(f"There is no job {job_id!r}. Ids last only while this server runs: start a new hunt.")
+            raise UsageError(f"There is no job {job_id!r}. Ids last only while this server runs: start a new hunt.")
         return job
 
     def _answer(self, job: Job, after: int) -> Answer:
@@ -230,7 +230,7 @@ def _first(results: Iterator[dict[str, Any]], fields: tuple[str, ...]) -> list[d
 async def _blocking(function: Callable[..., T], *arguments: object) -> T:
     try:
         return await anyio.to_thread.run_sync(partial(function, *arguments), abandon_on_cancel=True)
-    except (LonginusError, ValueError) as error:  # only a ToolError's message reaches the model
+    except (LonginusError, UsageError) as error:  # only a ToolError's message reaches the model
         raise ToolError(printable(str(error)[:2000])) from None
 
 

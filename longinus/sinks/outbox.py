@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
-from longinus.model import Hit, LonginusError, Row
+from longinus.model import Hit, LonginusError, Row, UsageError
 from longinus.settings import seconds_from_environment
 from longinus.sinks.redis_stream import RedisStream
 from longinus.sinks.search_index import SearchIndex
@@ -30,7 +30,7 @@ log = logging.getLogger("longinus")
 
 
 def check_sinks(urls: Iterable[str]) -> None:
-    """Raises `ValueError` for what is wrong with them. It makes no request."""
+    """Raises `UsageError` for what is wrong with them. It makes no request."""
     _patience()
     for url in urls:
         _open(url).close()
@@ -46,7 +46,7 @@ def _open(url: str) -> Sink:
             return RedisStream(url)
         return SearchIndex(url) if re.fullmatch(r"(elastic|open)search\+https?", scheme) else Webhook(url)
     except ValueError as error:
-        raise ValueError(f"--to {scheme[:20]}://… {error}") from None
+        raise UsageError(f"--to {scheme[:20]}://… {error}") from None
 
 
 def _patience() -> float:

@@ -8,7 +8,7 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ def place_of(given: str | os.PathLike[str]) -> Place:
     if not re.match(r"[a-z][a-z\d+]+://|postgres(ql)?:/", name, re.I):
         return Path(name)
     if not name.startswith(("postgresql://", "postgres://")):
-        raise ValueError("A save is a file, or a URL such as postgresql://user@host/database. Give one of those.")
+        raise UsageError("A save is a file, or a URL such as postgresql://user@host/database. Give one of those.")
     # PostgreSQL's client would take a part of such a password for the host, and name it in its error.
     if re.search(r"://.*[@/?#].*@", name):
-        raise ValueError(
+        raise UsageError(
             "The PostgreSQL URL has @, /, ? or # in a name or password. Write those as %40, %2F, %3F, %23."
         )
     return Server(name)

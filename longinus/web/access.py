@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from longinus import urls
+from longinus.model import UsageError
 from longinus.settings import Settings, proxy_url
 
 
@@ -73,7 +74,7 @@ def _from_environment(scheme: str) -> Proxy | None:
     try:
         return Proxy.parse(proxy_url(_variable(name))) if name else None
     except ValueError as error:
-        raise ValueError(f"The environment variable {name} {error}. Mend it, or pass --proxy.") from None
+        raise UsageError(f"The environment variable {name} {error}. Mend it, or pass --proxy.") from None
 
 
 def _is_excepted(authority: str, exceptions: str) -> bool:

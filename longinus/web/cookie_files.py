@@ -14,6 +14,7 @@ from datetime import datetime, timezone
 from typing import Any
 from urllib.parse import urlsplit
 
+from longinus.model import UsageError
 from longinus.web.cookies import SAME_SITE, Cookie, is_address, well_formed
 
 log = logging.getLogger("longinus")
@@ -53,7 +54,7 @@ def load_cookies(path: str | os.PathLike[str]) -> SignIn:
         now = time.time()
         live = {place: cookie for place, cookie in found.items() if not cookie.expired(now)}
         if found and not live:
-            raise ValueError(f"Every cookie in {path} has expired. Sign in again, and export the cookies afresh.")
+            raise UsageError(f"Every cookie in {path} has expired. Sign in again, and export the cookies afresh.")
         # An export of a whole browser may have an odd cookie of some other site, which should not stop the hunt.
         if odd := [place for place, cookie in live.items() if not well_formed(cookie)]:
             fault = f"{', '.join(odd[:5])}: too long for a cookie, or has a character or prefix that browsers refuse"
@@ -61,9 +62,9 @@ def load_cookies(path: str | os.PathLike[str]) -> SignIn:
                 raise _Fault(fault)
             log.warning("Leaving out %d of the cookies in %s: %s.", len(odd), path, fault)
     except OSError as error:
-        raise ValueError(f"Cannot read the cookie file {path}: {error.strerror}. Check its path.") from None
+        raise UsageError(f"Cannot read the cookie file {path}: {error.strerror}. Check its path.") from None
     except _Fault as fault:
-        raise ValueError(f"Cannot use the cookie file {path}: {fault}. {_EXPORT}") from None
+        raise UsageError(f"Cannot use the cookie file {path}: {fault}. {_EXPORT}") from None
     return SignIn(list({cookie.key: cookie for cookie in live.values() if well_formed(cookie)}.values()), storage)
 
 

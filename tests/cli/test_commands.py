@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from longinus.cli import main
 from tests.command import LONGINUS, hunt, longinus
 from tests.web_server import Answer, html, links
 
@@ -106,3 +107,13 @@ def test_a_pages_control_characters_stay_out_of_the_terminal(serve, format):
     )
     result = longinus("hunt", "zebra", site.url, "--format", format)
     assert "unread/unsupported" in result.err and not set("\x1b\x07\x9b") & set(result.out + result.err)
+
+
+@pytest.mark.parametrize("where", ["longinus.run.plan.check_clashes", "longinus.store.results.summary"])
+def test_an_internal_value_error_is_not_the_users_mistake(where, site, monkeypatch, capsys):
+    monkeypatch.setattr(where, lambda *_: int("ours"))
+    with pytest.raises(ValueError, match="ours"):
+        main(["hunt", "zebra", site.url])
+    monkeypatch.delenv("LONGINUS_DEBUG")
+    assert main(["hunt", "zebra", site.url]) == 2
+    assert "failed with ValueError" in capsys.readouterr().err

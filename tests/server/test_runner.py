@@ -12,6 +12,7 @@ from longinus.server.jobs import Jobs
 from longinus.server.listen import access_for
 from longinus.server.options import RANGES, HuntOptions
 from longinus.server.orders import HuntOrder
+from longinus.server.rest import start_job
 from longinus.server.runner import Busy, Limits, Runner
 from longinus.settings import OPTIONS, Settings
 from tests.server.running import IN_ORDER, Held
@@ -127,3 +128,15 @@ def test_a_public_server_answers_to_addresses_and_its_own_names():
     hosts = ("192.0.2.1:80", "hunts.test", "[::1]:80", "other.test")
     assert [public.knows(host) for host in hosts] == [True, True, True, False]
     assert [local.knows(host) for host in hosts] == [False, False, True, False]
+
+
+def test_an_internal_value_error_is_not_the_clients_mistake(serve, monkeypatch):
+    site = serve({"/": "zebra"})
+    monkeypatch.setattr("longinus.crawl.Crawl.events", lambda *_: int("ours"))
+    with running() as runner:
+        job = runner.submit(order(site))
+        assert runner.wait(job.id, 60)
+        assert runner.jobs.get(job.id).error.startswith("The job failed with ValueError")
+        monkeypatch.setattr(orders, "checked", lambda _: int("ours"))
+        with pytest.raises(ValueError, match="ours"):  # which is a 500, not a 422
+            start_job(order(site), runner, None)

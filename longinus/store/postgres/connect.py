@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
-from longinus.model import LonginusError, how_to_install
+from longinus.model import LonginusError, UsageError, how_to_install
 from longinus.store.place import Server
 
 try:
@@ -48,7 +48,7 @@ def connect(server: Server, create: bool = False) -> Connection:
         advice = "Check that the server runs, and the user and password (which PGPASSWORD may hold)"
         raise Unreachable(f"Cannot connect to {server}: {said(error)}. {advice}.") from None
     except psycopg.Error as error:
-        raise ValueError(f"Cannot use {server}: {said(error)}. Check the URL.") from None
+        raise UsageError(f"Cannot use {server}: {said(error)}. Check the URL.") from None
     try:
         connection.execute(_SESSION)
         if schema:
@@ -68,7 +68,7 @@ def _options(server: Server) -> tuple[dict[str, Any], str | None]:
     try:
         given = conninfo_to_dict(f"{head}?" + "&".join(pair for pair in pairs if not pair.startswith("schema=")))
     except (psycopg.Error, ValueError):  # its words may hold the password
-        raise ValueError(
+        raise UsageError(
             f"{server} is not a URL that PostgreSQL takes. Check its parameters, and write % in a password as %25."
         ) from None
     return _DEFAULTS | {"application_name": "longinus"} | given | {"client_encoding": "UTF8"}, schema

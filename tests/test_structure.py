@@ -1,0 +1,22 @@
+"""Rules about the source that no linter holds."""
+
+import ast
+import re
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1] / "longinus"
+
+
+def nodes(*but):
+    """Each node of the package's source, with its place, `but` for those in these files and folders."""
+    for path in sorted(PACKAGE.rglob("*.py")):
+        if not (name := path.relative_to(PACKAGE).as_posix()).startswith(but):
+            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+                yield f"{name}:{getattr(node, 'lineno', 0)}", node
+
+
+def test_a_sentence_for_the_user_is_a_usage_error():
+    """A plain `ValueError` may carry a clause, for its caller to finish. Pydantic takes one from a validator."""
+    sentence = re.compile(r"ValueError\(f?['\"]([A-Z].*|.*\.['\"]\))")
+    calls = [(place, node) for place, node in nodes("server/options.py") if isinstance(node, ast.Call)]
+    assert [place for place, call in calls if sentence.fullmatch(ast.unparse(call))] == []
