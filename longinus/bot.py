@@ -8,7 +8,7 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,9 +19,9 @@ from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
 from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, Start, Urls, keywords_of, make_plan, new_plan, retuned, saved_plan, start_of
 from longinus.settings import Settings
-from longinus.store import kept, legacy
-from longinus.store.database import Database, explained
-from longinus.store.place import Place, place_of
+from longinus.store import legacy, metadata
+from longinus.store.location import Location, parse_location
+from longinus.store.open import read_save, save_exists
 
 if TYPE_CHECKING:
     from longinus.run.scrape import Scrape
@@ -109,7 +109,7 @@ class Longinus:
         else:
             self._settings = self._own.changed(named | options, _as_in_the_manual)
         if (path := self._settings.watch or self._settings.state) and not self._saved:
-            self.save_path = _as_file(place_of(path))
+            self.save_path = _as_file(parse_location(path))
 
     def set_url(self, new_urls: Urls | None) -> None:
         """The seeds. With None, they come from one web search for each keyword."""
@@ -147,7 +147,7 @@ class Longinus:
         finally:
             self._hunt = None
             with suppress(LonginusError):  # a server that is gone has been reported already
-                if plan.save and plan.save.exists():
+                if plan.save and save_exists(plan.save):
                     self._saved = replace(plan, start=Start(folders=plan.start.folders), seen=None, resuming=True)
 
     def stop(self) -> None:
@@ -181,7 +181,7 @@ class Longinus:
 
 def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool = True) -> Longinus:
     """A bot that goes on with a saved hunt. Restoring its callback and filter runs code from the file."""
-    path = place_of(save_filename)
+    path = parse_location(save_filename)
     if isinstance(path, Path) and not path.exists() and Path(f"{path}{_SUFFIX}").exists():
         path = Path(f"{path}{_SUFFIX}")
     if isinstance(path, Path) and legacy.is_legacy(path):
@@ -192,9 +192,9 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
     plan, roles = saved_plan(path)
     bot = Longinus(plan.name)
     bot._settings, bot._saved, bot.save_path, bot._loaded = plan.settings, plan, _as_file(path), True
-    with closing(Database.read(path)) as database, explained(path):
+    with read_save(path) as database:
         for role in roles:
-            code = kept.read_code(database, role) if restore_code else "restore_code is False"
+            code = metadata.read_code(database, role) if restore_code else "restore_code is False"
             if isinstance(code, str):
                 bot._missing[role] = code
             else:
@@ -204,8 +204,8 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
     return bot
 
 
-def _as_file(place: Place) -> Path | None:
-    return place.absolute() if isinstance(place, Path) else None
+def _as_file(save: Location) -> Path | None:
+    return save.absolute() if isinstance(save, Path) else None
 
 
 def _save_names(name: str) -> Iterable[str]:

@@ -4,8 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from longinus.store.database import Database
-from longinus.store.place import place_of
+from longinus.store import sqlite
+from longinus.store.location import parse_location
+from longinus.store.open import create_save
 from tests import command
 from tests.servers import Postgres, postgres_programs
 from tests.web_server import Site
@@ -66,6 +67,6 @@ def state(request, monkeypatch):
     if request.param == "sqlite":
         return "s"
     new_save = request.getfixturevalue("postgres").new_save
-    monkeypatch.setattr(Database, "temporary", lambda: Database.create(place_of(new_save()), lambda _: None))
+    monkeypatch.setattr(sqlite, "temporary", lambda: create_save(parse_location(new_save()), lambda _: None))
     monkeypatch.setattr(command, "default_state", lambda: ("--state", new_save()))
     return new_save()

@@ -2,7 +2,10 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
+
+import grimp
 
 PACKAGE = Path(__file__).parents[1] / "longinus"
 
@@ -20,3 +23,9 @@ def test_a_sentence_for_the_user_is_a_usage_error():
     sentence = re.compile(r"ValueError\(f?['\"]([A-Z].*|.*\.['\"]\))")
     calls = [(place, node) for place, node in nodes("server/options.py") if isinstance(node, ast.Call)]
     assert [place for place, call in calls if sentence.fullmatch(ast.unparse(call))] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions and under `TYPE_CHECKING` count, and so do those of a package's `__init__`."""
+    graph = grimp.build_graph("longinus", cache_dir=None)
+    TopologicalSorter({name: graph.find_modules_directly_imported_by(name) for name in graph.modules}).prepare()

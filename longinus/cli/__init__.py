@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from longinus.cli.arguments import parse
+from longinus.cli.ending import FATAL, INTERRUPTED
 from longinus.model import LonginusError, UsageError
 from longinus.report.lines import printable
-
-FATAL, INTERRUPTED = 2, 130
 
 
 class _Warnings(logging.Handler):

@@ -12,8 +12,9 @@ from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
 
-from longinus.cli import INTERRUPTED, hunts
+from longinus.cli import hunts
 from longinus.cli.arguments import Arguments
+from longinus.cli.ending import INTERRUPTED
 from longinus.run.plan import keywords_of, new_plan
 from longinus.settings import Settings, flag
 

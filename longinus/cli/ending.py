@@ -6,12 +6,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from longinus.cli import FATAL
 from longinus.model import Page, Summary
 from longinus.report.verdict import verdict
 from longinus.settings import Settings
 
-FOUND, NOT_FOUND, INCOMPLETE = 0, 1, 3
+FOUND, NOT_FOUND, FATAL, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def conclude(settings: Settings, summary: Summary, lost_seeds: Sequence[Page], found_rows: bool) -> int:

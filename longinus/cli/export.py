@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from longinus.cli.arguments import Arguments
@@ -17,23 +17,23 @@ from longinus.report.progress import watched
 from longinus.report.verdict import counted, why_incomplete
 from longinus.settings import flag
 from longinus.store import results
-from longinus.store.database import Database, explained
-from longinus.store.kept import Kept
-from longinus.store.place import Place, place_of
+from longinus.store.location import Location, parse_location
+from longinus.store.metadata import Metadata
+from longinus.store.open import read_save
 
 log = logging.getLogger("longinus")
 
 
 def export(arguments: Arguments) -> int:
-    path, folder = place_of(arguments.positionals[0]), Path(arguments.positionals[1])
+    path, folder = parse_location(arguments.positionals[0]), Path(arguments.positionals[1])
     with_assets = arguments.own["assets"]
-    with closing(Database.read(path)) as database, explained(path), ExitStack() as stack:
-        kept = Kept.read(database)
-        settings, stored = kept.settings.changed(arguments.options, flag), Stored(database, kept)
+    with read_save(path) as database, ExitStack() as stack:
+        metadata = Metadata.read(database)
+        settings, stored = metadata.settings.changed(arguments.options, flag), Stored(database, metadata)
         as_html = _is_html(arguments.own["as"], with_assets, settings.keep_html, path)
         if not (pages := stored.count()):
             raise LonginusError(f"{path} holds no page. `longinus report {path}` tells what became of its seeds.")
-        opening = open_downloader(database, kept, settings, stored.folders)
+        opening = open_downloader(database, metadata, settings, stored.folders)
         downloader = stack.enter_context(opening) if with_assets else None
         with _progress(pages, settings.quiet) as on_page:
             if as_html:
@@ -50,7 +50,7 @@ def export(arguments: Arguments) -> int:
     return 0
 
 
-def _is_html(wanted: str | None, with_assets: bool, has_html: bool, path: Place) -> bool:
+def _is_html(wanted: str | None, with_assets: bool, has_html: bool, path: Location) -> bool:
     if wanted not in (None, "html", "text"):
         raise UsageError(f"--as must be one of html, text, not {wanted!r}.")
     if wanted == "text" and with_assets:

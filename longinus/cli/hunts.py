@@ -12,15 +12,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from longinus.cli import INTERRUPTED
 from longinus.cli.arguments import Arguments
-from longinus.cli.ending import conclude, pipe_closed
+from longinus.cli.ending import INTERRUPTED, conclude, pipe_closed
 from longinus.model import LonginusError, UsageError
 from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan
 from longinus.settings import Settings, flag
 from longinus.store.legacy import is_legacy
-from longinus.store.place import Server, place_of, resume_command
+from longinus.store.location import PostgresUrl, parse_location, resume_command
 
 
 def hunt(arguments: Arguments) -> int:
@@ -45,7 +44,7 @@ def scrape(arguments: Arguments) -> int:
 
 
 def resume(arguments: Arguments) -> int:
-    path = place_of(arguments.positionals[0])
+    path = parse_location(arguments.positionals[0])
     in_python = f"Go on with it in Python: load_bot_from_save({str(path)!r}).start"
     if isinstance(path, Path) and is_legacy(path):
         raise LonginusError(f"{path} is JSON. If Longinus 1.1 saved it, it has no keywords. {in_python}(keywords)")
@@ -94,7 +93,7 @@ def _stopping_on_signals(hunting: Hunt, plan: Plan) -> Iterator[threading.Event]
     """A signal stops the hunt between two results. If it is stuck elsewhere, as in a search, it is broken off."""
     interrupted = threading.Event()
     timers = [threading.Timer(1.0, _signal_main_thread)]
-    if isinstance(plan.save, Server):
+    if isinstance(plan.save, PostgresUrl):
         timers.append(threading.Timer(2.7, _abandon, [plan]))
 
     def on_signal(*_: object) -> None:

@@ -18,9 +18,10 @@ from longinus.run.grep import regrep
 from longinus.run.plan import check_clashes, keywords_of
 from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
 from longinus.store import results
-from longinus.store.database import Database, explained
-from longinus.store.kept import Kept
-from longinus.store.place import place_of
+from longinus.store.database import Database
+from longinus.store.location import parse_location
+from longinus.store.metadata import Metadata
+from longinus.store.open import read_save
 
 # A save is asked only what the command line asks, not what its hunt did.
 _NOT_INHERITED = ("by", "pages_without")
@@ -28,12 +29,12 @@ _QUESTION = [name for name, option in OPTIONS.items() if option.group == "what m
 
 
 def report(arguments: Arguments) -> int:
-    path = place_of(arguments.positionals[0])
-    with closing(Database.read(path)) as database, explained(path):
-        kept = Kept.read(database)
-        settings = _settings(kept, _NOT_INHERITED, arguments)
-        hits = (hit for _, hit in results.hits(database, kept.keywords, "true", with_text=False))
-        status = _tell(database, settings, kept.keywords, hits, asked_at=None)
+    path = parse_location(arguments.positionals[0])
+    with read_save(path) as database:
+        metadata = Metadata.read(database)
+        settings = _settings(metadata, _NOT_INHERITED, arguments)
+        hits = (hit for _, hit in results.hits(database, metadata.keywords, "true", with_text=False))
+        status = _tell(database, settings, metadata.keywords, hits, asked_at=None)
         if not settings.quiet:
             _print_depths(database)
         return status
@@ -41,9 +42,9 @@ def report(arguments: Arguments) -> int:
 
 def grep(arguments: Arguments) -> int:
     *words, state = arguments.positionals
-    path = place_of(state)
-    with closing(Database.read(path)) as database, explained(path):
-        settings = _settings(Kept.read(database), (*_NOT_INHERITED, *_QUESTION), arguments)
+    path = parse_location(state)
+    with read_save(path) as database:
+        settings = _settings(Metadata.read(database), (*_NOT_INHERITED, *_QUESTION), arguments)
         if bool(words) == bool(settings.keyword or settings.keywords_file or settings.query):
             raise UsageError("Give one keyword and then the save, or else -e, -f or --query and only the save.")
         keywords = keywords_of(words, settings)
@@ -52,8 +53,8 @@ def grep(arguments: Arguments) -> int:
             return _tell(database, settings, keywords, hits, asked_at=time.monotonic())
 
 
-def _settings(kept: Kept, reset: Sequence[str], arguments: Arguments) -> Settings:
-    settings = replace(kept.settings, **{name: getattr(DEFAULTS, name) for name in reset})
+def _settings(metadata: Metadata, reset: Sequence[str], arguments: Arguments) -> Settings:
+    settings = replace(metadata.settings, **{name: getattr(DEFAULTS, name) for name in reset})
     return settings.changed(arguments.options, flag)
 
 
@@ -62,7 +63,7 @@ def _tell(
 ) -> int:
     """`asked_at` is when a new question was put. Without one, the answer is the saved hunt's."""
     check_clashes(settings)
-    check_output(settings, database.path)
+    check_output(settings, database.location)
     with closing(Answer(settings, database, keywords, append=False, printed=True)) as answer:
         try:
             for hit in hits:

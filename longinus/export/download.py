@@ -16,7 +16,7 @@ from longinus.rules.extensions import STATIC_EXTENSIONS
 from longinus.rules.harm import Harm
 from longinus.settings import Settings, flag
 from longinus.store.database import Database
-from longinus.store.kept import Kept, read_cookies
+from longinus.store.metadata import Metadata, read_cookies
 from longinus.task import Origin
 from longinus.visit.commons import Commons
 from longinus.visit.fetch import Fetcher, check_status
@@ -35,14 +35,16 @@ log = logging.getLogger("longinus")
 
 
 @contextmanager
-def open_downloader(database: Database, kept: Kept, settings: Settings, folders: Folders) -> Iterator[Downloader]:
+def open_downloader(
+    database: Database, metadata: Metadata, settings: Settings, folders: Folders
+) -> Iterator[Downloader]:
     if settings.from_common_crawl:
         raise UsageError("This hunt was in Common Crawl, which keeps no pictures or styles. Leave --assets out.")
-    if "proxy" in kept.needs and not settings.proxy:
+    if "proxy" in metadata.needs and not settings.proxy:
         raise LonginusError("This hunt was started with --proxy, which a save does not keep. Give that again.")
     if not settings.auth and (auth := os.environ.get("LONGINUS_AUTH")):
         settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
-    signed_in = {"cookies" if name == "login" else name for name in kept.needs} & {"auth", "header", "cookies"}
+    signed_in = {"cookies" if name == "login" else name for name in metadata.needs} & {"auth", "header", "cookies"}
     if lacking := sorted(flag(name) for name in signed_in if not getattr(settings, name)):
         log.warning("The hunt was signed in. Without %s, some assets may be refused.", ", ".join(lacking))
     typed = [url for (url,) in database.execute("SELECT given FROM seeds WHERE origin != ?", (Origin.SEARCH,))]

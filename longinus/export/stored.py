@@ -12,7 +12,7 @@ from longinus import urls
 from longinus.export.names import file_names
 from longinus.model import Piece
 from longinus.store.database import Database
-from longinus.store.kept import Kept
+from longinus.store.metadata import Metadata
 from longinus.visit.names import Names
 from longinus.web.folder import Folders
 
@@ -31,10 +31,10 @@ class StoredPage:
 
 
 class Stored:
-    def __init__(self, database: Database, kept: Kept) -> None:
+    def __init__(self, database: Database, metadata: Metadata) -> None:
         self._database = database
-        self.folders = Folders([_as_it_was(path) for path in kept.folders], kept.settings)
-        self.names = Names(kept.settings, self.folders)
+        self.folders = Folders([_as_it_was(path) for path in metadata.folders], metadata.settings)
+        self.names = Names(metadata.settings, self.folders)
 
     def count(self) -> int:
         return int(self._database.one(f"SELECT count(*) {_STORED}"))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from longinus.export.names import folded
 from longinus.model import LonginusError
+from longinus.store.database import sqlite_fault
 
 RECORD = ".longinus-export"
 
@@ -42,7 +43,7 @@ def _prepare(record: sqlite3.Connection, root: Path) -> None:
     try:
         record.executescript(_OPENING)
     except sqlite3.Error as error:
-        why = "another export is writing there" if "locked" in str(error) else error
+        why = "another export is writing there" if sqlite_fault(error) == "BUSY" else error
         raise LonginusError(f"Cannot use {root / RECORD}: {why}. Export to another folder.") from None
 
 

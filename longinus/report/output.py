@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from longinus.model import Hit, LonginusError, Row, Summary, UsageError
 from longinus.report import lines, spreadsheet
 from longinus.settings import Settings
-from longinus.store.place import Place, Server
+from longinus.store.location import Location, PostgresUrl
 
 if TYPE_CHECKING:
     from longinus.query.keywords import Keyword
@@ -36,13 +36,13 @@ def format_of(settings: Settings) -> str:
     return settings.format or _BY_EXTENSION.get(Path(settings.output or "").suffix.lower(), "text")
 
 
-def check_output(settings: Settings, save: Place | None) -> None:
+def check_output(settings: Settings, save: Location | None) -> None:
     """Refuses an output file that would destroy one of the user's inputs, or that cannot be written."""
     if not settings.output:
         return
     path = Path(settings.output)
     named = (settings.keywords_file, settings.cookies, settings.seeds, settings.from_warc, settings.warc)
-    inputs = [Path(each) for each in (save, *named) if each and not isinstance(each, Server)]
+    inputs = [Path(each) for each in (save, *named) if each and not isinstance(each, PostgresUrl)]
     if any(_same_file(path, each) for each in inputs) or _is_database(path):
         raise UsageError(f"The output {path} would overwrite a save or an input. Pick another name.")
     needed = [path] if path.exists() else []

@@ -37,7 +37,7 @@ def regrep(database: Database, keywords: Sequence[Keyword], settings: Settings) 
     were not searched are `queued`, as in a hunt. So the summary is not `complete` then.
     """
     matcher = Matcher(keywords, settings)
-    with explained(database.path):
+    with explained(database.location):
         if not is_plain(settings) and _lacks_html(database):
             _do_without_html(database, settings)
         database.execute("DROP TABLE IF EXISTS temp.urls")
@@ -53,7 +53,7 @@ def _search(
     gaps: dict[int, Gap] = {}
     sql = f"SELECT t.url_id, coalesce(u.title, ''), t.text FROM {_PAGES} ORDER BY t.url_id"
     try:
-        with explained(database.path), closing(database.stream(sql)) as rows:
+        with explained(database.location), closing(database.stream(sql)) as rows:
             for url_id, title, text in rows:
                 searched = text if plain else _through_lens(database, url_id, text, settings)
                 matches, gap = ((), None) if searched is None else matcher.search(searched, settings.timeout, title)
@@ -77,7 +77,7 @@ def _search(
         if settings.within and not selected:
             log.warning("--within %s matches nothing on any page, so nothing was searched.", settings.within)
     finally:
-        with explained(database.path):
+        with explained(database.location):
             if database.sound:  # it may have failed, or been closed before we are
                 _note_unsearched(database, searched_up_to, gaps)
 
@@ -107,12 +107,12 @@ def _do_without_html(database: Database, settings: Settings) -> None:
     needs += [f"--{name}" for name in ("within", "without") if getattr(settings, name)]
     if needs:
         raise UsageError(
-            f"{needs[0]} needs the pages' HTML, which {database.path} does not have. Hunt again with --keep-html."
+            f"{needs[0]} needs the pages' HTML, which {database.location} does not have. Hunt again with --keep-html."
         )
     log.warning(
         "%s has only the http(s) links, without fragments and tracking parameters. "
         "To search those, mailto: and tel: too, hunt with --keep-html.",
-        database.path,
+        database.location,
     )
 
 
@@ -127,5 +127,5 @@ def _through_lens(database: Database, url_id: int, text: str, settings: Settings
             pieces = [Piece("shown", url, html), *(Piece(*each) for each in more.get("pieces", ()))]
             others = [Content(text=each) for each in more.get("others", ())]
         except (ValueError, TypeError, AttributeError):
-            raise damaged(database.path, f"the HTML of {url} cannot be read") from None
+            raise damaged(database.location, f"the HTML of {url} cannot be read") from None
     return searched_text(pieces, others, settings.look_in, settings.within, settings.without)

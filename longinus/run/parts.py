@@ -18,9 +18,9 @@ from longinus.rules.harm import Harm
 from longinus.run.plan import Plan
 from longinus.run.sources import Sources, open_sources
 from longinus.settings import OPTIONS
-from longinus.store import kept, watch
+from longinus.store import metadata, sqlite, watch
 from longinus.store.database import Database
-from longinus.store.place import is_taken
+from longinus.store.open import create_save, resume_save, save_exists
 from longinus.task import Origin
 from longinus.visit.brief import Brief
 from longinus.visit.commons import Commons
@@ -54,7 +54,7 @@ def assemble(
 ) -> Parts:
     """`stack` closes the parts. The last save is the caller's to make."""
     settings, started = plan.settings, time.monotonic()
-    existing = stack.enter_context(closing(Database.resume(plan.save))) if plan.save and _reopens(plan) else None
+    existing = stack.enter_context(closing(resume_save(plan.save))) if plan.save and _reopens(plan) else None
     typed = [seed.url for seed in plan.start.seeds]
     if existing and plan.resuming:
         typed += [url for (url,) in existing.execute("SELECT given FROM seeds WHERE origin != ?", (Origin.SEARCH,))]
@@ -67,19 +67,19 @@ def assemble(
         sign_in = log_in(settings.login, settings, client, sign_in)
     gate = Gate(settings, refuses, Harm.of(client.signed_in, typed))
     if existing and plan.resuming:
-        reconsider(existing, gate, kept.Kept.read(existing).settings, settings)
+        reconsider(existing, gate, metadata.Metadata.read(existing).settings, settings)
     sources = open_sources(plan, typed, client, stopped)
     if sources.archive:
         stack.callback(sources.archive.close)
 
     fill = partial(_fill, sources, gate, any(urls.split(url).userinfo for url in typed))
     if plan.save and not existing:
-        database = stack.enter_context(closing(Database.create(plan.save, fill)))
+        database = stack.enter_context(closing(create_save(plan.save, fill)))
     else:
-        database = existing or stack.enter_context(closing(Database.temporary()))
+        database = existing or stack.enter_context(closing(sqlite.temporary()))
         fill(database)
         database.save()
-    for cookie in (*(Cookie(**each) for each in kept.read_cookies(database)), *sign_in.cookies):
+    for cookie in (*(Cookie(**each) for each in metadata.read_cookies(database)), *sign_in.cookies):
         client.jar.put(cookie)
     earlier: float = database.get("seconds", 0)
 
@@ -89,7 +89,9 @@ def assemble(
     def save() -> None:
         changes = client.jar.take_changes()
         if plan.save and not gate.signed_in:
-            kept.write_cookies(database, {key: asdict(cookie) if cookie else None for key, cookie in changes.items()})
+            metadata.write_cookies(
+                database, {key: asdict(cookie) if cookie else None for key, cookie in changes.items()}
+            )
         database.set("seconds", seconds())
         database.save()
 
@@ -108,16 +110,16 @@ def assemble(
 
 
 def _reopens(plan: Plan) -> bool:
-    return plan.resuming or bool(plan.settings.watch and plan.save and is_taken(plan.save))
+    return plan.resuming or bool(plan.settings.watch and plan.save and save_exists(plan.save))
 
 
 def _next_round(plan: Plan, database: Database) -> None:
-    before = kept.Kept.read(database)
+    before = metadata.Metadata.read(database)
     if not database.get("round"):
-        raise LonginusError(f"{database.path} is a saved hunt, not a watch. Give --watch a new file.")
+        raise LonginusError(f"{database.location} is a saved hunt, not a watch. Give --watch a new file.")
     if set(before.keywords) != set(plan.keywords):
         watched = ", ".join(repr(keyword.text) for keyword in before.keywords[:10])
-        raise UsageError(f"{database.path} is a watch for {watched}. Give the same keywords, or a new file.")
+        raise UsageError(f"{database.location} is a watch for {watched}. Give the same keywords, or a new file.")
     telling = ["render", *(name for name, option in OPTIONS.items() if option.life == "hunt")]
     same = before.keywords == plan.keywords and all(
         getattr(before.settings, name) == getattr(plan.settings, name) for name in telling
@@ -130,11 +132,11 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
     needs = tuple(sorted({*settings.secrets(), *["auth"] * password_in_url}))
     if settings.from_common_crawl:  # "latest" may be another crawl by the time that the hunt is resumed
         settings = replace(settings, from_common_crawl=getattr(sources.archive, "name", None))
-    kept.Kept(plan.name, settings, plan.keywords, needs, plan.start.folders, plan.recipe).write(database)
+    metadata.Metadata(plan.name, settings, plan.keywords, needs, plan.start.folders, plan.recipe).write(database)
     if settings.watch and not database.get("round"):
         database.set("round", 1)
     for role, function in plan.code.items() if plan.save else ():
-        kept.write_code(database, role, function)
+        metadata.write_code(database, role, function)
     sources.plant(database, Frontier(database, gate, settings, plan.keywords).seeding, gate)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +12,9 @@ from longinus.query.keyword_file import read_keywords
 from longinus.query.keywords import Keyword, keywords_from
 from longinus.seeds.typed import local_path, typed_seed
 from longinus.settings import OPTIONS, Settings, as_tuple, flag
-from longinus.store.database import Database, explained
-from longinus.store.kept import Kept, code_roles
-from longinus.store.place import Place, place_of, refuse_existing
+from longinus.store.location import Location, parse_location, taken
+from longinus.store.metadata import Metadata, code_roles
+from longinus.store.open import read_save, save_exists
 from longinus.task import Seed
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ class Plan:
     keywords: tuple[Keyword, ...]  # none for a map
     start: Start
     name: str = "longinus"
-    save: Place | None = None
+    save: Location | None = None
     resuming: bool = False
     needs: tuple[str, ...] = ()  # the secret options that the saved hunt was given
     seen: list[str] | None = None  # not to be visited. A hunt of 1.1 has this, and never searches.
@@ -97,7 +96,7 @@ def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, *
     if settings.from_warc:
         settings = replace(settings, from_warc=os.path.abspath(settings.from_warc))
     if named := settings.watch or settings.state:
-        more["save"] = place_of(named).absolute()
+        more["save"] = parse_location(named).absolute()
     return Plan(settings, keywords, start, **more)
 
 
@@ -107,17 +106,24 @@ def new_plan(keywords: tuple[Keyword, ...], urls: Urls | None, settings: Setting
     return replace(plan, settings=replace(plan.settings, depth=1)) if plan.searches and settings.depth is None else plan
 
 
-def saved_plan(path: Place) -> tuple[Plan, list[str]]:
+def saved_plan(path: Location) -> tuple[Plan, list[str]]:
     """The plan to go on with a save, and the roles in which that has code of its own."""
-    with closing(Database.read(path)) as database, explained(path):
-        kept, roles = Kept.read(database), code_roles(database)
-        settings = replace(kept.settings, watch=str(path)) if database.get("round") else kept.settings
-    start, needs = Start(folders=kept.folders), kept.needs
-    if settings.to and (kept.folders or settings.from_warc):
+    with read_save(path) as database:
+        metadata, roles = Metadata.read(database), code_roles(database)
+        settings = replace(metadata.settings, watch=str(path)) if database.get("round") else metadata.settings
+    start, needs = Start(folders=metadata.folders), metadata.needs
+    if settings.to and (metadata.folders or settings.from_warc):
         # A save from somebody else must not send this machine's files anywhere.
         settings, needs = replace(settings, to=()), (*needs, "to")
     return Plan(
-        settings, kept.keywords, start, kept.name, path.absolute(), resuming=True, needs=needs, recipe=kept.recipe
+        settings,
+        metadata.keywords,
+        start,
+        metadata.name,
+        path.absolute(),
+        resuming=True,
+        needs=needs,
+        recipe=metadata.recipe,
     ), roles
 
 
@@ -152,8 +158,8 @@ def checked(plan: Plan) -> Plan:
     for folder in start.folders:
         if not os.path.exists(folder):
             raise LonginusError(f"The hunt's folder {folder} is gone. Put it back, or hunt anew.")
-    if plan.save and not plan.resuming and not settings.watch:
-        refuse_existing(plan.save)
+    if plan.save and not plan.resuming and not settings.watch and save_exists(plan.save):
+        raise taken(plan.save)
     if settings.warc and not plan.resuming and os.path.lexists(settings.warc):
         raise UsageError(f"The archive {settings.warc} exists already. Remove it, or pick another name.")
     _check_secrets(plan.needs, settings)

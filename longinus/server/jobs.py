@@ -16,6 +16,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from longinus.model import LonginusError
+from longinus.store.database import sqlite_fault
 
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -97,7 +98,7 @@ class Jobs:
                 self._connection.close()
                 raise
         except (OSError, sqlite3.Error) as error:
-            if "locked" in str(error):
+            if sqlite_fault(error) == "BUSY":
                 raise LonginusError(f"Another server is using {folder}. Stop it, or name another --data.") from None
             why = getattr(error, "strerror", error)
             raise LonginusError(f"Cannot keep jobs in {folder}: {why}. Name another --data.") from None

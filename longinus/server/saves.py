@@ -19,8 +19,9 @@ from longinus.run.plan import keywords_of
 from longinus.server.jobs import Job, Jobs, Problem, Standing
 from longinus.settings import Settings
 from longinus.store import results
-from longinus.store.database import Database, explained
-from longinus.store.kept import Kept
+from longinus.store.database import Database
+from longinus.store.metadata import Metadata
+from longinus.store.open import read_save
 
 LARGEST_REPORT = 50_000  # hits, items and pages with a problem
 _LARGEST_TABLE = 20_000_000  # characters
@@ -34,23 +35,23 @@ _WHY_NOT = {
 
 
 @contextmanager
-def _reading(save: Path) -> Iterator[tuple[Database, Kept]]:
+def _reading(save: Path) -> Iterator[tuple[Database, Metadata]]:
     if not save.exists():
         raise LonginusError("This job has not read a page. See its state, and if it has not ended, ask again soon.")
-    with closing(Database.read(save)) as database, explained(save):
-        yield database, Kept.read(database)
+    with read_save(save) as database:
+        yield database, Metadata.read(database)
 
 
-def _summary(database: Database, kept: Kept, state: str = "done") -> Summary:
-    summary = results.summary(database, kept.settings.strategy, database.get("seconds", 0))
+def _summary(database: Database, metadata: Metadata, state: str = "done") -> Summary:
+    summary = results.summary(database, metadata.settings.strategy, database.get("seconds", 0))
     return replace(summary, complete=False) if state in _WHY_NOT else summary
 
 
 def standing(jobs: Jobs, job: Job) -> Standing:
     summary, lost = _NOTHING, []
     try:
-        with _reading(jobs.save_of(job.id)) as (database, kept):
-            summary, lost = _summary(database, kept, job.state), results.lost_seeds(database)
+        with _reading(jobs.save_of(job.id)) as (database, metadata):
+            summary, lost = _summary(database, metadata, job.state), results.lost_seeds(database)
     except LonginusError:
         pass  # it ended before it had a save, or its error says what is wrong with that
     found = counted(jobs.items(job.id), "item") if job.kind == "scrape" else counted(summary.hits, "hit")
@@ -85,8 +86,8 @@ def _problem(page: Page) -> Problem:
 
 def what_is_left(save: Path, settings: Settings) -> Settings | None:
     """A hunt's limits are for one run, and a job's for all of them. None if one is used up."""
-    with _reading(save) as (database, kept):
-        summary = _summary(database, kept)
+    with _reading(save) as (database, metadata):
+        summary = _summary(database, metadata)
     read = summary.pages["read"] + summary.pages["partial"]
     used = {"max_pages": read, "max_hits": summary.hits, "max_seconds": summary.seconds}
     left = {name: getattr(settings, name) - amount for name, amount in used.items() if getattr(settings, name)}
@@ -94,8 +95,8 @@ def what_is_left(save: Path, settings: Settings) -> Settings | None:
 
 
 def report(jobs: Jobs, job: Job) -> str:
-    with _reading(jobs.save_of(job.id)) as (database, kept):
-        summary = _summary(database, kept, job.state)
+    with _reading(jobs.save_of(job.id)) as (database, metadata):
+        summary = _summary(database, metadata, job.state)
         items, room = dict[str, Row](), _LARGEST_TABLE
         for line in jobs.of_kind(job.id, "item"):
             items[line["id"]] = Row("item", flat(line))
@@ -103,8 +104,8 @@ def report(jobs: Jobs, job: Job) -> str:
                 break
         if room < 0 or summary.hits + len(summary.problems) + len(items) > LARGEST_REPORT:
             raise LonginusError("This job has too many results for one page. Fetch its results as JSON Lines.")
-        columns = [*map(column, parse_recipe(kept.recipe).names), "url"] if kept.recipe else None
-        return document(gather(database, kept.keywords, summary, kept.settings, columns, list(items.values())))
+        columns = [*map(column, parse_recipe(metadata.recipe).names), "url"] if metadata.recipe else None
+        return document(gather(database, metadata.keywords, summary, metadata.settings, columns, list(items.values())))
 
 
 def grep(
@@ -112,12 +113,12 @@ def grep(
 ) -> Standing:
     """`take` gets the hits, and need not take them all."""
     keywords = keywords_of(words, settings)
-    with _reading(jobs.save_of(job.id)) as (database, kept):
+    with _reading(jobs.save_of(job.id)) as (database, metadata):
         with closing(regrep(database, keywords, settings)) as hits:
             take(hit.as_dict() for hit in hits)
             for _ in hits:
                 pass
-        summary = _summary(database, kept, job.state)
+        summary = _summary(database, metadata, job.state)
         return _standing(counted(summary.hits, "hit"), summary, results.lost_seeds(database), job.state)
 
 

@@ -19,7 +19,7 @@ from longinus.sinks.search_index import SearchIndex
 from longinus.sinks.sink import Message, Outage, Refusal, Sink
 from longinus.sinks.webhook import Webhook
 from longinus.store.database import Database
-from longinus.store.place import resume_command
+from longinus.store.location import resume_command
 
 _PATIENCE = "LONGINUS_SINK_PATIENCE"
 _BATCH, _BATCH_BYTES = 500, 2**20
@@ -173,7 +173,7 @@ class Outbox:
         return time.monotonic() > self._leave_at
 
     def _what_now(self, lane: _Lane) -> str:
-        if path := self._database.path:
+        if path := self._database.location:
             return f"{_count(lane.waiting, 'kept')}, for `{resume_command(path)}` to deliver."
         return f"{_count(lane.waiting, 'not delivered')}. With --state FILE, a hunt keeps them for later."
 

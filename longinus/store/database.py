@@ -8,16 +8,25 @@ from __future__ import annotations
 import json
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Protocol
 
 from longinus.model import LonginusError
-from longinus.store.place import Place, in_use
+from longinus.store.location import Location, in_use
 
 FORMAT = 3
+
+# Python 3.10 does not pass SQLite's result code on, only the fixed words that stand for it.
+_FAULTS_BEFORE_3_11 = {
+    "database is locked": "BUSY",
+    "database or disk is full": "FULL",
+    "disk I/O error": "IOERR",
+    "unable to open database file": "CANTOPEN",
+    "attempt to write a readonly database": "READONLY",
+}
 
 
 class Rows(Protocol):
@@ -30,33 +39,9 @@ class Rows(Protocol):
 class Database(ABC):
     """Used by the coordinator's thread alone, but for `peek`."""
 
-    def __init__(self, path: Place | None) -> None:
-        self.path = path
+    def __init__(self, location: Location | None) -> None:
+        self.location = location  # None if the hunt is not saved
         self._last_ids: dict[str, int] = {}
-
-    @staticmethod
-    def temporary() -> Database:
-        from longinus.store import sqlite
-
-        return sqlite.temporary()
-
-    @staticmethod
-    def create(place: Place, fill: Callable[[Database], None]) -> Database:
-        """The save appears only once `fill` has made it a hunt that can be resumed."""
-        database: Database = _engine(place).create(place, fill)
-        return database
-
-    @staticmethod
-    def resume(place: Place) -> Database:
-        """Under a lock, and brought up to the current format."""
-        database: Database = _engine(place).resume(place)
-        return database
-
-    @staticmethod
-    def read(place: Place) -> Database:
-        """One moment of a save, even while a hunt is writing it."""
-        database: Database = _engine(place).read(place)
-        return database
 
     @abstractmethod
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows: ...
@@ -101,7 +86,7 @@ class Database(ABC):
         try:
             return default if value is None else json.loads(value)
         except (ValueError, TypeError):
-            raise damaged(self.path, f"its {key} cannot be read") from None
+            raise damaged(self.location, f"its {key} cannot be read") from None
 
     def set(self, key: str, value: object) -> None:
         self.put("meta", key, json.dumps(value))
@@ -123,46 +108,43 @@ class Database(ABC):
         """Drops what was not saved."""
 
 
-def _engine(place: Place) -> Any:
-    if isinstance(place, Path):
-        from longinus.store import sqlite
-
-        return sqlite
-    from longinus.store import postgres
-
-    return postgres
-
-
 def statements(name: str) -> list[str]:
     """Those of one of this folder's .sql files, without their comments."""
     lines = (files("longinus.store") / name).read_text("utf-8").splitlines()
     return [each.strip() for each in "\n".join(line.partition("--")[0] for line in lines).split(";") if each.strip()]
 
 
-def check_format(place: Place, version: int) -> None:
+def check_format(location: Location, version: int) -> None:
     if version > FORMAT:
-        raise LonginusError(f"{place} was saved by a newer Longinus (format {version}). Upgrade to open it.")
+        raise LonginusError(f"{location} was saved by a newer Longinus (format {version}). Upgrade to open it.")
 
 
-def damaged(path: Place | None, why: str) -> LonginusError:
-    return LonginusError(f"{path} is damaged or is no saved hunt: {why}. Restore it from a copy, or hunt anew.")
+def damaged(location: Location | None, why: str) -> LonginusError:
+    return LonginusError(f"{location} is damaged or is no saved hunt: {why}. Restore it from a copy, or hunt anew.")
+
+
+def sqlite_fault(error: BaseException) -> str | None:
+    """SQLite's own name for the kind of an error, such as BUSY."""
+    if code := getattr(error, "sqlite_errorname", None):
+        return str(code.split("_")[1])
+    return _FAULTS_BEFORE_3_11.get(str(error))
 
 
 @contextmanager
-def explained(path: Place | None) -> Iterator[None]:
+def explained(save: Location | None) -> Iterator[None]:
     """Turns SQLite's errors into ones that say what to do. PostgreSQL's are so already."""
     try:
         yield
     except sqlite3.DatabaseError as error:
-        why = str(error)
-        if "locked" in why:
-            raise in_use(path) from None
-        if not path:
-            raise LonginusError(f"The hunt's temporary file failed: {why}. Free some space, or set TMPDIR.") from None
-        if "full" in why or "I/O" in why:
-            advice = f"It holds the hunt up to its last save: free some disk space, then `longinus resume {path}`"
-            advice = advice if path.exists() else "Free some disk space"
-            raise LonginusError(f"Could not write {path}: {why}. {advice}.") from None
-        if "unable to open" in why or "readonly" in why:
-            raise LonginusError(f"Cannot write {path}. Check that its folder exists and may be written.") from None
-        raise damaged(path, why) from None
+        fault = sqlite_fault(error)
+        if fault == "BUSY":
+            raise in_use(save) from None
+        if not isinstance(save, Path):
+            raise LonginusError(f"The hunt's temporary file failed: {error}. Free some space, or set TMPDIR.") from None
+        if fault in ("FULL", "IOERR"):
+            advice = f"It holds the hunt up to its last save: free some disk space, then `longinus resume {save}`"
+            advice = advice if save.exists() else "Free some disk space"
+            raise LonginusError(f"Could not write {save}: {error}. {advice}.") from None
+        if fault in ("CANTOPEN", "READONLY"):
+            raise LonginusError(f"Cannot write {save}. Check that its folder exists and may be written.") from None
+        raise damaged(save, str(error)) from None

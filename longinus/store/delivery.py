@@ -31,7 +31,7 @@ class Results:
         if not (step.content and step.was_read):
             return []
         text, fresh = step.content.text, []
-        if self._database.path:
+        if self._database.location:
             self._database.put("texts", url_id, text, step.html if step.pieces else None, step.pieces)
         for match in step.matches:
             news = self._watch.news(step.url, match) if self._watch else match

@@ -12,8 +12,8 @@ from typing import Any
 
 from longinus.model import LonginusError
 from longinus.store.database import FORMAT, Database, Rows, check_format, damaged, explained, statements
+from longinus.store.location import taken
 from longinus.store.migrations import migrate
-from longinus.store.place import refuse_existing
 
 _APPLICATION = 0x4C4E4753
 _CHECKED_WHOLE_UP_TO = 200 * 2**20  # bytes. In a larger file, damage is found when it is met.
@@ -30,7 +30,8 @@ def create(path: Path, fill: Callable[[Database], None]) -> Database:
     lock, draft = _Lock(path), Path(f"{path}-new")
     try:
         with explained(path):
-            refuse_existing(path)
+            if os.path.lexists(path):
+                raise taken(path)
             # SQLite would replay the log of an earlier file of this name into the new one.
             for leftover in (draft, f"{draft}-journal", f"{path}-wal", f"{path}-shm", f"{path}-journal"):
                 Path(leftover).unlink(missing_ok=True)
@@ -150,7 +151,7 @@ class _Sqlite(Database):
     def save(self) -> None:
         with self._peeking:
             self.execute("COMMIT")
-            if self.path:
+            if self.location:
                 # So that the one file is whole even if its log is lost, as when it alone is copied.
                 self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
             self.execute("BEGIN")

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import longinus
-from longinus.store.database import Database
+from longinus.store.open import read_save
 from tests.command import LONGINUS, hunt, path_of
 from tests.command import longinus as command
 from tests.servers import Dask, Postgres, free_port, until
@@ -202,7 +202,7 @@ def test_a_seed_whose_workers_die_stays_guarded_and_is_resumed(serve, empty_clus
     site = serve({"/": lambda request: (worker.kill(), empty_cluster.add_worker(), request.hang())[2]})
     with longinus.hunt("zebra", site.url, cluster=empty_cluster.address, state="s") as hits:
         assert not list(hits) and hits.summary.reasons == {"crash": 1}
-    with closing(Database.read(Path("s"))) as database:
+    with read_save(Path("s")) as database:
         assert database.one("SELECT min(guarded) FROM scopes") == 1
     site.pages = {"/": links("a"), "/a": "zebra"}
     resumed = command("resume", "s", "--format", "jsonl")

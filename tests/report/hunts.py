@@ -8,8 +8,7 @@ from longinus.model import Hit
 from longinus.query.keywords import Keyword
 from longinus.report.output import Output
 from longinus.settings import Settings
-from longinus.store import results
-from longinus.store.database import Database
+from longinus.store import results, sqlite
 from longinus.task import Origin
 
 SITE = "http://127.0.0.1:9/"
@@ -31,7 +30,7 @@ class MadeUp:
     """The first page is the seed."""
 
     def __init__(self, *keywords):
-        self.database, self.keywords = Database.temporary(), [Keyword(each) for each in keywords or ["zebra"]]
+        self.database, self.keywords = sqlite.temporary(), [Keyword(each) for each in keywords or ["zebra"]]
 
     def page(self, url, *snippets, count=None, **columns):
         url = url if ":" in url else SITE + url

@@ -10,7 +10,7 @@ from longinus.query.keywords import keywords_from
 from longinus.run.grep import regrep
 from longinus.settings import Settings
 from longinus.store import results
-from longinus.store.database import Database
+from longinus.store.open import read_save, resume_save
 from tests.web_server import Answer
 
 SAVE = Path("saved.longinus")
@@ -27,7 +27,7 @@ def saved(serve):
         site = serve(PAGES)
         list(hunt("fox", site.url, state=SAVE, threads=1))
         if with_html:
-            with closing(Database.resume(SAVE)) as writer:
+            with closing(resume_save(SAVE)) as writer:
                 for path in ("/", "/a"):
                     url_id = writer.one("SELECT id FROM urls WHERE url = ?", site / path)
                     writer.execute("UPDATE urls SET format = 'html' WHERE id = ?", (url_id,))
@@ -41,7 +41,7 @@ def saved(serve):
 def grep(*given, **options):
     settings = Settings().changed(options)
     keywords = keywords_from(given, settings)
-    with closing(Database.read(SAVE)) as database:
+    with read_save(SAVE) as database:
         hits = list(regrep(database, keywords, settings))
         assert hits == [hit for _, hit in results.hits(database, keywords, "delivered")]
         return hits, results.summary(database, settings.strategy, 0)
@@ -68,7 +68,7 @@ def test_titles_are_known(saved):
 
 def test_one_connection_can_ask_twice(saved):
     saved()
-    with closing(Database.read(SAVE)) as database:
+    with read_save(SAVE) as database:
         for word, settings, expected in (("hen", Settings(max_hits=1), (1, False)), ("owl", Settings(), (0, True))):
             list(regrep(database, keywords_from([word], settings), settings))
             summary = results.summary(database, settings.strategy, 0)
@@ -77,7 +77,7 @@ def test_one_connection_can_ask_twice(saved):
 
 def test_a_hunt_may_be_writing(saved):
     saved()
-    with closing(Database.resume(SAVE)) as writer:
+    with closing(resume_save(SAVE)) as writer:
         writer.execute("UPDATE texts SET text = 'owl'")
         assert len(names("hen")) == 3
         writer.save()
@@ -93,7 +93,7 @@ def test_max_hits(saved, most, queued, complete):
 
 def test_stopping_early_is_not_complete(saved):
     saved()
-    with closing(Database.read(SAVE)) as database:
+    with read_save(SAVE) as database:
         with closing(regrep(database, keywords_from(["fox", "hen"], Settings()), Settings())) as hits:
             next(hits)
         assert not results.summary(database, Settings().strategy, 0).complete
@@ -109,7 +109,7 @@ def test_a_regex_that_runs_out_of_time_makes_its_page_partial(saved):
 @pytest.mark.parametrize("options", [{"look_in": "attrs"}, {"look_in": "html"}, {"within": "p"}, {"without": "p"}])
 def test_a_lens_needs_the_html(saved, options):
     saved()
-    with closing(Database.read(SAVE)) as database, pytest.raises(ValueError, match="--keep-html"):
+    with read_save(SAVE) as database, pytest.raises(ValueError, match="--keep-html"):
         regrep(database, keywords_from(["x"], Settings()), Settings().changed(options))
 
 
@@ -131,7 +131,7 @@ def test_lenses_on_kept_html(saved):
 def test_kept_frames_are_searched(saved):
     site = saved(with_html=True)
     pieces = {"pieces": [["shown", site / "frame", "<main>yak</main>"]], "others": ["emu"]}
-    with closing(Database.resume(SAVE)) as writer:
+    with closing(resume_save(SAVE)) as writer:
         writer.execute("UPDATE texts SET pieces = ? WHERE text LIKE 'Home%'", (json.dumps(pieces),))
         writer.save()
     assert names(query="yak emu fox", within="main") == [""]

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from longinus.model import Row
 from longinus.sinks.outbox import Outbox
-from longinus.store.database import Database
+from longinus.store import sqlite
 from tests.web_server import links
 
 
@@ -18,7 +18,7 @@ def item(key, **fields):
 
 
 def send(urls, *events, stopped=lambda: False):
-    with closing(Database.temporary()) as database, closing(Outbox(urls, database, stopped)) as outbox:
+    with closing(sqlite.temporary()) as database, closing(Outbox(urls, database, stopped)) as outbox:
         for event in events:
             outbox.add(event)
         outbox.deliver(force=True)

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 import longinus
 from longinus import Longinus, LonginusError, load_bot_from_save
-from longinus.store.database import Database
-from longinus.store.place import place_of, taken
+from longinus.store.location import parse_location, taken
+from longinus.store.open import create_save, resume_save
 from longinus.store.postgres import dialect, session
 from tests.command import LONGINUS, hunt
 from tests.command import longinus as command
@@ -67,7 +67,7 @@ def test_nul_and_long_urls(serve, postgres):
     )
     site.pages["/"] += '<a href="http://' + long[3:] + '.test/">far</a>'
     assert hunt("zebra", site.url, "--watch", save, "--strategy", "all").hits == [long]
-    with closing(Database.resume(place_of(save))) as database:
+    with closing(resume_save(parse_location(save))) as database:
         database.put("texts", 99, text := "a\0b \u2400 \ufdd0\u2400", None, None)
         assert database.one("SELECT text FROM texts WHERE url_id = 99") == text
 
@@ -105,11 +105,11 @@ def test_a_long_outage_ends_the_hunt_and_it_resumes(serve, own_postgres, monkeyp
 
 
 def test_a_hunt_that_was_cut_off_does_not_write_over_another(postgres):
-    place = place_of(postgres.new_save())
-    with closing(Database.create(place, lambda _: None)) as first:
+    place = parse_location(postgres.new_save())
+    with closing(create_save(place, lambda _: None)) as first:
         first.set("by", "first")
         postgres.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'longinus'")
-        with closing(Database.resume(place)) as second:
+        with closing(resume_save(place)) as second:
             second.save()
         with pytest.raises(LonginusError, match="changed while"):
             first.save()
@@ -120,7 +120,7 @@ def test_closing_does_not_wait_for_a_thread_that_waits_for_the_server(postgres, 
         raise session.Unreachable("down")
 
     monkeypatch.setenv("LONGINUS_DATABASE_PATIENCE", "10")
-    database = Database.create(place_of(postgres.new_save()), lambda _: None)
+    database = create_save(parse_location(postgres.new_save()), lambda _: None)
     monkeypatch.setattr(session, "connect", refuse)
     postgres.sql("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'longinus'")
     with ThreadPoolExecutor() as threads:
@@ -132,12 +132,12 @@ def test_closing_does_not_wait_for_a_thread_that_waits_for_the_server(postgres, 
 
 
 def test_a_suggested_command_can_be_pasted():
-    place = place_of("postgresql://me:pw@127.0.0.1/a?sslmode=require&schema=b")
+    place = parse_location("postgresql://me:pw@127.0.0.1/a?sslmode=require&schema=b")
     assert "resume 'postgresql://me@127.0.0.1/a?sslmode=require&schema=b'" in str(taken(place))
 
 
 def test_half_a_page_is_not_saved(postgres):
-    with closing(Database.create(place_of(postgres.new_save()), lambda _: None)) as database:
+    with closing(create_save(parse_location(postgres.new_save()), lambda _: None)) as database:
         database.set("whole", 1)
         with pytest.raises(KeyboardInterrupt), database.whole_or_nothing():
             database.set("half", 1)

@@ -9,8 +9,8 @@ from typing import Any
 
 from longinus.model import LonginusError
 from longinus.store.database import FORMAT, Database, Rows, check_format
+from longinus.store.location import PostgresUrl, taken
 from longinus.store.migrations import migrate
-from longinus.store.place import Server, taken
 from longinus.store.postgres import dialect
 from longinus.store.postgres.connect import Connection, NoDatabase, connect, failure, psycopg
 from longinus.store.postgres.session import Session
@@ -18,7 +18,7 @@ from longinus.store.postgres.session import Session
 _NAMES = "SELECT relname FROM pg_class WHERE relnamespace = to_regnamespace(quote_ident(current_schema()))"
 
 
-def holds_a_hunt(server: Server) -> bool:
+def holds_a_hunt(server: PostgresUrl) -> bool:
     try:
         with closing(connect(server)) as connection, _explained(server):
             return "longinus" in _names(connection)
@@ -26,7 +26,7 @@ def holds_a_hunt(server: Server) -> bool:
         return False
 
 
-def create(server: Server, fill: Callable[[Database], None]) -> Database:
+def create(server: PostgresUrl, fill: Callable[[Database], None]) -> Database:
     with _opening(server, create=True) as connection:
         database = _Writer(server, connection)
         _check_room(server, connection)
@@ -39,7 +39,7 @@ def create(server: Server, fill: Callable[[Database], None]) -> Database:
         return database
 
 
-def resume(server: Server) -> Database:
+def resume(server: PostgresUrl) -> Database:
     with _opening(server) as connection:
         _check_hunt(server, connection)
         database = _Writer(server, connection)
@@ -50,14 +50,14 @@ def resume(server: Server) -> Database:
         return database
 
 
-def read(server: Server) -> Database:
+def read(server: PostgresUrl) -> Database:
     with _opening(server) as connection:
         _check_hunt(server, connection)
         return _Reader(server, connection)
 
 
 @contextmanager
-def _explained(server: Server) -> Iterator[None]:
+def _explained(server: PostgresUrl) -> Iterator[None]:
     try:
         yield
     except psycopg.Error as error:
@@ -65,7 +65,7 @@ def _explained(server: Server) -> Iterator[None]:
 
 
 @contextmanager
-def _opening(server: Server, create: bool = False) -> Iterator[Connection]:
+def _opening(server: PostgresUrl, create: bool = False) -> Iterator[Connection]:
     connection = connect(server, create)
     try:
         with _explained(server):
@@ -79,7 +79,7 @@ def _names(connection: Connection) -> set[str]:
     return {name for (name,) in connection.execute(_NAMES)}
 
 
-def _check_room(server: Server, connection: Connection) -> None:
+def _check_room(server: PostgresUrl, connection: Connection) -> None:
     names = _names(connection)
     if "longinus" in names:
         raise taken(server)
@@ -89,7 +89,7 @@ def _check_room(server: Server, connection: Connection) -> None:
         raise LonginusError(f"{server} is in {encoding}, which cannot hold every page. Name a database in UTF8.")
 
 
-def _check_hunt(server: Server, connection: Connection) -> None:
+def _check_hunt(server: PostgresUrl, connection: Connection) -> None:
     if "longinus" not in _names(connection):
         raise LonginusError(f"There is no saved hunt at {server}. Check the database and the schema.")
     check_format(server, connection.execute("SELECT format FROM longinus").fetchall()[0][0])
@@ -114,7 +114,7 @@ class _Rows:
 
 
 class _Postgres(Database):
-    def __init__(self, server: Server, connection: Connection) -> None:
+    def __init__(self, server: PostgresUrl, connection: Connection) -> None:
         super().__init__(server)
         self._server = server
         self._schema: str = connection.execute("SELECT quote_ident(current_schema())").fetchall()[0][0]
@@ -135,7 +135,7 @@ class _Postgres(Database):
 
 
 class _Writer(_Postgres):
-    def __init__(self, server: Server, connection: Connection) -> None:
+    def __init__(self, server: PostgresUrl, connection: Connection) -> None:
         super().__init__(server, connection)
         self._session = Session(server, connection)
 
@@ -162,7 +162,7 @@ class _Writer(_Postgres):
 class _Reader(_Postgres):
     """It writes only temporary tables."""
 
-    def __init__(self, server: Server, connection: Connection) -> None:
+    def __init__(self, server: PostgresUrl, connection: Connection) -> None:
         super().__init__(server, connection)
         self._connection, self._cursors = connection, itertools.count()
         connection.prepare_threshold = None  # a prepared statement would not see the table that shadows its own

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from longinus.model import LonginusError, UsageError, how_to_install
-from longinus.store.place import Server
+from longinus.store.location import PostgresUrl
 
 try:
     import psycopg as psycopg
@@ -32,7 +32,7 @@ class NoDatabase(LonginusError):
     pass
 
 
-def connect(server: Server, create: bool = False) -> Connection:
+def connect(server: PostgresUrl, create: bool = False) -> Connection:
     """In autocommit, with the hunt's schema as the current one. With `create`, what is missing is made."""
     options, schema = _options(server)
     try:
@@ -61,7 +61,7 @@ def connect(server: Server, create: bool = False) -> Connection:
     return connection
 
 
-def _options(server: Server) -> tuple[dict[str, Any], str | None]:
+def _options(server: PostgresUrl) -> tuple[dict[str, Any], str | None]:
     head, _, query = server.url.partition("?")
     pairs = [pair for pair in query.split("&") if pair]
     schema = next((unquote(pair[7:]) for pair in pairs if pair.startswith("schema=")), None)
@@ -78,7 +78,7 @@ def _open(options: dict[str, Any]) -> Connection:
     return psycopg.connect(autocommit=True, cursor_factory=psycopg.RawCursor, **options)
 
 
-def _lacks_database(server: Server, options: dict[str, Any], create: bool) -> bool:
+def _lacks_database(server: PostgresUrl, options: dict[str, Any], create: bool) -> bool:
     """Whether that is why a connection failed. The error itself has no code, and may be in any language."""
     if not (name := options.get("dbname")):
         return False
@@ -102,7 +102,7 @@ def said(error: psycopg.Error) -> str:
     return (error.diag.message_primary or " ".join(str(error).split("\n")[0].split())).rstrip(".")
 
 
-def failure(server: Server, error: psycopg.Error) -> LonginusError:
+def failure(server: PostgresUrl, error: psycopg.Error) -> LonginusError:
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
         advice = "Ask for that right, or name a database or ?schema=NAME of your own"
     else:

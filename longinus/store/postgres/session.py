@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from longinus.model import LonginusError
 from longinus.settings import seconds_from_environment
-from longinus.store.place import Server, in_use, resume_command
+from longinus.store.location import PostgresUrl, in_use, resume_command
 from longinus.store.postgres.connect import Connection, Unreachable, connect, failure, psycopg
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ log = logging.getLogger("longinus")
 class Session:
     """Each save leaves a new `stamp`. After a break it tells whether that save arrived, or another hunt wrote."""
 
-    def __init__(self, server: Server, connection: Connection) -> None:
+    def __init__(self, server: PostgresUrl, connection: Connection) -> None:
         self._server, self._connection = server, connection
         self._patience = seconds_from_environment(_PATIENCE, 60)
         self._writes: list[tuple[str, list[list[Any]]]] = []  # since the last save

@@ -16,7 +16,7 @@ log = logging.getLogger("longinus")
 
 
 @dataclass(frozen=True)
-class Kept:
+class Metadata:
     name: str
     settings: Settings
     keywords: tuple[Keyword, ...]
@@ -33,7 +33,7 @@ class Kept:
         database.set("recipe", self.recipe)
 
     @classmethod
-    def read(cls, database: Database) -> Kept:
+    def read(cls, database: Database) -> Metadata:
         try:
             saved = database.get("settings")
             allowed = Settings().saved()  # so that a save from somebody else names no program, and no file to write
@@ -42,7 +42,7 @@ class Kept:
             needs, folders = tuple(database.get("needs")), tuple(database.get("folders"))
             return cls(database.get("name"), settings, keywords, needs, folders, database.get("recipe"))
         except (TypeError, ValueError) as error:
-            raise damaged(database.path, f"its settings cannot be read ({error})") from None
+            raise damaged(database.location, f"its settings cannot be read ({error})") from None
 
 
 def write_code(database: Database, role: str, function: Callable[..., Any] | None) -> None:

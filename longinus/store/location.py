@@ -12,7 +12,7 @@ from longinus.model import LonginusError, UsageError
 
 
 @dataclass(frozen=True)
-class Server:
+class PostgresUrl:
     """It prints without its password."""
 
     url: str = field(repr=False)
@@ -23,19 +23,14 @@ class Server:
         kept = "&".join(pair for pair in query.split("&") if re.match(r"(?![^=]*password)\w+=", pair, re.I))
         return f"{head}?{kept}" if kept else head
 
-    def absolute(self) -> Server:
+    def absolute(self) -> PostgresUrl:
         return self
 
-    def exists(self) -> bool:
-        from longinus.store.postgres import holds_a_hunt
 
-        return holds_a_hunt(self)
+Location = Path | PostgresUrl
 
 
-Place = Path | Server
-
-
-def place_of(given: str | os.PathLike[str]) -> Place:
+def parse_location(given: str | os.PathLike[str]) -> Location:
     """What a user named as a save. No error repeats it, since it may hold a password."""
     name = os.fspath(given)
     if not re.match(r"[a-z][a-z\d+]+://|postgres(ql)?:/", name, re.I):
@@ -47,27 +42,18 @@ def place_of(given: str | os.PathLike[str]) -> Place:
         raise UsageError(
             "The PostgreSQL URL has @, /, ? or # in a name or password. Write those as %40, %2F, %3F, %23."
         )
-    return Server(name)
+    return PostgresUrl(name)
 
 
-def is_taken(place: Place) -> bool:
-    return os.path.lexists(place) if isinstance(place, Path) else place.exists()
-
-
-def refuse_existing(place: Place) -> None:
-    if is_taken(place):
-        raise taken(place)
-
-
-def resume_command(place: Place | str) -> str:
+def resume_command(location: Location | str) -> str:
     """To be pasted into a shell."""
-    return f"longinus resume {shlex.quote(str(place))}"
+    return f"longinus resume {shlex.quote(str(location))}"
 
 
-def taken(place: Place) -> LonginusError:
-    other = "pick another name" if isinstance(place, Path) else "name another database, or add ?schema=NAME"
-    return LonginusError(f"{place} exists already. Go on with it by `{resume_command(place)}`, or {other}.")
+def taken(location: Location) -> LonginusError:
+    other = "pick another name" if isinstance(location, Path) else "name another database, or add ?schema=NAME"
+    return LonginusError(f"{location} exists already. Go on with it by `{resume_command(location)}`, or {other}.")
 
 
-def in_use(place: Place | None) -> LonginusError:
-    return LonginusError(f"{place} is in use by another hunt. Wait for it to end, or stop it.")
+def in_use(location: Location | None) -> LonginusError:
+    return LonginusError(f"{location} is in use by another hunt. Wait for it to end, or stop it.")
