@@ -29,3 +29,18 @@ def test_no_modules_import_each_other_in_a_circle():
     """Imports inside functions and under `TYPE_CHECKING` count, and so do those of a package's `__init__`."""
     graph = grimp.build_graph("longinus", cache_dir=None)
     TopologicalSorter({name: graph.find_modules_directly_imported_by(name) for name in graph.modules}).prepare()
+
+
+def test_sql_is_only_in_the_store_and_the_frontier():
+    sql = re.compile(r"\b(SELECT|INSERT|UPDATE|DELETE FROM|(CREATE|DROP) TABLE|PRAGMA|WHERE|ORDER BY|JOIN)\s")
+    # The last two take a part of a statement.
+    raw = re.compile(
+        r"(.*database|existing)\.(execute|execute_many|stream|one|peek|put|add|next_id|define)"
+        r"|sqlite3\.connect|results\.(pages|hits)"
+    )
+    assert [
+        place
+        for place, node in nodes("store/", "frontier/")
+        if (isinstance(node, ast.Constant) and sql.search(str(node.value)))
+        or (isinstance(node, ast.Call) and raw.fullmatch(ast.unparse(node.func)))
+    ] == []

@@ -17,7 +17,7 @@ from longinus.run.answer import Answer
 from longinus.run.grep import regrep
 from longinus.run.plan import check_clashes, keywords_of
 from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
-from longinus.store import results
+from longinus.store import queries, results
 from longinus.store.database import Database
 from longinus.store.location import parse_location
 from longinus.store.metadata import Metadata
@@ -33,8 +33,7 @@ def report(arguments: Arguments) -> int:
     with read_save(path) as database:
         metadata = Metadata.read(database)
         settings = _settings(metadata, _NOT_INHERITED, arguments)
-        hits = (hit for _, hit in results.hits(database, metadata.keywords, "true", with_text=False))
-        status = _tell(database, settings, metadata.keywords, hits, asked_at=None)
+        status = _tell(database, settings, metadata.keywords, queries.hits(database, metadata.keywords), asked_at=None)
         if not settings.quiet:
             _print_depths(database)
         return status
@@ -68,7 +67,7 @@ def _tell(
         try:
             for hit in hits:
                 answer.add(hit)
-            for page in results.pages(database, "u.state NOT IN ('excluded', 'queued')") if answer.wants_pages else ():
+            for page in queries.visited_pages(database) if answer.wants_pages else ():
                 answer.add(page)
             seconds = time.monotonic() - asked_at if asked_at else database.get("seconds", 0)
             summary = results.summary(database, settings.strategy, seconds, all_hits=not asked_at)
@@ -79,6 +78,6 @@ def _tell(
 
 
 def _print_depths(database: Database) -> None:
-    rows = database.execute("SELECT hops, count(*) FROM urls WHERE state IN ('read', 'partial') GROUP BY 1 ORDER BY 1")
-    if depths := [f"{hops}: {pages:,}" for hops, pages in rows]:
+    read = {depth.hops: depth.with_hits + depth.without for depth in queries.depths(database)}
+    if depths := [f"{hops}: {pages:,}" for hops, pages in read.items() if pages]:
         print("Pages read, by depth:", ", ".join(depths[:20]) + ", …" * (len(depths) > 20), file=sys.stderr)

@@ -15,9 +15,9 @@ from longinus.model import LonginusError, Reason, Unreadable, UsageError
 from longinus.rules.extensions import STATIC_EXTENSIONS
 from longinus.rules.harm import Harm
 from longinus.settings import Settings, flag
+from longinus.store import queries
 from longinus.store.database import Database
 from longinus.store.metadata import Metadata, read_cookies
-from longinus.task import Origin
 from longinus.visit.commons import Commons
 from longinus.visit.fetch import Fetcher, check_status
 from longinus.visit.ledger import Ledger
@@ -47,7 +47,7 @@ def open_downloader(
     signed_in = {"cookies" if name == "login" else name for name in metadata.needs} & {"auth", "header", "cookies"}
     if lacking := sorted(flag(name) for name in signed_in if not getattr(settings, name)):
         log.warning("The hunt was signed in. Without %s, some assets may be refused.", ", ".join(lacking))
-    typed = [url for (url,) in database.execute("SELECT given FROM seeds WHERE origin != ?", (Origin.SEARCH,))]
+    typed = queries.typed_seeds(database)
     with ExitStack() as stack:
         archive = None
         if settings.from_warc:

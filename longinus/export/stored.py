@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from longinus import urls
 from longinus.export.names import file_names
 from longinus.model import Piece
+from longinus.store import queries
 from longinus.store.database import Database
 from longinus.store.metadata import Metadata
 from longinus.visit.names import Names
 from longinus.web.folder import Folders
 
-_STORED = "FROM urls u JOIN texts t ON t.url_id = u.id WHERE u.state IN ('read', 'partial')"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # with them `PASSING`
 _MOST_REDIRECTS = 20
 
@@ -37,19 +37,18 @@ class Stored:
         self.names = Names(metadata.settings, self.folders)
 
     def count(self) -> int:
-        return int(self._database.one(f"SELECT count(*) {_STORED}"))
+        return queries.count_stored(self._database)
 
     def titles(self) -> Iterator[tuple[str, str]]:
-        """By URL, so that the order does not depend on the timing of the hunt."""
-        for url, title in self._database.stream(f"SELECT u.url, u.title {_STORED} ORDER BY u.url"):
+        for url, title in queries.stored_titles(self._database):
             yield url, _CONTROL.sub("", title or "")
 
     def pages(self) -> Iterator[StoredPage]:
         for url, title in self.titles():
-            row = self._database.execute(f"SELECT text, html, pieces {_STORED} AND u.url = ?", (url,)).fetchone()
-            pieces = (Piece(*each) for each in json.loads(row[2])["pieces"]) if row[2] else ()
+            text, html, more = queries.stored_text(self._database, url)
+            pieces = (Piece(*each) for each in json.loads(more)["pieces"]) if more else ()
             frames = {piece.url: piece.html for piece in pieces if piece.role == "shown"}
-            yield StoredPage(url, title, _CONTROL.sub("", row[0]), row[1], frames)
+            yield StoredPage(url, title, _CONTROL.sub("", text), html, frames)
 
     def find(self, address: str) -> str | None:
         """The stored page at which a browser that follows a link would end."""
@@ -59,16 +58,14 @@ class Stored:
     def _end(self, url: str) -> str | None:
         found = None
         for _ in range(_MOST_REDIRECTS + 1):
-            if self._database.one(f"SELECT 1 {_STORED} AND u.url = ?", url):
+            if queries.is_stored(self._database, url):
                 found = url  # a page whose script moves on is stored too
-            if not (url := self._database.one("SELECT redirect_to FROM urls WHERE url = ?", url)):
+            if not (url := queries.redirect_of(self._database, url)):
                 break
         return found
 
     def is_guarded(self, url: str) -> bool:
-        """Whether the hunt kept this page from private addresses."""
-        sql = "SELECT min(guarded) FROM arrivals a JOIN scopes s ON s.id = scope_id JOIN urls u ON u.id = url_id"
-        return bool(self._database.one(f"{sql} WHERE u.url = ?", url) != 0)
+        return queries.is_guarded(self._database, url)
 
     def file_names(self, url: str, extension: str) -> tuple[str, ...]:
         """The pages of a local folder go under its name, not under its whole path."""

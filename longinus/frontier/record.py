@@ -21,7 +21,7 @@ from longinus.query.keywords import Keyword
 from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.database import Database
-from longinus.store.delivery import Result, Results
+from longinus.store.results import Result, Results
 from longinus.store.watch import Watch
 from longinus.task import Role, Step, Task, Visit
 

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from longinus.model import Page, Reason, State
-from longinus.report.findings import Depth, Findings
+from longinus.report.findings import Findings
 from longinus.report.markup import address, listing, text
 from longinus.report.verdict import counted, left_out_kinds
+from longinus.store.queries import Depth
 
 WHY = {
     Reason.TIMEOUT: "time ran out",

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from longinus.query.keywords import Keyword
 from longinus.query.snippets import SNIPPETS
 from longinus.report.lines import passages
 from longinus.settings import Settings
-from longinus.store import results
+from longinus.store import queries, results
 from longinus.store.database import Database
 
 _LONGEST_ROUTE = 6
@@ -21,18 +20,11 @@ _LONGEST_ROUTE = 6
 Passage = tuple[str, str, str]  # before the match, the match, after it
 
 
-class Stop(NamedTuple):
+class Breadcrumb(NamedTuple):
     """A page on the way from a seed."""
 
     url: str
     title: str | None
-
-
-class Depth(NamedTuple):
-    hops: int
-    with_hits: int
-    without: int
-    not_read: int
 
 
 @dataclass(frozen=True)
@@ -44,9 +36,9 @@ class Findings:
     ended_at: float | None
     lost_seeds: list[Page]
     missing: list[Page]
-    depths: list[Depth]
+    depths: list[queries.Depth]
     hits: dict[str, list[Hit]]  # for every keyword
-    routes: dict[str, list[Stop | None]]  # from the seed to each hit's parent. None stands for pages left out.
+    routes: dict[str, list[Breadcrumb | None]]  # from the seed to each hit's parent. None stands for pages left out.
     columns: Sequence[str] | None
     rows: list[Row]
 
@@ -62,7 +54,8 @@ def gather(
     hits: dict[str, list[Hit]] = {}
     if columns is None:
         hits = {keyword.text: [] for keyword in keywords}
-        for hit in written if settings.watch else _hits(database, keywords, summary.hits):
+        # As many as the summary counts: those past --max-hits are in the table too.
+        for hit in written if settings.watch else queries.hits(database, keywords, summary.hits):
             if isinstance(hit, Hit):
                 hits.setdefault(hit.keyword, []).append(hit)
     lost_seeds = results.lost_seeds(database)
@@ -71,11 +64,11 @@ def gather(
         settings=settings,
         summary=summary,
         keywords=[keyword.text for keyword in keywords],
-        seeds=list(dict.fromkeys(url for (url,) in database.execute("SELECT url FROM seeds ORDER BY id"))),
-        ended_at=database.one("SELECT max(ended_at) FROM urls"),
+        seeds=queries.seed_urls(database),
+        ended_at=queries.last_visit_time(database),
         lost_seeds=lost_seeds,
-        missing=[page for page in results.pages(database, "u.state = 'missing'") if page.url not in lost],
-        depths=_depths(database),
+        missing=[page for page in queries.missing_pages(database) if page.url not in lost],
+        depths=queries.depths(database),
         hits=hits,
         routes=_routes(database, [hit for each in hits.values() for hit in each]),
         columns=columns,
@@ -83,38 +76,14 @@ def gather(
     )
 
 
-def _hits(database: Database, keywords: Sequence[Keyword], most: int) -> Iterator[Hit]:
-    """As many as the summary counts: those past --max-hits are in the table too."""
-    rows = database.execute(
-        "SELECT u.url, h.keyword, u.title, h.count, h.snippets, h.marks, u.hops, parent.url, seeds.url, seeds.tag "
-        "FROM hits h JOIN urls u ON u.id = h.url_id LEFT JOIN urls parent ON parent.id = u.parent_id "
-        "JOIN seeds ON seeds.id = u.seed_id ORDER BY h.delivered DESC, h.url_id LIMIT ?",
-        (most,),
-    )
-    for url, keyword, title, count, snippets, marks, hops, parent, seed, tag in rows:
-        found = (url, keywords[keyword].text, title or "", count, json.loads(snippets))
-        yield Hit(*found, hops, parent, seed, tag, _marks=tuple(map(tuple, json.loads(marks))))
-
-
-def _depths(database: Database) -> list[Depth]:
-    rows = database.execute(
-        "SELECT hops, count(*) FILTER (WHERE seen AND hit), count(*) FILTER (WHERE seen AND NOT hit), "
-        "count(*) FILTER (WHERE NOT seen) FROM (SELECT hops, state IN ('read', 'partial') AS seen, "
-        "EXISTS (SELECT 1 FROM hits WHERE url_id = id) AS hit "
-        "FROM urls WHERE state IN ('read', 'partial', 'unread', 'queued')) AS counted GROUP BY hops ORDER BY hops"
-    )
-    return [Depth(*row) for row in rows]
-
-
-def _routes(database: Database, hits: Sequence[Hit]) -> dict[str, list[Stop | None]]:
-    sql = "SELECT u.title, parent.url FROM urls u LEFT JOIN urls parent ON parent.id = u.parent_id WHERE u.url = ?"
-    ways: dict[str | None, list[Stop | None]] = {None: []}  # to each page, with itself as the last stop
+def _routes(database: Database, hits: Sequence[Hit]) -> dict[str, list[Breadcrumb | None]]:
+    ways: dict[str | None, list[Breadcrumb | None]] = {None: []}  # to each page, with itself as the last stop
     for hit in hits:
-        climbed: dict[str, Stop] = {}
+        climbed: dict[str, Breadcrumb] = {}
         url = hit.parent
         while url is not None and url not in ways and url not in climbed:
-            title, parent = database.execute(sql, (url,)).fetchone() or (None, None)
-            climbed[url], url = Stop(url, title), parent
+            title, parent = queries.title_and_parent(database, url)
+            climbed[url], url = Breadcrumb(url, title), parent
         way = ways.get(url, [])
         for stop in reversed(climbed.values()):
             way = [*way, stop] if len(way) < _LONGEST_ROUTE else [way[0], None, *way[3:], stop]

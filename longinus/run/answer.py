@@ -12,13 +12,12 @@ from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
 from longinus.report.output import Output, format_of
 from longinus.settings import Settings
+from longinus.store import queries
 from longinus.store.by_seed import seed_columns, seed_rows
 from longinus.store.database import Database
 
 if TYPE_CHECKING:
     from longinus.sinks.outbox import Outbox
-
-_HAS_HIT = "SELECT 1 FROM hits WHERE url_id = (SELECT id FROM urls WHERE url = ?)"
 
 
 class Answer:
@@ -80,7 +79,7 @@ class Answer:
         if self._is_map and page.state in (State.READ, State.PARTIAL):
             return Row("map", {"Title": page.title or "", "URL": page.url})
         # A page that was read only in part is not known to be without.
-        if self._settings.pages_without and page.state == State.READ and not self._database.one(_HAS_HIT, page.url):
+        if self._settings.pages_without and page.state == State.READ and not queries.has_hit(self._database, page.url):
             return Row("without", {"url": page.url})
         return None
 

@@ -188,7 +188,7 @@ class Hunt:
             log.warning("No page has an element %s, so nothing was searched in them. Check --within.", settings.within)
         for warning in parts.frontier.items.warnings() if parts.frontier.items else ():
             log.warning("%s", warning)
-        found = {keyword for (keyword,) in database.execute("SELECT DISTINCT keyword FROM hits")}
+        found = results.found_keywords(database)
         missed = [each for index, each in enumerate(self._plan.keywords) if index not in found]
         if suspects := [each.text for each in missed if looks_like_regex(each, settings)][:3]:
             how = "-E" if self._command else "regex=True"

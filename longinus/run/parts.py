@@ -18,10 +18,9 @@ from longinus.rules.harm import Harm
 from longinus.run.plan import Plan
 from longinus.run.sources import Sources, open_sources
 from longinus.settings import OPTIONS
-from longinus.store import metadata, sqlite, watch
+from longinus.store import metadata, queries, results, sqlite, watch
 from longinus.store.database import Database
 from longinus.store.open import create_save, resume_save, save_exists
-from longinus.task import Origin
 from longinus.visit.brief import Brief
 from longinus.visit.commons import Commons
 from longinus.visit.ledger import Ledger
@@ -30,8 +29,6 @@ from longinus.web.client import Client
 from longinus.web.cookie_files import SignIn
 from longinus.web.cookies import Cookie, Jar
 from longinus.web.pace import Pace
-
-_WAS_READ = "SELECT 1 FROM urls WHERE url = ? AND state IN ('read', 'partial') AND redirect_to IS NULL"
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ def assemble(
     existing = stack.enter_context(closing(resume_save(plan.save))) if plan.save and _reopens(plan) else None
     typed = [seed.url for seed in plan.start.seeds]
     if existing and plan.resuming:
-        typed += [url for (url,) in existing.execute("SELECT given FROM seeds WHERE origin != ?", (Origin.SEARCH,))]
+        typed += queries.typed_seeds(existing)
     elif existing:
         _next_round(plan, existing)
     client = stack.enter_context(closing(Client(settings, Jar(), credentials(settings, typed))))
@@ -147,5 +144,5 @@ def _commons(plan: Plan, client: Client, database: Database, inbox: Inbox, stack
 
         write_record = stack.enter_context(closing(WarcWriter(settings.warc, append=plan.resuming))).write
     pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
-    ledger = Ledger(lambda url: bool(database.peek(_WAS_READ, url)))
+    ledger = Ledger(partial(results.was_read, database))
     return Commons(settings, client, pace, ledger, partial(watch.validators, database), write_record)

@@ -13,10 +13,10 @@ import uvicorn
 
 from longinus.model import LonginusError, UsageError
 from longinus.server.guard import Access
-from longinus.server.jobs import Jobs
 from longinus.server.rest import make_app
 from longinus.server.runner import Limits, Runner
 from longinus.settings import Settings
+from longinus.store.jobs import Jobs
 
 
 def access_for(host: str, token: str | None, names: list[str]) -> Access:

@@ -18,9 +18,9 @@ from longinus.model import VERSION, LonginusError, UsageError
 from longinus.report.lines import printable
 from longinus.server import saves
 from longinus.server.guard import Access, Guard
-from longinus.server.jobs import Job
 from longinus.server.orders import HuntOrder, ScrapeOrder
 from longinus.server.runner import Busy, Runner
+from longinus.store.jobs import Job
 
 MOST_JOBS, MOST_LINES, MOST_BYTES = 100, 10_000, 4 * 2**20  # in one reply
 _CANCEL_SECONDS = 5

@@ -17,9 +17,9 @@ from longinus.run.hunt import Hunt
 from longinus.run.plan import Plan, saved_plan
 from longinus.server import saves
 from longinus.server.capped import clipped
-from longinus.server.jobs import Job, Jobs, JobState
 from longinus.server.orders import ORDERS, Order, plan_of, title_of
 from longinus.settings import Settings
+from longinus.store.jobs import Job, Jobs, JobState
 
 _LONGEST_LINE = 1_000_000  # characters
 _MOST_WARNINGS = 10

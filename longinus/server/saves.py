@@ -16,10 +16,10 @@ from longinus.report.lines import printable
 from longinus.report.verdict import counted, what_was_left_out, why_incomplete
 from longinus.run.grep import regrep
 from longinus.run.plan import keywords_of
-from longinus.server.jobs import Job, Jobs, Problem, Standing
 from longinus.settings import Settings
-from longinus.store import results
+from longinus.store import queries, results
 from longinus.store.database import Database
+from longinus.store.jobs import Job, Jobs, Problem, Standing
 from longinus.store.metadata import Metadata
 from longinus.store.open import read_save
 
@@ -125,9 +125,5 @@ def grep(
 def page_text(save: Path) -> tuple[Page, str] | None:
     """The page at which the one seed ended, and its text if it was read."""
     with _reading(save) as (database, _):
-        ends = ("u.state IN ('read', 'partial')", "u.id IN (SELECT final_id FROM seeds)", "u.state != 'redirect'")
-        page = next((page for where in ends for page in results.pages(database, where)), None)
-        if not page:
-            return None
-        sql = "SELECT text FROM texts WHERE url_id = (SELECT id FROM urls WHERE url = ?)"
-        return page, (database.one(sql, page.url) or "").replace(PASSING, "\n")
+        page = queries.seed_page(database)
+        return (page, queries.stored_text(database, page.url)[0].replace(PASSING, "\n")) if page else None

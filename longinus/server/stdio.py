@@ -12,10 +12,10 @@ from importlib.resources import files
 from pathlib import Path
 
 from longinus.model import LonginusError
-from longinus.server.jobs import Jobs
 from longinus.server.runner import Limits, Runner
 from longinus.server.tools import make_server
 from longinus.settings import Settings
+from longinus.store.jobs import Jobs
 
 _LIMITS = {"hunts": Limits(running=4, queued=10, kept=100), "pages": Limits(running=4, queued=20, kept=100)}
 

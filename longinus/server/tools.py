@@ -18,11 +18,11 @@ from longinus.model import VERSION, LonginusError, State, UsageError
 from longinus.report.lines import printable
 from longinus.server import saves
 from longinus.server.capped import first
-from longinus.server.jobs import Job, JobState, Standing
 from longinus.server.options import GrepOptions, HuntOptions, Options, ScrapeOptions
 from longinus.server.orders import HuntOrder, Keywords, Order, PageOrder, Recipe, ScrapeOrder, Url, Urls, settings_with
 from longinus.server.runner import Runner
 from longinus.settings import Settings
+from longinus.store.jobs import Job, JobState, Standing
 
 MOST_RESULTS, MOST_CHARACTERS = 50, 20_000  # in one reply
 PATIENCE = 40.0  # seconds, which leaves 5 to make the answer

@@ -18,6 +18,7 @@ from longinus.sinks.redis_stream import RedisStream
 from longinus.sinks.search_index import SearchIndex
 from longinus.sinks.sink import Message, Outage, Refusal, Sink
 from longinus.sinks.webhook import Webhook
+from longinus.store import outbox
 from longinus.store.database import Database
 from longinus.store.location import resume_command
 
@@ -59,7 +60,7 @@ class _Lane:
 
     sink: Sink
     digest: str
-    waiting: int = 0
+    waiting: int
     due: float = 0  # when to send what is waiting
     down_since: float | None = None
 
@@ -70,32 +71,14 @@ class Outbox:
         self._leave_at = math.inf
         # Without the password: a digest would give a weak one away, and a new one does not make a new sink.
         by_digest = {_digest(re.sub(r"://[^/?#]*@", "://", url, count=1)): url for url in urls}
-        self._lanes = [_Lane(_open(url), digest) for digest, url in by_digest.items()]
-        self._take_over(list(by_digest))
-        for lane in self._lanes:
-            lane.waiting = database.one("SELECT count(*) FROM outbox WHERE sink = ?", lane.digest)
-
-    def _take_over(self, digests: list[str]) -> None:
-        """A sink that is new in this run gets what waited for one that is gone, as when an address is mended."""
-        execute, earlier = self._database.execute, self._database.get("sinks", [])
-        new = [digest for digest in digests if digest not in earlier]
-        gone = f"FROM outbox WHERE sink NOT IN ({','.join('?' * len(digests))})"
-        if new:
-            for (line,) in execute(f"SELECT line {gone} ORDER BY id", digests).fetchall():
-                for digest in new:
-                    self._keep(digest, line)
-            execute(f"DELETE {gone}", digests)
-        elif left := self._database.one(f"SELECT count(*) {gone}", *digests):
+        if left := outbox.take_over(database, list(by_digest)):
             log.warning("%s for a sink that this run was not given. Name it with --to.", _count(left, "kept"))
-        self._database.set("sinks", digests)
-
-    def _keep(self, digest: str, line: str) -> None:
-        self._database.put("outbox", self._database.next_id("outbox"), digest, line)
+        self._lanes = [_Lane(_open(url), digest, outbox.count(database, digest)) for digest, url in by_digest.items()]
 
     def add(self, event: Hit | Row) -> None:
         line = _line(event)
         for lane in self._lanes:
-            self._keep(lane.digest, line)
+            outbox.add(self._database, lane.digest, line)
             if not lane.waiting:
                 lane.due = time.monotonic() + _GATHER_SECONDS
             lane.waiting += 1
@@ -152,8 +135,7 @@ class Outbox:
 
     def _send_batch(self, lane: _Lane) -> None:
         batch, size = [], 0
-        sql = "SELECT id, line FROM outbox WHERE sink = ? ORDER BY id LIMIT ?"
-        with closing(self._database.execute(sql, (lane.digest, _BATCH))) as rows:
+        with closing(outbox.oldest(self._database, lane.digest, _BATCH)) as rows:
             for number, line in rows:
                 batch.append(Message(number, _key(line), line))
                 if (size := size + len(line)) > _BATCH_BYTES:
@@ -162,7 +144,7 @@ class Outbox:
             lane.waiting = 0
             return
         for message in lane.sink.send(batch):
-            self._database.execute("DELETE FROM outbox WHERE id = ?", (message.number,))
+            outbox.remove(self._database, message.number)
             lane.waiting, lane.down_since = lane.waiting - 1, None
             if self._must_leave():
                 return

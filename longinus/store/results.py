@@ -1,20 +1,99 @@
-"""Reads a hunt's pages, hits and summary from its database."""
+"""A hunt's results in its database: written as pages are read, marked once delivered, and read back for a summary."""
 
 from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from longinus.model import Hit, Page, Reason, State, Strategy, Summary
+from longinus.model import Hit, Page, Reason, Row, State, Strategy, Summary
 from longinus.query.keywords import Keyword
+from longinus.query.snippets import SNIPPETS
 from longinus.store.database import Database
-from longinus.store.left_out import left_out
-from longinus.task import Origin
+from longinus.store.watch import Watch
+from longinus.task import Origin, Step
 
+# For each reason to leave a URL out on purpose, the flag that reads it.
+FLAGS = {
+    Reason.VIEW: "--views",
+    Reason.REPEAT: "--repeats",
+    Reason.ACTION: "--follow",
+    Reason.LOGOUT: "--follow",
+    Reason.DEPTH: "--depth",
+    Reason.SCOPE: "--strategy",
+    Reason.NOFOLLOW: None,
+    Reason.FILTER: None,
+    Reason.MEDIA: None,
+}
+_MOST_PATTERNS = 20  # of one reason. The rarer ones are counted together.
+_ANY = ".*"
+# Links to other people's sites are not part of the question. Those to other parts of a seed's site are.
+_NEAR_A_SEED = "EXISTS (SELECT 1 FROM scopes WHERE '.' || host LIKE '%.' || site)"
+_WAITING, _DELIVERED, _TOLD_BEFORE = range(3)
 _ROUTE = "u.hops, parent.url, seeds.url, seeds.tag"
 _WITH_ROUTE = "LEFT JOIN urls parent ON parent.id = u.parent_id JOIN seeds ON seeds.id = u.seed_id"
+
+
+class Result(NamedTuple):
+    key: tuple[int, ...]  # in the table `hits` or `untold`
+    value: Hit | Row
+
+
+class Results:
+    def __init__(self, database: Database, keywords: tuple[Keyword, ...], watch: Watch | None) -> None:
+        self._database, self._keywords, self._watch = database, keywords, watch
+
+    def write(self, url_id: int, step: Step, page: Page) -> list[Result]:
+        """The hits that are to be delivered."""
+        if not (step.content and step.was_read):
+            return []
+        text, fresh = step.content.text, []
+        if self._database.location:
+            self._database.put("texts", url_id, text, step.html if step.pieces else None, step.pieces)
+        for match in step.matches:
+            news = self._watch.news(step.url, match) if self._watch else match
+            keyword, times, snippets, marks = news or match
+            snippets, marks = snippets[:SNIPPETS], marks[:SNIPPETS]
+            row = (url_id, keyword, times, json.dumps(snippets), json.dumps(marks), _WAITING if news else _TOLD_BEFORE)
+            # A page that is read again after a resume has had its old hits, but a watch may find news in one.
+            if self._watch and news:
+                self._database.execute("DELETE FROM hits WHERE url_id = ? AND keyword = ?", (url_id, keyword))
+            if self._database.add("hits", *row) and news:
+                found = (step.url, self._keywords[keyword].text, step.title or "", times, list(snippets))
+                hit = Hit(*found, page.hops, page.parent, page.seed or "", page.tag, text, step.html, marks)
+                fresh.append(Result((url_id, keyword), hit))
+        return fresh
+
+    def write_rows(self, rows: Iterable[Row]) -> list[Result]:
+        written = [(self._database.next_id("untold"), row) for row in rows]
+        for key, row in written:
+            self._database.put("untold", key, row.kind, json.dumps(row.values))
+        return [Result((key,), row) for key, row in written]
+
+    def undelivered(self) -> list[Result]:
+        rows = self._database.execute("SELECT id, kind, line FROM untold ORDER BY id").fetchall()
+        waiting = hits(self._database, self._keywords, f"delivered = {_WAITING}")
+        return [*(Result((key,), Row(kind, json.loads(line))) for key, kind, line in rows), *map(Result._make, waiting)]
+
+    def delivered(self, result: Result) -> None:
+        mark = f"UPDATE hits SET delivered = {_DELIVERED} WHERE url_id = ? AND keyword = ?"
+        self._database.execute(mark if isinstance(result.value, Hit) else "DELETE FROM untold WHERE id = ?", result.key)
+
+    def hold_over(self, result: Result) -> None:
+        """Keeps what a hit needs to be whole when a later run delivers it."""
+        if isinstance(result.value, Hit) and result.value._html:
+            self._database.execute("UPDATE texts SET html = ? WHERE url_id = ?", (result.value._html, result.key[0]))
+
+
+def was_read(database: Database, url: str) -> bool:
+    """From any thread."""
+    sql = "SELECT 1 FROM urls WHERE url = ? AND state IN ('read', 'partial') AND redirect_to IS NULL"
+    return bool(database.peek(sql, url))
+
+
+def found_keywords(database: Database) -> set[int]:
+    return {keyword for (keyword,) in database.execute("SELECT DISTINCT keyword FROM hits")}
 
 
 def pages(database: Database, where: str, *parameters: object) -> Iterator[Page]:
@@ -26,14 +105,14 @@ def pages(database: Database, where: str, *parameters: object) -> Iterator[Page]
 
 
 def hits(
-    database: Database, keywords: Sequence[Keyword], where: str, with_text: bool = True
+    database: Database, keywords: Sequence[Keyword], where: str, with_text: bool = True, order: str = "1, 2"
 ) -> Iterator[tuple[tuple[int, int], Hit]]:
-    """Each with its key in the table `hits`."""
+    """Each with its key in the table `hits`, which is also their usual order."""
     kept = "text, html" if with_text else "NULL, NULL"
     rows = database.stream(
         f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, {kept}, {_ROUTE} FROM hits "
         f"JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} LEFT JOIN texts ON texts.url_id = u.id WHERE {where} "
-        "ORDER BY hits.url_id, hits.keyword"
+        f"ORDER BY {order}"
     )
     for url_id, keyword, url, title, count, snippets, marks, text, html, hops, parent, seed, tag in rows:
         spans: Any = tuple(map(tuple, json.loads(marks)))
@@ -62,7 +141,7 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
         complete=states["read"] > 0 and not spoiled and (all_hits or not hits[0]) and not lost_seeds(database),
         seconds=round(seconds, 2),
         problems=list(pages(database, "u.state IN ('partial', 'unread')")),
-        left_out=left_out(database),
+        left_out=_left_out(database),
     )
 
 
@@ -70,3 +149,22 @@ def lost_seeds(database: Database) -> list[Page]:
     """Where typed seeds ended, if there was nothing to read there."""
     ends = "SELECT final_id FROM seeds WHERE origin != ?"
     return list(pages(database, f"u.id IN ({ends}) AND u.state IN ('missing', 'excluded')", Origin.SEARCH))
+
+
+def _left_out(database: Database) -> list[dict[str, Any]]:
+    """By kind. For an excluded URL, `detail` holds a regular expression for the addresses of its kind."""
+    excluded = "FROM urls WHERE state = 'excluded' AND reason != 'scope'"
+    kinds = f"SELECT reason, detail, count(*), min(url) {excluded} GROUP BY 1, 2"
+    hosts = "SELECT host, count(*) AS links, min(url) AS url FROM urls WHERE reason = 'scope' GROUP BY host"
+    rows = database.execute(kinds).fetchall()
+    rows += database.execute(
+        f"SELECT 'scope', host, links, url FROM ({hosts}) AS hosts WHERE {_NEAR_A_SEED}"
+    ).fetchall()
+    order, patterns = list(FLAGS), Counter[str]()
+    found: dict[tuple[str, str], dict[str, Any]] = {}
+    for reason, pattern, count, example in sorted(rows, key=lambda row: (order.index(row[0]), -row[2], row[3])):
+        patterns[reason] += 1
+        pattern = pattern if pattern and patterns[reason] < _MOST_PATTERNS else _ANY
+        entry = {"reason": reason, "pattern": pattern, "count": 0, "example": example, "flag": FLAGS[reason]}
+        found.setdefault((reason, pattern), entry)["count"] += count
+    return list(found.values())

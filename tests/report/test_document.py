@@ -9,7 +9,7 @@ from longinus.model import Reason, Row
 from longinus.report.coverage import WHY
 from longinus.report.markup import jump
 from longinus.report.verdict import LEFT_OUT
-from longinus.store.left_out import FLAGS
+from longinus.store.results import FLAGS
 from tests.report.hunts import SITE, MadeUp, hit
 
 FOOTER = "© «Zebra» Ltd"

@@ -12,10 +12,10 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
-from longinus.server.jobs import Jobs
 from longinus.server.runner import Limits, Runner
 from longinus.server.tools import make_server
 from longinus.settings import Settings
+from longinus.store.jobs import Jobs
 from tests.command import LONGINUS
 from tests.server.running import IN_ORDER, Held, gone
 from tests.servers import until

@@ -8,13 +8,13 @@ import pytest
 
 from longinus.server import orders
 from longinus.server.capped import clipped, first, size
-from longinus.server.jobs import Jobs
 from longinus.server.listen import access_for
 from longinus.server.options import RANGES, HuntOptions
 from longinus.server.orders import HuntOrder
 from longinus.server.rest import start_job
 from longinus.server.runner import Busy, Limits, Runner
 from longinus.settings import OPTIONS, Settings
+from longinus.store.jobs import Jobs
 from tests.server.running import IN_ORDER, Held
 from tests.servers import until
 

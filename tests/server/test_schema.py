@@ -9,11 +9,11 @@ from hypothesis import HealthCheck, settings
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 
 from longinus.server.guard import Access
-from longinus.server.jobs import Jobs
 from longinus.server.orders import HuntOrder
 from longinus.server.rest import make_app
 from longinus.server.runner import Limits, Runner
 from longinus.settings import Settings
+from longinus.store.jobs import Jobs
 
 app = make_app(None, Access(names=frozenset({"testserver"})))
 schema = schemathesis.openapi.from_asgi("/openapi.json", app)

@@ -1,0 +1,104 @@
+"""What a resumed hunt, a report, an export or a server asks about a hunt's seeds, pages and hits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from longinus.model import Hit, Page
+from longinus.query.keywords import Keyword
+from longinus.store import results
+from longinus.store.database import Database
+from longinus.task import Origin
+
+_STORED = "FROM urls u JOIN texts t ON t.url_id = u.id WHERE u.state IN ('read', 'partial')"
+
+
+class Depth(NamedTuple):
+    """How many pages there are at one distance from their seeds."""
+
+    hops: int
+    with_hits: int
+    without: int
+    not_read: int
+
+
+def typed_seeds(database: Database) -> list[str]:
+    return [url for (url,) in database.execute("SELECT given FROM seeds WHERE origin != ?", (Origin.SEARCH,))]
+
+
+def seed_urls(database: Database) -> list[str]:
+    return list(dict.fromkeys(url for (url,) in database.execute("SELECT url FROM seeds ORDER BY id")))
+
+
+def seed_page(database: Database) -> Page | None:
+    """The page at which a hunt of one page ended."""
+    ends = ("u.state IN ('read', 'partial')", "u.id IN (SELECT final_id FROM seeds)", "u.state != 'redirect'")
+    return next((page for where in ends for page in results.pages(database, where)), None)
+
+
+def visited_pages(database: Database) -> Iterator[Page]:
+    return results.pages(database, "u.state NOT IN ('excluded', 'queued')")
+
+
+def missing_pages(database: Database) -> Iterator[Page]:
+    return results.pages(database, "u.state = 'missing'")
+
+
+def last_visit_time(database: Database) -> Any:
+    return database.one("SELECT max(ended_at) FROM urls")
+
+
+def depths(database: Database) -> list[Depth]:
+    rows = database.execute(
+        "SELECT hops, count(*) FILTER (WHERE seen AND hit), count(*) FILTER (WHERE seen AND NOT hit), "
+        "count(*) FILTER (WHERE NOT seen) FROM (SELECT hops, state IN ('read', 'partial') AS seen, "
+        "EXISTS (SELECT 1 FROM hits WHERE url_id = id) AS hit "
+        "FROM urls WHERE state IN ('read', 'partial', 'unread', 'queued')) AS counted GROUP BY hops ORDER BY hops"
+    )
+    return [Depth(*row) for row in rows]
+
+
+def title_and_parent(database: Database, url: str) -> tuple[str | None, str | None]:
+    sql = "SELECT u.title, parent.url FROM urls u LEFT JOIN urls parent ON parent.id = u.parent_id WHERE u.url = ?"
+    return database.execute(sql, (url,)).fetchone() or (None, None)
+
+
+def redirect_of(database: Database, url: str) -> Any:
+    return database.one("SELECT redirect_to FROM urls WHERE url = ?", url)
+
+
+def is_guarded(database: Database, url: str) -> bool:
+    """Whether the hunt kept this page from private addresses."""
+    sql = "SELECT min(guarded) FROM arrivals a JOIN scopes s ON s.id = scope_id JOIN urls u ON u.id = url_id"
+    return bool(database.one(f"{sql} WHERE u.url = ?", url) != 0)
+
+
+def has_hit(database: Database, url: str) -> bool:
+    return bool(database.one("SELECT 1 FROM hits WHERE url_id = (SELECT id FROM urls WHERE url = ?)", url))
+
+
+def hits(database: Database, keywords: Sequence[Keyword], most: int | None = None) -> Iterator[Hit]:
+    """Without their pages' texts. With `most`, those that were not delivered are the first to be left out."""
+    order = "1, 2" if most is None else f"delivered DESC, 1, 2 LIMIT {most}"
+    return (hit for _, hit in results.hits(database, keywords, "true", with_text=False, order=order))
+
+
+def count_stored(database: Database) -> int:
+    """A page is stored if it was read, and the save has its text."""
+    return int(database.one(f"SELECT count(*) {_STORED}"))
+
+
+def is_stored(database: Database, url: str) -> bool:
+    return bool(database.one(f"SELECT 1 {_STORED} AND u.url = ?", url))
+
+
+def stored_titles(database: Database) -> Iterable[tuple[str, str | None]]:
+    """By URL, so that the order does not depend on the timing of the hunt."""
+    return database.stream(f"SELECT u.url, u.title {_STORED} ORDER BY u.url")
+
+
+def stored_text(database: Database, url: str) -> tuple[str, str | None, str | None]:
+    """A page's text, and under --keep-html its HTML and its other pieces as JSON."""
+    sql = "SELECT text, html, pieces FROM texts WHERE url_id = (SELECT id FROM urls WHERE url = ?)"
+    return database.execute(sql, (url,)).fetchone() or ("", None, None)
