@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from longinus import urls
 from longinus.gate import default_filter as default_filter
 from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
-from longinus.run.hunt import Hunt
+from longinus.run.hunt import Hunt, Run
 from longinus.run.plan import Plan, Start, Urls, keywords_of, make_plan, new_plan, retuned, saved_plan, start_of
 from longinus.settings import Settings
 from longinus.store import legacy, metadata
@@ -87,7 +87,7 @@ class Longinus:
         self._saved: Plan | None = None  # the hunt that `start` goes on with
         self._loaded = False
         self._missing: dict[str, str] = {}  # the roles whose code a save could not give back, and why
-        self._hunt: Hunt | None = None
+        self._run: Run | None = None
         self.set_callback(when_find)
 
     def setup(
@@ -133,7 +133,7 @@ class Longinus:
             raise AssertionError("Call setup() before start().")
         if keywords is not None and search_for is not None:
             raise TypeError("search_for is another name for keywords. Give only one of them.")
-        if self._hunt:
+        if self._run:
             raise LonginusError("This bot is hunting already. Make another one to run two hunts at once.")
         if self._missing:
             asked = (
@@ -141,19 +141,19 @@ class Longinus:
             )
             raise LonginusError(" ".join(asked))
         plan = self._plan(search_for if keywords is None else keywords, self._settings)
-        self._hunt = Hunt(plan, lambda url: self._filter(url))
+        self._run = Run(plan, lambda url: self._filter(url))
         try:
-            return self._hunt._call_for_each(self._call)
+            return self._run.call_for_each_hit(self._call)
         finally:
-            self._hunt = None
+            self._run = None
             with suppress(LonginusError):  # a server that is gone has been reported already
                 if plan.save and save_exists(plan.save):
                     self._saved = replace(plan, start=Start(folders=plan.start.folders), seen=None, resuming=True)
 
     def stop(self) -> None:
         """Ends the hunt and saves it. Call it from a callback or from another thread."""
-        if hunt := self._hunt:
-            hunt.stop()
+        if run := self._run:
+            run.stop()
 
     def _call(self, hit: Hit) -> None:
         self._callback(

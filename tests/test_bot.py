@@ -1,6 +1,7 @@
 import asyncio
 import logging
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -165,3 +166,45 @@ def test_a_keyword_that_looks_like_a_regular_expression(site, caplog):
     assert "z.*a" in warning and "regex=True" in warning and "C++" not in warning
     assert len(list(hunt("z.*a", site.url, regex=True))) == 2
     assert {hit.keyword for hit in hunt(re.compile(r"gir\w+"), site.url)} == {r"gir\w+"}
+
+
+@pytest.fixture
+def default_sigterm():
+    before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGTERM, before)
+
+
+@pytest.mark.usefixtures("default_sigterm")
+@pytest.mark.parametrize("first_to_end", [0, 1])
+def test_sigterm_saves_until_the_last_of_two_hunts_has_ended(site, first_to_end):
+    hunts = [hunt("zebra", site.url), hunt("zebra", site.url)]
+    assert all(map(next, hunts))
+    hunts.pop(first_to_end).close()
+    with pytest.raises(SystemExit):
+        signal.getsignal(signal.SIGTERM)(signal.SIGTERM, None)
+    hunts.pop().close()
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
+@pytest.mark.usefixtures("default_sigterm")
+def test_a_sigterm_handler_that_is_set_during_a_hunt_stays(site):
+    for _ in hunt("zebra", site.url):
+        signal.signal(signal.SIGTERM, print)
+    assert signal.getsignal(signal.SIGTERM) is print
+
+
+def test_sigterm_ends_the_program_again_after_another_thread_has_closed_the_hunt(site):
+    script = f"""
+import signal, threading, longinus
+next(hits := longinus.hunt("zebra", "{site.url}"))
+(closer := threading.Thread(target=hits.close)).start()
+closer.join()
+signal.raise_signal(signal.SIGTERM)"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGTERM
+
+
+def test_rows_are_the_results_that_are_not_hits(site):
+    with hunt("zebra", site.url, pages_without=True) as hits:
+        assert len(list(hits)) == 2
+    assert hits.rows == [{"url": site / "b"}]

@@ -39,7 +39,7 @@ def demo(arguments: Arguments) -> int:
         if not settings.quiet:
             flags = f" --render {settings.render}" * (settings.render != "auto")
             print(_OPENING.format(word=OLD_NAME, url=url, flags=flags), file=sys.stderr)
-        status = hunts.run(new_plan(keywords_of(OLD_NAME, settings), url, settings))
+        status = hunts.execute(new_plan(keywords_of(OLD_NAME, settings), url, settings))
     if not settings.quiet and status != INTERRUPTED:
         print(_CLOSING.format(comparison=_WITHOUT_A_BROWSER * (settings.render != "never")), file=sys.stderr)
     return status

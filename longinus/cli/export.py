@@ -13,7 +13,7 @@ from longinus.export.download import open_downloader
 from longinus.export.stored import Stored
 from longinus.export.write import write_mirror, write_texts
 from longinus.model import LonginusError, UsageError
-from longinus.report.progress import watched
+from longinus.report.progress import is_interactive
 from longinus.report.verdict import counted, why_incomplete
 from longinus.settings import flag
 from longinus.store import results
@@ -63,7 +63,7 @@ def _is_html(wanted: str | None, with_assets: bool, has_html: bool, path: Locati
 @contextmanager
 def _progress(pages: int, quiet: bool) -> Iterator[Callable[[], object]]:
     """Gives what to call after each page."""
-    if quiet or not watched():
+    if quiet or not is_interactive():
         yield lambda: None
         return
     from rich.console import Console

@@ -8,14 +8,14 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import INTERRUPTED, conclude, pipe_closed
 from longinus.model import LonginusError, UsageError
-from longinus.run.hunt import Hunt
+from longinus.run.hunt import Run
 from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan
 from longinus.settings import Settings, flag
 from longinus.store.legacy import is_legacy
@@ -25,22 +25,22 @@ from longinus.store.location import PostgresUrl, parse_location, resume_command
 def hunt(arguments: Arguments) -> int:
     settings, words = Settings().changed(arguments.options, flag), arguments.positionals
     if settings.keyword or settings.keywords_file or settings.query:
-        return run(new_plan(keywords_of(None, settings), words or None, settings))
+        return execute(new_plan(keywords_of(None, settings), words or None, settings))
     if not words:
         raise UsageError("Give a keyword: longinus hunt KEYWORD [URL...]. See `longinus hunt --help`.")
     if len(words) == 1 and words[0].startswith(("http://", "https://")):
         raise UsageError("Give a keyword before the URL: longinus hunt KEYWORD URL. To search for a URL, use -e.")
-    return run(new_plan(keywords_of(words[0], settings), words[1:] or None, settings))
+    return execute(new_plan(keywords_of(words[0], settings), words[1:] or None, settings))
 
 
 def site_map(arguments: Arguments) -> int:
-    return run(new_plan((), arguments.positionals or None, Settings().changed(arguments.options, flag)))
+    return execute(new_plan((), arguments.positionals or None, Settings().changed(arguments.options, flag)))
 
 
 def scrape(arguments: Arguments) -> int:
     from longinus.run.scrape import scrape_plan
 
-    return run(scrape_plan(arguments.positionals[0], Settings().changed(arguments.options, flag)))
+    return execute(scrape_plan(arguments.positionals[0], Settings().changed(arguments.options, flag)))
 
 
 def resume(arguments: Arguments) -> int:
@@ -51,27 +51,27 @@ def resume(arguments: Arguments) -> int:
     plan, roles = saved_plan(path)
     if roles:
         raise LonginusError(f"{path} has its own {' and '.join(roles)}, and no command runs saved code. {in_python}()")
-    return run(replace(plan, settings=retuned(plan.settings, arguments.options, flag)))
+    return execute(replace(plan, settings=retuned(plan.settings, arguments.options, flag)))
 
 
-def run(plan: Plan) -> int:
-    hunting = Hunt(plan, command=True)
-    with _stopping_on_signals(hunting, plan) as interrupted:
+def execute(plan: Plan) -> int:
+    run = Run(plan, command=True)
+    with _stopping_on_signals(run, plan) as interrupted:
         try:
-            with suppress(KeyboardInterrupt):
-                for _ in hunting:
+            with suppress(KeyboardInterrupt), closing(run.events()) as events:
+                for _ in events:
                     pass
         except BrokenPipeError:
-            return pipe_closed(plan.settings, bool(hunting._answer and hunting._answer.found))
+            return pipe_closed(plan.settings, bool(run.reporter and run.reporter.found))
         except LonginusError:
-            if not interrupted.is_set() or hunting._answer:  # else it is only how a wait was given up
+            if not interrupted.is_set() or run.reporter:  # else it is only how a wait was given up
                 raise
-    if not (hunting._summary and hunting._answer):
-        if hunting._answer:
+    if not (run.summary and run.reporter):
+        if run.reporter:
             _say_how_to_go_on(plan)
         return INTERRUPTED
-    status = conclude(plan.settings, hunting.summary, hunting._lost_seeds, hunting._answer.found)
-    if hunting.summary.pages["queued"]:
+    status = conclude(plan.settings, run.summary, run.lost_seeds, run.reporter.found)
+    if run.summary.pages["queued"]:
         _say_how_to_go_on(plan)
     return INTERRUPTED if interrupted.is_set() else status
 
@@ -89,7 +89,7 @@ def _abandon(plan: Plan) -> None:
 
 
 @contextmanager
-def _stopping_on_signals(hunting: Hunt, plan: Plan) -> Iterator[threading.Event]:
+def _stopping_on_signals(run: Run, plan: Plan) -> Iterator[threading.Event]:
     """A signal stops the hunt between two results. If it is stuck elsewhere, as in a search, it is broken off."""
     interrupted = threading.Event()
     timers = [threading.Timer(1.0, _signal_main_thread)]
@@ -99,11 +99,11 @@ def _stopping_on_signals(hunting: Hunt, plan: Plan) -> Iterator[threading.Event]
     def on_signal(*_: object) -> None:
         if not interrupted.is_set():
             interrupted.set()
-            hunting.stop()
+            run.stop()
             for timer in timers:
                 timer.daemon = True
                 timer.start()
-        elif not hunting._ending:
+        elif not run.ending:
             raise KeyboardInterrupt
 
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]

@@ -13,9 +13,9 @@ from longinus.cli.ending import conclude, pipe_closed
 from longinus.model import Hit, UsageError
 from longinus.query.keywords import Keyword
 from longinus.report.output import check_output
-from longinus.run.answer import Answer
 from longinus.run.grep import regrep
 from longinus.run.plan import check_clashes, keywords_of
+from longinus.run.reporter import Reporter
 from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
 from longinus.store import queries, results
 from longinus.store.database import Database
@@ -63,18 +63,20 @@ def _tell(
     """`asked_at` is when a new question was put. Without one, the answer is the saved hunt's."""
     check_clashes(settings)
     check_output(settings, database.location)
-    with closing(Answer(settings, database, keywords, append=False, printed=True)) as answer:
+    with closing(Reporter(settings, database, keywords)) as reporter:
+        reporter.start_printing(append=False)
         try:
             for hit in hits:
-                answer.add(hit)
-            for page in queries.visited_pages(database) if answer.wants_pages else ():
-                answer.add(page)
+                reporter.add(hit)
+            if reporter.listing.needs_pages or reporter.format == "jsonl":
+                for page in queries.visited_pages(database):
+                    reporter.add(page)
             seconds = time.monotonic() - asked_at if asked_at else database.get("seconds", 0)
             summary = results.summary(database, settings.strategy, seconds, all_hits=not asked_at)
-            answer.finish(summary)
+            reporter.finish(summary)
         except BrokenPipeError:
-            return pipe_closed(settings, answer.found)
-    return conclude(settings, summary, results.lost_seeds(database), answer.found)
+            return pipe_closed(settings, reporter.found)
+    return conclude(settings, summary, results.lost_seeds(database), reporter.found)
 
 
 def _print_depths(database: Database) -> None:

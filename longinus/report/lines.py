@@ -83,5 +83,6 @@ class UrlLines:
             url = next(filter(None, map(event.values.get, ("url", "URL", "final_url"))), "")
         if url in self._seen:
             return ""
-        self._seen.add(url)
+        if not (isinstance(event, Row) and event.kind in ("map", "without")):  # which have each page once
+            self._seen.add(url)
         return cell(url) + "\n"

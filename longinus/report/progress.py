@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from longinus.report.verdict import counted
 
 
-def watched() -> bool:
+def is_interactive() -> bool:
     """Whether somebody is there to see progress: at a terminal, or in a notebook."""
     return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
 

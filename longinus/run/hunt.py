@@ -1,7 +1,8 @@
-"""A hunt as a stream of hits."""
+"""One run of a plan, from its last checks to its summary, and the stream of its hits that `hunt()` gives."""
 
 from __future__ import annotations
 
+import inspect
 import logging
 import os
 import signal
@@ -11,35 +12,39 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from queue import SimpleQueue
-from types import FrameType
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from longinus.crawl import Inbox
 from longinus.gate import FilterFailed, default_filter
-from longinus.model import Hit, LonginusError, Page, Row, Summary, UsageError
+from longinus.model import Hit, LonginusError, Page, Summary, UsageError
 from longinus.query.keywords import looks_like_regex
+from longinus.report.lines import Event
 from longinus.report.output import check_output
-from longinus.report.progress import progress, watched
+from longinus.report.progress import is_interactive, progress
 from longinus.report.verdict import why_incomplete
-from longinus.run.answer import Answer
-from longinus.run.parts import Parts, assemble
+from longinus.run.parts import Components, assemble
 from longinus.run.plan import Plan, checked
+from longinus.run.reporter import Reporter
 from longinus.store import results
 from longinus.store.database import explained
 from longinus.web.access import Proxies
 from longinus.web.cookie_files import SignIn, load_cookies
 
+T = TypeVar("T")
+S = TypeVar("S", bound="Stream[Any]")
+
 log = logging.getLogger("longinus")
 
 
-class Hunt:
-    """Iterate over it for the hits. Leaving the loop, or the `with` block, ends the hunt and saves it."""
+class Run:
+    """Making one checks the plan. Its `events` do the work."""
 
     def __init__(self, plan: Plan, refuses: Callable[[str], object] = default_filter, command: bool = False) -> None:
         """A `command` prints its results even with no format named, and gives its own verdict."""
         plan = checked(plan)
         settings = plan.settings
-        check_output(settings, plan.save)
+        if settings.output:
+            check_output(settings, plan.save)
         Proxies(settings.proxy)  # for what it may say of the environment's
         if settings.to:
             from longinus.sinks.outbox import check_sinks
@@ -54,110 +59,73 @@ class Hunt:
         self._sign_in = load_cookies(settings.cookies) if settings.cookies else SignIn([], {})
         self._plan, self._refuses, self._command = plan, refuses, command
         self._inbox: Inbox = SimpleQueue()
-        self._stopping = self._ending = False
-        self._answer: Answer | None = None
-        self._hits: Generator[Hit, None, None] | None = None
-        self._summary: Summary | None = None
-        self._lost_seeds: list[Page] = []
-
-    @property
-    def summary(self) -> Summary:
-        if self._summary is None:
-            raise LonginusError("A hunt has its summary once it has ended. Loop over its hits first.")
-        return self._summary
-
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        """The results so far that are not hits: of `by="seed"` and `pages_without`, and the lost hits of a `watch`."""
-        return [row.values for row in self._answer.rows] if self._answer else []
+        self._stopping = False
+        self.reporter: Reporter | None = None  # once it has started, if it has one
+        self.ending = False  # it is making its last save, and must not be broken off
+        self.summary: Summary | None = None
+        self.lost_seeds: list[Page] = []
 
     def stop(self) -> None:
-        """Ends the hunt after the hit in hand. Safe from any thread, and from a signal handler."""
+        """Ends the run after the result in hand. Safe from any thread, and from a signal handler."""
         self._stopping = True
         self._inbox.put(None)
 
-    def close(self) -> None:
-        if self._hits is None:  # it never began: it still owes a summary, and a save
-            self.stop()
-            next(self, None)
-        elif self._hits:
-            self._hits.close()
+    def events(self, rows: list[dict[str, Any]] | None = None) -> Generator[Event, None, None]:
+        """Closing it ends the run and saves it. The results that are rows are added to `rows`, if that is given."""
+        plan, settings = self._plan, self._plan.settings
+        with explained(plan.save), _saving_on_sigterm(), ExitStack() as stack:
+            parts = assemble(plan, self._sign_in, self._refuses, self._inbox, lambda: self._stopping, stack)
+            self._open_reporter(parts, rows, stack)
+            try:
+                with ExitStack() as display:
+                    if not settings.quiet and (is_interactive() if settings.progress is None else settings.progress):
+                        display.enter_context(
+                            progress(lambda: Counter(dict(parts.crawl.counts, queued=parts.frontier.queue.waiting)))
+                        )
+                    yield from self._crawl(parts)
+            except BaseException as error:
+                self._conclude(parts, failed=not isinstance(error, GeneratorExit))
+                raise
+            self._conclude(parts, failed=False)
 
-    def __next__(self) -> Hit:
-        self._hits = self._hits or self._run()
-        return next(self._hits)
-
-    def __iter__(self) -> Iterator[Hit]:
-        # Only the loop holds this generator, so that `break` drops it, which closes the hunt.
-        self._hits = self._hits or self._run()
-        yield from self._hits
-
-    def __enter__(self) -> Hunt:
-        return self
-
-    def __exit__(self, error: object, *_: object) -> None:
-        if self._hits or not error:
-            self.close()
-
-    def _call_for_each(self, callback: Callable[[Hit], object]) -> Summary:
+    def call_for_each_hit(self, callback: Callable[[Hit], object]) -> Summary:
         """Unlike a loop's, a hit on which `callback` raises is not delivered, and comes again after a resume."""
-        self._hits = hits = self._run()
         try:
-            for hit in hits:
-                try:
-                    callback(hit)
-                except BaseException as error:
-                    hits.throw(_CallbackFailed(error))
+            with closing(self.events()) as events:
+                for hit in (event for event in events if isinstance(event, Hit)):
+                    try:
+                        callback(hit)
+                    except BaseException as error:
+                        events.throw(_CallbackFailed(error))
+            assert self.summary
             return self.summary
         except (_CallbackFailed, FilterFailed) as failure:
             own = failure.args[0]
         raise own
 
-    def _run(self) -> Generator[Hit, None, None]:
-        with closing(self._events()) as events:
-            for event in events:
-                if isinstance(event, Hit):
-                    try:
-                        yield event
-                    except _CallbackFailed as failure:
-                        events.throw(failure)
+    def _open_reporter(self, parts: Components, rows: list[dict[str, Any]] | None, stack: ExitStack) -> None:
+        plan, settings, items = self._plan, self._plan.settings, parts.frontier.items
+        printed = self._command or settings.output or settings.format or settings.urls_only
+        if not (printed or settings.to or settings.by or settings.pages_without or settings.watch):
+            return  # the events are all that the caller wants
+        reporter = Reporter(settings, parts.database, plan.keywords, items.columns if items else None)
+        reporter.rows = rows
+        if printed:
+            reporter.start_printing(append=plan.resuming)
+        self.reporter = stack.enter_context(closing(reporter))
+        if settings.to:
+            reporter.start_sending(lambda: self._stopping)
 
-    def _events(self) -> Generator[Hit | Page | Row, None, None]:
-        plan, settings = self._plan, self._plan.settings
-        with ExitStack() as stack:
-            stack.enter_context(explained(plan.save))
-            stack.enter_context(_saving_on_sigterm())
-            parts = assemble(plan, self._sign_in, self._refuses, self._inbox, lambda: self._stopping, stack)
-            printed = bool(self._command or settings.output or settings.format or settings.urls_only)
-            items = parts.frontier.items
-            answer = self._answer = Answer(
-                settings, parts.database, plan.keywords, plan.resuming, printed, items.columns if items else None
-            )
-            answer.send_to(settings.to, lambda: self._stopping)
-            stack.callback(answer.close)
-            try:
-                with ExitStack() as display:
-                    if not settings.quiet and (watched() if settings.progress is None else settings.progress):
-                        display.enter_context(
-                            progress(lambda: Counter(dict(parts.crawl.counts, queued=parts.frontier.queue.waiting)))
-                        )
-                    yield from self._stream(parts, answer)
-            except GeneratorExit:
-                self._conclude(parts, answer)
-                raise
-            except BaseException:
-                self._conclude(parts, None)
-                raise
-            self._conclude(parts, answer)
-
-    def _stream(self, parts: Parts, answer: Answer) -> Iterator[Hit | Page | Row]:
+    def _crawl(self, parts: Components) -> Iterator[Event]:
         most = self._plan.settings.max_seconds
         deadline = most and time.monotonic() + most
         for event in parts.crawl.events(lambda: self._stopping or bool(deadline and time.monotonic() > deadline)):
             if event is None:
-                answer.tick()
+                if self.reporter:
+                    self.reporter.tick()
                 continue
-            answer.add(event)
+            if self.reporter:
+                self.reporter.add(event)
             try:
                 yield event
             except GeneratorExit:
@@ -165,30 +133,32 @@ class Hunt:
                     parts.crawl.delivered()
                 raise
 
-    def _conclude(self, parts: Parts, answer: Answer | None) -> None:
+    def _conclude(self, parts: Components, failed: bool) -> None:
         database, settings = parts.database, self._plan.settings
-        self._ending = True
+        self.ending = True
         if not database.sound:
             return
         parts.crawl.hold_over()
         parts.save()
-        self._summary = summary = results.summary(database, settings.strategy, parts.seconds())
-        self._lost_seeds = results.lost_seeds(database)
-        if answer:
-            try:
-                answer.finish(summary)
-            finally:
-                if settings.to and database.sound:
-                    parts.save()  # or a resume would send it all again
-            self._warn(parts, summary)
+        self.summary = results.summary(database, settings.strategy, parts.seconds())
+        self.lost_seeds = results.lost_seeds(database)
+        if failed:
+            return
+        try:
+            if self.reporter:
+                self.reporter.finish(self.summary)
+        finally:
+            if settings.to and database.sound:
+                parts.save()  # or a resume would send it all again
+        self._warn(parts, self.summary)
 
-    def _warn(self, parts: Parts, summary: Summary) -> None:
-        database, settings = parts.database, self._plan.settings
+    def _warn(self, parts: Components, summary: Summary) -> None:
+        settings = self._plan.settings
         if settings.within and parts.commons.within_matched is False:
             log.warning("No page has an element %s, so nothing was searched in them. Check --within.", settings.within)
         for warning in parts.frontier.items.warnings() if parts.frontier.items else ():
             log.warning("%s", warning)
-        found = results.found_keywords(database)
+        found = results.found_keywords(parts.database)
         missed = [each for index, each in enumerate(self._plan.keywords) if index not in found]
         if suspects := [each.text for each in missed if looks_like_regex(each, settings)][:3]:
             how = "-E" if self._command else "regex=True"
@@ -196,8 +166,55 @@ class Hunt:
                 "No hit for %s, taken as plain text. For a regular expression, pass %s.", ", ".join(suspects), how
             )
         if not summary.complete and not self._command:
-            why = why_incomplete(summary, self._lost_seeds)
-            log.warning("The hunt is not complete, so there may be more hits: %s. See summary.problems.", why)
+            message = "The hunt is not complete, so there may be more hits: %s. See summary.problems."
+            log.warning(message, why_incomplete(summary, self.lost_seeds), extra={"is_verdict": True})
+
+
+class Stream(Generic[T]):
+    """A run's results, for a loop or a `with` block. `pick` gives the result that an event is, if it is one."""
+
+    def __init__(self, run: Run, events: Generator[Event, None, None], pick: Callable[[Event], T | None]) -> None:
+        self._run, self._events, self._pick = run, events, pick
+
+    @property
+    def summary(self) -> Summary:
+        if self._run.summary is None:
+            raise LonginusError("A hunt has its summary once it has ended. Loop over its hits first.")
+        return self._run.summary
+
+    def stop(self) -> None:
+        """Ends it after the result in hand. Safe from any thread, and from a signal handler."""
+        self._run.stop()
+
+    def close(self) -> None:
+        if inspect.getgeneratorstate(self._events) == inspect.GEN_CREATED:  # it still owes a summary, and a save
+            self.stop()
+            next(self, None)
+        self._events.close()
+
+    def __next__(self) -> T:
+        return next(result for result in map(self._pick, self._events) if result is not None)
+
+    def __iter__(self) -> Iterator[T]:
+        # Only the loop holds this generator, so that `break` drops it, which closes the run.
+        with closing(self._events):
+            yield from iter(self.__next__, None)
+
+    def __enter__(self: S) -> S:
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        self._events.close() if error else self.close()
+
+
+class Hunt(Stream[Hit]):
+    """Iterate over it for the hits. Leaving the loop, or the `with` block, ends the hunt and saves it."""
+
+    def __init__(self, plan: Plan) -> None:
+        run = Run(plan)
+        # The results so far that are not hits: of `by="seed"` and `pages_without`, and the lost hits of a `watch`.
+        self.rows: list[dict[str, Any]] = []
+        super().__init__(run, run.events(self.rows), lambda event: event if isinstance(event, Hit) else None)
 
 
 def _make_folder(path: str) -> None:
@@ -211,19 +228,28 @@ class _CallbackFailed(Exception):
     """Carries the callback's own exception, which must come out as it is."""
 
 
+_open_on_main_thread: set[object] = set()  # one token for each run. They may overlap, and end in any order.
+
+
 @contextmanager
 def _saving_on_sigterm() -> Iterator[None]:
     """By default SIGTERM would end the program on the spot. A handler of the program's own is left alone."""
-
-    def leave(number: int, _: FrameType | None) -> None:
-        raise SystemExit(128 + number)
-
-    ours = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    if ours:
-        signal.signal(signal.SIGTERM, leave)
+    token = object()
+    if threading.current_thread() is threading.main_thread():
+        _open_on_main_thread.add(token)
+        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            signal.signal(signal.SIGTERM, _on_sigterm)
     try:
         yield
     finally:
-        if ours:
-            with suppress(ValueError):  # a hunt that was left open may be closed by another thread
+        _open_on_main_thread.discard(token)
+        if not _open_on_main_thread and signal.getsignal(signal.SIGTERM) is _on_sigterm:
+            with suppress(ValueError):  # on another thread. The handler stays then, and does as the default would.
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _on_sigterm(number: int, _: object) -> None:
+    if _open_on_main_thread:
+        raise SystemExit(128 + number)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)

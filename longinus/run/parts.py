@@ -1,38 +1,51 @@
-"""Puts the parts of a hunt together, and takes them down again."""
+"""Puts a hunt together: its database, the sources of its first pages, and the workers that read them."""
 
 from __future__ import annotations
 
+import logging
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from longinus import urls
 from longinus.crawl import Crawl, Inbox, LocalWorkers
 from longinus.frontier.record import Frontier
 from longinus.frontier.retries import reconsider
-from longinus.gate import Gate
-from longinus.model import LonginusError, UsageError
+from longinus.frontier.seeding import Seeding
+from longinus.gate import Gate, scope_of
+from longinus.model import LonginusError, Strategy, UsageError
+from longinus.query.matcher import search_words
 from longinus.rules.harm import Harm
 from longinus.run.plan import Plan
-from longinus.run.sources import Sources, open_sources
 from longinus.settings import OPTIONS
 from longinus.store import metadata, queries, results, sqlite, watch
 from longinus.store.database import Database
 from longinus.store.open import create_save, resume_save, save_exists
+from longinus.task import Origin, Scope, Seed
 from longinus.visit.brief import Brief
 from longinus.visit.commons import Commons
 from longinus.visit.ledger import Ledger
+from longinus.web import addresses
 from longinus.web.access import credentials
 from longinus.web.client import Client
 from longinus.web.cookie_files import SignIn
 from longinus.web.cookies import Cookie, Jar
+from longinus.web.folder import Folders
 from longinus.web.pace import Pace
+
+if TYPE_CHECKING:
+    from longinus.archive.common_crawl import CommonCrawl
+    from longinus.archive.warc_read import WarcArchive
+
+log = logging.getLogger("longinus")
 
 
 @dataclass(frozen=True)
-class Parts:
+class Components:
     database: Database
     frontier: Frontier
     crawl: Crawl
@@ -48,10 +61,12 @@ def assemble(
     inbox: Inbox,
     stopped: Callable[[], bool],
     stack: ExitStack,
-) -> Parts:
+) -> Components:
     """`stack` closes the parts. The last save is the caller's to make."""
     settings, started = plan.settings, time.monotonic()
-    existing = stack.enter_context(closing(resume_save(plan.save))) if plan.save and _reopens(plan) else None
+    existing = None
+    if plan.save and (plan.resuming or (settings.watch and save_exists(plan.save))):
+        existing = stack.enter_context(closing(resume_save(plan.save)))
     typed = [seed.url for seed in plan.start.seeds]
     if existing and plan.resuming:
         typed += queries.typed_seeds(existing)
@@ -65,7 +80,7 @@ def assemble(
     gate = Gate(settings, refuses, Harm.of(client.signed_in, typed))
     if existing and plan.resuming:
         reconsider(existing, gate, metadata.Metadata.read(existing).settings, settings)
-    sources = open_sources(plan, typed, client, stopped)
+    sources = Sources(plan, typed, client, stopped)
     if sources.archive:
         stack.callback(sources.archive.close)
 
@@ -76,7 +91,8 @@ def assemble(
         database = existing or stack.enter_context(closing(sqlite.temporary()))
         fill(database)
         database.save()
-    for cookie in (*(Cookie(**each) for each in metadata.read_cookies(database)), *sign_in.cookies):
+    saved_cookies = metadata.read_cookies(existing) if existing else []
+    for cookie in (*(Cookie(**each) for each in saved_cookies), *sign_in.cookies):
         client.jar.put(cookie)
     earlier: float = database.get("seconds", 0)
 
@@ -103,11 +119,7 @@ def assemble(
         workers = LocalWorkers(brief.visitor(client, gate, commons, stack).visit, settings.threads, inbox)
     stack.callback(workers.close)  # visits under way are dropped, and their pages stay queued
     crawl = Crawl(settings, frontier, gate, commons, workers, inbox, save)
-    return Parts(database, frontier, crawl, commons, save, seconds)
-
-
-def _reopens(plan: Plan) -> bool:
-    return plan.resuming or bool(plan.settings.watch and plan.save and save_exists(plan.save))
+    return Components(database, frontier, crawl, commons, save, seconds)
 
 
 def _next_round(plan: Plan, database: Database) -> None:
@@ -126,14 +138,15 @@ def _next_round(plan: Plan, database: Database) -> None:
 
 def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Database) -> None:
     plan, settings = sources.plan, sources.plan.settings
-    needs = tuple(sorted({*settings.secrets(), *["auth"] * password_in_url}))
-    if settings.from_common_crawl:  # "latest" may be another crawl by the time that the hunt is resumed
-        settings = replace(settings, from_common_crawl=getattr(sources.archive, "name", None))
-    metadata.Metadata(plan.name, settings, plan.keywords, needs, plan.start.folders, plan.recipe).write(database)
-    if settings.watch and not database.get("round"):
-        database.set("round", 1)
-    for role, function in plan.code.items() if plan.save else ():
-        metadata.write_code(database, role, function)
+    if plan.save:
+        needs = tuple(sorted({*settings.secrets(), *["auth"] * password_in_url}))
+        if settings.from_common_crawl:  # "latest" may be another crawl by the time that the hunt is resumed
+            settings = replace(settings, from_common_crawl=getattr(sources.archive, "name", None))
+        metadata.Metadata(plan.name, settings, plan.keywords, needs, plan.start.folders, plan.recipe).write(database)
+        if settings.watch and not database.get("round"):
+            database.set("round", 1)
+        for role, function in plan.code.items():
+            metadata.write_code(database, role, function)
     sources.plant(database, Frontier(database, gate, settings, plan.keywords).seeding, gate)
 
 
@@ -146,3 +159,113 @@ def _commons(plan: Plan, client: Client, database: Database, inbox: Inbox, stack
     pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
     ledger = Ledger(partial(results.was_read, database))
     return Commons(settings, client, pace, ledger, partial(watch.validators, database), write_record)
+
+
+class Sources:
+    """Where a hunt's pages come from: typed sites, a search, folders or an archive."""
+
+    def __init__(self, plan: Plan, typed: list[str], client: Client, stopped: Callable[[], bool]) -> None:
+        """This is where a search engine or an archive's index is asked. `typed` are the seeds of all runs so far."""
+        self.plan, settings = plan, plan.settings
+        self.archive: WarcArchive | CommonCrawl | None = None
+        if settings.from_warc:
+            from longinus.archive import warc_read
+
+            self.archive = warc_read.WarcArchive(settings.from_warc, settings)
+        elif settings.from_common_crawl:
+            from longinus.archive import common_crawl
+
+            scopes = list(dict.fromkeys(_index_query(url, settings.strategy) for url in typed))
+            self.archive = common_crawl.CommonCrawl(settings.from_common_crawl, scopes, client, settings, stopped)
+        self.seeds = _search(plan, client) if plan.searches else plan.start.seeds
+        self.folders = Folders(plan.start.folders, settings)
+
+    def plant(self, database: Database, seeding: Seeding, gate: Gate) -> None:
+        settings = self.plan.settings
+        if settings.seeds or settings.by:
+            database.set("apart", True)
+        if sheet := self.plan.start.sheet:
+            rows = [
+                (_without_password(row.cells, row.seed), row.seed and urls.canonical(row.seed.url), row.problem)
+                for row in sheet.rows
+            ]
+            database.set("sheet", {"columns": sheet.columns, "rows": rows})
+            database.set("lost_rows", sheet.lost)
+        for folder in self.folders.all:
+            top = urls.split(folder.name)
+            if not (pages := list(folder.pages())):
+                raise LonginusError(f"There is no page in {folder.path}. Check the path, or build the site first.")
+            whole = folder.path == folder.root
+            seed = Seed(folder.name if whole else pages[0], depth=None if whole else 0)
+            seeding.plant_list(seed, Scope(top.site, top.path, guarded=False), pages)
+        if not self.archive:
+            seeding.plant(self.seeds)
+        elif not self.plan.resuming:
+            self._plant_archive(database, seeding, gate, self.archive)
+        seeding.leave_out(self.plan.seen or ())
+
+    def _plant_archive(
+        self, database: Database, seeding: Seeding, gate: Gate, archive: WarcArchive | CommonCrawl
+    ) -> None:
+        strategy = self.plan.settings.strategy
+        by_site: dict[str, list[str]] = defaultdict(list)
+        for url in archive.urls():
+            by_site[urls.split(url).site].append(url)
+        if not by_site and not self.seeds:
+            raise LonginusError(f"There is no page in {self.plan.settings.from_warc}. Check the archive.")
+        for seed in self.seeds or [Seed(urls.split(pages[0]).origin + "/") for pages in by_site.values()]:
+            scope = scope_of(seed.url, False, strategy)
+            wide = self.seeds and strategy in (Strategy.ONLY_SUBDOMAINS, Strategy.FOLLOW_ALL_LINKS)
+            pages = [
+                url
+                for site in (by_site if wide else [scope.site])
+                for url in by_site.get(site, ())
+                if gate.inside(url, scope)
+            ]
+            if pages:
+                seeding.plant_list(seed, scope, pages)
+            else:
+                log.warning("The archive has no page of %s.", urls.canonical(seed.url))
+                seeding.plant([seed])  # so that it ends as `missing`
+        if problem := archive.problem:
+            log.warning("%s", problem)
+            database.set("flaw", problem)
+            failed = getattr(archive, "unlisted", ())
+            database.set(
+                "unlisted",
+                [urls.canonical(each.url) for each in self.seeds if _index_query(each.url, strategy)[0] in failed],
+            )
+
+
+def _without_password(cells: list[str], seed: Seed | None) -> list[str]:
+    secret = seed and urls.split(seed.url).userinfo and urls.split(seed.url).host
+    return [
+        urls.canonical(seed.url) if seed and secret and "@" in cell and secret in cell.lower() else cell
+        for cell in cells
+    ]
+
+
+def _index_query(url: str, strategy: Strategy) -> tuple[str, str]:
+    scope = scope_of(url, False, strategy)
+    if scope.folder != "/":
+        return scope.site + scope.folder, "prefix"
+    return scope.site, "domain" if strategy in (Strategy.ONLY_SUBDOMAINS, Strategy.FOLLOW_ALL_LINKS) else "host"
+
+
+def _search(plan: Plan, client: Client) -> tuple[Seed, ...]:
+    from longinus.seeds import brave
+    from longinus.seeds.search import search
+
+    settings = plan.settings
+    own = urls.split(urls.resolve(brave.endpoint() if settings.search == "brave" else settings.search) or "")
+    is_local = own.host and addresses.is_private_host(own.host)
+    proxy = None if is_local else client.proxies.pick(own.scheme or "https", own.authority or "search.invalid")
+    found = search(
+        [search_words(keyword) for keyword in plan.keywords],
+        settings.search,
+        settings.search_results,
+        timeout=settings.timeout,
+        proxy=proxy and proxy.given,
+        user_agent=settings.user_agent,
+    )
+    return tuple(Seed(urls.canonical(url), Origin.SEARCH) for url in map(urls.resolve, found) if url)

@@ -6,14 +6,13 @@ import json
 import os
 import re
 import sys
-from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from longinus.extract.recipe import MOST_DETAILS, MOST_PAGES, Item, parse_recipe
-from longinus.model import Row, Strategy, Summary, UsageError
-from longinus.run.hunt import Hunt
+from longinus.model import Row, Strategy, UsageError
+from longinus.run.hunt import Run, Stream
 from longinus.run.plan import Plan, Start, make_plan
 from longinus.settings import DEFAULTS, Settings, flag
 from longinus.task import Seed
@@ -65,46 +64,9 @@ def _to_keep(table: Mapping[str, Any]) -> dict[str, Any]:
     return kept
 
 
-class Scrape:
+class Scrape(Stream[Item]):
     """Iterate over it for the items. Leaving the loop, or the `with` block, ends the scrape and saves it."""
 
     def __init__(self, plan: Plan) -> None:
-        self._hunt = Hunt(plan)
-        self._items: Generator[Item, None, None] | None = None
-
-    @property
-    def summary(self) -> Summary:
-        return self._hunt.summary
-
-    def stop(self) -> None:
-        """Ends the scrape after the item in hand. Safe from any thread, and from a signal handler."""
-        self._hunt.stop()
-
-    def close(self) -> None:
-        if self._items is None:  # it never began: it still owes a summary, and a save
-            self.stop()
-            next(self, None)
-        else:
-            self._items.close()
-
-    def __next__(self) -> Item:
-        self._items = self._items or _items_of(self._hunt)
-        return next(self._items)
-
-    def __iter__(self) -> Iterator[Item]:
-        # Only the loop holds this generator, so that `break` drops it, which closes the scrape.
-        self._items = self._items or _items_of(self._hunt)
-        yield from self._items
-
-    def __enter__(self) -> Scrape:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
-def _items_of(hunt: Hunt) -> Generator[Item, None, None]:
-    with closing(hunt._events()) as events:
-        for event in events:
-            if isinstance(event, Row) and event.kind == "item":
-                yield Item(**event.values)
+        run = Run(plan)
+        super().__init__(run, run.events(), lambda event: Item(**event.values) if isinstance(event, Row) else None)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 import os
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -50,7 +49,3 @@ def typed_seed(given: Any) -> Seed:
         shown = re.sub(r"[^/]*@", "", given) if isinstance(given, str) else given
         raise UsageError(f"{shown!r} is not a web address. Give one such as https://example.com/ or example.com.")
     return Seed(url, Origin.BARE if bare else Origin.TYPED)
-
-
-def searched_seeds(found: Iterable[str]) -> list[Seed]:
-    return [Seed(urls.canonical(url), Origin.SEARCH) for url in map(urls.resolve, found) if url]

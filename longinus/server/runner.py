@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from longinus.model import Hit, LonginusError, Page, Row, UsageError
 from longinus.report.lines import json_line, printable
-from longinus.run.hunt import Hunt
+from longinus.run.hunt import Run
 from longinus.run.plan import Plan, saved_plan
 from longinus.server import saves
 from longinus.server.capped import clipped
@@ -46,7 +46,7 @@ class Runner:
         self.jobs, self._operator, self._limits = jobs, operator, limits
         self._changed = threading.Condition()
         self._queue: deque[str] = deque()
-        self._running: dict[str, Hunt | None] = {}  # None until its hunt is made
+        self._running: dict[str, Run | None] = {}  # None until its run is made
         self._closing = False
         for job in jobs.unfinished():
             if jobs.is_cancelled(job.id):
@@ -82,8 +82,8 @@ class Runner:
             if job_id in self._queue and (job := self.jobs.get(job_id)):
                 self._queue.remove(job_id)
                 self._end(job, "cancelled")
-            elif hunt := self._running.get(job_id):
-                hunt.stop()
+            elif run := self._running.get(job_id):
+                run.stop()
 
     def wait(self, job_id: str, seconds: float) -> bool:
         """Whether the job has ended in that time."""
@@ -94,8 +94,8 @@ class Runner:
         """Stops the hunts. Their jobs go on at the next start."""
         with self._changed:
             self._closing = True
-            for hunt in filter(None, self._running.values()):
-                hunt.stop()
+            for run in filter(None, self._running.values()):
+                run.stop()
             self._changed.notify_all()
             self._changed.wait_for(lambda: not self._running, _CLOSING_SECONDS)
         log.removeHandler(self._warnings)
@@ -139,12 +139,12 @@ class Runner:
     def _hunt(self, job_id: str) -> None:
         if not (plan := self._plan(job_id)):
             return
-        hunt = Hunt(plan)
+        run = Run(plan)
         with self._changed:
             if self._closing or self.jobs.is_cancelled(job_id):
                 return
-            self._running[job_id] = hunt
-        with closing(hunt._events()) as events:
+            self._running[job_id] = run
+        with closing(run.events()) as events:
             for event in events:
                 self.jobs.add_line(job_id, *_line(event))
 
@@ -196,7 +196,7 @@ class _Warnings(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         job, message = getattr(self.mine, "job", None), _short(record.getMessage())
-        said_by_the_verdict = " is not complete, " in message
+        said_by_the_verdict = getattr(record, "is_verdict", False)
         if job and not said_by_the_verdict and message not in job.warnings and len(job.warnings) < _MOST_WARNINGS:
             job.warnings.append(message)
             self._jobs.update(job)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from longinus.cli import main
+from longinus.run.reporter import Reporter
 from tests.command import LONGINUS, hunt, longinus
 from tests.web_server import Answer, html, links
 
@@ -117,3 +118,13 @@ def test_an_internal_value_error_is_not_the_users_mistake(where, site, monkeypat
     monkeypatch.delenv("LONGINUS_DEBUG")
     assert main(["hunt", "zebra", site.url]) == 2
     assert "failed with ValueError" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", [["map"], ["map", "-l"], ["hunt", "okapi", "-L"]])
+def test_rows_that_were_printed_are_not_kept(command, serve, monkeypatch):
+    site, kept, close = serve(lambda request: links(*range(30))), [], Reporter.close
+    monkeypatch.setattr(Reporter, "close", lambda reporter: (kept.append(reporter), close(reporter)))
+    assert main([*command, site / "0", "-o", "rows.csv", "--no-robots", "--no-sitemaps"]) == 0
+    assert Path("rows.csv").read_text("utf-8").count(site.url) == 30
+    (reporter,) = kept
+    assert not reporter.rows and len(getattr(reporter._output._line, "_seen", ())) <= 1

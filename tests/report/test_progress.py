@@ -18,12 +18,12 @@ import sys
 from collections import Counter
 from contextlib import nullcontext
 from longinus.report.output import Output
-from longinus.report.progress import progress, watched
+from longinus.report.progress import progress, is_interactive
 from longinus.settings import Settings
 from tests.report.hunts import hit
 
 output = Output(Settings(format=sys.argv[1]), False)
-with progress(lambda: Counter(hits=1, read=1200, partial=2, unread=1, queued=7)) if watched() else nullcontext():
+with progress(lambda: Counter(hits=1, read=1200, partial=2, unread=1, queued=7)) if is_interactive() else nullcontext():
     output.write(hit("[/bold] a «zebra» \\x1b]0;owned\\x07\\x9b2J", title="\\x1b[2J"))
 output.close()
 """

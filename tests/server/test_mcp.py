@@ -141,7 +141,7 @@ async def test_a_cancelled_call_stops_its_hunt(serve):
 
 
 async def test_refusals_say_what_to_do(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr("longinus.run.sources._search", lambda *_: pytest.fail("searched the web"))
+    monkeypatch.setattr("longinus.run.parts._search", lambda *_: pytest.fail("searched the web"))
     site = serve({"/": "zebra"})
     async with in_process(allow_private=False) as client:
         assert "--allow-private" in await error(client, "hunt", keywords=["zebra"], urls=[site.url])

@@ -140,3 +140,12 @@ def test_an_internal_value_error_is_not_the_clients_mistake(serve, monkeypatch):
         monkeypatch.setattr(orders, "checked", lambda _: int("ours"))
         with pytest.raises(ValueError, match="ours"):  # which is a 500, not a 422
             start_job(order(site), runner, None)
+
+
+def test_only_the_verdict_is_kept_out_of_a_jobs_warnings(serve):
+    site = serve({"/": "zebra"})
+    with running() as runner:
+        job = runner.submit(HuntOrder(kind="hunt", keywords=["it is not complete, .*"], urls=[site.url, site / "gone"]))
+        assert runner.wait(job.id, 60)
+        job = runner.jobs.get(job.id)
+    assert not job.summary.complete and [each[:10] for each in job.warnings] == ["No hit for"]
