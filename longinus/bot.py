@@ -30,7 +30,6 @@ Keywords = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 Callback = Callable[..., object]
 
 _SUFFIX = ".longinus"
-_SETUP_DEFAULTS = {"depth": 3, "strategy": Strategy.SHALLOW_LINKS, "bonus": 1, "saving_frequency": 50}
 _OTHER_NAMES = {
     "wait": "Longinus(wait_for_page_load_ms=...)",
     "threads": "Longinus(threads=...)",
@@ -39,6 +38,13 @@ _OTHER_NAMES = {
 _GOOGLE = re.compile(r"google(\.com?)?(\.[a-z]{2})?")
 
 log = logging.getLogger("longinus")
+
+
+class _Default(int):
+    """A default of `setup`, which can be told from the same number when it is given."""
+
+
+_DEPTH, _STRATEGY, _BONUS, _FREQUENCY = map(_Default, (3, Strategy.SHALLOW_LINKS, 1, 50))
 
 
 def hunt(keywords: Keywords | None = None, urls: Urls | None = None, **options: Any) -> Hunt:
@@ -54,7 +60,7 @@ def scrape(recipe: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -
     """Streams the items that a recipe describes. It is a TOML or JSON file, or the same as a dict."""
     from longinus.run import scrape
 
-    return scrape.Scrape(scrape.scrape_plan(recipe, Settings().changed(options)))
+    return scrape.Scrape(scrape.scrape_plan(recipe, options))
 
 
 def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> None:
@@ -92,10 +98,10 @@ class Longinus:
 
     def setup(
         self,
-        depth: int | None = 3,
-        strategy: Strategy | int | str = Strategy.SHALLOW_LINKS,
-        bonus_when_match: int = 1,
-        saving_frequency: int = 50,
+        depth: int | None = _DEPTH,
+        strategy: Strategy | int | str = _STRATEGY,
+        bonus_when_match: int = _BONUS,
+        saving_frequency: int = _FREQUENCY,
         **options: Any,
     ) -> None:
         """On a loaded bot, it changes only what is given, such as `auth`, and keeps the rest."""
@@ -103,7 +109,7 @@ class Longinus:
             raise TypeError(f"setup() takes no {name!r}. Pass {_OTHER_NAMES[name]}.")
         named = {"depth": depth, "strategy": strategy, "bonus": bonus_when_match, "saving_frequency": saving_frequency}
         if self._loaded and self._settings:
-            given = {name: value for name, value in named.items() if value != _SETUP_DEFAULTS[name]} | options
+            given = {name: value for name, value in named.items() if not isinstance(value, _Default)} | options
             change = retuned if self._saved else Settings.changed
             self._settings = change(self._settings, given, _as_in_the_manual)
         else:

@@ -40,7 +40,7 @@ def site_map(arguments: Arguments) -> int:
 def scrape(arguments: Arguments) -> int:
     from longinus.run.scrape import scrape_plan
 
-    return execute(scrape_plan(arguments.positionals[0], Settings().changed(arguments.options, flag)))
+    return execute(scrape_plan(arguments.positionals[0], arguments.options, spell=flag))
 
 
 def resume(arguments: Arguments) -> int:

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +23,8 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
+Recipe = str | os.PathLike[str] | Mapping[str, Any]  # a TOML file, a .json file, or what either would hold
+
 # They are about keywords, or choose pages and links, which is the recipe's job.
 _NOT_FOR_A_SCRAPE = """keyword keywords_file query regex word case_sensitive ignore_accents unless look_in within
 without bonus nofollow strip_query drop_param offsite_documents seeds views repeats base from_warc from_common_crawl
@@ -30,8 +32,12 @@ max_hits pages_without by watch screenshots""".split()
 _PASSWORD = re.compile(r"^([^:]*:[/\\\s]*)[^/\\?#]*@")
 
 
-def scrape_plan(recipe: str | os.PathLike[str] | Mapping[str, Any], settings: Settings) -> Plan:
-    """`recipe` is a TOML file, a .json file, or what either would hold."""
+def scrape_plan(
+    recipe: Recipe, options: Mapping[str, Any], base: Settings = DEFAULTS, spell: Callable[[str], str] = str
+) -> Plan:
+    # Only the recipe's own links are followed, so they need no fence but the guard on private addresses.
+    base = replace(base, strategy=Strategy.FOLLOW_ALL_LINKS, max_hops=MOST_PAGES + MOST_DETAILS)
+    settings = base.changed(options, spell)
     for name in _NOT_FOR_A_SCRAPE:
         if getattr(settings, name) != getattr(DEFAULTS, name):
             raise UsageError(f"{flag(name)} is for hunts, not for a scrape. Leave it out.")
@@ -40,11 +46,6 @@ def scrape_plan(recipe: str | os.PathLike[str] | Mapping[str, Any], settings: Se
     settings = replace(settings, sitemaps=False)
     table = _read(os.fspath(recipe)) if isinstance(recipe, str | os.PathLike) else recipe
     seeds = tuple(map(Seed, parse_recipe(table).pages))
-    # Only the recipe's own links are followed, so they need no fence but the guard on private addresses.
-    if settings.strategy == DEFAULTS.strategy:
-        settings = replace(settings, strategy=Strategy.FOLLOW_ALL_LINKS)
-    if settings.max_hops == DEFAULTS.max_hops:
-        settings = replace(settings, max_hops=MOST_PAGES + MOST_DETAILS)
     return make_plan(settings, (), Start(seeds), recipe=_to_keep(table))
 
 

@@ -64,7 +64,7 @@ def plan_of(order: Order, operator: Settings) -> Plan:
     if isinstance(order, HuntOrder):
         plan = _hunt_plan(order, settings_with(order.options, operator))
     elif isinstance(order, ScrapeOrder):
-        plan = scrape_plan(order.recipe, settings_with(order.options, operator))
+        plan = scrape_plan(order.recipe, order.options.model_dump(exclude_unset=True), operator)
     else:
         plan = Plan(replace(operator, depth=0, max_pages=1), (), Start((typed_seed(order.url),)))
     seeds = [urls.split(seed.url) for seed in plan.start.seeds]

@@ -222,3 +222,10 @@ def test_a_public_shop_cannot_lead_to_a_private_address(serve, monkeypatch):
     items = scrape(recipe(site, next=".next", detail=DETAIL))
     assert skus(items) == [("a", "-"), ("b", "-")]
     assert (inner.requests, items.summary.reasons) == ([], {"private-address": 2})
+
+
+def test_an_option_counts_even_if_it_is_a_hunts_default(serve):
+    elsewhere = serve({"/a": sku("A")}, host="127.0.0.2")
+    site = serve({"/": f'<li><a href="{elsewhere / "a"}">a</a></li>'})
+    assert skus(scrape(recipe(site, detail=DETAIL), strategy="site")) == [("a", "-")]
+    assert skus(scrape(recipe(site, detail=DETAIL))) == [("a", "A")]

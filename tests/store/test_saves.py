@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import longinus
 from longinus import Longinus, LonginusError, load_bot_from_save
 from longinus.store.database import FORMAT
+from longinus.store.open import read_save
 from tests.command import hunt
 from tests.command import longinus as command
 from tests.web_server import Answer, links, tree, wiki
@@ -109,6 +110,18 @@ def test_a_save_keeps_its_keywords_and_its_depth(serve):
         bot.setup(depth=1)
     bot.setup(per_host=2)
     assert bot.start(["giraffe", "zebra"]).hits == 40
+
+
+def test_setup_on_a_loaded_bot_takes_a_value_that_equals_its_default(serve):
+    saved_bot(serve(tree()), max_pages=2, saving_frequency=1).start("zebra")
+    bot = load_bot_from_save("scout.longinus")
+    with pytest.raises(ValueError, match="keeps its depth"):
+        bot.setup(depth=3)
+    for given_now, saved in (({}, 1), ({"saving_frequency": longinus.NORMAL}, 50)):
+        bot.setup(max_pages=1, **given_now)
+        bot.start()
+        with read_save(bot.save_path) as database:
+            assert database.get("settings")["saving_frequency"] == saved
 
 
 def test_a_callback_that_cannot_be_saved_is_asked_for(serve, caplog):
