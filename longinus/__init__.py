@@ -55,7 +55,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'longinus' has no attribute {name!r}")
     from longinus import bot
 
-    return getattr(bot, name)
+    return globals().setdefault(name, getattr(bot, name))
 
 
 def __dir__() -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from longinus.model import UsageError
 from longinus.query.fold import fold
 from longinus.query.patterns import fault
-from longinus.query.syntax import parse
+from longinus.query.syntax import Not, leaves, parse, terms
 from longinus.settings import Settings
 
 _LOOKS_LIKE_REGEX = re.compile(r"\\[bdswDSW.]|\.[*+?]|\[.+\]|\w\|\w|\(\?|^\^|\w\$$|\{\d+,?\d*\}|[\w)]\?\w")
@@ -61,3 +61,9 @@ def looks_like_regex(keyword: Keyword, settings: Settings) -> bool:
     """Whether a literal keyword may have been meant as a regular expression."""
     literal = keyword.flags is None and not keyword.query and not settings.regex
     return literal and bool(_LOOKS_LIKE_REGEX.search(keyword.text))
+
+
+def search_words(keyword: Keyword) -> str:
+    """What to ask a search engine, which knows nothing of our operators."""
+    wanted = [leaf for leaf, above in leaves(parse(keyword.text)) if Not not in above] if keyword.query else []
+    return " ".join(term.text for leaf in wanted for term in terms(leaf)) or keyword.text

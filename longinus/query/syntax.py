@@ -76,12 +76,18 @@ def parse(query: str, ignore_accents: bool = False) -> Node:
     return _Parser(query, ignore_accents).whole()
 
 
-def terms(node: Node) -> Iterator[Term]:
-    if isinstance(node, Term):
-        yield node
+def leaves(node: Node, above: tuple[type, ...] = ()) -> Iterator[tuple[Term | Near, tuple[type, ...]]]:
+    """What is looked for in a text, each with the kinds of node that it stands under."""
+    if isinstance(node, Term | Near):
+        yield node, above
     else:
         for part in (node.part,) if isinstance(node, Not | Title) else node.parts:
-            yield from terms(part)
+            yield from leaves(part, (*above, type(node)))
+
+
+def terms(node: Node) -> Iterator[Term]:
+    for leaf, _ in leaves(node):
+        yield from [leaf] if isinstance(leaf, Term) else (term for part in leaf.parts for term in terms(part))
 
 
 class _Parser:

@@ -8,7 +8,7 @@ from functools import cached_property
 from longinus.query.fold import Folded, is_word
 
 
-class Exceptions:
+class Exclusions:
     """The folded `phrases` in one text. `hyphen` is what its line-end hyphens were read as, if it had any."""
 
     def __init__(self, phrases: Sequence[str], folded: Folded, word: bool, hyphen: str | None) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from longinus.model import Hit, Page, Row, Summary
 from longinus.query.keywords import Keyword
-from longinus.query.snippets import SNIPPETS
+from longinus.query.matcher import SNIPPETS
 from longinus.report.lines import passages
 from longinus.settings import Settings
 from longinus.store import queries, results

@@ -18,7 +18,7 @@ from longinus.frontier.retries import reconsider
 from longinus.frontier.seeding import Seeding
 from longinus.gate import Gate, scope_of
 from longinus.model import LonginusError, Strategy, UsageError
-from longinus.query.matcher import search_words
+from longinus.query.keywords import search_words
 from longinus.rules.harm import Harm
 from longinus.run.plan import Plan
 from longinus.settings import OPTIONS

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from longinus.model import Hit, Page, Reason, Row, State, Strategy, Summary
 from longinus.query.keywords import Keyword
-from longinus.query.snippets import SNIPPETS
+from longinus.query.matcher import SNIPPETS
 from longinus.store.database import Database
 from longinus.store.watch import Watch
 from longinus.task import Origin, Step

@@ -10,7 +10,7 @@ from typing import Any
 from longinus.model import Content, Link, Match, Row, Sign, State, Traits, hit_id
 from longinus.query.fold import fold
 from longinus.query.keywords import Keyword
-from longinus.query.snippets import SNIPPETS
+from longinus.query.matcher import SNIPPETS
 from longinus.store.database import Database
 from longinus.task import Step
 
