@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import conclude, pipe_closed
-from longinus.model import Hit, UsageError
+from longinus.model import Hit, State, UsageError
 from longinus.query.keywords import Keyword
 from longinus.report.output import check_output
 from longinus.run.grep import regrep
@@ -69,7 +69,7 @@ def _tell(
             for hit in hits:
                 reporter.add(hit)
             if reporter.listing.needs_pages or reporter.format == "jsonl":
-                for page in queries.visited_pages(database):
+                for page in queries.pages_in(database, *set(State) - {State.EXCLUDED, State.QUEUED}):
                     reporter.add(page)
             seconds = time.monotonic() - asked_at if asked_at else database.get("seconds", 0)
             summary = results.summary(database, settings.strategy, seconds, all_hits=not asked_at)

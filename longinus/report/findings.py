@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from longinus.model import Hit, Page, Row, Summary
+from longinus.model import Hit, Row, State, Summary
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import SNIPPETS
 from longinus.report.lines import passages
@@ -27,56 +26,39 @@ class Breadcrumb(NamedTuple):
     title: str | None
 
 
-@dataclass(frozen=True)
 class Findings:
-    settings: Settings
-    summary: Summary
-    keywords: list[str]
-    seeds: list[str]
-    ended_at: float | None
-    lost_seeds: list[Page]
-    missing: list[Page]
-    depths: list[queries.Depth]
-    hits: dict[str, list[Hit]]  # for every keyword
-    routes: dict[str, list[Breadcrumb | None]]  # from the seed to each hit's parent. None stands for pages left out.
-    columns: Sequence[str] | None
-    rows: list[Row]
+    """With `columns`, the results are the rows that were `written`. A watch's hits, too, are only those."""
 
-
-def gather(
-    database: Database,
-    keywords: Sequence[Keyword],
-    summary: Summary,
-    settings: Settings,
-    columns: Sequence[str] | None,
-    written: Sequence[Hit | Row],
-) -> Findings:
-    hits: dict[str, list[Hit]] = {}
-    if columns is None:
-        hits = {keyword.text: [] for keyword in keywords}
-        # As many as the summary counts: those past --max-hits are in the table too.
-        for hit in written if settings.watch else queries.hits(database, keywords, summary.hits):
-            if isinstance(hit, Hit):
-                hits.setdefault(hit.keyword, []).append(hit)
-    lost_seeds = results.lost_seeds(database)
-    lost = {page.url for page in lost_seeds}
-    return Findings(
-        settings=settings,
-        summary=summary,
-        keywords=[keyword.text for keyword in keywords],
-        seeds=queries.seed_urls(database),
-        ended_at=queries.last_visit_time(database),
-        lost_seeds=lost_seeds,
-        missing=[page for page in queries.missing_pages(database) if page.url not in lost],
-        depths=queries.depths(database),
-        hits=hits,
-        routes=_routes(database, [hit for each in hits.values() for hit in each]),
-        columns=columns,
-        rows=[row for row in written if isinstance(row, Row)],
-    )
+    def __init__(
+        self,
+        database: Database,
+        keywords: Sequence[Keyword],
+        summary: Summary,
+        settings: Settings,
+        columns: Sequence[str] | None,
+        written: Sequence[Hit | Row],
+    ) -> None:
+        self.settings, self.summary, self.columns = settings, summary, columns
+        self.keywords = [keyword.text for keyword in keywords]
+        self.seeds = queries.seed_urls(database)
+        self.ended_at: float | None = queries.last_visit_time(database)
+        self.depths = queries.depths(database)
+        self.lost_seeds = results.lost_seeds(database)
+        lost = {page.url for page in self.lost_seeds}
+        self.missing = [page for page in queries.pages_in(database, State.MISSING) if page.url not in lost]
+        self.rows = [row for row in written if isinstance(row, Row)]
+        self.hits: dict[str, list[Hit]] = {}  # for every keyword
+        if columns is None:
+            self.hits = {keyword: [] for keyword in self.keywords}
+            # As many as the summary counts: those past --max-hits are in the table too.
+            for hit in written if settings.watch else queries.hits(database, keywords, summary.hits):
+                if isinstance(hit, Hit):
+                    self.hits.setdefault(hit.keyword, []).append(hit)
+        self.routes = _routes(database, [hit for each in self.hits.values() for hit in each])
 
 
 def _routes(database: Database, hits: Sequence[Hit]) -> dict[str, list[Breadcrumb | None]]:
+    """From the seed to each hit's parent. None stands for pages left out."""
     ways: dict[str | None, list[Breadcrumb | None]] = {None: []}  # to each page, with itself as the last stop
     for hit in hits:
         climbed: dict[str, Breadcrumb] = {}

@@ -101,9 +101,9 @@ class Output:
             self._emit(lines.json_line(summary) if self._format == "jsonl" else "")
             return
         from longinus.report.document import document
-        from longinus.report.findings import gather
+        from longinus.report.findings import Findings
 
-        report = document(gather(database, keywords, summary, self._settings, self._columns, self._kept))
+        report = document(Findings(database, keywords, summary, self._settings, self._columns, self._kept))
         if self._path:
             with self._explained():
                 _replace(Path(self._path), report.encode())

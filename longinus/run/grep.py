@@ -15,7 +15,7 @@ from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.settings import Settings
 from longinus.store import grep
-from longinus.store.database import Database, damaged, explained
+from longinus.store.database import Database, damaged
 
 log = logging.getLogger("longinus")
 
@@ -27,10 +27,9 @@ def regrep(database: Database, keywords: Sequence[Keyword], settings: Settings) 
     were not searched are `queued`, as in a hunt. So the summary is not `complete` then.
     """
     matcher = Matcher(keywords, settings)
-    with explained(database.location):
-        if not is_plain(settings) and grep.lacks_html(database):
-            _do_without_html(database, settings)
-        grep.begin(database)
+    if not is_plain(settings) and grep.lacks_html(database):
+        _do_without_html(database, settings)
+    grep.begin(database)
     return _search(database, matcher, keywords, settings)
 
 
@@ -40,7 +39,7 @@ def _search(
     plain, searched_up_to, count, selected = is_plain(settings), -1, 0, False
     gaps: dict[int, Gap] = {}
     try:
-        with explained(database.location), closing(grep.texts(database)) as rows:
+        with closing(grep.texts(database)) as rows:
             for url_id, title, text in rows:
                 searched = text if plain else _searched_text(database, url_id, text, settings)
                 matches, gap = ((), None) if searched is None else matcher.search(searched, settings.timeout, title)
@@ -58,9 +57,8 @@ def _search(
         if settings.within and not selected:
             log.warning("--within %s matches nothing on any page, so nothing was searched.", settings.within)
     finally:
-        with explained(database.location):
-            if database.sound:  # it may have failed, or been closed before we are
-                grep.note_unsearched(database, searched_up_to, gaps)
+        if database.sound:  # it may have failed, or been closed before we are
+            grep.note_unsearched(database, searched_up_to, gaps)
 
 
 def _do_without_html(database: Database, settings: Settings) -> None:

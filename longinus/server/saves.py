@@ -11,7 +11,7 @@ from typing import Any
 from longinus.extract.recipe import column, flat, parse_recipe
 from longinus.model import PASSING, LonginusError, Page, Row, State, Summary
 from longinus.report.document import document
-from longinus.report.findings import gather
+from longinus.report.findings import Findings
 from longinus.report.lines import printable
 from longinus.report.verdict import counted, what_was_left_out, why_incomplete
 from longinus.run.grep import regrep
@@ -105,7 +105,9 @@ def report(jobs: Jobs, job: Job) -> str:
         if room < 0 or summary.hits + len(summary.problems) + len(items) > LARGEST_REPORT:
             raise LonginusError("This job has too many results for one page. Fetch its results as JSON Lines.")
         columns = [*map(column, parse_recipe(metadata.recipe).names), "url"] if metadata.recipe else None
-        return document(gather(database, metadata.keywords, summary, metadata.settings, columns, list(items.values())))
+        return document(
+            Findings(database, metadata.keywords, summary, metadata.settings, columns, list(items.values()))
+        )
 
 
 def grep(

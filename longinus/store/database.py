@@ -59,9 +59,9 @@ class Database(ABC):
         row = self.execute(sql, parameters).fetchone()
         return row and row[0]
 
-    @abstractmethod
     def peek(self, sql: str, *parameters: object) -> Any:
         """As `one`, from any thread."""
+        return self.one(sql, *parameters)
 
     @abstractmethod
     def put(self, table: str, *row: object) -> None:

@@ -17,6 +17,7 @@ from pydantic import BaseModel, Field
 
 from longinus.model import LonginusError
 from longinus.store.database import sqlite_fault
+from longinus.store.sqlite import connect
 
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -91,12 +92,7 @@ class Jobs:
         self._folder, self._lock = folder.absolute(), threading.RLock()
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(folder / "jobs.sqlite", 1, check_same_thread=False)
-            try:
-                self._connection.executescript(_SCHEMA)
-            except sqlite3.Error:
-                self._connection.close()
-                raise
+            self._connection = connect(folder / "jobs.sqlite", _SCHEMA, seconds=1, isolation_level="DEFERRED")
         except (OSError, sqlite3.Error) as error:
             if sqlite_fault(error) == "BUSY":
                 raise LonginusError(f"Another server is using {folder}. Stop it, or name another --data.") from None

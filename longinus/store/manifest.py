@@ -10,6 +10,7 @@ from typing import Any
 
 from longinus.model import LonginusError
 from longinus.store.database import sqlite_fault
+from longinus.store.sqlite import connect
 
 # With no journal there is no second file, and the lock is held from the first write to the end.
 _OPENING = """
@@ -27,12 +28,7 @@ class Manifest:
     def __init__(self, path: Path) -> None:
         self._path = path
         with self._explained():
-            self._connection = sqlite3.connect(path, 0, isolation_level=None)
-            try:
-                self._connection.executescript(_OPENING)
-            except sqlite3.Error:
-                self.close()
-                raise
+            self._connection = connect(path, _OPENING, seconds=0)
 
     def holder(self, folded: str) -> Any:
         """The path and the owner of the file that has this name, if letter case is ignored."""

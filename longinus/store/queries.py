@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from longinus.model import Hit, Page
+from longinus.model import Hit, Page, State
 from longinus.query.keywords import Keyword
 from longinus.store import results
 from longinus.store.database import Database
@@ -37,12 +37,8 @@ def seed_page(database: Database) -> Page | None:
     return next((page for where in ends for page in results.pages(database, where)), None)
 
 
-def visited_pages(database: Database) -> Iterator[Page]:
-    return results.pages(database, "u.state NOT IN ('excluded', 'queued')")
-
-
-def missing_pages(database: Database) -> Iterator[Page]:
-    return results.pages(database, "u.state = 'missing'")
+def pages_in(database: Database, *states: State) -> Iterator[Page]:
+    return results.pages(database, f"u.state IN ({', '.join('?' * len(states))})", *states)
 
 
 def last_visit_time(database: Database) -> Any:

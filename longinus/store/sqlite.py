@@ -16,12 +16,13 @@ from longinus.store.location import taken
 from longinus.store.migrations import migrate
 
 _APPLICATION = 0x4C4E4753
+_CACHE = "PRAGMA cache_size = -32000;"
 _CHECKED_WHOLE_UP_TO = 200 * 2**20  # bytes. In a larger file, damage is found when it is met.
 
 
 def temporary() -> Database:
     """SQLite keeps it in a file without a name, so memory does not grow and nothing is left behind."""
-    database = _Sqlite(_connect(""), None)
+    database = _Sqlite(connect(""), None)
     _make_tables(database)
     return database
 
@@ -35,7 +36,7 @@ def create(path: Path, fill: Callable[[Database], None]) -> Database:
             # SQLite would replay the log of an earlier file of this name into the new one.
             for leftover in (draft, f"{draft}-journal", f"{path}-wal", f"{path}-shm", f"{path}-journal"):
                 Path(leftover).unlink(missing_ok=True)
-            with closing(_connect(str(draft))) as connection:
+            with closing(connect(draft)) as connection:
                 database = _Sqlite(connection, path)
                 _make_tables(database)
                 fill(database)
@@ -56,7 +57,10 @@ def resume(path: Path) -> Database:
             database = _writable(path, lock)
             if path.stat().st_size < _CHECKED_WHOLE_UP_TO and database.one("PRAGMA quick_check(1)") != "ok":
                 raise damaged(path, "its pages do not fit together")
-            _migrate(database)
+            if (version := database.one("PRAGMA user_version")) < FORMAT:
+                migrate(database, version, database.execute)
+                database.execute(f"PRAGMA user_version = {FORMAT}")
+                database.save()
             return database
     except BaseException:
         database.close() if database else lock.release()
@@ -68,7 +72,7 @@ def read(path: Path) -> Database:
         raise LonginusError(f"There is no saved hunt at {path}. Check the path.")
     with explained(path):
         # Not read-only: such a connection leaves its side files behind, and cannot recover from a crash.
-        database = _Sqlite(_connect(f"{path.absolute().as_uri()}?mode=rw", uri=True), path)
+        database = _Sqlite(connect(f"{path.absolute().as_uri()}?mode=rw", uri=True), path)
         try:
             version = database.one("PRAGMA user_version")
             if database.one("PRAGMA application_id") != _APPLICATION or version < 1:
@@ -81,24 +85,14 @@ def read(path: Path) -> Database:
 
 
 def _writable(path: Path, lock: _Lock) -> _Sqlite:
-    connection = _connect(str(path))
-    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-    return _Sqlite(connection, path, lock)
+    return _Sqlite(connect(path, f"{_CACHE} PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"), path, lock)
 
 
 def _make_tables(database: Database) -> None:
     database.execute(f"PRAGMA application_id = {_APPLICATION}")
     database.execute(f"PRAGMA user_version = {FORMAT}")
-    database.define("schema.sql")
-    database.define("sites.sql")
-    database.define("pages.sql")
-
-
-def _migrate(database: Database) -> None:
-    if (version := database.one("PRAGMA user_version")) < FORMAT:
-        migrate(database, version, database.execute)
-        database.execute(f"PRAGMA user_version = {FORMAT}")
-        database.save()
+    for name in ("schema.sql", "sites.sql", "pages.sql"):
+        database.define(name)
 
 
 class _Sqlite(Database):
@@ -174,12 +168,7 @@ class _Lock:
     def __init__(self, save: Path) -> None:
         self._path = Path(f"{save.resolve()}-lock")
         with explained(save):
-            self._connection = sqlite3.connect(self._path, 0, isolation_level=None, check_same_thread=False)
-            try:
-                self._connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
-            except sqlite3.Error:
-                self._connection.close()
-                raise
+            self._connection = connect(self._path, "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;", seconds=0)
 
     def release(self) -> None:
         with suppress(OSError):
@@ -187,10 +176,12 @@ class _Lock:
         self._connection.close()
 
 
-def _connect(name: str, uri: bool = False) -> sqlite3.Connection:
-    connection = sqlite3.connect(name, 10, isolation_level=None, check_same_thread=False, uri=uri)
+def connect(name: str | Path, opening: str = _CACHE, seconds: float = 10, **options: Any) -> sqlite3.Connection:
+    """Runs the script `opening`. A lock is waited for up to `seconds`."""
+    options.setdefault("isolation_level", None)
+    connection: sqlite3.Connection = sqlite3.connect(name, seconds, check_same_thread=False, **options)
     try:
-        connection.execute("PRAGMA cache_size = -32000")
+        connection.executescript(opening)
     except sqlite3.Error:
         connection.close()
         raise

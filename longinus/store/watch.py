@@ -14,6 +14,7 @@ from longinus.query.matcher import SNIPPETS
 from longinus.store.database import Database
 from longinus.task import Step
 
+_OF_ONE_ROUND = "scopes seeds urls arrivals links texts hits variants blocks twins members pools".split()  # tables
 _SENTENCE_END = re.compile(r"[.!?|·•]\s|[。！？]")
 
 
@@ -23,21 +24,7 @@ def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: 
     untold = database.execute("SELECT url, keyword FROM hits JOIN urls ON id = url_id WHERE delivered = 0").fetchall()
     forget = "DELETE FROM passages WHERE url = ? AND keyword = ? AND round = ?"
     database.execute_many(forget, ((url, keywords[keyword].text, number) for url, keyword in untold))
-    tables = [
-        "scopes",
-        "seeds",
-        "urls",
-        "arrivals",
-        "links",
-        "texts",
-        "hits",
-        "variants",
-        "blocks",
-        "twins",
-        "members",
-        "pools",
-    ]
-    for table in tables if same_settings else [*tables, "watched"]:
+    for table in _OF_ONE_ROUND if same_settings else [*_OF_ONE_ROUND, "watched"]:
         database.execute(f"DELETE FROM {table}")
     database.set("round", number + 1)
     database.set("seconds", 0)
@@ -56,41 +43,16 @@ class Watch:
 
     def remembered(self, step: Step) -> Step:
         """A page that has not changed is what it was. Any other is kept for the next round."""
-        database = self._database
         if step.via == "cache":
-            title, text, links, matches, *rest = json.loads(
-                database.one("SELECT reading FROM watched WHERE url = ?", step.url)
-            )
-            content = Content(title, text, tuple(map(_link, links)))
-            found = tuple(
-                Match(keyword, times, tuple(snippets), tuple(map(tuple, marks)))
-                for keyword, times, snippets, marks in matches
-            )
-            return replace(
-                step,
-                title=title,
-                content=content,
-                matches=found,
-                format=rest[0],
-                html=rest[1],
-                pieces=rest[2],
-                traits=Traits(*rest[3]),
+            return _restored(
+                step, json.loads(self._database.one("SELECT reading FROM watched WHERE url = ?", step.url))
             )
         if step.validators and step.content:
-            html = step.html if step.pieces else None
-            reading = (
-                step.title,
-                step.content.text,
-                step.content.links,
-                step.matches,
-                step.format,
-                html,
-                step.pieces,
-                step.traits,
-            )
-            database.put("watched", step.url, json.dumps(step.validators), json.dumps(reading))
+            said = (step.title, step.content.text, step.content.links, step.matches)
+            form = (step.format, step.html if step.pieces else None, step.pieces, step.traits)
+            self._database.put("watched", step.url, json.dumps(step.validators), json.dumps([*said, *form]))
         elif step.state != State.UNREAD:
-            database.execute("DELETE FROM watched WHERE url = ?", (step.url,))
+            self._database.execute("DELETE FROM watched WHERE url = ?", (step.url,))
         return step
 
     def news(self, url: str, match: Match) -> Match | None:
@@ -115,6 +77,13 @@ class Watch:
             Row("gone", {"id": hit_id(step.url, each), "url": step.url, "keyword": each, "title": step.title})
             for each in lost
         ]
+
+
+def _restored(step: Step, reading: list[Any]) -> Step:
+    title, text, links, matches, format, html, pieces, traits = reading
+    found = tuple(Match(word, times, tuple(lines), tuple(map(tuple, marks))) for word, times, lines, marks in matches)
+    step = replace(step, title=title, content=Content(title, text, tuple(map(_link, links))), matches=found)
+    return replace(step, format=format, html=html, pieces=pieces, traits=Traits(*traits))
 
 
 def _link(saved: list[Any]) -> Link:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import unquote
 
@@ -108,3 +109,11 @@ def failure(server: PostgresUrl, error: psycopg.Error) -> LonginusError:
     else:
         advice = "It holds the hunt up to its last save: mend that, and run the command again, or `longinus resume`"
     return LonginusError(f"PostgreSQL at {server} failed: {said(error)}. {advice}.")
+
+
+@contextmanager
+def translated_errors(server: PostgresUrl) -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as error:
+        raise failure(server, error) from None

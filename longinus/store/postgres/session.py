@@ -1,19 +1,22 @@
-"""The one connection that writes a save. It outlives a restart of the server, by sending its transaction again."""
+"""The connections to a save: the one that writes it, and any that read it."""
 
 from __future__ import annotations
 
+import itertools
 import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 from longinus.model import LonginusError
 from longinus.settings import seconds_from_environment
+from longinus.store.database import Database, Rows
 from longinus.store.location import PostgresUrl, in_use, resume_command
-from longinus.store.postgres.connect import Connection, Unreachable, connect, failure, psycopg
+from longinus.store.postgres import dialect
+from longinus.store.postgres.connect import Connection, Unreachable, connect, failure, psycopg, translated_errors
 
 T = TypeVar("T")
 
@@ -26,17 +29,56 @@ _WRITER = "SET enable_seqscan = off; SET idle_in_transaction_session_timeout = 0
 log = logging.getLogger("longinus")
 
 
-class Session:
-    """Each save leaves a new `stamp`. After a break it tells whether that save arrived, or another hunt wrote."""
+class _Rows:
+    def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
+        self._source, self._rows = rows, map(dialect.loaded, rows)
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._rows
+
+    def fetchone(self) -> Any:
+        return next(self._rows, None)
+
+    def fetchall(self) -> list[Any]:
+        return list(self._rows)
+
+    def close(self) -> None:
+        if isinstance(self._source, Generator):
+            self._source.close()
+
+
+class _Postgres(Database):
+    def __init__(self, server: PostgresUrl, connection: Connection) -> None:
+        super().__init__(server)
+        self._server, self._connection = server, connection
+        self._schema: str = connection.execute("SELECT quote_ident(current_schema())").fetchall()[0][0]
+        if not self._schema:
+            raise LonginusError(f"{server} has no schema that this user may write. Add ?schema=NAME.")
+
+    def put(self, table: str, *row: object) -> None:
+        self.execute(dialect.writing(table, replace=True), row)
+
+    def add(self, table: str, *row: object) -> bool:
+        return bool(self.execute(dialect.writing(table, replace=False), row).fetchone())
+
+    def define(self, name: str) -> None:
+        """All the tables were made with the save."""
+
+
+class Writer(_Postgres):
+    """It outlives a restart of the server, by sending its transaction again.
+
+    Each save leaves a new `stamp`. After a break it tells whether that save arrived, or another hunt wrote.
+    """
 
     def __init__(self, server: PostgresUrl, connection: Connection) -> None:
-        self._server, self._connection = server, connection
+        super().__init__(server, connection)
         self._patience = seconds_from_environment(_PATIENCE, 60)
         self._writes: list[tuple[str, list[list[Any]]]] = []  # since the last save
         self._guard = threading.RLock()
         self._astray = False  # the connection's transaction is not that of `_writes`
         self._saving: str | None = None
-        self.sound, self._closed = True, False
+        self._sound, self._closed = True, False
         if not self._lock(_LOCK_SECONDS):
             raise in_use(server)
         self._stamp = self._saved_stamp()
@@ -54,19 +96,27 @@ class Session:
             return str(self._connection.execute("SELECT stamp FROM longinus").fetchall()[0][0])
         return None
 
-    def run(self, sql: str, values: list[Any]) -> list[tuple[Any, ...]]:
+    @property
+    def sound(self) -> bool:
+        return self._sound
+
+    def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows:
+        sql, values = dialect.translated(sql, self._schema), dialect.stored(parameters)
+
         def send() -> list[tuple[Any, ...]]:
             cursor = self._connection.execute(sql, values)
             if not sql.startswith("SELECT"):
                 self._writes.append((sql, [values]))
             return cursor.fetchall() if cursor.rownumber is not None else []
 
-        return self._surely(send)
+        return _Rows(self._surely(send))
 
-    def run_many(self, sql: str, rows: list[list[Any]]) -> None:
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        sql, values = dialect.translated(sql, self._schema), list(map(dialect.stored, rows))
+
         def send() -> None:
-            self._connection.cursor().executemany(sql, rows)
-            self._writes.append((sql, rows))
+            self._connection.cursor().executemany(sql, values)
+            self._writes.append((sql, values))
 
         self._surely(send)
 
@@ -94,7 +144,7 @@ class Session:
     def _surely(self, send: Callable[[], T]) -> T:
         with self._guard:
             broke_at = None
-            while self.sound and not self._closed:
+            while self._sound and not self._closed:
                 try:
                     if self._astray:
                         self._start_over()
@@ -103,12 +153,12 @@ class Session:
                     self._astray = False
                     return result
                 except (psycopg.Error, Unreachable) as error:
-                    self.sound = False
+                    self._sound = False
                     if isinstance(error, psycopg.Error) and not self._connection.closed:
                         raise failure(self._server, error) from None
                     broke_at = broke_at or self._note_break()
                     self._wait(broke_at)
-                    self.sound = True
+                    self._sound = True
             raise LonginusError(f"The connection to {self._server} is lost. `longinus resume` goes on from its save.")
 
     def _note_break(self) -> float:
@@ -125,7 +175,7 @@ class Session:
         time.sleep(0.25)
 
     def _start_over(self) -> None:
-        self.sound = False
+        self._sound = False
         self._connection.close()
         self._connection = connect(self._server)
         if not self._lock(self._patience):  # our own last session may hold it still
@@ -138,10 +188,46 @@ class Session:
         self._connection.execute("BEGIN")
         for sql, rows in self._writes:
             self._connection.cursor().executemany(sql, rows)
-        self.sound = True
+        self._sound = True
 
     def close(self) -> None:
         self._closed = True  # another thread may hold the guard while it waits for the server
         with self._guard:
-            self.sound = False
+            self._sound = False
             self._connection.close()
+
+
+class Reader(_Postgres):
+    """It writes only temporary tables."""
+
+    def __init__(self, server: PostgresUrl, connection: Connection) -> None:
+        super().__init__(server, connection)
+        self._cursors = itertools.count()
+        connection.prepare_threshold = None  # a prepared statement would not see the table that shadows its own
+        connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+
+    def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows:
+        with translated_errors(self._server):
+            cursor = self._connection.execute(dialect.translated(sql, self._schema), dialect.stored(parameters))
+            return _Rows(cursor.fetchall() if cursor.rownumber is not None else ())
+
+    def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Rows:
+        def rows() -> Iterator[Sequence[Any]]:
+            name = f"rows_{next(self._cursors)}"
+            with translated_errors(self._server), psycopg.RawServerCursor(self._connection, name) as cursor:
+                yield from cursor.execute(dialect.translated(sql, self._schema), dialect.stored(parameters))
+
+        return _Rows(rows())
+
+    def whole_or_nothing(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    @property
+    def sound(self) -> bool:
+        return not self._connection.closed
+
+    def save(self) -> None:
+        raise AssertionError("A save that is opened for reading does not change.")
+
+    def close(self) -> None:
+        self._connection.close()
