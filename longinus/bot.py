@@ -17,7 +17,17 @@ from longinus import urls
 from longinus.gate import default_filter as default_filter
 from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
 from longinus.run.hunt import Hunt, Run
-from longinus.run.plan import Plan, Start, Urls, keywords_of, make_plan, new_plan, retuned, saved_plan, start_of
+from longinus.run.plan import (
+    Plan,
+    Start,
+    Urls,
+    keywords_of,
+    make_plan,
+    new_plan,
+    resumed_settings,
+    saved_plan,
+    start_of,
+)
 from longinus.settings import Settings
 from longinus.store import legacy, metadata
 from longinus.store.location import Location, parse_location
@@ -110,7 +120,7 @@ class Longinus:
         named = {"depth": depth, "strategy": strategy, "bonus": bonus_when_match, "saving_frequency": saving_frequency}
         if self._loaded and self._settings:
             given = {name: value for name, value in named.items() if not isinstance(value, _Default)} | options
-            change = retuned if self._saved else Settings.changed
+            change = resumed_settings if self._saved else Settings.changed
             self._settings = change(self._settings, given, _as_in_the_manual)
         else:
             self._settings = self._own.changed(named | options, _as_in_the_manual)
@@ -162,9 +172,8 @@ class Longinus:
             run.stop()
 
     def _call(self, hit: Hit) -> None:
-        self._callback(
-            *((hit,) if self._arguments == 1 else (hit.url, hit.keyword, hit.text, hit.title)[: self._arguments])
-        )
+        fields = (hit,) if self._arguments == 1 else (hit.url, hit.keyword, hit.text, hit.title)
+        self._callback(*fields[: self._arguments])
 
     def _plan(self, given: Keywords | None, settings: Settings) -> Plan:
         code = {
@@ -214,12 +223,9 @@ def _as_file(save: Location) -> Path | None:
     return save.absolute() if isinstance(save, Path) else None
 
 
-def _save_names(name: str) -> Iterable[str]:
-    return itertools.chain([f"{name}{_SUFFIX}"], (f"{name}-{number}{_SUFFIX}" for number in itertools.count(2)))
-
-
 def _free_save(name: str) -> Path:
-    return next(Path(each).absolute() for each in _save_names(name) if not os.path.lexists(each))
+    saves = (Path(f"{name}-{number}{_SUFFIX}" if number > 1 else name + _SUFFIX) for number in itertools.count(1))
+    return next(save.absolute() for save in saves if not os.path.lexists(save))
 
 
 def _newer_sibling(path: Path, name: str) -> Path | None:

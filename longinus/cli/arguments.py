@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from longinus.model import VERSION, UsageError
-from longinus.settings import DEFAULTS, OPTIONS, flag
+from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
 
 _EXIT = """exit status:
   0 something was found    1 nothing was, and the hunt is complete
@@ -21,29 +21,9 @@ _EXIT = """exit status:
 _WRITING = ("format", "output", "urls_only", "quiet")
 _TELLING = (*_WRITING, "pages_without", "expect_none", "by")
 _ONLY_AT_THE_START = ("keyword", "keywords_file", "query", "seeds", "search", "state", "watch")
-_NOT_FOR_A_MAP = (
-    "bonus",
-    "search",
-    "search_results",
-    "max_hits",
-    "watch",
-    "screenshots",
-    "pages_without",
-    "expect_none",
-)
-
-
-_NOT_FOR_A_SCRAPE = (
-    *_NOT_FOR_A_MAP,
-    "depth",
-    "strategy",
-    "order",
-    "by",
-    "max_pages_per_seed",
-    "offsite_documents",
-    "views",
-    "repeats",
-)
+_NOT_FOR_A_MAP = "bonus search search_results max_hits watch screenshots pages_without expect_none".split()
+_CHOOSING_PAGES = "depth strategy order max_pages_per_seed offsite_documents views repeats".split()
+_NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, *_CHOOSING_PAGES, "by")
 _FOR_A_SERVER = ("allow_private", "browser", "driver", "proxy", "insecure")
 
 
@@ -176,6 +156,9 @@ class Arguments:
     positionals: list[str]
     options: dict[str, Any]  # only those given, and not yet checked
     own: dict[str, Any]
+
+    def settings(self, base: Settings = DEFAULTS) -> Settings:
+        return base.changed(self.options, flag)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -16,7 +16,6 @@ from longinus.cli import hunts
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import INTERRUPTED
 from longinus.run.plan import keywords_of, new_plan
-from longinus.settings import Settings, flag
 
 OLD_NAME = "Beanstalk"
 
@@ -34,7 +33,7 @@ Try next:
 
 
 def demo(arguments: Arguments) -> int:
-    settings = Settings().changed(arguments.options, flag)
+    settings = arguments.settings()
     with demo_site() as url:
         if not settings.quiet:
             flags = f" --render {settings.render}" * (settings.render != "auto")

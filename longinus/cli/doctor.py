@@ -12,14 +12,14 @@ from longinus.cli.demo import OLD_NAME, demo_site
 from longinus.model import VERSION, LonginusError
 from longinus.run.hunt import Hunt
 from longinus.run.plan import keywords_of, new_plan
-from longinus.settings import Settings, flag
+from longinus.settings import Settings
 
 _INSTALL = "Run `longinus doctor --install` to get a pair that works."
 _BY_HAND = "Install Chrome, Chromium or Edge, and name it and its driver with --browser and --driver."
 
 
 def doctor(arguments: Arguments) -> int:
-    settings = Settings().changed(arguments.options, flag)
+    settings = arguments.settings()
     _show("longinus", f"{VERSION}, on Python {platform.python_version()}, {platform.system()} {platform.machine()}")
     if arguments.own["install"]:
         install(settings.browser, settings.driver)

@@ -15,8 +15,7 @@ from longinus.export.write import write_mirror, write_texts
 from longinus.model import LonginusError, UsageError
 from longinus.report.progress import is_interactive
 from longinus.report.verdict import counted, why_incomplete
-from longinus.settings import flag
-from longinus.store import results
+from longinus.store import queries, results
 from longinus.store.location import Location, parse_location
 from longinus.store.metadata import Metadata
 from longinus.store.open import read_save
@@ -29,9 +28,9 @@ def export(arguments: Arguments) -> int:
     with_assets = arguments.own["assets"]
     with read_save(path) as database, ExitStack() as stack:
         metadata = Metadata.read(database)
-        settings, stored = metadata.settings.changed(arguments.options, flag), Stored(database, metadata)
+        settings, stored = arguments.settings(metadata.settings), Stored(database, metadata)
         as_html = _is_html(arguments.own["as"], with_assets, settings.keep_html, path)
-        if not (pages := stored.count()):
+        if not (pages := queries.count_stored(database)):
             raise LonginusError(f"{path} holds no page. `longinus report {path}` tells what became of its seeds.")
         opening = open_downloader(database, metadata, settings, stored.folders)
         downloader = stack.enter_context(opening) if with_assets else None

@@ -16,14 +16,14 @@ from longinus.cli.arguments import Arguments
 from longinus.cli.ending import INTERRUPTED, conclude, pipe_closed
 from longinus.model import LonginusError, UsageError
 from longinus.run.hunt import Run
-from longinus.run.plan import Plan, keywords_of, new_plan, retuned, saved_plan
-from longinus.settings import Settings, flag
+from longinus.run.plan import Plan, keywords_of, new_plan, resumed_settings, saved_plan
+from longinus.settings import flag
 from longinus.store.legacy import is_legacy
 from longinus.store.location import PostgresUrl, parse_location, resume_command
 
 
 def hunt(arguments: Arguments) -> int:
-    settings, words = Settings().changed(arguments.options, flag), arguments.positionals
+    settings, words = arguments.settings(), arguments.positionals
     if settings.keyword or settings.keywords_file or settings.query:
         return execute(new_plan(keywords_of(None, settings), words or None, settings))
     if not words:
@@ -34,7 +34,7 @@ def hunt(arguments: Arguments) -> int:
 
 
 def site_map(arguments: Arguments) -> int:
-    return execute(new_plan((), arguments.positionals or None, Settings().changed(arguments.options, flag)))
+    return execute(new_plan((), arguments.positionals or None, arguments.settings()))
 
 
 def scrape(arguments: Arguments) -> int:
@@ -51,7 +51,7 @@ def resume(arguments: Arguments) -> int:
     plan, roles = saved_plan(path)
     if roles:
         raise LonginusError(f"{path} has its own {' and '.join(roles)}, and no command runs saved code. {in_python}()")
-    return execute(replace(plan, settings=retuned(plan.settings, arguments.options, flag)))
+    return execute(replace(plan, settings=resumed_settings(plan.settings, arguments.options, flag)))
 
 
 def execute(plan: Plan) -> int:

@@ -16,7 +16,7 @@ from longinus.report.output import check_output
 from longinus.run.grep import regrep
 from longinus.run.plan import check_clashes, keywords_of
 from longinus.run.reporter import Reporter
-from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
+from longinus.settings import DEFAULTS, OPTIONS, Settings
 from longinus.store import queries, results
 from longinus.store.database import Database
 from longinus.store.location import parse_location
@@ -53,8 +53,7 @@ def grep(arguments: Arguments) -> int:
 
 
 def _settings(metadata: Metadata, reset: Sequence[str], arguments: Arguments) -> Settings:
-    settings = replace(metadata.settings, **{name: getattr(DEFAULTS, name) for name in reset})
-    return settings.changed(arguments.options, flag)
+    return arguments.settings(replace(metadata.settings, **{name: getattr(DEFAULTS, name) for name in reset}))
 
 
 def _tell(

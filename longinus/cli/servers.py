@@ -9,7 +9,7 @@ from pathlib import Path
 
 from longinus.cli.arguments import Arguments
 from longinus.model import LonginusError, UsageError, how_to_install
-from longinus.settings import Settings, flag
+from longinus.settings import Settings
 
 
 def serve(arguments: Arguments) -> int:
@@ -35,7 +35,7 @@ def mcp(arguments: Arguments) -> int:
 
 def _operator(arguments: Arguments) -> Settings:
     os.environ.pop("LONGINUS_AUTH", None)  # a hunt would send it to whatever site a client names
-    return Settings().changed(arguments.options, flag)
+    return arguments.settings()
 
 
 def _need(extra: str, *modules: str) -> None:

@@ -35,16 +35,14 @@ log = logging.getLogger("longinus")
 
 
 @contextmanager
-def open_downloader(
-    database: Database, metadata: Metadata, settings: Settings, folders: Folders
-) -> Iterator[Downloader]:
+def open_downloader(database: Database, saved: Metadata, settings: Settings, folders: Folders) -> Iterator[Downloader]:
     if settings.from_common_crawl:
         raise UsageError("This hunt was in Common Crawl, which keeps no pictures or styles. Leave --assets out.")
-    if "proxy" in metadata.needs and not settings.proxy:
+    if "proxy" in saved.needs and not settings.proxy:
         raise LonginusError("This hunt was started with --proxy, which a save does not keep. Give that again.")
     if not settings.auth and (auth := os.environ.get("LONGINUS_AUTH")):
         settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
-    signed_in = {"cookies" if name == "login" else name for name in metadata.needs} & {"auth", "header", "cookies"}
+    signed_in = {"cookies" if name == "login" else name for name in saved.needs} & {"auth", "header", "cookies"}
     if lacking := sorted(flag(name) for name in signed_in if not getattr(settings, name)):
         log.warning("The hunt was signed in. Without %s, some assets may be refused.", ", ".join(lacking))
     typed = queries.typed_seeds(database)

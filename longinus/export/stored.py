@@ -36,9 +36,6 @@ class Stored:
         self.folders = Folders([_as_it_was(path) for path in metadata.folders], metadata.settings)
         self.names = Names(metadata.settings, self.folders)
 
-    def count(self) -> int:
-        return queries.count_stored(self._database)
-
     def titles(self) -> Iterator[tuple[str, str]]:
         for url, title in queries.stored_titles(self._database):
             yield url, _CONTROL.sub("", title or "")

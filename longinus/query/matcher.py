@@ -7,6 +7,7 @@ import time
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import merge
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -19,7 +20,6 @@ from longinus.query.fold import Folded, folding, is_word, unaccented
 from longinus.query.keywords import Keyword
 from longinus.query.near import SHIFT, Neighbours
 from longinus.query.syntax import And, Near, Node, Not, Term, Title, leaves, parse, terms
-from longinus.query.unless import Exclusions
 from longinus.settings import Settings
 
 SNIPPETS = 3
@@ -130,6 +130,36 @@ class _Tally:
                 self.every.append(start * SHIFT + end)
 
 
+class _Exclusions:
+    """The folded phrases of --unless in one text. `hyphen` is what its line-end hyphens were read as, if any."""
+
+    def __init__(self, phrases: Sequence[str], folded: Folded, word: bool, hyphen: str | None) -> None:
+        self._phrases, self._folded, self._word, self._hyphen = phrases, folded, word, hyphen
+
+    @cached_property
+    def present(self) -> list[str]:
+        return [form for phrase in self._phrases for form in self._forms(phrase) if form in self._folded.text]
+
+    def cover(self, start: int, end: int) -> bool:
+        """Whether this span of the folded text lies wholly inside a phrase."""
+        text = self._folded.text
+        for phrase in self.present:
+            at = max(end - len(phrase), 0) - 1
+            while (at := text.find(phrase, at + 1, start + len(phrase))) >= 0:
+                if not self._word or is_word(text, at, at + len(phrase)):
+                    return True
+        return False
+
+    def _forms(self, phrase: str) -> Iterator[str]:
+        """A match counts if any reading has it, so each must know the phrase however a line's end broke it."""
+        yield phrase
+        if self._hyphen is not None:
+            for at in range(1, len(phrase)):
+                rest = phrase[at:].removeprefix("-")
+                if phrase[at - 1].isalnum() and rest[:1].isalnum():
+                    yield phrase[:at] + self._hyphen + rest
+
+
 class _Finder:
     """Finds terms, and terms near one another, in a text: the literal ones in one pass."""
 
@@ -174,7 +204,7 @@ class _Finder:
 
     def _read(self, text: str, hyphen: str | None, deadline: float, slow: list[Term]) -> Iterator[tuple[Sought, Found]]:
         folded = Folded(text, self._fold)
-        exclusions = Exclusions(self._unless, folded, self._word, hyphen) if self._unless else None
+        exclusions = _Exclusions(self._unless, folded, self._word, hyphen) if self._unless else None
         places = {}
         for literal, tally in self._literals(folded.text, exclusions).items() if self._owners else ():
             for term in self._owners[literal]:
@@ -208,7 +238,7 @@ class _Finder:
                 if tally.times:
                     yield near, Found(tally.times, text, tally.spans, folded)
 
-    def _literals(self, text: str, exclusions: Exclusions | None) -> dict[int, _Tally]:
+    def _literals(self, text: str, exclusions: _Exclusions | None) -> dict[int, _Tally]:
         tallies: dict[int, _Tally] = {}
         for offset in range(0, len(text), _WINDOW):
             window = text[offset : offset + _WINDOW + self._longest]

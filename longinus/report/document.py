@@ -21,7 +21,7 @@ _NAMED = 3  # keywords or seeds in the heading
 def document(findings: Findings) -> str:
     style, script = ((files("longinus.report") / name).read_text("utf-8") for name in ("report.css", "report.js"))
     policy = (
-        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        f"default-src 'none'; style-src {csp_hash(style)}; script-src {csp_hash(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
     title = _title(findings)
@@ -48,7 +48,7 @@ def document(findings: Findings) -> str:
 """
 
 
-def _digest(source: str) -> str:
+def csp_hash(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 

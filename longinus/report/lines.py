@@ -1,16 +1,26 @@
-"""Results as lines: text, JSON Lines, or URLs alone. What comes from a page can never steer a terminal."""
+"""Results as lines: text, JSON Lines, CSV, or URLs alone.
+
+What comes from a page can never steer a terminal, and a spreadsheet shows it as it was written and never runs it.
+"""
 
 from __future__ import annotations
 
+import csv
+import io
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from longinus.model import Hit, Page, Row, Summary
 
 Event = Hit | Page | Row
 GONE = "gone"  # the kind of row for a hit that a watched page has lost
+BOM = "\ufeff"  # without it, Excel does not read a file as UTF-8
+HIT_COLUMNS = ("type", "id", "url", "keyword", "title", "count", "snippets", "hops", "parent", "seed", "tag")
 
+_LONGEST = 32_000  # Excel's cell holds 32,767 UTF-16 units
+_FORMULA = re.compile(r"[\s\u200b-\u200f\u2060\ufeff]*[-+=@－＋＝＠]")
+_NEGATIVE = re.compile(r"-[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _URL, _MATCH, _DIM, _PLAIN = "\x1b[35m", "\x1b[1;31m", "\x1b[2m", "\x1b[0m"
 
@@ -86,3 +96,29 @@ class UrlLines:
         if not (isinstance(event, Row) and event.kind in ("map", "without")):  # which have each page once
             self._seen.add(url)
         return cell(url) + "\n"
+
+
+def csv_header(columns: Sequence[str] | None) -> str:
+    return _record(HIT_COLUMNS if columns is None else columns)
+
+
+def csv_line(event: Event, columns: Sequence[str] | None) -> str:
+    if columns is not None:
+        return _record(map(event.values.get, columns)) if isinstance(event, Row) else ""
+    if not isinstance(event, Hit | Row):
+        return ""
+    fields = event.as_dict() | {"type": event.kind if isinstance(event, Row) else "hit"}
+    return _record(map(fields.get, HIT_COLUMNS))
+
+
+def _record(values: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_inert, values))
+    return line.getvalue()
+
+
+def _inert(value: object) -> str:
+    text = cell(value)
+    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST:
+        text = units[: 2 * _LONGEST].decode("utf-16-le", "ignore") + "…"
+    return "'" + text if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from longinus.model import Hit, LonginusError, Row, Summary, UsageError
-from longinus.report import lines, spreadsheet
+from longinus.report import lines
 from longinus.settings import Settings
 from longinus.store.location import Location, PostgresUrl
 
@@ -83,7 +83,7 @@ class Output:
         # It goes out with the first result or at the end, where the caller is ready for a closed pipe.
         self._header = ""
         if self._format == "csv" and not continues:
-            self._header = spreadsheet.BOM * bool(self._path) + spreadsheet.header(columns)
+            self._header = lines.BOM * bool(self._path) + lines.csv_header(columns)
         if self._file:
             self._emit("")
 
@@ -149,7 +149,7 @@ def _line_maker(format: str, columns: Sequence[str] | None, colour: bool) -> Cal
     if format == "jsonl":
         return lines.json_line
     if format == "csv":
-        return partial(spreadsheet.csv_line, columns=columns)
+        return partial(lines.csv_line, columns=columns)
     return lines.coloured_lines if colour and columns is None else partial(lines.text_line, columns=columns)
 
 

@@ -49,6 +49,14 @@ def what_was_left_out(summary: Summary) -> str:
     return f"Left out: {', '.join(left_out_kinds(summary).values())}." if summary.left_out else ""
 
 
+def examples(problems: Sequence[Page]) -> list[Page]:
+    """One of each kind comes first, so that a hundred timeouts do not hide the one bot check."""
+    kinds: dict[object, Page] = {}
+    for page in problems:
+        kinds.setdefault((page.state, page.reason), page)
+    return list(dict.fromkeys([*kinds.values(), *problems[:_SHOWN]]))[: max(_SHOWN, len(kinds))]
+
+
 def verdict(summary: Summary, lost_seeds: Sequence[Page]) -> list[str]:
     read = summary.pages["read"] + summary.pages["partial"]
     found = f"{counted(summary.hits, 'hit')} in {counted(read, 'page')} read, in {summary.seconds:.1f} s."
@@ -59,11 +67,7 @@ def verdict(summary: Summary, lost_seeds: Sequence[Page]) -> list[str]:
     problems = [*lost_seeds, *summary.problems]
     if summary.complete and problems:
         lines.append("These pages on other sites could not be read whole:")
-    # One of each kind comes first, so that a hundred timeouts do not hide the one bot check.
-    kinds: dict[object, Page] = {}
-    for page in problems:
-        kinds.setdefault((page.state, page.reason), page)
-    shown = list(dict.fromkeys([*kinds.values(), *problems[:_SHOWN]]))[: max(_SHOWN, len(kinds))]
+    shown = examples(problems)
     for page in shown:
         what = f"{page.state}/{page.reason}" if page.reason else f"{page.state} ({page.http_status})"
         lines.append(printable(f"  {what}  {page.url[:200]}" + (f"  {page.detail}" if page.detail else "")))

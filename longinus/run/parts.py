@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -102,9 +102,7 @@ def assemble(
     def save() -> None:
         changes = client.jar.take_changes()
         if plan.save and not gate.signed_in:
-            metadata.write_cookies(
-                database, {key: asdict(cookie) if cookie else None for key, cookie in changes.items()}
-            )
+            metadata.write_cookies(database, changes)
         database.set("seconds", seconds())
         database.save()
 

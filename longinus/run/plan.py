@@ -100,34 +100,26 @@ def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, *
     return Plan(settings, keywords, start, **more)
 
 
-def new_plan(keywords: tuple[Keyword, ...], urls: Urls | None, settings: Settings) -> Plan:
+def new_plan(keywords: tuple[Keyword, ...], urls: Urls | Start | None, settings: Settings) -> Plan:
     """A hunt as `grep -r` would do it: the whole site, or one link deep from a search."""
-    plan = make_plan(settings, keywords, start_of(urls))
+    plan = make_plan(settings, keywords, urls if isinstance(urls, Start) else start_of(urls))
     return replace(plan, settings=replace(plan.settings, depth=1)) if plan.searches and settings.depth is None else plan
 
 
 def saved_plan(path: Location) -> tuple[Plan, list[str]]:
     """The plan to go on with a save, and the roles in which that has code of its own."""
     with read_save(path) as database:
-        metadata, roles = Metadata.read(database), code_roles(database)
-        settings = replace(metadata.settings, watch=str(path)) if database.get("round") else metadata.settings
-    start, needs = Start(folders=metadata.folders), metadata.needs
-    if settings.to and (metadata.folders or settings.from_warc):
+        saved, roles = Metadata.read(database), code_roles(database)
+        settings = replace(saved.settings, watch=str(path)) if database.get("round") else saved.settings
+    start, needs = Start(folders=saved.folders), saved.needs
+    if settings.to and (saved.folders or settings.from_warc):
         # A save from somebody else must not send this machine's files anywhere.
         settings, needs = replace(settings, to=()), (*needs, "to")
-    return Plan(
-        settings,
-        metadata.keywords,
-        start,
-        metadata.name,
-        path.absolute(),
-        resuming=True,
-        needs=needs,
-        recipe=metadata.recipe,
-    ), roles
+    plan = Plan(settings, saved.keywords, start, saved.name, path.absolute(), needs=needs, recipe=saved.recipe)
+    return replace(plan, resuming=True), roles
 
 
-def retuned(settings: Settings, options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Settings:
+def resumed_settings(settings: Settings, options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Settings:
     """A saved hunt's settings, with the options that may differ from one run to the next."""
     changed = settings.changed(options, spell)
     for name in options:

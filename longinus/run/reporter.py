@@ -14,7 +14,6 @@ from longinus.report.lines import GONE, Event
 from longinus.report.output import Output, format_of
 from longinus.settings import Settings
 from longinus.store import queries
-from longinus.store.by_seed import seed_columns, seed_rows
 from longinus.store.database import Database
 
 if TYPE_CHECKING:
@@ -62,7 +61,8 @@ class BySeed(Listing):
     """Its rows come only at the end. The hits go to the sinks as they are found."""
 
     def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
-        self.columns, self._rows = seed_columns(database, keywords), seed_rows(database, keywords, settings.strategy)
+        self.columns = queries.seed_columns(database, keywords)
+        self._rows = queries.seed_rows(database, keywords, settings.strategy)  # read only when they are asked for
 
     def last_rows(self) -> Iterable[Row]:
         return (Row("seed", values) for values in self._rows)

@@ -10,14 +10,16 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
-from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
+from functools import partial
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+import certifi
+import urllib3
 
 from longinus.model import LonginusError
 from longinus.seeds import brave
-
-if TYPE_CHECKING:
-    import urllib3
+from longinus.web.access import Proxy
 
 log = logging.getLogger("longinus")
 
@@ -40,13 +42,7 @@ def search(
     """Up to `results` URLs for each keyword, in order, each once. `engine` is "auto", "brave" or a SearXNG address."""
     found: dict[str, None] = {}
     empty: dict[str, str] = {}
-    if engine == "auto":
-        opened = _ddgs(results, timeout, proxy)
-    elif engine == "brave":
-        opened = _brave(timeout, proxy, user_agent)
-    else:
-        opened = _searxng(engine, timeout, proxy, user_agent)
-    with opened as ask:
+    with _ddgs(results, timeout, proxy) if engine == "auto" else _api(engine, timeout, proxy, user_agent) as ask:
         for keyword in dict.fromkeys(keywords):
             try:
                 urls, why = _collect(ask, keyword, results), ""
@@ -102,6 +98,7 @@ def _ddgs(results: int, timeout: float, proxy: str | None) -> Iterator[Ask]:
             log.debug("ddgs raised %s", type(error).__name__)
             if isinstance(error, TimeoutException):
                 raise _NoAnswer(f"the engines did not answer in {timeout:g} s") from None
+            # It has no class or field for an empty page, only these words.
             if not (isinstance(error, DDGSException) and "No results" in str(error)):
                 raise _NoAnswer("the engines could not be reached: check the network and any proxy") from None
             if page == 1:
@@ -127,51 +124,32 @@ def _exact_urls() -> Iterator[None]:
 
 
 @contextmanager
-def _brave(timeout: float, proxy: str | None, user_agent: str) -> Iterator[Ask]:
-    import urllib3
-
-    def get(url: str, headers: dict[str, str]) -> tuple[int, Mapping[str, str], bytes]:
-        try:
-            return _get(pool, url, _json_headers(user_agent) | headers, timeout)
-        except (urllib3.exceptions.HTTPError, OSError) as error:
-            raise LonginusError(
-                f"Could not reach Brave at {urlsplit(url).hostname} ({getattr(error, 'reason', None) or error}). "
-                f"Check the network and any proxy, {_INSTEAD}."
-            ) from None
-
+def _api(engine: str, timeout: float, proxy: str | None, user_agent: str) -> Iterator[Ask]:
     with _pool(proxy) as pool:
-        yield brave.Brave(get).ask
+        client = _Client(pool, timeout, user_agent)
+        if engine == "brave":
+            name = f"Brave at {urlsplit(brave.endpoint()).hostname}"
+            yield brave.Brave(partial(client.get, name, "the network and any proxy")).ask
+        else:
+            yield _searxng(engine, client)
 
 
-def _json_headers(user_agent: str) -> dict[str, str]:
-    return {"User-Agent": user_agent, "Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
-
-
-@contextmanager
-def _searxng(address: str, timeout: float, proxy: str | None, user_agent: str) -> Iterator[Ask]:
-    import urllib3
-
+def _searxng(address: str, client: _Client) -> Ask:
     if not _is_web_url(address):
         raise LonginusError("--search takes `auto`, `brave` or a SearXNG server, such as http://localhost:8888.")
     parts = urlsplit(address.strip())
     path = parts.path.rstrip("/").removesuffix("/search")
     endpoint = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}/search"
-    headers = _json_headers(user_agent)
-    headers |= urllib3.make_headers(basic_auth=_credentials(parts), basic_auth_encoding="utf-8")
+    user = f"{unquote(parts.username)}:{unquote(parts.password or '')}" if parts.username else None
+    headers = urllib3.make_headers(basic_auth=user, basic_auth_encoding="utf-8")
+    get = partial(client.get, f"the SearXNG server at {endpoint}", "the address and that it is running")
 
     def ask(keyword: str, page: int) -> list[Any]:
         query = dict(parse_qsl(parts.query)) | {"q": keyword, "format": "json", "pageno": str(page)}
-        try:
-            status, _, body = _get(pool, f"{endpoint}?{urlencode(query)}", headers, timeout)
-        except (urllib3.exceptions.HTTPError, OSError) as error:
-            raise LonginusError(
-                f"Could not reach the SearXNG server at {endpoint} ({getattr(error, 'reason', None) or error}). "
-                f"Check the address and that it is running, {_INSTEAD}."
-            ) from None
+        status, _, body = get(f"{endpoint}?{urlencode(query)}", headers)
         return _read_reply(endpoint, status, body, page)
 
-    with _pool(proxy) as pool:
-        yield ask
+    return ask
 
 
 def _read_reply(endpoint: str, status: int, body: bytes, page: int) -> list[Any]:
@@ -195,47 +173,35 @@ def _read_reply(endpoint: str, status: int, body: bytes, page: int) -> list[Any]
     return urls
 
 
-def _get(
-    pool: urllib3.PoolManager, url: str, headers: dict[str, str], timeout: float
-) -> tuple[int, Mapping[str, str], bytes]:
-    import urllib3
+class _Client:
+    def __init__(self, pool: urllib3.PoolManager, timeout: float, user_agent: str) -> None:
+        self._pool, self._timeout = pool, timeout
+        self._headers = {"User-Agent": user_agent, "Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
 
-    deadline = time.monotonic() + timeout
-    redirects_only = urllib3.Retry(None, connect=0, read=0, other=0, redirect=5, respect_retry_after_header=False)
-    redirects_only.remove_headers_on_redirect |= {brave.KEY_HEADER.lower()}
-    reply = pool.request("GET", url, headers=headers, timeout=timeout, retries=redirects_only, preload_content=False)
-    body = bytearray()
-    with reply:
-        # urllib3's timeout is for each read, so a reply that drips would outlast it.
-        while len(body) < MAX_REPLY_BYTES and (chunk := reply.read1(65536, decode_content=True)):
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"no whole answer in {timeout:g} s")
-            body += chunk
-    return reply.status, reply.headers, bytes(body)
+    def get(self, engine: str, check: str, url: str, headers: dict[str, str]) -> tuple[int, Mapping[str, str], bytes]:
+        """If it fails, the user is told to `check` that."""
+        deadline, body = time.monotonic() + self._timeout, bytearray()
+        redirects_only = urllib3.Retry(None, connect=0, read=0, other=0, redirect=5, respect_retry_after_header=False)
+        redirects_only.remove_headers_on_redirect |= {brave.KEY_HEADER.lower()}
+        options: dict[str, Any] = {"timeout": self._timeout, "retries": redirects_only, "preload_content": False}
+        try:
+            with self._pool.request("GET", url, headers=self._headers | headers, **options) as reply:
+                # urllib3's timeout is for each read, so a reply that drips would outlast it.
+                while len(body) < MAX_REPLY_BYTES and (chunk := reply.read1(65536, decode_content=True)):
+                    if time.monotonic() > deadline:
+                        raise TimeoutError(f"no whole answer in {self._timeout:g} s")
+                    body += chunk
+        except (urllib3.exceptions.HTTPError, OSError) as error:
+            why = getattr(error, "reason", None) or error
+            raise LonginusError(f"Could not reach {engine} ({why}). Check {check}, {_INSTEAD}.") from None
+        return reply.status, reply.headers, bytes(body)
 
 
 def _pool(proxy: str | None) -> urllib3.PoolManager:
-    import certifi
-    import urllib3
-
     tls = urllib3.util.create_urllib3_context()
     tls.load_default_certs()
     tls.load_verify_locations(certifi.where())  # Python on macOS has no certificates of its own
     if not proxy:
         return urllib3.PoolManager(ssl_context=tls)
-    try:
-        parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
-        if parts.scheme.startswith("socks"):
-            from urllib3.contrib.socks import SOCKSProxyManager
-
-            user, password = (part and unquote(part) for part in (parts.username, parts.password))
-            return SOCKSProxyManager(proxy, user, password, ssl_context=tls)
-        headers = urllib3.make_headers(proxy_basic_auth=_credentials(parts), proxy_basic_auth_encoding="utf-8")
-        bare = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-        return urllib3.ProxyManager(bare, proxy_headers=headers, ssl_context=tls)
-    except ValueError:
-        raise LonginusError("The proxy's address is not usable. Write it as http://host:port.") from None
-
-
-def _credentials(parts: SplitResult) -> str | None:
-    return f"{unquote(parts.username)}:{unquote(parts.password or '')}" if parts.username else None
+    parsed = Proxy.parse(proxy)
+    return urllib3.ProxyManager(parsed.url, proxy_headers=parsed.headers, ssl_context=tls)

@@ -6,15 +6,27 @@ import logging
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
 
 from longinus import urls
 from longinus.model import UsageError
-from longinus.seeds.cells import NO_ADDRESS, NOT_AN_ADDRESS, read_cell
-from longinus.task import Seed
+from longinus.seeds.typed import typed_seed
+from longinus.task import Origin, Seed
 from longinus.text_file import SEPARATORS, Line, declared_separator, read_lines, split_cells, trim
 
 log = logging.getLogger("longinus")
 
+NO_ADDRESS = "no address"
+NOT_AN_ADDRESS = "not a web address"
+
+_NOTHING = re.compile(
+    r"[\W_]*|#?n[./ ]?a\.?|#[a-z/0]+[!?]|nan|none|null|nil|tb[acd]|unknown|no|(no|not) [a-z ]+|k\.? ?a\.?|0", re.I
+)
+_EMAIL = re.compile(r"mailto:.*|(https?://)?[^\s/:@]+@[^\s/]+", re.I)
+_PATH = re.compile(r"[a-z]:[\\/]|file:|[/\\~]|\.\.?[/\\]", re.I)
+_BARE_ADDRESS = re.compile(r"([^/]*@)?(\d+\.\d+\.\d+\.\d+|\[)")
+_PRIVATE_ENDINGS = frozenset("localhost local localdomain internal intranet lan corp home test example invalid".split())
 _NAME = r"urls?|uri|web ?(sites?|seite|page|address)?|sites?|site web|sitio web|domains?|home ?page|links?|seeds?|www"
 _URL_NAME, _URL_WORD = re.compile(rf"\W*({_NAME})\W*", re.I), re.compile(rf"(?<![a-z])({_NAME})(?![a-z])", re.I)
 _SAMPLE = 200  # rows that decide the separator
@@ -39,7 +51,7 @@ def read_sheet(path: str) -> Sheet:
     """One row for each of the file's, less its title, header, comments and blank rows."""
     name = f"seeds file {path}"
     separator, lines = declared_separator(read_lines(path, "seeds file"))
-    separator = separator or _separator(lines, name)
+    separator = separator or _separator(lines, name, str(path).lower().endswith((".csv", ".tsv")))
     rows = split_cells(lines, separator, name) if separator else _plain(lines)
     if comments := [str(row.number) for row in rows if _is_comment(row) and any(map(_is_address, row.cells[1:]))]:
         log.warning(
@@ -57,7 +69,7 @@ def read_sheet(path: str) -> Sheet:
     tag = next((at for at in kept if names[at].lower() == "tag"), width)
 
     def sheet_row(row: Line) -> SheetRow:
-        cells, seed = [_cell(row, at) for at in kept], read_cell(_cell(row, column))
+        cells, seed = [_cell(row, at) for at in kept], _read_cell(_cell(row, column))
         if isinstance(seed, str):
             return SheetRow(cells, None, seed)
         if header and any(row.cells[len(header) :]) and urls.split(seed.url).target != "/":
@@ -87,7 +99,7 @@ def _filled(row: Line) -> int:
 
 
 def _is_address(cell: str) -> bool:
-    return isinstance(read_cell(cell), Seed)
+    return isinstance(_read_cell(cell), Seed)
 
 
 def _has_address(row: Line) -> bool:
@@ -101,7 +113,7 @@ def _is_comment(row: Line) -> bool:
 
 def _is_commented_out(row: Line) -> bool:
     """For a row that starts with its address. `#N/A` is a spreadsheet's way to have none."""
-    return row.cells[0].startswith("#") and read_cell(row.cells[0]) != NO_ADDRESS
+    return row.cells[0].startswith("#") and _read_cell(row.cells[0]) != NO_ADDRESS
 
 
 def _plain(lines: list[str]) -> list[Line]:
@@ -115,7 +127,7 @@ def _plain(lines: list[str]) -> list[Line]:
     return rows
 
 
-def _separator(lines: list[str], name: str) -> str | None:
+def _separator(lines: list[str], name: str, table: bool) -> str | None:
     """The one that shows a header, or the most addresses. None for a plain list, whose URLs may hold any."""
     plain = _plain(lines)
     top, plain = _take_header(plain)
@@ -144,7 +156,6 @@ def _separator(lines: list[str], name: str) -> str | None:
         return best
     if top or alike < addresses:
         return None
-    table = name.lower().endswith((".csv", ".tsv"))
     taken = "the end of a column" if table else "part of its address"
     log.warning("Each line of the %s has %r, taken as %s. If it is not, add a header with `url`.", name, best, taken)
     return best if table else None
@@ -169,7 +180,7 @@ def _header_at(rows: list[Line]) -> int | None:
         if _has_address(row) or any(_filled(each) >= _filled(row) for each in above):
             continue
         named = any(map(_URL_NAME.fullmatch, row.cells))
-        if not named and (above or _is_comment(row) or read_cell(_cell(row, column)) != NOT_AN_ADDRESS):
+        if not named and (above or _is_comment(row) or _read_cell(_cell(row, column)) != NOT_AN_ADDRESS):
             continue
         worded = bool(_URL_WORD.search(_cell(row, column))) and not re.search(r"[.:/]", _cell(row, column))
         if _filled(row) > 1 or (not is_table and (named or worded)):
@@ -201,3 +212,43 @@ def _unique(names: list[str]) -> list[str]:
         forms = (f"{name} {n}" for n in range(2, len(names) + 2))
         unique.append(next(f for f in forms if f not in names and f not in unique) if name in unique else name)
     return unique
+
+
+@lru_cache(2**16)
+def _read_cell(cell: str) -> Seed | str:
+    """The seed in a cell, or why it has none. Stricter than for a typed seed, where any word may be a host."""
+    text = cell[1:-1] if cell[:1] + cell[-1:] in ("<>", "''", '""', "“”") else cell
+    if _NOTHING.fullmatch(text):
+        return NO_ADDRESS
+    if _EMAIL.fullmatch(text):
+        return "an e-mail address"
+    if _PATH.match(text):
+        return "a local path"
+    if not re.search(r"[.:]|localhost", text):
+        return NOT_AN_ADDRESS
+    if re.search(r"[\s,;|](https?://|www\.)", text, re.I):
+        return "more than one address, or other words with it"
+    # Only the name of a file has spaces in a URL. Any others start a remark.
+    if re.search(r"\s", text) and not re.fullmatch(r"\S+/[^\s/,;|][^\t\n,;|]*\.[a-z]{3,4}", text, re.I):
+        return NOT_AN_ADDRESS
+    try:
+        seed = typed_seed(text)
+    except UsageError:
+        return NOT_AN_ADDRESS
+    return seed if seed.origin != Origin.BARE or _is_host(text, urls.split(seed.url)) else NOT_AN_ADDRESS
+
+
+def _is_host(text: str, parts: urls.Parts) -> bool:
+    if urls.is_address(parts.host):
+        return bool(_BARE_ADDRESS.match(text))  # a browser also reads 3.14 and 12:30 as addresses
+    host = parts.host.rstrip(".")
+    if "." not in host:
+        return host == "localhost" or parts.authority != parts.host
+    return host.rpartition(".")[2] in _PRIVATE_ENDINGS or bool(_suffixes().publicsuffix(host))
+
+
+@cache
+def _suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList(accept_unknown=False, only_icann=True)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from longinus import urls
 from longinus.model import UsageError
-from longinus.run.plan import Plan, Start, checked, keywords_of
+from longinus.run.plan import Plan, Start, checked, keywords_of, new_plan
 from longinus.run.scrape import scrape_plan
 from longinus.seeds.typed import typed_seed
 from longinus.server.options import HuntOptions, Options, ScrapeOptions, Text
@@ -95,9 +95,7 @@ def _hunt_plan(order: HuntOrder, settings: Settings) -> Plan:
     keywords = keywords_of(order.keywords, settings)
     if order.urls is None and len(keywords) > 20:
         raise UsageError("Each keyword costs one web search. Give at most 20, or give URLs.")
-    if order.urls is None and settings.depth is None:
-        settings = replace(settings, depth=1)
-    return Plan(settings, keywords, Start(tuple(map(typed_seed, order.urls or ()))))
+    return new_plan(keywords, Start(tuple(map(typed_seed, order.urls or ()))), settings)
 
 
 def _refuse_private(hosts: Iterable[str]) -> None:

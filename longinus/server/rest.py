@@ -1,8 +1,6 @@
 """The routes of `longinus serve`."""
 
 import threading
-from base64 import b64encode
-from hashlib import sha256
 from importlib.resources import files
 from typing import Annotated, Any
 
@@ -15,6 +13,7 @@ from starlette.exceptions import HTTPException as RoutingError
 from starlette.routing import Route
 
 from longinus.model import VERSION, LonginusError, UsageError
+from longinus.report.document import csp_hash
 from longinus.report.lines import printable
 from longinus.server import saves
 from longinus.server.guard import Access, Guard
@@ -166,10 +165,7 @@ def _page() -> tuple[str, str]:
     )
     # A report that the page has fetched with the token opens as a blob, which is held to the page's policy.
     theirs = [(files("longinus.report") / f"report.{each}").read_text("utf-8") for each in ("css", "js")]
-    styles, scripts = (
-        " ".join(f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'" for source in sources)
-        for sources in zip((style, script), theirs, strict=True)
-    )
+    styles, scripts = (" ".join(map(csp_hash, sources)) for sources in zip((style, script), theirs, strict=True))
     policy = (
         f"default-src 'none'; style-src {styles}; script-src {scripts}; connect-src 'self'; img-src data:; "
         "base-uri 'none'; form-action 'none'"

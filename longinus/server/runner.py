@@ -71,9 +71,9 @@ class Runner:
         return job
 
     def status(self, job: Job) -> Job:
-        """The job, with the standing of its last save if it is still under way."""
+        """The job, with the status of its last save if it is still under way."""
         save = self.jobs.save_of(job.id)
-        return job if job.ended or not save.exists() else job.model_copy(update=dict(saves.standing(self.jobs, job)))
+        return job if job.ended or not save.exists() else job.model_copy(update=dict(saves.status(self.jobs, job)))
 
     def cancel(self, job_id: str) -> None:
         """A running job is `cancelled` once its hunt has stopped, so that no result follows that state."""
@@ -162,7 +162,7 @@ class Runner:
 
     def _end(self, job: Job, state: JobState) -> None:
         job.state = state
-        job = job.model_copy(update=dict(saves.standing(self.jobs, job)))
+        job = job.model_copy(update=dict(saves.status(self.jobs, job)))
         assert job.summary
         self.jobs.update(job, json_line(Row("summary", job.summary.model_dump())))
 

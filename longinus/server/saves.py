@@ -6,32 +6,30 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from longinus.extract.recipe import column, flat, parse_recipe
 from longinus.model import PASSING, LonginusError, Page, Row, State, Summary
 from longinus.report.document import document
 from longinus.report.findings import Findings
 from longinus.report.lines import printable
-from longinus.report.verdict import counted, what_was_left_out, why_incomplete
+from longinus.report.verdict import counted, examples, what_was_left_out, why_incomplete
 from longinus.run.grep import regrep
 from longinus.run.plan import keywords_of
 from longinus.settings import Settings
 from longinus.store import queries, results
 from longinus.store.database import Database
-from longinus.store.jobs import Job, Jobs, Problem, Standing
+from longinus.store.jobs import Job, Jobs, Problem, Status
 from longinus.store.metadata import Metadata
 from longinus.store.open import read_save
+
+T = TypeVar("T")
 
 LARGEST_REPORT = 50_000  # hits, items and pages with a problem
 _LARGEST_TABLE = 20_000_000  # characters
 _PROBLEMS_SHOWN = 10
 _NOTHING = Summary(0, {state.value: 0 for state in State}, {}, complete=False, seconds=0)
-_WHY_NOT = {
-    "queued": "it is waiting to go on",
-    "running": "it is still running",
-    "failed": "it failed",
-}
+_WHY_NOT = {"queued": "it is waiting to go on", "running": "it is still running", "failed": "it failed"}
 
 
 @contextmanager
@@ -47,7 +45,7 @@ def _summary(database: Database, metadata: Metadata, state: str = "done") -> Sum
     return replace(summary, complete=False) if state in _WHY_NOT else summary
 
 
-def standing(jobs: Jobs, job: Job) -> Standing:
+def status(jobs: Jobs, job: Job) -> Status:
     summary, lost = _NOTHING, []
     try:
         with _reading(jobs.save_of(job.id)) as (database, metadata):
@@ -55,10 +53,10 @@ def standing(jobs: Jobs, job: Job) -> Standing:
     except LonginusError:
         pass  # it ended before it had a save, or its error says what is wrong with that
     found = counted(jobs.items(job.id), "item") if job.kind == "scrape" else counted(summary.hits, "hit")
-    return _standing(found, summary, lost, job.state)
+    return _status(found, summary, lost, job.state)
 
 
-def _standing(found: str, summary: Summary, lost: Sequence[Page], state: str) -> Standing:
+def _status(found: str, summary: Summary, lost: Sequence[Page], state: str) -> Status:
     read = counted(summary.pages["read"] + summary.pages["partial"], "page")
     if summary.complete:
         verdict = "Complete: every page in scope was read."
@@ -66,17 +64,9 @@ def _standing(found: str, summary: Summary, lost: Sequence[Page], state: str) ->
         gaps = summary.problems or lost or summary.pages["queued"] or state not in _WHY_NOT
         reasons = filter(None, (_WHY_NOT.get(state), why_incomplete(summary, lost) if gaps else None))
         verdict = f"NOT complete: {', '.join(reasons)}. There may be more."
-    # One of each kind comes first, so that a hundred timeouts do not hide the one bot check.
-    problems = [*lost, *summary.problems]
-    kinds = {(page.state, page.reason): page for page in reversed(problems)}
-    shown = list(dict.fromkeys([*reversed(kinds.values()), *problems[:_PROBLEMS_SHOWN]]))[:_PROBLEMS_SHOWN]
-    return Standing.model_validate(
-        {
-            "summary": summary.as_dict(),
-            "verdict": f"{found} in {read} read. {verdict} {what_was_left_out(summary)}".rstrip(),
-            "problems": [_problem(page) for page in shown],
-        }
-    )
+    problems = list(map(_problem, examples([*lost, *summary.problems])[:_PROBLEMS_SHOWN]))
+    verdict = f"{found} in {read} read. {verdict} {what_was_left_out(summary)}".rstrip()
+    return Status.model_validate({"summary": summary.as_dict(), "verdict": verdict, "problems": problems})
 
 
 def _problem(page: Page) -> Problem:
@@ -111,17 +101,17 @@ def report(jobs: Jobs, job: Job) -> str:
 
 
 def grep(
-    jobs: Jobs, job: Job, words: list[str], settings: Settings, take: Callable[[Iterator[dict[str, Any]]], object]
-) -> Standing:
+    jobs: Jobs, job: Job, words: list[str], settings: Settings, take: Callable[[Iterator[dict[str, Any]]], T]
+) -> tuple[T, Status]:
     """`take` gets the hits, and need not take them all."""
     keywords = keywords_of(words, settings)
     with _reading(jobs.save_of(job.id)) as (database, metadata):
         with closing(regrep(database, keywords, settings)) as hits:
-            take(hit.as_dict() for hit in hits)
+            taken = take(hit.as_dict() for hit in hits)
             for _ in hits:
                 pass
         summary = _summary(database, metadata, job.state)
-        return _standing(counted(summary.hits, "hit"), summary, results.lost_seeds(database), job.state)
+        return taken, _status(counted(summary.hits, "hit"), summary, results.lost_seeds(database), job.state)
 
 
 def page_text(save: Path) -> tuple[Page, str] | None:

@@ -22,7 +22,7 @@ from longinus.server.options import GrepOptions, HuntOptions, Options, ScrapeOpt
 from longinus.server.orders import HuntOrder, Keywords, Order, PageOrder, Recipe, ScrapeOrder, Url, Urls, settings_with
 from longinus.server.runner import Runner
 from longinus.settings import Settings
-from longinus.store.jobs import Job, JobState, Standing
+from longinus.store.jobs import Job, JobState, Status
 
 MOST_RESULTS, MOST_CHARACTERS = 50, 20_000  # in one reply
 PATIENCE = 40.0  # seconds, which leaves 5 to make the answer
@@ -40,7 +40,7 @@ T = TypeVar("T")
 SomeOptions = TypeVar("SomeOptions", bound=Options)
 
 
-class Answer(Standing):
+class Reply(Status, title="Answer"):
     id: str
     state: JobState
     hits: list[dict[str, Any]] = Field(default=[], description="url, keyword, title, count and snippets")
@@ -70,7 +70,7 @@ class Tools:
 
     async def hunt(
         self, context: Context, keywords: Keywords, urls: Urls = None, options: HuntOptions | None = None
-    ) -> Answer:
+    ) -> Reply:
         """Find every page of a site that has any of the keywords. Crawls from `urls` through their whole sites, runs
         JavaScript, and reads PDFs and office files. Without `urls` it starts from a web search for each keyword.
 
@@ -83,18 +83,18 @@ class Tools:
         `summary.complete` is true; else tell the user the `verdict`. To try other words on the same pages, use `grep`.
         """
         order = HuntOrder(kind="hunt", keywords=keywords, urls=urls, options=_limited(options or HuntOptions()))
-        return await _blocking(self._answer, await self._start(self._hunts, order, context), 0)
+        return await _blocking(self._reply, await self._start(self._hunts, order, context), 0)
 
-    async def results(self, context: Context, id: Id, after: After = 0) -> Answer:
+    async def results(self, context: Context, id: Id, after: After = 0) -> Reply:
         """Get more of the hits of a `hunt`, or the items of a `scrape`, with its present `state` and `verdict`. Pass
         the `next` of the last answer as `after`, until `next` is null. If the job is still running, this waits up to
         45 s for it to end or to fill an answer, so you need not pause between calls.
         """
         job = await _blocking(self._job, id)
         await self._follow(self._hunts, job, context, time.monotonic() + self._patience, after + MOST_RESULTS)
-        return await _blocking(self._answer, job, after)
+        return await _blocking(self._reply, job, after)
 
-    async def grep(self, id: Id, keywords: Keywords, options: GrepOptions | None = None, after: After = 0) -> Answer:
+    async def grep(self, id: Id, keywords: Keywords, options: GrepOptions | None = None, after: After = 0) -> Reply:
         """Search the pages that an earlier `hunt` has read for other keywords. Makes no request, so it is much faster
         than a new hunt. It sees only what that hunt has read so far: no hit proves absence only if `summary.complete`
         is true. For more hits, call `grep` again with `next` as `after`.
@@ -113,7 +113,7 @@ class Tools:
         self._readings[url] = job.id
         return text
 
-    async def scrape(self, context: Context, recipe: Recipe, options: ScrapeOptions | None = None) -> Answer:
+    async def scrape(self, context: Context, recipe: Recipe, options: ScrapeOptions | None = None) -> Reply:
         """Extract a list of items from pages with CSS selectors, after running their JavaScript. A recipe is an object:
 
         {"url": "https://shop.example/list?page={page}", "pages": [1, 20], "item": "li.product",
@@ -129,7 +129,7 @@ class Tools:
         selectors that matched nothing.
         """
         order = ScrapeOrder(kind="scrape", recipe=recipe, options=_limited(options or ScrapeOptions()))
-        return await _blocking(self._answer, await self._start(self._hunts, order, context), 0)
+        return await _blocking(self._reply, await self._start(self._hunts, order, context), 0)
 
     async def _start(self, runner: Runner, order: Order, context: Context) -> Job:
         deadline = time.monotonic() + self._patience
@@ -160,7 +160,7 @@ class Tools:
             raise UsageError(f"There is no job {job_id!r}. Ids last only while this server runs: start a new hunt.")
         return job
 
-    def _answer(self, job: Job, after: int) -> Answer:
+    def _reply(self, job: Job, after: int) -> Reply:
         # Its state first: results that come in between then belong to a job that is still running.
         job, jobs, kind = self._hunts.status(self._job(job.id)), self._hunts.jobs, _kind(job)
         if job.error and not jobs.count(job.id, "page"):
@@ -170,25 +170,22 @@ class Tools:
         after += len(found)
         more = not job.ended or after < jobs.count(job.id, kind)
         advice = f"Call results(id={job.id!r}, after={after}) for more." if more else None
-        return Answer.model_validate(dict(job) | {f"{kind}s": found, "next": after if more else None, "advice": advice})
+        return Reply.model_validate(dict(job) | {f"{kind}s": found, "next": after if more else None, "advice": advice})
 
-    def _grep(self, job_id: str, keywords: list[str], options: Options, after: int) -> Answer:
-        job, found = self._job(job_id), list[dict[str, Any]]()
+    def _grep(self, job_id: str, keywords: list[str], options: Options, after: int) -> Reply:
+        def take(hits: Iterator[dict[str, Any]]) -> list[dict[str, Any]]:
+            return _first(islice(hits, after, None), _HIT_FIELDS)
+
+        job = self._job(job_id)
         settings = settings_with(options, Settings(timeout=2))  # for a regular expression on one page
-        standing = saves.grep(
-            self._hunts.jobs,
-            job,
-            keywords,
-            settings,
-            lambda hits: found.extend(_first(islice(hits, after, None), _HIT_FIELDS)),
-        )
+        found, status = saves.grep(self._hunts.jobs, job, keywords, settings, take)
         after += len(found)
-        more = bool(standing.summary and after < standing.summary.hits)
+        more = bool(status.summary and after < status.summary.hits)
         advice = f"Call grep again with after={after} for more." if more else None
         if not job.ended:
             advice = "The hunt is still running. Wait for it with `results`, then grep again from the start."
-        return Answer(
-            **dict(standing), id=job.id, state=job.state, hits=found, next=after if more else None, advice=advice
+        return Reply(
+            **dict(status), id=job.id, state=job.state, hits=found, next=after if more else None, advice=advice
         )
 
     def _text(self, job_id: str, offset: int) -> PageText:

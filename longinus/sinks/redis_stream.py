@@ -60,7 +60,7 @@ class RedisStream:
         except (exceptions.ReadOnlyError, exceptions.OutOfMemoryError) as error:  # as in a fail-over, or a backlog
             raise Outage(_said(error)) from None
         except exceptions.ResponseError as error:
-            if str(error).startswith("BUSY"):
+            if str(error).startswith("BUSY"):  # in Redis's protocol, an error's first word is its code
                 raise Outage(_said(error)) from None
             raise Refusal(f"{_said(error)}. Check the server, and the database and stream in --to") from None
         except (exceptions.RedisError, OSError) as error:

@@ -77,9 +77,8 @@ class Database(ABC):
         self._last_ids[table] = last + 1
         return last + 1
 
-    @abstractmethod
-    def define(self, name: str) -> None:
-        """Runs one of this folder's .sql files."""
+    def define(self, name: str) -> None:  # noqa: B027
+        """Runs one of this folder's .sql files, unless all the tables were made with the save."""
 
     def get(self, key: str, default: Any = None) -> Any:
         value = self.one("SELECT value FROM meta WHERE key = ?", key)

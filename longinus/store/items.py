@@ -16,7 +16,7 @@ from longinus.store.database import Database
 from longinus.task import Step
 
 
-class _Trail(NamedTuple):
+class _Chain(NamedTuple):
     """How far an item's links can be followed through the pages read so far."""
 
     parts: list[Part]
@@ -42,10 +42,10 @@ class Items:
             execute("UPDATE items SET fresh = 1 WHERE number IN (SELECT item FROM needs WHERE url = ?)", (step.url,))
         details = []
         for number, part in execute("SELECT number, part FROM items WHERE fresh = 1 ORDER BY number").fetchall():
-            trail = self._trail(json.loads(part))
-            for url in trail.urls:
+            followed = self._follow(json.loads(part))
+            for url in followed.urls:
                 self._database.add("needs", url, number)
-            details += [trail.lacks] if trail.lacks else []
+            details += [followed.lacks] if followed.lacks else []
         return list(dict.fromkeys([*details, *onward]))
 
     def ready(self, final: bool) -> list[Row]:
@@ -54,13 +54,13 @@ class Items:
         which = "fresh = 1 OR told IS NULL" if final else "fresh = 1"
         sql = f"SELECT number, id, url, part, told FROM items WHERE {which} ORDER BY number"
         for number, item_id, url, part, told in execute(sql).fetchall():
-            trail = self._trail(json.loads(part))
-            if trail.lacks and not final and self._may_come(trail.lacks):
+            followed = self._follow(json.loads(part))
+            if followed.lacks and not final and self._may_come(followed.lacks):
                 continue
             fields: dict[str, Value] = dict.fromkeys(self._recipe.names)
-            for each in trail.parts:
+            for each in followed.parts:
                 fields |= each["fields"]
-            self._note_parts(zip(self._recipe.levels[1:], trail.parts[1:], strict=False))
+            self._note_parts(zip(self._recipe.levels[1:], followed.parts[1:], strict=False))
             if (digest := _digest(fields)) != told:
                 execute("UPDATE items SET told = ? WHERE number = ?", (digest, number))
                 rows.append(Row("item", {"id": item_id, "url": url, "fields": fields}))
@@ -121,21 +121,21 @@ class Items:
         self._note([(self._recipe.item, bool(reading["items"])), (self._recipe.next, bool(reading["next"]))])
         self._note_parts((self._recipe.levels[0], part) for part in reading["items"])
 
-    def _trail(self, listed: Part) -> _Trail:
+    def _follow(self, listed: Part) -> _Chain:
         parts, passed = [listed], list[str]()
         while url := parts[-1]["link"]:
             chain, reading = set(), None
             while not reading:
                 if url in chain:  # two visits were each sent to the other's page
-                    return _Trail(parts, passed, None)
+                    return _Chain(parts, passed, None)
                 chain.add(url)
                 passed.append(url)
                 leads_to, reading = self._known(url)
                 if not (leads_to or reading):
-                    return _Trail(parts, passed, url)
+                    return _Chain(parts, passed, url)
                 url = leads_to or url
             parts.append(reading["details"][len(parts) - 1])
-        return _Trail(parts, passed, None)
+        return _Chain(parts, passed, None)
 
     def _may_come(self, url: str) -> bool:
         """Whether it is queued, or refused in a way that a better route would lift."""

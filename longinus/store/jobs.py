@@ -60,7 +60,7 @@ class Problem(BaseModel):
     detail: str | None
 
 
-class Standing(BaseModel):
+class Status(BaseModel):
     """How far a hunt has come."""
 
     summary: Summary | None = None
@@ -70,7 +70,7 @@ class Standing(BaseModel):
     problems: list[Problem] = Field(default=[], description="the first pages that could not be read in full")
 
 
-class Job(Standing):
+class Job(Status):
     id: str
     kind: str
     title: str

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from longinus.query.keywords import Keyword
@@ -17,6 +17,8 @@ log = logging.getLogger("longinus")
 
 @dataclass(frozen=True)
 class Metadata:
+    """The names of its fields are keys in the save."""
+
     name: str
     settings: Settings
     keywords: tuple[Keyword, ...]
@@ -25,12 +27,8 @@ class Metadata:
     recipe: dict[str, Any] | None = None
 
     def write(self, database: Database) -> None:
-        database.set("name", self.name)
-        database.set("settings", self.settings.saved())
-        database.set("keywords", self.keywords)
-        database.set("needs", self.needs)
-        database.set("folders", self.folders)
-        database.set("recipe", self.recipe)
+        for key, value in (vars(self) | {"settings": self.settings.saved()}).items():
+            database.set(key, value)
 
     @classmethod
     def read(cls, database: Database) -> Metadata:
@@ -76,11 +74,12 @@ def read_code(database: Database, role: str) -> Callable[..., Any] | str:
         return f"it cannot be restored: {why}"
 
 
-def write_cookies(database: Database, changes: dict[Any, dict[str, Any] | None]) -> None:
+def write_cookies(database: Database, changes: Mapping[Any, Any]) -> None:
+    """Each change is a cookie, which is a dataclass, or None for one that is gone."""
     for key, cookie in changes.items():
         database.execute("DELETE FROM cookies WHERE key = ?", (json.dumps(key),))
         if cookie:
-            database.execute("INSERT INTO cookies VALUES (?, ?)", (json.dumps(key), json.dumps(cookie)))
+            database.execute("INSERT INTO cookies VALUES (?, ?)", (json.dumps(key), json.dumps(asdict(cookie))))
 
 
 def read_cookies(database: Database) -> list[dict[str, Any]]:

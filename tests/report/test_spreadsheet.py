@@ -4,8 +4,7 @@ import json
 import pytest
 
 from longinus.model import Page, Row, State
-from longinus.report.lines import json_line
-from longinus.report.spreadsheet import csv_line, header
+from longinus.report.lines import csv_header, csv_line, json_line
 from tests.report.hunts import CONTROLS, SITE, hit
 
 
@@ -16,7 +15,7 @@ def written(value):
 def test_a_hit_has_the_fields_of_its_json_line():
     found = hit('a "«zebra»", here', "«zebra» again")
     gone = Row("gone", {"id": "1", "url": SITE, "keyword": "okapi"})
-    first, second = csv.DictReader([header(None), csv_line(found, None), csv_line(gone, None)])
+    first, second = csv.DictReader([csv_header(None), csv_line(found, None), csv_line(gone, None)])
     assert list(first) == list(json.loads(json_line(found)))
     assert (first["type"], first["id"], first["count"], first["parent"]) == ("hit", found.id, "2", "")
     assert first["snippets"] == 'a "zebra", here | zebra again'
@@ -29,7 +28,7 @@ def test_a_hit_has_the_fields_of_its_json_line():
 def test_no_cell_is_a_formula(lead, formula):
     assert written(lead + formula).startswith("'")
     assert written([lead + formula, "b"]).startswith("'")
-    assert header([lead + formula]).startswith("'")
+    assert csv_header([lead + formula]).startswith("'")
 
 
 @pytest.mark.parametrize("value", [0, -5, -1.5, -1e-9, "-5", "a=b", "Größe"])

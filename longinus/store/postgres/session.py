@@ -61,9 +61,6 @@ class _Postgres(Database):
     def add(self, table: str, *row: object) -> bool:
         return bool(self.execute(dialect.writing(table, replace=False), row).fetchone())
 
-    def define(self, name: str) -> None:
-        """All the tables were made with the save."""
-
 
 class Writer(_Postgres):
     """It outlives a restart of the server, by sending its transaction again.
