@@ -1,1 +1,6 @@
-"""Results and progress, for people and for programs."""
+"""Results and progress, for people and for programs.
+
+`output.py` picks the format, and writes to a file or to standard output. Text, JSON Lines and CSV are made a line at a
+time by `lines.py`. The HTML report is made at the end: `findings.py` reads the database, and `document.py` lays out the
+page, with `coverage.py` and `evidence.py` for its parts. `verdict.py` puts a summary into words.
+"""

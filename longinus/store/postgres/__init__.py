@@ -1,4 +1,8 @@
-"""A save in one schema of a PostgreSQL database."""
+"""A save in one schema of a PostgreSQL database.
+
+This file creates, resumes and reads one. `connect.py` reaches the server, `session.py` has the two kinds of `Database`,
+and `dialect.py` translates the tables and the statements, which are written once, for SQLite.
+"""
 
 from __future__ import annotations
 
