@@ -6,7 +6,6 @@ import json
 import logging
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import replace
 
 from longinus.extract.lens import is_plain, searched_text
 from longinus.frontier.targets import Kind, targets_in
@@ -49,9 +48,11 @@ def _search(
                 if not matches:
                     continue
                 room = len(matches) if settings.max_hits is None else settings.max_hits - count
-                for hit in grep.add_hits(database, keywords, url_id, matches, room):
+                url, hops, parent, seed, tag = grep.add_hits(database, url_id, matches, room)
+                for index, times, snippets, marks in matches[:room]:
                     count += 1
-                    yield replace(hit, text=text)
+                    found = (url, keywords[index].text, title, times, list(snippets))
+                    yield Hit(*found, hops, parent, seed, tag, text, _marks=marks)
                 if count == settings.max_hits:
                     return
         if settings.within and not selected:

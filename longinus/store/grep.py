@@ -10,9 +10,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from longinus.model import Gap, Hit, Match
-from longinus.query.keywords import Keyword
-from longinus.store import results
+from longinus.model import Gap, Match
 from longinus.store.database import Database, Rows
 
 # A page that a resumed hunt is trying again is queued, and has its text still.
@@ -41,15 +39,14 @@ def markup(database: Database, url_id: int) -> Any:
     return database.execute(sql, (url_id,)).fetchone()
 
 
-def add_hits(
-    database: Database, keywords: Sequence[Keyword], url_id: int, matches: Sequence[Match], room: int
-) -> list[Hit]:
-    """Gives as many as there is `room` for, which count as delivered."""
+def add_hits(database: Database, url_id: int, matches: Sequence[Match], room: int) -> Any:
+    """As many as there is `room` for count as delivered. Gives their page's URL, hops, parent, seed and tag."""
     add = "INSERT INTO temp.hits VALUES (?, ?, ?, ?, ?, ?)"
     for place, (keyword, times, snippets, marks) in enumerate(matches):
         database.execute(add, (url_id, keyword, times, json.dumps(snippets), json.dumps(marks), place < room))
-    where = f"hits.url_id = {url_id} AND delivered = 1"
-    return [hit for _, hit in results.hits(database, keywords, where, with_text=False)]
+    route = "u.url, u.hops, (SELECT url FROM main.urls WHERE id = u.parent_id), s.url, s.tag"
+    sql = f"SELECT {route} FROM main.urls u JOIN seeds s ON s.id = u.seed_id WHERE u.id = ?"
+    return database.execute(sql, (url_id,)).fetchone()
 
 
 def note_unsearched(database: Database, searched_up_to: int, gaps: Mapping[int, Gap]) -> None:
