@@ -8,20 +8,30 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from longinus import urls
 from longinus.gate import default_filter as default_filter
-from longinus.model import Hit, LonginusError, Strategy, Summary
-from longinus.run.hunt import Hunt
-from longinus.run.plan import Plan, Start, Urls, keywords_of, make_plan, new_plan, retuned, saved_plan, start_of
+from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
+from longinus.run.hunt import Hunt, Run
+from longinus.run.plan import (
+    Plan,
+    Start,
+    Urls,
+    keywords_of,
+    make_plan,
+    new_plan,
+    resumed_settings,
+    saved_plan,
+    start_of,
+)
 from longinus.settings import Settings
-from longinus.store import kept, legacy
-from longinus.store.database import Database, explained
-from longinus.store.place import Place, place_of
+from longinus.store import legacy, metadata
+from longinus.store.location import Location, parse_location
+from longinus.store.open import read_save, save_exists
 
 if TYPE_CHECKING:
     from longinus.run.scrape import Scrape
@@ -30,7 +40,6 @@ Keywords = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 Callback = Callable[..., object]
 
 _SUFFIX = ".longinus"
-_SETUP_DEFAULTS = {"depth": 3, "strategy": Strategy.SHALLOW_LINKS, "bonus": 1, "saving_frequency": 50}
 _OTHER_NAMES = {
     "wait": "Longinus(wait_for_page_load_ms=...)",
     "threads": "Longinus(threads=...)",
@@ -39,6 +48,13 @@ _OTHER_NAMES = {
 _GOOGLE = re.compile(r"google(\.com?)?(\.[a-z]{2})?")
 
 log = logging.getLogger("longinus")
+
+
+class _Default(int):
+    """A default of `setup`, which can be told from the same number when it is given."""
+
+
+_DEPTH, _STRATEGY, _BONUS, _FREQUENCY = map(_Default, (3, Strategy.SHALLOW_LINKS, 1, 50))
 
 
 def hunt(keywords: Keywords | None = None, urls: Urls | None = None, **options: Any) -> Hunt:
@@ -54,7 +70,7 @@ def scrape(recipe: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -
     """Streams the items that a recipe describes. It is a TOML or JSON file, or the same as a dict."""
     from longinus.run import scrape
 
-    return scrape.Scrape(scrape.scrape_plan(recipe, Settings().changed(options)))
+    return scrape.Scrape(scrape.scrape_plan(recipe, options))
 
 
 def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> None:
@@ -87,15 +103,15 @@ class Longinus:
         self._saved: Plan | None = None  # the hunt that `start` goes on with
         self._loaded = False
         self._missing: dict[str, str] = {}  # the roles whose code a save could not give back, and why
-        self._hunt: Hunt | None = None
+        self._run: Run | None = None
         self.set_callback(when_find)
 
     def setup(
         self,
-        depth: int | None = 3,
-        strategy: Strategy | int | str = Strategy.SHALLOW_LINKS,
-        bonus_when_match: int = 1,
-        saving_frequency: int = 50,
+        depth: int | None = _DEPTH,
+        strategy: Strategy | int | str = _STRATEGY,
+        bonus_when_match: int = _BONUS,
+        saving_frequency: int = _FREQUENCY,
         **options: Any,
     ) -> None:
         """On a loaded bot, it changes only what is given, such as `auth`, and keeps the rest."""
@@ -103,13 +119,13 @@ class Longinus:
             raise TypeError(f"setup() takes no {name!r}. Pass {_OTHER_NAMES[name]}.")
         named = {"depth": depth, "strategy": strategy, "bonus": bonus_when_match, "saving_frequency": saving_frequency}
         if self._loaded and self._settings:
-            given = {name: value for name, value in named.items() if value != _SETUP_DEFAULTS[name]} | options
-            change = retuned if self._saved else Settings.changed
+            given = {name: value for name, value in named.items() if not isinstance(value, _Default)} | options
+            change = resumed_settings if self._saved else Settings.changed
             self._settings = change(self._settings, given, _as_in_the_manual)
         else:
             self._settings = self._own.changed(named | options, _as_in_the_manual)
         if (path := self._settings.watch or self._settings.state) and not self._saved:
-            self.save_path = _as_file(place_of(path))
+            self.save_path = _as_file(parse_location(path))
 
     def set_url(self, new_urls: Urls | None) -> None:
         """The seeds. With None, they come from one web search for each keyword."""
@@ -133,7 +149,7 @@ class Longinus:
             raise AssertionError("Call setup() before start().")
         if keywords is not None and search_for is not None:
             raise TypeError("search_for is another name for keywords. Give only one of them.")
-        if self._hunt:
+        if self._run:
             raise LonginusError("This bot is hunting already. Make another one to run two hunts at once.")
         if self._missing:
             asked = (
@@ -141,24 +157,23 @@ class Longinus:
             )
             raise LonginusError(" ".join(asked))
         plan = self._plan(search_for if keywords is None else keywords, self._settings)
-        self._hunt = Hunt(plan, lambda url: self._filter(url))
+        self._run = Run(plan, lambda url: self._filter(url))
         try:
-            return self._hunt._call_for_each(self._call)
+            return self._run.call_for_each_hit(self._call)
         finally:
-            self._hunt = None
+            self._run = None
             with suppress(LonginusError):  # a server that is gone has been reported already
-                if plan.save and plan.save.exists():
+                if plan.save and save_exists(plan.save):
                     self._saved = replace(plan, start=Start(folders=plan.start.folders), seen=None, resuming=True)
 
     def stop(self) -> None:
         """Ends the hunt and saves it. Call it from a callback or from another thread."""
-        if hunt := self._hunt:
-            hunt.stop()
+        if run := self._run:
+            run.stop()
 
     def _call(self, hit: Hit) -> None:
-        self._callback(
-            *((hit,) if self._arguments == 1 else (hit.url, hit.keyword, hit.text, hit.title)[: self._arguments])
-        )
+        fields = (hit,) if self._arguments == 1 else (hit.url, hit.keyword, hit.text, hit.title)
+        self._callback(*fields[: self._arguments])
 
     def _plan(self, given: Keywords | None, settings: Settings) -> Plan:
         code = {
@@ -168,7 +183,7 @@ class Longinus:
         if self._saved and (self._loaded or given is None):
             if given is not None and set(keywords_of(given, settings)) != set(self._saved.keywords):
                 saved = ", ".join(repr(keyword.text) for keyword in self._saved.keywords[:10])
-                raise ValueError(f"This save is a hunt for {saved}. Call start() without keywords, or make a new bot.")
+                raise UsageError(f"This save is a hunt for {saved}. Call start() without keywords, or make a new bot.")
             start = replace(self._saved.start, seeds=self._start.seeds)
             return replace(self._saved, settings=settings, start=start, code=code)
         if self.save_path and not (settings.state or settings.watch) and self.save_path.exists():
@@ -181,7 +196,7 @@ class Longinus:
 
 def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool = True) -> Longinus:
     """A bot that goes on with a saved hunt. Restoring its callback and filter runs code from the file."""
-    path = place_of(save_filename)
+    path = parse_location(save_filename)
     if isinstance(path, Path) and not path.exists() and Path(f"{path}{_SUFFIX}").exists():
         path = Path(f"{path}{_SUFFIX}")
     if isinstance(path, Path) and legacy.is_legacy(path):
@@ -192,9 +207,9 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
     plan, roles = saved_plan(path)
     bot = Longinus(plan.name)
     bot._settings, bot._saved, bot.save_path, bot._loaded = plan.settings, plan, _as_file(path), True
-    with closing(Database.read(path)) as database, explained(path):
+    with read_save(path) as database:
         for role in roles:
-            code = kept.read_code(database, role) if restore_code else "restore_code is False"
+            code = metadata.read_code(database, role) if restore_code else "restore_code is False"
             if isinstance(code, str):
                 bot._missing[role] = code
             else:
@@ -204,16 +219,13 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
     return bot
 
 
-def _as_file(place: Place) -> Path | None:
-    return place.absolute() if isinstance(place, Path) else None
-
-
-def _save_names(name: str) -> Iterable[str]:
-    return itertools.chain([f"{name}{_SUFFIX}"], (f"{name}-{number}{_SUFFIX}" for number in itertools.count(2)))
+def _as_file(save: Location) -> Path | None:
+    return save.absolute() if isinstance(save, Path) else None
 
 
 def _free_save(name: str) -> Path:
-    return next(Path(each).absolute() for each in _save_names(name) if not os.path.lexists(each))
+    saves = (Path(f"{name}-{number}{_SUFFIX}" if number > 1 else name + _SUFFIX) for number in itertools.count(1))
+    return next(save.absolute() for save in saves if not os.path.lexists(save))
 
 
 def _newer_sibling(path: Path, name: str) -> Path | None:

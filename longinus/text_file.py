@@ -8,6 +8,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from longinus.model import UsageError
+
 log = logging.getLogger("longinus")
 
 SEPARATORS = "\t;,|"
@@ -51,13 +53,13 @@ def read_lines(path: str, what: str) -> list[str]:
     try:
         data = Path(path).read_bytes()
     except OSError as error:
-        raise ValueError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
+        raise UsageError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
     name = f"{what} {path}"
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"%PDF-")):
-        raise ValueError(f"The {name} is a workbook or a document (such as .xlsx), not plain text. {_SAVE}")
+        raise UsageError(f"The {name} is a workbook or a document (such as .xlsx), not plain text. {_SAVE}")
     text = decode_file(data, name)
     if "\0" in text:
-        raise ValueError(f"The {name} is not plain text, or is UTF-16 that is damaged or has no BOM. {_SAVE}")
+        raise UsageError(f"The {name} is not plain text, or is UTF-16 that is damaged or has no BOM. {_SAVE}")
     # Files that were joined have a BOM or DOS's end mark in the middle.
     return _NEWLINE.split(text.replace("\ufeff", "").replace("\x1a", ""))
 
@@ -87,5 +89,5 @@ def split_cells(lines: list[str], separator: str, name: str) -> list[Line]:
                 rows.append(Line(done + 1, cells))
             done = reader.line_num
     except csv.Error:
-        raise ValueError(f"Line {done + 1} of the {name} opens a quote that is not closed. Remove it.") from None
+        raise UsageError(f"Line {done + 1} of the {name} opens a quote that is not closed. Remove it.") from None
     return rows

@@ -15,7 +15,7 @@ from warcio.recordloader import ArcWarcRecord
 
 from longinus.archive import captures
 from longinus.archive.warc_records import GZIP, Damaged, Reader
-from longinus.model import LonginusError, Reason, Unreadable
+from longinus.model import LonginusError, Reason, Unreadable, UsageError
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
 
@@ -52,7 +52,7 @@ class WarcArchive:
                 self._index()
             except OSError as error:
                 why = error.strerror or error
-                raise ValueError(f"Cannot read the archive {path}: {why}. Check the path, and the disk.") from None
+                raise UsageError(f"Cannot read the archive {path}: {why}. Check the path, and the disk.") from None
             self._files = files.pop_all()
 
     def urls(self) -> Iterator[str]:
@@ -112,7 +112,7 @@ class WarcArchive:
                 # A length that is too great hides the records that follow, so look again from the last good start.
                 start = _find(self._file, mark, last + 1)
         if not seen:
-            raise ValueError(
+            raise UsageError(
                 f"{self._path} is not a WARC archive, or its start is damaged. "
                 "Give a .warc or .warc.gz file; a .wacz is a zip that holds them."
             )
@@ -120,7 +120,7 @@ class WarcArchive:
             self._keep_best(url, revisit if self._original(revisit) else revisit._replace(rank=_orphan_rank(revisit)))
         self._revisits.clear()
         if not self._captures and not self.problem:
-            raise ValueError(f"The archive {self._path} holds no web pages. Give a .warc file, not a .wet or .wat.")
+            raise UsageError(f"The archive {self._path} holds no web pages. Give a .warc file, not a .wet or .wat.")
 
     def _add(self, record: ArcWarcRecord, reader: Reader) -> None:
         if record.rec_type not in ("response", "resource", "revisit"):

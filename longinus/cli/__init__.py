@@ -1,4 +1,9 @@
-"""The command line: arguments in, exit status out."""
+"""The command line: arguments in, exit status out.
+
+`arguments.py` lists the commands, and makes their flags from `Settings`. `main` imports only the module of the command
+that was asked for, so that `--help` is quick. A `UsageError` or a `LonginusError` is printed as it is, and any other
+exception as a fault of ours. `ending.py` has the exit statuses.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +14,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from longinus.cli.arguments import parse
-from longinus.model import LonginusError
+from longinus.cli.ending import FATAL, INTERRUPTED
+from longinus.model import LonginusError, UsageError
 from longinus.report.lines import printable
-
-FATAL, INTERRUPTED = 2, 130
 
 
 class _Warnings(logging.Handler):
@@ -34,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             log.addHandler(handler)
         module, function = arguments.handler
         return int(getattr(import_module(f"longinus.cli.{module}"), function)(arguments))
-    except (LonginusError, ValueError) as error:
+    except (LonginusError, UsageError) as error:
         print("longinus:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         return FATAL
     except KeyboardInterrupt:

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from longinus.model import VERSION
-from longinus.settings import DEFAULTS, OPTIONS, flag
+from longinus.model import VERSION, UsageError
+from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
 
 _EXIT = """exit status:
   0 something was found    1 nothing was, and the hunt is complete
@@ -21,29 +21,9 @@ _EXIT = """exit status:
 _WRITING = ("format", "output", "urls_only", "quiet")
 _TELLING = (*_WRITING, "pages_without", "expect_none", "by")
 _ONLY_AT_THE_START = ("keyword", "keywords_file", "query", "seeds", "search", "state", "watch")
-_NOT_FOR_A_MAP = (
-    "bonus",
-    "search",
-    "search_results",
-    "max_hits",
-    "watch",
-    "screenshots",
-    "pages_without",
-    "expect_none",
-)
-
-
-_NOT_FOR_A_SCRAPE = (
-    *_NOT_FOR_A_MAP,
-    "depth",
-    "strategy",
-    "order",
-    "by",
-    "max_pages_per_seed",
-    "offsite_documents",
-    "views",
-    "repeats",
-)
+_NOT_FOR_A_MAP = "bonus search search_results max_hits watch screenshots pages_without expect_none".split()
+_CHOOSING_PAGES = "depth strategy order max_pages_per_seed offsite_documents views repeats".split()
+_NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, *_CHOOSING_PAGES, "by")
 _FOR_A_SERVER = ("allow_private", "browser", "driver", "proxy", "insecure")
 
 
@@ -177,10 +157,13 @@ class Arguments:
     options: dict[str, Any]  # only those given, and not yet checked
     own: dict[str, Any]
 
+    def settings(self, base: Settings = DEFAULTS) -> Settings:
+        return base.changed(self.options, flag)
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise ValueError(f"{message[0].upper()}{message[1:].rstrip('.')}. See `{self.prog} --help`.")
+        raise UsageError(f"{message[0].upper()}{message[1:].rstrip('.')}. See `{self.prog} --help`.")
 
 
 def parse(argv: Sequence[str]) -> Arguments:
@@ -252,5 +235,5 @@ def _without_a_command(argv: Sequence[str]) -> NoReturn:
     else:
         nearest = difflib.get_close_matches(argv[0], COMMANDS, 1) if argv else []
         hint = f"Did you mean `longinus {nearest[0]}`?" if nearest else "Try `longinus hunt KEYWORD URL`."
-        raise ValueError(f"Start with a command: {', '.join(COMMANDS)}. {hint} See `longinus --help`.")
+        raise UsageError(f"Start with a command: {', '.join(COMMANDS)}. {hint} See `longinus --help`.")
     sys.exit(0)

@@ -12,10 +12,10 @@ from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
 
-from longinus.cli import INTERRUPTED, hunts
+from longinus.cli import hunts
 from longinus.cli.arguments import Arguments
+from longinus.cli.ending import INTERRUPTED
 from longinus.run.plan import keywords_of, new_plan
-from longinus.settings import Settings, flag
 
 OLD_NAME = "Beanstalk"
 
@@ -33,12 +33,12 @@ Try next:
 
 
 def demo(arguments: Arguments) -> int:
-    settings = Settings().changed(arguments.options, flag)
+    settings = arguments.settings()
     with demo_site() as url:
         if not settings.quiet:
             flags = f" --render {settings.render}" * (settings.render != "auto")
             print(_OPENING.format(word=OLD_NAME, url=url, flags=flags), file=sys.stderr)
-        status = hunts.run(new_plan(keywords_of(OLD_NAME, settings), url, settings))
+        status = hunts.execute(new_plan(keywords_of(OLD_NAME, settings), url, settings))
     if not settings.quiet and status != INTERRUPTED:
         print(_CLOSING.format(comparison=_WITHOUT_A_BROWSER * (settings.render != "never")), file=sys.stderr)
     return status

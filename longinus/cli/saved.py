@@ -10,17 +10,18 @@ from dataclasses import replace
 
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import conclude, pipe_closed
-from longinus.model import Hit
+from longinus.model import Hit, State, UsageError
 from longinus.query.keywords import Keyword
 from longinus.report.output import check_output
-from longinus.run.answer import Answer
 from longinus.run.grep import regrep
 from longinus.run.plan import check_clashes, keywords_of
-from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
-from longinus.store import results
-from longinus.store.database import Database, explained
-from longinus.store.kept import Kept
-from longinus.store.place import place_of
+from longinus.run.reporter import Reporter
+from longinus.settings import DEFAULTS, OPTIONS, Settings
+from longinus.store import queries, results
+from longinus.store.database import Database
+from longinus.store.location import parse_location
+from longinus.store.metadata import Metadata
+from longinus.store.open import read_save
 
 # A save is asked only what the command line asks, not what its hunt did.
 _NOT_INHERITED = ("by", "pages_without")
@@ -28,12 +29,11 @@ _QUESTION = [name for name, option in OPTIONS.items() if option.group == "what m
 
 
 def report(arguments: Arguments) -> int:
-    path = place_of(arguments.positionals[0])
-    with closing(Database.read(path)) as database, explained(path):
-        kept = Kept.read(database)
-        settings = _settings(kept, _NOT_INHERITED, arguments)
-        hits = (hit for _, hit in results.hits(database, kept.keywords, "true", with_text=False))
-        status = _tell(database, settings, kept.keywords, hits, asked_at=None)
+    path = parse_location(arguments.positionals[0])
+    with read_save(path) as database:
+        metadata = Metadata.read(database)
+        settings = _settings(metadata, _NOT_INHERITED, arguments)
+        status = _tell(database, settings, metadata.keywords, queries.hits(database, metadata.keywords), asked_at=None)
         if not settings.quiet:
             _print_depths(database)
         return status
@@ -41,20 +41,19 @@ def report(arguments: Arguments) -> int:
 
 def grep(arguments: Arguments) -> int:
     *words, state = arguments.positionals
-    path = place_of(state)
-    with closing(Database.read(path)) as database, explained(path):
-        settings = _settings(Kept.read(database), (*_NOT_INHERITED, *_QUESTION), arguments)
+    path = parse_location(state)
+    with read_save(path) as database:
+        settings = _settings(Metadata.read(database), (*_NOT_INHERITED, *_QUESTION), arguments)
         if bool(words) == bool(settings.keyword or settings.keywords_file or settings.query):
-            raise ValueError("Give one keyword and then the save, or else -e, -f or --query and only the save.")
+            raise UsageError("Give one keyword and then the save, or else -e, -f or --query and only the save.")
         keywords = keywords_of(words, settings)
         hits = regrep(database, keywords, settings)
         with closing(hits):
             return _tell(database, settings, keywords, hits, asked_at=time.monotonic())
 
 
-def _settings(kept: Kept, reset: Sequence[str], arguments: Arguments) -> Settings:
-    settings = replace(kept.settings, **{name: getattr(DEFAULTS, name) for name in reset})
-    return settings.changed(arguments.options, flag)
+def _settings(metadata: Metadata, reset: Sequence[str], arguments: Arguments) -> Settings:
+    return arguments.settings(replace(metadata.settings, **{name: getattr(DEFAULTS, name) for name in reset}))
 
 
 def _tell(
@@ -62,22 +61,24 @@ def _tell(
 ) -> int:
     """`asked_at` is when a new question was put. Without one, the answer is the saved hunt's."""
     check_clashes(settings)
-    check_output(settings, database.path)
-    with closing(Answer(settings, database, keywords, append=False, printed=True)) as answer:
+    check_output(settings, database.location)
+    with closing(Reporter(settings, database, keywords)) as reporter:
+        reporter.start_printing(append=False)
         try:
             for hit in hits:
-                answer.add(hit)
-            for page in results.pages(database, "u.state NOT IN ('excluded', 'queued')") if answer.wants_pages else ():
-                answer.add(page)
+                reporter.add(hit)
+            if reporter.listing.needs_pages or reporter.format == "jsonl":
+                for page in queries.pages_in(database, *set(State) - {State.EXCLUDED, State.QUEUED}):
+                    reporter.add(page)
             seconds = time.monotonic() - asked_at if asked_at else database.get("seconds", 0)
             summary = results.summary(database, settings.strategy, seconds, all_hits=not asked_at)
-            answer.finish(summary)
+            reporter.finish(summary)
         except BrokenPipeError:
-            return pipe_closed(settings, answer.found)
-    return conclude(settings, summary, results.lost_seeds(database), answer.found)
+            return pipe_closed(settings, reporter.found)
+    return conclude(settings, summary, results.lost_seeds(database), reporter.found)
 
 
 def _print_depths(database: Database) -> None:
-    rows = database.execute("SELECT hops, count(*) FROM urls WHERE state IN ('read', 'partial') GROUP BY 1 ORDER BY 1")
-    if depths := [f"{hops}: {pages:,}" for hops, pages in rows]:
+    read = {depth.hops: depth.with_hits + depth.without for depth in queries.depths(database)}
+    if depths := [f"{hops}: {pages:,}" for hops, pages in read.items() if pages]:
         print("Pages read, by depth:", ", ".join(depths[:20]) + ", …" * (len(depths) > 20), file=sys.stderr)

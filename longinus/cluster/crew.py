@@ -18,7 +18,7 @@ from distributed import WorkerPlugin
 from longinus.cluster.messages import SILENT_SECONDS, Answer, Call, Cookies, Leave, Line, Message, Orders, Unfit
 from longinus.crawl import Threads
 from longinus.gate import Gate
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 from longinus.task import Task
 from longinus.visit.shared import Shared
 from longinus.visit.visit import Visitor
@@ -30,7 +30,7 @@ async def hire(name: str, orders: bytes, dask_worker: Any) -> str | None:
     """Gives why the worker is unfit, if it is. The scheduler is not given the plugin: it would keep the passwords."""
     try:
         crew = Crew(name, pickle.loads(orders))
-    except (LonginusError, ValueError) as error:
+    except (LonginusError, UsageError) as error:
         return str(error)
     await dask_worker.plugin_add(crew, name, catch_errors=False)
     return None

@@ -146,11 +146,6 @@ class Queue:
         ).fetchone()
         return Entry(found[0], url, found[1], Route(*found[2:6]), *found[6:]) if found else None
 
-    def was_read(self, url: str) -> bool:
-        """From any thread."""
-        sql = "SELECT 1 FROM urls WHERE url = ? AND state IN ('read', 'partial') AND redirect_to IS NULL"
-        return bool(self._database.peek(sql, url))
-
     def end(self, row: Entry, step: Step, again: bool) -> Page:
         """Writes what became of a URL. With `again`, a resumed hunt tries it again."""
         self.waiting -= row.state == State.QUEUED

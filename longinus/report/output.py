@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from longinus.model import Hit, LonginusError, Row, Summary
-from longinus.report import lines, spreadsheet
+from longinus.model import Hit, LonginusError, Row, Summary, UsageError
+from longinus.report import lines
 from longinus.settings import Settings
-from longinus.store.place import Place, Server
+from longinus.store.location import Location, PostgresUrl
 
 if TYPE_CHECKING:
     from longinus.query.keywords import Keyword
@@ -36,21 +36,21 @@ def format_of(settings: Settings) -> str:
     return settings.format or _BY_EXTENSION.get(Path(settings.output or "").suffix.lower(), "text")
 
 
-def check_output(settings: Settings, save: Place | None) -> None:
+def check_output(settings: Settings, save: Location | None) -> None:
     """Refuses an output file that would destroy one of the user's inputs, or that cannot be written."""
     if not settings.output:
         return
     path = Path(settings.output)
     named = (settings.keywords_file, settings.cookies, settings.seeds, settings.from_warc, settings.warc)
-    inputs = [Path(each) for each in (save, *named) if each and not isinstance(each, Server)]
+    inputs = [Path(each) for each in (save, *named) if each and not isinstance(each, PostgresUrl)]
     if any(_same_file(path, each) for each in inputs) or _is_database(path):
-        raise ValueError(f"The output {path} would overwrite a save or an input. Pick another name.")
+        raise UsageError(f"The output {path} would overwrite a save or an input. Pick another name.")
     needed = [path] if path.exists() else []
     if not path.exists() or (path.is_file() and format_of(settings) == "html"):  # a report is drafted beside it
         needed.append(path.resolve().parent)
     has_folder = path.exists() or path.resolve().parent.is_dir()
     if path.is_dir() or not has_folder or not all(os.access(each, os.W_OK) for each in needed):
-        raise ValueError(f"Cannot write the output {path}. Name a file in a folder that exists and may be written.")
+        raise UsageError(f"Cannot write the output {path}. Name a file in a folder that exists and may be written.")
 
 
 def _same_file(one: Path, other: Path) -> bool:
@@ -83,7 +83,7 @@ class Output:
         # It goes out with the first result or at the end, where the caller is ready for a closed pipe.
         self._header = ""
         if self._format == "csv" and not continues:
-            self._header = spreadsheet.BOM * bool(self._path) + spreadsheet.header(columns)
+            self._header = lines.BOM * bool(self._path) + lines.csv_header(columns)
         if self._file:
             self._emit("")
 
@@ -101,9 +101,9 @@ class Output:
             self._emit(lines.json_line(summary) if self._format == "jsonl" else "")
             return
         from longinus.report.document import document
-        from longinus.report.findings import gather
+        from longinus.report.findings import Findings
 
-        report = document(gather(database, keywords, summary, self._settings, self._columns, self._kept))
+        report = document(Findings(database, keywords, summary, self._settings, self._columns, self._kept))
         if self._path:
             with self._explained():
                 _replace(Path(self._path), report.encode())
@@ -149,7 +149,7 @@ def _line_maker(format: str, columns: Sequence[str] | None, colour: bool) -> Cal
     if format == "jsonl":
         return lines.json_line
     if format == "csv":
-        return partial(spreadsheet.csv_line, columns=columns)
+        return partial(lines.csv_line, columns=columns)
     return lines.coloured_lines if colour and columns is None else partial(lines.text_line, columns=columns)
 
 

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from longinus.model import LonginusError
+from longinus.model import LonginusError, UsageError
 from longinus.query.keyword_file import read_keywords
 from longinus.query.keywords import Keyword, keywords_from
 from longinus.seeds.typed import local_path, typed_seed
 from longinus.settings import OPTIONS, Settings, as_tuple, flag
-from longinus.store.database import Database, explained
-from longinus.store.kept import Kept, code_roles
-from longinus.store.place import Place, place_of, refuse_existing
+from longinus.store.location import Location, parse_location, taken
+from longinus.store.metadata import Metadata, code_roles
+from longinus.store.open import read_save, save_exists
 from longinus.task import Seed
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ class Plan:
     keywords: tuple[Keyword, ...]  # none for a map
     start: Start
     name: str = "longinus"
-    save: Place | None = None
+    save: Location | None = None
     resuming: bool = False
     needs: tuple[str, ...] = ()  # the secret options that the saved hunt was given
     seen: list[str] | None = None  # not to be visited. A hunt of 1.1 has this, and never searches.
@@ -82,7 +81,7 @@ def start_of(given: Urls | None) -> Start:
     if given is None:
         return Start()
     if not (each := as_tuple(given)):
-        raise ValueError("The list of URLs is empty. Give at least one, or None to start from a web search.")
+        raise UsageError("The list of URLs is empty. Give at least one, or None to start from a web search.")
     paths = [local_path(one) for one in each]
     seeds = tuple(typed_seed(one) for one, path in zip(each, paths, strict=True) if not path)
     return Start(seeds, tuple(dict.fromkeys(filter(None, paths))))
@@ -97,31 +96,30 @@ def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, *
     if settings.from_warc:
         settings = replace(settings, from_warc=os.path.abspath(settings.from_warc))
     if named := settings.watch or settings.state:
-        more["save"] = place_of(named).absolute()
+        more["save"] = parse_location(named).absolute()
     return Plan(settings, keywords, start, **more)
 
 
-def new_plan(keywords: tuple[Keyword, ...], urls: Urls | None, settings: Settings) -> Plan:
+def new_plan(keywords: tuple[Keyword, ...], urls: Urls | Start | None, settings: Settings) -> Plan:
     """A hunt as `grep -r` would do it: the whole site, or one link deep from a search."""
-    plan = make_plan(settings, keywords, start_of(urls))
+    plan = make_plan(settings, keywords, urls if isinstance(urls, Start) else start_of(urls))
     return replace(plan, settings=replace(plan.settings, depth=1)) if plan.searches and settings.depth is None else plan
 
 
-def saved_plan(path: Place) -> tuple[Plan, list[str]]:
+def saved_plan(path: Location) -> tuple[Plan, list[str]]:
     """The plan to go on with a save, and the roles in which that has code of its own."""
-    with closing(Database.read(path)) as database, explained(path):
-        kept, roles = Kept.read(database), code_roles(database)
-        settings = replace(kept.settings, watch=str(path)) if database.get("round") else kept.settings
-    start, needs = Start(folders=kept.folders), kept.needs
-    if settings.to and (kept.folders or settings.from_warc):
+    with read_save(path) as database:
+        saved, roles = Metadata.read(database), code_roles(database)
+        settings = replace(saved.settings, watch=str(path)) if database.get("round") else saved.settings
+    start, needs = Start(folders=saved.folders), saved.needs
+    if settings.to and (saved.folders or settings.from_warc):
         # A save from somebody else must not send this machine's files anywhere.
         settings, needs = replace(settings, to=()), (*needs, "to")
-    return Plan(
-        settings, kept.keywords, start, kept.name, path.absolute(), resuming=True, needs=needs, recipe=kept.recipe
-    ), roles
+    plan = Plan(settings, saved.keywords, start, saved.name, path.absolute(), needs=needs, recipe=saved.recipe)
+    return replace(plan, resuming=True), roles
 
 
-def retuned(settings: Settings, options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Settings:
+def resumed_settings(settings: Settings, options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Settings:
     """A saved hunt's settings, with the options that may differ from one run to the next."""
     changed = settings.changed(options, spell)
     for name in options:
@@ -129,7 +127,7 @@ def retuned(settings: Settings, options: Mapping[str, Any], spell: Callable[[str
         # These may be changed, but not given to a hunt that had none, nor taken away.
         switched = name in ("max_pages_per_seed", "from_warc", "watch") and (was is None) != (wanted is None)
         if switched or (OPTIONS[name].life == "hunt" and wanted != was):
-            raise ValueError(f"A saved hunt keeps its {spell(name)}. Start a new hunt to change it.")
+            raise UsageError(f"A saved hunt keeps its {spell(name)}. Start a new hunt to change it.")
     return changed
 
 
@@ -140,22 +138,22 @@ def checked(plan: Plan) -> Plan:
         settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
     check_clashes(settings)
     if settings.base and len(start.folders) != 1:
-        raise ValueError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
+        raise UsageError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
     if plan.archived and start.folders:
-        raise ValueError(f"{start.folders[0]} is on this machine, not in an archive. Give a web address.")
+        raise UsageError(f"{start.folders[0]} is on this machine, not in an archive. Give a web address.")
     if settings.cluster and start.folders:
-        raise ValueError(f"{start.folders[0]} is on this machine, where a cluster cannot read it. Leave out --cluster.")
+        raise UsageError(f"{start.folders[0]} is on this machine, where a cluster cannot read it. Leave out --cluster.")
     if settings.from_common_crawl and not (start.seeds or plan.resuming):
-        raise ValueError("Common Crawl's index is by URL, not by keyword. Give the sites to hunt in.")
+        raise UsageError("Common Crawl's index is by URL, not by keyword. Give the sites to hunt in.")
     if plan.searches and not plan.keywords:
-        raise ValueError("Give the URL of the site to map: longinus map URL.")
+        raise UsageError("Give the URL of the site to map: longinus map URL.")
     for folder in start.folders:
         if not os.path.exists(folder):
             raise LonginusError(f"The hunt's folder {folder} is gone. Put it back, or hunt anew.")
-    if plan.save and not plan.resuming and not settings.watch:
-        refuse_existing(plan.save)
+    if plan.save and not plan.resuming and not settings.watch and save_exists(plan.save):
+        raise taken(plan.save)
     if settings.warc and not plan.resuming and os.path.lexists(settings.warc):
-        raise ValueError(f"The archive {settings.warc} exists already. Remove it, or pick another name.")
+        raise UsageError(f"The archive {settings.warc} exists already. Remove it, or pick another name.")
     _check_secrets(plan.needs, settings)
     return replace(plan, settings=settings)
 
@@ -163,7 +161,7 @@ def checked(plan: Plan) -> Plan:
 def check_clashes(settings: Settings) -> None:
     for one, other in _CLASHES:
         if getattr(settings, one) and getattr(settings, other):
-            raise ValueError(f"{flag(one)} and {flag(other)} do not go together. Leave one of them out.")
+            raise UsageError(f"{flag(one)} and {flag(other)} do not go together. Leave one of them out.")
 
 
 def _check_secrets(needs: tuple[str, ...], settings: Settings) -> None:

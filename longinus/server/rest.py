@@ -1,8 +1,6 @@
 """The routes of `longinus serve`."""
 
 import threading
-from base64 import b64encode
-from hashlib import sha256
 from importlib.resources import files
 from typing import Annotated, Any
 
@@ -14,13 +12,14 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException as RoutingError
 from starlette.routing import Route
 
-from longinus.model import VERSION, LonginusError
+from longinus.model import VERSION, LonginusError, UsageError
+from longinus.report.document import csp_hash
 from longinus.report.lines import printable
 from longinus.server import saves
 from longinus.server.guard import Access, Guard
-from longinus.server.jobs import Job
 from longinus.server.orders import HuntOrder, ScrapeOrder
 from longinus.server.runner import Busy, Runner
+from longinus.store.jobs import Job
 
 MOST_JOBS, MOST_LINES, MOST_BYTES = 100, 10_000, 4 * 2**20  # in one reply
 _CANCEL_SECONDS = 5
@@ -88,7 +87,7 @@ def start_job(
         job = runner.submit(order)
     except Busy as error:
         raise HTTPException(429, str(error), {"Retry-After": "10"}) from None
-    except ValueError as error:
+    except UsageError as error:
         raise HTTPException(422, str(error)) from None
     response.headers["Location"] = f"/jobs/{job.id}"
     return job
@@ -166,10 +165,7 @@ def _page() -> tuple[str, str]:
     )
     # A report that the page has fetched with the token opens as a blob, which is held to the page's policy.
     theirs = [(files("longinus.report") / f"report.{each}").read_text("utf-8") for each in ("css", "js")]
-    styles, scripts = (
-        " ".join(f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'" for source in sources)
-        for sources in zip((style, script), theirs, strict=True)
-    )
+    styles, scripts = (" ".join(map(csp_hash, sources)) for sources in zip((style, script), theirs, strict=True))
     policy = (
         f"default-src 'none'; style-src {styles}; script-src {scripts}; connect-src 'self'; img-src data:; "
         "base-uri 'none'; form-action 'none'"

@@ -11,15 +11,15 @@ from collections import deque
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from longinus.model import Hit, LonginusError, Page, Row
+from longinus.model import Hit, LonginusError, Page, Row, UsageError
 from longinus.report.lines import json_line, printable
-from longinus.run.hunt import Hunt
+from longinus.run.hunt import Run
 from longinus.run.plan import Plan, saved_plan
 from longinus.server import saves
 from longinus.server.capped import clipped
-from longinus.server.jobs import Job, Jobs, JobState
 from longinus.server.orders import ORDERS, Order, plan_of, title_of
 from longinus.settings import Settings
+from longinus.store.jobs import Job, Jobs, JobState
 
 _LONGEST_LINE = 1_000_000  # characters
 _MOST_WARNINGS = 10
@@ -46,7 +46,7 @@ class Runner:
         self.jobs, self._operator, self._limits = jobs, operator, limits
         self._changed = threading.Condition()
         self._queue: deque[str] = deque()
-        self._running: dict[str, Hunt | None] = {}  # None until its hunt is made
+        self._running: dict[str, Run | None] = {}  # None until its run is made
         self._closing = False
         for job in jobs.unfinished():
             if jobs.is_cancelled(job.id):
@@ -71,9 +71,9 @@ class Runner:
         return job
 
     def status(self, job: Job) -> Job:
-        """The job, with the standing of its last save if it is still under way."""
+        """The job, with the status of its last save if it is still under way."""
         save = self.jobs.save_of(job.id)
-        return job if job.ended or not save.exists() else job.model_copy(update=dict(saves.standing(self.jobs, job)))
+        return job if job.ended or not save.exists() else job.model_copy(update=dict(saves.status(self.jobs, job)))
 
     def cancel(self, job_id: str) -> None:
         """A running job is `cancelled` once its hunt has stopped, so that no result follows that state."""
@@ -82,8 +82,8 @@ class Runner:
             if job_id in self._queue and (job := self.jobs.get(job_id)):
                 self._queue.remove(job_id)
                 self._end(job, "cancelled")
-            elif hunt := self._running.get(job_id):
-                hunt.stop()
+            elif run := self._running.get(job_id):
+                run.stop()
 
     def wait(self, job_id: str, seconds: float) -> bool:
         """Whether the job has ended in that time."""
@@ -94,8 +94,8 @@ class Runner:
         """Stops the hunts. Their jobs go on at the next start."""
         with self._changed:
             self._closing = True
-            for hunt in filter(None, self._running.values()):
-                hunt.stop()
+            for run in filter(None, self._running.values()):
+                run.stop()
             self._changed.notify_all()
             self._changed.wait_for(lambda: not self._running, _CLOSING_SECONDS)
         log.removeHandler(self._warnings)
@@ -125,7 +125,7 @@ class Runner:
         try:
             self._warnings.mine.job = job
             self._hunt(job_id)
-        except (LonginusError, ValueError) as error:
+        except (LonginusError, UsageError) as error:
             job.error = _short(str(error))
         except Exception as error:
             job.error = _short(f"The job failed with {error!r}.")
@@ -139,12 +139,12 @@ class Runner:
     def _hunt(self, job_id: str) -> None:
         if not (plan := self._plan(job_id)):
             return
-        hunt = Hunt(plan)
+        run = Run(plan)
         with self._changed:
             if self._closing or self.jobs.is_cancelled(job_id):
                 return
-            self._running[job_id] = hunt
-        with closing(hunt._events()) as events:
+            self._running[job_id] = run
+        with closing(run.events()) as events:
             for event in events:
                 self.jobs.add_line(job_id, *_line(event))
 
@@ -162,7 +162,7 @@ class Runner:
 
     def _end(self, job: Job, state: JobState) -> None:
         job.state = state
-        job = job.model_copy(update=dict(saves.standing(self.jobs, job)))
+        job = job.model_copy(update=dict(saves.status(self.jobs, job)))
         assert job.summary
         self.jobs.update(job, json_line(Row("summary", job.summary.model_dump())))
 
@@ -196,7 +196,7 @@ class _Warnings(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         job, message = getattr(self.mine, "job", None), _short(record.getMessage())
-        said_by_the_verdict = " is not complete, " in message
+        said_by_the_verdict = getattr(record, "is_verdict", False)
         if job and not said_by_the_verdict and message not in job.warnings and len(job.warnings) < _MOST_WARNINGS:
             job.warnings.append(message)
             self._jobs.update(job)

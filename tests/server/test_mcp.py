@@ -12,10 +12,10 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
-from longinus.server.jobs import Jobs
 from longinus.server.runner import Limits, Runner
 from longinus.server.tools import make_server
 from longinus.settings import Settings
+from longinus.store.jobs import Jobs
 from tests.command import LONGINUS
 from tests.server.running import IN_ORDER, Held, gone
 from tests.servers import until
@@ -141,7 +141,7 @@ async def test_a_cancelled_call_stops_its_hunt(serve):
 
 
 async def test_refusals_say_what_to_do(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr("longinus.run.sources._search", lambda *_: pytest.fail("searched the web"))
+    monkeypatch.setattr("longinus.run.parts._search", lambda *_: pytest.fail("searched the web"))
     site = serve({"/": "zebra"})
     async with in_process(allow_private=False) as client:
         assert "--allow-private" in await error(client, "hunt", keywords=["zebra"], urls=[site.url])

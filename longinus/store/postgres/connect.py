@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import unquote
 
-from longinus.model import LonginusError, how_to_install
-from longinus.store.place import Server
+from longinus.model import LonginusError, UsageError, how_to_install
+from longinus.store.location import PostgresUrl
 
 try:
     import psycopg as psycopg
@@ -32,7 +33,7 @@ class NoDatabase(LonginusError):
     pass
 
 
-def connect(server: Server, create: bool = False) -> Connection:
+def connect(server: PostgresUrl, create: bool = False) -> Connection:
     """In autocommit, with the hunt's schema as the current one. With `create`, what is missing is made."""
     options, schema = _options(server)
     try:
@@ -48,7 +49,7 @@ def connect(server: Server, create: bool = False) -> Connection:
         advice = "Check that the server runs, and the user and password (which PGPASSWORD may hold)"
         raise Unreachable(f"Cannot connect to {server}: {said(error)}. {advice}.") from None
     except psycopg.Error as error:
-        raise ValueError(f"Cannot use {server}: {said(error)}. Check the URL.") from None
+        raise UsageError(f"Cannot use {server}: {said(error)}. Check the URL.") from None
     try:
         connection.execute(_SESSION)
         if schema:
@@ -61,14 +62,14 @@ def connect(server: Server, create: bool = False) -> Connection:
     return connection
 
 
-def _options(server: Server) -> tuple[dict[str, Any], str | None]:
+def _options(server: PostgresUrl) -> tuple[dict[str, Any], str | None]:
     head, _, query = server.url.partition("?")
     pairs = [pair for pair in query.split("&") if pair]
     schema = next((unquote(pair[7:]) for pair in pairs if pair.startswith("schema=")), None)
     try:
         given = conninfo_to_dict(f"{head}?" + "&".join(pair for pair in pairs if not pair.startswith("schema=")))
     except (psycopg.Error, ValueError):  # its words may hold the password
-        raise ValueError(
+        raise UsageError(
             f"{server} is not a URL that PostgreSQL takes. Check its parameters, and write % in a password as %25."
         ) from None
     return _DEFAULTS | {"application_name": "longinus"} | given | {"client_encoding": "UTF8"}, schema
@@ -78,7 +79,7 @@ def _open(options: dict[str, Any]) -> Connection:
     return psycopg.connect(autocommit=True, cursor_factory=psycopg.RawCursor, **options)
 
 
-def _lacks_database(server: Server, options: dict[str, Any], create: bool) -> bool:
+def _lacks_database(server: PostgresUrl, options: dict[str, Any], create: bool) -> bool:
     """Whether that is why a connection failed. The error itself has no code, and may be in any language."""
     if not (name := options.get("dbname")):
         return False
@@ -102,9 +103,17 @@ def said(error: psycopg.Error) -> str:
     return (error.diag.message_primary or " ".join(str(error).split("\n")[0].split())).rstrip(".")
 
 
-def failure(server: Server, error: psycopg.Error) -> LonginusError:
+def failure(server: PostgresUrl, error: psycopg.Error) -> LonginusError:
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
         advice = "Ask for that right, or name a database or ?schema=NAME of your own"
     else:
         advice = "It holds the hunt up to its last save: mend that, and run the command again, or `longinus resume`"
     return LonginusError(f"PostgreSQL at {server} failed: {said(error)}. {advice}.")
+
+
+@contextmanager
+def translated_errors(server: PostgresUrl) -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as error:
+        raise failure(server, error) from None

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from longinus.query.keywords import Keyword
@@ -16,7 +16,9 @@ log = logging.getLogger("longinus")
 
 
 @dataclass(frozen=True)
-class Kept:
+class Metadata:
+    """The names of its fields are keys in the save."""
+
     name: str
     settings: Settings
     keywords: tuple[Keyword, ...]
@@ -25,15 +27,11 @@ class Kept:
     recipe: dict[str, Any] | None = None
 
     def write(self, database: Database) -> None:
-        database.set("name", self.name)
-        database.set("settings", self.settings.saved())
-        database.set("keywords", self.keywords)
-        database.set("needs", self.needs)
-        database.set("folders", self.folders)
-        database.set("recipe", self.recipe)
+        for key, value in (vars(self) | {"settings": self.settings.saved()}).items():
+            database.set(key, value)
 
     @classmethod
-    def read(cls, database: Database) -> Kept:
+    def read(cls, database: Database) -> Metadata:
         try:
             saved = database.get("settings")
             allowed = Settings().saved()  # so that a save from somebody else names no program, and no file to write
@@ -42,7 +40,7 @@ class Kept:
             needs, folders = tuple(database.get("needs")), tuple(database.get("folders"))
             return cls(database.get("name"), settings, keywords, needs, folders, database.get("recipe"))
         except (TypeError, ValueError) as error:
-            raise damaged(database.path, f"its settings cannot be read ({error})") from None
+            raise damaged(database.location, f"its settings cannot be read ({error})") from None
 
 
 def write_code(database: Database, role: str, function: Callable[..., Any] | None) -> None:
@@ -76,11 +74,12 @@ def read_code(database: Database, role: str) -> Callable[..., Any] | str:
         return f"it cannot be restored: {why}"
 
 
-def write_cookies(database: Database, changes: dict[Any, dict[str, Any] | None]) -> None:
+def write_cookies(database: Database, changes: Mapping[Any, Any]) -> None:
+    """Each change is a cookie, which is a dataclass, or None for one that is gone."""
     for key, cookie in changes.items():
         database.execute("DELETE FROM cookies WHERE key = ?", (json.dumps(key),))
         if cookie:
-            database.execute("INSERT INTO cookies VALUES (?, ?)", (json.dumps(key), json.dumps(cookie)))
+            database.execute("INSERT INTO cookies VALUES (?, ?)", (json.dumps(key), json.dumps(asdict(cookie))))
 
 
 def read_cookies(database: Database) -> list[dict[str, Any]]:

@@ -16,6 +16,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from longinus.model import LonginusError
+from longinus.store.database import sqlite_fault
+from longinus.store.sqlite import connect
 
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -58,7 +60,7 @@ class Problem(BaseModel):
     detail: str | None
 
 
-class Standing(BaseModel):
+class Status(BaseModel):
     """How far a hunt has come."""
 
     summary: Summary | None = None
@@ -68,7 +70,7 @@ class Standing(BaseModel):
     problems: list[Problem] = Field(default=[], description="the first pages that could not be read in full")
 
 
-class Job(Standing):
+class Job(Status):
     id: str
     kind: str
     title: str
@@ -90,14 +92,9 @@ class Jobs:
         self._folder, self._lock = folder.absolute(), threading.RLock()
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(folder / "jobs.sqlite", 1, check_same_thread=False)
-            try:
-                self._connection.executescript(_SCHEMA)
-            except sqlite3.Error:
-                self._connection.close()
-                raise
+            self._connection = connect(folder / "jobs.sqlite", _SCHEMA, seconds=1, isolation_level="DEFERRED")
         except (OSError, sqlite3.Error) as error:
-            if "locked" in str(error):
+            if sqlite_fault(error) == "BUSY":
                 raise LonginusError(f"Another server is using {folder}. Stop it, or name another --data.") from None
             why = getattr(error, "strerror", error)
             raise LonginusError(f"Cannot keep jobs in {folder}: {why}. Name another --data.") from None
