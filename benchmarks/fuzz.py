@@ -21,7 +21,7 @@ import atheris
 with atheris.instrument_imports(include=["longinus"]):
     from longinus import urls
     from longinus.archive.warc_read import WarcArchive
-    from longinus.extract import lens, plain
+    from longinus.extract import plain, selection
     from longinus.extract.documents.read import read_document
     from longinus.extract.formats import decode, sniff
     from longinus.extract.html import from_xhtml, read_html
@@ -56,7 +56,7 @@ _PARTS = [
 def html(data: bytes) -> None:
     source = decode(data)[0]
     read_html(from_xhtml(source), URL, "cp1252")
-    lens.searched_text([Piece("shown", URL, source)], [], PLACES, "p, a", "b")
+    selection.searched_text([Piece("shown", URL, source)], [], PLACES, "p, a", "b")
 
 
 def formats(data: bytes) -> None:
@@ -86,7 +86,7 @@ def headers(data: bytes) -> None:
     jar.header(URL)
     retry_after({"Retry-After": line, "Date": line[::-1]})
     if url := urls.resolve(data.decode(errors="replace"), URL):
-        _GATE.on_url(name := urls.canonical(url))
+        _GATE.url_refusal(name := urls.canonical(url))
         assert urls.canonical(name) == name
 
 

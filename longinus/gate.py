@@ -29,10 +29,10 @@ def default_filter(url: str) -> bool:
     return "webcache.googleusercontent.com" in url
 
 
-def scope_of(url: str, guarded: bool, strategy: Strategy) -> Scope:
+def scope_of(url: str, public_only: bool, strategy: Strategy) -> Scope:
     parts = urls.split(url)
     folder = parts.path[: parts.path.rfind("/") + 1] if strategy == Strategy.ONLY_FOLDER else "/"
-    return Scope(parts.site, folder, guarded)
+    return Scope(parts.site, folder, public_only)
 
 
 class Gate:
@@ -44,7 +44,7 @@ class Gate:
         self.filters = lru_cache(4096)(self._ask_filter)
         self.failure: BaseException | None = None  # from a filter, on whichever thread; it ends the hunt
 
-    def inside(self, url: str, scope: Scope) -> bool:
+    def in_scope(self, url: str, scope: Scope) -> bool:
         """Whether the page's links are followed."""
         strategy, parts = self._settings.strategy, urls.split(url)
         if strategy == Strategy.FOLLOW_ALL_LINKS:
@@ -53,13 +53,13 @@ class Gate:
             return scope.folder == "/" or unquote(f"{parts.path}/").startswith(unquote(scope.folder))
         return strategy == Strategy.ONLY_SUBDOMAINS and parts.site.endswith(f".{scope.site}")
 
-    def welcomes(self, url: str, scope: Scope, embedded: bool) -> bool:
+    def wants_page(self, url: str, scope: Scope, embedded: bool) -> bool:
         """Whether the URL is read, whatever it proves to be."""
-        return embedded or self._settings.strategy == Strategy.SHALLOW_LINKS or self.inside(url, scope)
+        return embedded or self._settings.strategy == Strategy.SHALLOW_LINKS or self.in_scope(url, scope)
 
-    def admits(self, url: str, scope: Scope, embedded: bool) -> bool:
+    def may_request(self, url: str, scope: Scope, embedded: bool) -> bool:
         """Whether the URL is read at least if it proves to be a document, which its name need not show."""
-        if self.welcomes(url, scope, embedded):
+        if self.wants_page(url, scope, embedded):
             return True
         if not self._settings.offsite_documents:
             return False
@@ -68,17 +68,19 @@ class Gate:
         return extension in DOCUMENT_EXTENSIONS or not (folder or extension in PAGE_EXTENSIONS | MEDIA_EXTENSIONS)
 
     def wants_page_of(self, task: Task, url: str) -> bool:
-        return task.seed is not None or any(self.welcomes(url, scope, task.embedded) for scope in task.scopes)
+        return task.seed is not None or any(self.wants_page(url, scope, task.embedded) for scope in task.scopes)
 
     def allows_redirect(self, task: Task, url: str) -> bool:
         if task.seed is None:
-            return any(self.admits(url, scope, task.embedded) for scope in task.scopes) and not self.on_url(url)
+            return any(self.may_request(url, scope, task.embedded) for scope in task.scopes) and not self.url_refusal(
+                url
+            )
         same_page = urls.split(url).target.rstrip("/") == urls.split(task.url).target.rstrip("/")
-        return same_page or not self.on_url(url, need_include=False)
+        return same_page or not self.url_refusal(url, need_include=False)
 
-    def on_route(self, url: str, scope: Scope, left: int, hops: int, embedded: bool) -> Gap | None:
+    def route_refusal(self, url: str, scope: Scope, left: int, hops: int, embedded: bool) -> Gap | None:
         """A refusal that a better route to the URL would lift."""
-        if not self.admits(url, scope, embedded):
+        if not self.may_request(url, scope, embedded):
             return Gap(Reason.SCOPE, "")
         if left < 0 and not embedded:
             return Gap(Reason.DEPTH, "")
@@ -88,14 +90,14 @@ class Gate:
             )
         return None
 
-    def on_url(self, url: str, need_include: bool = True) -> Gap | None:
+    def url_refusal(self, url: str, need_include: bool = True) -> Gap | None:
         """A refusal that holds however the URL is reached."""
         unwanted = need_include and self._include and not self._matches(self._include, url)
         if unwanted or self._matches(self._exclude, url) or self.filters(url):
             return Gap(Reason.FILTER, "")
         if len(url) > LONGEST_URL:
             return Gap(Reason.TRAP, f"the URL is longer than {LONGEST_URL} characters")
-        if refusal := self.acts(url):
+        if refusal := self.harm_refusal(url):
             return refusal
         if len(urls.split(url).host) > _LONGEST_HOST:
             return Gap(Reason.TRAP, "its host's name is longer than any can be")
@@ -103,7 +105,7 @@ class Gate:
             return Gap(Reason.TRAP, f"its path repeats itself more than {MOST_REPEATS} times")
         return None
 
-    def acts(self, url: str, shown: Reason | None = None) -> Gap | None:
+    def harm_refusal(self, url: str, shown: Reason | None = None) -> Gap | None:
         """Whether following a link could change the site. `shown` is what its label or its markup says."""
         refusal = self.harm.by_address(url) or (shown and Gap(shown, urls.pattern(url)))
         return refusal if refusal and not self._matches([*self._include, *self._follow], url) else None

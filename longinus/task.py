@@ -40,7 +40,7 @@ class Scope(NamedTuple):
 
     site: str
     folder: str
-    guarded: bool  # the seed is public, so that nothing private is requested on its behalf
+    public_only: bool  # the seed is public, so that nothing private is requested on its behalf
     seed_id: int = 0  # where seeds on one site must not share their pages
 
 
@@ -103,7 +103,7 @@ class Visit:
     task: Task
     start: str  # the task's URL, or the form of a bare seed that answered
     steps: tuple[Step, ...]
-    guarded: bool
+    public_only: bool
     sitemaps: tuple[str, ...] | None = None  # that its robots.txt names, for a seed whose live site answered
 
     @property

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from longinus.browser.hold import Hold
 from longinus.browser.load import Load
+from longinus.browser.request_wait import RequestWait
 from longinus.settings import Settings
 
 _ROUNDS = 10  # of calming down again because the page asked for more
@@ -15,8 +15,8 @@ class Endless(Exception):
 
 
 class Explorer:
-    def __init__(self, load: Load, hold: Hold, settings: Settings) -> None:
-        self._load, self._traffic, self._hold, self._settings = load, load.traffic, hold, settings
+    def __init__(self, load: Load, await_requests: RequestWait, settings: Settings) -> None:
+        self._load, self._traffic, self._await_requests, self._settings = load, load.traffic, await_requests, settings
 
     def explore(self, for_frames: bool) -> None:
         """`for_frames`: the page is scrolled for the sake of its frames, even if it does not care itself."""
@@ -48,8 +48,8 @@ class Explorer:
             if requests == self._traffic.requests:
                 return
             requests = self._traffic.requests
-            self._hold.renew()
-            self._hold()
+            self._await_requests.renew()
+            self._await_requests()
             self._load.run(context, "calm", max(self._settings.wait, _PATIENCE_MS))
 
     def _check_time(self) -> None:

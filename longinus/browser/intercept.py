@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message
-from longinus.browser.job import BLANK, Departure, Job, Mode, Reply
+from longinus.browser.job import BLANK, Job, Mode, Navigation, Reply
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic
 
@@ -23,7 +23,7 @@ _MOST_FRAMES = 200
 class Interceptor:
     """For one load of a page. `on_leaving` hears of each request for another page, which is refused."""
 
-    def __init__(self, tab: Tab, job: Job, mode: Mode, traffic: Traffic, on_leaving: Callable[[Departure], None]):
+    def __init__(self, tab: Tab, job: Job, mode: Mode, traffic: Traffic, on_leaving: Callable[[Navigation], None]):
         self._tab, self._job, self._mode, self._traffic, self._on_leaving = tab, job, mode, traffic, on_leaving
         self._ours = job.ours | mode.distrusted
         self._frames = 0
@@ -62,7 +62,7 @@ class Interceptor:
             self._fulfil(key, self._job.reply)
         else:
             self.abort(key)
-            self._on_leaving(_departure(request))
+            self._on_leaving(_navigation(request))
 
     def _keep_style_sheet(self, key: str, status: int | None, headers: list[Message]) -> None:
         """If its server says nothing of caching. A script is never kept so, since it may bring each page's text."""
@@ -83,7 +83,7 @@ class Interceptor:
     def _fetch_resource(self, key: str, request: Message) -> None:
         with suppress(Gone):
             try:
-                reply = self._job.resource(_departure(request, all_headers=True))
+                reply = self._job.resource(_navigation(request, all_headers=True))
             except Exception:  # whatever it is, the browser is waiting for an answer
                 self._tab.send("Fetch.failRequest", requestId=key, errorReason="Failed")
                 return
@@ -95,7 +95,7 @@ class Interceptor:
     def _fetch_frame(self, key: str, request: Message) -> None:
         self._frames += 1
         try:
-            reply = self._job.frame(_departure(request)) if self._frames <= _MOST_FRAMES else None
+            reply = self._job.frame(_navigation(request)) if self._frames <= _MOST_FRAMES else None
             why = None if reply else f"is one of more than {_MOST_FRAMES}"
         except Exception as failure:  # whatever it is, the browser is waiting for an answer
             reply, why = None, f"could not be read: {failure}"
@@ -120,11 +120,11 @@ class Interceptor:
 
 
 def _in_background(fetch: Callable[[str, Message], None], key: str, request: Message) -> None:
-    threading.Thread(target=fetch, args=(key, request), name="longinus-errand", daemon=True).start()
+    threading.Thread(target=fetch, args=(key, request), name="longinus-subrequest", daemon=True).start()
 
 
-def _departure(request: Message, all_headers: bool = False) -> Departure:
+def _navigation(request: Message, all_headers: bool = False) -> Navigation:
     body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
     headers = {name.title(): value for name, value in request["headers"].items()}
     kept = {name: value for name, value in headers.items() if all_headers or name in _FORWARDED}
-    return Departure(request["url"] + request.get("urlFragment", ""), request["method"], body or None, kept)
+    return Navigation(request["url"] + request.get("urlFragment", ""), request["method"], body or None, kept)

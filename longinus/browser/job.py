@@ -22,7 +22,7 @@ class Reply(NamedTuple):
 BLANK = Reply(200, [("Content-Type", "text/html")], b"")
 
 
-class Departure(NamedTuple):
+class Navigation(NamedTuple):
     """A request for another page."""
 
     url: str
@@ -44,10 +44,10 @@ class Job:
     reply: Reply
     seconds: float
     # Fetches a frame's document, on a thread of its own. It raises `Unreadable` if it may not or cannot.
-    frame: Callable[[Departure], Reply]
+    frame: Callable[[Navigation], Reply]
     # Fetches any other request in the browser's stead, for the origins in `ours` and for those whose certificate only
     # we trust. None leaves it to the browser.
-    resource: Callable[[Departure], Reply | None]
+    resource: Callable[[Navigation], Reply | None]
     ours: frozenset[str] = frozenset()
     marks: tuple[Mark, ...] = ()  # each gets a picture
     cookies: list[dict[str, Any]] = field(default_factory=list)
@@ -83,7 +83,7 @@ class Rendered:
     views: list[View] = field(default_factory=list)  # the page's own comes first
     gone: list[View] = field(default_factory=list)  # frames that were removed or moved on
     parsed: bool = True  # False if the browser never got to the end of the source
-    departure: Departure | None = None  # where a script sent the page within the wait
+    navigation: Navigation | None = None  # where a script sent the page within the wait
     links: list[str] = field(default_factory=list)  # where else it tried to go
     gap: Gap | None = None
     retry: bool = False

@@ -10,7 +10,7 @@ from typing import Any
 from longinus.browser import memory, workers
 from longinus.browser.devtools import Gone, Message, Refused
 from longinus.browser.intercept import Interceptor
-from longinus.browser.job import Departure, Job, Mode, Rendered, View
+from longinus.browser.job import Job, Mode, Navigation, Rendered, View
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic
 
@@ -21,7 +21,7 @@ for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kep
 _WITHOUT_SCRIPT = {"finish": "({url: document.URL, html: document.documentElement.outerHTML})"}
 
 
-class Tripped(Exception):
+class NeedsRealTime(Exception):
     """The page does something that virtual time does not wait for."""
 
 
@@ -172,25 +172,25 @@ class Load:
 
     def _on_news(self, news: Message) -> None:
         if "trip" in news:
-            raise Tripped(news["trip"])
+            raise NeedsRealTime(news["trip"])
         if "gone" in news:
             self.result.gone.append(view(news["gone"]))
         elif news["download"]:
             self.result.links.append(news["leaves"])
         else:
-            self._depart(Departure(news["leaves"]), news["overrides"])
+            self._navigate(Navigation(news["leaves"]), news["overrides"])
 
-    def _on_leaving(self, departure: Departure) -> None:
+    def _on_leaving(self, navigation: Navigation) -> None:
         if self.committed:
-            self._depart(departure, overrides=False)
+            self._navigate(navigation, overrides=False)
 
-    def _depart(self, departure: Departure, overrides: bool) -> None:
-        if not departure.url.startswith("http"):
+    def _navigate(self, navigation: Navigation, overrides: bool) -> None:
+        if not navigation.url.startswith("http"):
             return
-        if self.exploring or (self.result.departure and not overrides):
-            self.result.links += [departure.url] if departure.method == "GET" else []
+        if self.exploring or (self.result.navigation and not overrides):
+            self.result.links += [navigation.url] if navigation.method == "GET" else []
         else:
-            self.result.departure = departure
+            self.result.navigation = navigation
 
 
 def view(snapshot: Message) -> View:

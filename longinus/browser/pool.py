@@ -13,19 +13,19 @@ import psutil
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Refused
-from longinus.browser.habits import Habits
 from longinus.browser.job import Job, Mode, Rendered
 from longinus.browser.launch import Browser
 from longinus.browser.load import Load
-from longinus.browser.reading import Again, Reading
+from longinus.browser.site_profile import SiteProfile
 from longinus.browser.tab import Kind, Tab
+from longinus.browser.wait import PageWait, Reload
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import CORES, Settings
 
 log = logging.getLogger("longinus")
 
 
-class _Room:
+class _TabLimit:
     """How many tabs may work at once: a few for each core, and more while the cores have time to spare."""
 
     def __init__(self, most: int) -> None:
@@ -45,8 +45,8 @@ class _Room:
 class Pool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._room = _Room(settings.threads)
-        self._habits: dict[str, Habits] = {}
+        self._limit = _TabLimit(settings.threads)
+        self._profiles: dict[str, SiteProfile] = {}
         self._idle: list[Tab] = []
         self._working = {True: 0, False: 0}  # by whether in virtual time
         self._wanted_alone = 0
@@ -59,32 +59,32 @@ class Pool:
     def render(self, job: Job) -> Rendered:
         """Raises `Unreadable` for a bad page, and `LonginusError` if there is no browser."""
         site = urls.split(job.url).site
-        habits = self._habits.setdefault(site, Habits())
-        probe, seconds = habits.is_due_a_probe(), job.seconds
-        careful = Mode(virtual=not job.marks, images=bool(job.marks), distrusted=habits.distrusted)
+        profile = self._profiles.setdefault(site, SiteProfile())
+        probe, seconds = profile.is_due_a_probe(), job.seconds
+        careful = Mode(virtual=not job.marks, images=bool(job.marks), distrusted=profile.distrusted)
 
         def kind() -> Kind:
             """Asked again while we wait for a tab, since other pages are teaching us meanwhile."""
-            return Kind(site, careful.virtual and (probe or habits.virtual), job.proxy, bool(job.marks))
+            return Kind(site, careful.virtual and (probe or profile.virtual), job.proxy, bool(job.marks))
 
         try:
             while True:
                 with self._tab(kind, job.alone) as tab:
-                    mode = replace(careful, virtual=tab.kind.virtual, images=careful.images or habits.images)
+                    mode = replace(careful, virtual=tab.kind.virtual, images=careful.images or profile.images)
                     deadline = time.monotonic() + seconds  # the wait for a tab is not the page's doing
                     try:
-                        rendered = Reading(Load(tab, job, mode, deadline), self._settings).read()
-                        habits.sufficed(mode)
+                        rendered = PageWait(Load(tab, job, mode, deadline), self._settings).read()
+                        profile.sufficed(mode)
                         log.debug("Rendered %s in %s time", job.url, "virtual" if mode.virtual else "real")
                         return rendered
-                    except Again as again:
-                        log.debug("Loading %s again: %s", job.url, again.__context__ or again.mode)
-                        careful, seconds = again.mode, deadline - time.monotonic()
+                    except Reload as reload:
+                        log.debug("Loading %s again: %s", job.url, reload.__context__ or reload.mode)
+                        careful, seconds = reload.mode, deadline - time.monotonic()
                     except Gone:  # nor is the wait for a dead one, so the page keeps its seconds
                         if not mode.virtual or job.alone:
                             raise
                         careful = replace(mode, virtual=False)
-                    habits.fell_short(mode, careful)
+                    profile.fell_short(mode, careful)
         except (Gone, Refused) as error:
             raise Unreadable(Reason.CRASH, str(error), retry=True) from None
 
@@ -118,7 +118,7 @@ class Pool:
     def _has_room(self, virtual: bool, alone: bool) -> bool:
         if alone:
             return not any(self._working.values())
-        return not self._alone and not self._wanted_alone and self._working[virtual] < self._room.tabs(virtual)
+        return not self._alone and not self._wanted_alone and self._working[virtual] < self._limit.tabs(virtual)
 
     def _new_tab(self, kind: Kind) -> Tab:
         browser = self._running()

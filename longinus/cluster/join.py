@@ -8,7 +8,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from operator import attrgetter
 
-from longinus.cluster.messages import Orders
+from longinus.cluster.messages import Setup
 from longinus.crawl import Inbox, Workers
 from longinus.gate import Gate
 from longinus.model import LonginusError, how_to_install
@@ -31,7 +31,7 @@ def join(address: str, config: Config, client: Client, gate: Gate, shared: Share
     # A worker needs none of these, and gets no secret that it does not need.
     unsent = {"login": None, "state": None, "to": (), "keyword": (), "watch": config.settings.watch and "kept"}
     config = replace(config, settings=replace(config.settings, **unsent))  # type: ignore[arg-type]
-    orders = Orders(config, client.credentials, gate.harm)
+    setup = Setup(config, client.credentials, gate.harm)
     return workers.Workers(
-        address, orders, client.jar, lambda name: gate.filters if name == "filters" else attrgetter(name)(shared), inbox
+        address, setup, client.jar, lambda name: gate.filters if name == "filters" else attrgetter(name)(shared), inbox
     )

@@ -19,7 +19,7 @@ SILENT_SECONDS = 30  # after which the other side is taken to be dead
 _BEAT_SECONDS = 2
 
 
-class Orders(NamedTuple):
+class Setup(NamedTuple):
     """What a worker is hired with."""
 
     config: Config
@@ -45,7 +45,7 @@ class Call(NamedTuple):
     arguments: tuple[Any, ...]
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     number: int
     value: Any = None
     error: Exception | None = None
@@ -57,16 +57,16 @@ class Leave(NamedTuple):
     number: int
 
 
-class Unfit(NamedTuple):
+class WorkerFailed(NamedTuple):
     """The worker cannot go on, as when it has no browser."""
 
     why: str
 
 
-Message = Task | Visit | Cookies | Call | Answer | Leave | Unfit
+Message = Task | Visit | Cookies | Call | Reply | Leave | WorkerFailed
 
 
-class Line:
+class Connection:
     """One end of the connection. `put` is for any thread, and the rest for the event loop that made it."""
 
     def __init__(self) -> None:

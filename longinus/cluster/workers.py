@@ -22,9 +22,9 @@ from typing import Any
 from distributed import Client
 from distributed.comm.core import connect
 
-from longinus.cluster import crew
-from longinus.cluster.link import Link
-from longinus.cluster.messages import SILENT_SECONDS, Call, Cookies, Leave, Message, Orders, Unfit
+from longinus.cluster import plugin
+from longinus.cluster.messages import SILENT_SECONDS, Call, Cookies, Leave, Message, Setup, WorkerFailed
+from longinus.cluster.remote_worker import RemoteWorker
 from longinus.crawl import Inbox, Threads
 from longinus.model import VERSION, LonginusError, Reason, State
 from longinus.task import Step, Task, Visit
@@ -45,12 +45,12 @@ class Workers:
     """`method` gives what a worker may call, by name. All but `size`, `start` and `close` run on one event loop."""
 
     def __init__(
-        self, address: str, orders: Orders, jar: Jar, method: Callable[[str], Callable[..., Any]], inbox: Inbox
+        self, address: str, setup: Setup, jar: Jar, method: Callable[[str], Callable[..., Any]], inbox: Inbox
     ) -> None:
         self._address, self._jar, self._method, self._inbox = address, jar, method, inbox
-        self._orders, self._each = pickle.dumps(orders, 5), orders.config.settings.threads
-        self._links: dict[str, Link] = {}  # by the worker's address
-        self._employments: dict[str, asyncio.Task[None]] = {}
+        self._setup, self._each = pickle.dumps(setup, 5), setup.config.settings.threads
+        self._remotes: dict[str, RemoteWorker] = {}  # by the worker's address
+        self._sessions: dict[str, asyncio.Task[None]] = {}
         self._unfit: dict[str, str] = {}
         self._deaths = Counter[int]()  # by task
         self._lock, self._threads = threading.Lock(), Threads("longinus-calls")
@@ -60,13 +60,13 @@ class Workers:
 
     @property
     def size(self) -> int:
-        return len(self._links) * self._each
+        return len(self._remotes) * self._each
 
     def start(self, task: Task) -> None:
         with self._lock:
-            if link := min(self._links.values(), key=lambda link: len(link.tasks), default=None):
-                link.tasks[task.id] = task
-                link.line.put(task)
+            if remote := min(self._remotes.values(), key=lambda remote: len(remote.tasks), default=None):
+                remote.tasks[task.id] = task
+                remote.connection.put(task)
             else:
                 self._inbox.put(Visit(task, task.url, (), False))
 
@@ -81,9 +81,9 @@ class Workers:
             try:
                 await self._follow_the_workers()
             finally:
-                for employment in self._employments.values():
-                    employment.cancel()
-                await asyncio.gather(*self._employments.values(), return_exceptions=True)
+                for session in self._sessions.values():
+                    session.cancel()
+                await asyncio.gather(*self._sessions.values(), return_exceptions=True)
                 await self._client.close(timeout=1)
         except BaseException as error:
             self._inbox.put(error)
@@ -108,15 +108,15 @@ class Workers:
         while not self._closed.is_set():
             present = await self._present()
             self._unfit = {worker: why for worker, why in self._unfit.items() if worker in present}
-            self._employments = {worker: each for worker, each in self._employments.items() if not each.done()}
-            for worker in present - self._employments.keys() - self._unfit.keys():
-                self._employments[worker] = asyncio.create_task(self._employ(worker))
+            self._sessions = {worker: each for worker, each in self._sessions.items() if not each.done()}
+            for worker in present - self._sessions.keys() - self._unfit.keys():
+                self._sessions[worker] = asyncio.create_task(self._serve(worker))
             if present and present <= self._unfit.keys():
                 worker, why = next(iter(self._unfit.items()))
                 raise LonginusError(f"No worker of {self._address} can read pages. {worker}: {why}")
             # The time that this process was suspended, as by Ctrl-Z, was not spent waiting for a worker.
             idle, looked_at = idle + min(time.monotonic() - looked_at, 2), time.monotonic()
-            if self._links:
+            if self._remotes:
                 idle, patience, told = 0, _NEXT_WORKER_SECONDS, False
             elif idle > patience + SILENT_SECONDS * bool(present):
                 raise LonginusError(f"The cluster has no workers. Start one with `dask worker {self._address}`.")
@@ -138,18 +138,18 @@ class Workers:
         answers = await asyncio.wait_for(self._client.run(function, *arguments, workers=[worker]), SILENT_SECONDS)
         return answers[worker]
 
-    async def _employ(self, worker: str) -> None:
+    async def _serve(self, worker: str) -> None:
         name = f"longinus-{uuid.uuid4().hex}"
         try:
             await self._check_version(worker)
-            if why := await self._on(worker, crew.hire, name, self._orders):
+            if why := await self._on(worker, plugin.install, name, self._setup):
                 raise _UnfitError(why)
             await self._work_with(worker, await self._dial(worker, name))
         except (OSError, asyncio.TimeoutError, KeyError):  # it is gone
             pass
         except Exception as error:
             self._unfit[worker] = str(error) if isinstance(error, _UnfitError) else f"It failed with {error!r}."
-            if self._employments.keys() - self._unfit.keys():  # else it is said in the error
+            if self._sessions.keys() - self._unfit.keys():  # else it is said in the error
                 log.warning("Going on without the worker %s. %s", worker, self._unfit[worker])
 
     async def _check_version(self, worker: str) -> None:
@@ -173,34 +173,34 @@ class Workers:
         return comm
 
     async def _work_with(self, worker: str, comm: Any) -> None:
-        link, died = Link(self._method, self._threads, self._inbox), False
-        link.line.put(Cookies({cookie.key: cookie for cookie in self._jar.all()}))
+        remote, died = RemoteWorker(self._method, self._threads, self._inbox), False
+        remote.connection.put(Cookies({cookie.key: cookie for cookie in self._jar.all()}))
         with self._lock:
-            self._links[worker] = link
+            self._remotes[worker] = remote
         self._inbox.put(None)
         try:
-            await link.line.talk(comm, partial(self._hear, link))
+            await remote.connection.talk(comm, partial(self._hear, remote))
         except OSError:
             died = True
             log.warning("The worker %s is gone. Its pages are handed out again.", worker)
         finally:
             with self._lock:
-                del self._links[worker]
-            link.close()
-            for task in link.tasks.values():
+                del self._remotes[worker]
+            remote.close()
+            for task in remote.tasks.values():
                 self._inbox.put(self._unvisited(task, died))
 
-    def _hear(self, link: Link, message: Message) -> None:
+    def _hear(self, remote: RemoteWorker, message: Message) -> None:
         if isinstance(message, Call | Leave):
-            link.serve(message)
+            remote.serve(message)
         elif isinstance(message, Visit):
-            del link.tasks[message.task.id]
+            del remote.tasks[message.task.id]
             self._inbox.put(message)
         elif isinstance(message, Cookies):
             message.apply(self._jar)
-            for each in self._links.values():
-                each.line.put(message)
-        elif isinstance(message, Unfit):
+            for each in self._remotes.values():
+                each.connection.put(message)
+        elif isinstance(message, WorkerFailed):
             raise _UnfitError(message.why)
 
     def _unvisited(self, task: Task, died: bool) -> Visit:
@@ -208,4 +208,4 @@ class Workers:
         self._deaths[task.id] += died
         crash = Step(task.url, State.UNREAD, Reason.CRASH, f"{_MOST_DEATHS} workers died while they had it")
         # Guarded, since a seed takes its scope from this, and nobody has found its host to be private.
-        return Visit(task, task.url, (crash,) if self._deaths[task.id] >= _MOST_DEATHS else (), guarded=True)
+        return Visit(task, task.url, (crash,) if self._deaths[task.id] >= _MOST_DEATHS else (), public_only=True)

@@ -46,18 +46,20 @@ class Assets:
         self._failed = Counter[Reason]()
         self._example = ""
 
-    def fetch(self, parts: Iterable[Part], guarded: bool, imports: int = 0) -> None:
+    def fetch(self, parts: Iterable[Part], public_only: bool, imports: int = 0) -> None:
         """Copies those that were not asked for before."""
-        guarded &= not self._downloader.settings.allow_private
+        public_only &= not self._downloader.settings.allow_private
         found = {_key(each): each for each in parts if isinstance(each, Reference) and each.role in ("style", "file")}
         waiting = list(found.items())
         for start in range(0, len(waiting), AT_ONCE):
-            batch = [(key, each) for key, each in waiting[start : start + AT_ONCE] if self._is_new(key, guarded)]
-            answers = self._threads.map(lambda one: self._downloader.get(one[1].url.partition("#")[0], guarded), batch)
+            batch = [(key, each) for key, each in waiting[start : start + AT_ONCE] if self._is_new(key, public_only)]
+            answers = self._threads.map(
+                lambda one: self._downloader.get(one[1].url.partition("#")[0], public_only), batch
+            )
             # All have their names before any sheet is read, since sheets may import each other.
             sheets = [self._take(each, answer) for (_, each), answer in zip(batch, answers, strict=True)]
             for path, response in filter(None, sheets):
-                self._write_sheet(path, response, guarded, imports)
+                self._write_sheet(path, response, public_only, imports)
 
     def locate(self, asset: Reference, start: str) -> str:
         path = self._target.noted(_key(asset))
@@ -69,9 +71,9 @@ class Assets:
             told = "Of the assets, %d could not be fetched (%s), and the mirror keeps the address of each. One is %s."
             log.warning(told, total, reasons, self._example)
 
-    def _is_new(self, key: str, guarded: bool) -> bool:
+    def _is_new(self, key: str, public_only: bool) -> bool:
         """What the guard refused to a public page, a private one may still have."""
-        return self._target.noted(key) is None or (not guarded and bool(self._target.noted(f"refused {key}")))
+        return self._target.noted(key) is None or (not public_only and bool(self._target.noted(f"refused {key}")))
 
     def _take(self, asset: Reference, answer: Response | Unreadable) -> tuple[str, Response] | None:
         """Gives a style sheet back, with its path, to be written later."""
@@ -93,10 +95,10 @@ class Assets:
         self._example = self._example or f"{url}: {answer}"
         return None
 
-    def _write_sheet(self, path: str, response: Response, guarded: bool, imports: int) -> None:
+    def _write_sheet(self, path: str, response: Response, public_only: bool, imports: int) -> None:
         parts = list(css_parts(sheet_text(response.body, response.content_type), response.url))
         if imports < _MOST_IMPORTS:
-            self.fetch(parts, guarded, imports + 1)
+            self.fetch(parts, public_only, imports + 1)
         self._target.write(path, filled(parts, lambda asset: self.locate(asset, path)))
 
 

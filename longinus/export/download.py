@@ -64,12 +64,12 @@ class Downloader:
         self._fetcher, self.settings, self._harm = fetcher, settings, harm
         self._failures = Counter[str]()
 
-    def get(self, url: str, guarded: bool) -> Response | Unreadable:
+    def get(self, url: str, public_only: bool) -> Response | Unreadable:
         """The whole body at the end of any redirects, or why there is none. From any thread."""
         origin, tries = urls.split(url).origin, 0
         while self._failures[origin] < _FAILURES_IN_A_ROW:
             try:
-                response = self._follow(url, guarded)
+                response = self._follow(url, public_only)
             except Unreadable as failure:
                 self._failures[origin] = self._failures[origin] + 1 if failure.retry else 0
                 if not failure.retry or tries >= self.settings.retries:
@@ -81,10 +81,10 @@ class Downloader:
                 return response
         return Unreadable(Reason.NETWORK, f"{origin} keeps failing")
 
-    def _follow(self, url: str, guarded: bool) -> Response:
+    def _follow(self, url: str, public_only: bool) -> Response:
         if not self._is_harmless(url):
             raise Unreadable(Reason.ACTION, "its address looks like one that changes the site")
-        request = Request(url, guarded, headers={"Accept": "*/*"})
+        request = Request(url, public_only, headers={"Accept": "*/*"})
         response = self._fetcher.file(request, self.settings.timeout, self._is_harmless)
         check_status(response)
         if response.cut:

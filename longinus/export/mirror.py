@@ -46,7 +46,7 @@ class Mirror:
 
     def _write_page(self, page: StoredPage, html: str) -> None:
         """With its frames, each in a file of its own."""
-        guarded = self._stored.is_guarded(page.url)
+        public_only = self._stored.is_public_only(page.url)
         waiting = [(self._path(page.url), self._stored.folders.address(page.url), html)]
         frames = {urls.canonical(address): (address, source) for address, source in page.frames.items()}
 
@@ -71,5 +71,5 @@ class Mirror:
             path, address, source = waiting.pop()
             parts = page_parts(source, address)
             if self._assets:
-                self._assets.fetch(parts, guarded)
+                self._assets.fetch(parts, public_only)
             self._target.write(path, filled(parts, partial(locate, start=path)))

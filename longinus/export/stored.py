@@ -61,8 +61,8 @@ class Stored:
                 break
         return found
 
-    def is_guarded(self, url: str) -> bool:
-        return queries.is_guarded(self._database, url)
+    def is_public_only(self, url: str) -> bool:
+        return queries.is_public_only(self._database, url)
 
     def file_names(self, url: str, extension: str) -> tuple[str, ...]:
         """The pages of a local folder go under its name, not under its whole path."""

@@ -1,1 +1,7 @@
-"""From the bytes of a page to its text and links, with no I/O."""
+"""From the bytes of a page to its text and links, with no I/O.
+
+`formats` says what a body is, and decodes it. `html.read_html` reads any HTML, whether it came by HTTP, from the
+browser or from an archive: `text` gives its text, `links` its links, and `walls` says if it only stands in for a page.
+`plain` reads text, JSON and XML, `documents` reads PDF and office files, and `sitemap` reads sitemaps. `selection` is
+--within and its kin, `combine` joins what a browser showed over time, and `recipe` is for a scrape.
+"""

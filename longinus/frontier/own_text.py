@@ -22,7 +22,7 @@ PLENTY = 300  # characters
 _KEYS = "SELECT value FROM json_each(?)"
 
 
-class Said(NamedTuple):
+class PageText(NamedTuple):
     """A page's blocks, by how many of the site's pages had them before."""
 
     new: list[str]  # none
@@ -39,14 +39,14 @@ class OwnText:
         self._shared: set[int] = set()  # spares the menus any SQL
         self._pages: dict[str, int] = {}
 
-    def add(self, site: str, blocks: Sequence[str], whole: bool) -> Said:
+    def add(self, site: str, blocks: Sequence[str], whole: bool) -> PageText:
         """Counts a page. Unless it is wanted `whole`, a sample will do once that shows plenty of news."""
         self._pages[site] = self._pages.get(site, 0) + 1
         new = [] if whole or self._pages[site] <= _WHOLE_PAGES else self._longest_news(site, blocks)
         if sum(map(len, new)) >= PLENTY:
-            return Said(new, new)
+            return PageText(new, new)
         rest = self._count(self._keyed(site, (block for block in blocks if block not in new)))
-        return Said(new + rest.new, new + rest.own)
+        return PageText(new + rest.new, new + rest.own)
 
     def _longest_news(self, site: str, blocks: Sequence[str]) -> list[str]:
         new: list[str] = []
@@ -75,7 +75,7 @@ class OwnText:
         sql = f"SELECT hash, pages FROM blocks WHERE hash IN ({_KEYS})"
         return dict(self._database.execute(sql, (json.dumps(wanted),)).fetchall()) if (wanted := list(keys)) else {}
 
-    def _count(self, keyed: dict[int, str]) -> Said:
+    def _count(self, keyed: dict[int, str]) -> PageText:
         counts = self._counts(keyed)
         if len(self._shared) > _REMEMBERED:
             self._shared.clear()
@@ -87,4 +87,4 @@ class OwnText:
                 "ON CONFLICT (hash) DO UPDATE SET pages = blocks.pages + 1",
                 (json.dumps(list(own)),),
             )
-        return Said([text for key, text in own.items() if key not in counts], list(own.values()))
+        return PageText([text for key, text in own.items() if key not in counts], list(own.values()))

@@ -77,7 +77,7 @@ class Route(NamedTuple):
     seed_id: int
 
 
-class Verdict(NamedTuple):
+class Admission(NamedTuple):
     """What the gate said of a URL."""
 
     refusal: Gap | None = None
@@ -112,8 +112,8 @@ class Queue:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.scopes = {
-            number: Scope(site, folder, bool(guarded), seed_id)
-            for number, site, folder, guarded, seed_id in database.execute("SELECT * FROM scopes")
+            number: Scope(site, folder, bool(public_only), seed_id)
+            for number, site, folder, public_only, seed_id in database.execute("SELECT * FROM scopes")
         }
         self._scope_ids = {scope: number for number, scope in self.scopes.items()}
         self._taken: dict[str, set[int]] = {}  # they stay `queued` in the database, which is right after a crash
@@ -163,33 +163,33 @@ class Queue:
         self._database.execute("UPDATE urls SET reported = 1 WHERE state = 'unread' AND reported = 0")
         return found
 
-    def add(self, url: str, route: Route, rank: float, verdict: Verdict, target: Target | None = None) -> int:
+    def add(self, url: str, route: Route, rank: float, admission: Admission, target: Target | None = None) -> int:
         host, url_id = urls.split(url).host, self._database.next_id("urls")
         notes = (target.address, target.role, target.signs) if target else (None, None, 0)
         self._database.execute(
             "INSERT INTO urls (id, url, host, hops, depth, parent_id, seed_id, rank, found_at, "
             "state, reason, detail, admitted, inside, held, address, role, signs) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (url_id, url, host, *route, rank, time.time(), *verdict.columns, *notes),
+            (url_id, url, host, *route, rank, time.time(), *admission.columns, *notes),
         )
-        if not verdict.refusal:
+        if not admission.refusal:
             self._now_queued(host)
         return url_id
 
-    def reopen(self, url_id: int, url: str, route: Route, verdict: Verdict) -> None:
-        """Gives a URL a new verdict, and the route that earned it."""
+    def reopen(self, url_id: int, url: str, route: Route, admission: Admission) -> None:
+        """Gives a URL a new admission, and the route that earned it."""
         self._database.execute(
             "UPDATE urls SET hops = ?, depth = ?, parent_id = ?, seed_id = ?, "
             "state = ?, reason = ?, detail = ?, admitted = ?, inside = inside | ?, held = ? WHERE id = ?",
-            (*route, *verdict.columns, url_id),
+            (*route, *admission.columns, url_id),
         )
-        if not verdict.refusal:
+        if not admission.refusal:
             self._now_queued(urls.split(url).host)
 
     def requeue(self, url: str, refusal: Gap | None = None) -> None:
-        """Lifts the verdict on a URL that was left out, and any doubt that it is a page."""
+        """Queues a URL that was left out, and ends any doubt that it is a page."""
         sql = "UPDATE urls SET state = ?, reason = ?, detail = ?, role = NULL, signs = 0 WHERE url = ?"
-        self._database.execute(sql, (*Verdict(refusal).columns[:3], url))
+        self._database.execute(sql, (*Admission(refusal).columns[:3], url))
         if not refusal:
             self._now_queued(urls.split(url).host)
 

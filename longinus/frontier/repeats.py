@@ -16,10 +16,10 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from longinus import urls
-from longinus.frontier.own_text import PLENTY, OwnText, Said
+from longinus.frontier.own_text import PLENTY, OwnText, PageText
 from longinus.frontier.queue import Target
 from longinus.frontier.sessions import slots
-from longinus.rules.families import DATE, PATH, Echo, Member, Move, is_dated, is_paging, member, move
+from longinus.rules.families import DATE, PATH, AddressEcho, Member, Move, is_dated, is_paging, member, move
 from longinus.rules.words import joined, listed
 from longinus.store.database import Database
 
@@ -66,7 +66,7 @@ class Repeats:
         self._database, self._own_text, self._is_settled = database, own_text, is_settled
         self.hosts = {host for (host,) in database.execute("SELECT DISTINCT host FROM pools")}  # with members that wait
 
-    def sort(self, start: str, url: str, said: Said, offered: Iterable[Target], has_queries: bool) -> Sorted:
+    def sort(self, start: str, url: str, said: PageText, offered: Iterable[Target], has_queries: bool) -> Sorted:
         """Takes in the page at `url`, which was asked for as `start`, with its links."""
         plainly_fruitful = not is_variant(url) and sum(map(len, said.new)) >= PLENTY
         if plainly_fruitful and not self.hosts and not has_queries:
@@ -87,12 +87,12 @@ class Repeats:
             fruitful, {each for each in fresh if self._waits(each, page, steps.get(each), each in recombined)}
         )
 
-    def _has_news(self, url: str, said: Said, links: list[Target], fresh: set[str], recombined: set[str]) -> bool:
+    def _has_news(self, url: str, said: PageText, links: list[Target], fresh: set[str], recombined: set[str]) -> bool:
         family = member(url).family
         outward = fresh - recombined
         if slots(url):  # a link is no news for having another id, if the page's own address has one too
             outward = {each for each in outward if not slots(each)}
-        echo = Echo(url, (link.label for link in links))
+        echo = AddressEcho(url, (link.label for link in links))
         texts = [
             echo.removed(line) for line in (*said.new, *(line for link in links for line in link.label.split("\n")))
         ]

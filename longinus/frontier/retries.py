@@ -29,7 +29,7 @@ def reconsider(database: Database, gate: Gate, before: Settings, now: Settings) 
             database.execute_many("UPDATE urls SET again = 1 WHERE reason = ?", ((reason,) for reason in reasons))
     if before.follow != now.follow:
         left_out = "SELECT url FROM urls WHERE reason IN ('action', 'logout', 'view', 'repeat')"
-        wanted = [(url,) for (url,) in database.execute(left_out) if gate.follows(url) and not gate.on_url(url)]
+        wanted = [(url,) for (url,) in database.execute(left_out) if gate.follows(url) and not gate.url_refusal(url)]
         # One that only a `data-method` link leads to has no arrival yet.
         database.execute_many(
             "INSERT INTO arrivals SELECT u.id, a.scope_id, 0, u.hops, 0, 1 FROM urls u "

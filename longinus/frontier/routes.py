@@ -7,7 +7,7 @@ from collections import deque
 from typing import NamedTuple
 
 from longinus import urls
-from longinus.frontier.queue import UNLIMITED, Entry, Kind, Order, Queue, Route, Target, Verdict, targets_in
+from longinus.frontier.queue import UNLIMITED, Admission, Entry, Kind, Order, Queue, Route, Target, targets_in
 from longinus.gate import Gate
 from longinus.model import Gap, Reason, State
 from longinus.settings import Settings
@@ -101,7 +101,7 @@ class Routes:
         if not picked:
             return
         scope = self._queue.scopes[scope_id]
-        inside = self._gate.inside(page.url, scope)
+        inside = self._gate.in_scope(page.url, scope)
         bonus, depth, quota = self._settings.bonus, self._settings.depth, self._settings.max_pages_per_seed
         if left != UNLIMITED:
             if page.has_hit and inside:
@@ -117,7 +117,7 @@ class Routes:
                 self._offer(target, page.arrival, page.route)
             elif target.kind is Kind.EMBEDDED:
                 self._offer(target, linked._replace(embedded=True), page)
-            elif target.kind is Kind.SITEMAP or (target.kind is Kind.LISTED and self._gate.inside(target.url, scope)):
+            elif target.kind is Kind.SITEMAP or (target.kind is Kind.LISTED and self._gate.in_scope(target.url, scope)):
                 self._offer_listed(target, page)
             elif inside and target.kind is not Kind.LISTED:
                 self._offer(target, linked, page)
@@ -133,7 +133,7 @@ class Routes:
 
     def _offer(self, target: Target, arrival: Arrival, came: Route | Referrer) -> None:
         kind, url = target.kind, target.url
-        harm = self._gate.acts(url, _SHOWN_HARM[kind]) if kind in _SHOWN_HARM else None
+        harm = self._gate.harm_refusal(url, _SHOWN_HARM[kind]) if kind in _SHOWN_HARM else None
         earlier = self._offered.get((url, arrival.scope_id))
         if earlier and not harm and kind is not Kind.LISTED and not _improves(arrival, earlier):
             return
@@ -144,56 +144,60 @@ class Routes:
             self._offered[url, arrival.scope_id] = arrival
 
         route = came if isinstance(came, Route) else _onward(came, url)
-        verdict = self._verdict(target, arrival, harm)
-        if verdict.admitted and kind is Kind.LINK:
+        admission = self._admission(target, arrival, harm)
+        if admission.admitted and kind is Kind.LINK:
             self.settled.add(url)
         sql = "SELECT id, state, reason, admitted, inside, held FROM urls WHERE url = ?"
         if known := self._database.execute(sql, (url,)).fetchone():
-            self._reconsider(target, _Known(*known), arrival, route, verdict)
+            self._reconsider(target, _Known(*known), arrival, route, admission)
             return
-        verdict = verdict if verdict.refusal else verdict._replace(refusal=self._refusal(target, route))
-        url_id = self._queue.add(url, route, self._order.rank(target, route), verdict, target)
-        if not verdict.refusal or verdict.admitted:
+        admission = admission if admission.refusal else admission._replace(refusal=self._refusal(target, route))
+        url_id = self._queue.add(url, route, self._order.rank(target, route), admission, target)
+        if not admission.refusal or admission.admitted:
             self._keep(url_id, arrival)
 
-    def _verdict(self, target: Target, arrival: Arrival, harm: Gap | None) -> Verdict:
+    def _admission(self, target: Target, arrival: Arrival, harm: Gap | None) -> Admission:
         """What this one link to the URL allows."""
         if target.kind is Kind.SITEMAP:
-            return Verdict(held=not arrival.picked)
+            return Admission(held=not arrival.picked)
         scope = self._queue.scopes[arrival.scope_id]
-        off_route = self._gate.on_route(target.url, scope, arrival.left, arrival.hops, arrival.embedded)
+        off_route = self._gate.route_refusal(target.url, scope, arrival.left, arrival.hops, arrival.embedded)
         off_route = off_route or (Gap(Reason.NOFOLLOW, "") if target.kind is Kind.NOFOLLOW else None)
         if target.kind is Kind.POSTS:  # any other sign of harm counts for good
             off_route, harm = off_route or harm, None
         harm = None if off_route and off_route.reason == Reason.SCOPE else harm
-        inside = self._gate.inside(target.url, scope)
-        return Verdict(harm or off_route, bool(harm) or not off_route, inside, not arrival.picked)
+        inside = self._gate.in_scope(target.url, scope)
+        return Admission(harm or off_route, bool(harm) or not off_route, inside, not arrival.picked)
 
-    def _reconsider(self, target: Target, known: _Known, arrival: Arrival, route: Route, verdict: Verdict) -> None:
+    def _reconsider(self, target: Target, known: _Known, arrival: Arrival, route: Route, admission: Admission) -> None:
         url = target.url
-        if verdict.inside and not known.inside:
+        if admission.inside and not known.inside:
             self._database.execute("UPDATE urls SET inside = 1 WHERE id = ?", (known.id,))
-        if verdict.refusal and verdict.admitted:
+        if admission.refusal and admission.admitted:
             is_seed = self._database.one("SELECT 1 FROM seeds WHERE url_id = ?", known.id)
             waits = known.state == State.QUEUED or known.reason == Reason.REPEAT or not known.admitted
             if waits and not is_seed:
-                self._queue.reopen(known.id, url, route, verdict)
-        elif verdict.refusal:
-            if not known.admitted and _NEAREST_FIRST.index(verdict.refusal.reason) < _NEAREST_FIRST.index(known.reason):
-                self._queue.reopen(known.id, url, route, verdict)
+                self._queue.reopen(known.id, url, route, admission)
+        elif admission.refusal:
+            if not known.admitted and _NEAREST_FIRST.index(admission.refusal.reason) < _NEAREST_FIRST.index(
+                known.reason
+            ):
+                self._queue.reopen(known.id, url, route, admission)
         else:
             if known.reason in _LIFTS.get(target.kind, ()):
                 self.lift(url)
             elif target.kind is Kind.LISTED and known.state == State.QUEUED:
                 self._queue.vouch_for(known.id)
-            self._arrive_again(target, known, arrival, route, verdict)
+            self._arrive_again(target, known, arrival, route, admission)
 
-    def _arrive_again(self, target: Target, known: _Known, arrival: Arrival, route: Route, verdict: Verdict) -> None:
+    def _arrive_again(
+        self, target: Target, known: _Known, arrival: Arrival, route: Route, admission: Admission
+    ) -> None:
         if not (best := self._improved(known.id, arrival)):
             return
         self._keep(known.id, best)
         if not known.admitted:
-            self._queue.reopen(known.id, target.url, route, verdict._replace(refusal=self._refusal(target, route)))
+            self._queue.reopen(known.id, target.url, route, admission._replace(refusal=self._refusal(target, route)))
             return
         if known.held and best.picked:
             self._queue.release(known.id, target.url)
@@ -228,8 +232,8 @@ class Routes:
             count = self._count(f"{route.seed_id} sitemaps") if target.role is not Role.USUAL_SITEMAP else 0
             past_limits = count > MOST_SITEMAPS or route.hops > MOST_NESTING
             too_many = Gap(Reason.TOO_LARGE, "a sitemap: it is past the limits on a site's sitemaps")
-            return too_many if past_limits else self._gate.acts(target.url)
-        if refusal := self._gate.on_url(target.url):
+            return too_many if past_limits else self._gate.harm_refusal(target.url)
+        if refusal := self._gate.url_refusal(target.url):
             return refusal
         if target.kind in _LEFT_OUT:
             return Gap(_LEFT_OUT[target.kind], target.pattern)

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Iterable
 
 from longinus import urls
-from longinus.frontier.queue import UNLIMITED, Kind, Queue, Route, Target, Verdict
+from longinus.frontier.queue import UNLIMITED, Admission, Kind, Queue, Route, Target
 from longinus.frontier.routes import Arrival, Routes
 from longinus.gate import Gate, scope_of
 from longinus.model import Gap, Reason
@@ -30,8 +30,8 @@ class Seeding:
             elif seed_id := self._add(seed._replace(url=url)):
                 route = Route(0, 0, None, seed_id)
                 if url_id := self._queue.id_of(url):
-                    self._queue.reopen(url_id, url, route, Verdict())
-                url_id = url_id or self._queue.add(url, route, -UNLIMITED, Verdict())
+                    self._queue.reopen(url_id, url, route, Admission())
+                url_id = url_id or self._queue.add(url, route, -UNLIMITED, Admission())
                 self._database.execute("UPDATE seeds SET url_id = ? WHERE id = ?", (url_id, seed_id))
 
     def plant_list(self, seed: Seed, scope: Scope, pages: Iterable[str]) -> None:
@@ -47,7 +47,7 @@ class Seeding:
     def leave_out(self, pages: Iterable[str]) -> None:
         for url in pages:
             if not self._queue.id_of(url):
-                self._queue.add(url, Route(0, 0, None, 1), 0, Verdict(Gap(Reason.FILTER, "")))
+                self._queue.add(url, Route(0, 0, None, 1), 0, Admission(Gap(Reason.FILTER, "")))
 
     def _add(self, seed: Seed) -> int | None:
         """Its id, unless it is a seed already."""
@@ -70,15 +70,15 @@ class Seeding:
         """A bare seed answered in another form, which takes the place of our guess."""
         guess, execute = visit.task.id, self._database.execute
         route = Route(0, 0, None, self._database.one("SELECT min(id) FROM seeds WHERE url_id = ?", guess))
-        url_id = self._queue.id_of(visit.start) or self._queue.add(visit.start, route, 0, Verdict())
+        url_id = self._queue.id_of(visit.start) or self._queue.add(visit.start, route, 0, Admission())
         execute("UPDATE seeds SET url = ?, url_id = ? WHERE url_id = ?", (visit.start, url_id, guess))
         execute("DELETE FROM arrivals WHERE url_id = ? AND hops = 0", (guess,))
         execute("DELETE FROM urls WHERE id = ? AND NOT EXISTS (SELECT 1 FROM arrivals WHERE url_id = id)", (guess,))
 
-    def anchor(self, url_id: int, final: str, guarded: bool, sitemaps: Iterable[Target] = ()) -> list[int]:
+    def anchor(self, url_id: int, final: str, public_only: bool, sitemaps: Iterable[Target] = ()) -> list[int]:
         """Gives the seeds at a URL the scope of where its redirects ended, and sets out from there."""
         settings, scope_ids = self._settings, []
-        scope = scope_of(final, guarded, settings.strategy)
+        scope = scope_of(final, public_only, settings.strategy)
         # Seeds on one site share their work, unless each must answer for its own part of it.
         apart = settings.max_pages_per_seed or (settings.depth is not None and self._database.get("apart"))
         seeds = self._database.execute(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from longinus import urls
 from longinus.extract.walls import says_not_found
-from longinus.frontier.own_text import OwnText, Said
+from longinus.frontier.own_text import OwnText, PageText
 from longinus.frontier.queue import Kind, Target
 from longinus.frontier.repeats import Crowds, Repeats, Sorted, is_variant
 from longinus.frontier.routes import Routes
@@ -74,7 +74,7 @@ class Judge:
         walled = step.reason in (Reason.LOGIN, Reason.ROBOTS)
         return _as_view(step) if walled and (is_sign_in or is_view) else step
 
-    def _is_view(self, step: Step, task: Task, said: Said) -> bool:
+    def _is_view(self, step: Step, task: Task, said: PageText) -> bool:
         site, traits = urls.split(step.url).site, step.traits
         if not traits.noindex:
             self._indexed.add(site)
@@ -86,7 +86,7 @@ class Judge:
             return views.is_view(step.url, task.signs, traits, site in self._indexed, says_nothing_new=not said.new)
         return traits.is_view
 
-    def _sorted(self, links: Sequence[Link], step: Step, task: Task, said: Said) -> list[Target]:
+    def _sorted(self, links: Sequence[Link], step: Step, task: Task, said: PageText) -> list[Target]:
         settings, is_view = self._settings, step.reason is Reason.VIEW
         general = not (settings.views or step.traits.views_are_marked)
         suspects = self._suspects(links, step.url, is_view) if general else {}
@@ -107,7 +107,7 @@ class Judge:
             for each in targets
         ]
 
-    def _repeats_among(self, targets: list[Target], step: Step, task: Task, said: Said) -> Sorted:
+    def _repeats_among(self, targets: list[Target], step: Step, task: Task, said: PageText) -> Sorted:
         site = urls.split(step.url).site
         plain = (each for each in targets if each.kind is Kind.LINK and not each.role)
         own = (each for each in plain if each.url in self._settled or self._is_in_scope(each.url, site, task))
@@ -128,7 +128,7 @@ class Judge:
         return found | {link: views.Suspect("revision", views.ENOUGH, "") for link in roots if roots[link] in known}
 
     def _is_in_scope(self, url: str, site: str, task: Task) -> bool:
-        return urls.split(url).site == site or any(self._gate.admits(url, scope, False) for scope in task.scopes)
+        return urls.split(url).site == site or any(self._gate.may_request(url, scope, False) for scope in task.scopes)
 
     def _told(self, target: Target, link: Link, suspect: views.Suspect | None) -> Target:
         """With its name, and with what is known or suspected of its being a view."""

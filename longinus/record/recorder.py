@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from longinus import urls
 from longinus.frontier import retries
-from longinus.frontier.queue import UNLIMITED, Entry, Kind, Order, Queue, Target, Verdict
+from longinus.frontier.queue import UNLIMITED, Admission, Entry, Kind, Order, Queue, Target
 from longinus.frontier.quota import Quota
 from longinus.frontier.routes import Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
@@ -135,15 +135,15 @@ class Recorder:
         scope_ids = []
         for row, step in written:
             if row.fresh_seed and row is not first:
-                scope_ids += self.seeding.anchor(row.id, step.url, visit.guarded)
+                scope_ids += self.seeding.anchor(row.id, step.url, visit.public_only)
         if visit.task.seed is not None and steps:
-            scope_ids += self.seeding.anchor(first.id, steps[-1].leads_to, visit.guarded, _sitemaps(visit))
+            scope_ids += self.seeding.anchor(first.id, steps[-1].leads_to, visit.public_only, _sitemaps(visit))
         return scope_ids
 
     def _write(self, step: Step, first: Entry, start: str, news: News) -> Entry | None:
         row = first if step.url == start else self.queue.row(step.url)
         if row is None:
-            url_id = self.queue.add(step.url, first.route, 0, Verdict(inside=False))
+            url_id = self.queue.add(step.url, first.route, 0, Admission(inside=False))
             row = first._replace(id=url_id, url=step.url, state=State.QUEUED, fresh_seed=False)
         if not self._may_write(step, row, row is first):
             return None
@@ -162,7 +162,7 @@ class Recorder:
             return False  # its own visit may follow redirects that this one could not
         if step.reason == Reason.SCOPE:  # it was no document, but meanwhile a seed may have come that wants it anyway
             scopes, arrivals = self.queue.scopes, self._routes.arrivals(row.id)
-            if any(self._gate.welcomes(step.url, scopes[each.scope_id], each.embedded) for each in arrivals):
+            if any(self._gate.wants_page(step.url, scopes[each.scope_id], each.embedded) for each in arrivals):
                 return False
         return row.state in (State.QUEUED, State.EXCLUDED)
 

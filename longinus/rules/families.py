@@ -135,7 +135,7 @@ def is_paging(name: str) -> bool:
     return name.lower() in listed("families", "paging") or "page" in name.lower()
 
 
-class Echo:
+class AddressEcho:
     """Takes out of a page's lines what only repeats its address, so that "June 2026" is no news at ?month=2026-06."""
 
     def __init__(self, url: str, labels: Iterable[str]) -> None:

@@ -7,7 +7,7 @@ import logging
 from collections.abc import Generator, Sequence
 from contextlib import closing
 
-from longinus.extract.lens import searched_text
+from longinus.extract.selection import searched_text
 from longinus.frontier.queue import Kind, targets_in
 from longinus.model import Content, Gap, Hit, Link, Piece, UsageError
 from longinus.query.keywords import Keyword

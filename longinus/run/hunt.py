@@ -6,6 +6,7 @@ import inspect
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from collections import Counter
@@ -20,7 +21,7 @@ from longinus.model import Hit, LonginusError, Page, Summary, UsageError
 from longinus.query.keywords import looks_like_regex
 from longinus.report.lines import Event
 from longinus.report.output import check_output
-from longinus.report.progress import is_interactive, progress
+from longinus.report.progress import progress
 from longinus.report.verdict import why_incomplete
 from longinus.run.parts import Components, assemble
 from longinus.run.plan import Plan, checked
@@ -78,9 +79,9 @@ class Run:
             self._open_reporter(parts, rows, stack)
             try:
                 with ExitStack() as display:
-                    if not settings.quiet and (is_interactive() if settings.progress is None else settings.progress):
+                    if not settings.quiet and (_is_interactive() if settings.progress is None else settings.progress):
                         display.enter_context(
-                            progress(lambda: Counter(dict(parts.crawl.counts, queued=parts.frontier.queue.waiting)))
+                            progress(lambda: Counter(dict(parts.crawl.counts, queued=parts.recorder.queue.waiting)))
                         )
                     yield from self._crawl(parts)
             except BaseException as error:
@@ -104,7 +105,7 @@ class Run:
         raise own
 
     def _open_reporter(self, parts: Components, rows: list[dict[str, Any]] | None, stack: ExitStack) -> None:
-        plan, settings, items = self._plan, self._plan.settings, parts.frontier.items
+        plan, settings, items = self._plan, self._plan.settings, parts.recorder.items
         printed = self._command or settings.output or settings.format or settings.urls_only
         if not (printed or settings.to or settings.by or settings.pages_without or settings.watch):
             return  # the events are all that the caller wants
@@ -156,7 +157,7 @@ class Run:
         settings = self._plan.settings
         if settings.within and parts.crawl.within_matched is False:
             log.warning("No page has an element %s, so nothing was searched in them. Check --within.", settings.within)
-        for warning in parts.frontier.items.warnings() if parts.frontier.items else ():
+        for warning in parts.recorder.items.warnings() if parts.recorder.items else ():
             log.warning("%s", warning)
         found = results.found_keywords(parts.database)
         missed = [each for index, each in enumerate(self._plan.keywords) if index not in found]
@@ -253,3 +254,8 @@ def _on_sigterm(number: int, _: object) -> None:
         raise SystemExit(128 + number)
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
+
+
+def _is_interactive() -> bool:
+    """Whether somebody is there to see progress: at a terminal, or in a notebook."""
+    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())

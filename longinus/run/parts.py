@@ -47,7 +47,7 @@ log = logging.getLogger("longinus")
 @dataclass(frozen=True)
 class Components:
     database: Database
-    frontier: Recorder
+    recorder: Recorder
     crawl: Crawl
     save: Callable[[], None]
     seconds: Callable[[], float]  # of all the hunt's runs
@@ -105,12 +105,12 @@ def assemble(
         database.set("seconds", seconds())
         database.save()
 
-    frontier = Recorder(database, gate, settings, plan.keywords, plan.recipe)
+    recorder = Recorder(database, gate, settings, plan.keywords, plan.recipe)
     files = _files(plan, stack)
     pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
     claims = LocalClaims(partial(results.was_read, database), partial(watch.validators, database))
     shared = Shared(pace, Robots(client, pace, settings), claims, files)
-    config = Config(settings, plan.keywords, sign_in, plan.guarded, sources.folders, sources.archive)
+    config = Config(settings, plan.keywords, sign_in, plan.public_only, sources.folders, sources.archive)
     if settings.cluster:
         from longinus.cluster.join import join
 
@@ -119,8 +119,8 @@ def assemble(
         visitor = stack.enter_context(closing(Visitor(config, client, gate, shared)))
         workers = LocalWorkers(visitor.visit, settings.threads, inbox)
     stack.callback(workers.close)  # visits under way are dropped, and their pages stay queued
-    crawl = Crawl(settings, frontier, gate, pace, claims, workers, inbox, save)
-    return Components(database, frontier, crawl, save, seconds)
+    crawl = Crawl(settings, recorder, gate, pace, claims, workers, inbox, save)
+    return Components(database, recorder, crawl, save, seconds)
 
 
 def _next_round(plan: Plan, database: Database) -> None:
@@ -196,7 +196,7 @@ class Sources:
                 raise LonginusError(f"There is no page in {folder.path}. Check the path, or build the site first.")
             whole = folder.path == folder.root
             seed = Seed(folder.name if whole else pages[0], depth=None if whole else 0)
-            seeding.plant_list(seed, Scope(top.site, top.path, guarded=False), pages)
+            seeding.plant_list(seed, Scope(top.site, top.path, public_only=False), pages)
         if not self.archive:
             seeding.plant(self.seeds)
         elif not self.plan.resuming:
@@ -219,7 +219,7 @@ class Sources:
                 url
                 for site in (by_site if wide else [scope.site])
                 for url in by_site.get(site, ())
-                if gate.inside(url, scope)
+                if gate.in_scope(url, scope)
             ]
             if pages:
                 seeding.plant_list(seed, scope, pages)

@@ -61,7 +61,7 @@ class Plan:
     code: Mapping[str, Callable[..., Any] | None] = field(default_factory=dict)  # to be saved, by role
     recipe: dict[str, Any] | None = None  # for a scrape, which has no keywords
     # For a server, whose clients are not this machine's user: no seed may be private.
-    guarded: bool = False
+    public_only: bool = False
 
     @property
     def archived(self) -> bool:

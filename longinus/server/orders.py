@@ -72,7 +72,7 @@ def plan_of(order: Order, operator: Settings) -> Plan:
         raise UsageError("A server keeps its jobs on disk, so it takes no URL with a password. Use `longinus hunt`.")
     if not operator.allow_private:
         _refuse_private(seed.host for seed in seeds)
-    return checked(replace(plan, guarded=not operator.allow_private))
+    return checked(replace(plan, public_only=not operator.allow_private))
 
 
 def title_of(order: Order) -> str:

@@ -158,7 +158,7 @@ class Runner:
             save.parent.mkdir(exist_ok=True)
             return replace(plan, settings=settings, save=save)
         left = saves.what_is_left(save, settings)
-        return replace(saved_plan(save)[0], settings=left, guarded=plan.guarded, needs=()) if left else None
+        return replace(saved_plan(save)[0], settings=left, public_only=plan.public_only, needs=()) if left else None
 
     def _end(self, job: Job, state: JobState) -> None:
         job.state = state

@@ -34,9 +34,9 @@ class Endpoint:
     def ask(self, method: str, target: str, body: str, headers: dict[str, str]) -> tuple[int, bytes]:
         """Any status is an answer. A redirect is never followed: it could take the password, or the results, away."""
         transport = self._transport = self._transport or Transport(1, insecure=False)
-        with transport.exchange(time.monotonic() + ANSWER_SECONDS, guarded=False) as exchange:
+        with transport.exchange(time.monotonic() + ANSWER_SECONDS, public_only=False) as exchange:
             try:
-                reply = transport.manager(self.parts.scheme, self._proxy, guarded=False).urlopen(
+                reply = transport.manager(self.parts.scheme, self._proxy, public_only=False).urlopen(
                     method,
                     self.parts.origin + target,
                     body=body.encode(),

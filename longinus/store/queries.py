@@ -65,7 +65,7 @@ def redirect_of(database: Database, url: str) -> Any:
     return database.one("SELECT redirect_to FROM urls WHERE url = ?", url)
 
 
-def is_guarded(database: Database, url: str) -> bool:
+def is_public_only(database: Database, url: str) -> bool:
     """Whether the hunt kept this page from private addresses."""
     sql = "SELECT min(guarded) FROM arrivals a JOIN scopes s ON s.id = scope_id JOIN urls u ON u.id = url_id"
     return bool(database.one(f"{sql} WHERE u.url = ?", url) != 0)

@@ -53,7 +53,7 @@ class Fetcher:
             self.pace.unbook(task_id)
             return self._kept(self.send(request, seconds)), seconds
         host = urls.split(request.url).host
-        self._robots.check(request.url, request.guarded)
+        self._robots.check(request.url, request.public_only)
         with self.pace.turn(host, task_id):
             started = time.monotonic()
             response = self.send(request, seconds)
@@ -78,7 +78,7 @@ class Fetcher:
     def frame(self, request: Request, seconds: float) -> Response:
         """A frame is part of a page that has had its turn."""
         if self._is_live(request.url):
-            self._robots.check(request.url, request.guarded)
+            self._robots.check(request.url, request.public_only)
         return self._kept(self.send(request, seconds))
 
     def send(self, request: Request, seconds: float) -> Response:

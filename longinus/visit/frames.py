@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from longinus import urls
-from longinus.browser.job import BLANK, Departure, Reply
+from longinus.browser.job import BLANK, Navigation, Reply
 from longinus.extract.formats import Format, decode, label
 from longinus.gate import Gate
 from longinus.model import Content, Reason, Unreadable
@@ -46,19 +46,19 @@ class Subrequests:
     reader: Reader
     gate: Gate
     seconds: float
-    guarded: bool
+    public_only: bool
     embedded: frozenset[str]  # each is a page of its own
     documents: dict[str, Content] = field(default_factory=dict)  # the frames that are not HTML, which are read here
     refused: list[str] = field(default_factory=list)  # frames, which become links so that the verdict names them
 
-    def frame(self, frame: Departure) -> Reply:
+    def frame(self, frame: Navigation) -> Reply:
         url = urls.canonical(frame.url)
         if url in self.embedded:
             return BLANK
-        if self.gate.on_url(self.fetcher.name(url), need_include=False):
+        if self.gate.url_refusal(self.fetcher.name(url), need_include=False):
             self.refused.append(url)
             return BLANK
-        response = self.fetcher.frame(Request(frame.url, self.guarded, *frame[1:]), self.seconds)
+        response = self.fetcher.frame(Request(frame.url, self.public_only, *frame[1:]), self.seconds)
         cookies = [("Set-Cookie", value) for value in response.headers.getlist("Set-Cookie")]
         if response.location:
             return Reply(response.status, [("Location", response.location), *cookies], b"")
@@ -77,9 +77,9 @@ class Subrequests:
                 raise
         return BLANK
 
-    def resource(self, asked: Departure) -> Reply:
+    def resource(self, asked: Navigation) -> Reply:
         headers = {name: value for name, value in asked.headers.items() if name != "Accept-Encoding"}
-        request = Request(asked.url, self.guarded, asked.method, asked.body, headers, frozenset(Format))
+        request = Request(asked.url, self.public_only, asked.method, asked.body, headers, frozenset(Format))
         response = self.fetcher.send(request, self.seconds)
         if response.cut:
             raise response.cut

@@ -20,7 +20,7 @@ def log_in(login: Callable[[Any], object], settings: Settings, client: Client, g
     with ExitStack() as stack:
         way_out = ["--no-proxy-server"]
         if client.proxies:
-            relay = stack.enter_context(closing(Relay(client, guarded=False)))
+            relay = stack.enter_context(closing(Relay(client, public_only=False)))
             way_out = [f"--proxy-server={relay.url}", "--proxy-bypass-list=<-loopback>"]
         browser = stack.enter_context(closing(Browser()))
         browser.launch(settings, tuple(way_out))

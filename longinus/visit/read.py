@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from longinus import urls
-from longinus.browser.job import Departure, Storage
+from longinus.browser.job import Navigation, Storage
 from longinus.extract import plain
 from longinus.extract.formats import Format, decode, media_type
 from longinus.extract.html import Markup, from_xhtml, parse_refresh, read_html
@@ -38,7 +38,7 @@ class Reading:
     refresh: tuple[float, str] | None = None
     needs_browser: bool = False
     rendered: bool = False
-    departure: Departure | None = None  # where its script sent it
+    navigation: Navigation | None = None  # where its script sent it
     storage: Storage | None = None
     retry: bool = False
 

@@ -42,20 +42,26 @@ class Renderer:
         hosts = {cookie.domain for cookie in sign_in.cookies}
         self._signed_in_hosts = hosts if len(hosts) <= 20 else set()
 
-    def _way_out(self, guarded: bool) -> str | None:
+    def _way_out(self, public_only: bool) -> str | None:
         """The proxy that the browser must use, if any."""
-        if not guarded and not self._client.proxies:
+        if not public_only and not self._client.proxies:
             return None
         with self._lock:
-            if guarded not in self._relays:
-                self._relays[guarded] = Relay(self._client, guarded)
-            return self._relays[guarded].url
+            if public_only not in self._relays:
+                self._relays[public_only] = Relay(self._client, public_only)
+            return self._relays[public_only].url
 
     def render(
-        self, source: Reading, response: Response, seconds: float, guarded: bool, storage: Storage | None, alone: bool
+        self,
+        source: Reading,
+        response: Response,
+        seconds: float,
+        public_only: bool,
+        storage: Storage | None,
+        alone: bool,
     ) -> Reading:
         embedded = frozenset(link.url for link in source.content.links if link.embedded)
-        subrequests = Subrequests(self._fetcher, self._reader, self._gate, seconds, guarded, embedded)
+        subrequests = Subrequests(self._fetcher, self._reader, self._gate, seconds, public_only, embedded)
         cookies = self._cookies(response.url)
         job = self._job(response.url, page_reply(response, source.encoding), subrequests, cookies)
         rendered = self._pool.render(replace(job, storage=storage or job.storage, alone=alone))
@@ -66,8 +72,10 @@ class Renderer:
         rendered.links += subrequests.refused
         return self._reading(source, response, rendered, tuple(subrequests.documents.values()), seconds)
 
-    def pictures(self, url: str, reply: Reply, marks: tuple[Mark, ...], guarded: bool) -> list[bytes]:
-        subrequests = Subrequests(self._fetcher, self._reader, self._gate, self._settings.timeout, guarded, frozenset())
+    def pictures(self, url: str, reply: Reply, marks: tuple[Mark, ...], public_only: bool) -> list[bytes]:
+        subrequests = Subrequests(
+            self._fetcher, self._reader, self._gate, self._settings.timeout, public_only, frozenset()
+        )
         rendered = self._pool.render(replace(self._job(url, reply, subrequests, self._cookies(url)), marks=marks))
         if len(rendered.pictures) != len(marks):
             raise Unreadable(Reason.TIMEOUT, "it was not drawn in time")
@@ -89,7 +97,7 @@ class Renderer:
             cookies=[to_devtools(cookie) for cookie in cookies],
             storage=self._storage,
             credentials=self._client.credentials,
-            proxy=self._way_out(subrequests.guarded),
+            proxy=self._way_out(subrequests.public_only),
         )
 
     def _take_cookies(self, given: list[Cookie], found: list[dict[str, Any]]) -> None:
@@ -118,9 +126,9 @@ class Renderer:
         )
         tried = Content(links=resolved([Link(each) for each in rendered.links], url))
         content = combine([*shown, *documents], scrolled, [*passing, tried])
-        departure, refresh = rendered.departure, markups[0].refresh
-        if departure and refresh and refresh[1] == departure.url and refresh[0] * 1000 <= self._settings.wait:
-            departure = None  # a refresh is a link
+        navigation, refresh = rendered.navigation, markups[0].refresh
+        if navigation and refresh and refresh[1] == navigation.url and refresh[0] * 1000 <= self._settings.wait:
+            navigation = None  # a refresh is a link
         gap, wall = rendered.gap or content.gap, markups[0].wall
         if rendered.denied and _is_blank(content):
             gap = gap or Gap(Reason.RESOURCE, f"it shows nothing, and {rendered.denied}")
@@ -135,7 +143,7 @@ class Renderer:
             wall=wall,
             refresh=refresh,
             rendered=True,
-            departure=departure,
+            navigation=navigation,
             storage=rendered.storage,
             retry=rendered.retry,
         )

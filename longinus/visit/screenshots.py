@@ -26,13 +26,13 @@ def take_pictures(
     settings: Settings,
     step: Step,
     response: Response,
-    guarded: bool,
+    public_only: bool,
 ) -> None:
     caption = f"{step.url} · {datetime.now(timezone.utc):%Y-%m-%d %H:%M} UTC"
     firsts = [(match.snippets[0], *match.marks[0]) for match in step.matches]
     marks = tuple(Mark(text[:start], text[start:end], text[end:], caption) for text, start, end in firsts)
     try:
-        pictures = renderer.pictures(response.url, _reply(step, response, settings), marks, guarded)
+        pictures = renderer.pictures(response.url, _reply(step, response, settings), marks, public_only)
     except Unreadable as failure:
         files.warn(f"No picture of {step.url}: {failure}")
         return

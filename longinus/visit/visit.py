@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from longinus import urls
 from longinus.browser.job import Storage
-from longinus.extract import lens, walls
+from longinus.extract import selection, walls
 from longinus.extract.formats import Format
 from longinus.gate import Gate
 from longinus.model import Content, Gap, Link, LonginusError, Match, Reason, Sign, State, Unreadable
@@ -46,7 +46,7 @@ class Config:
     settings: Settings
     keywords: tuple[Keyword, ...]
     sign_in: SignIn
-    guarded: bool  # even a typed seed may not be private
+    public_only: bool  # even a typed seed may not be private
     folders: Folders | None
     archive: Archive | None
 
@@ -78,9 +78,9 @@ class Visitor:
             return self._visit_sitemap(task)
         unanswered = []
         for url in self._spellings(task):
-            guarded = self._is_guarded(task, url)
-            first = Hop(Request(task.address or self._fetcher.address(url), guarded), self._settings.timeout)
-            visit = Visit(task, url, outcome.settled(steps := self._follow(task, first)), guarded)
+            public_only = self._is_public_only(task, url)
+            first = Hop(Request(task.address or self._fetcher.address(url), public_only), self._settings.timeout)
+            visit = Visit(task, url, outcome.settled(steps := self._follow(task, first)), public_only)
             if len(steps) != 1 or not steps[0].unanswered:
                 return replace(visit, sitemaps=self._sitemaps_of(visit)) if task.seed is not None else visit
             unanswered.append(visit)
@@ -95,7 +95,7 @@ class Visitor:
                 wall = walls.wall_at(url)
                 return [*steps, Step(url, State.UNREAD, *wall, walled=True)] if wall else steps
             # An earlier run may have queued it under other rules.
-            if not steps and task.seed is None and (refusal := self._gate.acts(url)):
+            if not steps and task.seed is None and (refusal := self._gate.harm_refusal(url)):
                 return [Step(url, State.EXCLUDED, *refusal)]
             with self._shared.claims.claim(url, bool(steps)) as was_read:
                 # A page that was sent on by script stands or falls by what it was sent to.
@@ -140,7 +140,7 @@ class Visitor:
             via = "browser" if reading.rendered else via
 
             # 5. Judge it: does it send us on, or does a wall stand in its place?
-            onward = self._onward(reading, response, hop.request.guarded, task, url, times_here)
+            onward = self._onward(reading, response, hop.request.public_only, task, url, times_here)
             if reading.wall and not onward:
                 return Step(
                     url, State.UNREAD, *reading.wall, status, via=via, title=reading.content.title, walled=True
@@ -152,7 +152,7 @@ class Visitor:
                 step = replace(step, redirect_to=self._fetcher.name(onward.url), validators=None)
                 return step, Hop(onward, self._settings.timeout, reading.storage)
             if self._settings.screenshots and step.matches:
-                self._take_pictures(step, response, hop.request.guarded)
+                self._take_pictures(step, response, hop.request.public_only)
             return step, None
         except Unreadable as failure:
             return outcome.excused(outcome.failed(url, failure, status, via), wants_page, task.seed is not None), None
@@ -170,23 +170,27 @@ class Visitor:
             return replace(reading, content=replace(reading.content, gap=self._no_scripts))
         if self._no_scripts or not (reading.needs_browser or self._settings.render == "always"):
             return reading
-        return self._browser().render(reading, response, hop.seconds, hop.request.guarded, hop.storage, task.crashed)
+        return self._browser().render(
+            reading, response, hop.seconds, hop.request.public_only, hop.storage, task.crashed
+        )
 
     def _onward(
-        self, reading: Reading, response: Response, guarded: bool, task: Task, url: str, times_here: int
+        self, reading: Reading, response: Response, public_only: bool, task: Task, url: str, times_here: int
     ) -> Request | None:
         """Where the page sends us by a script or a refresh."""
-        if (departure := reading.departure) and (target := urls.resolve(departure.url)):
+        if (navigation := reading.navigation) and (target := urls.resolve(navigation.url)):
             # A page may reload once it has set a cookie. One that always does is read as it is.
             again = self._fetcher.name(target) == url and times_here >= 2
-            return None if again else Request(target, guarded, departure.method, departure.body, departure.headers)
+            return (
+                None if again else Request(target, public_only, navigation.method, navigation.body, navigation.headers)
+            )
         if not reading.refresh or reading.refresh[0] > 10 or len(reading.content.text) >= 1000:
             return None
         # A refresh is a link, but as one it would never take a seed to its new site, nor show what a cookie unlocks.
         target = reading.refresh[1]
         moves = urls.split(target).site != urls.split(url).site and task.seed is not None
         unlocks = "Set-Cookie" in response.headers and self._fetcher.name(target) == url and not times_here
-        return Request(target, guarded) if moves or unlocks else None
+        return Request(target, public_only) if moves or unlocks else None
 
     def _as_step(self, url: str, response: Response, reading: Reading, via: str) -> Step:
         content, pieces = reading.content, reading.pieces
@@ -215,9 +219,9 @@ class Visitor:
         settings = self._settings
         text: str | None = reading.content.text
         if self._config.keywords and not settings.searches_whole_text:
-            selection = (reading.pieces, reading.others, settings.look_in, settings.within, settings.without)
+            where = (reading.pieces, reading.others, settings.look_in, settings.within, settings.without)
             source = "".join(piece.html for piece in reading.pieces)
-            text = self._reader.bounded(source, seconds, lens.searched_text, *selection)
+            text = self._reader.bounded(source, seconds, selection.searched_text, *where)
             step = replace(step, within_matched=text is not None) if reading.pieces and settings.within else step
         matches: tuple[Match, ...] = ()
         if self._config.keywords and text is not None:
@@ -228,11 +232,11 @@ class Visitor:
                 )
         return replace(step, matches=matches) if matches else step
 
-    def _take_pictures(self, step: Step, response: Response, guarded: bool) -> None:
+    def _take_pictures(self, step: Step, response: Response, public_only: bool) -> None:
         from longinus.visit.screenshots import take_pictures
 
         take_pictures(
-            self._browser(), self._shared.files, self._config.keywords, self._settings, step, response, guarded
+            self._browser(), self._shared.files, self._config.keywords, self._settings, step, response, public_only
         )
 
     def _named(self, links: tuple[Link, ...]) -> tuple[Link, ...]:
@@ -251,18 +255,20 @@ class Visitor:
                 forms += [form.replace("https", "http", 1) for form in forms]
         return list(dict.fromkeys(forms))
 
-    def _is_guarded(self, task: Task, url: str) -> bool:
+    def _is_public_only(self, task: Task, url: str) -> bool:
         if self._settings.allow_private or self._config.archive:
             return False
-        if self._config.guarded:
+        if self._config.public_only:
             return True
-        return not is_private_host(urls.split(url).host) if task.seed else all(scope.guarded for scope in task.scopes)
+        return (
+            not is_private_host(urls.split(url).host) if task.seed else all(scope.public_only for scope in task.scopes)
+        )
 
     def _sitemaps_of(self, seed: Visit) -> tuple[str, ...] | None:
         wanted = self._settings.reads_sitemaps(limited=self._settings.depth is not None) and not self._config.archive
         if not (wanted and seed.steps and seed.steps[-1].http_status):
             return None
-        return tuple(self._shared.robots.sitemaps(seed.steps[-1].leads_to, seed.guarded))
+        return tuple(self._shared.robots.sitemaps(seed.steps[-1].leads_to, seed.public_only))
 
     def _visit_sitemap(self, task: Task) -> Visit:
         """A sitemap is no page. One that was read is `excluded` for no reason, and so is counted nowhere."""
@@ -270,9 +276,9 @@ class Visitor:
         def may_follow(url: str) -> bool:
             # Many sites answer a guess by sending it to their home page.
             is_astray = task.role is Role.USUAL_SITEMAP and not re.search("sitemap|xml", urls.split(url).path, re.I)
-            return not is_astray and not self._gate.acts(url)
+            return not is_astray and not self._gate.harm_refusal(url)
 
-        request = Request(task.url, self._is_guarded(task, task.url))
+        request = Request(task.url, self._is_public_only(task, task.url))
         try:
             response = self._fetcher.file(request, self._settings.timeout, may_follow, task.id)
             step = Step(task.url, State.MISSING, detail="a sitemap", http_status=response.status, via="http")
@@ -281,7 +287,7 @@ class Visitor:
             step = Step(
                 task.url, State.UNREAD, failure.reason, f"a sitemap: {failure}", via="http", retry=failure.retry
             )
-        return Visit(task, task.url, (step,), request.guarded)
+        return Visit(task, task.url, (step,), request.public_only)
 
     def _listing(self, url: str, response: Response) -> Step:
         from longinus.extract.sitemap import read_sitemap
@@ -319,6 +325,6 @@ class Visitor:
 
 def _redirected(request: Request, target: str, status: int) -> Request:
     if status not in (307, 308):
-        return Request(target, request.guarded)
+        return Request(target, request.public_only)
     # A cookie that the browser named for one URL is not for the next.
     return request._replace(url=target, headers={k: v for k, v in request.headers.items() if k != "Cookie"})

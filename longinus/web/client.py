@@ -27,7 +27,7 @@ _ERROR_PAGE_BYTES = 2**18  # enough to tell a bot check
 
 class Request(NamedTuple):
     url: str
-    guarded: bool  # private addresses are refused
+    public_only: bool  # private addresses are refused
     method: str = "GET"
     body: bytes | None = None
     headers: Mapping[str, str] = {}
@@ -78,12 +78,12 @@ class Client:
         """Any status is a response. No response at all is `Unreadable`."""
         parts = urls.split(request.url)
         proxy = self.proxies.pick(parts.scheme, parts.authority)
-        if proxy and request.guarded and transport.is_private_host(parts.host):
+        if proxy and request.public_only and transport.is_private_host(parts.host):
             raise transport.refusal(parts.host)
         while True:
             exchange = None
             try:
-                with self.transport.exchange(deadline, request.guarded and not proxy) as exchange:
+                with self.transport.exchange(deadline, request.public_only and not proxy) as exchange:
                     return self._exchange(request, proxy, exchange)
             except _ERRORS as error:
                 stale = isinstance(error, urllib3.exceptions.ProtocolError) and request.method == "GET"
@@ -92,7 +92,7 @@ class Client:
 
     def _exchange(self, request: Request, proxy: Proxy | None, exchange: Exchange) -> Response:
         parts = urls.split(request.url)
-        reply = self.transport.manager(parts.scheme, proxy, request.guarded).urlopen(
+        reply = self.transport.manager(parts.scheme, proxy, request.public_only).urlopen(
             request.method,
             parts.origin + parts.target,
             body=request.body,

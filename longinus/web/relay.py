@@ -20,8 +20,8 @@ _HOP_HEADERS = (b"connection:", b"proxy-connection:", b"proxy-authorization:", b
 
 
 class Relay:
-    def __init__(self, client: Client, guarded: bool) -> None:
-        self._client, self._guarded = client, guarded
+    def __init__(self, client: Client, public_only: bool) -> None:
+        self._client, self._public_only = client, public_only
         self._server = socket.create_server(("127.0.0.1", 0), backlog=128)
         self.url = f"http://127.0.0.1:{self._server.getsockname()[1]}"
         threading.Thread(target=self._accept, name="longinus-relay", daemon=True).start()
@@ -57,15 +57,15 @@ class Relay:
             raise ValueError(target)
         proxy = self._client.proxies.pick(parts.scheme, parts.authority)
         if proxy:
-            if self._guarded and transport.is_private_host(parts.host):
+            if self._public_only and transport.is_private_host(parts.host):
                 raise transport.refusal(parts.host)
             via = urls.split(proxy.url)
-            server = transport.connect(via.host, via.port, _CONNECT_SECONDS, guarded=False)
+            server = transport.connect(via.host, via.port, _CONNECT_SECONDS, public_only=False)
             if via.scheme == "https":
                 server = self._client.transport.tls.wrap_socket(server, server_hostname=via.host)
             server.sendall(_head([first, *headers], *(f"{k}: {v}".encode() for k, v in proxy.headers.items())))
             return server
-        server = transport.connect(parts.host, parts.port, _CONNECT_SECONDS, self._guarded)
+        server = transport.connect(parts.host, parts.port, _CONNECT_SECONDS, self._public_only)
         if tunnel:
             browser.sendall(b"HTTP/1.1 200 Connected\r\n\r\n")
         else:

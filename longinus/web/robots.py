@@ -42,40 +42,42 @@ class Robots:
         # What robots.txt forbids is often what acts, and with a sign-in it would act in the user's name.
         self._advice = "" if client.signed_in else "; on a site of your own, pass --no-robots"
 
-    def check(self, url: str, guarded: bool) -> None:
+    def check(self, url: str, public_only: bool) -> None:
         """Raises `Unreadable` unless the site lets us request `url`."""
         parts = urls.split(url)
-        rules = self._rules(parts.origin, guarded) if self._settings.robots else None
+        rules = self._rules(parts.origin, public_only) if self._settings.robots else None
         if isinstance(rules, Unreadable):
             raise copy(rules)  # or its traceback would grow with each page
         if rules and not rules.can_fetch(parts.origin + parts.target, self._token):
             raise Unreadable(Reason.ROBOTS, f"robots.txt forbids it{self._advice}")
 
-    def sitemaps(self, url: str, guarded: bool) -> list[str]:
-        rules = self._rules(urls.split(url).origin, guarded)
+    def sitemaps(self, url: str, public_only: bool) -> list[str]:
+        rules = self._rules(urls.split(url).origin, public_only)
         named = (urls.resolve(each, url) for each in rules.sitemaps) if isinstance(rules, Protego) else ()
         return [urls.canonical(each) for each in named if each]
 
-    def _rules(self, origin: str, guarded: bool) -> Protego | Unreadable | None:
+    def _rules(self, origin: str, public_only: bool) -> Protego | Unreadable | None:
         with self._lock:
-            entry = self._entries.pop((origin, guarded), _Entry())
-            self._entries[origin, guarded] = entry
+            entry = self._entries.pop((origin, public_only), _Entry())
+            self._entries[origin, public_only] = entry
             if len(self._entries) > _ORIGINS_KEPT:
                 del self._entries[next(iter(self._entries))]
         with entry.lock:
             if time.monotonic() > entry.expires:
                 try:
-                    entry.rules, kept = self._fetch(origin, guarded), float(_KEPT_SECONDS)
+                    entry.rules, kept = self._fetch(origin, public_only), float(_KEPT_SECONDS)
                 except Unreadable as failure:
                     entry.rules, kept = failure, _FAILURE_KEPT_SECONDS if failure.retry else _KEPT_SECONDS
                 entry.expires = time.monotonic() + kept
             return entry.rules
 
-    def _fetch(self, origin: str, guarded: bool) -> Protego | None:
+    def _fetch(self, origin: str, public_only: bool) -> Protego | None:
         url, host = f"{origin}/robots.txt", urls.split(origin).host
         deadline = time.monotonic() + self._settings.timeout
         for _ in range(_REDIRECTS + 1):
-            response = self._client.send(Request(url, guarded, wanted=frozenset(Format), first_bytes=_BYTES), deadline)
+            response = self._client.send(
+                Request(url, public_only, wanted=frozenset(Format), first_bytes=_BYTES), deadline
+            )
             if not response.location:
                 break
             url = response.location

@@ -58,10 +58,10 @@ def refusal(host: str) -> Unreadable:
     return Unreadable(Reason.PRIVATE_ADDRESS, f"{host} is a private address; pass --allow-private to request it")
 
 
-def connect(host: str, port: int, seconds: float, guarded: bool) -> socket.socket:
+def connect(host: str, port: int, seconds: float, public_only: bool) -> socket.socket:
     """Connects to the very addresses that were checked, so that a name cannot change its answer in between."""
     addresses = lookup(host)
-    if guarded and any(map(is_private, addresses)):
+    if public_only and any(map(is_private, addresses)):
         raise refusal(host)
     options: list[tuple[int, int, int | bytes]] = [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)]
     for address in addresses[:-1]:
@@ -77,7 +77,7 @@ class Exchange:
     """One request and its response."""
 
     deadline: float
-    guarded: bool
+    public_only: bool
     sock: Any = None
     reused: bool = True  # a kept connection may have been closed by the server, through no fault of the page
 
@@ -104,7 +104,7 @@ class _Watched(HTTPConnection):
     def _new_conn(self) -> socket.socket:
         exchange: Exchange = _current.exchange
         exchange.reused = False
-        sock = exchange.sock = connect(self._dns_host, self.port, exchange.seconds_left, exchange.guarded)
+        sock = exchange.sock = connect(self._dns_host, self.port, exchange.seconds_left, exchange.public_only)
         sock.settimeout(exchange.seconds_left)
         return sock
 
@@ -152,9 +152,9 @@ class Transport:
                 context.load_verify_locations(bundle if os.path.isfile(bundle) else certifi.where())
         return context
 
-    def manager(self, scheme: str, proxy: Proxy | None, guarded: bool) -> urllib3.PoolManager:
-        """A guarded request never gets a connection that was made unguarded."""
-        key = (scheme, guarded, proxy and proxy.url, *(proxy.headers.values() if proxy else ()))
+    def manager(self, scheme: str, proxy: Proxy | None, public_only: bool) -> urllib3.PoolManager:
+        """A request that is `public_only` never gets a connection that was made without that check."""
+        key = (scheme, public_only, proxy and proxy.url, *(proxy.headers.values() if proxy else ()))
         with self._lock:
             if key not in self._managers:
                 options: dict[str, Any] = {"num_pools": 64, "maxsize": self._connections}
@@ -171,8 +171,8 @@ class Transport:
             return self._managers[key]
 
     @contextmanager
-    def exchange(self, deadline: float, guarded: bool) -> Iterator[Exchange]:
-        exchange = _current.exchange = Exchange(deadline, guarded)
+    def exchange(self, deadline: float, public_only: bool) -> Iterator[Exchange]:
+        exchange = _current.exchange = Exchange(deadline, public_only)
         with self._lock:
             if self._closed.is_set():
                 raise ConnectionAbortedError("the hunt has stopped")

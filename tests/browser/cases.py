@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 import pytest
 
 from longinus import hunt
-from longinus.browser import pool, reading
+from longinus.browser import pool, wait
 from tests.web_server import Answer, Site, html
 
 TALL = '<div style="height:2500px"></div>'
@@ -57,7 +57,7 @@ def word_for(request):
     return word_of(request.path.split("/")[1])
 
 
-class _Forgetful(pool.Habits):
+class _Forgetful(pool.SiteProfile):
     """No page is spared the fast path by what its neighbours needed."""
 
     def __setattr__(self, name, value):
@@ -110,7 +110,7 @@ def run(cases, real_time=False, **options):
         body = filled(found.body, name) if isinstance(found.body, str) else found.body
         return replace(found, body=body, headers={key: filled(value, name) for key, value in found.headers.items()})
 
-    def virtual_seconds(job, settings, usual=reading.virtual_seconds):
+    def virtual_seconds(job, settings, usual=wait.virtual_seconds):
         """A page that must not need real time gets all its time, so that only being stuck can make it look so."""
         case = cases.get(job.url.split("/")[3])
         return settings.timeout * 0.8 if case and case.virtual else usual(job, settings)
@@ -120,8 +120,8 @@ def run(cases, real_time=False, **options):
         patch = stack.enter_context(pytest.MonkeyPatch.context())
         for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
             patch.delenv(name)
-        patch.setattr(pool, "Habits", _RealTime if real_time else _Forgetful)
-        patch.setattr(reading, "virtual_seconds", virtual_seconds)
+        patch.setattr(pool, "SiteProfile", _RealTime if real_time else _Forgetful)
+        patch.setattr(wait, "virtual_seconds", virtual_seconds)
         patch.setattr(log, "handlers", [notes])
         stack.callback(log.setLevel, log.level)
         log.setLevel(logging.DEBUG)

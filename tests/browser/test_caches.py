@@ -6,8 +6,8 @@ import time
 import pytest
 
 from longinus import hunt
-from longinus.browser.habits import Habits
 from longinus.browser.job import Mode
+from longinus.browser.site_profile import SiteProfile
 from longinus.browser.tab import Tab
 from tests.web_server import Answer, javascript, moved, scripted
 
@@ -96,16 +96,16 @@ def test_a_service_worker_does_not_answer_the_pages_requests(serve):
 
 
 def test_a_site_that_needs_real_time_is_probed_ever_less_often():
-    habits, virtual = Habits(), Mode()
-    assert not any(habits.is_due_a_probe() for _ in range(100))
-    habits.fell_short(virtual, Mode(virtual=False))
-    assert not habits.virtual
-    assert [page for page in range(1, 1200) if habits.is_due_a_probe()] == [50, 150, 350, 750, 1150]
-    habits.sufficed(virtual)
-    assert habits.virtual
-    habits.fell_short(virtual, Mode(virtual=False))
-    habits.since_probe = 0
-    assert [page for page in range(1, 100) if habits.is_due_a_probe()] == [50]
+    profile, virtual = SiteProfile(), Mode()
+    assert not any(profile.is_due_a_probe() for _ in range(100))
+    profile.fell_short(virtual, Mode(virtual=False))
+    assert not profile.virtual
+    assert [page for page in range(1, 1200) if profile.is_due_a_probe()] == [50, 150, 350, 750, 1150]
+    profile.sufficed(virtual)
+    assert profile.virtual
+    profile.fell_short(virtual, Mode(virtual=False))
+    profile.since_probe = 0
+    assert [page for page in range(1, 100) if profile.is_due_a_probe()] == [50]
 
 
 @pytest.mark.parametrize("script", ["setTimeout(show, 300)", "indexedDB.open('a').onsuccess = () => show()"])

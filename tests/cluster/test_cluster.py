@@ -108,11 +108,11 @@ def test_threads_count_for_each_worker(serve, cluster):
 
 
 def test_cookies_and_passwords_reach_every_worker(serve, cluster):
-    def guarded(request):
+    def public_only(request):
         cookies = set(request.headers.get("Cookie", "").split("; "))
         return Answer("zebra" * (cookies == {"a=1", "b=2"} and "Authorization" in request.headers), after=0.1)
 
-    site = serve(dict.fromkeys([f"/{number}" for number in range(12)], guarded))
+    site = serve(dict.fromkeys([f"/{number}" for number in range(12)], public_only))
     site.pages["/"] = Answer(links("next"), headers={"Set-Cookie": "a=1"})
     site.pages["/next"] = scripted("document.cookie = 'b=2'", links(*range(12)))
     assert len(hunt("zebra", site.url, "--cluster", cluster.address, "--threads", 1, "--auth", "me:pw").hits) == 12

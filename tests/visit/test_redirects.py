@@ -12,7 +12,7 @@ def test_many_ways_to_one_page_request_it_once(serve):
 
 
 def test_a_detour_that_sets_a_cookie(serve):
-    def guarded(request):
+    def public_only(request):
         name = request.path[1:]
         return (
             "zebra" if f"{name}=1" in request.headers.get("Cookie", "") else moved("/gate", Set_Cookie=f"from={name}")
@@ -22,7 +22,7 @@ def test_a_detour_that_sets_a_cookie(serve):
         name = request.headers["Cookie"].split("from=")[1][0]
         return moved(f"/{name}", Set_Cookie=f"{name}=1")
 
-    site = serve({"/": links("a", "b"), "/a": guarded, "/b": guarded, "/gate": gate})
+    site = serve({"/": links("a", "b"), "/a": public_only, "/b": public_only, "/gate": gate})
     result = hunt("zebra", site.url, "--threads", 1)
     assert (result.hits, result.summary["complete"]) == (["/a", "/b"], True)
 

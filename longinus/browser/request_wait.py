@@ -13,7 +13,7 @@ _MORE_SECONDS = 10.0  # on a machine with no time to spare, where it is we who a
 _YOUNG_SECONDS = 3.0  # only a request newer than this gets those
 
 
-class Hold:
+class RequestWait:
     def __init__(self, load: Load, end: float) -> None:
         self._traffic, self._devtools, self._end = load.traffic, load.tab.devtools, end
         self._left = _SECONDS

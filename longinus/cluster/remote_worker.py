@@ -8,15 +8,15 @@ from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from typing import Any
 
-from longinus.cluster.messages import Answer, Call, Leave, Line
+from longinus.cluster.messages import Call, Connection, Leave, Reply
 from longinus.crawl import Inbox, Threads
 from longinus.model import Unreadable
 from longinus.task import Task
 
 
-class Link:
+class RemoteWorker:
     def __init__(self, method: Callable[[str], Callable[..., Any]], threads: Threads, inbox: Inbox) -> None:
-        self.line = Line()
+        self.connection = Connection()
         self.tasks: dict[int, Task] = {}
         self._method, self._threads, self._inbox = method, threads, inbox
         self._held: dict[int, ExitStack] = {}
@@ -36,14 +36,14 @@ class Link:
         try:
             value = self._method(call.name)(*call.arguments)
             if isinstance(value, AbstractContextManager):
-                value = self._hold(number, value)
-            self.line.put(Answer(number, value))
+                value = self._await_requests(number, value)
+            self.connection.put(Reply(number, value))
         except Unreadable as error:
-            self.line.put(Answer(number, error=error))
+            self.connection.put(Reply(number, error=error))
         except BaseException as error:  # such as the user's filter's, which ends the hunt
             self._inbox.put(error)
 
-    def _hold(self, number: int, place: AbstractContextManager[Any]) -> Any:
+    def _await_requests(self, number: int, place: AbstractContextManager[Any]) -> Any:
         with ExitStack() as stack:
             value = stack.enter_context(place)
             with self._lock:

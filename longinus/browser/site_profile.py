@@ -11,7 +11,7 @@ _FIRST_GAP, _LONGEST_GAP = 50, 400
 
 
 @dataclass
-class Habits:
+class SiteProfile:
     trips: float = 0  # the share of late tries
     images: bool = False
     distrusted: frozenset[str] = frozenset()

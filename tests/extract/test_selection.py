@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from longinus.extract.html import read_html
-from longinus.extract.lens import searched_text
+from longinus.extract.selection import searched_text
 from longinus.model import PASSING, Content, Link, Piece
 from longinus.settings import Settings
 

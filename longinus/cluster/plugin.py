@@ -15,7 +15,17 @@ from typing import Any
 
 from distributed import WorkerPlugin
 
-from longinus.cluster.messages import SILENT_SECONDS, Answer, Call, Cookies, Leave, Line, Message, Orders, Unfit
+from longinus.cluster.messages import (
+    SILENT_SECONDS,
+    Call,
+    Connection,
+    Cookies,
+    Leave,
+    Message,
+    Reply,
+    Setup,
+    WorkerFailed,
+)
 from longinus.crawl import Threads
 from longinus.gate import Gate
 from longinus.model import LonginusError, UsageError
@@ -26,13 +36,13 @@ from longinus.web.client import Client, Response
 from longinus.web.cookies import Jar
 
 
-async def hire(name: str, orders: bytes, dask_worker: Any) -> str | None:
+async def install(name: str, setup: bytes, dask_worker: Any) -> str | None:
     """Gives why the worker is unfit, if it is. The scheduler is not given the plugin: it would keep the passwords."""
     try:
-        crew = Crew(name, pickle.loads(orders))
+        plugin = Plugin(name, pickle.loads(setup))
     except (LonginusError, UsageError) as error:
         return str(error)
-    await dask_worker.plugin_add(crew, name, catch_errors=False)
+    await dask_worker.plugin_add(plugin, name, catch_errors=False)
     return None
 
 
@@ -40,16 +50,16 @@ class _Ended(BaseException):
     """Unwinds a visit whose hunt has left this worker."""
 
 
-class Crew(WorkerPlugin):
-    def __init__(self, name: str, orders: Orders) -> None:
-        self.name, self._line = name, Line()
+class Plugin(WorkerPlugin):
+    def __init__(self, name: str, setup: Setup) -> None:
+        self.name, self._connection = name, Connection()
         self._jar, self._sending = Jar(), threading.Lock()
-        self._numbers, self._waiting = itertools.count(), dict[int, SimpleQueue[Answer | None]]()
+        self._numbers, self._waiting = itertools.count(), dict[int, SimpleQueue[Reply | None]]()
         self._threads, self._ended = Threads("longinus-worker"), False
-        settings, remote = orders.config.settings, _RemoteShared(self)
-        client = Client(settings, self._jar, orders.credentials)
-        gate = self._gate = Gate(settings, partial(self.call, "filters"), orders.harm)
-        self._visitor = Visitor(orders.config, client, gate, Shared(remote, remote, remote, remote))
+        settings, remote = setup.config.settings, _RemoteShared(self)
+        client = Client(settings, self._jar, setup.credentials)
+        gate = self._gate = Gate(settings, partial(self.call, "filters"), setup.harm)
+        self._visitor = Visitor(setup.config, client, gate, Shared(remote, remote, remote, remote))
 
     def setup(self, worker: Any) -> None:
         """It lasts as long as the coordinator's one connection, so a hunt that is killed leaves nothing behind."""
@@ -62,7 +72,7 @@ class Crew(WorkerPlugin):
         async def serve() -> None:
             try:
                 with suppress(OSError, asyncio.TimeoutError):
-                    await self._line.talk(await asyncio.wait_for(connection, SILENT_SECONDS), self._hear)
+                    await self._connection.talk(await asyncio.wait_for(connection, SILENT_SECONDS), self._hear)
             finally:
                 del worker.handlers[self.name]
                 await worker.plugin_remove(self.name)
@@ -79,7 +89,7 @@ class Crew(WorkerPlugin):
     def _hear(self, message: Message) -> None:
         if isinstance(message, Task):
             self._threads.run(partial(self._visit, message))
-        elif isinstance(message, Answer):
+        elif isinstance(message, Reply):
             self._waiting.pop(message.number).put(message)
         elif isinstance(message, Cookies):
             with self._sending, self._jar.lock:
@@ -94,18 +104,18 @@ class Crew(WorkerPlugin):
                 raise self._gate.failure
             self._send(visit)
         except BaseException as error:
-            self._send(Unfit(str(error) if isinstance(error, LonginusError) else f"It failed with {error!r}."))
+            self._send(WorkerFailed(str(error) if isinstance(error, LonginusError) else f"It failed with {error!r}."))
 
     def _send(self, message: Message) -> None:
         with self._sending:
             # A visit that the worker's own end cut short would blame its page.
             if not self._ended:
                 self._send_cookies()
-                self._line.put(message)
+                self._connection.put(message)
 
     def _send_cookies(self) -> None:
         if changes := self._jar.take_changes():
-            self._line.put(Cookies(changes))
+            self._connection.put(Cookies(changes))
 
     def tell(self, name: str, *arguments: object) -> None:
         """Nobody waits for it."""
@@ -137,40 +147,40 @@ class Crew(WorkerPlugin):
 class _RemoteShared:
     """Stands in for each part of the coordinator's `Shared`."""
 
-    crew: Crew
+    plugin: Plugin
 
     def turn(self, host: str, task_id: int) -> AbstractContextManager[None]:
-        return self.crew.hold("pace.turn", host, task_id)
+        return self.plugin.hold("pace.turn", host, task_id)
 
     def unbook(self, task_id: int) -> None:
-        self.crew.tell("pace.unbook", task_id)
+        self.plugin.tell("pace.unbook", task_id)
 
     def answered(self, host: str, seconds: float) -> None:
-        self.crew.tell("pace.answered", host, seconds)
+        self.plugin.tell("pace.answered", host, seconds)
 
     def refused(self, host: str, retry_after: float | None) -> None:
-        self.crew.tell("pace.refused", host, retry_after)
+        self.plugin.tell("pace.refused", host, retry_after)
 
-    def check(self, url: str, guarded: bool) -> None:
-        self.crew.call("robots.check", url, guarded)
+    def check(self, url: str, public_only: bool) -> None:
+        self.plugin.call("robots.check", url, public_only)
 
-    def sitemaps(self, url: str, guarded: bool) -> list[str]:
-        return list(self.crew.call("robots.sitemaps", url, guarded))
+    def sitemaps(self, url: str, public_only: bool) -> list[str]:
+        return list(self.plugin.call("robots.sitemaps", url, public_only))
 
     def claim(self, url: str, by_redirect: bool) -> AbstractContextManager[bool]:
-        return self.crew.hold("claims.claim", url, by_redirect)
+        return self.plugin.hold("claims.claim", url, by_redirect)
 
     def note_read(self, url: str, task_id: int) -> None:
-        self.crew.tell("claims.note_read", url, task_id)
+        self.plugin.tell("claims.note_read", url, task_id)
 
     def validators(self, url: str) -> dict[str, str]:
-        return dict(self.crew.call("claims.validators", url))
+        return dict(self.plugin.call("claims.validators", url))
 
     def archive(self, response: Response) -> None:
-        self.crew.call("files.archive", response)
+        self.plugin.call("files.archive", response)
 
     def keep_picture(self, name: str, picture: bytes) -> None:
-        self.crew.call("files.keep_picture", name, picture)
+        self.plugin.call("files.keep_picture", name, picture)
 
     def warn(self, message: str) -> None:
-        self.crew.tell("files.warn", message)
+        self.plugin.tell("files.warn", message)

@@ -11,10 +11,10 @@ from typing import Any
 from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
 from longinus.browser.exploring import Endless, Explorer
-from longinus.browser.hold import Hold
 from longinus.browser.job import Job, Mode, Rendered
-from longinus.browser.load import Load, Tripped, view
+from longinus.browser.load import Load, NeedsRealTime, view
 from longinus.browser.pictures import take_pictures
+from longinus.browser.request_wait import RequestWait
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
 
@@ -29,7 +29,7 @@ _LAST_SECONDS = 0.3  # of a page's time, in which no wait is begun
 _UNFINISHED = Gap(Reason.TIMEOUT, "its scripts had not finished in time; --timeout allows more")
 
 
-class Again(Exception):
+class Reload(Exception):
     """The page must be loaded again, in a more careful mode."""
 
     def __init__(self, mode: Mode) -> None:
@@ -40,12 +40,12 @@ def virtual_seconds(job: Job, settings: Settings) -> float:
     return min(_VIRTUAL_SECONDS + len(job.reply.body) / _BYTES_A_SECOND, settings.timeout / 3)
 
 
-class Reading:
+class PageWait:
     def __init__(self, load: Load, settings: Settings) -> None:
         self._load, self._settings = load, settings
         self._tab, self._traffic, self._result = load.tab, load.traffic, load.result
         self._deadline = load.deadline
-        self._hold = Hold(load, load.deadline - settings.wait / 1000 - 0.5)
+        self._await_requests = RequestWait(load, load.deadline - settings.wait / 1000 - 0.5)
 
     def read(self) -> Rendered:
         self._tab.spoiled = True
@@ -58,8 +58,8 @@ class Reading:
             self._note_traffic()
             self._result.pictures = take_pictures(self._load)
             self._finish()
-        except Tripped:
-            raise Again(replace(self._load.mode, virtual=False)) from None
+        except NeedsRealTime:
+            raise Reload(replace(self._load.mode, virtual=False)) from None
         except Overdue:
             self._rescue()
         return self._result
@@ -95,11 +95,11 @@ class Reading:
                 if budget <= 0:
                     break
             else:
-                raise Tripped("it keeps asking for more")
+                raise NeedsRealTime("it keeps asking for more")
             if self._to_explore(statuses) or (self._settings.wait_for and not self._has(self._settings.wait_for)):
-                raise Tripped("scrolling, clicking or --wait-for")
+                raise NeedsRealTime("scrolling, clicking or --wait-for")
         except Overdue:
-            raise Tripped("virtual time is stuck") from None
+            raise NeedsRealTime("virtual time is stuck") from None
         load.deadline = self._deadline
 
     def _spend(self, ms: float) -> None:
@@ -108,7 +108,7 @@ class Reading:
         self._tab.grant(ms)
         self._until(lambda: load.budget_spent)
         if self._traffic.holding():
-            raise Tripped("a request that the clock did not wait for")
+            raise NeedsRealTime("a request that the clock did not wait for")
 
     def _in_real_time(self) -> None:
         self._await_load()
@@ -122,11 +122,11 @@ class Reading:
     def _await_load(self) -> None:
         load = self._load
         while not load.loaded:
-            if self._traffic.holding() and not self._hold():
+            if self._traffic.holding() and not self._await_requests():
                 stuck = self._traffic.holding(min(_STUCK_SECONDS, self._settings.timeout / 4))
                 foreign = {url for url in stuck if not self._traffic.is_own(url)}
                 if not load.loaded and foreign and not load.mode.blocked:
-                    raise Again(replace(load.mode, blocked=frozenset(foreign)))
+                    raise Reload(replace(load.mode, blocked=frozenset(foreign)))
                 return
             # Media and streams can put off the load event for ever.
             quiet = not self._tab.devtools.until(lambda: load.loaded or self._traffic.holding(), self._soon(1))
@@ -136,13 +136,13 @@ class Reading:
     def _wait(self) -> list[Message]:
         """Waits from the load, and again from the answer to anything new that the page asks for meanwhile."""
         traffic, wait = self._traffic, self._settings.wait
-        self._hold()
+        self._await_requests()
         ms: float = wait
         made_up = 0.0
         for turn in range(_ROUNDS):
             requests, new = traffic.requests, traffic.new_requests
             self._on_page("wait", ms)
-            self._hold()
+            self._await_requests()
             # A page that wants its real images must say so early, while there is time to load it again.
             may_want_images = turn == 0 and self._load.stood_in
             if (ms := self._owed(turn, requests, new)) and self._has_time(ms) and not may_want_images:
@@ -172,7 +172,7 @@ class Reading:
         return self._load.seconds_left >= _LAST_SECONDS + ms / 1000
 
     def _await_element(self, selector: str) -> None:
-        if self._has(selector) or self._result.departure:
+        if self._has(selector) or self._result.navigation:
             return
         while not self._has(selector):
             if not self._has_time(0):
@@ -187,7 +187,7 @@ class Reading:
 
     def _explore(self, for_frames: bool) -> None:
         try:
-            Explorer(self._load, self._hold, self._settings).explore(for_frames)
+            Explorer(self._load, self._await_requests, self._settings).explore(for_frames)
             if any(status["age"] < self._settings.wait for status in self._statuses(scroll=False)[1:]):
                 self._wait()
         except Endless as endless:
@@ -200,7 +200,7 @@ class Reading:
         if not statuses:
             raise Refused("the browser showed no document")
         if self._load.stood_in and any(status["watchesImages"] for status in statuses):
-            raise Again(replace(self._load.mode, images=True))
+            raise Reload(replace(self._load.mode, images=True))
         return statuses
 
     def _has(self, selector: str) -> bool:
@@ -212,12 +212,12 @@ class Reading:
 
     def _note_traffic(self) -> None:
         traffic, result = self._traffic, self._result
-        stuck = [] if self._hold() else traffic.holding()
+        stuck = [] if self._await_requests() else traffic.holding()
         pending = [url for url in stuck if traffic.is_own(url) or not self._load.parsed]
         if (mode := self._load.mode).distrusted < mode.distrusted | traffic.distrusted:
-            raise Again(replace(mode, distrusted=mode.distrusted | traffic.distrusted))
+            raise Reload(replace(mode, distrusted=mode.distrusted | traffic.distrusted))
         if self._load.memory.misled and mode.memory:
-            raise Again(replace(mode, memory=False))
+            raise Reload(replace(mode, memory=False))
         result.denied = traffic.denied
         if traffic.failed:
             result.gap, result.retry = Gap(Reason.RESOURCE, traffic.failed), True
@@ -263,7 +263,7 @@ class Reading:
         self._tab.send("Emulation.setScriptExecutionDisabled", value=True)
         self._tab.send("Runtime.terminateExecution")
         for _ in range(2):  # with no script running, it is our own call that gets terminated
-            with suppress(Overdue, Refused, Tripped):
+            with suppress(Overdue, Refused, NeedsRealTime):
                 self._take()
                 break
         else:
