@@ -23,7 +23,7 @@ from longinus.record.recorder import Recorder
 from longinus.settings import Settings
 from longinus.task import Task, Visit
 from longinus.visit.shared import LocalClaims
-from longinus.web.pace import Pace
+from longinus.web.politeness import Pace
 
 _SAVE_SECONDS = 10  # a slow hunt is saved this often, however few pages it has read
 _CRASH_RETRIES = 2  # whatever --retries says, since a browser that dies takes innocent pages with it

@@ -24,8 +24,7 @@ from longinus.web.client import Client, Request, Response
 from longinus.web.cookie_files import load_cookies
 from longinus.web.cookies import Cookie, Jar
 from longinus.web.folder import Folders
-from longinus.web.pace import Pace
-from longinus.web.robots import Robots
+from longinus.web.politeness import Pace, Robots
 
 _FAILURES_IN_A_ROW = 12  # after which a host is taken for dead, or each of its thousand pictures would be waited for
 

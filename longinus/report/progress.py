@@ -10,6 +10,11 @@ from contextlib import contextmanager
 from longinus.report.verdict import counted
 
 
+def is_interactive() -> bool:
+    """Whether somebody is there to see progress: at a terminal, or in a notebook."""
+    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+
+
 @contextmanager
 def progress(counts: Callable[[], Mapping[str, int]]) -> Iterator[None]:
     """Shows `counts()`, which another thread asks for a few times a second."""

@@ -6,7 +6,6 @@ import inspect
 import logging
 import os
 import signal
-import sys
 import threading
 import time
 from collections import Counter
@@ -21,7 +20,7 @@ from longinus.model import Hit, LonginusError, Page, Summary, UsageError
 from longinus.query.keywords import looks_like_regex
 from longinus.report.lines import Event
 from longinus.report.output import check_output
-from longinus.report.progress import progress
+from longinus.report.progress import is_interactive, progress
 from longinus.report.verdict import why_incomplete
 from longinus.run.parts import Components, assemble
 from longinus.run.plan import Plan, checked
@@ -79,7 +78,7 @@ class Run:
             self._open_reporter(parts, rows, stack)
             try:
                 with ExitStack() as display:
-                    if not settings.quiet and (_is_interactive() if settings.progress is None else settings.progress):
+                    if not settings.quiet and (is_interactive() if settings.progress is None else settings.progress):
                         display.enter_context(
                             progress(lambda: Counter(dict(parts.crawl.counts, queued=parts.recorder.queue.waiting)))
                         )
@@ -254,8 +253,3 @@ def _on_sigterm(number: int, _: object) -> None:
         raise SystemExit(128 + number)
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
-
-
-def _is_interactive() -> bool:
-    """Whether somebody is there to see progress: at a terminal, or in a notebook."""
-    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())

@@ -33,8 +33,7 @@ from longinus.web.client import Client
 from longinus.web.cookie_files import SignIn
 from longinus.web.cookies import Cookie, Jar
 from longinus.web.folder import Folders
-from longinus.web.pace import Pace
-from longinus.web.robots import Robots
+from longinus.web.politeness import Pace, Robots
 from longinus.web.transport import is_private_host
 
 if TYPE_CHECKING:

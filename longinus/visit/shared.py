@@ -19,7 +19,7 @@ log = logging.getLogger("longinus")
 
 
 class Throttle(Protocol):
-    """Keeps each host's pace, as `web.pace.Pace` does."""
+    """Keeps each host's pace, as `web.politeness.Pace` does."""
 
     def turn(self, host: str, task_id: int) -> AbstractContextManager[None]: ...
     def unbook(self, task_id: int) -> None: ...
@@ -28,7 +28,7 @@ class Throttle(Protocol):
 
 
 class RobotsRules(Protocol):
-    """Knows each site's robots.txt, as `web.robots.Robots` does."""
+    """Knows each site's robots.txt, as `web.politeness.Robots` does."""
 
     def check(self, url: str, public_only: bool) -> None: ...
     def sitemaps(self, url: str, public_only: bool) -> list[str]: ...

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from longinus.settings import Settings
-from longinus.web.pace import Pace
+from longinus.web.politeness import Pace
 from tests.command import hunt
 from tests.web_server import Answer, html, links, moved, scripted
 
