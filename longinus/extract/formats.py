@@ -79,6 +79,8 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
         return Format.MEDIA if plain_archive else Format.DOCUMENT
     if _MEDIA_START.match(head):
         return Format.MEDIA
+    if kind == "text/html" and head.startswith(b"<"):
+        return Format.HTML
     text = decode(head, content_type)[0]
     if len(_BINARY.findall(text)) > max(len(text) // 20, 2) and not head.startswith((b"<", b"\0<")):
         return Format.MEDIA if named_media else Format.UNKNOWN
@@ -86,10 +88,10 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
 
 
 def _is_pdf_or_rtf(head: bytes, kind: str, extension: str) -> bool:
-    is_page = kind == "text/html" and re.search(rb"<!doctype html|<html", head, re.I)
-    if is_page and not re.search(rb"\d obj\b|\\fonttbl", head):  # a page may quote a signature
+    if not (head.lstrip().startswith((b"%PDF-", b"{\\rtf")) or (b"%PDF-" in head[:1024] and "pdf" in kind + extension)):
         return False
-    return head.lstrip().startswith((b"%PDF-", b"{\\rtf")) or (b"%PDF-" in head[:1024] and "pdf" in kind + extension)
+    is_page = kind == "text/html" and re.search(rb"<!doctype html|<html", head, re.I)
+    return not is_page or bool(re.search(rb"\d obj\b|\\fonttbl", head))  # a page may quote a signature
 
 
 def _text_format(text: str, kind: str, extension: str, named_media: bool) -> Format:

@@ -5,8 +5,6 @@ from __future__ import annotations
 import html
 import re
 from dataclasses import dataclass
-from html import unescape
-from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -23,8 +21,6 @@ _HANDLER = re.compile(r"""on(?<=[\s"'/]on)(?!click|dblclick|mouse|key|submit|cha
 _REFRESH = re.compile(r"""\s*(\d[\d.]*|\.[\d.]*)\s*[;,]?\s*(?:url\s*=\s*)?(?:(["'])(.*?)(?:\2|$)|(.*))""", re.I | re.S)
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|input|meta|link|area|base|col|wbr)\b)([\w:-]+)((?:\s[^<>]*)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
-_HEADING = re.compile(r"<[hH][12]\b[^>]{0,500}>(.{0,400}?)</[hH]", re.S)
-_TAG = re.compile("<[^>]*>")
 _PASSWORD = 'input[type="password" i]'
 _IN_A_BOX = ", ".join(f"{box} {_PASSWORD}" for box in ("nav", "header", "footer", "aside", "dialog"))
 
@@ -53,7 +49,8 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     if software := software_of(lowered):
         links = marked(links, software, tree, source, base)
     traits = traits_of(tree, source, lowered, base, software)
-    title, text = text_of(tree, lowered)
+    title, text, headings = text_of(tree, lowered)
+    traits = traits._replace(headings=headings)
     content = Content(title, text, links, walls.locked(tree, text) if traits.asks_for_password else None)
     wall = None if content.gap else walls.wall(tree, lowered, url, title, text, traits)
     return Markup(content, needs_browser, refresh, wall, traits)
@@ -101,10 +98,8 @@ def traits_of(tree: LexborHTMLParser, source: str, lowered: str, base: str, soft
     """`lowered` is the page's source in lower case."""
     robots = tree.css('meta[name="robots" i]') if "noindex" in lowered else ()
     canonical = tree.css_first('link[rel="canonical" i][href]') if "canonical" in lowered else None
-    headings = (" ".join(unescape(_TAG.sub("", found[1])).split()) for found in islice(_HEADING.finditer(source), 4))
     sitemap = software.sitemap_in(source) if software else None
     return Traits(
-        headings=tuple(headings),
         noindex=any("noindex" in (node.attributes.get("content") or "").lower() for node in robots),
         canonical=urls.resolve(canonical.attributes["href"] or "", base) if canonical else None,
         asks_for_password="password" in lowered

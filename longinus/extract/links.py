@@ -23,6 +23,7 @@ _CONFIRMS = re.compile(r"""confirm(?!ed)|are you sure|return \w+\(.*\?\s*["']"""
 
 def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
     """The links as the page spells them. `lowered` is its source in lower case."""
+    has_notes = any(sign in lowered for sign in ("-only", "hidden", "reader", "icon"))
     for node in tree.tags("a") + (tree.tags("area") if "<area" in lowered else []):
         attributes = node.attributes
         if (href := attributes.get("href") or attributes.get("xlink:href")) is not None:
@@ -30,7 +31,11 @@ def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
             page, _, fragment = href.partition("#")
             href = href if fragment.startswith(("/", "!")) or page.endswith(" ") else page
             nofollow = "nofollow" in (attributes.get("rel") or "").lower()
-            yield Link(href, False, _label(node, attributes), nofollow, _sign(attributes)) if href else Link("")
+            yield (
+                Link(href, False, _label(node, attributes, has_notes), nofollow, _sign(attributes))
+                if href
+                else Link("")
+            )
     if "onclick" in lowered:
         for node in tree.css("[onclick]"):
             attributes = node.attributes
@@ -42,12 +47,12 @@ def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
                 yield Link(href, embedded=True)
 
 
-def _label(node: LexborNode, attributes: Mapping[str, str | None]) -> str:
+def _label(node: LexborNode, attributes: Mapping[str, str | None], has_notes: bool = True) -> str:
     """Its text or, where that is only an icon, what a screen reader would say."""
     text = " ".join(node.text().split(None, 16))[:80]
     if len(text) > 2:
         # An icon's name or a screen reader's note may stand beside the words that everyone sees.
-        own = " ".join(node.text(deep=False).split()) if node.child and node.child.next else ""
+        own = " ".join(node.text(deep=False).split()) if has_notes else ""
         return f"{own}\n{text}" if 0 < len(own) < min(len(text), 30) else text
     inner = node.css_first("[alt], [title], [aria-label]")
     for source in (attributes, inner.attributes if inner else {}):
@@ -83,7 +88,7 @@ def _unescaped(literal: str) -> str:
 def resolved(links: list[Link], base: str, encoding: str = "utf-8", page: str = "") -> tuple[Link, ...]:
     """`links` as canonical URLs, each once, without those that are not http(s). `page` has them, if not `base`."""
     targets = {href: urls.resolve(href, base, encoding) for href in {link.url for link in links}}
-    found = merged(Link(urls.canonical(target), *link[1:]) for link in links if (target := targets[link.url]))
+    found = merged(Link._make((urls.canonical(url), *link[1:])) for link in links if (url := targets[link.url]))
     for url in guarded_by_token(list(found), page or base):
         if not found[url].embedded:
             found[url] = found[url]._replace(sign=Sign.ACTS)

@@ -102,7 +102,7 @@ def _text(node: LexborNode) -> str:
     # The extractor changes the tree that it reads, so it gets a copy.
     html = "<table>" * (node.tag in _TABLE_PARTS) + (node.html or "")
     lowered = lower(html)
-    return text_of(parse(html, lowered), lowered)[1]
+    return text_of(parse(html, lowered), lowered).whole
 
 
 def _link(scope: LexborNode, selector: Selector | None, base: str) -> str | None:

@@ -109,7 +109,7 @@ def _piece_text(
     if "links" in look_in:
         found["links"] = _link_text(_targets(tree, lowered, base))
     if "text" in look_in:
-        found["text"] = text_of(tree, lowered)[1]  # last, since it changes the tree
+        found["text"] = text_of(tree, lowered).whole  # last, since it changes the tree
     return "\n".join(filter(None, (found.get(place) for place in ("text", "attrs", "links", "html"))))
 
 

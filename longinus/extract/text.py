@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -22,10 +23,20 @@ _STYLED_BLOCK = re.compile(r"display\s*:\s*(?:block|list-item|table|(flex|grid|i
 _LETTER_BY_LETTER = re.compile(r">[^\W\d]</(div|span|tspan)><\1")
 
 
+class Text(NamedTuple):
+    title: str
+    whole: str  # which starts with the title
+    headings: tuple[str, ...]  # the first few, the highest first
+
+
 def tidy(text: str) -> str:
     """`text` without the characters that mean something to the matcher, or that no database can store."""
     text = text.replace("\r\n", "\n").replace(PASSING, "\n").replace("\u00ad\n", "\n").replace("\0", "")
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    try:
+        text.encode()  # far quicker than a search for half characters
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def lines(text: str) -> str:
@@ -33,8 +44,8 @@ def lines(text: str) -> str:
     return "\n".join(map(" ".join, filter(None, map(str.split, text.split(BREAK)))))
 
 
-def text_of(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:
-    """The title and the text. `tree` is changed on the way, and `lowered` is its source in lower case."""
+def text_of(tree: LexborHTMLParser, lowered: str) -> Text:
+    """`tree` is changed on the way, and `lowered` is its source in lower case."""
     # Each search for a tag walks the whole tree, so we make none for a tag that the source lacks.
     present = set(re.findall(r"<([a-z][a-z\d]*)", lowered)) | {"p", "br"}  # the parser makes these from a stray end tag
     tree.strip_tags([tag for tag in _NOT_TEXT if tag in present], recursive=False)
@@ -51,10 +62,12 @@ def text_of(tree: LexborHTMLParser, lowered: str) -> tuple[str, str]:
     for node in reversed(readings):
         node.decompose(recursive=False)
     _show_values(tree, present)
-    _mark_blocks(tree, lowered, present)
+    blocks = {tag: tree.tags(tag) for tag in _BLOCKS if tag in present}
+    headings = [" ".join(node.text().split())[:200] for tag in ("h1", "h2") for node in blocks.get(tag, [])[:2]]
+    _mark_blocks(tree, lowered, list(blocks.items()), present)
     parts = (tree.root.text() if tree.root else "").split(_PRE_EDGE)
     parts[1::2] = [part.replace("\n", BREAK) for part in parts[1::2]]
-    return tidy(title), tidy(lines(BREAK.join([title, *parts, above])))
+    return Text(tidy(title), tidy(lines(BREAK.join([title, *parts, above]))), tuple(map(tidy, headings)))
 
 
 def _show_values(tree: LexborHTMLParser, present: set[str]) -> None:
@@ -68,8 +81,9 @@ def _show_values(tree: LexborHTMLParser, present: set[str]) -> None:
             node.insert_before(BREAK + label)
 
 
-def _mark_blocks(tree: LexborHTMLParser, lowered: str, present: set[str]) -> None:
-    blocks = [(tag, tree.tags(tag)) for tag in _BLOCKS if tag in present]
+def _mark_blocks(
+    tree: LexborHTMLParser, lowered: str, blocks: list[tuple[str, list[LexborNode]]], present: set[str]
+) -> None:
     if "display" in lowered:
         for node in tree.css('[style*="display" i]'):
             if styled := _STYLED_BLOCK.search(node.attributes["style"] or ""):

@@ -86,11 +86,9 @@ def locked(tree: LexborHTMLParser, text: str) -> Gap | None:
 
 def says_not_found(content: Content, traits: Traits, new: Container[str]) -> bool:
     """Whether its title or its heading says so, and nothing else. `new` are the lines that only this page has."""
-    shown = content.text.split("\n")
-    lines = shown[:2] if len(content.text) < 100 else []
-    lines = [*lines[: 1 + (not traits.headings)], content.title]
+    lines = [content.title, *(content.text.split("\n")[:2] if len(content.text) < 100 and not traits.headings else ())]
     for heading in traits.headings:  # the site's name may come first
-        lines += [heading] * (heading in shown)
+        lines.append(heading)
         if heading in new:
             break
     parts = (part for line in lines for part in re.split(r" [|–—·»-] |: ", line))

@@ -49,10 +49,15 @@ class OwnText:
         return PageText(new + rest.new, new + rest.own)
 
     def _longest_news(self, site: str, blocks: Sequence[str]) -> list[str]:
-        new: list[str] = []
-        for key, block in self._keyed(site, sorted(blocks, key=len, reverse=True)[:_SAMPLE]).items():
-            if sum(map(len, new)) < PLENTY and self._database.add("blocks", key, 1):
+        new, size = [], 0
+        for block in sorted(blocks, key=len, reverse=True)[:_SAMPLE]:
+            if (
+                size < PLENTY
+                and (key := _key(site, block)) not in self._shared
+                and self._database.add("blocks", key, 1)
+            ):
                 new.append(block)
+                size += len(block)
         return new
 
     def new_of(self, subject: str, texts: Iterable[str]) -> list[str]:
@@ -67,9 +72,7 @@ class OwnText:
         return texts - {text for key, text in keyed.items() if key not in counts}
 
     def _keyed(self, subject: str, texts: Iterable[str]) -> dict[int, str]:
-        high, shared = crc32(subject.encode(errors="replace")) >> 1, self._shared
-        keys = (((high ^ len(text)) << 32 | crc32(text.encode(errors="replace")), text) for text in texts if text)
-        return {key: text for key, text in keys if key not in shared}
+        return {key: text for text in texts if text and (key := _key(subject, text)) not in self._shared}
 
     def _counts(self, keys: Iterable[int]) -> dict[int, int]:
         sql = f"SELECT hash, pages FROM blocks WHERE hash IN ({_KEYS})"
@@ -88,3 +91,8 @@ class OwnText:
                 (json.dumps(list(own)),),
             )
         return PageText([text for key, text in own.items() if key not in counts], list(own.values()))
+
+
+def _key(subject: str, text: str) -> int:
+    """63 bits, which are the same in every run."""
+    return (crc32(subject.encode(errors="replace")) >> 1 ^ len(text)) << 32 | crc32(text.encode(errors="replace"))

@@ -59,10 +59,6 @@ class Target(NamedTuple):
     role: Role | None = None
     signs: int = 0  # the weight of those that it is a view
 
-    @property
-    def line(self) -> str:
-        return self.kind + self.url
-
 
 def targets_in(lines: str) -> list[Target]:
     return [Target(Kind(line[0]), line[1:]) for line in lines.split("\n") if line]

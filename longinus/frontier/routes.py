@@ -79,7 +79,7 @@ class Routes:
     def keep_links(self, page: Entry, targets: list[Target], has_hit: bool) -> list[Referrer]:
         """Stores a page's links, and gives what is to be `spread`."""
         self.in_hand[page.id] = targets
-        self._database.put("links", page.id, "\n".join(target.line for target in targets), has_hit)
+        self._database.put("links", page.id, "\n".join([each.kind + each.url for each in targets]), has_hit)
         return [Referrer(page.id, page.url, page.route, each, targets, has_hit) for each in self.arrivals(page.id)]
 
     def spread(self, *referrers: Referrer) -> None:

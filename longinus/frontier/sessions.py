@@ -109,8 +109,8 @@ class Sessions:
             if proofs.get(slot.name) in (None, Proof.BY_NAME):
                 self._judge_page(site, slot, step.url, step.content.text)
         linked: dict[str, list[Slot]] = defaultdict(list)
-        for link in links:
-            for slot in slots(link.url) if link.url not in known and link.sign is not Sign.ACTS else ():
+        for link in (each for each in links if each.url not in known and each.sign is not Sign.ACTS):
+            for slot in slots(link.url):
                 if urls.split(link.url).site == site:
                     linked[slot.name].append(slot)
         for name, found in linked.items():

@@ -14,7 +14,7 @@ from longinus.query.matcher import SNIPPETS
 from longinus.store.database import Database
 from longinus.task import Step
 
-_OF_ONE_ROUND = "scopes seeds urls arrivals links texts hits variants blocks twins members pools".split()  # tables
+_OF_ONE_ROUND = "scopes seeds urls arrivals links texts hits variants blocks members pools".split()  # tables
 _SENTENCE_END = re.compile(r"[.!?|·•]\s|[。！？]")
 
 

@@ -94,7 +94,7 @@ class Reader:
 def with_headers(reading: Reading, response: Response) -> Reading:
     """Adds what the response's head says, and whether its body was whole."""
     content = reading.content
-    if refresh := parse_refresh(response.headers.get("Refresh", ""), response.url):
+    if "Refresh" in response.headers and (refresh := parse_refresh(response.headers["Refresh"], response.url)):
         content = replace(content, links=(*content.links, Link(urls.canonical(refresh[1]))))
         reading = replace(reading, content=content, refresh=refresh)
     if cut := response.cut:

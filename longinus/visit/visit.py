@@ -195,8 +195,8 @@ class Visitor:
     def _as_step(self, url: str, response: Response, reading: Reading, via: str) -> Step:
         content, pieces = reading.content, reading.pieces
         kept = {"pieces": pieces[1:], "others": [each.text for each in reading.others]}
-        validators = {ask: response.headers[name] for name, ask in _VALIDATORS.items() if name in response.headers}
         reason, detail = content.gap or (None, None)
+        links = () if self._config.archive else self._named(content.links)
         return Step(
             url,
             State.PARTIAL if reason else State.READ,
@@ -205,13 +205,13 @@ class Visitor:
             http_status=response.status,
             via=via,
             title=content.title,
-            content=replace(content, links=() if self._config.archive else self._named(content.links)),
+            content=Content(content.title, content.text, links, content.gap),
             html=pieces[0].html if pieces else None,
             retry=reading.retry,
             format="html" if pieces else response.format.value,
             pieces=json.dumps(kept) if self._settings.keep_html and pieces else None,
             # An unchanged shell says nothing of the text that its scripts will bring.
-            validators=validators if self._settings.watch and not (reading.rendered or reason) else None,
+            validators=_validators(response) if self._settings.watch and not (reading.rendered or reason) else None,
             traits=reading.traits,
         )
 
@@ -321,6 +321,10 @@ class Visitor:
         self._reader.close()
         if self._renderer:
             self._renderer.close()
+
+
+def _validators(response: Response) -> dict[str, str]:
+    return {ask: response.headers[name] for name, ask in _VALIDATORS.items() if name in response.headers}
 
 
 def _redirected(request: Request, target: str, status: int) -> Request:

@@ -171,13 +171,13 @@ CREATE TABLE format_3.selectors (
 CREATE TABLE format_3.sessions (
     site text NOT NULL COLLATE pg_catalog."C",
     name text NOT NULL COLLATE pg_catalog."C",
-    proved bigint NOT NULL
+    proof bigint NOT NULL
 );
 CREATE TABLE format_3.twins (
     rest text COLLATE pg_catalog."C",
     slot text NOT NULL COLLATE pg_catalog."C",
     url text NOT NULL COLLATE pg_catalog."C",
-    digest bigint NOT NULL,
+    digest bigint,
     agreed bigint NOT NULL
 );
 CREATE TABLE format_3.untold (
@@ -221,7 +221,7 @@ lhttp://127.0.0.81:18431/6', 0);
 INSERT INTO format_3.links VALUES (3, 'lhttp://127.0.0.81:18431/7
 lhttp://127.0.0.81:18431/8
 lhttp://127.0.0.81:18431/9', 1);
-INSERT INTO format_3.longinus VALUES (3, 'e76974c409a246e1a685fac0f7612366');
+INSERT INTO format_3.longinus VALUES (3, 'f5339fafe37c49a492e513444d87831b');
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/4', NULL, 1, '(path)', 0, 0);
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/5', NULL, 1, '*', 0, 0);
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/6', NULL, 1, '*', 0, 0);
@@ -234,7 +234,7 @@ INSERT INTO format_3.meta VALUES ('keywords', '[["zebra", null, false]]');
 INSERT INTO format_3.meta VALUES ('needs', '[]');
 INSERT INTO format_3.meta VALUES ('folders', '[]');
 INSERT INTO format_3.meta VALUES ('recipe', 'null');
-INSERT INTO format_3.meta VALUES ('seconds', '0.165977679000207');
+INSERT INTO format_3.meta VALUES ('seconds', '0.33311406900065776');
 INSERT INTO format_3.scopes VALUES (1, '127.0.0.81', '/', 0, 0);
 INSERT INTO format_3.seeds VALUES (1, 'http://127.0.0.81:18431/0', 'http://127.0.0.81:18431/0', 1, 1, 9, NULL, 1, 1);
 INSERT INTO format_3.texts VALUES (1, 'Test
@@ -244,16 +244,16 @@ link link link', NULL, NULL);
 INSERT INTO format_3.texts VALUES (3, 'Test
 zebra giraffe link link link', NULL, NULL);
 INSERT INTO format_3.texts VALUES (4, 'Test', NULL, NULL);
-INSERT INTO format_3.urls VALUES (1, 'http://127.0.0.81:18431/0', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798375272.5604327, 1798375272.5759363, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (2, 'http://127.0.0.81:18431/1', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798375272.5804226, 1798375272.5902731, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (5, 'http://127.0.0.81:18431/4', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798375272.5916486, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (6, 'http://127.0.0.81:18431/5', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798375272.5925014, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (7, 'http://127.0.0.81:18431/6', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798375272.5932584, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (3, 'http://127.0.0.81:18431/2', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798375272.581192, 1798375272.5996883, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (8, 'http://127.0.0.81:18431/7', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798375272.6008768, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (9, 'http://127.0.0.81:18431/8', '127.0.0.81', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798375272.6015818, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (10, 'http://127.0.0.81:18431/9', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798375272.602325, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (4, 'http://127.0.0.81:18431/3', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798375272.5818403, 1798375272.606839, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (1, 'http://127.0.0.81:18431/0', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798380842.6116276, 1798380842.6474216, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (2, 'http://127.0.0.81:18431/1', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798380842.6596014, 1798380842.689394, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (5, 'http://127.0.0.81:18431/4', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798380842.6938624, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (6, 'http://127.0.0.81:18431/5', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798380842.6950421, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (7, 'http://127.0.0.81:18431/6', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798380842.6985307, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (3, 'http://127.0.0.81:18431/2', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798380842.6627991, 1798380842.721674, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (8, 'http://127.0.0.81:18431/7', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798380842.7264802, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (9, 'http://127.0.0.81:18431/8', '127.0.0.81', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798380842.7276828, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (10, 'http://127.0.0.81:18431/9', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798380842.7288718, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (4, 'http://127.0.0.81:18431/3', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798380842.6654794, 1798380842.7386084, NULL, NULL, 0);
 ALTER TABLE ONLY format_3.arrivals
     ADD CONSTRAINT arrivals_pkey PRIMARY KEY (url_id, scope_id);
 ALTER TABLE ONLY format_3.blocks
