@@ -77,6 +77,7 @@ class Reason(_Word):
     RESOURCE = "resource"
     FRAME = "frame"
     SCROLL_LIMIT = "scroll-limit"
+    PRESS_LIMIT = "press-limit"
     TRUNCATED = "truncated"
     NO_TEXT = "no-text"
     NOT_RENDERED = "not-rendered"
@@ -84,6 +85,7 @@ class Reason(_Word):
     ROBOTS = "robots"
     BLOCKED = "blocked"
     LOGIN = "login"
+    PARKED = "parked"
     HTTP_ERROR = "http-error"
     NETWORK = "network"
     TLS = "tls"
@@ -131,6 +133,15 @@ class Link(NamedTuple):
     sign: Sign | None = None
 
 
+class Section(NamedTuple):
+    """Where a stretch of a text comes from. It runs from the character at `start` to the next section."""
+
+    start: int = 0
+    where: str | None = None  # in a document, such as "page 12"
+    after: tuple[str, ...] = ()  # the labels to press to see it
+    ocr: bool = False  # it was recognised in a picture
+
+
 @dataclass(frozen=True)
 class Content:
     """What a page says. `text` starts with the title, and has one block to a line."""
@@ -139,6 +150,7 @@ class Content:
     text: str = ""
     links: tuple[Link, ...] = ()
     gap: Gap | None = None
+    sections: tuple[Section, ...] = ()  # in order. What comes before the first is plain text of the page.
 
 
 class Traits(NamedTuple):
@@ -168,7 +180,8 @@ class Match(NamedTuple):
     keyword: int
     times: int
     snippets: tuple[str, ...]
-    marks: tuple[tuple[int, int], ...]  # where in each snippet the match stands
+    marks: tuple[tuple[int, ...], ...]  # for each snippet, the start and the end of each match in it
+    section: Section = Section()  # of the first snippet
 
 
 def hit_id(url: str, keyword: str) -> str:
@@ -190,7 +203,10 @@ class Hit:
     tag: str | None = None
     text: str = field(default="", repr=False, compare=False)
     _html: str | None = field(default=None, repr=False, compare=False)
-    _marks: tuple[tuple[int, int], ...] = field(default=(), repr=False, compare=False)
+    _marks: tuple[tuple[int, ...], ...] = field(default=(), repr=False, compare=False)
+    after: list[str] = field(default_factory=list, hash=False)  # the labels to press to see it
+    where: str | None = None  # in a document, such as "page 12"
+    ocr: bool = False  # it was recognised in a picture
 
     @property
     def id(self) -> str:
@@ -255,6 +271,7 @@ class Summary:
     seconds: float
     problems: list[Page] = field(default_factory=list, repr=False)
     left_out: list[dict[str, Any]] = field(default_factory=list)  # on purpose: reason, pattern, count, example and flag
+    near: list[dict[str, Any]] = field(default_factory=list)  # keywords with no hit that another flag would have found
 
     def as_dict(self) -> dict[str, Any]:
         """The fields of the `summary` line."""

@@ -23,7 +23,7 @@ STRATEGIES = {
     "shallow": Strategy.SHALLOW_LINKS,
     "all": Strategy.FOLLOW_ALL_LINKS,
 }
-FORMATS = ("text", "jsonl", "csv", "html")
+FORMATS = ("text", "jsonl", "csv", "html", "xlsx")
 PLACES = ("text", "attrs", "html", "links")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
@@ -220,6 +220,8 @@ class Settings:
     word: bool = _option(False, _switch, _MATCH, "match whole words only", short="-w")
     case_sensitive: bool = _option(False, _switch, _MATCH, "tell upper case from lower", short="-s")
     ignore_accents: bool = _option(False, _switch, _MATCH, "cafe matches café")
+    stem: str | None = _option(None, _text, _MATCH, "also match other forms of each word", "LANGUAGE")
+    fuzzy: int = _option(0, _COUNT, _MATCH, "allow N wrong letters in each word of 6 letters or more", "N")
     unless: tuple[str, ...] = _option((), _text, _MATCH, "matches inside this phrase do not count", "PHRASE")
     look_in: tuple[str, ...] = _option(("text",), _places, _MATCH, "where in a page to look", ",".join(PLACES))
     within: str | None = _option(None, _selector, _MATCH, "look only inside these elements", "CSS")
@@ -263,14 +265,21 @@ class Settings:
                           life="tuning")
     wait: int = _option(500, _COUNT, _READ, "how long a page's scripts get after it has loaded", "MS", life="tuning")
     scroll: int = _option(30, _COUNT, _READ, "scroll until the page has grown N times; 0: never", "N", life="tuning")
+    press: bool = _option(True, _switch, _READ, "do not press tabs, pagers and other controls", life="tuning")
+    press_limit: int = _option(200, _POSITIVE, _READ, "the most presses on one page", "N", life="tuning")
     click: str | None = _option(None, _selector, _READ, "press these elements while that adds text", "CSS")
     wait_for: str | None = _option(None, _selector, _READ, "wait for this element", "CSS")
+    ocr: str = _option("auto", _choice("auto", "images", "never"), _READ,
+                       "auto: read scanned documents; images: pictures too", "auto|images|never", life="tuning")
+    unpack: bool = _option(False, _switch, _READ, "read the files inside zip and tar files", life="tuning")
     timeout: float = _option(30, _AMOUNT, _READ, "seconds for all of one try at one page", "S", life="tuning")
     max_size: float = _option(50, _AMOUNT, _READ, "the largest body, after decompression", "MB", life="tuning")
     user_agent: str = _option(USER_AGENT, _one_line, _READ, "the User-Agent header", "S", life="tuning")
     # A save never names a program to run: it may have come from somebody else.
     browser: str | None = _option(None, _path, _READ, "the browser to use (or LONGINUS_BROWSER)", "PATH", life="run")
     driver: str | None = _option(None, _path, _READ, "its driver (or LONGINUS_DRIVER)", "PATH", life="run")
+    sandbox: bool = _option(
+        True, _switch, _READ, "start the browser without its sandbox (or LONGINUS_NO_SANDBOX=1)", life="run")
 
     threads: int = _option(16, _POSITIVE, _PACE, "most pages in flight", "N", life="tuning")
     per_host: int = _option(4, _POSITIVE, _PACE, "most page requests in flight to one host", "N", life="tuning")
@@ -301,7 +310,8 @@ class Settings:
     urls_only: bool = _option(False, _switch, _OUTPUT, "only the URLs with hits", short="-l", life="run")
     pages_without: bool = _option(False, _switch, _OUTPUT, "list the pages that have no hit", short="-L", life="tuning")
     expect_none: bool = _option(False, _switch, _OUTPUT, "exit 0 only if complete with no hits, else 1", life="run")
-    by: str | None = _option(None, _choice("seed"), _OUTPUT, "one row for each seed", "seed", life="tuning")
+    by: str | None = _option(None, _choice("passage", "site", "seed"), _OUTPUT,
+                             "one row for each passage, or for each site", "passage|site|seed", life="tuning")
     quiet: bool = _option(False, _switch, _OUTPUT, "nothing on stderr but errors", life="run")
     state: str | None = _option(
         None, _path, _OUTPUT, "save the hunt for `resume`, in a file or at postgresql://...", _SAVE, life="run")
@@ -312,6 +322,8 @@ class Settings:
     warc: str | None = _option(None, _path, _OUTPUT, "also write what is fetched to an archive", "F", life="run")
     to: tuple[str, ...] = _option(
         (), _sink, _OUTPUT, "also send results to redis://, elasticsearch+http:// or a webhook", "URL", life="secret")
+    notify: tuple[str, ...] = _option(
+        (), _one_line, _OUTPUT, "send one short message there if there are hits", "URL", life="run")
     progress: bool | None = _option(None, _switch, None, life="run")
     saving_frequency: int = _option(50, _POSITIVE, None, life="tuning")
 

@@ -76,6 +76,7 @@ class Step:
     title: str | None = None
     content: Content | None = field(default=None, repr=False)
     matches: tuple[Match, ...] = ()
+    near: tuple[tuple[int, str], ...] = ()  # keywords without a match, each with a flag that would give it one
     html: str | None = field(default=None, repr=False)
     retry: bool = False
     format: str | None = None

@@ -49,7 +49,7 @@ def _search(
                     continue
                 room = len(matches) if settings.max_hits is None else settings.max_hits - count
                 url, hops, parent, seed, tag = grep.add_hits(database, url_id, matches, room)
-                for index, times, snippets, marks in matches[:room]:
+                for index, times, snippets, marks, _ in matches[:room]:
                     count += 1
                     found = (url, keywords[index].text, title, times, list(snippets))
                     yield Hit(*found, hops, parent, seed, tag, text, _marks=marks)

@@ -42,7 +42,7 @@ def markup(database: Database, url_id: int) -> Any:
 def add_hits(database: Database, url_id: int, matches: Sequence[Match], room: int) -> Any:
     """As many as there is `room` for count as delivered. Gives their page's URL, hops, parent, seed and tag."""
     add = "INSERT INTO temp.hits VALUES (?, ?, ?, ?, ?, ?)"
-    for place, (keyword, times, snippets, marks) in enumerate(matches):
+    for place, (keyword, times, snippets, marks, _) in enumerate(matches):
         database.execute(add, (url_id, keyword, times, json.dumps(snippets), json.dumps(marks), place < room))
     route = "u.url, u.hops, (SELECT url FROM main.urls WHERE id = u.parent_id), s.url, s.tag"
     sql = f"SELECT {route} FROM main.urls u JOIN seeds s ON s.id = u.seed_id WHERE u.id = ?"

@@ -53,7 +53,7 @@ class Results:
             self._database.put("texts", url_id, text, step.html if step.pieces else None, step.pieces)
         for match in step.matches:
             news = self._watch.news(step.url, match) if self._watch else match
-            keyword, times, snippets, marks = news or match
+            keyword, times, snippets, marks, _ = news or match
             snippets, marks = snippets[:SNIPPETS], marks[:SNIPPETS]
             row = (url_id, keyword, times, json.dumps(snippets), json.dumps(marks), _WAITING if news else _TOLD_BEFORE)
             # A page that is read again after a resume has had its old hits, but a watch may find news in one.

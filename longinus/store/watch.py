@@ -63,7 +63,10 @@ class Watch:
             row = (url, self._keywords[match.keyword].text, _passage(snippet, *mark), self._round)
             if self._database.add("passages", *row):
                 new.append((snippet, mark))
-        return Match(match.keyword, match.times, *zip(*new[:SNIPPETS], strict=True)) if new else None
+        if not new:
+            return None
+        snippets, marks = zip(*new[:SNIPPETS], strict=True)
+        return match._replace(snippets=snippets, marks=marks)
 
     def gone(self, step: Step) -> list[Row]:
         """The hits that a page has lost. One that could not be read whole has lost none."""
@@ -82,7 +85,7 @@ class Watch:
 
 def _restored(step: Step, reading: list[Any]) -> Step:
     title, text, links, matches, format, html, pieces, traits = reading
-    found = tuple(Match(word, times, tuple(lines), tuple(map(tuple, marks))) for word, times, lines, marks in matches)
+    found = tuple(Match(word, n, tuple(lines), tuple(map(tuple, marks))) for word, n, lines, marks, _ in matches)
     step = replace(step, title=title, content=Content(title, text, tuple(map(_link, links))), matches=found)
     return replace(step, format=format, html=html, pieces=pieces, traits=Traits(*traits))
 

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from longinus import urls
 from longinus.browser.job import Storage
-from longinus.extract import selection, walls
+from longinus.extract import walls
 from longinus.extract.formats import Format
 from longinus.gate import Gate
-from longinus.model import Content, Gap, Link, LonginusError, Match, Reason, Sign, State, Unreadable
+from longinus.model import Content, Gap, Link, LonginusError, Reason, Sign, State, Unreadable
 from longinus.query.keywords import Keyword
-from longinus.query.matcher import Matcher
 from longinus.settings import Settings
 from longinus.task import Origin, Role, Step, Task, Visit
 from longinus.visit import outcome
 from longinus.visit.fetch import Archive, Fetcher
+from longinus.visit.match import Searcher
 from longinus.visit.read import Reader, Reading, with_headers
 from longinus.visit.shared import Shared
 from longinus.web.client import READABLE, Client, Request, Response
@@ -67,7 +67,7 @@ class Visitor:
         warc = shared.files if config.settings.warc else None
         self._fetcher = Fetcher(client, shared.pace, shared.robots, config.folders, config.archive, warc)
         self._reader = Reader()
-        self._matcher = Matcher(config.keywords, config.settings)
+        self._searcher = Searcher(config.keywords, config.settings, self._reader)
         self._no_scripts = _ARCHIVED if config.archive else _NEVER if config.settings.render == "never" else None
         self._renderer: Renderer | None = None
         self._lock, self._closed = threading.Lock(), False
@@ -147,7 +147,7 @@ class Visitor:
                 ), None
 
             # 6. Match the keywords.
-            step = self._matched(self._as_step(url, response, reading, via), reading, max(seconds, 1))
+            step = self._searcher.matched(self._as_step(url, response, reading, via), reading, max(seconds, 1))
             if onward:
                 step = replace(step, redirect_to=self._fetcher.name(onward.url), validators=None)
                 return step, Hop(onward, self._settings.timeout, reading.storage)
@@ -205,7 +205,7 @@ class Visitor:
             http_status=response.status,
             via=via,
             title=content.title,
-            content=Content(content.title, content.text, links, content.gap),
+            content=replace(content, links=links),
             html=pieces[0].html if pieces else None,
             retry=reading.retry,
             format="html" if pieces else response.format.value,
@@ -214,23 +214,6 @@ class Visitor:
             validators=_validators(response) if self._settings.watch and not (reading.rendered or reason) else None,
             traits=reading.traits,
         )
-
-    def _matched(self, step: Step, reading: Reading, seconds: float) -> Step:
-        settings = self._settings
-        text: str | None = reading.content.text
-        if self._config.keywords and not settings.searches_whole_text:
-            where = (reading.pieces, reading.others, settings.look_in, settings.within, settings.without)
-            source = "".join(piece.html for piece in reading.pieces)
-            text = self._reader.bounded(source, seconds, selection.searched_text, *where)
-            step = replace(step, within_matched=text is not None) if reading.pieces and settings.within else step
-        matches: tuple[Match, ...] = ()
-        if self._config.keywords and text is not None:
-            matches, too_slow = self._matcher.search(text, seconds, reading.content.title)
-            if too_slow and not step.reason:
-                step = replace(
-                    step, state=State.PARTIAL, reason=too_slow.reason, detail=too_slow.detail, validators=None
-                )
-        return replace(step, matches=matches) if matches else step
 
     def _take_pictures(self, step: Step, response: Response, public_only: bool) -> None:
         from longinus.visit.screenshots import take_pictures
