@@ -71,6 +71,10 @@ class Reason(_Word):
     ACTION = "action"
     VIEW = "view"
     REPEAT = "repeat"
+    # These name no URL, but a part of a page: see `Omission`.
+    PRESS = "press"
+    CONTROL = "control"
+    LANGUAGE = "language"
 
     TIMEOUT = "timeout"
     PENDING = "pending"
@@ -113,6 +117,15 @@ class Gap(NamedTuple):
 
     reason: Reason
     detail: str
+
+
+class Omission(NamedTuple):
+    """What was left out of a page on purpose. It spoils nothing, and the summary's `left_out` names it."""
+
+    reason: Reason
+    pattern: str  # its kind, such as a control's label
+    times: int = 1
+    flag: str | None = None  # that reads it
 
 
 class Sign(_Word):

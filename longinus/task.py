@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
-from longinus.model import Content, Match, Reason, State, Traits
+from longinus.model import Content, Match, Omission, Reason, State, Traits
 
 
 class Origin(IntEnum):
@@ -77,6 +77,7 @@ class Step:
     content: Content | None = field(default=None, repr=False)
     matches: tuple[Match, ...] = ()
     near: tuple[tuple[int, str], ...] = ()  # keywords without a match, each with a flag that would give it one
+    omissions: tuple[Omission, ...] = ()
     html: str | None = field(default=None, repr=False)
     retry: bool = False
     format: str | None = None

@@ -16,6 +16,7 @@ from longinus.model import Page, Reason, Sign, State
 from longinus.query.keywords import Keyword
 from longinus.record.judge import Judge, Judged
 from longinus.settings import Settings
+from longinus.store import omissions
 from longinus.store.database import Database
 from longinus.store.results import Result, Results
 from longinus.store.watch import Watch
@@ -150,6 +151,8 @@ class Recorder:
         # With a new sign-in, a resumed hunt may get further.
         again = step.retry or step.reason in retries.ALWAYS or (step.reason == Reason.LOGIN and self._gate.signed_in)
         page = self.queue.end(row, step, again)
+        if step.omissions:
+            omissions.add(self._database, step.url, step.omissions)
         news.pages += [page] * (step.state != State.EXCLUDED)
         news.results += self.results.write(row.id, step, page)
         news.results += self.results.write_rows(self._watch.gone(step) if self._watch else ())

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from longinus.model import Hit, Page, Reason, Row, State, Strategy, Summary
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import SNIPPETS
+from longinus.store import omissions
 from longinus.store.database import Database
 from longinus.store.watch import Watch
 from longinus.task import Origin, Step
@@ -141,7 +142,7 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
         complete=states["read"] > 0 and not spoiled and (all_hits or not hits[0]) and not lost_seeds(database),
         seconds=round(seconds, 2),
         problems=list(pages(database, "u.state IN ('partial', 'unread')")),
-        left_out=_left_out(database),
+        left_out=_left_out(database) + omissions.left_out(database),
     )
 
 

@@ -11,6 +11,7 @@ from longinus.model import Content, Link, Match, Row, Sign, State, Traits, hit_i
 from longinus.query.fold import fold
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import SNIPPETS
+from longinus.store import omissions
 from longinus.store.database import Database
 from longinus.task import Step
 
@@ -29,6 +30,7 @@ def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: 
     database.execute("UPDATE twins SET digest = NULL, agreed = 0")  # their pages keep the names that they were told by
     database.set("round", number + 1)
     database.set("seconds", 0)
+    omissions.forget(database)
 
 
 def validators(database: Database, url: str) -> dict[str, str]:
