@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, field, fields
+import os
+import re
+import shlex
+from dataclasses import InitVar, dataclass, field, fields
 from enum import Enum, IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
+
+    T = TypeVar("T")
+    _NoField = Annotated[T, InitVar]
+else:
+    _NoField = InitVar  # an argument and an attribute, of which pandas and `asdict` make no column
 
 VERSION = "2.0.0"
 
@@ -27,6 +35,13 @@ class UsageError(ValueError):
 
 def how_to_install(extra: str) -> str:
     return f'In the checkout of Longinus, run: pip install ".[{extra}]"'
+
+
+def shell_word(text: str) -> str:
+    """Quoted for a command that we suggest. Both of Windows' shells know double quotes, and cmd no others."""
+    if os.name != "nt":
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w.:/\\-]+", text) else '"' + text.replace('"', '""') + '"'
 
 
 class Strategy(IntEnum):
@@ -215,11 +230,14 @@ class Hit:
     seed: str
     tag: str | None = None
     text: str = field(default="", repr=False, compare=False)
-    _html: str | None = field(default=None, repr=False, compare=False)
-    _marks: tuple[tuple[int, ...], ...] = field(default=(), repr=False, compare=False)
+    _html: _NoField[str | None] = None
+    _marks: _NoField[tuple[tuple[int, ...], ...]] = ()
     after: list[str] = field(default_factory=list, hash=False)  # the labels to press to see it
     where: str | None = None  # in a document, such as "page 12"
     ocr: bool = False  # it was recognised in a picture
+
+    def __post_init__(self, *private: object) -> None:
+        vars(self).update(zip(("_html", "_marks"), private, strict=True))
 
     @property
     def id(self) -> str:
@@ -268,6 +286,7 @@ class Row:
 
     kind: str
     values: dict[str, Any]
+    marks: tuple[int, ...] = ()  # if it has a passage, the start and the end of each match in that
 
     def as_dict(self) -> dict[str, Any]:
         return self.values

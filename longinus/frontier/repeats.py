@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import logging
 import re
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from longinus import urls
 from longinus.frontier.own_text import PLENTY, OwnText, PageText
 from longinus.frontier.queue import Target
 from longinus.frontier.sessions import slots
+from longinus.model import shell_word
 from longinus.rules.families import DATE, PATH, AddressEcho, Member, Move, is_dated, is_paging, member, move
 from longinus.rules.words import joined, listed
 from longinus.store.database import Database
@@ -223,7 +223,7 @@ class Crowds:
             log.warning(
                 "Most of the queue is addresses like %s, which may have no end. To leave them out, pass --exclude %s",
                 url[:200],
-                shlex.quote(urls.pattern(url) + r"\?"),
+                shell_word(urls.pattern(url) + r"\?"),
             )
 
     def _bred(self, family: str) -> int:

@@ -180,7 +180,7 @@ class Sources:
 
     def plant(self, database: Database, seeding: Seeding, gate: Gate) -> None:
         settings = self.plan.settings
-        if settings.seeds or settings.by:
+        if settings.seeds or settings.by in ("site", "seed"):
             database.set("apart", True)
         if sheet := self.plan.start.sheet:
             rows = [

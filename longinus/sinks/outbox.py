@@ -168,7 +168,7 @@ def _line(event: Hit | Row) -> str:
     """As in JSON Lines, but that every result has an `id`."""
     kind, values = event.kind if isinstance(event, Row) else "hit", dict(event.as_dict())
     if kind not in ("hit", "item", "gone"):
-        page = values.get("URL" if kind == "map" else "url") if kind != "seed" else None
+        page = values.get("URL" if kind == "map" else "url") if kind in ("map", "without") else None
         identity = _digest(f"{kind}\n{page or json.dumps(values)}")
         for ours in ("type", "id"):  # a column of the user's
             spare = ours

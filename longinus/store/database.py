@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from longinus.model import LonginusError
-from longinus.store.location import Location, in_use
+from longinus.store.location import Location, in_use, resume_command
 
 FORMAT = 3
 
@@ -141,7 +141,7 @@ def explained(save: Location | None) -> Iterator[None]:
         if not isinstance(save, Path):
             raise LonginusError(f"The hunt's temporary file failed: {error}. Free some space, or set TMPDIR.") from None
         if fault in ("FULL", "IOERR"):
-            advice = f"It holds the hunt up to its last save: free some disk space, then `longinus resume {save}`"
+            advice = f"It holds the hunt up to its last save: free some disk space, then `{resume_command(save)}`"
             advice = advice if save.exists() else "Free some disk space"
             raise LonginusError(f"Could not write {save}: {error}. {advice}.") from None
         if fault in ("CANTOPEN", "READONLY"):

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from longinus.model import LonginusError, UsageError
+from longinus.model import LonginusError, UsageError, shell_word
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def parse_location(given: str | os.PathLike[str]) -> Location:
 
 def resume_command(location: Location | str) -> str:
     """To be pasted into a shell."""
-    return f"longinus resume {shlex.quote(str(location))}"
+    return f"longinus resume {shell_word(str(location))}"
 
 
 def taken(location: Location) -> LonginusError:
