@@ -14,12 +14,12 @@ from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-import certifi
 import urllib3
 
 from longinus.model import LonginusError
 from longinus.seeds import brave
 from longinus.web.access import Proxy
+from longinus.web.tls import Trust
 
 log = logging.getLogger("longinus")
 
@@ -198,9 +198,7 @@ class _Client:
 
 
 def _pool(proxy: str | None) -> urllib3.PoolManager:
-    tls = urllib3.util.create_urllib3_context()
-    tls.load_default_certs()
-    tls.load_verify_locations(certifi.where())  # Python on macOS has no certificates of its own
+    tls = Trust().context()
     if not proxy:
         return urllib3.PoolManager(ssl_context=tls)
     parsed = Proxy.parse(proxy)

@@ -34,23 +34,11 @@ class Endpoint:
     def ask(self, method: str, target: str, body: str, headers: dict[str, str]) -> tuple[int, bytes]:
         """Any status is an answer. A redirect is never followed: it could take the password, or the results, away."""
         transport = self._transport = self._transport or Transport(1, insecure=False)
-        with transport.exchange(time.monotonic() + ANSWER_SECONDS, public_only=False) as exchange:
+        deadline = time.monotonic() + ANSWER_SECONDS
+        with transport.exchange(self.parts.origin + target, self._proxy, False, deadline) as exchange:
             try:
-                reply = transport.manager(self.parts.scheme, self._proxy, public_only=False).urlopen(
-                    method,
-                    self.parts.origin + target,
-                    body=body.encode(),
-                    headers=self._headers | headers,
-                    timeout=ANSWER_SECONDS,
-                    redirect=False,
-                    retries=False,
-                    preload_content=False,
-                )
-                try:
+                with transport.send(exchange, method, body.encode(), self._headers | headers) as reply:
                     return reply.status, reply.read(_LONGEST_ANSWER)
-                finally:
-                    reply.close()
-                    reply.release_conn()
             except (urllib3.exceptions.HTTPError, HTTPException, OSError) as error:
                 failure = failures.explain(error, exchange.overdue, self._proxy)
         what = failure.detail.partition(";")[0]  # the advice after it is for pages

@@ -5,6 +5,7 @@ from __future__ import annotations
 import http.client
 import time
 from collections.abc import Container, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import quote
@@ -23,6 +24,7 @@ from longinus.web.transport import Exchange, Transport
 READABLE = frozenset(Format) - {Format.MEDIA, Format.UNKNOWN}
 _ERRORS = (OSError, http.client.HTTPException, urllib3.exceptions.HTTPError, ValueError)
 _ERROR_PAGE_BYTES = 2**18  # enough to tell a bot check
+_CERTIFICATE_BYTES, _CERTIFICATE_REDIRECTS = 2**16, 3
 
 
 class Request(NamedTuple):
@@ -76,42 +78,62 @@ class Client:
 
     def send(self, request: Request, deadline: float) -> Response:
         """Any status is a response. No response at all is `Unreadable`."""
-        parts = urls.split(request.url)
-        proxy = self.proxies.pick(parts.scheme, parts.authority)
-        if proxy and request.public_only and transport.is_private_host(parts.host):
-            raise transport.refusal(parts.host)
+        try:
+            return self._send(request, deadline)
+        except failures.NoIssuer:
+            if not self._fetch_intermediates(request, deadline):
+                raise
+        return self._send(request, deadline)
+
+    def _send(self, request: Request, deadline: float) -> Response:
+        proxy = self._proxy_for(request)
         while True:
             exchange = None
             try:
-                with self.transport.exchange(deadline, request.public_only and not proxy) as exchange:
-                    return self._exchange(request, proxy, exchange)
+                with self.transport.exchange(request.url, proxy, request.public_only, deadline) as exchange:
+                    return self._exchange(request, exchange)
             except _ERRORS as error:
                 stale = isinstance(error, urllib3.exceptions.ProtocolError) and request.method == "GET"
                 if not (stale and exchange and exchange.reused and not exchange.overdue):
                     raise failures.explain(error, bool(exchange and exchange.overdue), proxy) from None
 
-    def _exchange(self, request: Request, proxy: Proxy | None, exchange: Exchange) -> Response:
+    def _proxy_for(self, request: Request) -> Proxy | None:
         parts = urls.split(request.url)
-        reply = self.transport.manager(parts.scheme, proxy, request.public_only).urlopen(
-            request.method,
-            parts.origin + parts.target,
-            body=request.body,
-            headers=self._headers_for(request),
-            timeout=exchange.seconds_left,
-            redirect=False,
-            retries=False,
-            preload_content=False,
-        )
-        exchange.reused = False
-        if proxy and reply.status == 401 and "proxy" in reply.headers.get("Server", "").lower():
-            reply.status = 407  # what tinyproxy means by it
-        try:
+        proxy = self.proxies.pick(parts.scheme, parts.authority)
+        if proxy and request.public_only and transport.is_private_host(parts.host):
+            raise transport.refusal(parts.host)
+        return proxy
+
+    def _exchange(self, request: Request, exchange: Exchange) -> Response:
+        with self.transport.send(exchange, request.method, request.body, self._headers_for(request)) as reply:
+            if exchange.proxy and reply.status == 401 and "proxy" in reply.headers.get("Server", "").lower():
+                reply.status = 407  # what tinyproxy means by it
             if cookies := reply.headers.getlist("Set-Cookie"):
                 self.jar.receive(request.url, cookies)
             return self._read(request, reply, exchange)
-        finally:
-            reply.close()
-            reply.release_conn()
+
+    def _fetch_intermediates(self, request: Request, deadline: float) -> bool:
+        """As a browser does when a server leaves them out. They are fetched under the guards of `request`."""
+        from longinus.web.intermediates import find_intermediates
+
+        def fetch(address: str) -> bytes:
+            url = urls.resolve(address)
+            with suppress(Unreadable):
+                for _ in range(_CERTIFICATE_REDIRECTS + 1):
+                    if not url or not url.startswith("http:"):
+                        break
+                    asked = Request(url, request.public_only, wanted=frozenset(Format), first_bytes=_CERTIFICATE_BYTES)
+                    if not (url := (response := self._send(asked, deadline)).location):
+                        return response.body
+            return b""
+
+        found = []
+        with suppress(*_ERRORS):
+            leaf = self.transport.certificate(request.url, self._proxy_for(request), request.public_only, deadline)
+            found = find_intermediates(leaf, fetch)
+        if found:
+            self.transport.trust.add_intermediates(urls.split(request.url).host, found)
+        return bool(found)
 
     def _headers_for(self, request: Request) -> dict[str, str]:
         own = self.credentials.get(urls.split(request.url).origin, {})
@@ -149,7 +171,10 @@ class Client:
 
 
 def _inflates_still(reply: urllib3.BaseHTTPResponse) -> bool:
-    """urllib3 takes a gzip or deflate stream that breaks off for a whole one. Junk after a whole one is no fault."""
+    """urllib3 takes a gzip or deflate stream that breaks off for a whole one. Junk after a whole one is no fault.
+
+    Only its private parts tell, so its version is bounded, and a test fails if they change.
+    """
     decoder = getattr(reply, "_decoder", None)
     return not getattr(decoder, "_state", 0) and not getattr(getattr(decoder, "_obj", None), "eof", True)
 

@@ -10,13 +10,19 @@ from email.utils import mktime_tz, parsedate_tz
 from http import HTTPStatus
 
 from urllib3 import exceptions
+from urllib3.util.ssl_match_hostname import CertificateError
 
 from longinus.model import Reason, Unreadable
+from longinus.web import tls
 from longinus.web.access import Proxy
 
 
 class NoHandshake(Unreadable):
     """The server does not speak TLS, or none that we do."""
+
+
+class NoIssuer(Unreadable):
+    """The server's certificates lead to no root that we trust. It may have left one out."""
 
 
 def _causes(error: BaseException, depth: int = 6) -> Iterator[BaseException]:
@@ -29,10 +35,11 @@ def _causes(error: BaseException, depth: int = 6) -> Iterator[BaseException]:
 def explain(error: BaseException, overdue: bool, proxy: Proxy | None) -> Unreadable:
     causes = list(_causes(error))
     for cause in causes:
-        if isinstance(cause, ssl.CertificateError):
+        if isinstance(cause, ssl.CertificateError | CertificateError):
             why = (getattr(cause, "verify_message", None) or str(cause)).rstrip(".")
             advice = "if you trust the site, set SSL_CERT_FILE to its issuer's certificate or pass --insecure"
-            return Unreadable(Reason.TLS, f"its certificate is not valid ({why}); {advice}")
+            kind = NoIssuer if tls.lacks_issuer(cause) else Unreadable
+            return kind(Reason.TLS, f"its certificate is not valid ({why}); {advice}")
     if overdue or any(isinstance(cause, TimeoutError) for cause in causes):
         return Unreadable(Reason.TIMEOUT, "no answer in time; --timeout allows more", retry=True)
     if isinstance(error, exceptions.DecodeError):

@@ -7,15 +7,17 @@ from __future__ import annotations
 
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from http.client import HTTPException
 
 from longinus import urls
 from longinus.model import Unreadable
 from longinus.web import transport
 from longinus.web.client import Client
+from longinus.web.head import LONGEST, read_head
 
 _CONNECT_SECONDS = 30
-_LONGEST_HEAD = 2**18
 _HOP_HEADERS = (b"connection:", b"proxy-connection:", b"proxy-authorization:", b"keep-alive:")
 
 
@@ -34,18 +36,17 @@ class Relay:
 
     def _serve(self, browser: socket.socket) -> None:
         # To close without an answer is a network error to the browser, which is what a refusal should be.
-        with browser, suppress(OSError, ValueError, Unreadable):
+        with browser, suppress(OSError, ValueError, HTTPException, Unreadable):
             browser.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            head, rest = _read_head(browser)
-            with self._open(browser, head) as server:
+            head, rest = _read_request(browser)
+            with self._open(browser, head) as server, server.makefile("rb") as replies:
                 server.sendall(rest)
                 server.settimeout(None)
-                threading.Thread(target=_pump, args=(browser, server), name="longinus-relay", daemon=True).start()
+                threading.Thread(target=_pump, args=(browser.recv, server), name="longinus-relay", daemon=True).start()
                 if not head.startswith(b"CONNECT "):
                     # One request to a connection, or the browser would send this server the next, for any host.
-                    reply, rest = _read_head(server)
-                    browser.sendall(_head(reply.split(b"\r\n")) + rest)
-                _pump(server, browser)
+                    browser.sendall(_head(read_head(replies).encode().rstrip(b"\r\n").split(b"\r\n")))
+                _pump(replies.read1, browser)
 
     def _open(self, browser: socket.socket, head: bytes) -> socket.socket:
         """A connection to the server or the user's proxy, with the request's head dealt with."""
@@ -62,7 +63,7 @@ class Relay:
             via = urls.split(proxy.url)
             server = transport.connect(via.host, via.port, _CONNECT_SECONDS, public_only=False)
             if via.scheme == "https":
-                server = self._client.transport.tls.wrap_socket(server, server_hostname=via.host)
+                server = self._client.transport.trust.context().wrap_socket(server, server_hostname=via.host)
             server.sendall(_head([first, *headers], *(f"{k}: {v}".encode() for k, v in proxy.headers.items())))
             return server
         server = transport.connect(parts.host, parts.port, _CONNECT_SECONDS, self._public_only)
@@ -78,11 +79,11 @@ class Relay:
         self._server.close()
 
 
-def _read_head(sock: socket.socket) -> tuple[bytes, bytes]:
+def _read_request(sock: socket.socket) -> tuple[bytes, bytes]:
     data = b""
     while b"\r\n\r\n" not in data:
         chunk = sock.recv(2**16)
-        if not chunk or len(data) > _LONGEST_HEAD:
+        if not chunk or len(data) > LONGEST:
             raise ConnectionError
         data += chunk
     head, _, rest = data.partition(b"\r\n\r\n")
@@ -95,9 +96,9 @@ def _head(lines: list[bytes], *more: bytes) -> bytes:
     return b"\r\n".join([*kept, *more, *last, b"", b""])
 
 
-def _pump(source: socket.socket, sink: socket.socket) -> None:
+def _pump(receive: Callable[[int], bytes], sink: socket.socket) -> None:
     with suppress(OSError):
-        while chunk := source.recv(2**16):
+        while chunk := receive(2**16):
             sink.sendall(chunk)
     with suppress(OSError):
         socket.socket.shutdown(sink, socket.SHUT_RDWR)

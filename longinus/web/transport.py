@@ -1,29 +1,30 @@
 """urllib3's connections, made to keep a deadline and to stay off private addresses.
 
 urllib3's own timeouts start again with each byte that arrives, so a watchdog shuts the socket of an overdue request.
+The one private part of urllib3 that is used here is `_new_conn`. Should it ever not be called, no request is sent.
 """
 
 from __future__ import annotations
 
-import http.client
 import ipaddress
-import os
 import socket
 import ssl
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util.connection import create_connection
 
-from longinus.model import Reason, Unreadable
+from longinus import urls
+from longinus.model import LonginusError, Reason, Unreadable
 from longinus.web.access import Proxy
+from longinus.web.head import LenientResponse
+from longinus.web.tls import Trust
 
 _current = threading.local()
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -76,8 +77,12 @@ def connect(host: str, port: int, seconds: float, public_only: bool) -> socket.s
 class Exchange:
     """One request and its response."""
 
-    deadline: float
+    url: urls.Parts
+    proxy: Proxy | None
     public_only: bool
+    deadline: float
+    trust: Trust
+    wants_certificate: bool = False  # and nothing else: it is not checked, and no request is sent
     sock: Any = None
     reused: bool = True  # a kept connection may have been closed by the server, through no fault of the page
 
@@ -90,23 +95,36 @@ class Exchange:
         return time.monotonic() >= self.deadline - 0.01
 
 
-class _FinalResponse(http.client.HTTPResponse):
-    """http.client skips only a 100. After a 103, the connection's next request would get this one's answer."""
-
-    def _read_status(self) -> tuple[str, int, str]:
-        version, status, reason = super()._read_status()  # type: ignore[misc]
-        return version, 100 if status < 200 else status, reason
+class _Certificate(Exception):
+    """Carries it out of urllib3."""
 
 
 class _Watched(HTTPConnection):
-    response_class = _FinalResponse
+    response_class = LenientResponse
+
+    def __init__(self, host: str, *arguments: Any, **options: Any) -> None:
+        super().__init__(host, *arguments, **options)
+        self._name = host  # with any final dot, which matters to the look-up
 
     def _new_conn(self) -> socket.socket:
         exchange: Exchange = _current.exchange
         exchange.reused = False
-        sock = exchange.sock = connect(self._dns_host, self.port, exchange.seconds_left, exchange.public_only)
+        public_only = exchange.public_only and not exchange.proxy
+        sock = exchange.sock = connect(self._name, self.port, exchange.seconds_left, public_only)
         sock.settimeout(exchange.seconds_left)
         return sock
+
+    def connect(self) -> None:
+        _current.exchange.sock = None
+        super().connect()
+        if not _current.exchange.sock:
+            raise LonginusError('Longinus cannot guard this version of urllib3. Run: pip install "urllib3<2.9"')
+
+    def putrequest(self, method: str, url: str, *arguments: Any, **options: Any) -> None:
+        """urllib3 has escaped the address anew, and a server may take it for another than the one a browser sends."""
+        parts = _current.exchange.url
+        exact = parts.target if url.startswith("/") else parts.origin + parts.target
+        super().putrequest(method, exact, *arguments, **options)
 
     def getresponse(self) -> urllib3.HTTPResponse:  # type: ignore[override]
         _current.exchange.sock = getattr(self.sock, "socket", self.sock)  # TLS inside TLS wraps its socket
@@ -114,7 +132,13 @@ class _Watched(HTTPConnection):
 
 
 class _WatchedTLS(_Watched, HTTPSConnection):
-    pass
+    def connect(self) -> None:
+        exchange: Exchange = _current.exchange
+        exchange.trust.prepare(self, exchange.url.host if exchange.url.scheme == "https" else self.host)
+        super().connect()
+        if exchange.wants_certificate:
+            raise _Certificate(cast(ssl.SSLSocket, self.sock).getpeercert(binary_form=True))
+        self.is_verified = True  # or --insecure would print a warning for each request
 
 
 class _Pool(urllib3.HTTPConnectionPool):
@@ -124,55 +148,19 @@ class _Pool(urllib3.HTTPConnectionPool):
 class _TLSPool(urllib3.HTTPSConnectionPool):
     ConnectionCls = _WatchedTLS
 
-    def _validate_conn(self, conn: Any) -> None:
-        # As urllib3's, less the warning for each request that --insecure would print.
-        if conn.is_closed:
-            conn.connect()
-
 
 class Transport:
     def __init__(self, connections: int, insecure: bool) -> None:
-        self._connections, self._insecure = connections, insecure
+        self._connections, self.trust = connections, Trust(insecure)
         self._managers: dict[tuple[Any, ...], urllib3.PoolManager] = {}
         self._open: set[Exchange] = set()
         self._lock = threading.Lock()
         self._closed = threading.Event()
         threading.Thread(target=self._watch, name="longinus-watchdog", daemon=True).start()
 
-    @cached_property
-    def tls(self) -> ssl.SSLContext:
-        context = urllib3.util.create_urllib3_context(cert_reqs=ssl.CERT_NONE if self._insecure else None)
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # browsers accept what this would refuse
-        if not self._insecure:
-            import certifi
-
-            context.load_default_certs()
-            bundle = os.environ.get("REQUESTS_CA_BUNDLE", "")
-            if os.path.isfile(bundle) or not context.cert_store_stats()["x509_ca"]:
-                context.load_verify_locations(bundle if os.path.isfile(bundle) else certifi.where())
-        return context
-
-    def manager(self, scheme: str, proxy: Proxy | None, public_only: bool) -> urllib3.PoolManager:
-        """A request that is `public_only` never gets a connection that was made without that check."""
-        key = (scheme, public_only, proxy and proxy.url, *(proxy.headers.values() if proxy else ()))
-        with self._lock:
-            if key not in self._managers:
-                options: dict[str, Any] = {"num_pools": 64, "maxsize": self._connections}
-                if scheme == "https" or (proxy and proxy.url.startswith("https")):
-                    options |= {"ssl_context": self.tls, "cert_reqs": self.tls.verify_mode}
-                if proxy and scheme == "https" and proxy.url.startswith("https"):
-                    options["proxy_ssl_context"] = self.tls
-                self._managers[key] = manager = (
-                    urllib3.ProxyManager(proxy.url, proxy_headers=proxy.headers, **options)
-                    if proxy
-                    else urllib3.PoolManager(**options)
-                )
-                manager.pool_classes_by_scheme = {"http": _Pool, "https": _TLSPool}
-            return self._managers[key]
-
     @contextmanager
-    def exchange(self, deadline: float, public_only: bool) -> Iterator[Exchange]:
-        exchange = _current.exchange = Exchange(deadline, public_only)
+    def exchange(self, url: str, proxy: Proxy | None, public_only: bool, deadline: float) -> Iterator[Exchange]:
+        exchange = _current.exchange = Exchange(urls.split(url), proxy, public_only, deadline, self.trust)
         with self._lock:
             if self._closed.is_set():
                 raise ConnectionAbortedError("the hunt has stopped")
@@ -182,6 +170,56 @@ class Transport:
         finally:
             with self._lock:
                 self._open.discard(exchange)
+
+    @contextmanager
+    def send(
+        self, exchange: Exchange, method: str, body: bytes | None, headers: Mapping[str, str]
+    ) -> Iterator[urllib3.BaseHTTPResponse]:
+        """The reply, with its body still to be read."""
+        reply = self._manager(exchange).urlopen(
+            method,
+            exchange.url.origin + "/",
+            body=body,
+            headers=headers,
+            timeout=exchange.seconds_left,
+            redirect=False,
+            retries=False,
+            preload_content=False,
+        )
+        exchange.reused = False
+        try:
+            yield reply
+        finally:
+            reply.close()
+            reply.release_conn()
+
+    def certificate(self, url: str, proxy: Proxy | None, public_only: bool, deadline: float) -> bytes:
+        """The one that the server of an https URL shows, whether it is valid or not."""
+        with self.exchange(url, proxy, public_only, deadline) as exchange:
+            exchange.trust, exchange.wants_certificate = Trust(insecure=True), True
+            try:
+                with self.send(exchange, "GET", None, {}):
+                    raise AssertionError("a connection for a certificate was used for a request")
+            except _Certificate as certificate:
+                return bytes(certificate.args[0])
+
+    def _manager(self, exchange: Exchange) -> urllib3.PoolManager:
+        """A request never gets a connection that was made with fewer checks than it needs."""
+        proxy = exchange.proxy
+        way = (proxy.url, *proxy.headers.values()) if proxy else ()
+        key = (exchange.url.scheme, exchange.public_only, exchange.wants_certificate, *way)
+        with self._lock:
+            if key not in self._managers:
+                options: dict[str, Any] = {"num_pools": 64, "maxsize": self._connections}
+                if proxy and proxy.url.startswith("https"):
+                    options["proxy_ssl_context"] = self.trust.context()
+                self._managers[key] = manager = (
+                    urllib3.ProxyManager(proxy.url, proxy_headers=proxy.headers, **options)
+                    if proxy
+                    else urllib3.PoolManager(**options)
+                )
+                manager.pool_classes_by_scheme = {"http": _Pool, "https": _TLSPool}
+            return self._managers[key]
 
     def _watch(self) -> None:
         while not self._closed.wait(0.1):
