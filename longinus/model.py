@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import InitVar, dataclass, field, fields
 from enum import Enum, IntEnum
 from functools import cached_property
@@ -23,6 +24,7 @@ VERSION = "2.0.0"
 
 # In a page's text, what follows this character was shown only for a moment.
 PASSING = "\f"
+SNIPPETS = 3  # how many of its passages a hit shows
 
 
 class LonginusError(Exception):
@@ -207,9 +209,20 @@ class Match(NamedTuple):
 
     keyword: int
     times: int
-    snippets: tuple[str, ...]
+    snippets: tuple[str, ...]  # every different passage
     marks: tuple[tuple[int, ...], ...]  # for each snippet, the start and the end of each match in it
-    section: Section = Section()  # of the first snippet
+    sections: tuple[Section, ...] = ()  # for each snippet, if the text has any
+
+    @property
+    def section(self) -> Section:
+        """That of the first snippet, which takes the fewest presses."""
+        return self.sections[0] if self.sections else Section()
+
+    def only(self, places: Sequence[int]) -> Match:
+        """With these of its snippets, in this order."""
+        snippets, marks = tuple(self.snippets[at] for at in places), tuple(self.marks[at] for at in places)
+        sections = self.sections and tuple(self.sections[at] for at in places)
+        return Match(self.keyword, self.times, snippets, marks, sections)
 
 
 def hit_id(url: str, keyword: str) -> str:

@@ -6,9 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from longinus.model import Hit, Row, State, Summary
+from longinus.model import SNIPPETS, Hit, Row, State, Summary
 from longinus.query.keywords import Keyword
-from longinus.query.matcher import SNIPPETS
 from longinus.report.lines import passages
 from longinus.settings import Settings
 from longinus.store import queries, results

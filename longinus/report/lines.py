@@ -42,7 +42,7 @@ def cell(value: object) -> str:
 def passages(hit: Hit) -> Iterator[tuple[str, str, str]]:
     """Each snippet as what stands before the match, the match, and what follows it."""
     for index, snippet in enumerate(map(printable, hit.snippets)):
-        start, end = hit._marks[index] if index < len(hit._marks) else (0, 0)
+        start, end = hit._marks[index][:2] if index < len(hit._marks) else (0, 0)
         yield snippet[:start], snippet[start:end], snippet[end:]
 
 

@@ -12,9 +12,11 @@ from longinus.frontier.queue import Kind, targets_in
 from longinus.model import Content, Gap, Hit, Link, Piece, UsageError
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
+from longinus.query.sections import carried
 from longinus.settings import Settings
 from longinus.store import grep
 from longinus.store.database import Database, damaged
+from longinus.store.results import hit_of
 
 log = logging.getLogger("longinus")
 
@@ -39,20 +41,22 @@ def _search(
     gaps: dict[int, Gap] = {}
     try:
         with closing(grep.texts(database)) as rows:
-            for url_id, title, text in rows:
+            for url_id, title, text, sections in rows:
                 searched = text if plain else _searched_text(database, url_id, text, settings)
-                matches, gap = ((), None) if searched is None else matcher.search(searched, settings.timeout, title)
-                searched_up_to, selected = url_id, selected or searched is not None
+                if searched is None:
+                    searched_up_to = url_id
+                    continue
+                matches, gap = matcher.search(searched, settings.timeout, title, carried(sections, text, searched))
+                searched_up_to, selected = url_id, True
                 if gap:
                     gaps[url_id] = gap
                 if not matches:
                     continue
                 room = len(matches) if settings.max_hits is None else settings.max_hits - count
-                url, hops, parent, seed, tag = grep.add_hits(database, url_id, matches, room)
-                for index, times, snippets, marks, _ in matches[:room]:
+                page = grep.add_hits(database, url_id, matches, room)
+                for match in matches[:room]:
                     count += 1
-                    found = (url, keywords[index].text, title, times, list(snippets))
-                    yield Hit(*found, hops, parent, seed, tag, text, _marks=marks)
+                    yield hit_of(match, keywords, page, text)
                 if count == settings.max_hits:
                     return
         if settings.within and not selected:

@@ -80,6 +80,10 @@ class Database(ABC):
     def define(self, name: str) -> None:  # noqa: B027
         """Runs one of this folder's .sql files, unless all the tables were made with the save."""
 
+    @abstractmethod
+    def create_temporary(self, statement: str) -> None:
+        """Makes one of the schema's tables for this connection alone, where it hides a saved one of its name."""
+
     def get(self, key: str, default: Any = None) -> Any:
         value = self.one("SELECT value FROM meta WHERE key = ?", key)
         try:

@@ -7,11 +7,14 @@ results from it describes the new question, and the save does not change.
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
-from longinus.model import Gap, Match
-from longinus.store.database import Database, Rows
+from longinus.model import Gap, Match, Page, Section
+from longinus.store.database import Database, statements
+from longinus.store.matches import add_hit, sections_from
+from longinus.store.results import pages
 
 # A page that a resumed hunt is trying again is queued, and has its text still.
 _PAGES = "main.texts t CROSS JOIN main.urls u WHERE u.id = t.url_id AND u.state IN ('read', 'partial', 'queued')"
@@ -19,13 +22,19 @@ _PAGES = "main.texts t CROSS JOIN main.urls u WHERE u.id = t.url_id AND u.state 
 
 def begin(database: Database) -> None:
     database.execute("DROP TABLE IF EXISTS temp.urls")
-    database.execute("DROP TABLE IF EXISTS temp.hits")
-    _shadow(database, "hits", "url_id, keyword", "false")
+    for statement in (*statements("schema.sql"), *statements("matches.sql")):
+        if (table := statement.split()[2]) in ("hits", "hit_passages", "near_misses"):
+            database.execute(f"DROP TABLE IF EXISTS temp.{table}")
+            database.create_temporary(statement)
 
 
-def texts(database: Database) -> Rows:
-    """The id, title and text of each page."""
-    return database.stream(f"SELECT t.url_id, coalesce(u.title, ''), t.text FROM {_PAGES} ORDER BY t.url_id")
+def texts(database: Database) -> Generator[tuple[int, str, str, tuple[Section, ...]], None, None]:
+    """The id, title, text and sections of each page."""
+    its = "SELECT list FROM sections WHERE url_id = t.url_id"
+    sql = f"SELECT t.url_id, coalesce(u.title, ''), t.text, ({its}) FROM {_PAGES} ORDER BY t.url_id"
+    with closing(database.stream(sql)) as rows:
+        for url_id, title, text, sections in rows:
+            yield url_id, title, text, sections_from(json.loads(sections)) if sections else ()
 
 
 def lacks_html(database: Database) -> bool:
@@ -39,27 +48,21 @@ def markup(database: Database, url_id: int) -> Any:
     return database.execute(sql, (url_id,)).fetchone()
 
 
-def add_hits(database: Database, url_id: int, matches: Sequence[Match], room: int) -> Any:
-    """As many as there is `room` for count as delivered. Gives their page's URL, hops, parent, seed and tag."""
-    add = "INSERT INTO temp.hits VALUES (?, ?, ?, ?, ?, ?)"
-    for place, (keyword, times, snippets, marks, _) in enumerate(matches):
-        database.execute(add, (url_id, keyword, times, json.dumps(snippets), json.dumps(marks), place < room))
-    route = "u.url, u.hops, (SELECT url FROM main.urls WHERE id = u.parent_id), s.url, s.tag"
-    sql = f"SELECT {route} FROM main.urls u JOIN seeds s ON s.id = u.seed_id WHERE u.id = ?"
-    return database.execute(sql, (url_id,)).fetchone()
+def add_hits(database: Database, url_id: int, matches: Sequence[Match], room: int) -> Page:
+    """As many as there is `room` for count as delivered. Gives their page."""
+    for place, match in enumerate(matches):
+        add_hit(database, url_id, match, delivered=place < room)
+    (page,) = pages(database, "u.id = ?", url_id)
+    return page
 
 
 def note_unsearched(database: Database, searched_up_to: int, gaps: Mapping[int, Gap]) -> None:
     rest = f"SELECT t.url_id FROM {_PAGES} AND t.url_id > ?"
     if not gaps and database.one(f"{rest} LIMIT 1", searched_up_to) is None:
         return
-    _shadow(database, "urls", "id", "true")
+    database.execute("CREATE TEMP TABLE urls AS SELECT * FROM main.urls")
+    database.execute("CREATE UNIQUE INDEX urls_by_key ON urls (id)")
     change = "UPDATE temp.urls SET state = ?, reason = ?, detail = ? WHERE"
     database.execute(f"{change} id IN ({rest})", ("queued", None, None, searched_up_to))
     for url_id, gap in gaps.items():
         database.execute(f"{change} id = ?", ("partial", gap.reason.value, gap.detail, url_id))
-
-
-def _shadow(database: Database, table: str, key: str, where: str) -> None:
-    database.execute(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table} WHERE {where}")
-    database.execute(f"CREATE UNIQUE INDEX {table}_by_key ON {table} ({key})")

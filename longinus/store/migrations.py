@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from longinus.rules.harm import guarded_by_token
+from longinus.store import matches
 from longinus.store.database import FORMAT, Database, statements
 
 
@@ -12,6 +13,14 @@ def migrate(database: Database, version: int, define: Callable[[str], object]) -
     """From `version` to the current format. `define` runs a CREATE or an ALTER, as the schema's files spell it."""
     for step in (_to_2, _to_3)[version - 1 : FORMAT - 1]:
         step(database, define)
+
+
+def stand_in(database: Database, version: int) -> None:
+    """For a save that is only read, and so stays as it is: temporary tables for those that its format lacks."""
+    if version < 3:
+        for statement in statements("matches.sql"):
+            database.create_temporary(statement)
+        matches.from_snippets(database)
 
 
 def _to_2(database: Database, define: Callable[[str], object]) -> None:
@@ -22,8 +31,9 @@ def _to_2(database: Database, define: Callable[[str], object]) -> None:
 def _to_3(database: Database, define: Callable[[str], object]) -> None:
     for column in ("address TEXT", "role TEXT", "signs INTEGER NOT NULL DEFAULT 0"):
         define(f"ALTER TABLE urls ADD COLUMN {column}")
-    for statement in statements("sites.sql"):
+    for statement in (*statements("sites.sql"), *statements("matches.sql")):
         define(statement)
+    matches.from_snippets(database)
     # A sitemap that had failed can now be tried again, for the seed that led to it.
     database.execute("UPDATE urls SET role = 'sitemap' WHERE detail LIKE 'a sitemap%'")
     database.execute(

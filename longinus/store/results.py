@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from longinus.model import Hit, Page, Reason, Row, State, Strategy, Summary
+from longinus.model import SNIPPETS, Hit, Match, Page, Reason, Row, State, Strategy, Summary
 from longinus.query.keywords import Keyword
-from longinus.query.matcher import SNIPPETS
-from longinus.store import omissions
+from longinus.store import matches, omissions
 from longinus.store.database import Database
 from longinus.store.watch import Watch
 from longinus.task import Origin, Step
@@ -49,21 +49,20 @@ class Results:
         """The hits that are to be delivered."""
         if not (step.content and step.was_read):
             return []
-        text, fresh = step.content.text, []
-        if self._database.location:
-            self._database.put("texts", url_id, text, step.html if step.pieces else None, step.pieces)
+        database, text, fresh = self._database, step.content.text, []
+        if database.location:
+            database.put("texts", url_id, text, step.html if step.pieces else None, step.pieces)
+            matches.write_sections(database, url_id, step.content.sections)
         for match in step.matches:
-            news = self._watch.news(step.url, match) if self._watch else match
-            keyword, times, snippets, marks, _ = news or match
-            snippets, marks = snippets[:SNIPPETS], marks[:SNIPPETS]
-            row = (url_id, keyword, times, json.dumps(snippets), json.dumps(marks), _WAITING if news else _TOLD_BEFORE)
+            told = self._watch.told(step.url, match) if self._watch else ()
+            is_news = len(told) < len(match.snippets)
             # A page that is read again after a resume has had its old hits, but a watch may find news in one.
-            if self._watch and news:
-                self._database.execute("DELETE FROM hits WHERE url_id = ? AND keyword = ?", (url_id, keyword))
-            if self._database.add("hits", *row) and news:
-                found = (step.url, self._keywords[keyword].text, step.title or "", times, list(snippets))
-                hit = Hit(*found, page.hops, page.parent, page.seed or "", page.tag, text, step.html, marks)
-                fresh.append(Result((url_id, keyword), hit))
+            if self._watch and is_news:
+                matches.forget(database, url_id, match.keyword)
+            shown = matches.add_hit(database, url_id, match, _WAITING if is_news else _TOLD_BEFORE, told)
+            if shown and is_news:
+                hit = hit_of(shown, self._keywords, replace(page, url=step.url, title=step.title), text, step.html)
+                fresh.append(Result((url_id, match.keyword), hit))
         return fresh
 
     def write_rows(self, rows: Iterable[Row]) -> list[Result]:
@@ -110,15 +109,23 @@ def hits(
 ) -> Iterator[tuple[tuple[int, int], Hit]]:
     """Each with its key in the table `hits`, which is also their usual order."""
     kept = "text, html" if with_text else "NULL, NULL"
+    section = "SELECT section FROM hit_passages p WHERE (p.url_id, p.keyword, place) = (hits.url_id, hits.keyword, 0)"
     rows = database.stream(
-        f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, {kept}, {_ROUTE} FROM hits "
-        f"JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} LEFT JOIN texts ON texts.url_id = u.id WHERE {where} "
-        f"ORDER BY {order}"
+        f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, ({section}), {kept}, {_ROUTE} "
+        f"FROM hits JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} LEFT JOIN texts ON texts.url_id = u.id "
+        f"WHERE {where} ORDER BY {order}"
     )
-    for url_id, keyword, url, title, count, snippets, marks, text, html, hops, parent, seed, tag in rows:
-        spans: Any = tuple(map(tuple, json.loads(marks)))
-        found = (keywords[keyword].text, title or "", count, json.loads(snippets))
-        yield (url_id, keyword), Hit(url, *found, hops, parent, seed, tag, text or "", html, spans)
+    for url_id, keyword, url, title, count, snippets, marks, first, text, html, hops, parent, seed, tag in rows:
+        match = matches.match_from([keyword, count, json.loads(snippets), json.loads(marks), ()])
+        match = match._replace(sections=(matches.section_from(first),))
+        page = Page(url, State.READ, title=title, hops=hops, parent=parent, seed=seed, tag=tag)
+        yield (url_id, keyword), hit_of(match, keywords, page, text or "", html)
+
+
+def hit_of(match: Match, keywords: Sequence[Keyword], page: Page, text: str, html: str | None = None) -> Hit:
+    found = (page.url, keywords[match.keyword].text, page.title or "", match.times, list(match.snippets[:SNIPPETS]))
+    route, (_, where, after, ocr) = (page.hops, page.parent, page.seed or "", page.tag), match.section
+    return Hit(*found, *route, text, html, match.marks[:SNIPPETS], list(after), where, ocr)
 
 
 def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bool = False) -> Summary:

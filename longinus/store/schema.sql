@@ -1,4 +1,4 @@
--- With sites.sql, items.sql and pages.sql, the save format. A change needs a new FORMAT in database.py, and migrations.
+-- With the other .sql files, the save format. A change needs a new FORMAT in database.py, and migrations.
 
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);  -- values are JSON
 
@@ -79,7 +79,7 @@ CREATE TABLE hits (
     url_id INTEGER NOT NULL,
     keyword INTEGER NOT NULL,  -- its place in meta's keywords
     count INTEGER NOT NULL,
-    snippets TEXT NOT NULL,  -- JSON, as is marks
+    snippets TEXT NOT NULL,  -- the first few of its passages. JSON, as is marks
     marks TEXT NOT NULL,
     delivered INTEGER NOT NULL DEFAULT 0,  -- 1 once it is; 2 if it never will be, since a watch has told it before
     PRIMARY KEY (url_id, keyword)

@@ -13,7 +13,7 @@ from typing import Any
 from longinus.model import LonginusError
 from longinus.store.database import FORMAT, Database, Rows, check_format, damaged, explained, statements
 from longinus.store.location import taken
-from longinus.store.migrations import migrate
+from longinus.store.migrations import migrate, stand_in
 
 _APPLICATION = 0x4C4E4753
 _CACHE = "PRAGMA cache_size = -32000;"
@@ -50,7 +50,7 @@ def create(path: Path, fill: Callable[[Database], None]) -> Database:
 
 
 def resume(path: Path) -> Database:
-    read(path).close()
+    _checked(path).close()
     lock, database = _Lock(path), None
     try:
         with explained(path):
@@ -68,6 +68,17 @@ def resume(path: Path) -> Database:
 
 
 def read(path: Path) -> Database:
+    database = _checked(path)
+    try:
+        with explained(path):
+            stand_in(database, database.one("PRAGMA user_version"))
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _checked(path: Path) -> Database:
     if not path.is_file():
         raise LonginusError(f"There is no saved hunt at {path}. Check the path.")
     with explained(path):
@@ -91,7 +102,7 @@ def _writable(path: Path, lock: _Lock) -> _Sqlite:
 def _make_tables(database: Database) -> None:
     database.execute(f"PRAGMA application_id = {_APPLICATION}")
     database.execute(f"PRAGMA user_version = {FORMAT}")
-    for name in ("schema.sql", "sites.sql", "pages.sql"):
+    for name in ("schema.sql", "sites.sql", "matches.sql", "pages.sql"):
         database.define(name)
 
 
@@ -122,6 +133,9 @@ class _Sqlite(Database):
     def define(self, name: str) -> None:
         for statement in statements(name):
             self.execute(statement)
+
+    def create_temporary(self, statement: str) -> None:
+        self.execute(statement.replace("TABLE", "TEMP TABLE", 1))
 
     @contextmanager
     def whole_or_nothing(self) -> Iterator[None]:
@@ -179,7 +193,7 @@ class _Lock:
 def connect(name: str | Path, opening: str = _CACHE, seconds: float = 10, **options: Any) -> sqlite3.Connection:
     """Runs the script `opening`. A lock is waited for up to `seconds`."""
     options.setdefault("isolation_level", None)
-    connection: sqlite3.Connection = sqlite3.connect(name, seconds, check_same_thread=False, **options)
+    connection: sqlite3.Connection = sqlite3.connect(name, timeout=seconds, check_same_thread=False, **options)
     try:
         connection.executescript(opening)
     except sqlite3.Error:

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import json
-import re
 from dataclasses import replace
 from typing import Any
 
 from longinus.model import Content, Link, Match, Row, Sign, State, Traits, hit_id
-from longinus.query.fold import fold
 from longinus.query.keywords import Keyword
-from longinus.query.matcher import SNIPPETS
+from longinus.query.passages import sentences
 from longinus.store import omissions
 from longinus.store.database import Database
+from longinus.store.matches import match_from, sections_from
 from longinus.task import Step
 
-_OF_ONE_ROUND = "scopes seeds urls arrivals links texts hits variants blocks members pools".split()  # tables
-_SENTENCE_END = re.compile(r"[.!?|·•]\s|[。！？]")
+_OF_ONE_ROUND = """scopes seeds urls arrivals links texts sections hits hit_passages near_misses variants blocks members
+pools""".split()  # tables
 
 
 def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: bool) -> None:
@@ -51,24 +50,23 @@ class Watch:
                 step, json.loads(self._database.one("SELECT reading FROM watched WHERE url = ?", step.url))
             )
         if step.validators and step.content:
-            said = (step.title, step.content.text, step.content.links, step.matches)
+            said = (step.title, step.content.text, step.content.links, step.content.sections, step.matches, step.near)
             form = (step.format, step.html if step.pieces else None, step.pieces, step.traits)
             self._database.put("watched", step.url, json.dumps(step.validators), json.dumps([*said, *form]))
         elif step.state != State.UNREAD:
             self._database.execute("DELETE FROM watched WHERE url = ?", (step.url,))
         return step
 
-    def news(self, url: str, match: Match) -> Match | None:
-        """`match` with only the passages that were not told before, if it has any."""
-        new = []
-        for snippet, mark in zip(match.snippets, match.marks, strict=True):
-            row = (url, self._keywords[match.keyword].text, _passage(snippet, *mark), self._round)
-            if self._database.add("passages", *row):
-                new.append((snippet, mark))
-        if not new:
-            return None
-        snippets, marks = zip(*new[:SNIPPETS], strict=True)
-        return match._replace(snippets=snippets, marks=marks)
+    def told(self, url: str, match: Match) -> set[int]:
+        """The places of the passages that have nothing new. The others count as told from now on."""
+        keyword = self._keywords[match.keyword].text
+        passages = [sentences(*each) for each in zip(match.snippets, match.marks, strict=True)]
+        known = self._database.execute("SELECT passage FROM passages WHERE url = ? AND keyword = ?", (url, keyword))
+        new = {sentence for passage in passages for sentence in passage} - {sentence for (sentence,) in known}
+        self._database.execute_many(
+            "INSERT INTO passages VALUES (?, ?, ?, ?)", ((url, keyword, each, self._round) for each in sorted(new))
+        )
+        return {place for place, passage in enumerate(passages) if new.isdisjoint(passage)}
 
     def gone(self, step: Step) -> list[Row]:
         """The hits that a page has lost. One that could not be read whole has lost none."""
@@ -86,20 +84,13 @@ class Watch:
 
 
 def _restored(step: Step, reading: list[Any]) -> Step:
-    title, text, links, matches, format, html, pieces, traits = reading
-    found = tuple(Match(word, n, tuple(lines), tuple(map(tuple, marks))) for word, n, lines, marks, _ in matches)
-    step = replace(step, title=title, content=Content(title, text, tuple(map(_link, links))), matches=found)
+    title, text, links, sections, matches, near, format, html, pieces, traits = reading
+    content = Content(title, text, tuple(map(_link, links)), sections=sections_from(sections))
+    found = tuple(map(match_from, matches))
+    step = replace(step, title=title, content=content, matches=found, near=tuple(map(tuple, near)))
     return replace(step, format=format, html=html, pieces=pieces, traits=Traits(*traits))
 
 
 def _link(saved: list[Any]) -> Link:
     link = Link(*saved)
     return link._replace(sign=link.sign and Sign(link.sign))
-
-
-def _passage(snippet: str, start: int, end: int) -> str:
-    """The match's own sentence, so that a date in the next one is no news."""
-    if start == end:  # a query that holds by what is absent
-        return ""
-    before, after = _SENTENCE_END.split(snippet[:start])[-1], _SENTENCE_END.split(snippet[end:] + " ")[0]
-    return fold(before + snippet[start:end] + after).strip()

@@ -8,6 +8,7 @@ from longinus.extract import selection
 from longinus.model import State
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
+from longinus.query.sections import carried
 from longinus.settings import Settings
 from longinus.task import Step
 from longinus.visit.read import Reader, Reading
@@ -30,7 +31,8 @@ class Searcher:
             step = replace(step, within_matched=text is not None) if reading.pieces and settings.within else step
         if text is None:
             return step
-        matches, too_slow = self._matcher.search(text, seconds, reading.content.title)
+        sections = carried(reading.content.sections, reading.content.text, text)
+        matches, too_slow = self._matcher.search(text, seconds, reading.content.title, sections)
         if too_slow and not step.reason:
             step = replace(step, state=State.PARTIAL, reason=too_slow.reason, detail=too_slow.detail, validators=None)
         return replace(step, matches=matches) if matches else step

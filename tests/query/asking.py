@@ -25,7 +25,8 @@ def times(match):
 
 
 def marked(match):
-    return [snippet[start:end] for snippet, (start, end) in zip(match.snippets, match.marks, strict=True)]
+    each = zip(match.snippets, match.marks, strict=True)
+    return [text[start:end] for text, marks in each for start, end in zip(marks[::2], marks[1::2], strict=True)]
 
 
 def _only(answer):

@@ -31,6 +31,6 @@ def fuzz_query(data: bytes) -> None:
         matcher = Matcher(keywords, settings)
     for page in (text, _TEXT, query):
         for match in matcher.search(page, 0.1, page.partition("\n")[0])[0]:
-            assert match.times > 0 and 0 < len(match.snippets) == len(match.marks) <= 3, match
-            for snippet, (start, end) in zip(match.snippets, match.marks, strict=True):
-                assert 0 <= start <= end <= len(snippet) and "\n" not in snippet, match
+            assert match.times > 0 and 0 < len(match.snippets) == len(match.marks), match
+            for snippet, marks in zip(match.snippets, match.marks, strict=True):
+                assert [0, *marks, len(snippet)] == sorted([0, *marks, len(snippet)]) and "\n" not in snippet, match

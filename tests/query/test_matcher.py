@@ -93,13 +93,6 @@ def test_each_keyword_has_its_own_match_in_order():
     assert [(match.keyword, match.times) for match in matches] == [(0, 2), (2, 1), (3, 2), (4, 2)]
 
 
-def test_snippets_are_few_short_and_within_a_block():
-    match = find("needle", "above\na needle\x1b here\nbelow\n" + ("hay " * 50 + "needle ") * 5)
-    assert (match.times, marked(match)) == (6, ["needle"] * 3)
-    assert match.snippets[0] == "a needle here"
-    assert re.fullmatch("…(hay )+needle( hay)+…", match.snippets[1])
-
-
 @pytest.mark.parametrize("found", [unicodedata.normalize("NFD", "한글"), "ｶｶﾞ", "cafe\u0301"])
 def test_a_mark_holds_whole_letters(found):
     assert marked(find(fold(found), f"x {found} y")) == [found]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from longinus.model import PASSING
 from longinus.query.syntax import parse
-from tests.query.asking import ask, marked, times
+from tests.query.asking import ask, times
 from tests.query.fuzz import fuzz_query
 
 
@@ -74,8 +74,8 @@ def test_terms_obey_the_options():
 
 
 def test_each_term_gets_a_snippet():
-    text = "\n".join(["fox " + "hay " * 30] * 4 + ["a hen"])
-    assert marked(ask("fox hen NOT owl", text)) == ["fox", "hen", "fox"]
+    text = "\n".join(["fox 1", "fox 2", "fox 3", "a hen"])
+    assert ask("fox hen NOT owl", text).snippets == ("fox 1", "a hen", "fox 2", "fox 3")
     assert ask("fox hen title:fox", "fox and hen", "fox and hen").snippets == ("fox and hen",)
 
 
@@ -85,7 +85,7 @@ def test_near_shows_only_the_matches_that_meet():
 
 @pytest.mark.parametrize(("text", "snippet"), [("Title\nbody", "Title"), ("", "")])
 def test_a_negative_query_shows_how_the_page_begins(text, snippet):
-    assert ask("NOT owl", text)[1:] == (1, (snippet,), ((0, 0),))
+    assert ask("NOT owl", text)[1:4] == (1, (snippet,), ((0, 0),))
 
 
 @pytest.mark.parametrize(

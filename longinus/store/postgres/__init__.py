@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from longinus.model import LonginusError
 from longinus.store.database import FORMAT, Database, check_format
 from longinus.store.location import PostgresUrl, taken
-from longinus.store.migrations import migrate
+from longinus.store.migrations import migrate, stand_in
 from longinus.store.postgres import dialect
 from longinus.store.postgres.connect import Connection, NoDatabase, connect, translated_errors
 from longinus.store.postgres.session import Reader, Writer
@@ -55,7 +55,9 @@ def resume(server: PostgresUrl) -> Database:
 def read(server: PostgresUrl) -> Database:
     with _opening(server) as connection:
         _check_hunt(server, connection)
-        return Reader(server, connection)
+        database = Reader(server, connection)
+        stand_in(database, database.one("SELECT format FROM longinus"))
+        return database
 
 
 @contextmanager

@@ -61,6 +61,10 @@ class _Postgres(Database):
     def add(self, table: str, *row: object) -> bool:
         return bool(self.execute(dialect.writing(table, replace=False), row).fetchone())
 
+    def create_temporary(self, statement: str) -> None:
+        for each in dialect.defining(statement):
+            self.execute(each.replace("TABLE", "TEMP TABLE", 1))
+
 
 class Writer(_Postgres):
     """It outlives a restart of the server, by sending its transaction again.

@@ -20,6 +20,16 @@ CREATE TABLE format_3.cookies (
     key text COLLATE pg_catalog."C",
     cookie text NOT NULL COLLATE pg_catalog."C"
 );
+CREATE TABLE format_3.hit_passages (
+    url_id bigint NOT NULL,
+    keyword bigint NOT NULL,
+    place bigint NOT NULL,
+    text text NOT NULL COLLATE pg_catalog."C",
+    marks text NOT NULL COLLATE pg_catalog."C",
+    section text COLLATE pg_catalog."C",
+    sentence bigint NOT NULL,
+    fresh bigint NOT NULL
+);
 CREATE TABLE format_3.hits (
     url_id bigint NOT NULL,
     keyword bigint NOT NULL,
@@ -59,6 +69,11 @@ CREATE TABLE format_3.members (
 CREATE TABLE format_3.meta (
     key text COLLATE pg_catalog."C",
     value text NOT NULL COLLATE pg_catalog."C"
+);
+CREATE TABLE format_3.near_misses (
+    url_id bigint NOT NULL,
+    keyword bigint NOT NULL,
+    flags text NOT NULL COLLATE pg_catalog."C"
 );
 CREATE TABLE format_3.needs (
     url text NOT NULL COLLATE pg_catalog."C",
@@ -164,6 +179,10 @@ CREATE TABLE format_3.scopes (
     guarded bigint NOT NULL,
     seed_id bigint NOT NULL
 );
+CREATE TABLE format_3.sections (
+    url_id bigint NOT NULL,
+    list text NOT NULL COLLATE pg_catalog."C"
+);
 CREATE TABLE format_3.selectors (
     key text COLLATE pg_catalog."C",
     matched bigint NOT NULL
@@ -210,6 +229,8 @@ INSERT INTO format_3.blocks VALUES (4999668964664439335, 1);
 INSERT INTO format_3.blocks VALUES (4999668923307512114, 3);
 INSERT INTO format_3.blocks VALUES (4999669025985549122, 2);
 INSERT INTO format_3.blocks VALUES (4105385589340936689, 3);
+INSERT INTO format_3.hit_passages VALUES (1, 0, 0, 'zebra giraffe link link link', '[0, 5]', NULL, -8089636562040600671, 1);
+INSERT INTO format_3.hit_passages VALUES (3, 0, 0, 'zebra giraffe link link link', '[0, 5]', NULL, -8089636562040600671, 1);
 INSERT INTO format_3.hits VALUES (1, 0, 1, '["zebra giraffe link link link"]', '[[0, 5]]', 1);
 INSERT INTO format_3.hits VALUES (3, 0, 1, '["zebra giraffe link link link"]', '[[0, 5]]', 1);
 INSERT INTO format_3.links VALUES (1, 'lhttp://127.0.0.81:18431/1
@@ -221,7 +242,7 @@ lhttp://127.0.0.81:18431/6', 0);
 INSERT INTO format_3.links VALUES (3, 'lhttp://127.0.0.81:18431/7
 lhttp://127.0.0.81:18431/8
 lhttp://127.0.0.81:18431/9', 1);
-INSERT INTO format_3.longinus VALUES (3, 'f5339fafe37c49a492e513444d87831b');
+INSERT INTO format_3.longinus VALUES (3, 'c202fd755e6d471c98f8249fe4db90e1');
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/4', NULL, 1, '(path)', 0, 0);
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/5', NULL, 1, '*', 0, 0);
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/6', NULL, 1, '*', 0, 0);
@@ -229,12 +250,12 @@ INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/7', NULL, 1, '(pat
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/8', NULL, 1, '*', 0, 0);
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/9', NULL, 1, '*', 0, 0);
 INSERT INTO format_3.meta VALUES ('name', '"scout"');
-INSERT INTO format_3.meta VALUES ('settings', '{"regex": false, "word": false, "case_sensitive": false, "ignore_accents": false, "unless": [], "look_in": ["text"], "within": null, "without": null, "depth": 9, "bonus": 1, "strategy": 4, "max_hops": 500, "include": [], "exclude": ["/8$"], "follow": [], "views": false, "repeats": false, "nofollow": false, "strip_query": false, "drop_param": [], "order": "breadth", "offsite_documents": false, "robots": true, "allow_private": false, "search_results": 10, "sitemaps": null, "base": null, "from_warc": null, "from_common_crawl": null, "render": "auto", "wait": 500, "scroll": 30, "click": null, "wait_for": null, "timeout": 30, "max_size": 50, "user_agent": "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; Longinus/2.0.0) Chrome/140.0 Safari/537.36", "threads": 1, "per_host": 4, "delay": 0, "retries": 2, "max_pages_per_seed": null, "insecure": false, "pages_without": false, "by": null, "keep_html": false, "saving_frequency": 50, "proxy": [], "to": []}');
+INSERT INTO format_3.meta VALUES ('settings', '{"regex": false, "word": false, "case_sensitive": false, "ignore_accents": false, "stem": null, "fuzzy": 0, "unless": [], "look_in": ["text"], "within": null, "without": null, "depth": 9, "bonus": 1, "strategy": 4, "max_hops": 500, "include": [], "exclude": ["/8$"], "follow": [], "views": false, "repeats": false, "nofollow": false, "strip_query": false, "drop_param": [], "order": "breadth", "offsite_documents": false, "robots": true, "allow_private": false, "search_results": 10, "sitemaps": null, "base": null, "from_warc": null, "from_common_crawl": null, "render": "auto", "wait": 500, "scroll": 30, "press": true, "press_limit": 200, "click": null, "wait_for": null, "ocr": "auto", "unpack": false, "timeout": 30, "max_size": 50, "user_agent": "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; Longinus/2.0.0) Chrome/140.0 Safari/537.36", "threads": 1, "per_host": 4, "delay": 0, "retries": 2, "max_pages_per_seed": null, "insecure": false, "pages_without": false, "by": null, "keep_html": false, "saving_frequency": 50, "proxy": [], "to": []}');
 INSERT INTO format_3.meta VALUES ('keywords', '[["zebra", null, false]]');
 INSERT INTO format_3.meta VALUES ('needs', '[]');
 INSERT INTO format_3.meta VALUES ('folders', '[]');
 INSERT INTO format_3.meta VALUES ('recipe', 'null');
-INSERT INTO format_3.meta VALUES ('seconds', '0.33311406900065776');
+INSERT INTO format_3.meta VALUES ('seconds', '0.16244233999998414');
 INSERT INTO format_3.scopes VALUES (1, '127.0.0.81', '/', 0, 0);
 INSERT INTO format_3.seeds VALUES (1, 'http://127.0.0.81:18431/0', 'http://127.0.0.81:18431/0', 1, 1, 9, NULL, 1, 1);
 INSERT INTO format_3.texts VALUES (1, 'Test
@@ -244,30 +265,36 @@ link link link', NULL, NULL);
 INSERT INTO format_3.texts VALUES (3, 'Test
 zebra giraffe link link link', NULL, NULL);
 INSERT INTO format_3.texts VALUES (4, 'Test', NULL, NULL);
-INSERT INTO format_3.urls VALUES (1, 'http://127.0.0.81:18431/0', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798380842.6116276, 1798380842.6474216, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (2, 'http://127.0.0.81:18431/1', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798380842.6596014, 1798380842.689394, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (5, 'http://127.0.0.81:18431/4', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798380842.6938624, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (6, 'http://127.0.0.81:18431/5', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798380842.6950421, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (7, 'http://127.0.0.81:18431/6', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798380842.6985307, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (3, 'http://127.0.0.81:18431/2', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798380842.6627991, 1798380842.721674, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (8, 'http://127.0.0.81:18431/7', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798380842.7264802, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (9, 'http://127.0.0.81:18431/8', '127.0.0.81', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798380842.7276828, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (10, 'http://127.0.0.81:18431/9', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798380842.7288718, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (4, 'http://127.0.0.81:18431/3', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798380842.6654794, 1798380842.7386084, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (1, 'http://127.0.0.81:18431/0', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798513724.7153153, 1798513724.7405915, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (2, 'http://127.0.0.81:18431/1', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798513724.7503173, 1798513724.7605639, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (5, 'http://127.0.0.81:18431/4', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798513724.7618396, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (6, 'http://127.0.0.81:18431/5', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798513724.7626066, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (7, 'http://127.0.0.81:18431/6', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798513724.7632737, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (3, 'http://127.0.0.81:18431/2', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798513724.7515986, 1798513724.770533, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (8, 'http://127.0.0.81:18431/7', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798513724.7725816, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (9, 'http://127.0.0.81:18431/8', '127.0.0.81', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798513724.7731917, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (10, 'http://127.0.0.81:18431/9', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798513724.7736764, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (4, 'http://127.0.0.81:18431/3', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798513724.7523096, 1798513724.778174, NULL, NULL, 0);
 ALTER TABLE ONLY format_3.arrivals
     ADD CONSTRAINT arrivals_pkey PRIMARY KEY (url_id, scope_id);
 ALTER TABLE ONLY format_3.blocks
     ADD CONSTRAINT blocks_pkey PRIMARY KEY (hash);
+ALTER TABLE ONLY format_3.hit_passages
+    ADD CONSTRAINT hit_passages_pkey PRIMARY KEY (url_id, keyword, place);
 ALTER TABLE ONLY format_3.hits
     ADD CONSTRAINT hits_pkey PRIMARY KEY (url_id, keyword);
 ALTER TABLE ONLY format_3.items
     ADD CONSTRAINT items_pkey PRIMARY KEY (number);
 ALTER TABLE ONLY format_3.links
     ADD CONSTRAINT links_pkey PRIMARY KEY (url_id);
+ALTER TABLE ONLY format_3.near_misses
+    ADD CONSTRAINT near_misses_pkey PRIMARY KEY (url_id, keyword);
 ALTER TABLE ONLY format_3.outbox
     ADD CONSTRAINT outbox_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY format_3.scopes
     ADD CONSTRAINT scopes_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY format_3.sections
+    ADD CONSTRAINT sections_pkey PRIMARY KEY (url_id);
 ALTER TABLE ONLY format_3.seeds
     ADD CONSTRAINT seeds_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY format_3.texts

@@ -1,0 +1,53 @@
+"""Tells which part of a page a place in its text belongs to, such as a PDF's page or what a press has shown."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from longinus.model import PASSING, Section
+
+_START = itemgetter(0)
+
+
+class Source(NamedTuple):
+    """A text with its sections."""
+
+    text: str
+    sections: Sequence[Section] = ()
+
+    def section_at(self, place: int) -> Section:
+        """Without its start, so that two of one kind are equal."""
+        count = bisect_right(self.sections, place, key=_START)
+        return Section(0, *self.sections[count - 1][1:]) if count else Section()
+
+    def after(self, place: int) -> Source:
+        moved = [each._replace(start=max(each.start - place, 0)) for each in self.sections]
+        return Source(self.text[place:], moved)
+
+
+def carried(sections: Sequence[Section], whole: str, selected: str) -> Sequence[Section]:
+    """The sections of the text that --within and its kin have `selected`: a line keeps the one that it had."""
+    if not sections or selected == whole:
+        return sections
+    source = Source(whole, sections)
+    had: dict[str, deque[Section]] = defaultdict(deque)
+    for start, line in _lines(whole):
+        had[line].append(source.section_at(start))
+    found = [Section()]
+    for start, line in _lines(selected):
+        its = had.get(line)
+        section = Section() if not its else its.popleft() if len(its) > 1 else its[0]
+        if section[1:] != found[-1][1:]:
+            found.append(section._replace(start=start))
+    return found[1:]
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    start = 0
+    for line in text.split("\n"):
+        yield start, line.removeprefix(PASSING)
+        start += len(line) + 1

@@ -1,0 +1,77 @@
+"""Writes what the matcher has found on a page: hits, their passages, and the sections of its text."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
+from hashlib import blake2b
+from typing import Any
+
+from longinus.model import SNIPPETS, Match, Section
+from longinus.query.passages import sentence
+from longinus.store.database import Database
+
+_ADD_PASSAGE = "INSERT INTO hit_passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+
+
+def add_hit(database: Database, url_id: int, match: Match, delivered: int, told: Collection[int] = ()) -> Match | None:
+    """Gives the passages that the hit shows, or None if the page had it already. Those at the places `told` go last."""
+    places = range(len(match.snippets))
+    if told:
+        match = match.only(sorted(places, key=told.__contains__))
+    fresh = len(places) - len(told)
+    shown = match.only(places[: fresh or None][:SNIPPETS])
+    row = (url_id, match.keyword, match.times, json.dumps(shown.snippets), json.dumps(shown.marks), delivered)
+    if not database.add("hits", *row):
+        return None
+    write(database, url_id, match, fresh)
+    return shown
+
+
+def write(database: Database, url_id: int, match: Match, fresh: int | None = None) -> None:
+    """A hit's passages. So many of the first are `fresh`, or else all."""
+    database.execute_many(_ADD_PASSAGE, _rows(url_id, match, fresh))
+
+
+def _rows(url_id: int, match: Match, fresh: int | None) -> Iterable[tuple[Any, ...]]:
+    for place, (text, marks) in enumerate(zip(match.snippets, match.marks, strict=True)):
+        section = json.dumps(match.sections[place]) if match.sections and any(match.sections[place]) else None
+        digest = int.from_bytes(blake2b(sentence(text, marks).encode(), digest_size=8).digest(), "big", signed=True)
+        yield url_id, match.keyword, place, text, str(list(marks)), section, digest, fresh is None or place < fresh
+
+
+def forget(database: Database, url_id: int, keyword: int) -> None:
+    for table in ("hits", "hit_passages"):
+        database.execute(f"DELETE FROM {table} WHERE url_id = ? AND keyword = ?", (url_id, keyword))
+
+
+def from_snippets(database: Database) -> None:
+    """The passages of a save before format 3, which has only each hit's snippets."""
+    with closing(database.stream("SELECT url_id, keyword, snippets, marks, delivered FROM hits")) as hits:
+        for url_id, keyword, snippets, marks, delivered in hits:
+            match = Match(keyword, 0, json.loads(snippets), json.loads(marks))
+            write(database, url_id, match, 0 if delivered == 2 else None)
+
+
+def write_sections(database: Database, url_id: int, sections: Sequence[Section]) -> None:
+    if sections:
+        database.put("sections", url_id, json.dumps(sections))
+    else:  # a page that is read again may have had some
+        database.execute("DELETE FROM sections WHERE url_id = ?", (url_id,))
+
+
+def section_from(saved: str | None) -> Section:
+    """From the column `section`."""
+    return sections_from([json.loads(saved)])[0] if saved else Section()
+
+
+def sections_from(saved: Iterable[Sequence[Any]]) -> tuple[Section, ...]:
+    """From what JSON makes of them."""
+    return tuple(Section(start, where, tuple(after), ocr) for start, where, after, ocr in saved)
+
+
+def match_from(saved: Sequence[Any]) -> Match:
+    """From what JSON makes of one."""
+    keyword, times, snippets, marks, sections = saved
+    return Match(keyword, times, tuple(snippets), tuple(map(tuple, marks)), sections_from(sections))
