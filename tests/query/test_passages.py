@@ -54,7 +54,7 @@ def test_a_sentence_is_the_same_in_an_excerpt_that_glues_blocks_together():
     assert {sentence(each.snippets[0], each.marks[0]) for each in (post, excerpt)} == {"we're acme now"}
 
 
-@pytest.mark.parametrize("shift", range(6))
+@pytest.mark.parametrize("shift", range(1, 7))
 def test_a_match_has_the_same_sentence_whether_or_not_it_shares_its_passage(shift):
     text = f"{'hay ' * 30}{'x' * shift} fox and {'also ' * 9}hen {'y' * shift}{' hay' * 30}"
     alone = [sentences(*(each[0] for each in find(word, text)[2:4]))[0] for word in ("fox", "hen")]
