@@ -117,6 +117,15 @@ def statements(name: str) -> list[str]:
     return [each.strip() for each in "\n".join(line.partition("--")[0] for line in lines).split(";") if each.strip()]
 
 
+def storable(text: str) -> str:
+    """Neither database takes half a character, which a script or a file's name can hold."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
+
+
 def check_format(location: Location, version: int) -> None:
     if version > FORMAT:
         raise LonginusError(f"{location} was saved by a newer Longinus (format {version}). Upgrade to open it.")

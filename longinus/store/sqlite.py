@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from longinus.model import LonginusError
-from longinus.store.database import FORMAT, Database, Rows, check_format, damaged, explained, statements
+from longinus.store.database import FORMAT, Database, check_format, damaged, explained, statements, storable
 from longinus.store.location import taken
 from longinus.store.migrations import migrate, stand_in
 
 _APPLICATION = 0x4C4E4753
 _CACHE = "PRAGMA cache_size = -32000;"
+_LOG_HEADER, _FRAME_HEADER = 32, 24  # bytes, in a write-ahead log. A frame starts with the number of its page.
 _CHECKED_WHOLE_UP_TO = 200 * 2**20  # bytes. In a larger file, damage is found when it is met.
 
 
@@ -89,10 +90,25 @@ def _checked(path: Path) -> Database:
             if database.one("PRAGMA application_id") != _APPLICATION or version < 1:
                 raise damaged(path, "it is not a file that Longinus wrote")
             check_format(path, version)
+            if _is_cut_short(path, database.one("PRAGMA page_size"), database.one("PRAGMA page_count")):
+                raise damaged(path, "its end is missing")
         except BaseException:
             database.close()
             raise
     return database
+
+
+def _is_cut_short(path: Path, page_size: int, pages: int) -> bool:
+    """SQLite itself reads the missing part of a last page as zeros. Pages that wait in its log are not missing."""
+    if path.stat().st_size >= pages * page_size:
+        return False
+    logged = set()
+    with suppress(FileNotFoundError), open(f"{path.resolve()}-wal", "rb") as log:
+        log.seek(_LOG_HEADER)
+        while frame := log.read(_FRAME_HEADER + page_size):
+            logged.add(int.from_bytes(frame[:4], "big"))
+    # The size is asked again, since a hunt that is running may have moved its log into the file.
+    return not logged.issuperset(range(path.stat().st_size // page_size + 1, pages + 1))
 
 
 def _writable(path: Path, lock: _Lock) -> _Sqlite:
@@ -113,22 +129,24 @@ class _Sqlite(Database):
         self._peeking = threading.Lock()
         self.execute("BEGIN")
 
-    def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows:
-        return self._connection.execute(sql, parameters)
-
-    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        self._connection.executemany(sql, rows)
+    def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> sqlite3.Cursor:
+        try:
+            return self._connection.execute(sql, parameters)
+        except UnicodeEncodeError:
+            return self._connection.execute(
+                sql, [storable(each) if isinstance(each, str) else each for each in parameters]
+            )
 
     def peek(self, sql: str, *parameters: object) -> Any:
         with self._peeking:
             return self.one(sql, *parameters)
 
     def put(self, table: str, *row: object) -> None:
-        self._connection.execute(f"INSERT OR REPLACE INTO {table} VALUES (?{', ?' * (len(row) - 1)})", row)
+        self.execute(f"INSERT OR REPLACE INTO {table} VALUES (?{', ?' * (len(row) - 1)})", row)
 
     def add(self, table: str, *row: object) -> bool:
         sql = f"INSERT OR IGNORE INTO {table} VALUES (?{', ?' * (len(row) - 1)})"
-        return self._connection.execute(sql, row).rowcount > 0
+        return self.execute(sql, row).rowcount > 0
 
     def define(self, name: str) -> None:
         for statement in statements(name):

@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 import longinus
 from longinus import Longinus, LonginusError, load_bot_from_save
 from longinus.store.database import FORMAT
-from longinus.store.open import read_save
+from longinus.store.location import parse_location
+from longinus.store.open import create_save, read_save
 from tests.command import hunt
 from tests.command import longinus as command
-from tests.web_server import Answer, links, tree, wiki
+from tests.web_server import Answer, links, scripted, tree, wiki
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -167,6 +168,8 @@ def test_a_second_process_is_refused_but_may_read(serve, state):
         (lambda data: b"", "no saved hunt"),
         (lambda data: b"hello" * 100, "no saved hunt"),
         (lambda data: data[: len(data) // 2], "damaged"),
+        (lambda data: data[:-2000], "damaged"),
+        (lambda data: data[:-1], "damaged"),
         (lambda data: data[:8192] + bytes(len(data) - 8192), "damaged"),
         (lambda data: data[:63] + b"\x63" + data[64:], "newer Longinus"),
     ],
@@ -176,9 +179,41 @@ def test_a_damaged_save_is_named_and_left_alone(damage, message):
     Path("s").write_bytes(data)
     result = command("resume", "s")
     assert result.status == 2 and message in result.err
+    assert message in command("grep", "zebra", "s").err
     with pytest.raises(LonginusError, match=message):
         load_bot_from_save("s").start()
     assert Path("s").read_bytes() == data
+
+
+def test_a_file_that_is_shorter_than_its_save_is_whole_only_if_the_log_has_the_rest():
+    shutil.copy(RELEASED / f"format-{FORMAT}.longinus", "s")
+    with closing(sqlite3.connect("s")) as running:
+        running.executescript("PRAGMA journal_mode = WAL; INSERT INTO meta VALUES ('long', hex(zeroblob(50000)))")
+        for name, end in (("whole", None), ("cut", -2000)):
+            Path(name).write_bytes(Path("s").read_bytes()[:end])
+            shutil.copy("s-wal", f"{name}-wal")
+    with read_save(Path("whole")) as database:
+        assert database.one("SELECT length(value) FROM meta WHERE key = 'long'") == 100_000
+    with pytest.raises(LonginusError, match="its end is missing"), read_save(Path("cut")):
+        pass
+
+
+def test_half_a_character_ends_no_hunt(serve, state):
+    half = "'a zebra \\ud83d'"
+    site = serve({"/": scripted(f"document.title = document.body.title = {half}; document.body.append({half})")})
+    result = hunt("zebra", site.url, "--state", state, "--keep-html")
+    assert (result.hits, result.summary["complete"]) == (["/"], True)
+    assert command("grep", "zebra \ufffd", state, "--look-in", "attrs", "--format", "jsonl").hits == ["/"]
+    assert command("export", state, "copy").status == 0
+
+
+def test_half_a_character_is_stored_in_any_value_and_finds_its_row_again(state):
+    with closing(create_save(parse_location(state), lambda _: None)) as database:
+        database.put("meta", "a\ud83d", "\udc80b")
+        database.execute_many("INSERT INTO meta VALUES (?, ?)", [("b", "b"), ("c", "\ud83d"), ("d", "d")])
+        assert not database.add("meta", "a\ud83d", "")
+        values = [value for (value,) in database.execute("SELECT value FROM meta ORDER BY key")]
+        assert values == ["\ufffdb", "b", "\ufffd", "d"]
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))

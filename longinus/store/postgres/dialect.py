@@ -11,7 +11,7 @@ from enum import Enum
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from longinus.store.database import statements
+from longinus.store.database import statements, storable
 
 _TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION", "BLOB": "BYTEA", "TEXT": 'TEXT COLLATE "C"'}
 _FILES = ("schema.sql", "sites.sql", "matches.sql", "items.sql")
@@ -104,7 +104,7 @@ def _stored(value: Any) -> Any:
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, str):
-        return value.replace(_ESCAPE, _ESCAPE * 2).replace(_NUL, _ESCAPE + _NUL).replace("\0", _NUL)
+        return storable(value).replace(_ESCAPE, _ESCAPE * 2).replace(_NUL, _ESCAPE + _NUL).replace("\0", _NUL)
     return int(value) if isinstance(value, bool) else value
 
 
