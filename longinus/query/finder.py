@@ -18,6 +18,7 @@ from longinus.query import patterns
 from longinus.query.fold import Folded, folding, is_word, unaccented
 from longinus.query.near import SHIFT, Neighbours
 from longinus.query.sections import Source
+from longinus.query.slips import Slips
 from longinus.query.syntax import Near, Term, terms
 from longinus.settings import Settings
 
@@ -113,6 +114,15 @@ class Finder:
         self._kept = {index for index, owners in enumerate(self._owners) if self._in_near.intersection(owners)}
         self._longest = max(map(len, literals), default=0)
         self._automaton = AhoCorasick(literals, store_patterns=False)
+        self._settings, self._forms = settings, None
+        if settings.stem or settings.fuzzy:
+            from longinus.query.forms import Forms
+
+            self._forms = Forms([owners[0].text for owners in self._owners], settings)
+
+    @cached_property
+    def _slips(self) -> Slips:
+        return Slips([owners[0].text for owners in self._owners], self._settings)
 
     def find(self, source: Source, deadline: float, slow: list[Term]) -> dict[Sought, Found]:
         """What is in `source`. The regular expressions that were stopped at the deadline are added to `slow`."""
@@ -135,7 +145,7 @@ class Finder:
         folded = Folded(text, self._fold)
         exclusions = _Exclusions(self._unless, folded, self._word, hyphen) if self._unless else None
         places = {}
-        for literal, tally in self._literals(folded.text, exclusions).items() if self._owners else ():
+        for literal, tally in self._phrases(source, folded, exclusions).items() if self._owners else ():
             for term in self._owners[literal]:
                 yield term, Found(tally.times, source, tally.places, folded)
                 if tally.every:
@@ -167,7 +177,25 @@ class Finder:
                 if tally.times:
                     yield near, Found(tally.times, source, tally.places, folded)
 
-    def _literals(self, text: str, exclusions: _Exclusions | None) -> dict[int, _Tally]:
+    def _phrases(self, source: Source, folded: Folded, exclusions: _Exclusions | None) -> dict[int, _Tally]:
+        """The literal terms as they are spelled, and in the other ways that count."""
+        others = self._forms.find(source.text, folded.text) if self._forms else {}
+        for offset, recognised in source.recognised():
+            plain = Folded(recognised, folding(case_sensitive=True, ignore_accents=False))
+            for literal, first, last in self._slips.find(plain.text):
+                start, end = (folded.position(offset + at) for at in plain.span(first, last))
+                others.setdefault(literal, []).append((start, end))
+        tallies = self._literals(folded.text, exclusions, self._kept | others.keys() if others else self._kept)
+        for literal, spans in others.items():
+            spans = [span for span in spans if not (exclusions and exclusions.cover(*span))]
+            spans += (divmod(place, SHIFT) for place in (tallies[literal].places if literal in tallies else ()))
+            if spans:
+                tallies[literal] = _Tally(literal in self._kept)
+                for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+                    tallies[literal].add(*span)
+        return tallies
+
+    def _literals(self, text: str, exclusions: _Exclusions | None, kept: set[int]) -> dict[int, _Tally]:
         tallies: dict[int, _Tally] = {}
         for offset in range(0, len(text), _WINDOW):
             window = text[offset : offset + _WINDOW + self._longest]
@@ -175,7 +203,7 @@ class Finder:
                 start, end = start + offset, end + offset
                 if (not self._word or is_word(text, start, end)) and not (exclusions and exclusions.cover(start, end)):
                     if literal not in tallies:
-                        tallies[literal] = _Tally(literal in self._kept)
+                        tallies[literal] = _Tally(literal in kept)
                     tallies[literal].add(start, end)
         return tallies
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from longinus.model import UsageError
 from longinus.query.fold import fold
 from longinus.query.patterns import fault
-from longinus.query.syntax import Not, leaves, parse, terms
+from longinus.query.syntax import Node, Not, Term, leaves, parse, terms
 from longinus.settings import Settings
 
 _LOOKS_LIKE_REGEX = re.compile(r"\\[bdswDSW.]|\.[*+?]|\[.+\]|\w\|\w|\(\?|^\^|\w\$$|\{\d+,?\d*\}|[\w)]\?\w")
@@ -27,6 +27,8 @@ def keywords_from(given: Iterable[Any], settings: Settings) -> tuple[Keyword, ..
     keywords = tuple(dict.fromkeys([*plain, *(_query(each, settings) for each in settings.query)]))
     if not keywords:
         raise UsageError("There is no keyword to look for. Give at least one.")
+    if settings.stem or settings.fuzzy:
+        _check_forms(keywords, settings)
     return keywords
 
 
@@ -50,6 +52,23 @@ def _query(given: str, settings: Settings) -> Keyword:
     _check_unicode(given)
     parse(given, settings.ignore_accents)
     return Keyword(str(given), None, query=True)
+
+
+def _check_forms(keywords: Iterable[Keyword], settings: Settings) -> None:
+    from longinus.query.forms import stemmer
+
+    if settings.stem:
+        stemmer(settings.stem)
+    if all(term.regex for keyword in keywords for term in terms(tree_of(keyword, settings))):
+        flag = "--stem" if settings.stem else "--fuzzy"
+        raise UsageError(f"{flag} does not apply to regular expressions. Leave it out, or give plain keywords.")
+
+
+def tree_of(keyword: Keyword, settings: Settings) -> Node:
+    """A keyword that is no query is one term."""
+    if keyword.query:
+        return parse(keyword.text, settings.ignore_accents)
+    return Term(keyword.text, keyword.flags is not None or settings.regex, keyword.flags)
 
 
 def _check_unicode(given: str) -> None:

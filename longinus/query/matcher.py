@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from longinus.model import PASSING, SNIPPETS, Gap, Match, Reason, Section
 from longinus.query.finder import MOST_PLACES, Finder, Found, Sought
-from longinus.query.keywords import Keyword
+from longinus.query.keywords import Keyword, tree_of
 from longinus.query.passages import match_of
 from longinus.query.sections import Source
-from longinus.query.syntax import And, Near, Node, Not, Term, Title, leaves, parse, terms
+from longinus.query.syntax import And, Near, Node, Not, Term, Title, leaves, terms
 from longinus.settings import Settings
 
 _Key = tuple[Sought, bool]  # and whether it is sought in the title
@@ -22,11 +22,10 @@ class Matcher:
         self._keywords: dict[Sought, list[int]] = {}
         self._queries: dict[int, Node] = {}
         for index, keyword in enumerate(keywords):
-            if keyword.query:
-                self._queries[index] = parse(keyword.text, settings.ignore_accents)
+            if isinstance(tree := tree_of(keyword, settings), Term):
+                self._keywords.setdefault(tree, []).append(index)
             else:
-                term = Term(keyword.text, keyword.flags is not None or settings.regex, keyword.flags)
-                self._keywords.setdefault(term, []).append(index)
+                self._queries[index] = tree
         asked = [leaf for query in self._queries.values() for leaf in leaves(query)]
         untitled = [sought for sought, above in asked if Title not in above]
         titled = [sought for sought, above in asked if Title in above]

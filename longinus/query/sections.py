@@ -24,6 +24,13 @@ class Source(NamedTuple):
         count = bisect_right(self.sections, place, key=_START)
         return Section(0, *self.sections[count - 1][1:]) if count else Section()
 
+    def recognised(self) -> Iterator[tuple[int, str]]:
+        """The stretches that were recognised in pictures, each with its start."""
+        ends = [each.start for each in self.sections[1:]]
+        for section, end in zip(self.sections, [*ends, None], strict=False):
+            if section.ocr and (stretch := self.text[section.start : end]):
+                yield section.start, stretch
+
     def after(self, place: int) -> Source:
         moved = [each._replace(start=max(each.start - place, 0)) for each in self.sections]
         return Source(self.text[place:], moved)
