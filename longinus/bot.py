@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING, Any
 from longinus import urls
 from longinus.gate import default_filter as default_filter
 from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
-from longinus.run.hunt import Hunt, Run
+from longinus.run.config import with_config
+from longinus.run.hunt import Run
 from longinus.run.plan import (
     Plan,
     Start,
@@ -28,6 +29,7 @@ from longinus.run.plan import (
     saved_plan,
     start_of,
 )
+from longinus.run.streams import Hunt
 from longinus.settings import Settings
 from longinus.store import legacy, metadata
 from longinus.store.location import Location, parse_location
@@ -57,20 +59,28 @@ class _Default(int):
 _DEPTH, _STRATEGY, _BONUS, _FREQUENCY = map(_Default, (3, Strategy.SHALLOW_LINKS, 1, 50))
 
 
-def hunt(keywords: Keywords | None = None, urls: Urls | None = None, **options: Any) -> Hunt:
+def hunt(
+    keywords: Keywords | None = None,
+    urls: Urls | None = None,
+    *,
+    filter: Callable[[str], object] | None = None,
+    **options: Any,
+) -> Hunt:
     """Streams the hits for `keywords` on the sites of `urls`, or on those that a web search finds.
 
-    `options` are the long flags of `longinus hunt`, with `_` for `-`.
+    `filter(url)` is true for a URL that must not be visited. `options` are the long flags of `longinus hunt`, with `_`
+    for `-`.
     """
-    settings = Settings().changed(options)
-    return Hunt(new_plan(keywords_of(keywords, settings), urls, settings))
+    settings = Settings().changed(with_config(options))
+    plan = new_plan(keywords_of(keywords, settings), urls, settings)
+    return Hunt(plan) if filter is None else Hunt(replace(plan, code={"filter": filter}), _checked_filter(filter))
 
 
 def scrape(recipe: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Scrape:
     """Streams the items that a recipe describes. It is a TOML or JSON file, or the same as a dict."""
     from longinus.run import scrape
 
-    return scrape.Scrape(scrape.scrape_plan(recipe, options))
+    return scrape.Scrape(scrape.scrape_plan(recipe, with_config(options)))
 
 
 def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> None:
@@ -118,12 +128,12 @@ class Longinus:
         for name in _OTHER_NAMES.keys() & options.keys():
             raise TypeError(f"setup() takes no {name!r}. Pass {_OTHER_NAMES[name]}.")
         named = {"depth": depth, "strategy": strategy, "bonus": bonus_when_match, "saving_frequency": saving_frequency}
+        given = with_config({name: value for name, value in named.items() if not isinstance(value, _Default)} | options)
         if self._loaded and self._settings:
-            given = {name: value for name, value in named.items() if not isinstance(value, _Default)} | options
             change = resumed_settings if self._saved else Settings.changed
             self._settings = change(self._settings, given, _as_in_the_manual)
         else:
-            self._settings = self._own.changed(named | options, _as_in_the_manual)
+            self._settings = self._own.changed(named | given, _as_in_the_manual)
         if (path := self._settings.watch or self._settings.state) and not self._saved:
             self.save_path = _as_file(parse_location(path))
 
@@ -138,9 +148,7 @@ class Longinus:
 
     def set_filter(self, new_filter: Callable[[str], object]) -> None:
         """`new_filter(url)` is true for a URL that must not be visited."""
-        if not _binds(new_filter, 1):
-            raise TypeError("A filter must be a function that takes one argument, the URL.")
-        self._filter = new_filter
+        self._filter = _checked_filter(new_filter)
         self._missing.pop("filter", None)
 
     def start(self, keywords: Keywords | None = None, *, search_for: Keywords | None = None) -> Summary:
@@ -241,8 +249,20 @@ def _as_in_the_manual(name: str) -> str:
     return {"wait": "wait_for_page_load_ms", "bonus": "bonus_when_match"}.get(name, name)
 
 
+def _checked_filter(function: Callable[[str], object]) -> Callable[[str], object]:
+    if _is_async(function):
+        raise TypeError("A filter cannot be async: it is called from the hunt's own threads. Define it with plain def.")
+    if not _binds(function, 1):
+        raise TypeError("A filter must be a function that takes one argument, the URL.")
+    return function
+
+
+def _is_async(function: object) -> bool:
+    return callable(function) and any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+
+
 def _binds(function: object, arguments: int) -> bool:
-    if not callable(function) or inspect.iscoroutinefunction(function):
+    if not callable(function):
         return False
     try:
         inspect.signature(function).bind(*[None] * arguments)
@@ -254,6 +274,8 @@ def _binds(function: object, arguments: int) -> bool:
 
 
 def _arguments_of(callback: object) -> int:
+    if _is_async(callback):
+        raise TypeError("A callback must be a plain function, not async. Or use `async for hit in hunt(...)`.")
     for arguments in (4, 3, 1):
         if _binds(callback, arguments):
             return arguments

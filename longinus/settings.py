@@ -213,7 +213,8 @@ _PACE, _ACCESS, _OUTPUT = "pace and limits", "signing in and proxies", "output"
 class Settings:
     keyword: tuple[Any, ...] = _option(
         (), lambda value: value, _MATCH, "a keyword; every positional is then a URL", "K", "-e", "run")
-    keywords_file: str | None = _option(None, _path, _MATCH, "read keywords from a file, one a line", "F", "-f", "run")
+    keywords_file: str | None = _option(
+        None, _path, _MATCH, "read keywords from a file: lines, CSV or .xlsx", "F", "-f", "run")
     query: tuple[str, ...] = _option(
         (), _text, _MATCH, 'a AND (b OR "c d") NOT e, a NEAR/5 b, /regex/, title:x', "Q", life="run")
     regex: bool = _option(False, _switch, _MATCH, "keywords are regular expressions", short="-E")
@@ -249,7 +250,7 @@ class Settings:
     allow_private: bool = _option(
         False, _switch, _WHERE, "let a public or searched hunt request private addresses", life="tuning")
 
-    seeds: str | None = _option(None, _path, _SOURCE, "read seeds from a file: lines, or CSV", "F", life="run")
+    seeds: str | None = _option(None, _path, _SOURCE, "read seeds from a file: lines, CSV or .xlsx", "F", life="run")
     search: str = _option(
         "auto", _engine, _SOURCE, "the search engine, when no URL is given", "auto|brave|SEARXNG_URL", life="run")
     search_results: int = _option(10, _POSITIVE, _SOURCE, "seeds for each keyword", "N")

@@ -32,10 +32,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     if os.environ.get("LONGINUS_DEBUG") == "2":
         log.setLevel(logging.DEBUG)
         handler.setLevel(logging.DEBUG)
+    log.addHandler(handler)
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
-        if not arguments.options.get("quiet"):
-            log.addHandler(handler)
+        if arguments.options.get("quiet"):
+            handler.setLevel(logging.ERROR)
         module, function = arguments.handler
         return int(getattr(import_module(f"longinus.cli.{module}"), function)(arguments))
     except (LonginusError, UsageError) as error:

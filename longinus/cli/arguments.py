@@ -45,7 +45,8 @@ COMMANDS = {
         f"""longinus hunt "Acme Corp" example.com               read the whole site
   longinus hunt -w -e Acme -e AcmeSoft example.com    several keywords, as whole words
   longinus hunt "solar sail"                          no URL: start from a web search
-  longinus hunt Acme --seeds firms.csv --by seed      one row for each firm
+  longinus hunt Acme --seeds firms.xlsx --by site     one row for each firm
+  longinus hunt Acme example.com --by passage -o to-do.xlsx
   longinus hunt Acme example.com --state acme.longinus -o hits.jsonl
 
 With -e, -f or --query, every positional is a URL. A local folder or file may stand for one.
@@ -182,6 +183,15 @@ def parse(argv: Sequence[str]) -> Arguments:
     if not command.positionals[0] <= len(positionals) <= command.positionals[1]:
         parser.error(f"the usage is: {parser.prog} {command.usage}".strip())
     own = {name: options.pop(name) for name, *_ in command.own}
+    if (path := options.pop("config")) is not None:
+        from longinus.run.config import read_config
+
+        # One file may serve several commands, and each takes the flags that it has.
+        for name, value in read_config(path, {own[0] for each in COMMANDS.values() for own in each.own}).items():
+            if name in own:
+                own[name] = own[name] or (value if isinstance(value, bool) else str(value))
+            elif name in OPTIONS and command.takes(name):
+                options.setdefault(name, value)
     return Arguments(command.handler, positionals, options, own)
 
 
@@ -196,6 +206,7 @@ def parser_for(name: str) -> argparse.ArgumentParser:
         allow_abbrev=False,  # or a new flag could break a script that abbreviates an old one
     )
     parser.add_argument("positionals", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("--config", metavar="F", help="read long flags from a TOML file; those given here win")
     for own, metavar, help in command.own:
         shape: dict[str, Any] = {"metavar": metavar} if metavar else {"action": "store_true"}
         parser.add_argument(f"--{own}", help=help, **shape)

@@ -10,8 +10,8 @@ from longinus.browser.setup.install import diagnosis, install
 from longinus.cli.arguments import Arguments
 from longinus.cli.demo import OLD_NAME, demo_site
 from longinus.model import VERSION, LonginusError
-from longinus.run.hunt import Hunt
 from longinus.run.plan import keywords_of, new_plan
+from longinus.run.streams import Hunt
 from longinus.settings import Settings
 
 _INSTALL = "Run `longinus doctor --install` to get a pair that works."

@@ -6,17 +6,16 @@ import os
 import sys
 from collections.abc import Sequence
 
-from longinus.model import Page, Summary
-from longinus.report.verdict import verdict
+from longinus.model import Summary
 from longinus.settings import Settings
 
 FOUND, NOT_FOUND, FATAL, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
 
 
-def conclude(settings: Settings, summary: Summary, lost_seeds: Sequence[Page], found_rows: bool) -> int:
+def conclude(settings: Settings, summary: Summary, verdict: Sequence[str], found_rows: bool) -> int:
     nothing_read = not summary.pages["read"] + summary.pages["partial"]
     if not settings.quiet or nothing_read:
-        print(*verdict(summary, lost_seeds), sep="\n", file=sys.stderr)
+        print(*verdict, sep="\n", file=sys.stderr)
     if settings.expect_none:
         found = found_rows if settings.pages_without else summary.hits
         return 0 if summary.complete and not found else 1

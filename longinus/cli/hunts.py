@@ -19,7 +19,7 @@ from longinus.run.hunt import Run
 from longinus.run.plan import Plan, keywords_of, new_plan, resumed_settings, saved_plan
 from longinus.settings import flag
 from longinus.store.legacy import is_legacy
-from longinus.store.location import PostgresUrl, parse_location, resume_command
+from longinus.store.location import Location, PostgresUrl, parse_location, resume_command
 
 
 def hunt(arguments: Arguments) -> int:
@@ -70,7 +70,7 @@ def execute(plan: Plan) -> int:
         if run.reporter:
             _say_how_to_go_on(plan)
         return INTERRUPTED
-    status = conclude(plan.settings, run.summary, run.lost_seeds, run.reporter.found)
+    status = conclude(plan.settings, run.summary, run.reporter.verdict, run.reporter.found)
     if run.summary.pages["queued"]:
         _say_how_to_go_on(plan)
     return INTERRUPTED if interrupted.is_set() else status
@@ -78,7 +78,10 @@ def execute(plan: Plan) -> int:
 
 def _say_how_to_go_on(plan: Plan) -> None:
     if plan.save and not plan.settings.quiet:
-        name = plan.settings.state or os.path.relpath(plan.save) if isinstance(plan.save, Path) else plan.save
+        name: Location | str = plan.save
+        if isinstance(plan.save, Path):
+            with suppress(ValueError):  # it is on another drive
+                name = plan.settings.state or os.path.relpath(plan.save)
         print(f"To go on: {resume_command(name)}", file=sys.stderr, flush=True)
 
 

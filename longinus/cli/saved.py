@@ -10,14 +10,15 @@ from dataclasses import replace
 
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import conclude, pipe_closed
-from longinus.model import Hit, State, UsageError
+from longinus.model import Hit, UsageError
 from longinus.query.keywords import Keyword
 from longinus.report.output import check_output
 from longinus.run.grep import regrep
 from longinus.run.plan import check_clashes, keywords_of
 from longinus.run.reporter import Reporter
+from longinus.run.saved import retell
 from longinus.settings import DEFAULTS, OPTIONS, Settings
-from longinus.store import queries, results
+from longinus.store import queries
 from longinus.store.database import Database
 from longinus.store.location import parse_location
 from longinus.store.metadata import Metadata
@@ -59,23 +60,14 @@ def _settings(metadata: Metadata, reset: Sequence[str], arguments: Arguments) ->
 def _tell(
     database: Database, settings: Settings, keywords: Sequence[Keyword], hits: Iterable[Hit], asked_at: float | None
 ) -> int:
-    """`asked_at` is when a new question was put. Without one, the answer is the saved hunt's."""
-    check_clashes(settings)
+    check_clashes(settings, keywords)
     check_output(settings, database.location)
     with closing(Reporter(settings, database, keywords)) as reporter:
-        reporter.start_printing(append=False)
         try:
-            for hit in hits:
-                reporter.add(hit)
-            if reporter.listing.needs_pages or reporter.format == "jsonl":
-                for page in queries.pages_in(database, *set(State) - {State.EXCLUDED, State.QUEUED}):
-                    reporter.add(page)
-            seconds = time.monotonic() - asked_at if asked_at else database.get("seconds", 0)
-            summary = results.summary(database, settings.strategy, seconds, all_hits=not asked_at)
-            reporter.finish(summary)
+            summary = retell(reporter, database, hits, asked_at)
         except BrokenPipeError:
             return pipe_closed(settings, reporter.found)
-    return conclude(settings, summary, results.lost_seeds(database), reporter.found)
+    return conclude(settings, summary, reporter.verdict, reporter.found)
 
 
 def _print_depths(database: Database) -> None:

@@ -9,7 +9,7 @@ import logging
 import re
 
 from longinus.model import UsageError
-from longinus.text_file import SEPARATORS, Line, declared_separator, read_lines, split_cells, trim
+from longinus.text_file import SEPARATORS, Line, declared_separator, lines_in, read_bytes, sheets_in, split_cells, trim
 
 log = logging.getLogger("longinus")
 
@@ -18,11 +18,12 @@ _HEADER = re.compile(r"key ?words?|search terms?", re.I)
 
 def read_keywords(path: str) -> list[str]:
     name = f"keywords file {path}"
-    separator, lines = declared_separator(read_lines(path, "keywords file"))
-    if separator or str(path).lower().endswith((".csv", ".tsv")):
-        keywords = _from_table(lines, separator or SEPARATORS, name)
+    if (sheets := sheets_in(data := read_bytes(path, name), name)) is not None:
+        keywords = _from_workbook(sheets, name) if sheets else []
     else:
-        keywords = _from_lines(lines, name)
+        separator, lines = declared_separator(lines_in(data, name))
+        is_table = separator or str(path).lower().endswith((".csv", ".tsv"))
+        keywords = _from_table(lines, separator or SEPARATORS, name) if is_table else _from_lines(lines, name)
     if not keywords:
         raise UsageError(f"The {name} is empty. Put one keyword on each line.")
     return keywords
@@ -43,6 +44,29 @@ def _from_lines(lines: list[str], name: str) -> list[str]:
     return list(keywords.values())
 
 
+def _from_workbook(sheets: dict[str, list[Line]], name: str) -> list[str]:
+    headed = [title for title, rows in sheets.items() if _header(rows)]
+    title, *others = headed or sheets
+    if others:
+        raise UsageError(
+            f"The {name} has several sheets: {', '.join(map(repr, [title, *others]))}. "
+            "Put the keywords on one of them, under the heading `keyword`."
+        )
+    rows = sheets[title]
+    if header := _header(rows):
+        at, column = header
+        _tell_of_a_title(rows, at, name)
+        return [row.cells[column] for row in rows[at + 1 :] if any(row.cells[column : column + 1])]
+    if wide := next((row for row in rows if sum(map(bool, row.cells)) > 1), None):
+        raise UsageError(f"Row {wide.number} of the {name} has several columns. Head the one to look for `keyword`.")
+    return [row.cells[-1] for row in rows]
+
+
+def _tell_of_a_title(rows: list[Line], header: int, name: str) -> None:
+    if header:
+        log.warning("The %s has its header in line %d. What is above it is left out.", name, rows[header].number)
+
+
 def _from_table(lines: list[str], separators: str, name: str) -> list[str]:
     tables, failure = {}, None
     for separator in separators:
@@ -60,8 +84,7 @@ def _from_table(lines: list[str], separators: str, name: str) -> list[str]:
             log.warning("Line %d of the %s is taken as one keyword, not as columns.", min(split), name)
     if header := _header(rows):
         at, column = header
-        if at:
-            log.warning("The %s has its header in line %d. What is above it is left out.", name, rows[at].number)
+        _tell_of_a_title(rows, at, name)
         width = len(rows[at].cells)
         if width == 1 and len(separators) > 1:
             return _one_column(rows[at + 1 :], separator, name)

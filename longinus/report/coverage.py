@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from longinus.model import Page, Reason, State
 from longinus.report.findings import Findings
 from longinus.report.markup import address, listing, text
-from longinus.report.verdict import counted, left_out_kinds
+from longinus.report.verdict import counted, left_out_kinds, near_advice, near_words
 from longinus.store.queries import Depth
 
 WHY = {
@@ -43,39 +43,43 @@ def gaps(findings: Findings) -> str:
     kinds: dict[str, list[Page]] = defaultdict(list)
     for page in findings.summary.problems:
         how = "Read in part" if page.state == State.PARTIAL else "Not read"
-        kinds[f"{how}: {_why(page.reason)}"].append(page)
+        kinds[f"{how}: {why(page.reason)}"].append(page)
     groups = [("Nothing to read at a starting address", findings.lost_seeds, "gap")]
-    groups += [(why, pages, "gap") for why, pages in sorted(kinds.items(), key=lambda each: -len(each[1]))]
+    groups += [(words, pages, "gap") for words, pages in sorted(kinds.items(), key=lambda each: -len(each[1]))]
     groups += [("Broken link: the page does not exist", findings.missing, "broken")]
     shown = "".join(
         f'<details class="{css}"{" open" * (css == "gap" and len(pages) <= 3)}>'
-        f'<summary>{text(why)} <span class="count">{counted(len(pages), "page")}</span></summary>'
+        f'<summary>{text(words)} <span class="count">{counted(len(pages), "page")}</span></summary>'
         f"{listing(map(_problem, pages), 20, 'plain')}</details>"
-        for why, pages, css in groups
+        for words, pages, css in groups
         if pages
     )
     return shown and f'<section id="gaps" class="card"><h2>What could not be read</h2>{shown}</section>'
 
 
+def near_misses(findings: Findings) -> str:
+    items = [
+        f"<li>{text(near_words(each))}, at {address(each['example'])}. {text(near_advice(each))}.</li>"
+        for each in findings.summary.near
+    ]
+    return f'<section id="near" class="card"><h2>Near misses</h2>{listing(items, 5, "plain")}</section>' * bool(items)
+
+
 def left_out(findings: Findings) -> str:
     """The examples are no links, since some of them act."""
-    summary, shown = findings.summary, ""
-    for reason, words in left_out_kinds(summary).items():
-        examples = (
-            f"<li>{each['count']:,} like <code>{text(each['example'][:300])}</code></li>"
-            for each in summary.left_out
-            if each["reason"] == reason
-        )
+    shown = ""
+    for words, entries in left_out_kinds(findings.summary).items():
+        examples = (f"<li>{each['count']:,} like <code>{text(each['example'][:300])}</code></li>" for each in entries)
         shown += f"<details><summary>{text(words)}</summary>{listing(examples, 20, 'plain')}</details>"
     return shown and f'<section id="left-out" class="card"><h2>Left out on purpose</h2>{shown}</section>'
 
 
-def _why(reason: Reason | None) -> str:
+def why(reason: Reason | None) -> str:
     return WHY.get(reason, str(reason)) if reason else "no reason was recorded"
 
 
 def _problem(page: Page) -> str:
-    detail = page.detail or (f"HTTP {page.http_status}" if page.http_status else _why(page.reason))
+    detail = page.detail or (f"HTTP {page.http_status}" if page.http_status else why(page.reason))
     source = f" · linked from {address(page.parent)}" if page.parent else ""
     return f"<li>{address(page.url)} <small>{text(detail)}{source}</small></li>"
 

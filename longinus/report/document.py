@@ -40,7 +40,7 @@ def document(findings: Findings) -> str:
 <header><p class="brand"><span>Longinus report</span> {_time(findings.ended_at)}</p><h1>{title}</h1>
 <p class="where">{_some([address(seed) for seed in findings.seeds[:_NAMED]], len(findings.seeds))}</p></header>
 <main>{_verdict(findings)}
-{coverage.gaps(findings)}{coverage.left_out(findings)}
+{coverage.near_misses(findings)}{coverage.gaps(findings)}{coverage.left_out(findings)}
 <div class="pair">{evidence.keyword_list(findings)}{chart}</div>
 {evidence.results(findings)}</main>
 {_method(findings)}
@@ -98,13 +98,15 @@ def _verdict(findings: Findings) -> str:
 def _headline(findings: Findings) -> str:
     settings, rows = findings.settings, len(findings.rows)
     if findings.columns is not None:
-        noun = "seed" if settings.by else "item" if _is_scrape(findings) else "page"
+        noun = settings.by or ("item" if _is_scrape(findings) else "page")
         return counted(rows, noun) + " without a hit" * settings.pages_without
     hits = [hit for each in findings.hits.values() for hit in each]
     if settings.watch and (hits or rows):
         return f"{counted(len(hits), 'new hit')}, {rows:,} gone"
     if hits:
-        return f"{counted(len(hits), 'hit')} on {counted(len({hit.url for hit in hits}), 'page')}"
+        passages = sum(map(len, findings.passages.values()))
+        found = f"{counted(len(hits), 'hit')} on {counted(len({hit.url for hit in hits}), 'page')}"
+        return f"{counted(passages, 'passage')} <span>{found}</span>"
     if not findings.summary.pages["read"] + findings.summary.pages["partial"]:
         return "No page was read"
     return ("Nothing new" if settings.watch else "No hits") + " in what was read" * (not findings.summary.complete)
@@ -119,7 +121,8 @@ def _caveat(findings: Findings) -> str:
         )
     reasons = []
     if queued := summary.pages["queued"]:
-        reasons.append(f"The hunt is still running or was stopped, with {counted(queued, 'page')} to go.")
+        how = {True: "is still running", False: "was stopped", None: "has not finished"}[findings.running]
+        reasons.append(f"The hunt {how}, with {counted(queued, 'page')} to go.")
     if summary.problems:
         reasons.append(f"{counted(len(summary.problems), 'page')} could not be read in full.")
     if findings.lost_seeds:
@@ -137,8 +140,9 @@ def _method(findings: Findings) -> str:
     }
     shown = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)
     return (
-        f"<footer><h2>How this was made</h2><dl>{shown}</dl><p>A hit is a page that has a keyword; up to three of its "
-        f"passages are shown, and each opens the page at that place. Made by Longinus {VERSION}.</p></footer>"
+        f"<footer><h2>How this was made</h2><dl>{shown}</dl><p>A passage is listed once, with the page on which to "
+        f"mend it, and opens that page at its place. A hit is a page that has a keyword. "
+        f"Made by Longinus {VERSION}.</p></footer>"
     )
 
 

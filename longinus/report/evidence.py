@@ -1,16 +1,19 @@
-"""The part of a report that lists the results: hits by keyword and page, lost hits, or a table of rows."""
+"""The part of a report that lists the results: passages, hits by page, lost hits, or a table of rows."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from longinus.model import Hit, Row
-from longinus.report.findings import Findings, Passage, fold_repeats
-from longinus.report.markup import address, jump, link, listing, marked, text
+from longinus.model import Hit, Row, hit_id
+from longinus.report import lines
+from longinus.report.findings import Findings
+from longinus.report.links import at_page, jump
+from longinus.report.markup import address, link, listing, marked, text
+from longinus.report.passages import SITE_WIDE, Passage
 from longinus.report.verdict import counted
 from longinus.settings import Settings
 
@@ -24,28 +27,42 @@ def keyword_list(findings: Findings) -> str:
     items = []
     for index, (keyword, hits) in sorted(enumerate(findings.hits.items()), key=lambda each: not each[1][1]):
         name = f'<a href="#keyword-{index}" target="_self">{text(keyword)}</a>' if hits else text(keyword)
-        amount = _amount(hits) if hits else "nothing new" if findings.settings.watch else "no hit"
+        amount = (
+            _amount(hits, findings.passages.get(keyword, ()))
+            if hits
+            else "nothing new"
+            if findings.settings.watch
+            else "no hit"
+        )
         bar = f'<svg aria-hidden="true"><rect width="{len(hits) / most:.1%}" height="100%"/></svg>'
         items.append(f'<li><b>{name}</b> <span class="count">{amount}</span>{bar}</li>')
     return f'<section id="keywords" class="card"><h2>Keywords</h2>{listing(items, 8, "plain")}</section>'
 
 
 def results(findings: Findings) -> str:
+    switch = ""
     if findings.columns is not None:
         shown = _table(findings.columns, findings.rows)
+    elif findings.passages:
+        views = {"passages": _by_passage(findings), "pages": _by_page(findings, "pages-of")}
+        shown = "".join(f'<div id="{name}" class="view">{inside}</div>' for name, inside in views.items())
+        switch = (
+            '<div id="views" role="group" aria-label="View">'
+            '<button type="button" aria-controls="passages">Passages</button>'
+            '<button type="button" aria-controls="pages">Pages</button></div>'
+        )
     else:
-        first = min(max(_FIRST_HITS // (sum(map(bool, findings.hits.values())) or 1), 3), 25)
-        each = enumerate(findings.hits.items())
-        shown = "".join(_keyword(findings, index, keyword, hits, first) for index, (keyword, hits) in each if hits)
-        shown += _gone(findings.rows)
+        shown = _by_page(findings, "keyword") + _gone(findings.rows)
     return shown and (
-        '<div id="results"><div id="finder" role="search"><input id="filter" type="search" autocomplete="off" '
+        f'<div id="results"><div id="finder" role="search">{switch}<input id="filter" type="search" autocomplete="off" '
         'aria-label="Filter the results" aria-keyshortcuts="/" placeholder="Filter by word, title or address">'
         f'<kbd aria-hidden="true">/</kbd><output id="status" for="filter"></output></div>{shown}</div>'
     )
 
 
-def _amount(hits: Sequence[Hit]) -> str:
+def _amount(hits: Sequence[Hit], passages: Sequence[Passage] = ()) -> str:
+    if passages:
+        return f"{counted(len(passages), 'passage')} on {counted(len(hits), 'page')}"
     return f"{counted(len(hits), 'page')} · {_matches(sum(hit.count for hit in hits))}"
 
 
@@ -53,52 +70,71 @@ def _matches(count: int) -> str:
     return counted(count, "match", "matches")
 
 
-def _keyword(findings: Findings, index: int, keyword: str, hits: Sequence[Hit], first: int) -> str:
-    listed, repeats = fold_repeats(hits)
-    names = {hit.url: f"{index}.{number}" for number, hit in enumerate(hits)}  # by which the filter counts each once
-    pages = (_hit(findings, hit, own, names[hit.url]) for hit, own in listed)
-    repeated = (_repeat(findings, passage, on, names) for passage, on in repeats.items())
-    return (
-        f'<section id="keyword-{index}" class="group"><h2>{text(keyword)} <span class="count">{_amount(hits)}</span>'
-        f"</h2>{listing(pages, first, 'hits', keyword) if listed else ''}"
-        + (f'<div class="group"><h3>Repeated passages</h3>{listing(repeated, 5, "hits")}</div>' if repeats else "")
-        + "</section>"
+def _by_passage(findings: Findings) -> str:
+    return "".join(
+        _group(findings, f"keyword-{index}", keyword, _amount(hits, its), (_passage(findings, each) for each in its))
+        for index, (keyword, hits) in enumerate(findings.hits.items())
+        if (its := findings.passages.get(keyword))
     )
 
 
-def _hit(findings: Findings, hit: Hit, own: Sequence[Passage], name: str) -> str:
-    quotes = "".join(link(jump(hit.url, passage), marked(passage), "passage") for passage in own)
-    if len(own) < len(set(hit.snippets)):
-        quotes += f'<p class="note">{"More" if own else "Its first matches are"} under Repeated passages.</p>'
+def _by_page(findings: Findings, name: str) -> str:
+    def items(hits: Sequence[Hit]) -> Iterable[str]:
+        return (_hit(findings, hit) for hit in sorted(hits, key=lambda hit: (-hit.count, hit.hops, hit.url)))
+
+    return "".join(
+        _group(findings, f"{name}-{index}", keyword, _amount(hits), items(hits))
+        for index, (keyword, hits) in enumerate(findings.hits.items())
+        if hits
+    )
+
+
+def _group(findings: Findings, name: str, keyword: str, amount: str, items: Iterable[str]) -> str:
+    first = min(max(_FIRST_HITS // findings.keywords_found, 3), 25)
+    return (
+        f'<section id="{name}" class="group"><h2>{text(keyword)} <span class="count">{amount}</span></h2>'
+        f"{listing(items, first, 'hits', keyword)}</section>"
+    )
+
+
+def _passage(findings: Findings, passage: Passage) -> str:
+    pieces, url = lines.pieces(passage.text, passage.marks), passage.url
+    about = (text(lines.place(passage._asdict())), _screenshot(hit_id(url, passage.keyword), findings.settings))
+    badge = f'<strong class="badge">{SITE_WIDE}</strong> ' * passage.site_wide
+    others = ""
+    if passage.others:
+        unlisted = passage.pages - 1 - len(passage.others)
+        others = (
+            f"<details><summary>{badge}Also on {counted(passage.pages - 1, 'other page')}</summary>"
+            f'<ul class="plain">{" ".join(f"<li>{address(each)}</li>" for each in passage.others)}</ul>'
+            + f'<p class="note">…and {unlisted:,} more, which are under Pages.</p>' * bool(unlisted)
+            + "</details>"
+        )
+    return (
+        f'<li data-result class="place">{link(jump(url, pieces, passage.where), marked(pieces), "passage")} '
+        f"<h3>{link(at_page(url, passage.where), text(_short(passage.title, 200) or url))}</h3> "
+        f'<span class="count">{" · ".join(filter(None, about))}</span> <p class="url">{text(url)}</p> {others}</li>'
+    )
+
+
+def _hit(findings: Findings, hit: Hit) -> str:
+    # `where` is known only of the first.
+    quotes = " ".join(
+        link(hit.url if hit.where and at else jump(hit.url, pieces, hit.where), marked(pieces), "passage")
+        for at, pieces in enumerate(lines.passages(hit))
+    )
     stops = [link(stop.url, text(_short(stop.title or stop.url))) if stop else "…" for stop in findings.routes[hit.url]]
     route = " › ".join([*stops, "this page"]) if stops else "From a list of pages" if hit.hops else "A starting page"
+    about = (text(hit.tag), _matches(hit.count), text(lines.place(vars(hit))), _screenshot(hit.id, findings.settings))
     return (
-        f'<li data-result="{name}"><h3>{link(hit.url, text(_short(hit.title, 200) or hit.url))}</h3> '
-        f'<span class="count">{_about(hit, findings.settings)}</span> <p class="url">{text(hit.url)}</p> '
+        f"<li data-result><h3>{link(at_page(hit.url, hit.where), text(_short(hit.title, 200) or hit.url))}</h3> "
+        f'<span class="count">{" · ".join(filter(None, about))}</span> <p class="url">{text(hit.url)}</p> '
         f'{quotes}<p class="route">{route}</p></li>'
     )
 
 
-def _repeat(findings: Findings, passage: Passage, hits: Sequence[Hit], names: dict[str, str]) -> str:
-    pages = (
-        f'<li data-result="{names[hit.url]}">{link(jump(hit.url, passage), text(_short(hit.title, 200) or hit.url))} '
-        f"<small>{text(hit.url)} · {_about(hit, findings.settings)}</small></li>"
-        for hit in hits
-    )
-    about = f"{hits[0].keyword} {''.join(passage)}"
-    return (
-        f'<li class="repeat">{link(jump(hits[0].url, passage), marked(passage), "passage")}'
-        f"<details><summary>On {counted(len(hits), 'page')}</summary>"
-        f"{listing(pages, 20, 'plain', about)}</details></li>"
-    )
-
-
-def _about(hit: Hit, settings: Settings) -> str:
-    return " · ".join(filter(None, (text(hit.tag), _matches(hit.count), _screenshot(hit, settings))))
-
-
-def _screenshot(hit: Hit, settings: Settings) -> str:
-    if not settings.screenshots or not (path := Path(settings.screenshots, f"{hit.id}.png").absolute()).is_file():
+def _screenshot(name: str, settings: Settings) -> str:
+    if not settings.screenshots or not (path := Path(settings.screenshots, f"{name}.png").absolute()).is_file():
         return ""
     target = path.as_uri()
     with suppress(ValueError):  # on another drive
@@ -114,10 +150,10 @@ def _gone(rows: Sequence[Row]) -> str:
     if not rows:
         return ""
     items = []
-    for number, row in enumerate(rows):
+    for row in rows:
         url, snippets = row.values["url"], row.values.get("snippets") or ()
         items.append(
-            f'<li data-result="gone.{number}"><h3>{link(url, text(row.values.get("title") or url))}</h3> '
+            f"<li data-result><h3>{link(url, text(row.values.get('title') or url))}</h3> "
             f'<span class="count">no longer has <b>{text(row.values.get("keyword"))}</b></span> '
             f'<p class="url">{text(url)}</p> '
             + "".join(f'<del class="passage">{text(snippet)}</del>' for snippet in snippets)
@@ -133,10 +169,10 @@ def _table(columns: Sequence[str], rows: Sequence[Row]) -> str:
     head = "".join(f'<th scope="col"{_alignment(rows, name)}>{text(name)}</th>' for name in columns)
     opening = {name: f"<td{_alignment(rows, name)}>" for name in columns}
     body = (
-        f'<tr data-result="{number}">'
+        "<tr data-result>"
         + " ".join(f"{opening[name]}{_value(row.values.get(name))}</td>" for name in columns)
         + "</tr>"
-        for number, row in enumerate(rows)
+        for row in rows
     )
     return (
         '<div class="group"><div class="table" role="region" aria-label="Results" tabindex="0">'

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from longinus.model import SNIPPETS, Hit, Row, State, Summary
+from longinus.model import Hit, Row, State, Summary
 from longinus.query.keywords import Keyword
-from longinus.report.lines import passages
+from longinus.report.passages import Passage, passages
 from longinus.settings import Settings
 from longinus.store import queries, results
 from longinus.store.database import Database
 
 _LONGEST_ROUTE = 6
-
-Passage = tuple[str, str, str]  # before the match, the match, after it
 
 
 class Breadcrumb(NamedTuple):
@@ -26,7 +24,10 @@ class Breadcrumb(NamedTuple):
 
 
 class Findings:
-    """With `columns`, the results are the rows that were `written`. A watch's hits, too, are only those."""
+    """With `columns`, the results are the rows that were `written`. A watch's hits, too, are only those.
+
+    `running` says whether the hunt goes on, if that is known.
+    """
 
     def __init__(
         self,
@@ -36,7 +37,9 @@ class Findings:
         settings: Settings,
         columns: Sequence[str] | None,
         written: Sequence[Hit | Row],
+        running: bool | None = None,
     ) -> None:
+        self.running = running
         self.settings, self.summary, self.columns = settings, summary, columns
         self.keywords = [keyword.text for keyword in keywords]
         self.seeds = queries.seed_urls(database)
@@ -53,6 +56,10 @@ class Findings:
             for hit in written if settings.watch else queries.hits(database, keywords, summary.hits):
                 if isinstance(hit, Hit):
                     self.hits.setdefault(hit.keyword, []).append(hit)
+        self.keywords_found = sum(map(bool, self.hits.values()))
+        self.passages: dict[str, list[Passage]] = defaultdict(list)  # by keyword
+        for passage in passages(database, keywords, summary.hits) if columns is None and not settings.watch else ():
+            self.passages[passage.keyword].append(passage)
         self.routes = _routes(database, [hit for each in self.hits.values() for hit in each])
 
 
@@ -70,30 +77,3 @@ def _routes(database: Database, hits: Sequence[Hit]) -> dict[str, list[Breadcrum
             way = [*way, stop] if len(way) < _LONGEST_ROUTE else [way[0], None, *way[3:], stop]
             ways[stop.url] = way
     return {hit.url: ways[hit.parent] for hit in hits}
-
-
-def fold_repeats(hits: Sequence[Hit]) -> tuple[list[tuple[Hit, list[Passage]]], dict[Passage, list[Hit]]]:
-    """One keyword's hits: those with more to them than repeats, with their own passages; and each repeat's pages."""
-    said = [(hit, tuple(passages(hit))) for hit in sorted(hits, key=lambda hit: (-hit.count, hit.hops, hit.url))]
-    pages = defaultdict(list)
-    for hit, its in said:
-        for passage in dict.fromkeys(its):
-            pages[passage].append(hit)
-    by_spread = sorted(pages.items(), key=lambda each: -len(each[1]))
-    # A heading stands on three or four pages: its own, its neighbours' and the contents. That is not yet many.
-    many = 5 if len(hits) > 5 else 3
-    repeats = {passage: on for passage, on in by_spread if len(on) >= many}
-    fewest = {its: hit.count for hit, its in said}
-    alike = Counter((its, hit.count) for hit, its in said)
-    listed = []
-    for hit, its in said:
-        own = [passage for passage in dict.fromkeys(its) if passage not in repeats]
-        # A match close behind another has no snippet of its own, as in a footer of two lines.
-        usual = 0 < len(its) < SNIPPETS and hit.count == fewest[its] and alike[its, hit.count] >= many
-        if own or not (usual or hit.count <= sum(map(_times, its))):
-            listed.append((hit, own))
-    return sorted(listed, key=lambda each: not each[1]), repeats
-
-
-def _times(passage: Passage) -> int:
-    return "".join(passage).lower().count(passage[1].lower()) if passage[1] else 1

@@ -9,14 +9,17 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
 
 from longinus.model import Hit, Page, Row, Summary
+from longinus.report.links import at_page
 
 Event = Hit | Page | Row
 GONE = "gone"  # the kind of row for a hit that a watched page has lost
 BOM = "\ufeff"  # without it, Excel does not read a file as UTF-8
-HIT_COLUMNS = ("type", "id", "url", "keyword", "title", "count", "snippets", "hops", "parent", "seed", "tag")
+HIT_COLUMNS = tuple("type id url keyword title count snippets hops parent seed tag after where ocr".split())
 
 _LONGEST = 32_000  # Excel's cell holds 32,767 UTF-16 units
 _FORMULA = re.compile(r"[\s\u200b-\u200f\u2060\ufeff]*[-+=@－＋＝＠]")
@@ -39,11 +42,33 @@ def cell(value: object) -> str:
     return "" if value is None else printable(str(value))
 
 
-def passages(hit: Hit) -> Iterator[tuple[str, str, str]]:
-    """Each snippet as what stands before the match, the match, and what follows it."""
-    for index, snippet in enumerate(map(printable, hit.snippets)):
-        start, end = hit._marks[index][:2] if index < len(hit._marks) else (0, 0)
-        yield snippet[:start], snippet[start:end], snippet[end:]
+def fitted(text: str) -> str:
+    """Cut to what a spreadsheet's cell holds."""
+    if len(text) > _LONGEST // 2 and len(units := text.encode("utf-16-le")) > 2 * _LONGEST:
+        return units[: 2 * _LONGEST].decode("utf-16-le", "ignore") + "…"
+    return text
+
+
+def pieces(text: str, marks: Sequence[int]) -> list[str]:
+    """A passage cut at the start and the end of each match, so that every second piece is one."""
+    text = printable(text)
+    return [text[start:end] for start, end in pairwise((0, *marks, len(text)))]
+
+
+def passages(hit: Hit) -> Iterator[list[str]]:
+    """The pieces of each snippet."""
+    for index, snippet in enumerate(hit.snippets):
+        yield pieces(snippet, hit._marks[index] if index < len(hit._marks) else ())
+
+
+def place(values: Mapping[str, Any]) -> str:
+    """How to get to a hit or a passage once its page is open, from its fields. Empty if it is there at once."""
+    after = values["after"] and "after pressing " + " › ".join(f"“{label}”" for label in values["after"])
+    return printable(", ".join(filter(None, (values["where"], after, values["ocr"] and "read from a picture"))))
+
+
+def spread(pages: int, site_wide: bool) -> str:
+    return "site-wide, " * site_wide + f"on {pages:,} pages" if pages > 1 else ""
 
 
 def json_line(event: Event | Summary) -> str:
@@ -59,25 +84,33 @@ def json_line(event: Event | Summary) -> str:
 
 
 def text_line(event: Event, columns: Sequence[str] | None = None) -> str:
-    """For a pipe or a file, with tabs. A hit is its URL, keyword, count and first snippet."""
+    """For a pipe or a file, with tabs. A hit is its URL, keyword, count, first snippet and any `place`."""
     values: Sequence[object]
     if isinstance(event, Row) and columns is not None:
         values = [event.values.get(name) for name in columns]
     elif isinstance(event, Row):
         values = (event.kind, event.values.get("url"), event.values.get("keyword"))
     elif isinstance(event, Hit) and columns is None:
-        values = (event.url, event.keyword, event.count, *event.snippets[:1])
+        values = (event.url, event.keyword, event.count, *event.snippets[:1], *filter(None, [place(vars(event))]))
     else:
         return ""
     return "\t".join(map(cell, values)) + "\n"
 
 
-def coloured_lines(event: Event) -> str:
-    if not isinstance(event, Hit):
-        return text_line(event)
-    about = f"{event.keyword} ×{event.count}" + (f" · {event.title[:100]}" if event.title else "")
-    lines = [f"{_URL}{printable(event.url)}{_PLAIN}  {_DIM}{printable(about)}{_PLAIN}"]
-    lines += [f"    {before}{_MATCH}{found}{_PLAIN}{after}" for before, found, after in passages(event)]
+def coloured_lines(event: Event, columns: Sequence[str] | None = None) -> str:
+    if isinstance(event, Hit):
+        values, amount, shown = event.as_dict(), f"{event.keyword} ×{event.count}", list(passages(event))
+    elif isinstance(event, Row) and event.kind == "passage":
+        values, shown = event.values, [pieces(event.values["passage"], event.marks)]
+        amount = " · ".join(filter(None, (values["keyword"], spread(values["pages"], bool(values["spread"])))))
+    else:
+        return text_line(event, columns)
+    url, about = at_page(values["url"], values["where"]), (amount, values["title"][:100], place(values))
+    lines = [f"{_URL}{printable(url)}{_PLAIN}  {_DIM}{printable(' · '.join(filter(None, about)))}{_PLAIN}"]
+    lines += [
+        "    " + "".join(f"{_MATCH}{piece}{_PLAIN}" if at % 2 else piece for at, piece in enumerate(each))
+        for each in shown
+    ]
     return "\n".join(lines) + "\n"
 
 
@@ -102,13 +135,13 @@ def csv_header(columns: Sequence[str] | None) -> str:
     return _record(HIT_COLUMNS if columns is None else columns)
 
 
-def csv_line(event: Event, columns: Sequence[str] | None) -> str:
+def csv_line(event: Event, columns: Sequence[str] | None, hit_columns: Sequence[str] = HIT_COLUMNS) -> str:
     if columns is not None:
         return _record(map(event.values.get, columns)) if isinstance(event, Row) else ""
     if not isinstance(event, Hit | Row):
         return ""
     fields = event.as_dict() | {"type": event.kind if isinstance(event, Row) else "hit"}
-    return _record(map(fields.get, HIT_COLUMNS))
+    return _record(map(fields.get, hit_columns))
 
 
 def _record(values: Iterable[object]) -> str:
@@ -118,7 +151,5 @@ def _record(values: Iterable[object]) -> str:
 
 
 def _inert(value: object) -> str:
-    text = cell(value)
-    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST:
-        text = units[: 2 * _LONGEST].decode("utf-16-le", "ignore") + "…"
+    text = fitted(cell(value))
     return "'" + text if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text

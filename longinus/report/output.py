@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import errno
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,14 +12,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from longinus.model import Hit, LonginusError, Row, Summary, UsageError
+from longinus.model import Hit, LonginusError, Page, Row, Summary, UsageError
 from longinus.report import lines
+from longinus.report.files import LineFile, replacing
 from longinus.settings import Settings
+from longinus.store import queries, results
 from longinus.store.location import Location, PostgresUrl
 
 if TYPE_CHECKING:
     from longinus.query.keywords import Keyword
+    from longinus.report.sheets import Sheets
     from longinus.store.database import Database
+
+WHOLE = ("html", "xlsx")  # the formats that are written at the end, and cover every run of a hunt
 
 _BY_EXTENSION = {
     ".jsonl": "jsonl",
@@ -28,29 +33,43 @@ _BY_EXTENSION = {
     ".csv": "csv",
     ".html": "html",
     ".htm": "html",
+    ".xlsx": "xlsx",
 }
-_LONGEST_LINE = 2**20
+_NOT_WRITTEN = ".doc .docx .odt .rtf .pdf .xls .xlsm .xlsb .ods .numbers .ppt .pptx .odp .parquet".split()
 
 
 def format_of(settings: Settings) -> str:
+    if settings.urls_only:
+        return "urls"
     return settings.format or _BY_EXTENSION.get(Path(settings.output or "").suffix.lower(), "text")
 
 
 def check_output(settings: Settings, save: Location | None) -> None:
     """Refuses an output file that would destroy one of the user's inputs, or that cannot be written."""
     if not settings.output:
+        if format_of(settings) == "xlsx" and (_on_terminal() or not hasattr(sys.stdout, "buffer")):
+            raise UsageError("A workbook cannot be shown here. Name a file for it: -o results.xlsx.")
         return
     path = Path(settings.output)
+    if not settings.format and path.suffix.lower() in _NOT_WRITTEN:
+        raise UsageError(
+            f"Longinus does not write {path.suffix} files. Name the output .xlsx, .csv, .html, .jsonl or .txt."
+        )
     named = (settings.keywords_file, settings.cookies, settings.seeds, settings.from_warc, settings.warc)
     inputs = [Path(each) for each in (save, *named) if each and not isinstance(each, PostgresUrl)]
     if any(_same_file(path, each) for each in inputs) or _is_database(path):
         raise UsageError(f"The output {path} would overwrite a save or an input. Pick another name.")
     needed = [path] if path.exists() else []
-    if not path.exists() or (path.is_file() and format_of(settings) == "html"):  # a report is drafted beside it
+    if not path.exists() or (path.is_file() and format_of(settings) in WHOLE):  # it is drafted beside it
         needed.append(path.resolve().parent)
     has_folder = path.exists() or path.resolve().parent.is_dir()
     if path.is_dir() or not has_folder or not all(os.access(each, os.W_OK) for each in needed):
         raise UsageError(f"Cannot write the output {path}. Name a file in a folder that exists and may be written.")
+    try:
+        if path.is_file():
+            path.open("ab").close()
+    except OSError as error:  # Excel locks a file that it shows, which would otherwise fail the hunt at its end
+        raise UsageError(f"Cannot write the output {path}: {error.strerror}. Close it, or name another.") from None
 
 
 def _same_file(one: Path, other: Path) -> bool:
@@ -70,16 +89,23 @@ class Output:
 
     def __init__(self, settings: Settings, append: bool, columns: Sequence[str] | None = None) -> None:
         self._settings, self._columns, self._path = settings, columns, settings.output
-        self._format = "urls" if settings.urls_only else format_of(settings)
+        self._format = format_of(settings)
         self._line = _line_maker(self._format, columns, colour=not self._path and wants_colour())
         self._kept: list[Hit | Row] = []  # what a report cannot learn from the database
-        self._file: BinaryIO | None = None
+        self._file: LineFile | None = None
+        self._sheets: Sheets | None = None
         # Windows adds its own carriage return. On a terminal, the progress display takes one to erase the line.
         self._line_end = "\n" if os.linesep != "\n" or _on_terminal() else "\r\n"
         with self._explained():
             continues = append and _holds_something(self._path)
-            if self._path and self._format != "html":
-                self._file = _reopen(self._path, self._format) if continues else open(self._path, "wb")  # noqa: SIM115
+            if self._format == "xlsx":
+                from longinus.report import sheets
+
+                self._sheets = sheets.Sheets(columns)
+            elif self._path and self._format != "html":
+                self._file = LineFile(self._path, continues)
+                if continues:
+                    self._go_on_in(self._file)
         # It goes out with the first result or at the end, where the caller is ready for a closed pipe.
         self._header = ""
         if self._format == "csv" and not continues:
@@ -87,36 +113,68 @@ class Output:
         if self._file:
             self._emit("")
 
+    def _go_on_in(self, file: LineFile) -> None:
+        file.end_last_line(self._format)
+        # One that an earlier version began has fewer columns.
+        if self._format == "csv" and "url" in (header := file.header()) and set(header) < set(lines.HIT_COLUMNS):
+            self._line = partial(lines.csv_line, columns=self._columns, hit_columns=header)
+
     def write(self, event: lines.Event) -> None:
-        if self._format != "html":
+        if self._format not in WHOLE:
             self._emit(self._line(event))
-        elif isinstance(event, Row):
-            self._kept.append(event)
-        elif isinstance(event, Hit) and self._settings.watch:
-            self._kept.append(replace(event, text="", _html=None))
-
-    def finish(self, database: Database, keywords: Sequence[Keyword], summary: Summary) -> None:
-        """Writes the summary line of JSON Lines, or the whole report."""
-        if self._format != "html":
-            self._emit(lines.json_line(summary) if self._format == "jsonl" else "")
+        elif isinstance(event, Page) or (isinstance(event, Hit) and not self._settings.watch):
             return
-        from longinus.report.document import document
-        from longinus.report.findings import Findings
-
-        report = document(Findings(database, keywords, summary, self._settings, self._columns, self._kept))
-        if self._path:
+        elif self._sheets:
             with self._explained():
-                _replace(Path(self._path), report.encode())
+                self._sheets.add(event)
+        elif isinstance(event, Hit):
+            self._kept.append(replace(event, text="", _html=None))
+        elif event.kind != "passage":
+            self._kept.append(event)
+
+    def finish(
+        self,
+        database: Database,
+        keywords: Sequence[Keyword],
+        summary: Summary,
+        verdict: Sequence[str] = (),
+        running: bool | None = None,
+    ) -> None:
+        """Writes the summary line of JSON Lines, or the whole report or workbook."""
+        if self._sheets:
+            has_hits = self._columns is None and not self._settings.watch
+            with self._explained():
+                for hit in queries.hits(database, keywords, summary.hits) if has_hits else ():
+                    self._sheets.add(hit)
+                with self._whole_file() as file:
+                    self._sheets.save(file, verdict, summary, results.lost_seeds(database))
+        elif self._format == "html":
+            from longinus.report.document import document
+            from longinus.report.findings import Findings
+
+            report = document(Findings(database, keywords, summary, self._settings, self._columns, self._kept, running))
+            if not self._path:
+                return self._emit(report)
+            with self._explained(), self._whole_file() as file:
+                file.write(report.encode())
         else:
-            self._emit(report)
+            self._emit(lines.json_line(summary) if self._format == "jsonl" else "")
 
     def close(self) -> None:
-        if self._file:
-            with suppress(OSError):  # `write` has told of it
-                self._file.close()
-        else:
-            with suppress(OSError, LonginusError):
+        with suppress(OSError, LonginusError):  # `write` has told of it
+            if opened := self._file or self._sheets:
+                opened.close()
+            else:
                 self._emit("")
+
+    @contextmanager
+    def _whole_file(self) -> Iterator[BinaryIO]:
+        if self._path:
+            with replacing(Path(self._path)) as file:
+                yield file
+        else:
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
 
     def _emit(self, text: str) -> None:
         text, self._header = self._header + text, ""
@@ -125,7 +183,6 @@ class Output:
         with self._explained():
             if self._file:
                 self._file.write(text.encode())
-                self._file.flush()
             else:
                 # Looked up each time, since the progress display stands in for it while it runs.
                 print(text.replace("\r\n", self._line_end), end="", flush=True)
@@ -137,9 +194,12 @@ class Output:
         except BrokenPipeError:
             raise
         except OSError as error:
+            if error.errno == errno.EINVAL and not self._path:  # as Windows tells of a closed pipe
+                raise BrokenPipeError from None
             where = self._path or "standard output"
+            advice = "Close it" if isinstance(error, PermissionError) else "Free some space"
             raise LonginusError(
-                f"Could not write results to {where}: {error.strerror}. Free some space or name another file."
+                f"Could not write results to {where}: {error.strerror}. {advice} or name another file."
             ) from None
 
 
@@ -150,7 +210,7 @@ def _line_maker(format: str, columns: Sequence[str] | None, colour: bool) -> Cal
         return lines.json_line
     if format == "csv":
         return partial(lines.csv_line, columns=columns)
-    return lines.coloured_lines if colour and columns is None else partial(lines.text_line, columns=columns)
+    return partial(lines.coloured_lines if colour else lines.text_line, columns=columns)
 
 
 def _on_terminal() -> bool:
@@ -167,31 +227,3 @@ def _holds_something(path: str | None) -> bool:
         target = path or sys.stdout.fileno()
         return os.path.isfile(target) and os.path.getsize(target) > 0
     return False
-
-
-def _reopen(path: str, format: str) -> BinaryIO:
-    file = open(path, "ab+")  # noqa: SIM115
-    file.seek(max(file.tell() - _LONGEST_LINE, 0))
-    if cut := file.read().rpartition(b"\n")[2]:  # by a crash or a full disk
-        # A quote left open would swallow the rows that follow.
-        file.write(b'"' * (cut.count(b'"') % 2) + b"\r\n" if format == "csv" else b"\n")
-    return file
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """A reader sees the old file or the new one, and a failure leaves the old."""
-    if path.exists() and not path.is_file():  # a pipe or a device
-        path.write_bytes(content)
-        return
-    path = path.resolve()
-    draft = path.with_name(f".longinus-{os.urandom(6).hex()}")
-    try:
-        with draft.open("xb") as file:
-            with suppress(OSError):
-                shutil.copymode(path, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -16,7 +16,7 @@ def is_interactive() -> bool:
 
 
 @contextmanager
-def progress(counts: Callable[[], Mapping[str, int]]) -> Iterator[None]:
+def progress(counts: Callable[[], Mapping[str, int]], with_hits: bool = True) -> Iterator[None]:
     """Shows `counts()`, which another thread asks for a few times a second."""
     from rich.console import Console
     from rich.live import Live
@@ -29,8 +29,8 @@ def progress(counts: Callable[[], Mapping[str, int]]) -> Iterator[None]:
         now, seconds = counts(), time.monotonic() - started
         read = now["read"] + now["partial"]
         parts = [
-            (counted(now["hits"], "hit"), "bold green"),
-            (f" · {read:,} read · {max(now['queued'], 0):,} to go", ""),
+            (f"{counted(now['hits'], 'hit')} · " * with_hits, "bold green"),
+            (f"{read:,} read · {max(now['queued'], 0):,} to go", ""),
             (f" · {problems:,} not read whole" if (problems := now["partial"] + now["unread"]) else "", "yellow"),
             (f" · {read / max(seconds, 1):.0f}/s · {int(seconds) // 60}:{int(seconds) % 60:02}", "dim"),
         ]

@@ -1,9 +1,17 @@
-// The report is whole without this script, which only filters its lists and shortens the long ones.
+// The report is whole without this script, which only switches views, filters lists and shortens the long ones.
 "use strict";
 document.documentElement.classList.add("scripted");
 
 const STEP = 200;
-const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+// As a keyboard would write it: pages have curly quotes, long dashes and soft hyphens, and phones type some of them.
+const fold = (text) =>
+  text
+    .replace(/[‘’‚‛ʼ´`′]/g, "'")
+    .replace(/[“”„‟«»″]/g, '"')
+    .normalize("NFKD")
+    .replace(/\p{Pd}/gu, "-")
+    .replace(/[\p{M}\p{Cf}]/gu, "")
+    .toLowerCase();
 const number = (value) => value.toLocaleString("en");
 const lists = new Map();
 
@@ -20,12 +28,10 @@ class List {
     this.label();
   }
 
-  // An item that holds a list of its own, such as a repeated passage, matches if that list does.
   filter(words) {
-    this.tests ??= this.items.map((item) => lists.get(item.querySelector("[data-first]")) || this.wordsOf(item));
+    this.texts ??= this.items.map((item) => this.wordsOf(item));
     this.matching = this.items.filter((item, index) => {
-      const test = this.tests[index];
-      const matches = test instanceof List ? test.matching.length > 0 : words.every((word) => test.includes(word));
+      const matches = words.every((word) => this.texts[index].includes(word));
       if (item.hidden === matches) item.hidden = !matches;
       return matches;
     });
@@ -36,7 +42,7 @@ class List {
   // Not the route, or a section's name would match every page that was reached through it.
   wordsOf(item) {
     const parts = [...item.children].filter((part) => !part.matches(".route, .note"));
-    return fold([this.element.dataset.about, ...parts.map((part) => part.textContent)].join(" "));
+    return fold([this.element.dataset.about, ...parts.map((part) => (part.querySelector("ul") ?? part).textContent)].join(" "));
   }
 
   extend() {
@@ -63,20 +69,32 @@ class List {
 
 function startFilter(results) {
   const box = document.getElementById("filter");
-  // The innermost first, since the list around one asks it what matched.
-  const inside = [...lists.values()].filter((list) => results.contains(list.element)).reverse();
-  const count = (part) => new Set(inside.flatMap((list) => list[part].flatMap((item) => item.dataset.result ?? []))).size;
-  const total = count("items");
+  const buttons = [...results.querySelectorAll("#views button")];
+  let view = results;
 
   function apply() {
     const words = fold(box.value).split(/\s+/).filter(Boolean);
-    for (const list of inside) list.filter(words);
-    for (const group of results.querySelectorAll(".group")) {
+    const inside = [...lists.values()].filter((list) => view.contains(list.element));
+    const count = (part) => number(inside.reduce((sum, list) => sum + list[part].length, 0));
+    for (const list of inside) if (words.length || list.texts) list.filter(words);
+    for (const group of view.querySelectorAll(".group")) {
       group.hidden = !group.querySelector("[data-first] > :not([hidden])");
     }
-    for (const details of results.querySelectorAll("details")) details.open = words.length > 0;
-    const status = `${number(count("matching"))} of ${number(total)} match “${box.value.trim()}”`;
+    const status = `${count("matching")} of ${count("items")} match “${box.value.trim()}”`;
     document.getElementById("status").textContent = words.length ? status : "";
+  }
+
+  function show(chosen) {
+    for (const button of buttons) {
+      const its = document.getElementById(button.getAttribute("aria-controls"));
+      button.setAttribute("aria-pressed", button === chosen);
+      its.hidden = button !== chosen;
+      if (button === chosen) view = its;
+    }
+    apply();
+  }
+
+  function backToTop() {
     if (results.getBoundingClientRect().top < 0) results.scrollIntoView();
   }
 
@@ -85,7 +103,8 @@ function startFilter(results) {
     apply();
   }
 
-  box.addEventListener("input", apply);
+  box.addEventListener("input", () => (apply(), backToTop()));
+  for (const button of buttons) button.addEventListener("click", () => (show(button), backToTop()));
   document.addEventListener("keydown", (event) => {
     if (event.key === "/" && event.target !== box && !event.ctrlKey && !event.metaKey) {
       event.preventDefault();
@@ -96,9 +115,11 @@ function startFilter(results) {
     }
   });
   document.getElementById("keywords")?.addEventListener("click", ({ target }) => {
-    if (target.hash && document.querySelector(target.hash).hidden) clear();
+    if (!target.hash) return;
+    show(buttons[0]);
+    if (document.querySelector(target.hash).hidden) clear();
   });
-  if (box.value) apply(); // typed while a long report was still loading
+  show(buttons[0]); // with whatever was typed while a long report was still loading
 }
 
 document.addEventListener("DOMContentLoaded", () => {

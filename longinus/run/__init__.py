@@ -1,6 +1,7 @@
 """A hunt from its arguments to its summary. The Python API, the commands and the servers all come in here.
 
 `plan.py` checks the arguments and gives a `Plan`. `Run`, in `hunt.py`, has `parts.py` put the hunt together, yields
-its events, and saves it at the end. `reporter.py` turns those events into the results that are printed or sent, with
-one class for each kind of output. `scrape.py` makes the plan of a recipe, and `grep.py` searches a save again.
+its events, and saves it at the end. `streams.py` hands them to Python's loops. `reporter.py` prints and sends the
+results, of the kind that `listings.py` makes of the events. `config.py` reads options from a file, `scrape.py` makes
+the plan of a recipe, `saved.py` writes a save's results, and `grep.py` searches a save again.
 """

@@ -1,8 +1,7 @@
-"""One run of a plan, from its last checks to its summary, and the stream of its hits that `hunt()` gives."""
+"""One run of a plan, from its last checks to its summary."""
 
 from __future__ import annotations
 
-import inspect
 import logging
 import os
 import signal
@@ -12,26 +11,23 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from queue import SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from longinus.crawl import Inbox
 from longinus.gate import FilterFailed, default_filter
-from longinus.model import Hit, LonginusError, Page, Summary, UsageError
+from longinus.model import Hit, Page, Summary, UsageError
 from longinus.query.keywords import looks_like_regex
 from longinus.report.lines import Event
 from longinus.report.output import check_output
 from longinus.report.progress import is_interactive, progress
-from longinus.report.verdict import why_incomplete
+from longinus.report.verdict import near_advice, near_words, why_incomplete
 from longinus.run.parts import Components, assemble
 from longinus.run.plan import Plan, checked
 from longinus.run.reporter import Reporter
 from longinus.store import results
-from longinus.store.database import explained
+from longinus.store.database import Database, explained
 from longinus.web.access import Proxies
 from longinus.web.cookie_files import SignIn, load_cookies
-
-T = TypeVar("T")
-S = TypeVar("S", bound="Stream[Any]")
 
 log = logging.getLogger("longinus")
 
@@ -43,8 +39,12 @@ class Run:
         """A `command` prints its results even with no format named, and gives its own verdict."""
         plan = checked(plan)
         settings = plan.settings
-        if settings.output:
-            check_output(settings, plan.save)
+        check_output(settings, plan.save)
+        self._notifier = None
+        if settings.notify:
+            from longinus.report.notify import Notifier
+
+            self._notifier = Notifier(settings.notify)
         Proxies(settings.proxy)  # for what it may say of the environment's
         if settings.to:
             from longinus.sinks.outbox import check_sinks
@@ -64,24 +64,31 @@ class Run:
         self.ending = False  # it is making its last save, and must not be broken off
         self.summary: Summary | None = None
         self.lost_seeds: list[Page] = []
+        self.database: Database | None = None  # once it has started
 
     def stop(self) -> None:
         """Ends the run after the result in hand. Safe from any thread, and from a signal handler."""
         self._stopping = True
         self._inbox.put(None)
 
-    def events(self, rows: list[dict[str, Any]] | None = None) -> Generator[Event, None, None]:
-        """Closing it ends the run and saves it. The results that are rows are added to `rows`, if that is given."""
+    def events(
+        self, rows: list[dict[str, Any]] | None = None, lasting: ExitStack | None = None
+    ) -> Generator[Event, None, None]:
+        """Closing it ends the run and saves it.
+
+        The results that are rows are added to `rows`. A temporary database stays open until `lasting` is closed.
+        """
         plan, settings = self._plan, self._plan.settings
         with explained(plan.save), _saving_on_sigterm(), ExitStack() as stack:
-            parts = assemble(plan, self._sign_in, self._refuses, self._inbox, lambda: self._stopping, stack)
+            parts = assemble(plan, self._sign_in, self._refuses, self._inbox, lambda: self._stopping, stack, lasting)
+            self.database = parts.database
             self._open_reporter(parts, rows, stack)
             try:
                 with ExitStack() as display:
                     if not settings.quiet and (is_interactive() if settings.progress is None else settings.progress):
-                        display.enter_context(
-                            progress(lambda: Counter(dict(parts.crawl.counts, queued=parts.recorder.queue.waiting)))
-                        )
+                        crawl, queue = parts.crawl, parts.recorder.queue
+                        shown = progress(lambda: Counter(dict(crawl.counts, queued=queue.waiting)), bool(plan.keywords))
+                        display.enter_context(shown)
                     yield from self._crawl(parts)
             except BaseException as error:
                 self._conclude(parts, failed=not isinstance(error, GeneratorExit))
@@ -106,10 +113,10 @@ class Run:
     def _open_reporter(self, parts: Components, rows: list[dict[str, Any]] | None, stack: ExitStack) -> None:
         plan, settings, items = self._plan, self._plan.settings, parts.recorder.items
         printed = self._command or settings.output or settings.format or settings.urls_only
-        if not (printed or settings.to or settings.by or settings.pages_without or settings.watch):
+        if not (printed or settings.to or settings.notify or settings.by or settings.pages_without or settings.watch):
             return  # the events are all that the caller wants
-        reporter = Reporter(settings, parts.database, plan.keywords, items.columns if items else None)
-        reporter.rows = rows
+        reporter = Reporter(settings, parts.database, plan.keywords, items)
+        reporter.rows, reporter.notifier, reporter.running = rows, self._notifier, False
         if printed:
             reporter.start_printing(append=plan.resuming)
         self.reporter = stack.enter_context(closing(reporter))
@@ -150,6 +157,8 @@ class Run:
         finally:
             if settings.to and database.sound:
                 parts.save()  # or a resume would send it all again
+        if self._notifier and self.reporter:
+            self._notifier.send(self.summary, self.reporter.listing.nouns, bool(settings.watch))
         self._warn(parts, self.summary)
 
     def _warn(self, parts: Components, summary: Summary) -> None:
@@ -165,56 +174,16 @@ class Run:
             log.warning(
                 "No hit for %s, taken as plain text. For a regular expression, pass %s.", ", ".join(suspects), how
             )
-        if not summary.complete and not self._command:
-            message = "The hunt is not complete, so there may be more hits: %s. See summary.problems."
-            log.warning(message, why_incomplete(summary, self.lost_seeds), extra={"is_verdict": True})
-
-
-class Stream(Generic[T]):
-    """A run's results, for a loop or a `with` block. `pick` gives the result that an event is, if it is one."""
-
-    def __init__(self, run: Run, events: Generator[Event, None, None], pick: Callable[[Event], T | None]) -> None:
-        self._run, self._events, self._pick = run, events, pick
-
-    @property
-    def summary(self) -> Summary:
-        if self._run.summary is None:
-            raise LonginusError("A hunt has its summary once it has ended. Loop over its hits first.")
-        return self._run.summary
-
-    def stop(self) -> None:
-        """Ends it after the result in hand. Safe from any thread, and from a signal handler."""
-        self._run.stop()
-
-    def close(self) -> None:
-        if inspect.getgeneratorstate(self._events) == inspect.GEN_CREATED:  # it still owes a summary, and a save
-            self.stop()
-            next(self, None)
-        self._events.close()
-
-    def __next__(self) -> T:
-        return next(result for result in map(self._pick, self._events) if result is not None)
-
-    def __iter__(self) -> Iterator[T]:
-        # Only the loop holds this generator, so that `break` drops it, which closes the run.
-        with closing(self._events):
-            yield from iter(self.__next__, None)
-
-    def __enter__(self: S) -> S:
-        return self
-
-    def __exit__(self, error: object, *_: object) -> None:
-        self._events.close() if error else self.close()
-
-
-class Hunt(Stream[Hit]):
-    """Iterate over it for the hits. Leaving the loop, or the `with` block, ends the hunt and saves it."""
-
-    def __init__(self, plan: Plan) -> None:
-        run = Run(plan)
-        # The results so far that are not hits: of `by="seed"` and `pages_without`, and the lost hits of a `watch`.
-        self.rows: list[dict[str, Any]] = []
-        super().__init__(run, run.events(self.rows), lambda event: event if isinstance(event, Hit) else None)
+        if self._command:
+            return
+        for each in summary.near[:3]:
+            log.warning("%s. %s: see summary.near.", near_words(each), near_advice(each), extra={"is_verdict": True})
+        if not summary.complete:
+            message = "The hunt is not complete, so there may be more %s: %s." + " See summary.problems." * bool(
+                summary.problems
+            )
+            results_are = "items" if parts.recorder.items else "hits"
+            log.warning(message, results_are, why_incomplete(summary, self.lost_seeds), extra={"is_verdict": True})
 
 
 def _make_folder(path: str) -> None:

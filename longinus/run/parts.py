@@ -59,8 +59,9 @@ def assemble(
     inbox: Inbox,
     stopped: Callable[[], bool],
     stack: ExitStack,
+    lasting: ExitStack | None = None,
 ) -> Components:
-    """`stack` closes the parts. The last save is the caller's to make."""
+    """`stack` closes the parts, or `lasting` a temporary database. The last save is the caller's to make."""
     settings, started = plan.settings, time.monotonic()
     existing = None
     if plan.save and (plan.resuming or (settings.watch and save_exists(plan.save))):
@@ -86,7 +87,7 @@ def assemble(
     if plan.save and not existing:
         database = stack.enter_context(closing(create_save(plan.save, fill)))
     else:
-        database = existing or stack.enter_context(closing(sqlite.temporary()))
+        database = existing or (lasting or stack).enter_context(closing(sqlite.temporary()))
         fill(database)
         database.save()
     saved_cookies = metadata.read_cookies(existing) if existing else []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Urls = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _SIGN_INS = {"cookies", "login"}  # either can take the other's place
+_WRITTEN_LATER = ("output", "screenshots", "warc")
 _CLASHES = [
     ("watch", "state"),
     ("watch", "by"),
@@ -136,7 +137,7 @@ def checked(plan: Plan) -> Plan:
     settings, start = plan.settings, plan.start
     if not settings.auth and (auth := os.environ.get("LONGINUS_AUTH")):
         settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
-    check_clashes(settings)
+    check_clashes(settings, plan.keywords)
     if settings.base and len(start.folders) != 1:
         raise UsageError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
     if plan.archived and start.folders:
@@ -155,10 +156,14 @@ def checked(plan: Plan) -> Plan:
     if settings.warc and not plan.resuming and os.path.lexists(settings.warc):
         raise UsageError(f"The archive {settings.warc} exists already. Remove it, or pick another name.")
     _check_secrets(plan.needs, settings)
-    return replace(plan, settings=settings)
+    # A callback may change the working directory.
+    paths = {name: os.path.abspath(path) for name in _WRITTEN_LATER if (path := getattr(settings, name))}
+    return replace(plan, settings=replace(settings, **paths))
 
 
-def check_clashes(settings: Settings) -> None:
+def check_clashes(settings: Settings, keywords: Sequence[Keyword]) -> None:
+    if settings.by == "passage" and not keywords:
+        raise UsageError("--by passage needs a keyword, and a list of pages has none. Leave it out.")
     for one, other in _CLASHES:
         if getattr(settings, one) and getattr(settings, other):
             raise UsageError(f"{flag(one)} and {flag(other)} do not go together. Leave one of them out.")

@@ -2,103 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from longinus.extract.recipe import flat
-from longinus.model import Hit, Page, Row, State, Summary
+from longinus.model import Hit, Page, Row, Summary
 from longinus.query.keywords import Keyword
 from longinus.report.lines import GONE, Event
-from longinus.report.output import Output, format_of
+from longinus.report.output import WHOLE, Output, format_of, wants_colour
+from longinus.report.verdict import verdict
+from longinus.run.listings import listing_for
 from longinus.settings import Settings
-from longinus.store import queries
+from longinus.store import results
 from longinus.store.database import Database
 
 if TYPE_CHECKING:
+    from longinus.report.notify import Notifier
     from longinus.sinks.outbox import Outbox
-
-
-class Listing:
-    """The results as the crawl gives them: hits, or a scrape's items, which have `columns`."""
-
-    needs_pages = False
-
-    def __init__(self, columns: list[str] | None) -> None:
-        self.columns = columns
-
-    def result_of(self, event: Event) -> Hit | Row | None:
-        return None if isinstance(event, Page) else event
-
-    def last_rows(self) -> Iterable[Row]:
-        return ()
-
-
-class SiteMap(Listing):
-    needs_pages = True
-
-    def result_of(self, event: Event) -> Row | None:
-        if isinstance(event, Page) and event.state in (State.READ, State.PARTIAL):
-            return Row("map", {"Title": event.title or "", "URL": event.url})
-        return None
-
-
-class PagesWithout(Listing):
-    needs_pages = True
-
-    def __init__(self, database: Database) -> None:
-        self._database, self.columns = database, ["url"]
-
-    def result_of(self, event: Event) -> Row | None:
-        # A page that was read only in part is not known to be without.
-        if isinstance(event, Page) and event.state == State.READ and not queries.has_hit(self._database, event.url):
-            return Row("without", {"url": event.url})
-        return event if isinstance(event, Row) else None
-
-
-class BySeed(Listing):
-    """Its rows come only at the end. The hits go to the sinks as they are found."""
-
-    def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
-        self.columns = queries.seed_columns(database, keywords)
-        self._rows = queries.seed_rows(database, keywords, settings.strategy)  # read only when they are asked for
-
-    def last_rows(self) -> Iterable[Row]:
-        return (Row("seed", values) for values in self._rows)
+    from longinus.store.items import Items
 
 
 class Reporter:
     """It prints and sends only once it is told to start, and keeps rows only if `rows` is set to a list."""
 
     def __init__(
-        self, settings: Settings, database: Database, keywords: Sequence[Keyword], item_columns: list[str] | None = None
+        self, settings: Settings, database: Database, keywords: Sequence[Keyword], items: Items | None = None
     ) -> None:
-        self.listing = Listing(item_columns)
-        if settings.by:
-            self.listing = BySeed(database, keywords, settings)
-        elif not keywords and not item_columns:
-            self.listing = SiteMap(["Title", "URL"])
-        elif settings.pages_without:
-            self.listing = PagesWithout(database)
+        self.listing = listing_for(settings, database, keywords, items)
         if (settings.by or not keywords) and not (settings.format or Path(settings.output or "").suffix):
-            settings = replace(settings, format="jsonl" if item_columns else "csv")
-        self._settings, self._database, self._keywords = settings, database, keywords
+            to_read = settings.by == "passage" and not settings.output and wants_colour()
+            settings = replace(settings, format="jsonl" if items else "text" if to_read else "csv")
+        self.settings, self._database, self._keywords = settings, database, keywords
         self.format = format_of(settings)
         self._output: Output | None = None
         self._outbox: Outbox | None = None
+        self.notifier: Notifier | None = None
         self.rows: list[dict[str, Any]] | None = None
         self.found = False
+        self.running: bool | None = None  # whether the hunt goes on, if that is known
+        self.verdict: list[str] = []  # once it has finished
 
     def start_printing(self, append: bool) -> None:
-        # Each seed's row covers the whole hunt, and takes the place of its earlier one.
-        append &= not (self._settings.by and self.format == "csv")
-        self._output = Output(self._settings, append, self.listing.columns)
+        # The rows of --by cover the whole hunt, and take the place of the earlier ones.
+        append &= not (self.settings.by and self.format in ("csv", "text"))
+        # A report opens on its passages anyway.
+        is_report = self.format == "html" and self.settings.by == "passage"
+        self._output = Output(self.settings, append, None if is_report else self.listing.columns)
 
     def start_sending(self, stopped: Callable[[], bool]) -> None:
         from longinus.sinks import outbox
 
-        self._outbox = outbox.Outbox(self._settings.to, self._database, stopped)
+        self._outbox = outbox.Outbox(self.settings.to, self._database, stopped)
 
     def tick(self, last: bool = False) -> None:
         if self._outbox:
@@ -110,23 +66,34 @@ class Reporter:
         if result := self.listing.result_of(event):
             self.found |= isinstance(result, Hit) or result.kind != GONE
             self._tell(result)
+            if self.format not in WHOLE or self.settings.watch:
+                self._print(result)
+            if self.notifier:
+                self.notifier.add(result)
 
     def _tell(self, result: Hit | Row) -> None:
         if self._outbox:
             self._outbox.add(result)
         if isinstance(result, Row) and self.rows is not None:
             self.rows.append(result.values)
+
+    def _print(self, result: Hit | Row) -> None:
         if isinstance(result, Row) and result.kind == "item" and self.format != "jsonl":
             result = Row("item", flat(result.values))
         if self._output and (isinstance(result, Row) or self.listing.columns is None):
             self._output.write(result)
 
     def finish(self, summary: Summary) -> None:
-        for row in self.listing.last_rows():
+        for result in self.listing.rows_of_all_runs() if self.format in WHOLE else ():
+            self._print(result)
+        for row in self.listing.last_rows(summary):
             self._tell(row)
+            self._print(row)
         self.tick(last=True)
+        lost_seeds = results.lost_seeds(self._database)
+        self.verdict = verdict(summary, lost_seeds, self.listing.found(summary), self.listing.remarks())
         if self._output:
-            self._output.finish(self._database, self._keywords, summary)
+            self._output.finish(self._database, self._keywords, summary, self.verdict, self.running)
 
     def close(self) -> None:
         if self._outbox:

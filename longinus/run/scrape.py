@@ -5,23 +5,18 @@ from __future__ import annotations
 import json
 import os
 import re
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from longinus.extract.recipe import MOST_DETAILS, MOST_PAGES, Item, parse_recipe
 from longinus.model import Row, Strategy, UsageError
-from longinus.run.hunt import Run, Stream
+from longinus.run.hunt import Run
 from longinus.run.plan import Plan, Start, make_plan
+from longinus.run.streams import Stream
 from longinus.settings import DEFAULTS, Settings, flag
 from longinus.task import Seed
-from longinus.text_file import read_lines
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from longinus.text_file import read_lines, read_toml
 
 Recipe = str | os.PathLike[str] | Mapping[str, Any]  # a TOML file, a .json file, or what either would hold
 
@@ -50,11 +45,13 @@ def scrape_plan(
 
 
 def _read(path: str) -> Any:
-    text, is_json = "\n".join(read_lines(path, "recipe")), path.lower().endswith(".json")
+    if not path.lower().endswith(".json"):
+        return read_toml(path, "recipe")
+    text = "\n".join(read_lines(path, "recipe"))
     try:
-        return json.loads(text) if is_json else tomllib.loads(text)
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"The recipe {path} is not {'JSON' if is_json else 'TOML'}: {error}. Mend it.") from None
+        raise UsageError(f"The recipe {path} is not JSON: {error}. Mend it.") from None
 
 
 def _to_keep(table: Mapping[str, Any]) -> dict[str, Any]:

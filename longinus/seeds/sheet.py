@@ -1,11 +1,11 @@
-"""Seeds from a file: a plain list, or a table with a column of addresses."""
+"""Seeds from a file: a plain list, or a table or a workbook with a column of addresses."""
 
 from __future__ import annotations
 
 import logging
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any
 
@@ -13,7 +13,7 @@ from longinus import urls
 from longinus.model import UsageError
 from longinus.seeds.typed import typed_seed
 from longinus.task import Origin, Seed
-from longinus.text_file import SEPARATORS, Line, declared_separator, read_lines, split_cells, trim
+from longinus.text_file import SEPARATORS, Line, declared_separator, lines_in, read_bytes, sheets_in, split_cells, trim
 
 log = logging.getLogger("longinus")
 
@@ -38,6 +38,7 @@ class SheetRow:
     cells: list[str]
     seed: Seed | None
     problem: str | None  # why it has no seed
+    line: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,15 @@ class Sheet:
     lost: int = 0  # rows that seem to name a site, and cannot be hunted
 
 
-def read_sheet(path: str) -> Sheet:
-    """One row for each of the file's, less its title, header, comments and blank rows."""
-    name = f"seeds file {path}"
-    separator, lines = declared_separator(read_lines(path, "seeds file"))
-    separator = separator or _separator(lines, name, str(path).lower().endswith((".csv", ".tsv")))
-    rows = split_cells(lines, separator, name) if separator else _plain(lines)
+def read_sheet(path: str, name: str | None = None) -> Sheet:
+    """One row for each of the file's, less its title, header, comments and blank rows. `name` is for messages."""
+    name = name or f"seeds file {path}"
+    if (sheets := sheets_in(data := read_bytes(path, name), name)) is not None:
+        rows = _sheet_with_addresses(sheets, name)
+    else:
+        separator, lines = declared_separator(lines_in(data, name))
+        separator = separator or _separator(lines, name, str(path).lower().endswith((".csv", ".tsv")))
+        rows = split_cells(lines, separator, name) if separator else _plain(lines)
     if comments := [str(row.number) for row in rows if _is_comment(row) and any(map(_is_address, row.cells[1:]))]:
         log.warning(
             "The %s has addresses on lines that start as comments, and are skipped: %s.", name, ", ".join(comments[:9])
@@ -71,10 +75,11 @@ def read_sheet(path: str) -> Sheet:
     def sheet_row(row: Line) -> SheetRow:
         cells, seed = [_cell(row, at) for at in kept], _read_cell(_cell(row, column))
         if isinstance(seed, str):
-            return SheetRow(cells, None, seed)
-        if header and any(row.cells[len(header) :]) and urls.split(seed.url).target != "/":
-            return SheetRow(cells, None, "more cells than the header, so the address may be split; put it in quotes")
-        return SheetRow(cells, seed._replace(tag=_cell(row, tag) or None), None)
+            return SheetRow(cells, None, seed, row.number)
+        if sheets is None and header and any(row.cells[len(header) :]) and urls.split(seed.url).target != "/":
+            split = "more cells than the header, so the address may be split; put it in quotes"
+            return SheetRow(cells, None, split, row.number)
+        return SheetRow(cells, seed._replace(tag=_cell(row, tag) or None), None, row.number)
 
     made = list(map(sheet_row, rows))
     bad = [(row, each.problem) for row, each in zip(rows, made, strict=True) if each.problem]
@@ -84,6 +89,19 @@ def read_sheet(path: str) -> Sheet:
         log.warning("%d of the %d rows of the %s cannot be hunted: %s.", len(bad), len(rows), name, shown)
     lost = sum(bool(re.search(r"://|\w\w\.[a-z]{2}", _cell(row, column), re.I)) for row, _ in bad)
     return Sheet(_unique([names[at] or f"column {n}" for n, at in enumerate(kept, 1)]), made, lost)
+
+
+def _sheet_with_addresses(sheets: dict[str, list[Line]], name: str) -> list[Line]:
+    """Notes on another sheet may cite an address or two, so it is the one with the most."""
+    counts = Counter({title: sum(map(_has_address, rows)) for title, rows in sheets.items()})
+    if not counts:
+        return []
+    (title, _), *others = counts.most_common()
+    if skipped := [f"{other!r} ({count:,})" for other, count in others if count]:
+        log.warning(
+            "Only the sheet %r of the %s is hunted. These have addresses too: %s.", title, name, ", ".join(skipped)
+        )
+    return sheets[title]
 
 
 def _cell(row: Line, at: int) -> str:

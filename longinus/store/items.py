@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from longinus import urls
@@ -57,15 +57,28 @@ class Items:
             followed = self._follow(json.loads(part))
             if followed.lacks and not final and self._may_come(followed.lacks):
                 continue
-            fields: dict[str, Value] = dict.fromkeys(self._recipe.names)
-            for each in followed.parts:
-                fields |= each["fields"]
+            fields = self._fields(followed)
             self._note_parts(zip(self._recipe.levels[1:], followed.parts[1:], strict=False))
             if (digest := _digest(fields)) != told:
                 execute("UPDATE items SET told = ? WHERE number = ?", (digest, number))
                 rows.append(Row("item", {"id": item_id, "url": url, "fields": fields}))
         execute("UPDATE items SET fresh = 0 WHERE fresh = 1")
         return rows
+
+    def told(self) -> Iterator[Row]:
+        """The items that have come out, in all runs."""
+        sql = "SELECT id, url, part FROM items WHERE told IS NOT NULL ORDER BY number"
+        for item_id, url, part in self._database.stream(sql):
+            yield Row("item", {"id": item_id, "url": url, "fields": self._fields(self._follow(json.loads(part)))})
+
+    def count_told(self) -> int:
+        return int(self._database.one("SELECT count(*) FROM items WHERE told IS NOT NULL"))
+
+    def _fields(self, followed: _Chain) -> dict[str, Value]:
+        fields: dict[str, Value] = dict.fromkeys(self._recipe.names)
+        for each in followed.parts:
+            fields |= each["fields"]
+        return fields
 
     def warnings(self) -> list[str]:
         """Of the selectors that were tried: with no item, that one selector is the news, and not each field's."""

@@ -7,13 +7,13 @@ from selectolax.lexbor import LexborHTMLParser
 
 from longinus.model import Reason, Row
 from longinus.report.coverage import WHY
-from longinus.report.markup import jump
+from longinus.report.links import jump
 from longinus.report.verdict import LEFT_OUT
 from longinus.store.results import FLAGS
 from tests.report.hunts import SITE, MadeUp, hit
 
 FOOTER = "© «Zebra» Ltd"
-LISTED = "section.group > .hits h3"
+LISTED = "#pages h3"
 
 
 def read(path):
@@ -32,9 +32,9 @@ def test_the_verdict_comes_first():
     page = read(made.report(exclude="private", word=True, auth="me:hunter2", header="Key: hunter2"))
     assert page.css_first("main > *").id == "verdict"
     assert texts(page, "h1") == ["Search for “zebra”, “okapi” and “yak”"]
-    assert texts(page, "#verdict h2, .badge, #verdict dd") == ["3 hits on 2 pages", "Complete", "3", "0"]
-    assert texts(page, "#keywords li") == ["zebra 2 pages · 6 matches", "okapi 1 page · 1 match", "yak no hit"]
-    assert texts(page, "#keyword-0 h3, #keyword-0 mark") == ["b", "zebra", SITE, "zebra"]
+    assert texts(page, "#verdict h2, .badge, #verdict dd") == ["3 passages 3 hits on 2 pages", "Complete", "3", "0"]
+    assert texts(page, "#keywords li") == ["zebra 2 passages on 2 pages", "okapi 1 passage on 1 page", "yak no hit"]
+    assert texts(page, "#pages-of-0 h3, #pages-of-0 mark") == ["b", "zebra", SITE, "zebra"]
     assert texts(page, "footer code") == ["--strategy site", "--word", "--exclude private"]
     assert "hunter2" not in page.html
 
@@ -50,10 +50,11 @@ def test_not_found_is_told_from_could_not_look():
     made.page("e", state="excluded", reason="depth")
     page = read(made.report())
     assert texts(page, "#verdict h2, .badge") == ["No hits in what was read", "Not complete"]
-    assert "still running or was stopped, with 1 page to go" in texts(page, "#verdict p")[0]
+    for running, words in ((None, "has not finished"), (True, "is still running"), (False, "was stopped")):
+        assert f"The hunt {words}, with 1 page to go" in texts(read(made.report(running=running)), "#verdict p")[0]
     assert texts(page, "#gaps summary") == [
         "Not read: the server answered with an error 1 page",
-        "Read in part: a scan, with no text to search 1 page",
+        "Read in part: shows no text to search, as a scan or a blank app does 1 page",
         "Broken link: the page does not exist 1 page",
     ]
     assert texts(page, "#gaps li")[0] == f"{SITE}a 503 after 3 tries · linked from {SITE}"
@@ -68,14 +69,18 @@ def test_a_missing_seed_is_not_a_clean_result():
 
 
 def test_every_reason_is_put_in_words():
-    assert {*WHY, *LEFT_OUT} == set(Reason) and set(LEFT_OUT) == set(FLAGS)
+    assert {*WHY, *LEFT_OUT} == set(Reason) and set(LEFT_OUT) >= set(FLAGS)
 
 
 def test_hits_past_the_limit_are_left_out():
     made = MadeUp()
     made.hit(made.page("late"), "«zebra»", delivered=False)
     made.page("early", "a «zebra»")
-    assert texts(read(made.report()), f"#verdict h2, .badge, {LISTED}") == ["1 hit on 1 page", "Not complete", "early"]
+    assert texts(read(made.report()), f"#verdict h2, .badge, {LISTED}") == [
+        "1 passage 1 hit on 1 page",
+        "Not complete",
+        "early",
+    ]
 
 
 def test_a_temporary_table_of_hits_is_the_one_reported():
@@ -86,24 +91,33 @@ def test_a_temporary_table_of_hits_is_the_one_reported():
     assert texts(read(made.report()), LISTED) == ["new"]
 
 
-def test_a_footer_is_shown_once_and_hides_nothing():
-    made = MadeUp()
+def test_it_opens_on_passages_and_hides_nothing():
+    made, menu = MadeUp(), ["«Zebra» home", "«Zebra» shop", FOOTER]
     for number in range(6):
-        made.page(f"plain{number}", FOOTER, count=2)
-    made.page("story", "the «zebra» ran", FOOTER, count=3)
-    made.page("more", FOOTER, count=3)
+        made.page(f"plain{number}", *menu)
+    made.page("story", *menu, "the «zebra» ran to the «zebra»s")
     page = read(made.report())
-    assert texts(page, ".passage") == ["the zebra ran", "© Zebra Ltd"]
-    assert texts(page, LISTED) == ["story", "more"]
-    assert texts(page, ".repeat summary") == ["On 8 pages"]
-    assert len(page.css(".repeat li")) == 8
+    assert page.css_first(".view").id == "passages"
+    assert texts(page, "#passages .passage") == [
+        "Zebra home",
+        "Zebra shop",
+        "© Zebra Ltd",
+        "the zebra ran to the zebras",
+    ]
+    assert texts(page, "#passages .place:last-child :is(mark, h3)") == ["zebra", "zebra", "story"]
+    assert texts(page, "#passages summary") == ["site-wide Also on 6 other pages"] * 3
+    assert len(texts(page, LISTED)) == 7
 
 
-def test_a_page_whose_snippets_were_used_up_by_a_menu_is_still_listed():
-    made, menu = MadeUp(), ["«Zebra» home", "«Zebra» shop", "«Zebra» news"]
-    for number in range(5):
-        made.page(f"p{number}", *menu, count=3 + (number == 2))
-    assert texts(read(made.report()), LISTED) == ["p2"]
+def test_the_way_to_a_passage_is_shown_and_a_pdf_opens_at_its_page():
+    made = MadeUp()
+    made.hit(made.page("a.pdf"), "a «zebra»", where="page 12", ocr=True)
+    made.hit(made.page("b"), "the «zebra»", after=("Specs", "Page 3"))
+    page = read(made.report())
+    ways = ["page 12, read from a picture", "after pressing “Specs” › “Page 3”"]
+    assert texts(page, "#passages li .count") == ways
+    assert texts(page, "#pages li .count") == [f"1 match · {way}" for way in ways]
+    assert {each.attributes["href"] for each in page.css("li[data-result]:first-child a")} == {SITE + "a.pdf#page=12"}
 
 
 def test_routes_and_depths():
@@ -148,7 +162,7 @@ def test_a_screenshot_is_linked_from_where_the_report_is():
         Path(folder).mkdir()
     Path("shots #1", f"{hit().id}.png").touch()
     page = read(made.report(output="out/report.html", screenshots="shots #1"))
-    assert [each.attributes["href"] for each in page.css(".count a")] == [f"../shots%20%231/{hit().id}.png"]
+    assert [each.attributes["href"] for each in page.css(".count a")] == [f"../shots%20%231/{hit().id}.png"] * 2
 
 
 @pytest.mark.parametrize(

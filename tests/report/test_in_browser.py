@@ -15,7 +15,7 @@ from longinus.settings import Settings
 from tests.report.hunts import SITE, MadeUp, large
 from tests.web_server import Answer, html
 
-PAGES = "section.group > .hits h3"
+PAGES = ".hits h3"
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +71,7 @@ def test_what_pages_say_stays_text(driver, serve):
         ]
         assert set(driver.execute_script("return [...document.links].map(a => a.protocol)")) <= {"http:", "file:"}
         assert attack in driver.title
-    assert shown(driver, f"{PAGES}, #results mark") == [attack] * 10
+    assert shown(driver, f"{PAGES}, #results mark") == [attack] * 12
     assert site.requests == []
 
 
@@ -89,15 +89,29 @@ def test_the_filter_by_keyboard(driver):
     assert shown(driver, f"{PAGES}, #status") == ["1 of 4 match “THE cafe”", "Eating"]
     assert len(shown(driver, "section.group")) == 1
     press(driver, Keys.TAB)
-    assert driver.switch_to.active_element.text == "Eating"
+    assert driver.switch_to.active_element.text == "a zebra at the Café"
     press(driver, "/", "/legal")
-    assert shown(driver, f"{PAGES}, .repeat li a") == ["legal"]
-    press(driver, "x")
+    assert shown(driver, ".passage") == ["© Zebra Ltd"]
+    driver.find_element("css selector", "[aria-controls=pages]").send_keys(Keys.ENTER)
+    assert shown(driver, f"{PAGES}, [aria-pressed=true]") == ["Pages", "legal"]
+    press(driver, "/", "/legalx")
     assert shown(driver, "section.group, #status") == ["0 of 4 match “/legalx”"]
     press(driver, Keys.ESCAPE)
-    assert shown(driver, f"{PAGES}, .repeat li a") == ["Eating", "park", "park"]
-    driver.find_element("css selector", ".repeat summary").send_keys(Keys.ENTER)
-    assert shown(driver, ".repeat li a") == ["Eating", "park", "legal"]
+    assert shown(driver, PAGES) == ["Eating", "park", "legal", "park"]
+    driver.find_element("css selector", "#keywords a").send_keys(Keys.ENTER)
+    driver.find_element("css selector", ".place summary").send_keys(Keys.ENTER)
+    assert shown(driver, ".place details a") == [SITE + "legal", SITE + "park"]
+
+
+@pytest.mark.parametrize("typed", ["o'brien's", "O’Brien’s", '"well-known"'])
+def test_the_filter_takes_any_apostrophe_quote_or_dash(driver, typed):
+    made = MadeUp()
+    made.page("curly", "O’Brien’s “well‑known” «zebra»")
+    made.page("straight", "O'Brien's \"well-known\" «zebra»")
+    made.page("other", "OBriens well known «zebra»")
+    driver.get(made.report().as_uri())
+    press(driver, "/", typed)
+    assert shown(driver, PAGES) == ["curly", "straight"]
 
 
 def test_a_table_is_filtered_too(driver):
@@ -124,7 +138,7 @@ def test_a_passage_opens_the_page_at_its_place(driver, serve, path, keyword, sen
     if sentence == keyword:
         site.pages = {"/": f'{gap}<p id="it">{sentence}</p>{gap}'}
     (match,), _ = Matcher([Keyword(keyword)], Settings()).search(sentence)
-    snippet, (start, end) = match.snippets[0], match.marks[0]
+    snippet, (start, end) = match.snippets[0], match.marks[0][:2]
     made = MadeUp(keyword)
     made.page(site.url + path, f"{snippet[:start]}«{snippet[start:end]}»{snippet[end:]}")
     driver.get(made.report().as_uri())
@@ -166,7 +180,7 @@ def test_paper_has_what_the_screen_folds_away(driver):
     pdf = pypdfium2.PdfDocument(base64.b64decode(devtools(driver, "Page.printToPDF")["data"]))
     printed = "".join(page.get_textpage().get_text_range() for page in pdf)
     pdf.close()
-    assert printed.count("Animal no") == 120
+    assert printed.count("Animal no") == 122
     assert "Show " not in printed
 
 
@@ -174,18 +188,18 @@ def test_all_is_there_without_scripts(driver):
     devtools(driver, "Emulation.setScriptExecutionDisabled", value=True)
     try:
         driver.get(large(60).report().as_uri())
-        assert (len(shown(driver, PAGES)), shown(driver, "#filter")) == (60, [])
+        assert (len(shown(driver, PAGES)), shown(driver, "#filter")) == (122 + 60, [])
     finally:
         devtools(driver, "Emulation.setScriptExecutionDisabled", value=False)
 
 
 def test_20000_hits(driver):
     driver.get(large(20_000).report().as_uri())
-    assert shown(driver, "#verdict h2") == ["20,000 hits on 10,000 pages"]
-    assert shown(driver, ".repeat summary") == ["On 10,000 pages"] * 2
+    assert shown(driver, "#verdict h2") == ["40,002 passages 20,000 hits on 10,000 pages"]
+    assert shown(driver, ".place summary") == ["site-wide Also on 9,999 other pages"] * 2
     assert len(shown(driver, PAGES)) == 50
     driver.find_element("css selector", "#keyword-0 > .more").send_keys(Keys.ENTER)
     assert len(shown(driver, PAGES)) == 250
     assert driver.switch_to.active_element.tag_name == "li"
-    press(driver, "/", "no9999x okapi")
-    assert shown(driver, f"{PAGES}, #status") == ["1 of 20,000 match “no9999x okapi”", "Animal no9999x"]
+    press(driver, "/", "no9999x okapi first")
+    assert shown(driver, f"{PAGES}, #status") == ["1 of 40,002 match “no9999x okapi first”", "Animal no9999x"]

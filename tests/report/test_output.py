@@ -1,4 +1,6 @@
 import csv
+import errno
+import io
 import json
 import os
 import sys
@@ -82,14 +84,65 @@ def test_csv_appended_by_the_shell_has_no_second_header(monkeypatch):
     assert Path("a.csv").read_bytes().decode() == "Title,URL\r\n" + f"Café,{SITE}\r\n" * 2
 
 
-def test_a_line_that_was_cut_short_does_not_spoil_the_next():
-    Path("a.csv").write_bytes(b'Title,URL\r\n"Cut, sho')
-    MadeUp().write(ROW, output="a.csv", append=True, **MAP)
-    with open("a.csv", newline="", encoding="utf-8") as file:
-        assert list(csv.reader(file))[1:] == [["Cut, sho"], ["Café", SITE]]
-    Path("a.txt").write_text("cut")
-    MadeUp().write(ROW, output="a.txt", append=True, urls_only=True, **MAP)
-    assert Path("a.txt").read_text() == f"cut\n{SITE}\n"
+@pytest.mark.parametrize(
+    ("name", "before", "kept"),
+    [
+        ("a.csv", b'Title,URL\r\n"Cut, sho', "Title,URL\r\n"),
+        ("a.csv", b"Title,URL\r\nCaf\xc3", "Title,URL\r\n"),
+        ("a.csv", b"Title,URL\r\nWhole,row", "Title,URL\r\nWhole,row\r\n"),
+        ("a.jsonl", b'{"a":1}\n{"type":"hit","id', '{"a":1}\n'),
+        ("a.jsonl", b'{"a":1}\n{"long":"' + b"x" * 2**21, '{"a":1}\n'),
+        ("a.jsonl", b'{"a":1}', '{"a":1}\n'),
+        ("a.txt", b"my notes", "my notes\n"),
+    ],
+)
+def test_half_a_line_is_removed_and_a_whole_one_is_kept(name, before, kept):
+    MadeUp().write(ROW, output=f"new-{name}", **MAP)
+    added = Path(f"new-{name}").read_bytes().decode().removeprefix("\ufeffTitle,URL\r\n")
+    Path(name).write_bytes(before)
+    MadeUp().write(ROW, output=name, append=True, **MAP)
+    assert Path(name).read_bytes().decode() == kept + added
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.txt"])
+def test_a_full_disk_leaves_only_whole_lines(name):
+    resource = pytest.importorskip("resource")
+    output = Output(Settings(output=name), False)
+    output.write(hit())
+    whole, limits = Path(name).read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) + 10, limits[1]))
+    try:
+        with pytest.raises(LonginusError, match="Could not write results"):
+            output.write(hit())
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        output.close()
+    assert Path(name).read_bytes() == whole
+
+
+def test_a_csv_of_an_earlier_version_keeps_its_columns():
+    Path("a.csv").write_text("\ufefftype,id,url,keyword,title,count,snippets,hops,parent,seed,tag\n", "utf-8")
+    MadeUp().write(hit(where="page 2"), output="a.csv", append=True)
+    header, row = csv.reader(Path("a.csv").read_text("utf-8").splitlines())
+    assert (len(row), row[2]) == (len(header), SITE)
+
+
+def test_a_closed_pipe_as_windows_tells_of_it(monkeypatch):
+    class Closed(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys, "stdout", Closed())
+    with pytest.raises(BrokenPipeError):
+        MadeUp().write(hit())
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.PDF", "a.xls", "a.ods"])
+def test_an_output_is_not_named_for_a_format_that_it_lacks(name):
+    with pytest.raises(ValueError, match="does not write"):
+        check_output(Settings(output=name), None)
+    check_output(Settings(output=name, format="csv"), None)
+    check_output(Settings(output=name + ".log"), None)
 
 
 def test_lines_are_flushed_as_they_come():

@@ -1,0 +1,85 @@
+"""Files of results that hold only whole lines, or a whole report, whenever a hunt fails."""
+
+from __future__ import annotations
+
+import csv
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+_LONGEST_LINE = 2**20
+
+
+class LineFile:
+    def __init__(self, path: str, append: bool) -> None:
+        self._file = open(path, "ab+" if append else "wb", buffering=0)  # noqa: SIM115
+
+    def write(self, lines: bytes) -> None:
+        """If the disk is full, what fitted of them is taken back."""
+        written = 0
+        try:
+            while written < len(lines):
+                written += self._file.write(lines[written:])
+        except OSError:
+            with suppress(OSError):  # it is a pipe or a device
+                self._file.truncate(self._file.seek(-written, os.SEEK_CUR))
+            raise
+
+    def header(self) -> list[str]:
+        self._file.seek(0)
+        first = self._file.read(_LONGEST_LINE).partition(b"\n")[0].decode("utf-8-sig", "replace")
+        with suppress(csv.Error):
+            return next(csv.reader([first]), [])
+        return []
+
+    def end_last_line(self, format: str) -> None:
+        """A crash may have cut it short. Its result then counts as not delivered, and is written again."""
+        size, cut = self._file.seek(0, os.SEEK_END), b""
+        while len(cut) < size and b"\n" not in cut:
+            start = self._file.seek(max(size - len(cut) - _LONGEST_LINE, 0))
+            cut = self._file.read(size - len(cut) - start) + cut
+        if not (cut := cut.rpartition(b"\n")[2]):
+            return
+        if self._is_half(cut, format):
+            self._file.truncate(size - len(cut))
+        else:
+            self.write(b"\r\n" if format == "csv" else b"\n")
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _is_half(self, line: bytes, format: str) -> bool:
+        """A whole line that only lacks its end, as an editor may leave it, is not."""
+        try:
+            if format == "jsonl" and line.startswith(b"{"):
+                json.loads(line)
+            elif format == "csv":
+                return len(next(csv.reader([line.decode("utf-8-sig")], strict=True), ())) < len(self.header())
+        except (ValueError, csv.Error):
+            return True
+        return False
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A reader sees the old file or the new one, and a failure leaves the old."""
+    if path.exists() and not path.is_file():  # a pipe or a device
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
+    draft = path.with_name(f".longinus-{os.urandom(6).hex()}")
+    try:
+        with draft.open("xb") as file:
+            with suppress(OSError):
+                shutil.copymode(path, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,74 @@
+"""A hunt's hits as a to-do list: each different passage once, with the page on which to mend it.
+
+    for passage in passages(database, keywords):
+        print(passage.url, passage.text, passage.pages)
+
+Passages with the same words are one. `titles.py` takes titles apart, so that a site's name in 900 of them is one too.
+`homes.py` picks the page to mend among those that show a passage, and `excerpts.py` folds what a list of posts
+quotes of them into the posts' own passages. The work is done in the tables of `store/passages.py`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from longinus import urls
+from longinus.model import Row
+from longinus.query.keywords import Keyword
+from longinus.report.passages import excerpts, titles
+from longinus.report.passages.homes import CANDIDATES, Sites
+from longinus.store import passages as stored
+from longinus.store import queries
+from longinus.store.database import Database, explained
+
+COLUMNS = ("keyword", "passage", "pages", "url", "title", "spread", "where", "after", "ocr", "other_urls")
+SITE_WIDE = "site-wide"
+
+
+class Passage(NamedTuple):
+    keyword: str
+    text: str
+    marks: tuple[int, ...]  # the start and the end of each match
+    url: str  # of the page to mend. The next four are that page's.
+    title: str
+    where: str | None
+    after: list[str]
+    ocr: bool
+    pages: int  # that show it
+    site_wide: bool
+    others: list[str]  # the URLs of the others
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields of the `passage` line."""
+        spread = SITE_WIDE if self.site_wide else None
+        place = (self.url, self.title, spread, self.where, self.after, self.ocr)
+        return dict(zip(COLUMNS, (self.keyword, self.text, self.pages, *place, self.others), strict=True))
+
+    def as_row(self) -> Row:
+        return Row("passage", self.as_dict(), self.marks)
+
+
+def passages(
+    database: Database, keywords: Sequence[Keyword], hits: int | None = None, most_urls: int | None = 100
+) -> Iterator[Passage]:
+    """By keyword, site and page. If the summary counts fewer `hits` than there are, those are the delivered ones."""
+    with explained(None), closing(stored.Folding()) as folding:
+        sites = Sites(database)
+        for (number, url, title, hops), showings in stored.found(
+            database, delivered_only=hits is not None and hits < queries.count_hits(database)
+        ):
+            page = stored.Source(number, url, title, hops, urls.split(url).site)
+            folding.add_page(page)
+            titles.add(folding, page, showings)
+        titles.fold(folding, sites)
+        for passage, site, pages in folding.shared():
+            site_wide = sites.is_most_of(site, pages)
+            folding.settle(passage, sites.home(folding.pages_with(passage, CANDIDATES), site_wide), site_wide)
+        excerpts.fold(folding, sites)
+        for passage in folding.strays():
+            folding.settle(passage, sites.home(folding.pages_with(passage, CANDIDATES), False), False)
+        for (keyword, text, marks), home, section, pages, site_wide, others in folding.in_order(most_urls):
+            place = (home.url, home.title, section.where, list(section.after), section.ocr)
+            yield Passage(keywords[keyword].text, text, marks, *place, pages, site_wide, others)

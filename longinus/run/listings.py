@@ -1,0 +1,130 @@
+"""The kinds of result that a hunt can give: hits, passages, sites, pages or items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from longinus.model import Hit, Page, Row, State, Summary
+from longinus.query.keywords import Keyword
+from longinus.report import passages
+from longinus.report.lines import Event
+from longinus.report.verdict import counted
+from longinus.settings import Settings
+from longinus.store import queries, screening
+from longinus.store.database import Database
+
+if TYPE_CHECKING:
+    from longinus.store.items import Items
+
+
+class Listing:
+    """Hits, as the crawl gives them. The other kinds have `columns`."""
+
+    nouns = ("hit", "hits")
+    needs_pages = False
+    columns: Sequence[str] | None = None
+
+    def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
+        self._database, self._keywords, self._settings = database, keywords, settings
+
+    def result_of(self, event: Event) -> Hit | Row | None:
+        return None if isinstance(event, Page) else event
+
+    def last_rows(self, summary: Summary) -> Iterable[Row]:
+        """Those that come only at the end, and cover the whole hunt."""
+        return ()
+
+    def rows_of_all_runs(self) -> Iterable[Hit | Row]:
+        """The rows that `result_of` has given, for a file that a resumed hunt cannot add to."""
+        pages = queries.pages_in(self._database, State.READ, State.PARTIAL) if self.needs_pages else ()
+        return filter(None, map(self.result_of, pages))
+
+    def found(self, summary: Summary) -> str:
+        """For the verdict. Empty if the pages read are all that there is to count."""
+        return counted(summary.hits, "hit")
+
+    def remarks(self) -> list[str]:
+        return []
+
+
+class SiteMap(Listing):
+    nouns = ("page", "pages")
+    needs_pages, columns = True, ("Title", "URL")
+
+    def result_of(self, event: Event) -> Row | None:
+        if isinstance(event, Page) and event.state in (State.READ, State.PARTIAL):
+            return Row("map", {"Title": event.title or "", "URL": event.url})
+        return None
+
+    def found(self, summary: Summary) -> str:
+        return ""
+
+
+class PagesWithout(Listing):
+    nouns = ("page without a hit", "pages without a hit")
+    needs_pages, columns = True, ("url",)
+
+    def result_of(self, event: Event) -> Row | None:
+        # A page that was read only in part is not known to be without.
+        if isinstance(event, Page) and event.state == State.READ and not queries.has_hit(self._database, event.url):
+            return Row("without", {"url": event.url})
+        return event if isinstance(event, Row) else None
+
+
+class ItemList(Listing):
+    nouns = ("item", "items")
+
+    def __init__(self, items: Items) -> None:
+        self._items, self.columns = items, items.columns
+
+    def rows_of_all_runs(self) -> Iterable[Row]:
+        return self._items.told()
+
+    def found(self, summary: Summary) -> str:
+        return counted(self._items.count_told(), "item")
+
+
+class BySite(Listing):
+    """The hits go to the sinks as they are found. `--by seed` has the columns that it had before `outcome`."""
+
+    def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
+        super().__init__(database, keywords, settings)
+        self._with_outcome = settings.by == "site"
+        self.columns = screening.seed_columns(database, keywords, self._with_outcome)
+
+    def last_rows(self, summary: Summary) -> Iterable[Row]:
+        rows = screening.seed_rows(self._database, self._keywords, self._settings.strategy, self._with_outcome)
+        return (Row("seed", values) for values in rows)
+
+    def found(self, summary: Summary) -> str:
+        return super().found(summary) if self._keywords else ""
+
+    def remarks(self) -> list[str]:
+        outcomes = screening.outcomes(self._database, self._settings.strategy).most_common()
+        return [f"Sites: {', '.join(f'{count:,} {outcome}' for outcome, count in outcomes)}."]
+
+
+class ByPassage(Listing):
+    columns = passages.COLUMNS
+    _count = 0
+
+    def last_rows(self, summary: Summary) -> Iterable[Row]:
+        for passage in passages.passages(self._database, self._keywords, summary.hits):
+            self._count += 1
+            yield passage.as_row()
+
+    def found(self, summary: Summary) -> str:
+        hits = super().found(summary)
+        return f"{counted(self._count, 'passage')} ({hits})" if self._count else hits
+
+
+def listing_for(settings: Settings, database: Database, keywords: Sequence[Keyword], items: Items | None) -> Listing:
+    if items:
+        return ItemList(items)
+    kind = Listing if keywords else SiteMap
+    if settings.by:
+        kind = ByPassage if settings.by == "passage" else BySite
+    elif keywords and settings.pages_without:
+        kind = PagesWithout
+    return kind(database, keywords, settings)
