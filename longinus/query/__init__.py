@@ -1,6 +1,10 @@
 """What matches: keywords and queries, and finding them in a text.
 
 `keywords.py` checks what the user gave, and `syntax.py` parses a query into a tree. `Matcher(keywords, settings)`, in
-`matcher.py`, then searches each page's text. Both sides first pass `fold.py`, which removes case and other differences
-that a reader would not see. `patterns.py` serves regular expressions, and `near.py` NEAR.
+`matcher.py`, then searches each page's text: `finder.py` finds the terms, and `passages.py` cuts the lines that show
+them, each with its part of the page from `sections.py`. Both sides first pass `fold.py`, which removes case and other
+differences that a reader would not see.
+
+`patterns.py` serves regular expressions, `near.py` NEAR, `forms.py` --stem and --fuzzy, and `slips.py` recognised text.
+`misses.py` tells which flag would have found a keyword that has no hit.
 """

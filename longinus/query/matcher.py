@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from longinus.model import PASSING, SNIPPETS, Gap, Match, Reason, Section
@@ -37,8 +37,20 @@ class Matcher:
     ) -> tuple[tuple[Match, ...], Gap | None]:
         """The keywords in `text`, and a gap if a regular expression used up its `seconds`."""
         slow: list[Term] = []
+        held = self._evidence(Source(text, sections), title, seconds, slow)
+        most = _share([len(found.places) for evidence in held.values() for found in evidence])
+        matches = tuple(match_of(index, held[index], most) for index in sorted(held))
+        if not slow:
+            return matches, None
+        return matches, Gap(Reason.TIMEOUT, f"the regular expression {slow[0].text!r} ran out of time; simplify it")
+
+    def holding(self, text: str, seconds: float, title: str) -> Iterable[int]:
+        """Only which keywords `text` has."""
+        return self._evidence(Source(text), title, seconds, [])
+
+    def _evidence(self, source: Source, title: str, seconds: float, slow: list[Term]) -> dict[int, list[Found]]:
         deadline = time.monotonic() + seconds
-        in_text = self._text.find(Source(text, sections), deadline, slow)
+        in_text = self._text.find(source, deadline, slow)
         held = {index: [found] for each, found in in_text.items() for index in self._keywords.get(each, ())}
         if self._queries:
             in_title = self._title.find(Source(title), deadline, slow) if self._title else {}
@@ -46,12 +58,8 @@ class Matcher:
             for index, query in self._queries.items():
                 if (evidence := evaluator.evidence(query)) is not None:
                     # A query that holds by what is absent has nothing to mark: it shows how the page begins.
-                    held[index] = list(evidence.values()) or [_opening(text)]
-        most = _share([len(found.places) for evidence in held.values() for found in evidence])
-        matches = tuple(match_of(index, held[index], most) for index in sorted(held))
-        if not slow:
-            return matches, None
-        return matches, Gap(Reason.TIMEOUT, f"the regular expression {slow[0].text!r} ran out of time; simplify it")
+                    held[index] = list(evidence.values()) or [_opening(source.text)]
+        return held
 
 
 @dataclass(frozen=True)

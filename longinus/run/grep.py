@@ -6,16 +6,19 @@ import json
 import logging
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from functools import partial
 
 from longinus.extract.selection import searched_text
 from longinus.frontier.queue import Kind, targets_in
 from longinus.model import Content, Gap, Hit, Link, Piece, UsageError
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
+from longinus.query.misses import NearMisses
 from longinus.query.sections import carried
 from longinus.settings import Settings
 from longinus.store import grep
 from longinus.store.database import Database, damaged
+from longinus.store.matches import write_near
 from longinus.store.results import hit_of
 
 log = logging.getLogger("longinus")
@@ -39,10 +42,12 @@ def _search(
 ) -> Generator[Hit, None, None]:
     plain, searched_up_to, count, selected = settings.searches_whole_text, -1, 0, False
     gaps: dict[int, Gap] = {}
+    misses, has_html = NearMisses(keywords, settings), settings.keep_html
     try:
         with closing(grep.texts(database)) as rows:
             for url_id, title, text, sections in rows:
-                searched = text if plain else _searched_text(database, url_id, text, settings)
+                select = partial(_searched_text, database, url_id, text, settings)
+                searched = text if plain else select(settings.look_in)
                 if searched is None:
                     searched_up_to = url_id
                     continue
@@ -50,6 +55,8 @@ def _search(
                 searched_up_to, selected = url_id, True
                 if gap:
                     gaps[url_id] = gap
+                markup = partial(grep.html, database, url_id) if has_html else str
+                write_near(database, url_id, misses.on_page(matches, searched, title, markup, select), keywords)
                 if not matches:
                     continue
                 room = len(matches) if settings.max_hits is None else settings.max_hits - count
@@ -80,7 +87,9 @@ def _do_without_html(database: Database, settings: Settings) -> None:
     )
 
 
-def _searched_text(database: Database, url_id: int, text: str, settings: Settings) -> str | None:
+def _searched_text(
+    database: Database, url_id: int, text: str, settings: Settings, look_in: Sequence[str]
+) -> str | None:
     url, html, kept, targets = grep.markup(database, url_id)
     if html is None:
         links = tuple(Link(each.url) for each in targets_in(targets or "") if each.kind is not Kind.REDIRECT)
@@ -92,4 +101,4 @@ def _searched_text(database: Database, url_id: int, text: str, settings: Setting
             others = [Content(text=each) for each in more.get("others", ())]
         except (ValueError, TypeError, AttributeError):
             raise damaged(database.location, f"the HTML of {url} cannot be read") from None
-    return searched_text(pieces, others, settings.look_in, settings.within, settings.without)
+    return searched_text(pieces, others, look_in, settings.within, settings.without)

@@ -41,6 +41,10 @@ def lacks_html(database: Database) -> bool:
     return bool(database.one(f"SELECT 1 FROM {_PAGES} AND u.format = 'html' AND t.html IS NULL LIMIT 1"))
 
 
+def html(database: Database, url_id: int) -> str:
+    return str(database.one("SELECT html FROM texts WHERE url_id = ?", url_id) or "")
+
+
 def markup(database: Database, url_id: int) -> Any:
     """A page's URL, HTML, other pieces and links, as the tables have them."""
     links = "SELECT targets FROM links WHERE url_id = u.id"

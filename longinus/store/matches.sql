@@ -20,6 +20,7 @@ CREATE TABLE sections (url_id INTEGER PRIMARY KEY, list TEXT NOT NULL);
 CREATE TABLE near_misses (
     url_id INTEGER NOT NULL,
     keyword INTEGER NOT NULL,
+    text TEXT NOT NULL,  -- the keyword's
     flags TEXT NOT NULL,
     PRIMARY KEY (url_id, keyword)
 ) WITHOUT ROWID;

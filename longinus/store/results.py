@@ -53,6 +53,7 @@ class Results:
         if database.location:
             database.put("texts", url_id, text, step.html if step.pieces else None, step.pieces)
             matches.write_sections(database, url_id, step.content.sections)
+        matches.write_near(database, url_id, step.near, self._keywords)
         for match in step.matches:
             told = self._watch.told(step.url, match) if self._watch else ()
             is_news = len(told) < len(match.snippets)
@@ -149,6 +150,7 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
         complete=states["read"] > 0 and not spoiled and (all_hits or not hits[0]) and not lost_seeds(database),
         seconds=round(seconds, 2),
         problems=list(pages(database, "u.state IN ('partial', 'unread')")),
+        near=matches.near_misses(database),
         left_out=_left_out(database) + omissions.left_out(database),
     )
 

@@ -11,7 +11,8 @@ from longinus.run.grep import regrep
 from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.open import read_save, resume_save
-from tests.web_server import Answer
+from tests import command
+from tests.web_server import Answer, links
 
 SAVE = Path("saved.longinus")
 PAGES = {
@@ -135,3 +136,16 @@ def test_kept_frames_are_searched(saved):
         writer.execute("UPDATE texts SET pieces = ? WHERE text LIKE 'Home%'", (json.dumps(pieces),))
         writer.save()
     assert names(query="yak emu fox", within="main") == [""]
+
+
+def test_near_misses_are_in_the_summary_of_a_hunt_its_save_and_a_new_question(serve, state):
+    site = serve({"/": '<img alt="Acme Zeta">café, Zeta' + links("a"), "/a": '<img alt="Zeta"><a href="tel:555">x</a>'})
+    near = [
+        {"keyword": "Acme", "flag": "--look-in text,attrs", "example": site / ""},
+        {"keyword": "cafe", "flag": "--ignore-accents", "example": site / ""},
+    ]
+    keywords = ("-e", "Acme", "-e", "cafe", "-e", "Zeta")
+    assert command.hunt(*keywords, site.url, "--state", state, "--keep-html").summary["near"] == near
+    assert command.longinus("report", state, "--format", "jsonl").summary["near"] == near
+    asked = command.longinus("grep", "tel:555", state, "--format", "jsonl").summary["near"]
+    assert asked == [{"keyword": "tel:555", "flag": "--look-in text,links", "example": site / "a"}]

@@ -73,6 +73,7 @@ CREATE TABLE format_3.meta (
 CREATE TABLE format_3.near_misses (
     url_id bigint NOT NULL,
     keyword bigint NOT NULL,
+    text text NOT NULL COLLATE pg_catalog."C",
     flags text NOT NULL COLLATE pg_catalog."C"
 );
 CREATE TABLE format_3.needs (
@@ -242,7 +243,7 @@ lhttp://127.0.0.81:18431/6', 0);
 INSERT INTO format_3.links VALUES (3, 'lhttp://127.0.0.81:18431/7
 lhttp://127.0.0.81:18431/8
 lhttp://127.0.0.81:18431/9', 1);
-INSERT INTO format_3.longinus VALUES (3, 'c202fd755e6d471c98f8249fe4db90e1');
+INSERT INTO format_3.longinus VALUES (3, '22b62e2d6c2845d3b69ad47ef7ae7e06');
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/4', NULL, 1, '(path)', 0, 0);
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/5', NULL, 1, '*', 0, 0);
 INSERT INTO format_3.members VALUES ('http://127.0.0.81:18431/6', NULL, 1, '*', 0, 0);
@@ -255,7 +256,7 @@ INSERT INTO format_3.meta VALUES ('keywords', '[["zebra", null, false]]');
 INSERT INTO format_3.meta VALUES ('needs', '[]');
 INSERT INTO format_3.meta VALUES ('folders', '[]');
 INSERT INTO format_3.meta VALUES ('recipe', 'null');
-INSERT INTO format_3.meta VALUES ('seconds', '0.16244233999998414');
+INSERT INTO format_3.meta VALUES ('seconds', '0.42918379599996115');
 INSERT INTO format_3.scopes VALUES (1, '127.0.0.81', '/', 0, 0);
 INSERT INTO format_3.seeds VALUES (1, 'http://127.0.0.81:18431/0', 'http://127.0.0.81:18431/0', 1, 1, 9, NULL, 1, 1);
 INSERT INTO format_3.texts VALUES (1, 'Test
@@ -265,16 +266,16 @@ link link link', NULL, NULL);
 INSERT INTO format_3.texts VALUES (3, 'Test
 zebra giraffe link link link', NULL, NULL);
 INSERT INTO format_3.texts VALUES (4, 'Test', NULL, NULL);
-INSERT INTO format_3.urls VALUES (1, 'http://127.0.0.81:18431/0', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798513724.7153153, 1798513724.7405915, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (2, 'http://127.0.0.81:18431/1', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798513724.7503173, 1798513724.7605639, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (5, 'http://127.0.0.81:18431/4', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798513724.7618396, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (6, 'http://127.0.0.81:18431/5', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798513724.7626066, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (7, 'http://127.0.0.81:18431/6', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798513724.7632737, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (3, 'http://127.0.0.81:18431/2', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798513724.7515986, 1798513724.770533, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (8, 'http://127.0.0.81:18431/7', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798513724.7725816, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (9, 'http://127.0.0.81:18431/8', '127.0.0.81', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798513724.7731917, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (10, 'http://127.0.0.81:18431/9', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798513724.7736764, NULL, NULL, NULL, 0);
-INSERT INTO format_3.urls VALUES (4, 'http://127.0.0.81:18431/3', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798513724.7523096, 1798513724.778174, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (1, 'http://127.0.0.81:18431/0', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798514295.6925726, 1798514295.7457695, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (2, 'http://127.0.0.81:18431/1', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798514295.7561314, 1798514295.7713068, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (5, 'http://127.0.0.81:18431/4', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798514295.7730393, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (6, 'http://127.0.0.81:18431/5', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798514295.7743707, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (7, 'http://127.0.0.81:18431/6', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798514295.775456, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (3, 'http://127.0.0.81:18431/2', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798514295.7574484, 1798514295.7860787, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (8, 'http://127.0.0.81:18431/7', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798514295.7893252, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (9, 'http://127.0.0.81:18431/8', '127.0.0.81', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798514295.7900536, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (10, 'http://127.0.0.81:18431/9', '127.0.0.81', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798514295.79071, NULL, NULL, NULL, 0);
+INSERT INTO format_3.urls VALUES (4, 'http://127.0.0.81:18431/3', '127.0.0.81', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798514295.7586389, 1798514295.801607, NULL, NULL, 0);
 ALTER TABLE ONLY format_3.arrivals
     ADD CONSTRAINT arrivals_pkey PRIMARY KEY (url_id, scope_id);
 ALTER TABLE ONLY format_3.blocks
