@@ -111,6 +111,12 @@ def unaccented(text: str) -> str:
     return _BARE.apply(unicodedata.normalize("NFC", text))
 
 
+def has_accents(text: str) -> bool:
+    """Quicker than taking them off."""
+    others = text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
+    return any(_BARE[ord(char)] != char for char in set(others))
+
+
 def is_word(text: str, start: int, end: int) -> bool:
     """Whether `text[start:end]` is more than a part of a longer word."""
     return not (start and _goes_on(text[start], text[start - 1])) and not _goes_on(text[end - 1], text[end : end + 1])
@@ -129,6 +135,7 @@ class Folded:
         self.source, self._fold = source, fold
         self._text: str | None = None
         self._cuts, self._folded_cuts = [0], [0]
+        self._even: dict[tuple[int, int], bool] = {}
 
     @property
     def text(self) -> str:
@@ -160,6 +167,13 @@ class Folded:
     def _unmoved(self) -> bool:
         return self.source.isascii() and len(self.text) == len(self.source)
 
+    def _is_even(self, start: int, end: int, length: int) -> bool:
+        """Whether each character of this part, which folds to `length`, keeps its place."""
+        if (start, end) not in self._even:
+            chars = set(self.source[start:end]) if end - start == length else None
+            self._even[start, end] = chars is not None and all(c.isascii() or len(self._fold(c)) == 1 for c in chars)
+        return self._even[start, end]
+
     def _joins_previous(self, at: int) -> bool:
         """As an accent does, or the vowel of a Hangul syllable that is spelled out."""
         char, start = self.source[at], max(at - 3, 0)
@@ -177,12 +191,16 @@ class Folded:
         self._folded_cuts.append(self._folded_cuts[-1] + self._length(cuts[-2], cuts[-1]))
 
     def _shortest_prefix(self, length: int) -> int:
+        if length > 4 * _PIECE and self._is_even(0, len(self.source), len(self.text)):
+            return length
         cuts, folded = self._cuts, self._folded_cuts
         while folded[-1] < length and cuts[-1] < len(self.source):
             self._cut()
         piece = min(bisect_right(folded, length - 1), len(cuts) - 1) - 1
         start, wanted = cuts[piece], length - folded[piece]
         guess = start + wanted  # right unless something on the way folds to another length
+        if self._is_even(start, cuts[piece + 1], folded[piece + 1] - folded[piece]):
+            return guess
         if guess <= cuts[piece + 1] and self._length(start, guess - 1) < wanted <= self._length(start, guess):
             return guess
         return start + bisect_left(range(start, cuts[piece + 1]), wanted, key=lambda end: self._length(start, end))

@@ -17,7 +17,7 @@ from urllib.parse import quote
 from ahocorasick_rs import BytesAhoCorasick
 
 from longinus.model import Match
-from longinus.query.fold import fold
+from longinus.query.fold import fold, has_accents
 from longinus.query.keywords import Keyword, tree_of
 from longinus.query.matcher import Matcher
 from longinus.query.syntax import terms
@@ -59,7 +59,7 @@ class NearMisses:
                 for sign in () if term.regex else _signs(term.text):
                     owners[sign].add(index)
         self._owners, self._signs = list(owners.values()), BytesAhoCorasick(list(owners))
-        self._all_ascii = all(keyword.text.isascii() for keyword in keywords)
+        self._accented = any(has_accents(keyword.text) for keyword in keywords)
 
     def on_page(
         self, matches: Iterable[Match], text: str, title: str, markup: Callable[[], str], select: Select
@@ -79,7 +79,7 @@ class NearMisses:
         return tuple(sorted(near))
 
     def _in_text(self, text: str, title: str) -> list[tuple[int, str]]:
-        plain = self._all_ascii and text.isascii()
+        plain = not (self._accented or has_accents(text))
         flags = tuple(flag for flag in self._changes if not (plain and flag == "--ignore-accents"))
         loosest = left = self._holding(flags, text, title) if flags else set()
         near = []
