@@ -275,6 +275,7 @@ class Settings:
     unpack: bool = _option(False, _switch, _READ, "read the files inside zip and tar files", life="tuning")
     timeout: float = _option(30, _AMOUNT, _READ, "seconds for all of one try at one page", "S", life="tuning")
     max_size: float = _option(50, _AMOUNT, _READ, "the largest body, after decompression", "MB", life="tuning")
+    max_memory: float = _option(700, _AMOUNT, _READ, "the most that one page takes in the browser", "MB", life="tuning")
     user_agent: str = _option(USER_AGENT, _one_line, _READ, "the User-Agent header", "S", life="tuning")
     # A save never names a program to run: it may have come from somebody else.
     browser: str | None = _option(None, _path, _READ, "the browser to use (or LONGINUS_BROWSER)", "PATH", life="run")

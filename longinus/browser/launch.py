@@ -12,9 +12,12 @@ from json import load
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+import psutil
+
+from longinus import machine
 from longinus.browser.setup.find import Installation, find_browser, matching_driver
 from longinus.model import LonginusError
-from longinus.settings import Settings
+from longinus.settings import DEFAULTS, Settings
 
 if TYPE_CHECKING:
     from selenium.webdriver.remote.webdriver import WebDriver
@@ -28,6 +31,8 @@ _FEATURES_OFF = (
     "LocalNetworkAccessChecks BlockInsecurePrivateNetworkRequests HttpsUpgrades HttpsFirstBalancedModeAutoEnable "
     # Work on other threads. A script that is compiled as it streams in also misses V8's cache of compiled scripts.
     "ScriptStreaming BackgroundResourceFetch "
+    # On macOS it copies its whole application at each start, and leaves the copy behind when it is killed.
+    "MacAppCodeSignClone "
     "SpareRendererForSitePerProcess Prerender2 PaintHolding Translate OptimizationHints MediaRouter "
     "AutofillServerCommunication NetworkTimeServiceQuerying WebUIOmniboxPopup WebUIOmniboxAimPopup"
 )
@@ -46,9 +51,19 @@ _ARGUMENTS = (
 # Tabs name their own way out. The browser's own errands, such as looking for updates, get none.
 _NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")
 _SANDBOX_HINT = (
-    " Its sandbox may be what cannot start: on Debian, install chromium-sandbox; on Ubuntu 24.04 and later, install "
-    "Google Chrome's own package, since a downloaded Chrome is denied one."
+    " Its sandbox may be what cannot start. In a container, pass --no-sandbox or set LONGINUS_NO_SANDBOX=1. "
+    "On Debian, install chromium-sandbox. On Ubuntu 24.04 and later, install Google Chrome's own package, since a "
+    "downloaded Chrome is denied a sandbox."
 )
+_TALLY = "outgrown"
+# Out of the terminal's reach, or Ctrl-C would end them before the hunt has been saved.
+_OWN_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+
+
+def is_sandboxed(settings: Settings) -> bool:
+    """As root, Chromium does not start with its sandbox."""
+    declined = os.environ.get("LONGINUS_NO_SANDBOX", "").strip().lower() in ("1", "true", "yes", "on")
+    return settings.sandbox and not declined and not (hasattr(os, "geteuid") and os.geteuid() == 0)
 
 
 class Browser:
@@ -58,16 +73,19 @@ class Browser:
     devtools_url: str
     is_shell: bool
 
-    def __init__(self) -> None:
-        script = Path(__file__).with_name("janitor.py")
+    def __init__(self, tab_megabytes: float = DEFAULTS.max_memory) -> None:
+        _check_machine()
+        script, library = Path(__file__).with_name("janitor.py"), Path(psutil.__file__).parents[1]
         self._janitor = subprocess.Popen(
-            [sys.executable, "-I", "-S", str(script)],
+            [sys.executable, "-I", "-S", script, str(int(tab_megabytes * 2**20)), _TALLY, library],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             bufsize=0,
             start_new_session=True,
+            creationflags=_OWN_GROUP,
         )
+        self._folder = ""
         self._drivers: list[subprocess.Popen[bytes]] = []
         self._telling = threading.Lock()
 
@@ -78,7 +96,7 @@ class Browser:
         installation = find_browser(settings.browser, settings.driver)
         assert self._janitor.stdout
         with self._janitor.stdout as output:
-            folder = os.fsdecode(output.readline().strip())
+            folder = self._folder = os.fsdecode(output.readline().strip())
         if not folder:
             raise LonginusError("The browser needs a temporary folder, and none could be made. Is the disk full?")
         try:
@@ -90,10 +108,11 @@ class Browser:
                     raise
                 self._start(other, settings, arguments, folder)
         except (WebDriverException, HTTPError, OSError, ValueError) as error:
+            _check_machine()
             why = " ".join((getattr(error, "msg", None) or str(error)).split("; For documentation")[0].split())
             raise LonginusError(
                 f"The browser {installation.browser} did not start under {installation.driver}: {why[:300]}"
-                f"{_SANDBOX_HINT * (sys.platform == 'linux' and os.geteuid() != 0)}\n"
+                f"{_SANDBOX_HINT * (sys.platform == 'linux' and is_sandboxed(settings))}\n"
                 "Run `longinus doctor`, or name a matching pair with --browser and --driver."
             ) from None
 
@@ -112,7 +131,7 @@ class Browser:
             options.add_argument(argument)
         options.add_argument("--disable-features=" + ",".join(_FEATURES_OFF.split()))
         options.add_experimental_option("excludeSwitches", ["disable-popup-blocking"])
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
+        if not is_sandboxed(settings):
             options.add_argument("--no-sandbox")
         if settings.insecure:
             options.add_argument("--ignore-certificate-errors")
@@ -150,10 +169,18 @@ class Browser:
 
         # The user's proxies are the relay's business.
         environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-        environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), folder)
-        service = Service(path, env=environment, popen_kw={"start_new_session": True})
+        environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP", "MAC_CHROMIUM_TMPDIR"), folder)
+        service = Service(path, env=environment, popen_kw={"start_new_session": True, "creation_flags": _OWN_GROUP})
         service.start()
         return str(service.service_url)
+
+    @property
+    def outgrown_tabs(self) -> int:
+        """How many have been ended for the memory that they took."""
+        try:
+            return os.path.getsize(os.path.join(self._folder, _TALLY))
+        except OSError:
+            return 0
 
     def close(self) -> None:
         if self._janitor.stdin:
@@ -165,6 +192,11 @@ class Browser:
         for process in self._drivers:
             if process.stdin:
                 process.stdin.close()
+
+
+def _check_machine() -> None:
+    if why := machine.shortage(browser_runs=False):
+        raise LonginusError(f"The browser cannot start: {why}.")
 
 
 def _tell(janitor: IO[bytes], driver: Any) -> None:

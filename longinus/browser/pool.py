@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import psutil
 
-from longinus import urls
+from longinus import machine, urls
 from longinus.browser.devtools import Gone, Refused
 from longinus.browser.job import Job, Mode, Rendered
 from longinus.browser.launch import Browser
@@ -19,10 +19,14 @@ from longinus.browser.load import Load
 from longinus.browser.site_profile import SiteProfile
 from longinus.browser.tab import Kind, Tab
 from longinus.browser.wait import PageWait, Reload
-from longinus.model import LonginusError, Reason, Unreadable
+from longinus.model import Gap, LonginusError, Reason, Unreadable
 from longinus.settings import CORES, Settings
 
 log = logging.getLogger("longinus")
+
+
+class _Outgrown(Exception):
+    """A page's tab was ended for the memory that it took."""
 
 
 class _TabLimit:
@@ -46,6 +50,7 @@ class Pool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._limit = _TabLimit(settings.threads)
+        self._most_open = min(max(settings.threads, 2), machine.room_for_tabs())
         self._profiles: dict[str, SiteProfile] = {}
         self._idle: list[Tab] = []
         self._working = {True: 0, False: 0}  # by whether in virtual time
@@ -58,6 +63,27 @@ class Pool:
 
     def render(self, job: Job) -> Rendered:
         """Raises `Unreadable` for a bad page, and `LonginusError` if there is no browser."""
+        lapse = machine.last_lapse()
+        try:
+            rendered = self._render(job, laid_out=True)
+        except _Outgrown:
+            rendered = self._render_heavy(job)
+        if machine.last_lapse() != lapse:
+            rendered.gap = Gap(Reason.RESOURCE, f"some of its requests may have failed: {machine.last_lapse().why}")
+            rendered.retry = True
+        return rendered
+
+    def _render_heavy(self, job: Job) -> Rendered:
+        """Most of the memory of a very long page goes to its layout, which its text does not need."""
+        try:
+            rendered, less = self._render(job, laid_out=False), "it was not laid out or scrolled"
+        except _Outgrown:
+            rendered, less = Rendered(), "only its source was read"
+        detail = f"it takes over {self._settings.max_memory:g} MB in the browser, so {less}; --max-memory allows more"
+        return replace(rendered, gap=Gap(Reason.TOO_LARGE, detail), retry=False)
+
+    def _render(self, job: Job, laid_out: bool) -> Rendered:
+        fresh = job.alone or not laid_out
         site = urls.split(job.url).site
         profile = self._profiles.setdefault(site, SiteProfile())
         probe, seconds = profile.is_due_a_probe(), job.seconds
@@ -69,10 +95,13 @@ class Pool:
 
         try:
             while True:
-                with self._tab(kind, job.alone) as tab:
+                with self._tab(kind, job.alone, fresh) as tab:
+                    outgrown, fresh_tab = tab.browser.outgrown_tabs, tab.is_new
                     mode = replace(careful, virtual=tab.kind.virtual, images=careful.images or profile.images)
                     deadline = time.monotonic() + seconds  # the wait for a tab is not the page's doing
                     try:
+                        if not laid_out:
+                            tab.do_without_layout()
                         rendered = PageWait(Load(tab, job, mode, deadline), self._settings).read()
                         profile.sufficed(mode)
                         log.debug("Rendered %s in %s time", job.url, "virtual" if mode.virtual else "real")
@@ -81,15 +110,21 @@ class Pool:
                         log.debug("Loading %s again: %s", job.url, reload.__context__ or reload.mode)
                         careful, seconds = reload.mode, deadline - time.monotonic()
                     except Gone:  # nor is the wait for a dead one, so the page keeps its seconds
+                        if tab.browser.outgrown_tabs > outgrown:
+                            if fresh_tab:
+                                raise _Outgrown from None
+                            fresh = True  # earlier pages may have filled it
+                            continue
                         if not mode.virtual or job.alone:
                             raise
                         careful = replace(mode, virtual=False)
                     profile.fell_short(mode, careful)
         except (Gone, Refused) as error:
-            raise Unreadable(Reason.CRASH, str(error), retry=True) from None
+            why = machine.shortage(browser_runs=True)
+            raise Unreadable(Reason.CRASH, f"{error}; {why}" if why else str(error), retry=True) from None
 
     @contextmanager
-    def _tab(self, wanted: Callable[[], Kind], alone: bool) -> Iterator[Tab]:
+    def _tab(self, wanted: Callable[[], Kind], alone: bool, fresh: bool) -> Iterator[Tab]:
         with self._changed:
             self._wanted_alone += alone
             while not self._has_room((kind := wanted()).virtual, alone) and not self._closed:
@@ -97,9 +132,11 @@ class Pool:
             self._wanted_alone -= alone
             self._working[kind.virtual] += 1
             self._alone = alone
-            tab = next((tab for tab in reversed(self._idle) if tab.kind == kind and not alone), None)
+            tab = next((tab for tab in reversed(self._idle) if tab.kind == kind and not fresh), None)
             if tab:
                 self._idle.remove(tab)
+            while self._idle and len(self._idle) + sum(self._working.values()) > self._most_open:
+                self._idle.pop(0).close()
         try:
             tab = tab or self._new_tab(kind)
             yield tab
@@ -111,14 +148,14 @@ class Pool:
                     self._idle.append(tab)
                 elif tab:
                     tab.close()
-                while self._idle and len(self._idle) + sum(self._working.values()) > max(self._settings.threads, 2):
-                    self._idle.pop(0).close()
                 self._changed.notify_all()
 
     def _has_room(self, virtual: bool, alone: bool) -> bool:
         if alone:
             return not any(self._working.values())
-        return not self._alone and not self._wanted_alone and self._working[virtual] < self._limit.tabs(virtual)
+        if self._alone or self._wanted_alone or sum(self._working.values()) + 1 > self._most_open:
+            return False
+        return self._working[virtual] < self._limit.tabs(virtual)
 
     def _new_tab(self, kind: Kind) -> Tab:
         browser = self._running()
@@ -138,7 +175,7 @@ class Pool:
                 with self._changed:
                     if self._closed:
                         raise Gone("the hunt has stopped")
-                    self._browser = browser = Browser()
+                    self._browser = browser = Browser(self._settings.max_memory)
                 try:
                     browser.launch(self._settings)
                     break

@@ -15,6 +15,8 @@ from longinus.settings import Settings
 BINDING = "__longinusTell"
 _SCRIPTS = ("natives", "timers", "signals", "text", "roots", "explore", "page")
 _VIEWPORT = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+_NO_LAYOUT = """{ const sheet = new CSSStyleSheet(); sheet.replaceSync(":root { display: none !important }");
+document.adoptedStyleSheets = [sheet] }"""
 _OPEN_SECONDS = 20
 _PAGES = 100  # before a tab is replaced, which bounds its memory
 _SWEEP_PAGES = 30  # between collections of garbage: left alone, the browser keeps most of a megabyte for each past page
@@ -41,7 +43,7 @@ def _script(virtual: bool, max_chars: int) -> str:
 
 class Tab:
     def __init__(self, browser: Browser, kind: Kind, settings: Settings) -> None:
-        self.kind = kind
+        self.browser, self.kind = browser, kind
         # The page is laid out and observed at full size, but only one pixel is painted. A full browser would have no
         # room left in such a window, and would draw no frames.
         self._one_pixel = browser.is_shell and not kind.drawn
@@ -56,7 +58,7 @@ class Tab:
             self._open(settings, time.monotonic() + _OPEN_SECONDS)
         except (Gone, Overdue, Refused) as error:
             self.close()
-            raise Gone(f"the browser could not open a tab ({error or 'no answer'})") from None
+            raise Gone(f"the browser could not open a tab ({str(error) or 'no answer'})") from None
 
     def _open(self, settings: Settings, deadline: float) -> None:
         def call(method: str, **params: Any) -> Message:
@@ -103,6 +105,15 @@ class Tab:
     @property
     def seconds_ahead(self) -> float:
         return self._granted - (time.monotonic() - self._born) if self._granted else 0
+
+    @property
+    def is_new(self) -> bool:
+        return not self._pages
+
+    def do_without_layout(self) -> None:
+        """For the next page, which is then its last."""
+        self._pages = _PAGES
+        self.send("Page.addScriptToEvaluateOnNewDocument", source=_NO_LAYOUT)
 
     @property
     def reusable(self) -> bool:

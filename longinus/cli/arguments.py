@@ -24,7 +24,7 @@ _ONLY_AT_THE_START = ("keyword", "keywords_file", "query", "seeds", "search", "s
 _NOT_FOR_A_MAP = "bonus search search_results max_hits watch screenshots pages_without expect_none".split()
 _CHOOSING_PAGES = "depth strategy order max_pages_per_seed offsite_documents views repeats".split()
 _NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, *_CHOOSING_PAGES, "by")
-_FOR_A_SERVER = ("allow_private", "browser", "driver", "proxy", "insecure")
+_FOR_A_SERVER = ("allow_private", "browser", "driver", "sandbox", "proxy", "insecure")
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ With -e, -f or --query, every positional is a URL. A local folder or file may st
         "",
         "longinus demo\n  longinus demo --render never    what a crawler without a browser would miss",
         ("demo", "demo"),
-        lambda name: name in ("render", "browser", "driver", *_WRITING),
+        lambda name: name in ("render", "browser", "driver", "sandbox", *_WRITING),
         (0, 0),
     ),
     "doctor": Command(
@@ -144,7 +144,7 @@ With -e, -f or --query, every positional is a URL. A local folder or file may st
         "[--install]",
         "longinus doctor\n  longinus doctor --install",
         ("doctor", "doctor"),
-        lambda name: name in ("browser", "driver"),
+        lambda name: name in ("browser", "driver", "sandbox"),
         (0, 0),
         (("install", None, "get a browser and its driver if there is no working pair"),),
     ),

@@ -27,7 +27,7 @@ def doctor(arguments: Arguments) -> int:
     for role, path in (("browser", found.browser), ("driver", found.driver)):
         _show(role, f"{path} ({version_of(path) or 'version unknown'})")
     started = time.monotonic()
-    if problem := _try_rendering(found):
+    if problem := _try_rendering(found, settings.sandbox):
         advice = _BY_HAND if arguments.own["install"] else _INSTALL
         raise LonginusError(f"{problem if works(found) else diagnosis(found)}\n{advice}")
     _show("rendering", f"works: a page's script was run and its text found, in {time.monotonic() - started:.1f} s")
@@ -47,9 +47,9 @@ def _pair_in_use(settings: Settings) -> Installation:
     return found if driver or works(found) else installed_match(found) or found
 
 
-def _try_rendering(found: Installation) -> str | None:
+def _try_rendering(found: Installation, sandbox: bool) -> str | None:
     """What went wrong, if anything. With both programs named, nothing is downloaded."""
-    settings = Settings(browser=found.browser, driver=found.driver, depth=0, retries=1, progress=False)
+    settings = Settings(browser=found.browser, driver=found.driver, sandbox=sandbox, depth=0, retries=1, progress=False)
     with demo_site() as url:
         hunt = Hunt(new_plan(keywords_of(OLD_NAME, settings), f"{url}shop.html", settings))
         try:

@@ -15,6 +15,7 @@ from typing import Any
 
 from distributed import WorkerPlugin
 
+from longinus import machine
 from longinus.cluster.messages import (
     SILENT_SECONDS,
     Call,
@@ -38,6 +39,7 @@ from longinus.web.cookies import Jar
 
 async def install(name: str, setup: bytes, dask_worker: Any) -> str | None:
     """Gives why the worker is unfit, if it is. The scheduler is not given the plugin: it would keep the passwords."""
+    machine.raise_file_limit()
     try:
         plugin = Plugin(name, pickle.loads(setup))
     except (LonginusError, UsageError) as error:

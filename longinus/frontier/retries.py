@@ -12,6 +12,7 @@ _LIFTED_BY = {
     "robots": (Reason.ROBOTS, Reason.FRAME),
     "user_agent": (Reason.ROBOTS, Reason.BLOCKED),
     "max_size": (Reason.TOO_LARGE, Reason.TRUNCATED),
+    "max_memory": (Reason.TOO_LARGE,),
     "insecure": (Reason.TLS,),
     "allow_private": (Reason.PRIVATE_ADDRESS,),
     "render": (Reason.NOT_RENDERED,),

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from longinus import urls
+from longinus import machine, urls
 from longinus.crawl import Crawl, Inbox, LocalWorkers
 from longinus.frontier.retries import reconsider
 from longinus.frontier.seeding import Seeding
@@ -63,6 +63,8 @@ def assemble(
 ) -> Components:
     """`stack` closes the parts, or `lasting` a temporary database. The last save is the caller's to make."""
     settings, started = plan.settings, time.monotonic()
+    machine.raise_file_limit()
+    stack.enter_context(machine.explained())
     existing = None
     if plan.save and (plan.resuming or (settings.watch and save_exists(plan.save))):
         existing = stack.enter_context(closing(resume_save(plan.save)))

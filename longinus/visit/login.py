@@ -22,7 +22,7 @@ def log_in(login: Callable[[Any], object], settings: Settings, client: Client, g
         if client.proxies:
             relay = stack.enter_context(closing(Relay(client, public_only=False)))
             way_out = [f"--proxy-server={relay.url}", "--proxy-bypass-list=<-loopback>"]
-        browser = stack.enter_context(closing(Browser()))
+        browser = stack.enter_context(closing(Browser(settings.max_memory)))
         browser.launch(settings, tuple(way_out))
         driver = browser.driver
         driver.execute_cdp_cmd("Storage.setCookies", {"cookies": [to_devtools(each) for each in given.cookies]})

@@ -12,6 +12,7 @@ from http import HTTPStatus
 from urllib3 import exceptions
 from urllib3.util.ssl_match_hostname import CertificateError
 
+from longinus import machine
 from longinus.model import Reason, Unreadable
 from longinus.web import tls
 from longinus.web.access import Proxy
@@ -35,6 +36,8 @@ def _causes(error: BaseException, depth: int = 6) -> Iterator[BaseException]:
 def explain(error: BaseException, overdue: bool, proxy: Proxy | None) -> Unreadable:
     causes = list(_causes(error))
     for cause in causes:
+        if why := machine.ran_out(cause):
+            return Unreadable(Reason.NETWORK, why, retry=True)
         if isinstance(cause, ssl.CertificateError | CertificateError):
             why = (getattr(cause, "verify_message", None) or str(cause)).rstrip(".")
             advice = "if you trust the site, set SSL_CERT_FILE to its issuer's certificate or pass --insecure"

@@ -8,10 +8,10 @@ from __future__ import annotations
 import socket
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from http.client import HTTPException
 
-from longinus import urls
+from longinus import machine, urls
 from longinus.model import Unreadable
 from longinus.web import transport
 from longinus.web.client import Client
@@ -25,28 +25,40 @@ class Relay:
     def __init__(self, client: Client, public_only: bool) -> None:
         self._client, self._public_only = client, public_only
         self._server = socket.create_server(("127.0.0.1", 0), backlog=128)
+        self._closed = threading.Event()
         self.url = f"http://127.0.0.1:{self._server.getsockname()[1]}"
         threading.Thread(target=self._accept, name="longinus-relay", daemon=True).start()
 
     def _accept(self) -> None:
-        with suppress(OSError):
-            while True:
-                browser, _ = self._server.accept()
-                threading.Thread(target=self._serve, args=(browser,), name="longinus-relay", daemon=True).start()
+        while not self._closed.is_set():
+            try:
+                with ExitStack() as stack:
+                    browser = stack.enter_context(self._server.accept()[0])
+                    threading.Thread(target=self._serve, args=(browser,), name="longinus-relay", daemon=True).start()
+                    stack.pop_all()
+            except (OSError, RuntimeError) as error:
+                machine.ran_out(error)
+                self._closed.wait(0.05)
 
     def _serve(self, browser: socket.socket) -> None:
         # To close without an answer is a network error to the browser, which is what a refusal should be.
-        with browser, suppress(OSError, ValueError, HTTPException, Unreadable):
-            browser.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            head, rest = _read_request(browser)
-            with self._open(browser, head) as server, server.makefile("rb") as replies:
-                server.sendall(rest)
-                server.settimeout(None)
-                threading.Thread(target=_pump, args=(browser.recv, server), name="longinus-relay", daemon=True).start()
-                if not head.startswith(b"CONNECT "):
-                    # One request to a connection, or the browser would send this server the next, for any host.
-                    browser.sendall(_head(read_head(replies).encode().rstrip(b"\r\n").split(b"\r\n")))
-                _pump(replies.read1, browser)
+        with browser:
+            try:
+                self._relay(browser)
+            except (OSError, ValueError, RuntimeError, HTTPException, Unreadable) as error:
+                machine.ran_out(error)
+
+    def _relay(self, browser: socket.socket) -> None:
+        browser.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        head, rest = _read_request(browser)
+        with self._open(browser, head) as server, server.makefile("rb") as replies:
+            server.sendall(rest)
+            server.settimeout(None)
+            threading.Thread(target=_pump, args=(browser.recv, server), name="longinus-relay", daemon=True).start()
+            if not head.startswith(b"CONNECT "):
+                # One request to a connection, or the browser would send this server the next, for any host.
+                browser.sendall(_head(read_head(replies).encode().rstrip(b"\r\n").split(b"\r\n")))
+            _pump(replies.read1, browser)
 
     def _open(self, browser: socket.socket, head: bytes) -> socket.socket:
         """A connection to the server or the user's proxy, with the request's head dealt with."""
@@ -74,6 +86,7 @@ class Relay:
         return server
 
     def close(self) -> None:
+        self._closed.set()
         with suppress(OSError):
             self._server.shutdown(socket.SHUT_RDWR)
         self._server.close()

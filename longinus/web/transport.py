@@ -20,8 +20,9 @@ import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util.connection import create_connection
 
-from longinus import urls
+from longinus import machine, urls
 from longinus.model import LonginusError, Reason, Unreadable
+from longinus.threads import on_the_network
 from longinus.web.access import Proxy
 from longinus.web.head import LenientResponse
 from longinus.web.tls import Trust
@@ -42,9 +43,14 @@ def lookup(host: str) -> list[str]:
     if host.rstrip(".").endswith(".localhost"):  # as browsers do, whatever the resolver thinks
         host = "localhost"
     try:
-        return list(dict.fromkeys(str(info[4][0]) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)))
+        with on_the_network():
+            found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except UnicodeError as error:
         raise socket.gaierror(socket.EAI_NONAME, "not a valid host name") from error
+    except socket.gaierror:
+        socket.socket().close()  # a resolver that can open no file says only that the name is unknown
+        raise
+    return list(dict.fromkeys(str(info[4][0]) for info in found))
 
 
 def is_private_host(host: str) -> bool:
@@ -65,12 +71,11 @@ def connect(host: str, port: int, seconds: float, public_only: bool) -> socket.s
     if public_only and any(map(is_private, addresses)):
         raise refusal(host)
     options: list[tuple[int, int, int | bytes]] = [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)]
-    for address in addresses[:-1]:
-        try:
-            return create_connection((address, port), seconds / len(addresses), socket_options=options)
-        except OSError:
-            continue
-    return create_connection((addresses[-1], port), seconds / len(addresses), socket_options=options)
+    with on_the_network():
+        for address in addresses[:-1]:
+            with suppress(OSError):
+                return create_connection((address, port), seconds / len(addresses), socket_options=options)
+        return create_connection((addresses[-1], port), seconds / len(addresses), socket_options=options)
 
 
 @dataclass(eq=False)
@@ -210,7 +215,8 @@ class Transport:
         key = (exchange.url.scheme, exchange.public_only, exchange.wants_certificate, *way)
         with self._lock:
             if key not in self._managers:
-                options: dict[str, Any] = {"num_pools": 64, "maxsize": self._connections}
+                hosts = max(min(machine.file_limit() / 64, 64), 1)  # whose idle connections are kept
+                options: dict[str, Any] = {"num_pools": int(hosts), "maxsize": self._connections}
                 if proxy and proxy.url.startswith("https"):
                     options["proxy_ssl_context"] = self.trust.context()
                 self._managers[key] = manager = (
