@@ -25,6 +25,7 @@ LONGEST_WAIT = 60
 TRIES = 8
 
 _INDEX_BYTES = 2**28
+_BARRED = "Common Crawl answers 403, as it does for up to a day to an address that has asked too fast"
 _T = TypeVar("_T")
 
 
@@ -43,6 +44,7 @@ class _Server:
         self.url, self._spacing, self._client, self._stopped = url.rstrip("/"), spacing, client, stopped
         self._lock = threading.Lock()
         self._next = 0.0
+        self._barred = False
 
     def get(self, path: str, seconds: float, most: int, headers: dict[str, str]) -> Response:
         """Each try has `seconds`, from when its turn comes."""
@@ -50,15 +52,21 @@ class _Server:
         for tries in range(1, TRIES + 1):
             self._wait_for_turn()
             response = self._client.send(request, time.monotonic() + seconds)
-            if not failures.is_passing_error(response.status):
+            # 403 is its answer to an address that has asked too fast.
+            if not failures.is_passing_error(response.status) and response.status != 403:
                 return response
             wait = max(self._spacing * 2**tries, failures.retry_after(response.headers) or 0)
             with self._lock:
                 self._next = max(self._next, time.monotonic() + min(wait, LONGEST_WAIT))
+        if response.status == 403:
+            self._barred = True  # to go on asking would only make it last longer
+            raise Unreadable(Reason.HTTP_ERROR, _BARRED)
         raise Unreadable(Reason.HTTP_ERROR, f"{_answers(response)} after {TRIES} tries")
 
     def _wait_for_turn(self) -> None:
         while not self._stopped():
+            if self._barred:
+                raise Unreadable(Reason.HTTP_ERROR, _BARRED)
             with self._lock:
                 if (wait := self._next - time.monotonic()) <= 0:
                     self._next = time.monotonic() + self._spacing

@@ -1,4 +1,7 @@
-"""A hunt's side of one Dask worker: a plugin with its own threads and browser."""
+"""A hunt's side of one Dask worker: a plugin with its own threads and browser.
+
+Dask does not promise to keep a worker's `handlers`, `plugin_add` and `plugin_remove`, so its version is bounded.
+"""
 
 from __future__ import annotations
 

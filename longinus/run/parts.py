@@ -16,12 +16,12 @@ from longinus.crawl import Crawl, Inbox, LocalWorkers
 from longinus.frontier.retries import reconsider
 from longinus.frontier.seeding import Seeding
 from longinus.gate import Gate, scope_of
-from longinus.model import LonginusError, Strategy, UsageError
+from longinus.model import VERSION, LonginusError, Strategy, UsageError
 from longinus.query.keywords import search_words
 from longinus.record.recorder import Recorder
 from longinus.rules.harm import Harm
 from longinus.run.plan import Plan
-from longinus.settings import OPTIONS
+from longinus.settings import OPTIONS, USER_AGENT
 from longinus.store import metadata, queries, results, sqlite, watch
 from longinus.store.database import Database
 from longinus.store.open import create_save, resume_save, save_exists
@@ -178,13 +178,17 @@ class Sources:
 
             scopes = list(dict.fromkeys(_index_query(url, settings.strategy) for url in typed))
             self.archive = common_crawl.CommonCrawl(settings.from_common_crawl, scopes, client, settings, stopped)
-        self.seeds = _search(plan, client) if plan.searches else plan.start.seeds
+        self._gaps: list[str] = []  # in what the search gave
+        self.seeds = _search(plan, client, self._gaps.append) if plan.searches else plan.start.seeds
         self.folders = Folders(plan.start.folders, settings) if plan.start.folders else None
 
     def plant(self, database: Database, seeding: Seeding, gate: Gate) -> None:
         settings = self.plan.settings
         if settings.seeds or settings.by in ("site", "seed"):
             database.set("apart", True)
+        for gap in self._gaps:
+            log.warning("%s", gap)
+            database.set("flaw", gap)
         if sheet := self.plan.start.sheet:
             rows = [
                 (_without_password(row.cells, row.seed), row.seed and urls.canonical(row.seed.url), row.problem)
@@ -253,7 +257,7 @@ def _index_query(url: str, strategy: Strategy) -> tuple[str, str]:
     return scope.site, "domain" if strategy in (Strategy.ONLY_SUBDOMAINS, Strategy.FOLLOW_ALL_LINKS) else "host"
 
 
-def _search(plan: Plan, client: Client) -> tuple[Seed, ...]:
+def _search(plan: Plan, client: Client, on_gap: Callable[[str], object]) -> tuple[Seed, ...]:
     from longinus.seeds import brave
     from longinus.seeds.search import search
 
@@ -267,6 +271,8 @@ def _search(plan: Plan, client: Client) -> tuple[Seed, ...]:
         settings.search_results,
         timeout=settings.timeout,
         proxy=proxy and proxy.given,
-        user_agent=settings.user_agent,
+        # SearXNG's limiter expects more of a client that names a browser, and none is used here.
+        user_agent=f"Longinus/{VERSION}" if settings.user_agent == USER_AGENT else settings.user_agent,
+        on_gap=on_gap,
     )
     return tuple(Seed(urls.canonical(url), Origin.SEARCH) for url in map(urls.resolve, found) if url)

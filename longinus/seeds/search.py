@@ -29,6 +29,7 @@ MAX_REPLY_BYTES = 10_000_000
 Ask = Callable[[str, int], list[Any]]
 
 _INSTEAD = "give the URLs to start from, or name another engine with --search"
+_ENCYCLOPEDIAS = ("wikipedia.org", "grokipedia.com", "wikidata.org")
 _ddgs_lock = threading.Lock()
 
 
@@ -37,29 +38,54 @@ class _NoAnswer(LonginusError):
 
 
 def search(
-    keywords: list[str], engine: str, results: int, *, timeout: float, proxy: str | None, user_agent: str
+    keywords: list[str],
+    engine: str,
+    results: int,
+    *,
+    timeout: float,
+    proxy: str | None,
+    user_agent: str,
+    on_gap: Callable[[str], object] = log.warning,
 ) -> list[str]:
-    """Up to `results` URLs for each keyword, in order, each once. `engine` is "auto", "brave" or a SearXNG address."""
+    """Up to `results` URLs for each keyword, in order, each once. `engine` is "auto", "brave" or a SearXNG address.
+
+    `on_gap` is told when the engines may have more than they gave.
+    """
+    thin: list[str] = []
     found: dict[str, None] = {}
     empty: dict[str, str] = {}
     with _ddgs(results, timeout, proxy) if engine == "auto" else _api(engine, timeout, proxy, user_agent) as ask:
         for keyword in dict.fromkeys(keywords):
             try:
-                urls, why = _collect(ask, keyword, results), ""
+                urls, why = _collect(ask, keyword, results, on_gap), ""
             except _NoAnswer as error:
                 urls, why = [], f" ({error})"
-            found |= dict.fromkeys(urls)
+            found |= dict.fromkeys(urls[:results])
+            thin += [keyword] if engine != "brave" and _is_only_encyclopedias(urls) else []
             if not urls:
                 empty[keyword] = why
     names, why = ", ".join(map(repr, empty)), next(filter(None, empty.values()), "")
     if not found:
         raise LonginusError(f"No search results for {names}{why}. Try again later or with other words, {_INSTEAD}.")
     if empty:
-        log.warning("No search results for %s%s. Going on with those for the other keywords.", names, why)
+        tell = on_gap if why else log.warning
+        tell(f"No search results for {names}{why}. Going on with those for the other keywords.")
+    if thin:
+        on_gap(
+            f"Only encyclopedias answered the search for {', '.join(map(repr, thin))}: the web's search engines are "
+            f"probably limiting this address. Try again later, {_INSTEAD}."
+        )
     return list(found)
 
 
-def _collect(ask: Ask, keyword: str, results: int) -> list[str]:
+def _is_only_encyclopedias(urls: list[str]) -> bool:
+    """Each is asked beside the engines, gives one article, and seldom limits anyone."""
+    sites = [".".join((urlsplit(url).hostname or "").split(".")[-2:]) for url in urls]
+    return bool(sites) and all(site in _ENCYCLOPEDIAS and sites.count(site) == 1 for site in sites)
+
+
+def _collect(ask: Ask, keyword: str, results: int, on_gap: Callable[[str], object]) -> list[str]:
+    """Whole pages of results, until there are enough."""
     urls: dict[str, None] = {}
     for page in itertools.count(1):
         before = len(urls)
@@ -68,10 +94,10 @@ def _collect(ask: Ask, keyword: str, results: int) -> list[str]:
         except LonginusError as error:
             if not urls:
                 raise
-            log.warning("The search for %r stopped after %d results: %s", keyword, len(urls), error)
+            on_gap(f"The search for {keyword!r} stopped after {len(urls)} results: {error}")
         if len(urls) == before or len(urls) >= results:
             break
-    return list(urls)[:results]
+    return list(urls)
 
 
 def _is_web_url(url: object) -> bool:
@@ -142,6 +168,8 @@ def _searxng(address: str, client: _Client) -> Ask:
     endpoint = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}/search"
     user = f"{unquote(parts.username)}:{unquote(parts.password or '')}" if parts.username else None
     headers = urllib3.make_headers(basic_auth=user, basic_auth_encoding="utf-8")
+    # Its limiter refuses a request that names no language, or would not take its error pages.
+    headers |= {"Accept": "application/json, text/html;q=0.9", "Accept-Language": "*"}
     get = partial(client.get, f"the SearXNG server at {endpoint}", "the address and that it is running")
 
     def ask(keyword: str, page: int) -> list[Any]:
@@ -157,7 +185,8 @@ def _read_reply(endpoint: str, status: int, body: bytes, page: int) -> list[Any]
         advice = {
             401: "It wants a password: put it in the address, as in https://user:password@host",
             403: "JSON is off by default: add `json` to `search.formats` in its settings.yml and restart it",
-            429: "It is limiting requests: wait, or set `server.limiter: false` in its settings.yml",
+            429: "It is limiting requests, to a few an hour for JSON: wait, add this address to `pass_ip` in its "
+            "limiter.toml, or set `server.limiter: false` in its settings.yml",
         }.get(status, "Check the address and the server's log")
         raise LonginusError(f"The SearXNG server at {endpoint} answered {status}. {advice}; or {_INSTEAD}.")
     try:

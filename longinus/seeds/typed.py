@@ -26,7 +26,11 @@ def local_path(given: Any) -> str | None:
         from urllib.request import url2pathname
 
         with suppress(ValueError):  # it is then refused as no address
-            given = Path(url2pathname(urlsplit(given).path))
+            host, path = urlsplit(given)[1:3]
+            top = (
+                "" if host in ("", "localhost") else host if host.endswith(":") else f"//{host}"
+            )  # a drive, or a share
+            given = Path(top + url2pathname(path))
     if not isinstance(given, str | os.PathLike) or not os.fspath(given):
         return None
     path = os.path.abspath(os.path.expanduser(given))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import base64
 import time
+from collections.abc import Mapping
 from http.client import HTTPException
-from urllib.parse import unquote_to_bytes
+from typing import NamedTuple
+from urllib.parse import quote, unquote_to_bytes
 
 import urllib3
 
@@ -19,26 +21,35 @@ from longinus.web.transport import Transport
 _LONGEST_ANSWER = 2**24
 
 
+class Answer(NamedTuple):
+    status: int
+    body: bytes
+    retry_after: float | None
+
+
 class Endpoint:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, takes_api_key: bool = False) -> None:
         if not (resolved := urls.resolve(url)):
             raise ValueError("is not a valid URL")
         self.parts = urls.split(resolved)
         self._headers = {"User-Agent": f"Longinus/{VERSION}"}
-        if userinfo := self.parts.userinfo:
+        user, _, password = (userinfo := self.parts.userinfo).partition(":")
+        if takes_api_key and user == "ApiKey":
+            self._headers["Authorization"] = f"ApiKey {quote(unquote_to_bytes(password), '/+=')}"
+        elif userinfo:
             pair = unquote_to_bytes(userinfo if ":" in userinfo else f"{userinfo}:")
             self._headers["Authorization"] = f"Basic {base64.b64encode(pair).decode()}"
         self._proxy = Proxies(()).pick(self.parts.scheme, self.parts.authority)
         self._transport: Transport | None = None
 
-    def ask(self, method: str, target: str, body: str, headers: dict[str, str]) -> tuple[int, bytes]:
+    def ask(self, method: str, target: str, body: str, headers: dict[str, str]) -> Answer:
         """Any status is an answer. A redirect is never followed: it could take the password, or the results, away."""
         transport = self._transport = self._transport or Transport(1, insecure=False)
         deadline = time.monotonic() + ANSWER_SECONDS
         with transport.exchange(self.parts.origin + target, self._proxy, False, deadline) as exchange:
             try:
                 with transport.send(exchange, method, body.encode(), self._headers | headers) as reply:
-                    return reply.status, reply.read(_LONGEST_ANSWER)
+                    return Answer(reply.status, reply.read(_LONGEST_ANSWER), failures.retry_after(reply.headers))
             except (urllib3.exceptions.HTTPError, HTTPException, OSError) as error:
                 failure = failures.explain(error, exchange.overdue, self._proxy)
         what = failure.detail.partition(";")[0]  # the advice after it is for pages
@@ -51,12 +62,14 @@ class Endpoint:
             self._transport.close()
 
 
-def check_status(status: int, why: str = "") -> None:
-    if 200 <= status < 300:
+def check_status(answer: Answer, advice: Mapping[int, str], why: str = "") -> None:
+    """`advice` is what to add for a status."""
+    if 200 <= (status := answer.status) < 300:
         return
-    answer = f"it answered {failures.status_line(status)}{why and f' ({why})'}"
+    what = f"it answered {failures.status_line(status)}{why and f' ({why})'}"
     if failures.is_passing_error(status):
-        raise Outage(answer)
+        raise Outage(what, answer.retry_after)
     if 300 <= status < 400:
-        raise Refusal(f"{answer}, and no redirect is followed. Give --to the address that it has moved to")
-    raise Refusal(f"{answer}. Check {'the user and password' if status in (401, 403) else 'the address'} in --to")
+        raise Refusal(f"{what}, and no redirect is followed. Give --to the address that it has moved to")
+    suspect = "the user and password" if status in (401, 403) else "the address"
+    raise Refusal(f"{what}. Check {suspect} in --to{advice.get(status, '')}")

@@ -21,6 +21,7 @@ from longinus.sinks.webhook import Webhook
 from longinus.store import outbox
 from longinus.store.database import Database
 from longinus.store.location import resume_command
+from longinus.web.politeness import LONGEST_PAUSE
 
 _PATIENCE = "LONGINUS_SINK_PATIENCE"
 _BATCH, _BATCH_BYTES = 500, 2**20
@@ -63,6 +64,7 @@ class _Lane:
     waiting: int
     due: float = 0  # when to send what is waiting
     down_since: float | None = None
+    not_before: float = 0  # as the sink has asked
 
 
 class Outbox:
@@ -103,7 +105,8 @@ class Outbox:
         failures = []
         for lane in self._lanes:
             full = lane.waiting >= _BATCH and lane.down_since is None
-            if lane.waiting and (everything or full or time.monotonic() >= lane.due):
+            now = time.monotonic()
+            if lane.waiting and now >= lane.not_before and (everything or full or now >= lane.due):
                 failures += [failure] if (failure := self._try(lane)) else []
         if failures:
             raise LonginusError(" ".join(failures))
@@ -124,7 +127,13 @@ class Outbox:
             return f"Could not send to {lane.sink.name}: {_printable(refusal)}. {self._what_now(lane)}"
         except Outage as outage:
             now = time.monotonic()
-            lane.down_since = lane.down_since or now
+            if (pause := outage.retry_after) > LONGEST_PAUSE and not self._stopped():
+                lane.down_since = now
+                return (
+                    f"Could not send to {lane.sink.name}: it asks for a pause of {pause:,.0f} s. {self._what_now(lane)}"
+                )
+            # A pause that it asks for is no outage, unless it then refuses again.
+            lane.not_before, lane.down_since = now + pause, lane.down_since or now + pause
             if (down := now - lane.down_since) >= self._patience and not self._stopped():
                 return (
                     f"Could not send to {lane.sink.name} for {down:.0f} s: {_printable(outage)}. "

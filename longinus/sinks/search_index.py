@@ -15,11 +15,12 @@ from longinus.sinks.sink import Message, Outage, Refusal
 _INDEX = re.compile(r"""(?![-_+])[^\s\\/*?"<>|,#:A-Z]{1,255}""")
 # Else one title that looks like a date makes its field a date, and the index refuses every other title.
 _NEW_INDEX = json.dumps({"mappings": {"date_detection": False}})
+_ADVICE = {401: ". Give an API key as elasticsearch+https://ApiKey:KEY@HOST/INDEX"}
 
 
 class SearchIndex:
     def __init__(self, url: str) -> None:
-        self._endpoint = Endpoint(url.partition("+")[2])
+        self._endpoint = Endpoint(url.partition("+")[2], takes_api_key=True)
         parts = self._endpoint.parts
         self._path, self._created = parts.path.rstrip("/"), False
         if parts.query or parts.fragment or not _INDEX.fullmatch(unquote(self._path.rpartition("/")[2])):
@@ -32,15 +33,13 @@ class SearchIndex:
             self._endpoint.ask("PUT", self._path, _NEW_INDEX, {"Content-Type": "application/json"})
         # `index` overwrites, so a result that is sent twice is there once.
         body = "".join(f"{json.dumps({'index': {'_id': each.key}})}\n{each.line}\n" for each in messages)
-        status, answer = self._endpoint.ask(
-            "POST", f"{self._path}/_bulk", body, {"Content-Type": "application/x-ndjson"}
-        )
-        if status != 200:
+        answer = self._endpoint.ask("POST", f"{self._path}/_bulk", body, {"Content-Type": "application/x-ndjson"})
+        if answer.status != 200:
             with suppress(ValueError, AttributeError):
-                check_status(status, _why(json.loads(answer)))
-            check_status(status)
+                check_status(answer, _ADVICE, _why(json.loads(answer.body)))
+            check_status(answer, _ADVICE)
         self._created = True
-        outcomes = _outcomes(answer, len(messages))
+        outcomes = _outcomes(answer.body, len(messages))
         failed = []
         for message, outcome in zip(messages, outcomes, strict=True):
             if outcome["status"] in (200, 201):

@@ -17,6 +17,10 @@ class Message(NamedTuple):
 class Outage(Exception):
     """Another try may do better. The text says what happened."""
 
+    def __init__(self, what: str, retry_after: float | None = None) -> None:
+        super().__init__(what)
+        self.retry_after = retry_after or 0  # the seconds for which the sink asks to be left alone
+
 
 class Refusal(Exception):
     """The sink answers, and will not take a result. The text says why, and what to check."""

@@ -5,14 +5,21 @@ from __future__ import annotations
 import base64
 import ipaddress
 import itertools
+import logging
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from longinus import urls
 from longinus.model import UsageError
 from longinus.settings import Settings, proxy_url
+
+_HAS_SYSTEM_PROXY = sys.platform in ("darwin", "win32")
+
+log = logging.getLogger("longinus")
 
 
 def _basic(user_and_password: str) -> str:
@@ -47,13 +54,17 @@ class Proxy(NamedTuple):
 
 
 class Proxies:
-    """The proxy for each request: those of `--proxy` in turn, else the environment's."""
+    """The proxy for each request: those of `--proxy` in turn, else the environment's, else the system's."""
 
     def __init__(self, given: Iterable[str]) -> None:
         self._given = [Proxy.parse(url) for url in given]
         self._turn = itertools.count()
         self._by_scheme = {} if self._given else {scheme: _from_environment(scheme) for scheme in ("http", "https")}
         self._except = _variable("no_proxy")
+        self._is_direct: Callable[[str], bool] = lambda _: False
+        if _HAS_SYSTEM_PROXY and not self and not self._except:
+            self._by_scheme = {scheme: _from_system(scheme) for scheme in ("http", "https")}
+            self._is_direct = lru_cache(4096)(_system_excepts)
 
     def __bool__(self) -> bool:
         return bool(self._given or any(self._by_scheme.values()))
@@ -62,7 +73,7 @@ class Proxies:
         if self._given:
             return self._given[next(self._turn) % len(self._given)]
         proxy = self._by_scheme[scheme]
-        return None if proxy is None or _is_excepted(authority, self._except) else proxy
+        return None if not proxy or _is_excepted(authority, self._except) or self._is_direct(authority) else proxy
 
 
 def _variable(name: str) -> str:
@@ -75,6 +86,23 @@ def _from_environment(scheme: str) -> Proxy | None:
         return Proxy.parse(proxy_url(_variable(name))) if name else None
     except ValueError as error:
         raise UsageError(f"The environment variable {name} {error}. Mend it, or pass --proxy.") from None
+
+
+def _from_system(scheme: str) -> Proxy | None:
+    from urllib.request import getproxies
+
+    try:
+        return Proxy.parse(proxy_url(url)) if (url := getproxies().get(scheme)) else None
+    except ValueError:
+        log.warning("The system's proxy for %s is no HTTP proxy, and is not used. Name one with --proxy.", scheme)
+        return None
+
+
+def _system_excepts(authority: str) -> bool:
+    """A browser never asks a proxy for this machine, whatever the list says."""
+    from urllib.request import proxy_bypass
+
+    return _is_excepted(authority, "localhost 127.0.0.0/8 ::1") or bool(proxy_bypass(authority))
 
 
 def _is_excepted(authority: str, exceptions: str) -> bool:

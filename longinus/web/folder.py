@@ -6,7 +6,7 @@ import mimetypes
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from urllib.parse import quote, unquote_to_bytes
 
 from urllib3 import HTTPHeaderDict
@@ -19,7 +19,9 @@ from longinus.settings import Settings
 from longinus.web.client import Request, Response
 
 _NOT_PAGES = MEDIA_EXTENSIONS | {"js", "mjs", "cjs", "css", "map", "webmanifest", "pyc", "inv", "br"}
-_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm"}  # a system's may be wrong
+# A system's own may be wrong: on Windows, any program can change them.
+_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm", ".css": "text/css"}
+_TYPES |= dict.fromkeys((".html", ".htm"), "text/html")
 _PLAIN_IN_PATH = "/!$&'()*+,;=:@[]|~"
 
 
@@ -40,6 +42,12 @@ class Folder:
         """The path of `url` below the folder's address, if it is there."""
         parts, top = urls.split(url), urls.split(self.address)
         return parts.path[len(top.path) :] if parts.site == top.site and f"{parts.path}/".startswith(top.path) else None
+
+
+def file_url(folder: PurePath) -> str:
+    """The server of a Windows share is the URL's host."""
+    path = _escaped(folder.as_posix().rstrip("/") + "/")
+    return f"file:{path}" if folder.drive.startswith("\\\\") else "file:///" + path.lstrip("/")
 
 
 def _escaped(path: str) -> str:
@@ -67,7 +75,7 @@ class Folders:
         self.all = []
         for number, path in enumerate(map(Path, paths), 1):
             root = path if path.is_dir() else path.parent
-            name = base or "file://" + _escaped("/" + root.as_posix().strip("/") + "/").replace("//", "/")
+            name = base or file_url(root)
             self.all.append(Folder(path, root, base or f"http://folder-{number}.localhost/", name))
 
     def address(self, name: str) -> str:

@@ -28,6 +28,8 @@ _KEPT_SECONDS = 24 * 3600
 _FAILURE_KEPT_SECONDS = 0.4  # less than the pause before a retry
 _REDIRECTS = 5
 _ORIGINS_KEPT = 5000
+_GROUP = re.compile(r"(?:^|(?<=\r))([^\S\r\n]*user[- ]?agent(?:[ \t]*:|[ \t]))[ \t]*([^\s#]+)[^\r\n]*", re.I | re.M)
+_US, _OTHERS = "us", "others"
 
 
 @dataclass
@@ -151,6 +153,16 @@ class _Entry:
     rules: Protego | Unreadable | None = None
 
 
+def _groups_renamed(robots_txt: str, token: str) -> str:
+    """Protego would give us the rules for `Long`, and not those for `Longinus/2`. It is the whole token that counts."""
+
+    def renamed(line: re.Match[str]) -> str:
+        is_ours = re.match(rf"\**{token}(?![\w-])", line[2], re.I)
+        return f"{line[1]} {'*' if line[2] == '*' else _US if is_ours else _OTHERS}"
+
+    return _GROUP.sub(renamed, robots_txt)
+
+
 class Robots:
     """robots.txt, as RFC 9309 has it."""
 
@@ -158,7 +170,7 @@ class Robots:
         self._client, self._pace, self._settings = client, pace, settings
         self._entries: dict[tuple[str, bool], _Entry] = {}
         self._lock = threading.Lock()
-        product = re.match(r"(?!Mozilla)[A-Za-z_-]+", settings.user_agent)
+        product = re.match(r"(?!Mozilla)[\w-]+", settings.user_agent)
         self._token = product[0] if product else "Longinus"
         # What robots.txt forbids is often what acts, and with a sign-in it would act in the user's name.
         self._advice = "" if client.signed_in else "; on a site of your own, pass --no-robots"
@@ -169,7 +181,7 @@ class Robots:
         rules = self._rules(parts.origin, public_only) if self._settings.robots else None
         if isinstance(rules, Unreadable):
             raise copy(rules)  # or its traceback would grow with each page
-        if rules and not rules.can_fetch(parts.origin + parts.target, self._token):
+        if rules and not rules.can_fetch(parts.origin + parts.target, _US):
             raise Unreadable(Reason.ROBOTS, f"robots.txt forbids it{self._advice}")
 
     def sitemaps(self, url: str, public_only: bool) -> list[str]:
@@ -213,8 +225,8 @@ class Robots:
         if response.cut:
             raise Unreadable(Reason.ROBOTS, f"robots.txt could not be read: {response.cut}", retry=True)
         # RFC 9309 has it in UTF-8, whatever the header says.
-        rules = Protego.parse(decode(response.body, "text/plain; charset=utf-8")[0])
-        delay = (rules.crawl_delay(self._token) or 0) if self._settings.robots else 0
+        rules = Protego.parse(_groups_renamed(decode(response.body, "text/plain; charset=utf-8")[0], self._token))
+        delay = (rules.crawl_delay(_US) or 0) if self._settings.robots else 0
         if delay > LONGEST_PAUSE:
             raise Unreadable(Reason.ROBOTS, f"robots.txt asks for {delay:g} s between requests{self._advice}")
         self._pace.obey(host, origin, delay)

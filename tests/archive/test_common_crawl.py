@@ -150,3 +150,15 @@ def test_a_stop_ends_the_wait(service):
     service.faults = {"page=0": [refuse]}
     source = service.open()
     assert "stopped" in source.problem and not source.empty
+
+
+def test_a_403_is_waited_out_and_one_that_lasts_ends_the_asking(service):
+    service.faults = {"page=1": [Answer(status=403)] * 2, "warc.gz": [Answer(status=403)] * 2}
+    source = service.open()
+    assert (get(source, "/").body, source.problem) == (b"new", None)
+    service.faults = {"warc.gz": [Answer(status=403)] * 99}
+    for path in ("/old", "/long", "/"):
+        with pytest.raises(Unreadable, match=r"403.*asked too fast") as raised:
+            get(source, path)
+        assert raised.value.reason == Reason.HTTP_ERROR  # which a resumed hunt tries again
+    assert len(service.faults["warc.gz"]) == 99 - common_crawl.TRIES

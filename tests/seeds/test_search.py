@@ -15,6 +15,7 @@ from ddgs.results import TextResult
 
 from longinus.model import LonginusError
 from longinus.seeds.search import search
+from tests.command import hunt
 
 
 class Engine(http.server.BaseHTTPRequestHandler):
@@ -176,3 +177,32 @@ def test_forms_of_a_searxng_address(server, ending, start):
 def test_an_unknown_engine():
     with pytest.raises(LonginusError, match="`auto`, `brave` or a SearXNG"):
         find(["a"], "google")
+
+
+ARTICLES = ["https://en.wikipedia.org/wiki/Zebra", "https://grokipedia.com/page/Zebra"]
+
+
+@pytest.mark.parametrize(
+    ("page", "results", "warns"),
+    [
+        (ARTICLES, 10, True),
+        (ARTICLES[:1], 1, True),
+        (ARTICLES + urls(1), 1, False),
+        ([ARTICLES[0], ARTICLES[0] + "_crossing"], 10, False),
+    ],
+)
+def test_results_from_encyclopedias_alone_mean_that_the_engines_refused(server, engine, caplog, page, results, warns):
+    server.pages = {"a": [page]}
+    assert find(["a"], engine, results) == page[:results]
+    assert ("Only encyclopedias answered the search for 'a'" in caplog.text) == warns
+
+
+@pytest.mark.parametrize(("second_page", "status"), [([], 1), (429, 3)])
+def test_a_search_that_was_cut_short_is_no_complete_no(server, serve, second_page, status):
+    server.pages = {"zebra": [[serve({"/": "Only horses"}).url], second_page]}
+    result = hunt("zebra", "--search", server.url, "--allow-private")
+    assert (result.status, "stopped after 1 results" in result.err) == (status, status == 3)
+    # What SearXNG's limiter asks of a client that is no browser.
+    headers = server.last.headers
+    assert "text/html" in headers["Accept"] and headers["Accept-Language"] and "gzip" in headers["Accept-Encoding"]
+    assert headers["User-Agent"].startswith("Longinus/")

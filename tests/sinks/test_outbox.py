@@ -119,3 +119,25 @@ def test_a_resume_delivers_to_a_mended_address(serve, hook):
     for _ in range(2):
         longinus("resume", "save", "--to", right.url)
         assert sorted(hit["url"] for hit in right.taken) == [site / str(n) for n in range(3)]
+
+
+def test_a_pause_that_a_webhook_asks_for_is_kept_and_is_no_outage(hook, monkeypatch):
+    monkeypatch.setenv("LONGINUS_SINK_PATIENCE", "0.5")
+    sink = hook(Answer(status=429, headers={"Retry-After": "1"}))
+    send([sink.url], item("a"))
+    first, second = sink.requests
+    assert second.at - first.at >= 1 and len(sink.taken) == 1
+
+
+@pytest.mark.parametrize(("seconds", "message", "asked"), [("3600", "a pause of 3,600 s", 1), ("0.3", "429", 2)])
+def test_a_webhook_that_asks_for_too_long_or_again_and_again(hook, monkeypatch, seconds, message, asked):
+    monkeypatch.setenv("LONGINUS_SINK_PATIENCE", "0")
+    sink = hook(*[Answer(status=429, headers={"Retry-After": seconds})] * 9)
+    with pytest.raises(LonginusError, match=f"{message}.*1 result is not delivered"):
+        send([sink.url], item("a"))
+    assert len(sink.requests) == asked
+
+
+def test_a_chat_is_pointed_to_notify(hook):
+    with pytest.raises(LonginusError, match=r"400.*Slack.*--notify"):
+        send([hook(Answer("no_text", status=400)).url], item("a"))

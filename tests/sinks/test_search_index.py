@@ -64,3 +64,16 @@ def test_batches_are_bounded(index):
     server = index()
     send([server.to], *(item(str(n)) for n in range(502)), *(item(name, text="x" * 2**20) for name in "ab"))
     assert [len(batch) for batch in server.batches] == [500, 3, 1]
+
+
+def test_an_api_key(index):
+    server = index()
+    bulk, key = server.pages["/shop/_bulk"], "aWQ6c2+jcmV0=="
+    server.pages["/shop/_bulk"] = lambda r: (
+        bulk(r) if r.headers["Authorization"] == f"ApiKey {key}" else Answer(status=401)
+    )
+    with pytest.raises(LonginusError, match=r"401.*ApiKey:KEY@") as raised:
+        send([server.to.replace("//", f"//elastic:{key}@")], item("a"))
+    assert key not in str(raised.value)
+    send([server.to.replace("//", f"//ApiKey:{key}@")], item("a"))
+    assert list(server.documents) == ["a"]

@@ -150,7 +150,9 @@ def version_of(path: str) -> str | None:
     if program.name.lower() in ("chrome.exe", "msedge.exe"):
         # On Windows `--version` opens a window and prints nothing, but a folder or manifest beside it is named so.
         versions = [match[0] for near in program.parent.glob("*.*.*.*") if (match := _VERSION.match(near.name))]
-        return max(versions, key=lambda version: [int(part) for part in version.split(".")], default=None)
+        # While an update waits for a restart, its folder is there too, and its program has a name of its own.
+        pick = min if program.with_name(f"new_{program.name}").exists() else max
+        return pick(versions, key=lambda version: [int(part) for part in version.split(".")], default=None)
     try:
         match = _VERSION.search(_run([path, "--version"], 15).stdout)
     except (OSError, subprocess.TimeoutExpired):
