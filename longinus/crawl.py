@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import itertools
 import logging
 import math
@@ -17,6 +16,7 @@ from typing import Protocol
 
 from longinus import urls
 from longinus.extract.walls import wall_at
+from longinus.frontier.backoff import RetryQueue
 from longinus.gate import Gate
 from longinus.model import Hit, Page, Reason, Row, State
 from longinus.record.recorder import Recorder
@@ -26,7 +26,6 @@ from longinus.visit.shared import LocalClaims
 from longinus.web.politeness import Pace
 
 _SAVE_SECONDS = 10  # a slow hunt is saved this often, however few pages it has read
-_CRASH_RETRIES = 2  # whatever --retries says, since a browser that dies takes innocent pages with it
 _MOST_FAILING = 100  # pages of one host that wait for another try, before no more of its pages are started
 
 log = logging.getLogger("longinus")
@@ -58,7 +57,7 @@ class Crawl:
         self._settings, self._recorder, self._queue, self._gate = settings, recorder, recorder.queue, gate
         self._pace, self._claims, self._workers, self._inbox, self._save = pace, claims, workers, inbox, save
         self._busy = 0
-        self._retries = RetryQueue(settings.retries)
+        self._retries = RetryQueue(settings, pace)
         self._results = deque(recorder.results.undelivered())
         self._warned = False
         self.within_matched: bool | None = None  # on any HTML page so far; None before the first
@@ -101,6 +100,8 @@ class Crawl:
         """Starts the visits that there is room for. Gives the seconds until time alone may make more."""
         free = int(min(self._workers.size, self._pages_left)) - self._busy
         pace, pause = self._pace, math.inf
+        if not (self._busy or self._queue.hosts) and self._retries.seconds_to_next() == math.inf:
+            self._retries.release_postponed()
         while free > 0 and (pause := self._retries.seconds_to_next()) <= 0:
             task = self._retries.pop()
             room, wait = pace.room(urls.split(task.url).host)
@@ -142,7 +143,8 @@ class Crawl:
         if isinstance(visit, BaseException):
             raise visit
         self._busy -= 1
-        if not (final := self._retries.settle(visit)):
+        has_more = urls.split(visit.task.url).host in self._queue.hosts
+        if not (final := self._retries.settle(self._recorder.notices.settled(visit), has_more)):
             self._release(visit.task)
         return final
 
@@ -173,45 +175,6 @@ class Crawl:
     def hold_over(self) -> None:
         for result in self._results:
             self._recorder.results.hold_over(result)
-
-
-class RetryQueue:
-    """The pages whose visit failed for a passing reason, until they are due another try."""
-
-    def __init__(self, retries: int) -> None:
-        self._most = retries
-        self._tasks: list[tuple[float, int, Task]] = []  # a heap, by when they are due
-        self._best: dict[int, Visit] = {}  # of each, the last try that read something
-
-    def __bool__(self) -> bool:
-        return bool(self._tasks)
-
-    def seconds_to_next(self) -> float:
-        return self._tasks[0][0] - time.monotonic() if self._tasks else math.inf
-
-    def pop(self) -> Task:
-        return heapq.heappop(self._tasks)[-1]
-
-    def put(self, task: Task, seconds: float) -> None:
-        heapq.heappush(self._tasks, (time.monotonic() + seconds, task.id, task))
-
-    def settle(self, visit: Visit) -> Visit | None:
-        """The try that is to be recorded. None if the page gets another."""
-        if not visit.retry:
-            best = self._best.pop(visit.task.id, visit)
-            return visit if not visit.steps or visit.steps[-1].state != State.UNREAD else best
-        task, last = visit.task, visit.steps[-1]
-        crashed = last.reason == Reason.CRASH
-        if last.was_read:
-            self._best[task.id] = visit
-        if task.tries < max(self._most, _CRASH_RETRIES * crashed):
-            self.put(replace(task, tries=task.tries + 1, crashed=crashed), min(0.5 * 2 ** min(task.tries, 6), 30))
-            return None
-        if task.tries:
-            what, semicolon, advice = (last.detail or "").partition(";")
-            last = replace(last, detail=f"{what} after {task.tries + 1} tries{semicolon}{advice}")
-        best = self._best.pop(task.id, visit)
-        return replace(visit, steps=(*visit.steps[:-1], last)) if best is visit else best
 
 
 class Threads:

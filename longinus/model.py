@@ -136,6 +136,18 @@ class Gap(NamedTuple):
     detail: str
 
 
+class Notice(NamedTuple):
+    """What a page is if it proves to have next to no other text of its own, which only its site can tell."""
+
+    state: State
+    reason: Reason | None
+    detail: str
+    retry: bool = False
+    line: str = ""  # of its text, that says so
+    others: tuple[tuple[str, int], ...] = ()  # its other lines outside menus and footers, each with its weight
+    allowance: int = 1  # the weight that makes it a page
+
+
 class Omission(NamedTuple):
     """What was left out of a page on purpose. It spoils nothing, and the summary's `left_out` names it."""
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
-from longinus.model import Content, Match, Omission, Reason, State, Traits
+from longinus.model import Content, Match, Notice, Omission, Reason, State, Traits
 
 
 class Origin(IntEnum):
@@ -56,6 +56,8 @@ class Task:
     address: str | None = None  # to request, if its name lacks a session id
     role: Role | None = None
     signs: int = 0  # the weight of those that it is a view
+    referer: str | None = None
+    witness: str | None = None  # a page that its host gave before. If that fails too, the fault is the host's.
 
     @property
     def is_sitemap(self) -> bool:
@@ -85,12 +87,17 @@ class Step:
     validators: dict[str, str] | None = None  # under --watch: the headers that ask whether it has changed
     traits: Traits = Traits()
     walled: bool = False  # a bot check, a sign-in form or the like stood in its place
+    notice: Notice | None = field(default=None, repr=False)  # it may be no page
     unanswered: bool = False  # nobody is there, so another spelling of a seed is worth a try
     within_matched: bool | None = None  # whether an HTML page has an element that --within selects
 
     @property
     def was_read(self) -> bool:
         return self.state in (State.READ, State.PARTIAL)
+
+    def in_place_of(self, asked: str) -> Step:
+        """For a wall. It is the page asked for that we could not read, however many others lead to the same wall."""
+        return replace(self, url=asked, redirect_to=self.url if self.url != asked else None)
 
     @property
     def leads_to(self) -> str:
@@ -107,6 +114,8 @@ class Visit:
     steps: tuple[Step, ...]
     public_only: bool
     sitemaps: tuple[str, ...] | None = None  # that its robots.txt names, for a seed whose live site answered
+    host_is_down: bool = False  # as its task's witness showed
+    is_doubted: bool = False  # it is so unlike its site's pages that a witness should be asked
 
     @property
     def retry(self) -> bool:

@@ -84,6 +84,11 @@ def canonical(url: str) -> str:
     return parts.origin + _PATH_SESSION.sub("", parts.path) + (query and f"?{query}") + (route and f"#{route}")
 
 
+def is_state(fragment: str) -> bool:
+    """Whether a fragment looks like a script's parameters, as view=team does, and is not for tracking."""
+    return bool(re.match(r"(?!xtor=|t=\d)[\w.-]+=", fragment)) and not _TRACKING.match(fragment)
+
+
 def stripped(url: str, whole_query: bool, names: Container[str]) -> str:
     """A canonical URL without its query, or without some of its parameters."""
     if "?" not in url:
@@ -92,6 +97,14 @@ def stripped(url: str, whole_query: bool, names: Container[str]) -> str:
     pairs = [] if whole_query else parts.query.split("&")
     query = "&".join(pair for pair in pairs if unquote_plus(pair.partition("=")[0]) not in names)
     return parts.origin + parts.path + (query and f"?{query}") + (parts.fragment and f"#{parts.fragment}")
+
+
+def referer(page: str, url: str) -> str | None:
+    """What a browser tells `url` of the page that led there: all of its address, its origin alone, or nothing."""
+    here, there = split(page), split(url)
+    if here.scheme not in ("http", "https") or (here.scheme, there.scheme) == ("https", "http"):
+        return None
+    return here.origin + (here.target if here.origin == there.origin and len(page) <= 4096 else "/")
 
 
 def segments(url: str) -> list[str]:

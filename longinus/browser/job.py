@@ -54,6 +54,7 @@ class Job:
     storage: Storage = field(default_factory=dict)
     credentials: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # headers by origin
     proxy: str | None = None
+    referer: str | None = None
     alone: bool = False  # it may be what kills the browser, so no other page is open meanwhile
 
 
@@ -87,7 +88,9 @@ class Rendered:
     links: list[str] = field(default_factory=list)  # where else it tried to go
     gap: Gap | None = None
     retry: bool = False
-    denied: str | None = None  # one of its requests was; a gap only if the page shows nothing
+    # Whole pages have these too, so they are a gap only if the page shows next to nothing.
+    failed: str | None = None  # a request for a script or for data, to any site
+    threw: str | None = None  # the first error that its scripts did not catch
     pictures: list[bytes] = field(default_factory=list)
     cookies: list[dict[str, Any]] | None = None
     storage: Storage = field(default_factory=dict)

@@ -64,7 +64,8 @@ class Load:
         if not self.mode.virtual:
             workers.watch_shared(tab, True)
         tab.devtools.on_event, tab.url = self._on_event, job.url
-        answer = tab.call("Page.navigate", self.deadline, url=job.url)
+        came_from = {"referrer": job.referer, "referrerPolicy": "unsafeUrl"} if job.referer else {}
+        answer = tab.call("Page.navigate", self.deadline, url=job.url, **came_from)
         # After either, the tab would still show the page before.
         if answer.get("errorText") or answer.get("isDownload"):
             raise Refused(f"the browser would not show it ({answer.get('errorText') or 'a download'})")
@@ -117,8 +118,7 @@ class Load:
         except Refused:
             return None
         if problem := answer.get("exceptionDetails"):
-            why = problem.get("exception", {}).get("description") or problem["text"]
-            raise Refused(f"the page broke our script: {why.splitlines()[0][:200]}")
+            raise Refused(f"the page broke our script: {_described(problem)}")
         return answer.get("result", {}).get("value")
 
     def _on_event(self, event: Message) -> None:
@@ -153,6 +153,8 @@ class Load:
             self.contexts.clear()
         elif method == "Runtime.bindingCalled":
             self._on_news(json.loads(params["payload"]))
+        elif method == "Runtime.exceptionThrown" and not self.exploring:
+            self.result.threw = self.result.threw or _described(params["exceptionDetails"])
         elif method == "Page.domContentEventFired":
             self.parsed = True
         elif method == "Page.loadEventFired" or (method, params.get("frameId")) == (
@@ -191,6 +193,11 @@ class Load:
             self.result.links += [navigation.url] if navigation.method == "GET" else []
         else:
             self.result.navigation = navigation
+
+
+def _described(problem: Message) -> str:
+    why = str(problem.get("exception", {}).get("description") or problem["text"])
+    return why.partition("\n")[0][:200]
 
 
 def view(snapshot: Message) -> View:

@@ -13,7 +13,7 @@ from longinus.browser.launch import Browser
 from longinus.settings import Settings
 
 BINDING = "__longinusTell"
-_SCRIPTS = ("natives", "timers", "signals", "text", "roots", "explore", "page")
+_SCRIPTS = ("natives", "timers", "signals", "text", "roots", "reader", "generated", "explore", "page")
 _VIEWPORT = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
 _NO_LAYOUT = """{ const sheet = new CSSStyleSheet(); sheet.replaceSync(":root { display: none !important }");
 document.adoptedStyleSheets = [sheet] }"""

@@ -36,7 +36,7 @@ class Traffic:
         self.new_requests = 0  # of those, the ones that are no repeat, as polling is
         self.last_answer = 0.0
         self.failed: str | None = None  # a script or data request to the page's own site
-        self.denied: str | None = None  # such a one that got a 401 or 403, as they also do on pages that are whole
+        self.missed: str | None = None  # such a one to any site and with any error, as whole pages also have
         self.failed_frame: str | None = None
         self.distrusted: set[str] = set()
         self.refusals: list[tuple[str, dict[str, str]]] = []
@@ -89,8 +89,8 @@ class Traffic:
                 self.refusals.append((request.url, {k.title(): v for k, v in response["headers"].items()}))
             if status == 429 or status >= 500 or (status == 401 and self._signed_in):
                 self._fail(request, f"answered {status}")
-            elif status in (401, 403) and request.kind in _BRING_TEXT and self.is_own(request.url):
-                self.denied = self.denied or f"its request for {request.url} answered {status}"
+            if status >= 400:
+                self._miss(request, f"answered {status}")
             if request.kind == "EventSource" or _STREAM.match(response["mimeType"]) or status >= 400:
                 self._end(key)
         elif method == "Network.loadingFailed":
@@ -99,6 +99,8 @@ class Traffic:
             by_policy = params.get("blockedReason") or params.get("corsErrorStatus")
             if not params.get("canceled") and (request.kind == "Document" or not by_policy):
                 self._fail(request, f"failed with {params['errorText']}")
+            if not params.get("canceled"):
+                self._miss(request, f"failed with {params['errorText']}")
             self._end(key)
         elif method in (
             "Network.loadingFinished",
@@ -125,6 +127,10 @@ class Traffic:
             self.last_answer = time.monotonic()
         if not self._open:
             self._busy += time.monotonic() - self._busy_since
+
+    def _miss(self, request: _Request, how: str) -> None:
+        if request.kind in _BRING_TEXT and request.kind != "Document":
+            self.missed = self.missed or f"its request for {request.url} {how}"
 
     def _fail(self, request: _Request, how: str) -> None:
         if not self.is_own(request.url):

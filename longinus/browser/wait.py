@@ -23,6 +23,7 @@ _BYTES_A_SECOND = 50_000  # a large page takes longer in either time, and is giv
 _STUCK_SECONDS = 2.0  # a foreign request newer than this is not what kept a page from loading
 _ROUNDS = 10  # of waiting again because the page asked for more
 _LATE_MS = 200
+_BLANK_MS = 10_000  # for a page that shows next to no text while a timer is pending
 _START_SECONDS = 10.0
 _RESCUE_SECONDS = 1.0
 _LAST_SECONDS = 0.3  # of a page's time, in which no wait is begun
@@ -96,6 +97,7 @@ class PageWait:
                     break
             else:
                 raise NeedsRealTime("it keeps asking for more")
+            statuses = self._while_blank(statuses, self._spend)
             if self._to_explore(statuses) or (self._settings.wait_for and not self._has(self._settings.wait_for)):
                 raise NeedsRealTime("scrolling, clicking or --wait-for")
         except Overdue:
@@ -112,12 +114,27 @@ class PageWait:
 
     def _in_real_time(self) -> None:
         self._await_load()
-        statuses = self._wait()
+        statuses = self._while_blank(self._wait(), self._live_through)
         if selector := self._settings.wait_for:
             self._await_element(selector)
             statuses = self._statuses()
         if self._to_explore(statuses):
             self._explore(any(status["observes"] for status in statuses[1:]))
+
+    def _live_through(self, ms: float) -> None:
+        self._on_page("wait", ms)
+        self._await_requests.renew()
+        self._await_requests()
+
+    def _while_blank(self, statuses: list[Message], spend: Callable[[float], None]) -> list[Message]:
+        """A reader stays on a page that has not shown anything yet, as long as it has a timer pending."""
+        while (owed := statuses[0]["owed"]) is not None and not self._result.navigation:
+            ms = max(owed, 0) + max(self._settings.wait, _LATE_MS)
+            if statuses[0]["age"] + owed > _BLANK_MS or not (self._load.mode.virtual or self._has_time(ms + 1000)):
+                break
+            spend(ms)
+            statuses = self._statuses()
+        return statuses
 
     def _await_load(self) -> None:
         load = self._load
@@ -218,7 +235,7 @@ class PageWait:
             raise Reload(replace(mode, distrusted=mode.distrusted | traffic.distrusted))
         if self._load.memory.misled and mode.memory:
             raise Reload(replace(mode, memory=False))
-        result.denied = traffic.denied
+        result.failed = traffic.missed
         if traffic.failed:
             result.gap, result.retry = Gap(Reason.RESOURCE, traffic.failed), True
         elif traffic.failed_frame:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import html
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
 from longinus.extract import walls
-from longinus.extract.links import hrefs_of, merged, resolved
+from longinus.extract.links import hrefs_of, merged, related, resolved, states
 from longinus.extract.shadow import flatten
 from longinus.extract.text import text_of
 from longinus.model import Content, Gap, Link, Sign, Traits
@@ -25,6 +26,11 @@ _PASSWORD = 'input[type="password" i]'
 _IN_A_BOX = ", ".join(f"{box} {_PASSWORD}" for box in ("nav", "header", "footer", "aside", "dialog"))
 
 
+class Styles(NamedTuple):
+    linked: tuple[str, ...] = ()
+    inline: str = ""  # if it may put words into the page
+
+
 @dataclass(frozen=True)
 class Markup:
     """What the extractor learns from one HTML document."""
@@ -34,6 +40,8 @@ class Markup:
     refresh: tuple[float, str] | None  # after how many seconds the page moves on by itself, and where to
     wall: Gap | None
     traits: Traits
+    extra_links: tuple[Link, ...]  # those that --no-extra-links leaves out
+    styles: Styles
 
 
 def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
@@ -48,12 +56,17 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     links = resolved([*hrefs, *([Link(refresh[1])] if refresh else [])], base, encoding, url)
     if software := software_of(lowered):
         links = marked(links, software, tree, source, base)
+    heads = [node.attributes for node in tree.tags("link")] if "<link" in lowered else []
+    extra = resolved(list(related(heads)), base, encoding, url) + states(tree, lowered, base, needs_browser)
+    if software and extra:
+        extra = marked(extra, software, tree, source, base)
+    styles = Styles() if needs_browser else _styles(tree, lowered, heads, base)
     traits = traits_of(tree, source, lowered, base, software)
     title, text, headings = text_of(tree, lowered)
     traits = traits._replace(headings=headings)
     content = Content(title, text, links, walls.locked(tree, text) if traits.asks_for_password else None)
     wall = None if content.gap else walls.wall(tree, lowered, url, title, text, traits)
-    return Markup(content, needs_browser, refresh, wall, traits)
+    return Markup(content, needs_browser, refresh, wall, traits, extra, styles)
 
 
 def lower(source: str) -> str:
@@ -83,6 +96,14 @@ def parse_refresh(value: str, base: str) -> tuple[float, str] | None:
 def _base(tree: LexborHTMLParser, url: str) -> str:
     element = tree.css_first("base[href]")
     return (element and urls.resolve(element.attributes["href"] or "", url)) or url
+
+
+def _styles(tree: LexborHTMLParser, lowered: str, heads: list[dict[str, str | None]], base: str) -> Styles:
+    sheets = (each for each in heads if (each.get("rel") or "").lower() == "stylesheet" and each.get("media") != "print")
+    linked = (urls.resolve(href, base) for each in sheets if (href := each.get("href")))
+    may_add = "<style" in lowered and (":before" in lowered or ":after" in lowered)
+    inline = "\n".join(node.text() for node in tree.css('style:not([media="print"])')) if may_add else ""
+    return Styles(tuple(filter(None, linked)), inline)
 
 
 def _has_something_to_run(tree: LexborHTMLParser, lowered: str) -> bool:

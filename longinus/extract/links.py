@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
 from longinus.model import Link, Sign
+from longinus.rules.extensions import STATIC_EXTENSIONS
 from longinus.rules.harm import guarded_by_token
 
 _ASSIGNED_URL = re.compile(
@@ -18,6 +19,8 @@ _ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))")
 _USUAL_ATTRIBUTES = frozenset("href class id title rel target name style accesskey aria-label aria-current".split())
 _NAMES_A_METHOD = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:method|verb)|data-(?:request|ajax|http)-type")
 _IS_A_METHOD = re.compile(r"(?:data-)?(?:hx|ic|up)-(?:post|put|patch|delete)(?:-\w+)?|data-(?:post|request)")
+_TURNS = frozenset(("next", "prev", "previous"))
+_MAY_HAVE_STATE = re.compile(r"#[\w.-]+=")
 _CONFIRMS = re.compile(r"""confirm(?!ed)|are you sure|return \w+\(.*\?\s*["']""")
 
 
@@ -45,6 +48,37 @@ def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
         for node in tree.css("embed[src], object[data]"):
             if href := node.attributes.get("src" if node.tag == "embed" else "data"):
                 yield Link(href, embedded=True)
+
+
+def related(heads: Iterable[Mapping[str, str | None]]) -> Iterator[Link]:
+    """Of `<link>` elements or `Link:` headers, those that lead to the next page, the last, or another language."""
+    for each in heads:
+        kinds = (each.get("rel") or "").lower().split()
+        is_page = not _TURNS.isdisjoint(kinds) or ("alternate" in kinds and "hreflang" in each and "type" not in each)
+        if is_page and (href := each.get("href")):
+            yield Link(href)
+
+
+def in_header(value: str) -> Iterator[dict[str, str | None]]:
+    """The links of a `Link:` header, each as the attributes that a `<link>` would have."""
+    for href, rest in re.findall(r"""<([^<>]*)>((?:"[^"]*"|[^<"])*)""", value):
+        pairs = re.findall(r""";\s*(\w+)\s*=\s*(?:"([^"]*)"|([^;,\s]*))""", rest)
+        yield {name.lower(): quoted or bare for name, quoted, bare in pairs} | {"href": href}
+
+
+def states(tree: LexborHTMLParser, lowered: str, base: str, has_scripts: bool) -> tuple[Link, ...]:
+    """The links whose fragment may be a state of its page, as in #view=team. They keep that fragment."""
+    if not (has_scripts and _MAY_HAVE_STATE.search(lowered)):
+        return ()
+    found = []
+    for node in tree.css('a[href*="#"][href*="="]'):
+        url = urls.resolve(node.attributes["href"] or "", base) or ""
+        state = urls.split(url).fragment
+        names_an_element = any(f'{name}="{state.lower()}"' in lowered for name in ("id", "name"))
+        if urls.is_state(state) and not names_an_element and urls.extension(url) not in STATIC_EXTENSIONS:
+            label, sign = _label(node, node.attributes), _sign(node.attributes)
+            found.append(Link(f"{urls.canonical(url)}#{state}", label=label, sign=sign))
+    return tuple(merged(found).values())
 
 
 def _label(node: LexborNode, attributes: Mapping[str, str | None], has_notes: bool = True) -> str:

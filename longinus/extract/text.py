@@ -20,6 +20,12 @@ _PRE_EDGE = "\x1f"
 _NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "rp", "annotation"]
 _VALUE_NOT_SHOWN = frozenset("hidden password checkbox radio file image range color".split())
 _STYLED_BLOCK = re.compile(r"display\s*:\s*(?:block|list-item|table|(flex|grid|inline-flex|inline-grid))", re.I)
+# Thai, Lao, Burmese, Khmer, Chinese and Japanese, with their punctuation.
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"
+_LINE_END = "\x1d"  # marks a <br>
+_WRAPPED = re.compile(rf"(?<={_UNSPACED}) *(?:\n|\n?[ \t]*{_LINE_END})[ \t\n]*(?={_UNSPACED})")
+_LEADS_UNSPACED = [bytes([first]) for first in (0xE0, 0xE1, *range(0xE3, 0xEA))]  # in UTF-8
+GENERATED = "data-longinus-"  # with "before" or "after": an attribute that holds the words of CSS `content`
 _LETTER_BY_LETTER = re.compile(r">[^\W\d]</(div|span|tspan)><\1")
 
 
@@ -62,12 +68,32 @@ def text_of(tree: LexborHTMLParser, lowered: str) -> Text:
     for node in reversed(readings):
         node.decompose(recursive=False)
     _show_values(tree, present)
+    if GENERATED in lowered:
+        _show_generated(tree)
     blocks = {tag: tree.tags(tag) for tag in _BLOCKS if tag in present}
     headings = [" ".join(node.text().split())[:200] for tag in ("h1", "h2") for node in blocks.get(tag, [])[:2]]
     _mark_blocks(tree, lowered, list(blocks.items()), present)
-    parts = (tree.root.text() if tree.root else "").split(_PRE_EDGE)
+    parts = _unwrapped(tree.root.text() if tree.root else "").split(_PRE_EDGE)
     parts[1::2] = [part.replace("\n", BREAK) for part in parts[1::2]]
     return Text(tidy(title), tidy(lines(BREAK.join([title, *parts, above]))), tuple(map(tidy, headings)))
+
+
+def _unwrapped(text: str) -> str:
+    """In a script that has no spaces, a line may end in the middle of a word."""
+    if not text.isascii():
+        encoded = text.encode(errors="replace")  # far quicker to search for a byte than the text for a range
+        text = _WRAPPED.sub("", text) if any(first in encoded for first in _LEADS_UNSPACED) else text
+    return text.replace(_LINE_END, BREAK)
+
+
+def _show_generated(tree: LexborHTMLParser) -> None:
+    for node in tree.css(f"[{GENERATED}before], [{GENERATED}after]"):
+        before, after = (node.attributes.get(GENERATED + side) or "" for side in ("before", "after"))
+        if node.first_child and node.last_child:
+            node.first_child.insert_before(before)
+            node.last_child.insert_after(after)
+        else:
+            node.insert_child(before + after)
 
 
 def _show_values(tree: LexborHTMLParser, present: set[str]) -> None:
@@ -98,7 +124,9 @@ def _mark_blocks(
     for tag, nodes in blocks:
         edge = _PRE_EDGE if tag in _PREFORMATTED else BREAK
         for node in nodes:
-            if not (spelled and tag == "div" and _is_letter(node)):
+            if tag == "br":
+                node.insert_before(_LINE_END)
+            elif not (spelled and tag == "div" and _is_letter(node)):
                 node.insert_before(edge)
                 node.insert_after(edge)
 

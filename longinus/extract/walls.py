@@ -52,6 +52,9 @@ _SIGN_IN_URL = re.compile(
 _CONSENT_URL = re.compile(
     r"^https?://(?:consent|guce)\.|/(?:cookie[-_]?|collect)?(?:consent|wall)(?:\.\w+)?(?:[/?]|$)", re.I
 )
+_BROKERS = re.compile(
+    r"(?:^|\.)(?:sedo|dan|afternic|hugedomains|buydomains|domainmarket|brandbucket|undeveloped|forsale\.godaddy)\.com$"
+)
 _CONSENT_TITLE = re.compile(
     r"before you continue|(?:we value|we care about) your privacy|(?:cookie|privacy) (?:consent|wall)|consent required"
     r"|your privacy choices|bevor sie|avant de continuer|antes de continuar",
@@ -67,6 +70,12 @@ _FURNITURE = "form, nav, header, footer, aside, dialog, [role=dialog], [role=nav
 def wall_at(url: str) -> Gap | None:
     """The wall that a redirect to `url` suggests, for when we may not go and look."""
     return SIGN_IN if _SIGN_IN_URL.search(url) else CONSENT if _CONSENT_URL.search(url) else None
+
+
+def is_offered_for_sale(asked: str, url: str) -> bool:
+    """Whether a redirect leads from a domain to the page on which a broker sells it."""
+    there = urls.split(url)
+    return bool(_BROKERS.search(there.site)) and not _BROKERS.search(urls.split(asked).site)
 
 
 def is_sent_to_sign_in(asked: str, url: str, text: str) -> bool:
@@ -91,10 +100,13 @@ def says_not_found(content: Content, traits: Traits, new: Container[str]) -> boo
         lines.append(heading)
         if heading in new:
             break
-    parts = (part for line in lines for part in re.split(r" [|–—·»-] |: ", line))
+    return any(map(is_not_found, lines))
+
+
+def is_not_found(line: str) -> bool:
     return any(
         phrases("walls", "not_found").fullmatch(_EXCLAMATION.sub("", part).strip(" .!¡…。！"))
-        for part in parts
+        for part in re.split(r" [|–—·»-] |: ", line)
         if len(part) < 120
     )
 

@@ -8,6 +8,7 @@ a page seem to say more of its own, never less.
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from zlib import crc32
@@ -38,6 +39,7 @@ class OwnText:
         self._database = database
         self._shared: set[int] = set()  # spares the menus any SQL
         self._pages: dict[str, int] = {}
+        self._frames = Counter[str]()
 
     def add(self, site: str, blocks: Sequence[str], whole: bool) -> PageText:
         """Counts a page. Unless it is wanted `whole`, a sample will do once that shows plenty of news."""
@@ -45,7 +47,9 @@ class OwnText:
         new = [] if whole or self._pages[site] <= _WHOLE_PAGES else self._longest_news(site, blocks)
         if sum(map(len, new)) >= PLENTY:
             return PageText(new, new)
-        rest = self._count(self._keyed(site, (block for block in blocks if block not in new)))
+        keyed = self._keyed(site, (block for block in blocks if block not in new))
+        rest = self._count(keyed)
+        self._frames[site] += sum(map(len, keyed.values())) - sum(map(len, rest.own))
         return PageText(new + rest.new, new + rest.own)
 
     def _longest_news(self, site: str, blocks: Sequence[str]) -> list[str]:
@@ -70,6 +74,14 @@ class OwnText:
         keyed = self._keyed(subject, texts)
         counts = self._counts(keyed)
         return texts - {text for key, text in keyed.items() if key not in counts}
+
+    def shared_of(self, site: str, blocks: Iterable[str]) -> set[str]:
+        """Those that belong to the site."""
+        return {block for block in blocks if _key(site, block) in self._shared}
+
+    def frame_size(self, site: str) -> int:
+        """The characters of all the blocks that belong to the site."""
+        return self._frames[site]
 
     def _keyed(self, subject: str, texts: Iterable[str]) -> dict[int, str]:
         return {key: text for text in texts if text and (key := _key(subject, text)) not in self._shared}

@@ -223,7 +223,8 @@ class Queue:
         rows = self._database.execute(
             "SELECT id, url, (SELECT max(origin) FROM seeds WHERE url_id = urls.id), "
             "(SELECT group_concat(scope_id) FROM arrivals WHERE url_id = urls.id), "
-            "(SELECT max(embedded) FROM arrivals WHERE url_id = urls.id), address, role, signs "
+            "(SELECT max(embedded) FROM arrivals WHERE url_id = urls.id), address, role, signs, "
+            "(SELECT url FROM urls AS parent WHERE parent.id = urls.parent_id) "
             f"FROM urls WHERE state = 'queued' AND held = 0 AND host = ? AND id NOT IN (0{', ?' * len(taken)}) "
             "ORDER BY rank, id LIMIT ?",
             (host, *taken, most),
@@ -244,8 +245,9 @@ class Queue:
                 address=address,
                 role=role and Role(role),
                 signs=signs,
+                referer=parent if origin is None else None,
             )
-            for number, url, origin, scopes, embedded, address, role, signs in rows
+            for number, url, origin, scopes, embedded, address, role, signs, parent in rows
         ]
 
     def give_back(self, task: Task, still_queued: bool) -> None:

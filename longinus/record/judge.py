@@ -16,6 +16,7 @@ from longinus.frontier.routes import Routes
 from longinus.frontier.sessions import Sessions
 from longinus.gate import Gate
 from longinus.model import Content, Link, Reason, Sign, State
+from longinus.record.notices import Notices
 from longinus.rules import views
 from longinus.rules.harm import says_it_buys
 from longinus.settings import Settings
@@ -34,6 +35,7 @@ class Judge:
     def __init__(self, database: Database, gate: Gate, routes: Routes, settings: Settings) -> None:
         self._gate, self._settings = gate, settings
         self._own_text, self._settled = OwnText(database), routes.settled
+        self.notices = Notices(self._own_text)
         self._indexed: set[str] = set()  # the sites that do not say noindex on every page
         self._crowds = Crowds(database)
         self.sessions = Sessions(database)
@@ -148,6 +150,8 @@ class Judge:
 
     def target(self, link: Link) -> Target:
         """A link with what its own words and markup show."""
+        if link.sign is Sign.SITEMAP:
+            return Target(Kind.SITEMAP, link.url, role=Role.SITEMAP)
         if not (link.sign or link.embedded or link.nofollow or self._gate.signed_in or "?" in link.url):
             kind = Kind.LINK
         elif link.embedded:

@@ -49,6 +49,7 @@ class Recorder:
         self._routes = Routes(database, self.queue, gate, self._order, settings)
         self.seeding = Seeding(database, self.queue, self._routes, gate, settings)
         self._judge = Judge(database, gate, self._routes, settings)
+        self.notices = self._judge.notices
         self._watch = Watch(database, keywords) if settings.watch else None
         self.results = Results(database, keywords, self._watch)
         self.items: Items | None = None

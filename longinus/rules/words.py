@@ -34,6 +34,12 @@ def phrases(table: str, name: str) -> re.Pattern[str]:
     return re.compile("|".join(data("words")[table][name].strip().split("\n")), re.I)
 
 
+@cache
+def literals(table: str, name: str) -> tuple[str, ...]:
+    """A list of `words.toml` whose phrases are parted by bars and line ends."""
+    return tuple(re.split(r"[|\n]", data("words")[table][name].strip()))
+
+
 def split(text: str) -> list[str]:
     """In lower case: "markAs-read" gives mark, as and read."""
     return _WORD.findall(_HUMP.sub(" ", text).lower())

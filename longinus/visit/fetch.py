@@ -76,10 +76,13 @@ class Fetcher:
         raise Unreadable(Reason.REDIRECT_LOOP, f"more than {_REDIRECTS} redirects")
 
     def frame(self, request: Request, seconds: float) -> Response:
-        """A frame is part of a page that has had its turn."""
+        return self._kept(self.asset(request, seconds))
+
+    def asset(self, request: Request, seconds: float) -> Response:
+        """It is part of a page that has had its turn."""
         if self._is_live(request.url):
             self._robots.check(request.url, request.public_only)
-        return self._kept(self.send(request, seconds))
+        return self.send(request, seconds)
 
     def send(self, request: Request, seconds: float) -> Response:
         if self._archive and not self._archive.has(request.url):

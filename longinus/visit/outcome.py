@@ -89,8 +89,7 @@ def settled(steps: list[Step]) -> tuple[Step, ...]:
             last.url, State.UNREAD, *walls.SIGN_IN, last.http_status, via=last.via, title=last.title, walled=True
         )
     if last.walled:
-        # It is the page asked for that we could not read, however many others lead to the same wall.
-        return (replace(last, url=first.url, redirect_to=last.url if last.url != first.url else None),)
+        return (last.in_place_of(first.url),)
     if last.was_read and last.format == "html" and last.http_status != 204 and not last.redirect_to:
         # Otherwise a page that a script sent on stays a page: nothing took its place on the screen.
         steps = [*(step if step.matches else _as_redirect(step) for step in steps[:-1]), last]

@@ -11,9 +11,9 @@ from longinus import urls
 from longinus.browser.job import Navigation, Storage
 from longinus.extract import plain
 from longinus.extract.formats import Format, decode, media_type
-from longinus.extract.html import Markup, from_xhtml, parse_refresh, read_html
-from longinus.extract.links import resolved
-from longinus.model import Content, Gap, Link, Piece, Reason, Traits, Unreadable
+from longinus.extract.html import Markup, Styles, from_xhtml, parse_refresh, read_html
+from longinus.extract.links import in_header, related, resolved
+from longinus.model import Content, Gap, Link, Omission, Piece, Reason, Traits, Unreadable
 from longinus.processes.pool import Pool
 from longinus.web.client import Response
 
@@ -41,6 +41,11 @@ class Reading:
     navigation: Navigation | None = None  # where its script sent it
     storage: Storage | None = None
     retry: bool = False
+    extra_links: tuple[Link, ...] = ()
+    styles: Styles = Styles()
+    failed: str | None = None  # a request of its scripts, to any site
+    threw: str | None = None
+    omissions: tuple[Omission, ...] = ()
 
 
 class Reader:
@@ -54,8 +59,12 @@ class Reader:
             return Reading(content, others=(content,), traits=Traits(is_feed=is_feed))
         html, encoding = decode(response.body, response.content_type)
         piece = Piece("shown", response.url, from_xhtml(html) if response.format is Format.XHTML else html)
+        return self.page(piece, seconds, encoding)
+
+    def page(self, piece: Piece, seconds: float, encoding: str) -> Reading:
         page = self.markup(piece, seconds, encoding)
-        return Reading(page.content, (piece,), (), encoding, page.traits, page.wall, page.refresh, page.needs_browser)
+        reading = Reading(page.content, (piece,), (), encoding, page.traits, page.wall, page.refresh, page.needs_browser)
+        return replace(reading, extra_links=page.extra_links, styles=page.styles)
 
     def markup(self, piece: Piece, seconds: float, encoding: str = "utf-8") -> Markup:
         return self.bounded(piece.html, seconds, read_html, piece.html, piece.url, encoding)
@@ -97,6 +106,9 @@ def with_headers(reading: Reading, response: Response) -> Reading:
     if "Refresh" in response.headers and (refresh := parse_refresh(response.headers["Refresh"], response.url)):
         content = replace(content, links=(*content.links, Link(urls.canonical(refresh[1]))))
         reading = replace(reading, content=content, refresh=refresh)
+    if "Link" in response.headers:
+        named = resolved(list(related(in_header(response.headers["Link"]))), response.url)
+        reading = replace(reading, extra_links=reading.extra_links + named)
     if cut := response.cut:
         late = cut.reason == Reason.TIMEOUT
         gap = Gap(Reason.TIMEOUT if late else Reason.TRUNCATED, f"only its start arrived: {cut}")

@@ -15,13 +15,14 @@ from longinus.extract.formats import Format
 from longinus.extract.html import from_xhtml
 from longinus.extract.links import resolved
 from longinus.gate import Gate
-from longinus.model import Content, Gap, Link, Piece, Reason, Unreadable
+from longinus.model import Content, Link, Piece, Reason, Unreadable
+from longinus.rules.languages import is_language_cookie
 from longinus.settings import Settings
 from longinus.visit.fetch import Fetcher
 from longinus.visit.frames import Subrequests, page_reply
 from longinus.visit.read import Reader, Reading
 from longinus.web import failures
-from longinus.web.client import Response
+from longinus.web.client import Request, Response
 from longinus.web.cookie_files import SignIn
 from longinus.web.cookies import Cookie, from_devtools, to_devtools
 from longinus.web.relay import Relay
@@ -52,21 +53,16 @@ class Renderer:
             return self._relays[public_only].url
 
     def render(
-        self,
-        source: Reading,
-        response: Response,
-        seconds: float,
-        public_only: bool,
-        storage: Storage | None,
-        alone: bool,
+        self, source: Reading, response: Response, request: Request, seconds: float, storage: Storage | None, alone: bool
     ) -> Reading:
         embedded = frozenset(link.url for link in source.content.links if link.embedded)
-        subrequests = Subrequests(self._fetcher, self._reader, self._gate, seconds, public_only, embedded)
+        subrequests = Subrequests(self._fetcher, self._reader, self._gate, seconds, request.public_only, embedded)
         cookies = self._cookies(response.url)
         job = self._job(response.url, page_reply(response, source.encoding), subrequests, cookies)
-        rendered = self._pool.render(replace(job, storage=storage or job.storage, alone=alone))
+        referer = request.referer and urls.referer(request.referer, request.url)
+        rendered = self._pool.render(replace(job, storage=storage or job.storage, alone=alone, referer=referer))
         if rendered.cookies is not None:
-            self._take_cookies(cookies, rendered.cookies)
+            self._take_cookies(cookies, rendered.cookies, request)
         for refused, headers in rendered.refusals:
             self._fetcher.pace.refused(urls.split(refused).host, failures.retry_after(headers))
         rendered.links += subrequests.refused
@@ -100,11 +96,12 @@ class Renderer:
             proxy=self._way_out(subrequests.public_only),
         )
 
-    def _take_cookies(self, given: list[Cookie], found: list[dict[str, Any]]) -> None:
+    def _take_cookies(self, given: list[Cookie], found: list[dict[str, Any]], request: Request) -> None:
         """Only what this page changed: other pages have been changing the jar meanwhile."""
         before = {cookie.key: cookie.value for cookie in given}
         for cookie in map(from_devtools, found):
-            if before.pop(cookie.key, None) != cookie.value and "\ufffd" not in cookie.value:
+            is_held = not request.sets_language and is_language_cookie(cookie.name, cookie.value, request.url)
+            if before.pop(cookie.key, None) != cookie.value and "\ufffd" not in cookie.value and not is_held:
                 self._client.jar.put(cookie)
         for key in before:
             self._client.jar.drop(key)
@@ -130,8 +127,6 @@ class Renderer:
         if navigation and refresh and refresh[1] == navigation.url and refresh[0] * 1000 <= self._settings.wait:
             navigation = None  # a refresh is a link
         gap, wall = rendered.gap or content.gap, markups[0].wall
-        if rendered.denied and _is_blank(content):
-            gap = gap or Gap(Reason.RESOURCE, f"it shows nothing, and {rendered.denied}")
         if len(shown) == 2 and _is_blank(shown[0]):  # all that it shows is its one frame
             wall = wall or next(each.wall for each in markups if each.content is shown[1])
         return replace(
@@ -146,6 +141,9 @@ class Renderer:
             navigation=navigation,
             storage=rendered.storage,
             retry=rendered.retry,
+            extra_links=tuple(link for markup in markups[:1] for link in markup.extra_links),
+            failed=rendered.failed,
+            threw=rendered.threw,
         )
 
     def close(self) -> None:

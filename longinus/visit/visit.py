@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import json
 import logging
-import re
 import threading
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from longinus import urls
 from longinus.browser.job import Storage
-from longinus.extract import walls
+from longinus.extract import generated, notices, walls
 from longinus.extract.formats import Format
+from longinus.extract.links import merged
 from longinus.gate import Gate
-from longinus.model import Content, Gap, Link, LonginusError, Reason, Sign, State, Unreadable
+from longinus.model import Gap, Link, LonginusError, Omission, Reason, State, Unreadable
 from longinus.query.keywords import Keyword
 from longinus.settings import Settings
-from longinus.task import Origin, Role, Step, Task, Visit
-from longinus.visit import outcome
+from longinus.task import Origin, Step, Task, Visit
+from longinus.visit import judge, outcome
 from longinus.visit.fetch import Archive, Fetcher
 from longinus.visit.match import Searcher
 from longinus.visit.read import Reader, Reading, with_headers
 from longinus.visit.shared import Shared
+from longinus.visit.styles import StyleSheets
 from longinus.web.client import READABLE, Client, Request, Response
 from longinus.web.cookie_files import SignIn
 from longinus.web.folder import Folders
@@ -67,6 +68,7 @@ class Visitor:
         warc = shared.files if config.settings.warc else None
         self._fetcher = Fetcher(client, shared.pace, shared.robots, config.folders, config.archive, warc)
         self._reader = Reader()
+        self._styles = StyleSheets(self._fetcher, gate)
         self._searcher = Searcher(config.keywords, config.settings, self._reader)
         self._no_scripts = _ARCHIVED if config.archive else _NEVER if config.settings.render == "never" else None
         self._renderer: Renderer | None = None
@@ -79,8 +81,11 @@ class Visitor:
         unanswered = []
         for url in self._spellings(task):
             public_only = self._is_public_only(task, url)
-            first = Hop(Request(task.address or self._fetcher.address(url), public_only), self._settings.timeout)
+            request = Request(task.address or self._fetcher.address(url), public_only, sets_language=task.seed is not None)
+            first = Hop(request._replace(referer=task.referer and self._fetcher.address(task.referer)), self._settings.timeout)
             visit = Visit(task, url, outcome.settled(steps := self._follow(task, first)), public_only)
+            if task.witness and steps and self._fails_alike(task.witness, visit, steps):
+                visit = replace(visit, host_is_down=True)
             if len(steps) != 1 or not steps[0].unanswered:
                 return replace(visit, sitemaps=self._sitemaps_of(visit)) if task.seed is not None else visit
             unanswered.append(visit)
@@ -91,6 +96,8 @@ class Visitor:
         steps: list[Step] = []
         while hop and len(steps) <= MOST_REDIRECTS:
             url = self._fetcher.name(hop.request.url) if steps or task.seed else task.url
+            if steps and walls.is_offered_for_sale(task.url, url):
+                return [*steps, Step(url, *notices.PARKED[:3], walled=True)]
             if steps and not self._gate.allows_redirect(task, url):  # the frontier asks again, and records why not
                 wall = walls.wall_at(url)
                 return [*steps, Step(url, State.UNREAD, *wall, walled=True)] if wall else steps
@@ -103,7 +110,7 @@ class Visitor:
                     return steps
                 step, hop = self._step(task, url, hop, times_here=sum(each.url == url for each in steps))
                 steps.append(step)
-                if step.was_read and not (hop or step.retry):
+                if step.was_read and not (hop or step.retry or step.notice):
                     self._shared.claims.note_read(url, task.id)
         loop = Step(steps[0].url, State.UNREAD, Reason.REDIRECT_LOOP, f"more than {MOST_REDIRECTS} redirects")
         return [loop] if hop else steps
@@ -122,13 +129,15 @@ class Visitor:
             # 2. Redirect, or end here if the reply is not the page.
             if target := response.location:
                 step = Step(url, State.REDIRECT, http_status=status, redirect_to=self._fetcher.name(target), via=via)
-                return step, Hop(_redirected(hop.request, target, status), seconds, hop.storage)
+                step = replace(step, omissions=self._other_languages(response, (Link(target),)))
+                return step, Hop(judge.redirected(hop.request, response, target), seconds, hop.storage)
             if status == 304 and validators:
                 return Step(url, State.READ, http_status=status, via="cache"), None
-            if status in outcome.MISSING:
+            if status in outcome.MISSING and not (wants_page and self._is_app_shell(response, seconds)):
                 step = Step(url, State.MISSING, http_status=status, via=via)
                 return outcome.excused(step, wants_page, task.seed is not None), None
-            outcome.check_status(response)
+            if status != 404:
+                outcome.check_status(response)
             if response.format not in wanted and not wants_page:
                 raise Unreadable(Reason.SCOPE, "")
 
@@ -136,18 +145,21 @@ class Visitor:
             reading = self._reader.read(response, seconds)
 
             # 4. Render it, if it has anything to run.
-            reading = with_headers(self._rendered(reading, response, hop._replace(seconds=seconds), task), response)
+            source, hop = reading, hop._replace(seconds=seconds)
+            reading = with_headers(self._rendered(source, response, hop, task), response)
             via = "browser" if reading.rendered else via
+            if urls.is_state(urls.split(url).fragment) and not self._state_counts(reading, source, response, hop, task):
+                return Step(url, State.EXCLUDED), None
 
             # 5. Judge it: does it send us on, or does a wall stand in its place?
-            onward = self._onward(reading, response, hop.request.public_only, task, url, times_here)
+            onward = judge.onward(reading, hop.request, response, task, times_here)
             if reading.wall and not onward:
                 return Step(
                     url, State.UNREAD, *reading.wall, status, via=via, title=reading.content.title, walled=True
                 ), None
 
             # 6. Match the keywords.
-            step = self._searcher.matched(self._as_step(url, response, reading, via), reading, max(seconds, 1))
+            step = self._searcher.matched(self._as_step(task, url, response, reading, via), reading, max(seconds, 1))
             if onward:
                 step = replace(step, redirect_to=self._fetcher.name(onward.url), validators=None)
                 return step, Hop(onward, self._settings.timeout, reading.storage)
@@ -169,34 +181,52 @@ class Visitor:
         if self._no_scripts and reading.needs_browser:
             return replace(reading, content=replace(reading.content, gap=self._no_scripts))
         if self._no_scripts or not (reading.needs_browser or self._settings.render == "always"):
+            return self._styled(reading, hop)
+        return self._browser().render(reading, response, hop.request, hop.seconds, hop.storage, task.crashed)
+
+    def _styled(self, reading: Reading, hop: Hop) -> Reading:
+        """With the words that its style sheets add."""
+        styles = reading.styles._replace(linked=()) if self._config.archive else reading.styles
+        if not (self._config.keywords and any(styles) and (rules := self._styles.rules(styles, hop.request, hop.seconds))):
             return reading
-        return self._browser().render(
-            reading, response, hop.seconds, hop.request.public_only, hop.storage, task.crashed
-        )
+        piece = reading.pieces[0]
+        html = self._reader.bounded(piece.html, hop.seconds, generated.with_words, piece.html, rules)
+        return self._reader.page(piece._replace(html=html), hop.seconds, reading.encoding) if html else reading
 
-    def _onward(
-        self, reading: Reading, response: Response, public_only: bool, task: Task, url: str, times_here: int
-    ) -> Request | None:
-        """Where the page sends us by a script or a refresh."""
-        if (navigation := reading.navigation) and (target := urls.resolve(navigation.url)):
-            # A page may reload once it has set a cookie. One that always does is read as it is.
-            again = self._fetcher.name(target) == url and times_here >= 2
-            return (
-                None if again else Request(target, public_only, navigation.method, navigation.body, navigation.headers)
-            )
-        if not reading.refresh or reading.refresh[0] > 10 or len(reading.content.text) >= 1000:
-            return None
-        # A refresh is a link, but as one it would never take a seed to its new site, nor show what a cookie unlocks.
-        target = reading.refresh[1]
-        moves = urls.split(target).site != urls.split(url).site and task.seed is not None
-        unlocks = "Set-Cookie" in response.headers and self._fetcher.name(target) == url and not times_here
-        return Request(target, public_only) if moves or unlocks else None
+    def _is_app_shell(self, response: Response, seconds: float) -> bool:
+        """A host of static files answers each route of an app with 404 and the app itself."""
+        if response.status != 404 or response.format is not Format.HTML or self._config.archive:
+            return False
+        reading = self._reader.read(response, seconds)
+        return reading.needs_browser and notices.is_app_shell(reading.pieces[0].html, reading.content)
 
-    def _as_step(self, url: str, response: Response, reading: Reading, via: str) -> Step:
+    def _state_counts(self, reading: Reading, source: Reading, response: Response, hop: Hop, task: Task) -> bool:
+        """Whether a page shows anything under a fragment such as #view=team that it does not show without."""
+        plain = self._rendered(source, replace(response, url=response.url.partition("#")[0]), hop, task).content
+        content = reading.content
+        return not (set(content.text.split("\n")) <= set(plain.text.split("\n")) and set(content.links) <= set(plain.links))
+
+    def _fails_alike(self, witness: str, visit: Visit, steps: list[Step]) -> bool:
+        """Whether a page that the host gave before now fails too, or gives the same reply as this visit got."""
+        last = steps[-1]
+        if not (last.retry or last.notice or (last.content and not last.content.links)):
+            return False
+        request = Request(self._fetcher.address(witness), visit.public_only)
+        seen, _ = self._step(visit.task, witness, Hop(request, self._settings.timeout), 0)
+        if seen.retry or (seen.notice and seen.notice.retry) or seen.redirect_to == last.url:
+            return True
+        return bool(seen.content and last.content and seen.content.text == last.content.text)
+
+    def _other_languages(self, response: Response, leads_to: tuple[Link, ...]) -> tuple[Omission, ...]:
+        if "Set-Cookie" not in response.headers:
+            return ()
+        return judge.other_languages(response, self._fetcher.client.jar.header(response.url) or "", leads_to)
+
+    def _as_step(self, task: Task, url: str, response: Response, reading: Reading, via: str) -> Step:
         content, pieces = reading.content, reading.pieces
         kept = {"pieces": pieces[1:], "others": [each.text for each in reading.others]}
         reason, detail = content.gap or (None, None)
-        links = () if self._config.archive else self._named(content.links)
+        links = () if self._config.archive else self._links(task, response, reading)
         return Step(
             url,
             State.PARTIAL if reason else State.READ,
@@ -213,7 +243,20 @@ class Visitor:
             # An unchanged shell says nothing of the text that its scripts will bring.
             validators=_validators(response) if self._settings.watch and not (reading.rendered or reason) else None,
             traits=reading.traits,
+            notice=judge.notice(reading, response, task),
+            omissions=reading.omissions + self._other_languages(response, links),
         )
+
+    def _links(self, task: Task, response: Response, reading: Reading) -> tuple[Link, ...]:
+        links, extra = reading.content.links, reading.extra_links
+        if task.seed is not None and not reading.pieces:
+            from longinus.visit.sitemaps import entries
+
+            extra += entries(response)
+        if extra and self._settings.extra_links:
+            known = {link.url for link in links}
+            links += tuple(merged(link for link in extra if link.url not in known).values())
+        return self._named(links)
 
     def _take_pictures(self, step: Step, response: Response, public_only: bool) -> None:
         from longinus.visit.screenshots import take_pictures
@@ -254,36 +297,13 @@ class Visitor:
         return tuple(self._shared.robots.sitemaps(seed.steps[-1].leads_to, seed.public_only))
 
     def _visit_sitemap(self, task: Task) -> Visit:
-        """A sitemap is no page. One that was read is `excluded` for no reason, and so is counted nowhere."""
-
-        def may_follow(url: str) -> bool:
-            # Many sites answer a guess by sending it to their home page.
-            is_astray = task.role is Role.USUAL_SITEMAP and not re.search("sitemap|xml", urls.split(url).path, re.I)
-            return not is_astray and not self._gate.harm_refusal(url)
+        from longinus.visit.sitemaps import visit_sitemap
 
         request = Request(task.url, self._is_public_only(task, task.url))
-        try:
-            response = self._fetcher.file(request, self._settings.timeout, may_follow, task.id)
-            step = Step(task.url, State.MISSING, detail="a sitemap", http_status=response.status, via="http")
-            step = step if response.status in outcome.MISSING else self._listing(task.url, response)
-        except Unreadable as failure:
-            step = Step(
-                task.url, State.UNREAD, failure.reason, f"a sitemap: {failure}", via="http", retry=failure.retry
-            )
+        step = visit_sitemap(task, request, self._settings.timeout, self._fetcher, self._gate)
+        if step.content:
+            step = replace(step, content=replace(step.content, links=self._named(step.content.links)))
         return Visit(task, task.url, (step,), request.public_only)
-
-    def _listing(self, url: str, response: Response) -> Step:
-        from longinus.extract.sitemap import read_sitemap
-
-        outcome.check_status(response)
-        if response.cut:
-            raise response.cut
-        sitemap = read_sitemap(response.body, response.url)
-        nested = (Link(each, sign=Sign.SITEMAP) for each in sitemap.sitemaps)
-        content = Content(links=(*self._named(tuple(map(Link, sitemap.pages))), *nested))
-        if sitemap.cut:
-            return Step(url, State.UNREAD, Reason.TOO_LARGE, "a sitemap: only its start was read", content=content)
-        return Step(url, State.EXCLUDED, content=content)
 
     def _browser(self) -> Renderer:
         from longinus.visit.render import Renderer  # a hunt of static pages never pays for it
@@ -308,10 +328,3 @@ class Visitor:
 
 def _validators(response: Response) -> dict[str, str]:
     return {ask: response.headers[name] for name, ask in _VALIDATORS.items() if name in response.headers}
-
-
-def _redirected(request: Request, target: str, status: int) -> Request:
-    if status not in (307, 308):
-        return Request(target, request.public_only)
-    # A cookie that the browser named for one URL is not for the next.
-    return request._replace(url=target, headers={k: v for k, v in request.headers.items() if k != "Cookie"})

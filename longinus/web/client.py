@@ -15,6 +15,7 @@ import urllib3
 from longinus import urls
 from longinus.extract.formats import SNIFF_BYTES, Format, sniff
 from longinus.model import Reason, Unreadable
+from longinus.rules import languages
 from longinus.settings import Settings
 from longinus.web import failures, transport
 from longinus.web.access import Proxies, Proxy
@@ -35,6 +36,9 @@ class Request(NamedTuple):
     headers: Mapping[str, str] = {}
     wanted: Container[Format] = READABLE  # of any other body only the start is read
     first_bytes: int | None = None  # read no more than about this, and call that no fault
+    referer: str | None = None  # the page that led here
+    sets_language: bool = False  # a cookie in its reply may choose the language of the whole hunt
+    language: tuple[tuple[str, str], ...] = ()  # cookies that choose it for this request alone
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,8 @@ class Client:
             if exchange.proxy and reply.status == 401 and "proxy" in reply.headers.get("Server", "").lower():
                 reply.status = 407  # what tinyproxy means by it
             if cookies := reply.headers.getlist("Set-Cookie"):
-                self.jar.receive(request.url, cookies)
+                held = {} if request.sets_language else languages.set_by(cookies, request.url)
+                self.jar.receive(request.url, [each for each in cookies if each not in held])
             return self._read(request, reply, exchange)
 
     def _fetch_intermediates(self, request: Request, deadline: float) -> bool:
@@ -139,6 +144,11 @@ class Client:
         own = self.credentials.get(urls.split(request.url).origin, {})
         given = {name: _on_the_wire(value) for name, value in (*request.headers.items(), *own.items())}
         cookies = [given.pop("Cookie", None), None if "Cookie" in request.headers else self.jar.header(request.url)]
+        if chosen := dict(request.language):
+            others = [pair for pair in (cookies[1] or "").split("; ") if pair.partition("=")[0] not in chosen]
+            cookies[1:] = [*others, *map("=".join, request.language)]
+        if request.referer and (referer := urls.referer(request.referer, request.url)):
+            given.setdefault("Referer", referer)
         return self._headers | given | ({"Cookie": "; ".join(filter(None, cookies))} if any(cookies) else {})
 
     def _read(self, request: Request, reply: urllib3.BaseHTTPResponse, exchange: Exchange) -> Response:

@@ -129,6 +129,12 @@ class Pace:
                 host.brake = min(max(host.brake * 2, 0.1), _LONGEST_BRAKE)
             host.paused_until = max(host.paused_until, now + (host.brake if retry_after is None else retry_after))
 
+    def pause(self, name: str, seconds: float) -> None:
+        """The host is down. It is asked for one page at a time, and not before `seconds` have passed."""
+        with self._changed:
+            host = self._host(name)
+            host.room, host.paused_until = 1, max(host.paused_until, time.monotonic() + seconds)
+
     def answered(self, name: str, seconds: float) -> None:
         with self._changed:
             host = self._host(name)

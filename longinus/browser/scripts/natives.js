@@ -2,11 +2,13 @@
 // The files of this folder are joined into one function, which runs before any script of the page.
 
 const { Map, Set, WeakSet, Promise, Proxy, Math, Object, Reflect, String, navigation, getComputedStyle } = window;
-const { HTMLImageElement, HTMLMediaElement, IntersectionObserver, Event, PointerEvent, WheelEvent } = window;
+const { HTMLImageElement, HTMLMediaElement, IntersectionObserver, Event, PointerEvent, WheelEvent, KeyboardEvent } = window;
 
 const unbound = (method) => Function.call.bind(method);
 const getter = (owner, name) => unbound(Object.getOwnPropertyDescriptor(owner, name).get);
 const listen = unbound(EventTarget.prototype.addEventListener);
+const dispatch = unbound(EventTarget.prototype.dispatchEvent);
+const matches = unbound(Element.prototype.matches);
 const nativeObserve = unbound(IntersectionObserver.prototype.observe);
 const parentOf = getter(Node.prototype, "parentNode");
 const firstIn = getter(Node.prototype, "firstChild");

@@ -14,7 +14,10 @@ function adopt() {
   for (const type of ["animationstart", "transitionrun"]) listen(window, type, hearAnimation, true);
   for (const type of ["pagehide", "visibilitychange"]) listen(window, type, leaving, true);
 }
-const noteLoad = () => (loadedAt ??= now());
+function noteLoad() {
+  loadedAt ??= now();
+  if (owesGreeting) later(greet);
+}
 const keepUp = () => adopted === document || adopt();
 function keepFrameUp({ target }) {
   if (target.contentDocument) target.contentWindow.__longinus?.keepUp();
@@ -94,6 +97,7 @@ const api = {
     return {
       age: loadedAt === null ? 0 : now() - loadedAt,
       nextTimer: openBodies ? 0 : msToNextTimer(),
+      owed: msToNextSlowTimer() < 10_000 && isBare() ? msToNextSlowTimer() : null,
       calls,
       late,
       watchesImages: heard.has("image"),

@@ -127,6 +127,8 @@ window.fetch = function (...args) {
   });
 };
 
+const FIRST_MOVES = /^(mouse(move|over)|pointer(move|over)|wheel|key(down|up|press)|touch(start|move))$/;
+
 function listens(type, target, capture) {
   if (type === "scroll" || type === "scrollend" || type === "wheel") {
     heard.add("scroll");
@@ -140,6 +142,7 @@ function listens(type, target, capture) {
     if (target instanceof HTMLImageElement || (capture && (type === "error" || target !== window))) heard.add("image");
   } else if (type === "contentvisibilityautostatechange") (observed.add(target), trip(type));
   else if (type === "pagereveal" || (type === "resize" && window !== top)) trip(type);
+  if (FIRST_MOVES.test(type)) awaitsReader(target);
   if (target instanceof HTMLMediaElement) lasting("media");
 }
 
@@ -149,7 +152,7 @@ before(EventTarget.prototype, "addEventListener", (_, target, [type, , options])
 const HANDLERS =
   "onscroll onscrollend onwheel onfocus onanimationstart onanimationend onanimationiteration ontransitionend";
 for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
-  const names = `${HANDLERS} onload onerror onresize onloadedmetadata onloadeddata oncanplay`;
+  const names = `${HANDLERS} onload onerror onresize onloadedmetadata onloadeddata oncanplay onmousemove onkeydown`;
   beforeAccess(owner, names, "set", (name, target) => listens(name.slice(2), target ?? window, false));
 }
 beforeAccess(HTMLImageElement.prototype, "naturalWidth naturalHeight", "get", () => heard.add("image"));
@@ -162,6 +165,7 @@ function hearAttributes(root) {
   for (const element of select(root, names.map((name) => `[${name}]`).join())) {
     for (const name of names) if (element.hasAttribute(name)) listens(name.slice(2), element, false);
   }
+  if (select(root, "body:is([onmousemove], [onkeydown], [ontouchstart])").length && !greetings) awaitsReader(window);
   if (select(root, "img[onerror], img[onload]").length) heard.add("image");
   const media = ":is(video, audio):is([onloadedmetadata], [onloadeddata], [oncanplay], [onerror])";
   if (select(root, media).length) trip("media");

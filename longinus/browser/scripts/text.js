@@ -121,7 +121,7 @@ function separateBlocks(roots) {
       if (inside !== element || element.textContent.length > 1) blocks.push(inside);
     }
   }
-  for (const block of blocks) (block.prepend("\n"), block.append("\n"));
+  for (const block of blocks) (block.prepend("\t\n\t"), block.append("\t\n\t")); // a bare line end may be no space
 }
 
 // Changes the page, and so comes last.
@@ -129,6 +129,7 @@ function snapshot() {
   remember(observer.takeRecords());
   const roots = allRoots();
   observer.disconnect();
+  roots.forEach(noteGenerated);
   separateBlocks(roots);
   for (const root of roots) {
     if (root.slotAssignment === "manual") nameSlots(root);

@@ -1,0 +1,53 @@
+// The words that style sheets put into the page with `content`. They go into attributes, where the extractor looks.
+
+const HAS_WORD = /\p{L}{2}|[\u3040-\u9fff]/u;
+const PSEUDO = /::?(before|after)\b/g;
+const ON_DEMAND = /:(hover|focus(-\w+)?|active)\b/g;
+const MOST_UNKNOWN = 3000; // elements that are asked for the sake of a sheet that we may not read
+
+function wordsIn(content, element) {
+  const parts = content.replace(/url\("(?:\\.|[^"\\])*"\)/g, "").matchAll(/"((?:\\.|[^"\\])*)"|attr\(([\w-]+)|\/.*/gs);
+  const plain = (text) =>
+    text.replace(/\\(?:([\da-f]{1,6}) ?|(.))/gis, (_, code, char) => char ?? String.fromCodePoint(parseInt(code, 16)));
+  const text = [...parts].map(([, quoted, name]) => (name ? (element?.getAttribute(name) ?? "") : plain(quoted ?? "")));
+  return HAS_WORD.test(text.join("")) ? text.join("") : "";
+}
+
+// Asking every element would cost more than all else that we do with a page, so the rules say which to ask.
+function rulesWithWords(sheet, found) {
+  try {
+    for (const rule of sheet.cssRules) {
+      if (rule.styleSheet || rule.cssRules?.length) rulesWithWords(rule.styleSheet ?? rule, found);
+      const content = rule.style?.content;
+      if (content && (/attr\(|var\(/.test(content) || wordsIn(content))) found.push(rule);
+    }
+  } catch {
+    if (!/font/i.test(sheet.href)) found.push(null);
+  }
+  return found;
+}
+
+function noteGenerated(root) {
+  const rules = [...root.styleSheets, ...root.adoptedStyleSheets].flatMap((sheet) => rulesWithWords(sheet, []));
+  const notes = [];
+  const ask = (elements, sides, otherwise) => {
+    for (const element of elements) {
+      for (const side of sides) {
+        const shown = wordsIn(getComputedStyle(element, `::${side}`).content, element);
+        notes.push([element, side, shown || (otherwise && wordsIn(otherwise, element))]);
+      }
+    }
+  };
+  // What a nested rule selects depends on the rules around it.
+  const isUnknown = (rule) => !rule || rule.parentRule?.selectorText;
+  if (rules.some(isUnknown)) ask([...select(root, "*")].slice(0, MOST_UNKNOWN), ["before", "after"]);
+  for (const rule of rules.filter((each) => !isUnknown(each) && each.selectorText)) {
+    const sides = new Set([...rule.selectorText.matchAll(PSEUDO)].map((match) => match[1]));
+    const always = rule.selectorText.replace(ON_DEMAND, "");
+    const selector = always.replace(/(^|[\s>+~,])(?=::?(before|after))/g, "$1*").replace(PSEUDO, "");
+    try {
+      ask(select(root, selector), sides, always !== rule.selectorText && rule.style.content);
+    } catch {} // what is left of the selector need not be one
+  }
+  for (const [element, side, words] of notes) if (words) element.setAttribute(`data-longinus-${side}`, words);
+}
