@@ -57,5 +57,5 @@ def body_of(html: str, content: Content) -> Body:
     remove("a[href]")
     labels = frozenset(linked - set(lines_in("body")))
     shown = content.text.partition(PASSING)[0].split("\n")[bool(content.title) :]
-    own = [line for line in dict.fromkeys(shown) if line and (line in inner or line not in everything)]
+    own = [line for line in shown if line and (line in inner or line not in everything)]
     return Body(own, dialogs, headings, labels, shows_media, has_canvas, has_spinner, empty, has_form)

@@ -69,7 +69,9 @@ def _parts(tokens: Sequence[Any]) -> tuple[tuple[bool, str], ...]:
 
 def with_words(html: str, rules: Sequence[Rule]) -> str | None:
     """The page with the rules' words in attributes, where the extractor looks for them. None if no rule applies."""
-    rules = [rule for rule in rules if all(name in html for name in re.findall(r"^[^(\\]*[.#]([\w-]+)$", rule.selector))]
+    rules = [
+        rule for rule in rules if all(name in html for name in re.findall(r"^[^(\\]*[.#]([\w-]+)$", rule.selector))
+    ]
     if not rules:
         return None
     tree, changed = LexborHTMLParser(html, scripting=True), False

@@ -99,7 +99,9 @@ def _base(tree: LexborHTMLParser, url: str) -> str:
 
 
 def _styles(tree: LexborHTMLParser, lowered: str, heads: list[dict[str, str | None]], base: str) -> Styles:
-    sheets = (each for each in heads if (each.get("rel") or "").lower() == "stylesheet" and each.get("media") != "print")
+    sheets = (
+        each for each in heads if (each.get("rel") or "").lower() == "stylesheet" and each.get("media") != "print"
+    )
     linked = (urls.resolve(href, base) for each in sheets if (href := each.get("href")))
     may_add = "<style" in lowered and (":before" in lowered or ":after" in lowered)
     inline = "\n".join(node.text() for node in tree.css('style:not([media="print"])')) if may_add else ""

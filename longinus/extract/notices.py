@@ -19,7 +19,9 @@ from longinus.model import PASSING, Content, Notice, Reason, State, Traits
 from longinus.rules.words import joined, literals
 
 PARKED = Notice(State.UNREAD, Reason.PARKED, "the domain is parked or for sale, or shows its host's placeholder")
-_AGE = Notice(State.UNREAD, Reason.BLOCKED, "the site asks for the reader's age; answer in a browser and pass --cookies")
+_AGE = Notice(
+    State.UNREAD, Reason.BLOCKED, "the site asks for the reader's age; answer in a browser and pass --cookies"
+)
 _MISSING = Notice(State.MISSING, None, "")
 _KINDS = ("parked", "age", "outage")
 _SHORT = 5000  # characters. Of a longer text, only the title and the headings can be a notice.
@@ -27,7 +29,9 @@ _LONGEST_NOTICE = 400  # characters of one line
 # The characters of other text that make a page, beside a notice in a heading and beside one elsewhere.
 _BESIDE_A_HEADING, _BESIDE_A_LINE, _BESIDE_AN_OFFER = 400, 120, 700
 _PARKING_CODE = re.compile(r"data-adblockkey=|sedoparking\.com|parkingcrew\.net|/parking-lander/|window\.park ?=")
-_TRACE = re.compile(r"^(?:#\d+ |at [\w.$<>]+ ?\(|stack trace|thrown in )|\.(?:php|py|java|rb|js|cs|aspx)\b.{0,12}\d", re.I)
+_TRACE = re.compile(
+    r"^(?:#\d+ |at [\w.$<>]+ ?\(|stack trace|thrown in )|\.(?:php|py|java|rb|js|cs|aspx)\b.{0,12}\d", re.I
+)
 _TRAILS_OFF = re.compile(r".{0,40}(?:…|\.\.\.)|[\W\d]*%|\W*")
 
 

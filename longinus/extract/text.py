@@ -21,7 +21,9 @@ _NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "
 _VALUE_NOT_SHOWN = frozenset("hidden password checkbox radio file image range color".split())
 _STYLED_BLOCK = re.compile(r"display\s*:\s*(?:block|list-item|table|(flex|grid|inline-flex|inline-grid))", re.I)
 # Thai, Lao, Burmese, Khmer, Chinese and Japanese, with their punctuation.
-_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"
+_UNSPACED = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"
+)
 _LINE_END = "\x1d"  # marks a <br>
 _WRAPPED = re.compile(rf"(?<={_UNSPACED}) *(?:\n|\n?[ \t]*{_LINE_END})[ \t\n]*(?={_UNSPACED})")
 _LEADS_UNSPACED = [bytes([first]) for first in (0xE0, 0xE1, *range(0xE3, 0xEA))]  # in UTF-8

@@ -35,14 +35,14 @@ class Notices:
         return self._by_witness(visit, last, site, content.text)
 
     def _holds(self, notice: Notice, site: str, content: Content) -> bool:
-        weights = dict(notice.others)
+        lines = [line for line, _ in notice.others]
         if notice.state is State.PARTIAL:
-            known = self._own_text.shared_of(site, weights)
+            known = self._own_text.shared_of(site, lines)
         else:
-            known = self._own_text.known_of(site, [notice.line, *weights]) - {""}
+            known = self._own_text.known_of(site, [notice.line, *lines]) - {""}
         if notice.line in known:  # on a real page too: it is a banner, or this is the same article again
-            return not content.links and sum(weights.values()) < notice.allowance
-        return sum(weight for line, weight in weights.items() if line not in known) < notice.allowance
+            return not content.links and sum(weight for _, weight in notice.others) < notice.allowance
+        return sum(weight for line, weight in notice.others if line not in known) < notice.allowance
 
     def _is_odd(self, site: str, text: str) -> bool:
         """Whether a page with no link also says little, and has none of its site's menus."""

@@ -57,7 +57,11 @@ def notice(reading: Reading, response: Response, task: Task) -> Notice | None:
         return _EMPTY if response.status == 200 and not response.body.strip() and not _is_a_file(response) else None
     if response.status == 404 and not content.gap:
         found = notices.by_its_status(html, content)
-        return found if found.others or not reading.failed else notices.by_its_gaps(html, content, reading.failed, None) or found
+        return (
+            found
+            if found.others or not reading.failed
+            else notices.by_its_gaps(html, content, reading.failed, None) or found
+        )
     if content.gap and content.gap.reason != Reason.RESOURCE:
         return None
     is_front_page = task.seed is not None or urls.split(response.url).target == "/"

@@ -63,7 +63,9 @@ class Reader:
 
     def page(self, piece: Piece, seconds: float, encoding: str) -> Reading:
         page = self.markup(piece, seconds, encoding)
-        reading = Reading(page.content, (piece,), (), encoding, page.traits, page.wall, page.refresh, page.needs_browser)
+        reading = Reading(
+            page.content, (piece,), (), encoding, page.traits, page.wall, page.refresh, page.needs_browser
+        )
         return replace(reading, extra_links=page.extra_links, styles=page.styles)
 
     def markup(self, piece: Piece, seconds: float, encoding: str = "utf-8") -> Markup:

@@ -53,7 +53,13 @@ class Renderer:
             return self._relays[public_only].url
 
     def render(
-        self, source: Reading, response: Response, request: Request, seconds: float, storage: Storage | None, alone: bool
+        self,
+        source: Reading,
+        response: Response,
+        request: Request,
+        seconds: float,
+        storage: Storage | None,
+        alone: bool,
     ) -> Reading:
         embedded = frozenset(link.url for link in source.content.links if link.embedded)
         subrequests = Subrequests(self._fetcher, self._reader, self._gate, seconds, request.public_only, embedded)

@@ -81,8 +81,12 @@ class Visitor:
         unanswered = []
         for url in self._spellings(task):
             public_only = self._is_public_only(task, url)
-            request = Request(task.address or self._fetcher.address(url), public_only, sets_language=task.seed is not None)
-            first = Hop(request._replace(referer=task.referer and self._fetcher.address(task.referer)), self._settings.timeout)
+            request = Request(
+                task.address or self._fetcher.address(url), public_only, sets_language=task.seed is not None
+            )
+            first = Hop(
+                request._replace(referer=task.referer and self._fetcher.address(task.referer)), self._settings.timeout
+            )
             visit = Visit(task, url, outcome.settled(steps := self._follow(task, first)), public_only)
             if task.witness and steps and self._fails_alike(task.witness, visit, steps):
                 visit = replace(visit, host_is_down=True)
@@ -187,7 +191,9 @@ class Visitor:
     def _styled(self, reading: Reading, hop: Hop) -> Reading:
         """With the words that its style sheets add."""
         styles = reading.styles._replace(linked=()) if self._config.archive else reading.styles
-        if not (self._config.keywords and any(styles) and (rules := self._styles.rules(styles, hop.request, hop.seconds))):
+        if not (
+            self._config.keywords and any(styles) and (rules := self._styles.rules(styles, hop.request, hop.seconds))
+        ):
             return reading
         piece = reading.pieces[0]
         html = self._reader.bounded(piece.html, hop.seconds, generated.with_words, piece.html, rules)
@@ -204,7 +210,9 @@ class Visitor:
         """Whether a page shows anything under a fragment such as #view=team that it does not show without."""
         plain = self._rendered(source, replace(response, url=response.url.partition("#")[0]), hop, task).content
         content = reading.content
-        return not (set(content.text.split("\n")) <= set(plain.text.split("\n")) and set(content.links) <= set(plain.links))
+        return not (
+            set(content.text.split("\n")) <= set(plain.text.split("\n")) and set(content.links) <= set(plain.links)
+        )
 
     def _fails_alike(self, witness: str, visit: Visit, steps: list[Step]) -> bool:
         """Whether a page that the host gave before now fails too, or gives the same reply as this visit got."""
