@@ -214,6 +214,7 @@ class Piece(NamedTuple):
     role: Literal["shown", "scrolled", "passing"]  # at the end; until we scrolled or clicked; for a moment
     url: str
     html: str
+    after: tuple[str, ...] = ()  # the labels of the presses that brought it
 
 
 class Match(NamedTuple):

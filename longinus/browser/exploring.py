@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from longinus.browser.load import Load
+from longinus.browser.job import Shown
+from longinus.browser.load import Load, view
 from longinus.browser.request_wait import RequestWait
 from longinus.settings import Settings
 
 _ROUNDS = 10  # of calming down again because the page asked for more
-_PATIENCE_MS = 2000  # for a timer that a click or the end of a scroller set off
+PATIENCE_MS = 2000  # for a timer that a click or the end of a scroller set off
 
 
 class Endless(Exception):
@@ -18,7 +19,7 @@ class Explorer:
     def __init__(self, load: Load, await_requests: RequestWait, settings: Settings) -> None:
         self._load, self._traffic, self._await_requests, self._settings = load, load.traffic, await_requests, settings
 
-    def explore(self, for_frames: bool) -> None:
+    def explore(self, for_frames: bool, clicks: bool = True) -> None:
         """`for_frames`: the page is scrolled for the sake of its frames, even if it does not care itself."""
         self._load.exploring = True
         done: set[int] = set()
@@ -26,10 +27,21 @@ class Explorer:
         while todo := [context for context in self._load.frames() if context not in done]:
             done.add(todo[0])
             self._scroll(todo[0], for_frames and len(done) == 1)
-            while self._settings.click and self._load.run(todo[0], "clickStep", self._settings.click):
-                self._calm(todo[0], None)
-                self._scroll(todo[0], False)
-                self._check_time()
+            if clicks and self._settings.click:
+                self._click(todo[0], self._settings.click)
+
+    def _click(self, context: int, selector: str) -> None:
+        load, labels = self._load, list[str]()
+        if not load.result.unclicked and load.run(context, "has", selector):
+            load.result.unclicked = [view(each) for frame in load.frames() if (each := load.run(frame, "look"))]
+        while label := load.run(context, "clickStep", selector):
+            self._calm(context, None)
+            self._scroll(context, False)
+            if (brought := load.run(context, "takeMarkup")) and brought["markup"]:
+                labels.append(str(label))
+                markup = "<br>".join(map(str, brought["markup"]))
+                load.result.findings.shown.append(Shown(str(brought["url"]), markup, tuple(labels)))
+            self._check_time()
 
     def _scroll(self, context: int, for_frames: bool) -> None:
         while limit := self._settings.scroll:
@@ -50,7 +62,7 @@ class Explorer:
             requests = self._traffic.requests
             self._await_requests.renew()
             self._await_requests()
-            self._load.run(context, "calm", max(self._settings.wait, _PATIENCE_MS))
+            self._load.run(context, "calm", max(self._settings.wait, PATIENCE_MS))
 
     def _check_time(self) -> None:
         if self._load.seconds_left < 1 + self._settings.wait / 1000:

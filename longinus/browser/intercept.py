@@ -11,11 +11,10 @@ from longinus import urls
 from longinus.browser.devtools import Gone, Message
 from longinus.browser.job import BLANK, Job, Mode, Navigation, Reply
 from longinus.browser.tab import Tab
-from longinus.browser.traffic import Traffic
+from longinus.browser.traffic import Traffic, navigation
 
 _PIXEL = Reply(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*")],
                base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="))  # fmt: skip
-_FORWARDED = ("Content-Type", "Cookie", "Origin", "Referer")
 _ON_CACHING = frozenset(("cache-control", "expires", "pragma", "last-modified", "etag", "vary"))
 _MOST_FRAMES = 200
 
@@ -29,12 +28,13 @@ class Interceptor:
         self._frames = 0
         self.handed_over = False
         self.stood_in = False  # for some image
+        self.allows: Callable[[Navigation, str], bool] | None = None  # once we press, it is asked of every request
 
     def patterns(self) -> list[Message]:
         """The requests that the tab is to pause."""
         origins = {*self._job.credentials, *self._ours, *(urls.split(url).origin for url in self._mode.blocked)}
         return [
-            {"resourceType": "Document"},
+            {"urlPattern": "*"} if self.allows else {"resourceType": "Document"},
             *([] if self._mode.images else [{"resourceType": "Image"}]),
             *({"urlPattern": f"{origin}/*"} for origin in sorted(origins)),
             {"resourceType": "Stylesheet", "requestStage": "Response"},
@@ -50,6 +50,8 @@ class Interceptor:
         elif kind == "Image" and not self._mode.images:
             self.stood_in = True
             self._fulfil(key, _PIXEL)
+        elif (kind != "Document" or params["frameId"] != self._tab.frame) and self._holds_back(request, kind):
+            self.abort(key)
         elif kind != "Document" and urls.split(url).origin in self._ours:
             _in_background(self._fetch_resource, key, request)
         elif kind != "Document":
@@ -62,7 +64,17 @@ class Interceptor:
             self._fulfil(key, self._job.reply)
         else:
             self.abort(key)
-            self._on_leaving(_navigation(request))
+            self._on_leaving(navigation(request))
+
+    def on_paused_in_worker(self, params: Message, session: str) -> None:
+        key = {"requestId": params["requestId"]}
+        if self._holds_back(params["request"], params["resourceType"]):
+            self._tab.devtools.send("Fetch.failRequest", key | {"errorReason": "Aborted"}, session)
+        else:
+            self._tab.devtools.send("Fetch.continueRequest", key, session)
+
+    def _holds_back(self, request: Message, kind: str) -> bool:
+        return bool(self.allows and not self.allows(navigation(request, all_headers=True), kind))
 
     def _keep_style_sheet(self, key: str, status: int | None, headers: list[Message]) -> None:
         """If its server says nothing of caching. A script is never kept so, since it may bring each page's text."""
@@ -83,7 +95,7 @@ class Interceptor:
     def _fetch_resource(self, key: str, request: Message) -> None:
         with suppress(Gone):
             try:
-                reply = self._job.resource(_navigation(request, all_headers=True))
+                reply = self._job.resource(navigation(request, all_headers=True)._replace(pressed=bool(self.allows)))
             except Exception:  # whatever it is, the browser is waiting for an answer
                 self._tab.send("Fetch.failRequest", requestId=key, errorReason="Failed")
                 return
@@ -95,7 +107,8 @@ class Interceptor:
     def _fetch_frame(self, key: str, request: Message) -> None:
         self._frames += 1
         try:
-            reply = self._job.frame(_navigation(request)) if self._frames <= _MOST_FRAMES else None
+            asked = navigation(request)._replace(pressed=bool(self.allows))
+            reply = self._job.frame(asked) if self._frames <= _MOST_FRAMES else None
             why = None if reply else f"is one of more than {_MOST_FRAMES}"
         except Exception as failure:  # whatever it is, the browser is waiting for an answer
             reply, why = None, f"could not be read: {failure}"
@@ -121,10 +134,3 @@ class Interceptor:
 
 def _in_background(fetch: Callable[[str, Message], None], key: str, request: Message) -> None:
     threading.Thread(target=fetch, args=(key, request), name="longinus-subrequest", daemon=True).start()
-
-
-def _navigation(request: Message, all_headers: bool = False) -> Navigation:
-    body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
-    headers = {name.title(): value for name, value in request["headers"].items()}
-    kept = {name: value for name, value in headers.items() if all_headers or name in _FORWARDED}
-    return Navigation(request["url"] + request.get("urlFragment", ""), request["method"], body or None, kept)

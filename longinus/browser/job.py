@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from longinus.model import Gap
+from longinus.model import Gap, Link, Omission
 
 Storage = Mapping[str, Mapping[str, Mapping[str, str]]]  # origin -> "local" or "session" -> its items
 
@@ -29,6 +29,7 @@ class Navigation(NamedTuple):
     method: str = "GET"
     body: bytes | None = None
     headers: Mapping[str, str] = {}
+    pressed: bool = False  # it came of a press, so the cookies that it gets are for this page alone
 
 
 class Mark(NamedTuple):
@@ -36,6 +37,7 @@ class Mark(NamedTuple):
     found: str
     after: str
     caption: str
+    presses: tuple[str, ...] = ()  # the labels that lead to it
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ class Job:
     # Fetches any other request in the browser's stead, for the origins in `ours` and for those whose certificate only
     # we trust. None leaves it to the browser.
     resource: Callable[[Navigation], Reply | None]
+    # Posts a page back to its own address. Gives the reply, or the address that it redirects to.
+    postback: Callable[[Navigation], Reply | str]
+    harms: Callable[[str], object]  # whether a GET of an address could change its site
+    presses: bool = False
+    signed_in: bool = False
     ours: frozenset[str] = frozenset()
     marks: tuple[Mark, ...] = ()  # each gets a picture
     cookies: list[dict[str, Any]] = field(default_factory=list)
@@ -79,10 +86,34 @@ class View(NamedTuple):
     passing: list[str]  # markup that left it by itself
 
 
+class Shown(NamedTuple):
+    """Markup that came of a press."""
+
+    url: str
+    html: str
+    after: tuple[str, ...]
+
+
+@dataclass
+class Findings:
+    """What presses have brought."""
+
+    shown: list[Shown] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
+
+    def add(self, other: Findings) -> None:
+        self.shown += other.shown
+        self.links += other.links
+        self.omissions += other.omissions
+
+
 @dataclass
 class Rendered:
     views: list[View] = field(default_factory=list)  # the page's own comes first
     gone: list[View] = field(default_factory=list)  # frames that were removed or moved on
+    findings: Findings = field(default_factory=Findings)
+    unclicked: list[View] = field(default_factory=list)  # as `views` were before --click
     parsed: bool = True  # False if the browser never got to the end of the source
     navigation: Navigation | None = None  # where a script sent the page within the wait
     links: list[str] = field(default_factory=list)  # where else it tried to go

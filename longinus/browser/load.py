@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from longinus.browser import memory, workers
@@ -18,7 +19,7 @@ _RESTORE_STORAGE = """try { const kept = %s[location.origin] ?? {};
 for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kept.session]])
   for (const key in items ?? {}) if (storage.getItem(key) === null) storage.setItem(key, items[key]); } catch {}"""
 # A sandbox can keep our script out of a frame, and then also the frame's own.
-_WITHOUT_SCRIPT = {"finish": "({url: document.URL, html: document.documentElement.outerHTML})"}
+_WITHOUT_SCRIPT = dict.fromkeys(("look", "finish"), "({url: document.URL, html: document.documentElement.outerHTML})")
 
 
 class NeedsRealTime(Exception):
@@ -35,6 +36,8 @@ class Load:
         self.contexts: dict[int, str] = {}  # script context -> its frame
         self.committed = self.parsed = self.loaded = self.budget_spent = False
         self.exploring = False
+        self.posted: Navigation | None = None  # a form that the page tried to send as we explored it
+        self.workers: dict[str, str] = {}  # the kind of each, by its session
         self.requests_at_load = 0
         self._interceptor = Interceptor(tab, job, mode, self.traffic, self._on_leaving)
         self._storage_script: str | None = None
@@ -42,6 +45,22 @@ class Load:
     @property
     def stood_in(self) -> bool:
         return self._interceptor.stood_in
+
+    @property
+    def is_guarded(self) -> bool:
+        return self._interceptor.allows is not None
+
+    def guard(self, allows: Callable[[Navigation, str], bool]) -> None:
+        """From now on no request leaves the page, its frames or its workers unless `allows` says so."""
+        self.exploring, self._interceptor.allows = True, allows
+        self.tab.forget_cookies()
+        self.tab.pause_all(self._interceptor.patterns(), self.deadline)
+        devtools = self.tab.devtools
+        asked = [
+            each for session, kind in list(self.workers.items()) for each in workers.guard(self.tab, session, kind)
+        ]
+        if not devtools.until(lambda: all(map(devtools.answered, asked)), min(self.deadline, time.monotonic() + 5)):
+            raise Refused("one of its workers does not answer")
 
     @property
     def seconds_left(self) -> float:
@@ -86,6 +105,10 @@ class Load:
         self.tab.call("Page.navigate", self.deadline, url="about:blank")
         self.tab.url = "about:blank"
 
+    def dispose(self) -> None:
+        self.tab.devtools.on_event = self._wave_through
+        self.tab.dispose()
+
     def end(self) -> None:
         self.tab.devtools.on_event = self._wave_through
         if not self.mode.virtual:
@@ -96,7 +119,8 @@ class Load:
 
     def _wave_through(self, event: Message) -> None:
         if event["method"] == "Fetch.requestPaused":
-            self._interceptor.abort(event["params"]["requestId"])
+            refusal = {"requestId": event["params"]["requestId"], "errorReason": "Aborted"}
+            self.tab.devtools.send("Fetch.failRequest", refusal, event.get("sessionId"))
         elif event["method"] == "Page.javascriptDialogOpening":
             self.tab.send("Page.handleJavaScriptDialog", accept=True)
 
@@ -123,12 +147,16 @@ class Load:
 
     def _on_event(self, event: Message) -> None:
         method, params = event["method"], event["params"]
-        if method == "Fetch.requestPaused":
+        if method == "Fetch.requestPaused" and event.get("sessionId") != self.tab.session:
+            self._interceptor.on_paused_in_worker(params, event["sessionId"])
+        elif method == "Fetch.requestPaused":
             self._interceptor.on_paused(params)
         elif method == "Inspector.targetCrashed" and event.get("sessionId") == self.tab.session:
             raise Gone("the tab crashed")
         elif method == "Target.detachedFromTarget" and params["sessionId"] == self.tab.session:
             raise Gone("the tab was closed")
+        elif method == "Target.detachedFromTarget":
+            self.workers.pop(params["sessionId"], None)
         elif method == "Target.attachedToTarget":
             self._on_attached(params["sessionId"], params["targetInfo"])
         elif method == "Page.javascriptDialogOpening":
@@ -147,6 +175,8 @@ class Load:
             about = params["context"].get("auxData", {})
             if about.get("isDefault"):
                 self.contexts[params["context"]["id"]] = about["frameId"]
+                if self.is_guarded:
+                    self.tab.send("Runtime.evaluate", expression="__longinus.mute()", contextId=params["context"]["id"])
         elif method == "Runtime.executionContextDestroyed":
             self.contexts.pop(params["executionContextId"], None)
         elif method == "Runtime.executionContextsCleared":
@@ -155,6 +185,8 @@ class Load:
             self._on_news(json.loads(params["payload"]))
         elif method == "Runtime.exceptionThrown" and not self.exploring:
             self.result.threw = self.result.threw or _described(params["exceptionDetails"])
+        elif method == "Page.windowOpen" and self.exploring:
+            self.result.links.append(params["url"])
         elif method == "Page.domContentEventFired":
             self.parsed = True
         elif method == "Page.loadEventFired" or (method, params.get("frameId")) == (
@@ -169,7 +201,8 @@ class Load:
     def _on_attached(self, session: str, target: Message) -> None:
         if target["type"] == "iframe":
             self.traffic.failed_frame = f"its frame {target['url']} runs in a process that we cannot read"
-        if workers.follow(self.tab, session, target):
+        if workers.follow(self.tab, session, target, self.is_guarded):
+            self.workers[session] = target["type"]
             self.traffic.worker_started(target["targetId"])
 
     def _on_news(self, news: Message) -> None:
@@ -191,6 +224,7 @@ class Load:
             return
         if self.exploring or (self.result.navigation and not overrides):
             self.result.links += [navigation.url] if navigation.method == "GET" else []
+            self.posted = navigation._replace(pressed=True) if navigation.method == "POST" else self.posted
         else:
             self.result.navigation = navigation
 

@@ -16,9 +16,10 @@ from longinus.browser.devtools import Gone, Refused
 from longinus.browser.job import Job, Mode, Rendered
 from longinus.browser.launch import Browser
 from longinus.browser.load import Load
+from longinus.browser.page import PageReader
 from longinus.browser.site_profile import SiteProfile
 from longinus.browser.tab import Kind, Tab
-from longinus.browser.wait import PageWait, Reload
+from longinus.browser.wait import Reload
 from longinus.model import Gap, LonginusError, Reason, Unreadable
 from longinus.settings import CORES, Settings
 
@@ -102,7 +103,7 @@ class Pool:
                     try:
                         if not laid_out:
                             tab.do_without_layout()
-                        rendered = PageWait(Load(tab, job, mode, deadline), self._settings).read()
+                        rendered = PageReader(Load(tab, job, mode, deadline), self._settings, profile.habits).read()
                         profile.sufficed(mode)
                         log.debug("Rendered %s in %s time", job.url, "virtual" if mode.virtual else "real")
                         return rendered

@@ -24,6 +24,12 @@ class RequestWait:
         if self._left > 0:
             self._left = _SECONDS
 
+    def afresh(self) -> None:
+        """As a call, for what a press has set off. A request that does not answer in its time is given up."""
+        self._left = _SECONDS
+        if not self():
+            self._traffic.abandon()
+
     def __call__(self) -> bool:
         """Lets open requests answer. False if one is still open when they have had their time."""
         while self._traffic.holding() and (started := time.monotonic()) < self._end and self._has_time():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -13,7 +14,19 @@ from longinus.browser.launch import Browser
 from longinus.settings import Settings
 
 BINDING = "__longinusTell"
-_SCRIPTS = ("natives", "timers", "signals", "text", "roots", "reader", "generated", "explore", "page")
+_SCRIPTS = (
+    "natives",
+    "timers",
+    "signals",
+    "text",
+    "roots",
+    "reader",
+    "generated",
+    "explore",
+    "controls",
+    "press",
+    "page",
+)
 _VIEWPORT = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
 _NO_LAYOUT = """{ const sheet = new CSSStyleSheet(); sheet.replaceSync(":root { display: none !important }");
 document.adoptedStyleSheets = [sheet] }"""
@@ -132,11 +145,27 @@ class Tab:
             self.devtools.answer(self.devtools.ask("Storage.setCookies", context | {"cookies": cookies}), deadline)
         self._cookies = None
 
+    def pause_all(self, patterns: list[Message], deadline: float) -> None:
+        """As `prepare` does for a new page, but it holds by the time that this returns."""
+        self._patterns = patterns
+        self.call("Fetch.enable", deadline, patterns=patterns)
+
+    def dispose(self) -> None:
+        """Ends the page while its requests are still ours to answer. Once we have let go, they would all be sent."""
+        self.spoiled = True
+        with suppress(Gone, Overdue, Refused):
+            asked = self.devtools.ask("Target.disposeBrowserContext", {"browserContextId": self.context})
+            self.devtools.answer(asked, time.monotonic() + _OPEN_SECONDS / 4)
+
     def cookies(self, deadline: float) -> list[dict[str, Any]]:
         asked = self.devtools.ask("Storage.getCookies", {"browserContextId": self.context})
         found: list[dict[str, Any]] = self.devtools.answer(asked, deadline)["cookies"]
         self._cookies = None if found else []
         return found
+
+    def forget_cookies(self) -> None:
+        """The page may have set more since they were read."""
+        self._cookies = None
 
     def browser_answers(self) -> bool:
         asked = self.devtools.ask("Browser.getVersion")

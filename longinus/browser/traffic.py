@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import base64
 import re
 import time
 from dataclasses import dataclass
 
 from longinus import urls
 from longinus.browser.devtools import Message
+from longinus.browser.job import Navigation
 
 _NEVER_HOLD = frozenset(("Media", "Ping", "CSPViolationReport", "Prefetch", "Manifest", "TextTrack", "Preflight"))
 _BRING_TEXT = frozenset(("Script", "XHR", "Fetch", "Document", "EventSource", "WebSocket", "Worker"))
 _AWAITED = _BRING_TEXT | {"Stylesheet"}  # an app shows a lazy route once its styles have come
 _STREAM = re.compile(r"text/event-stream|multipart/x-mixed-replace|.*(?:ndjson|stream\+json|json-seq)|(?:audio|video)/")
+_FORWARDED = ("Content-Type", "Cookie", "Origin", "Referer")
+_MOST_ASKED = 200
 _CONNECT_SECONDS = 1.0  # a stream is given this long to open, and is then never waited for
 
 
@@ -35,6 +39,8 @@ class Traffic:
         self.requests = 0  # that could bring text
         self.new_requests = 0  # of those, the ones that are no repeat, as polling is
         self.last_answer = 0.0
+        self.asked: list[Navigation] = []  # for data
+        self.abandoned: list[str] = []  # the URLs of those that we no longer wait for
         self.failed: str | None = None  # a script or data request to the page's own site
         self.missed: str | None = None  # such a one to any site and with any error, as whole pages also have
         self.failed_frame: str | None = None
@@ -58,12 +64,20 @@ class Traffic:
         latest = time.monotonic() - for_seconds
         return [request.url for request in self._open.values() if request.started <= latest]
 
+    def abandon(self) -> None:
+        """What is open now has had its time, and must not use up that of the requests to come."""
+        self.abandoned += self.holding()
+        for key in list(self._open):
+            self._end(key)
+
     def on_event(self, method: str, params: Message) -> None:
         key = params.get("requestId", "")
         if method == "Network.requestWillBeSent":
             kind = params.get("type", "Other")
             if kind != "Other" or params["initiator"]["type"] != "other":  # the browser's own, such as for an icon
                 self._begin(key, params["request"]["url"], kind, params.get("frameId"))
+            if kind in ("XHR", "Fetch") and len(self.asked) < _MOST_ASKED:
+                self.asked.append(navigation(params["request"]))
         elif method == "Network.webSocketCreated":
             self._begin(key, params["url"].replace("ws", "http", 1), "WebSocket", None)
         elif method == "Page.frameDetached":
@@ -139,3 +153,10 @@ class Traffic:
             self.failed_frame = self.failed_frame or f"its frame {request.url} {how}"
         elif request.kind in _BRING_TEXT:
             self.failed = self.failed or f"its request for {request.url} {how}"
+
+
+def navigation(request: Message, all_headers: bool = False) -> Navigation:
+    body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
+    headers = {name.title(): value for name, value in request["headers"].items()}
+    kept = {name: value for name, value in headers.items() if all_headers or name in _FORWARDED}
+    return Navigation(request["url"] + request.get("urlFragment", ""), request["method"], body or None, kept)

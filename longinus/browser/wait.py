@@ -1,19 +1,17 @@
-"""Lets a loaded page live through its wait, in virtual or real time, and then takes what it shows."""
+"""Lets a loaded page live through its wait, in virtual or real time."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
-from longinus.browser.exploring import Endless, Explorer
-from longinus.browser.job import Job, Mode, Rendered
-from longinus.browser.load import Load, NeedsRealTime, view
-from longinus.browser.pictures import take_pictures
+from longinus.browser.exploring import PATIENCE_MS, Endless, Explorer
+from longinus.browser.job import Job, Mode
+from longinus.browser.load import Load, NeedsRealTime
 from longinus.browser.request_wait import RequestWait
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
@@ -25,9 +23,9 @@ _ROUNDS = 10  # of waiting again because the page asked for more
 _LATE_MS = 200
 _BLANK_MS = 10_000  # for a page that shows next to no text while a timer is pending
 _START_SECONDS = 10.0
-_RESCUE_SECONDS = 1.0
+RESCUE_SECONDS = 1.0
 _LAST_SECONDS = 0.3  # of a page's time, in which no wait is begun
-_UNFINISHED = Gap(Reason.TIMEOUT, "its scripts had not finished in time; --timeout allows more")
+UNFINISHED = Gap(Reason.TIMEOUT, "its scripts had not finished in time; --timeout allows more")
 
 
 class Reload(Exception):
@@ -43,45 +41,78 @@ def virtual_seconds(job: Job, settings: Settings) -> float:
 
 class PageWait:
     def __init__(self, load: Load, settings: Settings) -> None:
-        self._load, self._settings = load, settings
+        self.load, self._settings = load, settings
         self._tab, self._traffic, self._result = load.tab, load.traffic, load.result
         self._deadline = load.deadline
+        self.may_have_controls = False
         self._await_requests = RequestWait(load, load.deadline - settings.wait / 1000 - 0.5)
 
-    def read(self) -> Rendered:
-        self._tab.spoiled = True
+    def live_through(self) -> None:
+        """Loads the page and lets it do what it does unpressed."""
+        self._start()
+        if self.load.mode.virtual:
+            self._in_virtual_time()
+        else:
+            self._in_real_time()
+        self.note_traffic()
+
+    def calm(self, context: int, thorough: bool = False) -> None:
+        """Lets the page finish what a press has set off."""
+        load, patience = self.load, max(self._settings.wait, PATIENCE_MS)
+        if load.mode.virtual:
+            with self._virtual_deadline():
+                self._calm_virtually(context, patience)
+            return
+        for _ in range(_ROUNDS):
+            requests = self._traffic.requests
+            self._await_requests.afresh()
+            load.run(context, "settle", patience, thorough)
+            if requests == self._traffic.requests and not self._traffic.holding():
+                return
+
+    def _calm_virtually(self, context: int, patience: float) -> None:
+        ms: float | None = 1
+        left, requests = patience, self._traffic.requests
+        for _ in range(_ROUNDS * 5):
+            if ms is None:
+                return
+            self._spend(ms := max(ms + 1, min(patience - left, _LATE_MS)))
+            asked, requests = self._traffic.requests > requests, self._traffic.requests
+            left = patience if asked else left - ms
+            ms = self.load.run(context, "msToProvoked", left) or (1 if asked else None)
+
+    def scroll(self) -> None:
+        """After a press that has brought more to scroll to."""
+        if self.load.mode.virtual:
+            raise NeedsRealTime("scrolling")
+        Explorer(self.load, self._await_requests, self._settings).explore(for_frames=False, clicks=False)
+
+    @contextmanager
+    def _virtual_deadline(self) -> Iterator[None]:
+        load = self.load
+        load.deadline = min(self._deadline, time.monotonic() + virtual_seconds(load.job, self._settings))
         try:
-            self._start()
-            if self._load.mode.virtual:
-                self._in_virtual_time()
-            else:
-                self._in_real_time()
-            self._note_traffic()
-            self._result.pictures = take_pictures(self._load)
-            self._finish()
-        except NeedsRealTime:
-            raise Reload(replace(self._load.mode, virtual=False)) from None
+            yield
         except Overdue:
-            self._rescue()
-        return self._result
+            raise NeedsRealTime("virtual time is stuck") from None
+        load.deadline = self._deadline
 
     def _start(self) -> None:
         """We hand the page over ourselves, so a tab that is slow to take it is at fault, not the page."""
-        load, started = self._load, time.monotonic()
+        load, started = self.load, time.monotonic()
         load.deadline = min(self._deadline, started + _START_SECONDS)
         try:
             load.start()
             self._until(lambda: load.committed)
         except Overdue:
-            if time.monotonic() - started > _RESCUE_SECONDS:
+            if time.monotonic() - started > RESCUE_SECONDS:
                 raise Gone("the tab does not answer") from None
             raise
         load.deadline = self._deadline
 
     def _in_virtual_time(self) -> None:
-        load, traffic, wait = self._load, self._traffic, self._settings.wait
-        load.deadline = min(self._deadline, time.monotonic() + virtual_seconds(load.job, self._settings))
-        try:
+        load, traffic, wait = self.load, self._traffic, self._settings.wait
+        with self._virtual_deadline():
             budget, busy, new = wait + 40.0, 0.0, 0  # the load itself takes a moment
             for turn in range(_ROUNDS):
                 self._spend(budget)
@@ -100,12 +131,9 @@ class PageWait:
             statuses = self._while_blank(statuses, self._spend)
             if self._to_explore(statuses) or (self._settings.wait_for and not self._has(self._settings.wait_for)):
                 raise NeedsRealTime("scrolling, clicking or --wait-for")
-        except Overdue:
-            raise NeedsRealTime("virtual time is stuck") from None
-        load.deadline = self._deadline
 
     def _spend(self, ms: float) -> None:
-        load = self._load
+        load = self.load
         load.budget_spent = False
         self._tab.grant(ms)
         self._until(lambda: load.budget_spent)
@@ -114,14 +142,14 @@ class PageWait:
 
     def _in_real_time(self) -> None:
         self._await_load()
-        statuses = self._while_blank(self._wait(), self._live_through)
+        statuses = self._while_blank(self._wait(), self._spend_really)
         if selector := self._settings.wait_for:
             self._await_element(selector)
             statuses = self._statuses()
         if self._to_explore(statuses):
             self._explore(any(status["observes"] for status in statuses[1:]))
 
-    def _live_through(self, ms: float) -> None:
+    def _spend_really(self, ms: float) -> None:
         self._on_page("wait", ms)
         self._await_requests.renew()
         self._await_requests()
@@ -130,14 +158,14 @@ class PageWait:
         """A reader stays on a page that has not shown anything yet, as long as it has a timer pending."""
         while (owed := statuses[0]["owed"]) is not None and not self._result.navigation:
             ms = max(owed, 0) + max(self._settings.wait, _LATE_MS)
-            if statuses[0]["age"] + owed > _BLANK_MS or not (self._load.mode.virtual or self._has_time(ms + 1000)):
+            if statuses[0]["age"] + owed > _BLANK_MS or not (self.load.mode.virtual or self._has_time(ms + 1000)):
                 break
             spend(ms)
             statuses = self._statuses()
         return statuses
 
     def _await_load(self) -> None:
-        load = self._load
+        load = self.load
         while not load.loaded:
             if self._traffic.holding() and not self._await_requests():
                 stuck = self._traffic.holding(min(_STUCK_SECONDS, self._settings.timeout / 4))
@@ -161,7 +189,7 @@ class PageWait:
             self._on_page("wait", ms)
             self._await_requests()
             # A page that wants its real images must say so early, while there is time to load it again.
-            may_want_images = turn == 0 and self._load.stood_in
+            may_want_images = turn == 0 and self.load.stood_in
             if (ms := self._owed(turn, requests, new)) and self._has_time(ms) and not may_want_images:
                 continue
             statuses = self._statuses()
@@ -174,7 +202,7 @@ class PageWait:
             if ms <= 0:
                 return statuses
             if not self._has_time(ms):
-                self._result.gap = self._result.gap or _UNFINISHED
+                self._result.gap = self._result.gap or UNFINISHED
                 return statuses
         return self._statuses()
 
@@ -186,7 +214,7 @@ class PageWait:
         return 0
 
     def _has_time(self, ms: float) -> bool:
-        return self._load.seconds_left >= _LAST_SECONDS + ms / 1000
+        return self.load.seconds_left >= _LAST_SECONDS + ms / 1000
 
     def _await_element(self, selector: str) -> None:
         if self._has(selector) or self._result.navigation:
@@ -204,7 +232,7 @@ class PageWait:
 
     def _explore(self, for_frames: bool) -> None:
         try:
-            Explorer(self._load, self._await_requests, self._settings).explore(for_frames)
+            Explorer(self.load, self._await_requests, self._settings).explore(for_frames)
             if any(status["age"] < self._settings.wait for status in self._statuses(scroll=False)[1:]):
                 self._wait()
         except Endless as endless:
@@ -213,29 +241,32 @@ class PageWait:
 
     def _statuses(self, scroll: bool = True) -> list[Message]:
         arguments = (scroll and bool(self._settings.scroll), self._settings.click)
-        statuses = list(filter(None, (self._load.run(each, "status", *arguments) for each in self._load.frames())))
+        statuses = list(filter(None, (self.load.run(each, "status", *arguments) for each in self.load.frames())))
         if not statuses:
             raise Refused("the browser showed no document")
-        if self._load.stood_in and any(status["watchesImages"] for status in statuses):
-            raise Reload(replace(self._load.mode, images=True))
+        self.may_have_controls = any(status["presses"] for status in statuses)
+        if self.load.stood_in and any(status["watchesImages"] for status in statuses):
+            raise Reload(replace(self.load.mode, images=True))
         return statuses
 
     def _has(self, selector: str) -> bool:
-        return any(self._load.run(context, "has", selector) for context in self._load.frames())
+        return any(self.load.run(context, "has", selector) for context in self.load.frames())
 
     def _on_page(self, function: str, *arguments: Any) -> None:
-        for context in self._load.frames()[:1]:
-            self._load.run(context, function, *arguments)
+        for context in self.load.frames()[:1]:
+            self.load.run(context, function, *arguments)
 
-    def _note_traffic(self) -> None:
+    def note_traffic(self) -> None:
         traffic, result = self._traffic, self._result
-        stuck = [] if self._await_requests() else traffic.holding()
-        pending = [url for url in stuck if traffic.is_own(url) or not self._load.parsed]
-        if (mode := self._load.mode).distrusted < mode.distrusted | traffic.distrusted:
+        if not self._await_requests():
+            traffic.abandon()
+        pending = [url for url in traffic.abandoned if traffic.is_own(url) or not self.load.parsed]
+        if (mode := self.load.mode).distrusted < mode.distrusted | traffic.distrusted:
             raise Reload(replace(mode, distrusted=mode.distrusted | traffic.distrusted))
-        if self._load.memory.misled and mode.memory:
+        if self.load.memory.misled and mode.memory:
             raise Reload(replace(mode, memory=False))
-        result.failed = traffic.missed
+        if not self.load.is_guarded:
+            result.failed = traffic.missed
         if traffic.failed:
             result.gap, result.retry = Gap(Reason.RESOURCE, traffic.failed), True
         elif traffic.failed_frame:
@@ -243,54 +274,8 @@ class PageWait:
         elif pending:
             result.gap = Gap(Reason.PENDING, f"its request for {pending[0]} had not ended")
 
-    def _take(self) -> list[Message]:
-        load, result = self._load, self._result
-        frames = load.frames()
-        taken = [load.run(context, "finish") for context in frames]
-        if not taken or not taken[0] or load.contexts.get(frames[0]) != self._tab.frame:
-            raise Refused("the browser showed no document")
-        snapshots = [each for each in taken if each and not str(each["url"]).startswith("chrome-error:")]
-        result.views, result.parsed = list(map(view, snapshots)), load.parsed
-        if any(each.get("cut") for each in snapshots):
-            result.gap = result.gap or Gap(Reason.TRUNCATED, "its scripts made it larger than --max-size")
-        return snapshots
-
-    def _finish(self) -> None:
-        load, result = self._load, self._result
-        load.deadline = max(self._deadline, time.monotonic() + _RESCUE_SECONDS)
-        snapshots = self._take()
-        origin = urls.split(load.job.url).origin
-        result.storage = {**load.job.storage, origin: snapshots[0].get("storage") or {}}
-        result.cookies = self._tab.cookies(load.deadline)
-        load.end()
-        with suppress(Overdue, Refused):
-            if self._traffic.holding() or any(each.get("restless") for each in snapshots):
-                load.leave()
-            for each in snapshots:
-                if each.get("usedDatabase"):
-                    kinds = "indexeddb,cache_storage,service_workers,file_systems"
-                    origin = urls.split(each["url"]).origin
-                    self._tab.call("Storage.clearDataForOrigin", load.deadline, origin=origin, storageTypes=kinds)
-            self._tab.spoiled = False
-
-    def _rescue(self) -> None:
-        """Reads what there is of a stuck page."""
-        self._load.deadline = time.monotonic() + _RESCUE_SECONDS
-        self._tab.send("Page.stopLoading")
-        self._tab.send("Emulation.setScriptExecutionDisabled", value=True)
-        self._tab.send("Runtime.terminateExecution")
-        for _ in range(2):  # with no script running, it is our own call that gets terminated
-            with suppress(Overdue, Refused, NeedsRealTime):
-                self._take()
-                break
-        else:
-            if not self._tab.browser_answers():
-                raise Gone("the browser does not answer")
-        self._result.parsed = False
-        self._result.gap = _UNFINISHED
-
     def _until(self, done: Callable[[], object]) -> None:
-        if not self._tab.devtools.until(done, self._load.deadline):
+        if not self._tab.devtools.until(done, self.load.deadline):
             raise Overdue
 
     def _soon(self, seconds: float) -> float:

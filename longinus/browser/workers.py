@@ -7,6 +7,10 @@ from longinus.browser.devtools import Message
 from longinus.browser.tab import Tab
 
 _ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+OWN_REQUESTS = ("shared_worker", "service_worker")  # those of any other worker are paused with its page's
+_NO_REQUEST = [{"urlPattern": "longinus:*"}]
+_MUTE = """for (const kind of [self.WebSocket, self.RTCDataChannel]) if (kind) kind.prototype.send = () => {};
+self.WebTransport = self.WebSocketStream = undefined"""
 
 
 def watch_shared(tab: Tab, watch: bool) -> None:
@@ -15,14 +19,26 @@ def watch_shared(tab: Tab, watch: bool) -> None:
     tab.devtools.send("Target.setAutoAttach", params | {"flatten": True})
 
 
-def follow(tab: Tab, session: str, target: Message) -> bool:
+def follow(tab: Tab, session: str, target: Message, guarded: bool) -> bool:
     """Lets a worker start. False if it is another tab's."""
     if target["type"] == "shared_worker" and target.get("browserContextId") != tab.context:
         tab.devtools.send("Target.detachFromTarget", {"sessionId": session})
         return False
     if target["type"] == "service_worker":
         memory.bypass(tab)
+    if target["type"] in OWN_REQUESTS:  # to pause requests later, it must be set up before the worker starts
+        tab.devtools.send("Fetch.enable", {"patterns": _NO_REQUEST}, session)
+    if guarded:
+        guard(tab, session, target["type"])
     tab.devtools.send("Network.enable", None, session)
     tab.devtools.send("Target.setAutoAttach", _ATTACH, session)
     tab.devtools.send("Runtime.runIfWaitingForDebugger", None, session)
     return True
+
+
+def guard(tab: Tab, session: str, kind: str) -> list[int]:
+    """Pauses all of a worker's requests, and silences its sockets. Gives the commands whose answers say so."""
+    asked = [tab.devtools.ask("Runtime.evaluate", {"expression": _MUTE}, session)]
+    if kind in OWN_REQUESTS:
+        asked.append(tab.devtools.ask("Fetch.enable", {"patterns": [{"urlPattern": "*"}]}, session))
+    return asked

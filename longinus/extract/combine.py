@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from longinus.extract.links import merged
-from longinus.model import PASSING, Content
+from longinus.model import PASSING, Content, Section
 
 
 def combine(shown: Sequence[Content], scrolled: Sequence[Content], passing: Sequence[Content]) -> Content:
@@ -23,6 +24,22 @@ def combine(shown: Sequence[Content], scrolled: Sequence[Content], passing: Sequ
     parts = [*shown, *scrolled, *passing]
     links = tuple(merged(link for part in parts for link in part.links).values())
     return Content(shown[0].title, text, links, next((part.gap for part in shown if part.gap), None))
+
+
+def with_presses(
+    content: Content, at_once: Iterable[Content], pressed: Iterable[tuple[tuple[str, ...], Content]]
+) -> Content:
+    """Gives each line that a press brought the shortest way to it, as a section."""
+    ways: dict[str, tuple[str, ...]] = {line: () for part in at_once for line in part.text.split("\n")}
+    for after, part in sorted((each for each in pressed if each[0]), key=lambda each: len(each[0])):
+        for line in part.text.split("\n"):
+            ways.setdefault(line, after)
+    sections, start = [Section()], 0
+    for line in content.text.split("\n"):
+        if (after := ways.get(line.removeprefix(PASSING), ())) != sections[-1].after:
+            sections.append(Section(start, after=after))
+        start += len(line) + 1
+    return replace(content, sections=tuple(sections[1:]))
 
 
 def _unseen(parts: Iterable[Content], seen: set[str]) -> list[str]:

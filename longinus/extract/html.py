@@ -19,6 +19,16 @@ from longinus.rules.software import Software, is_view, software_of
 
 _RUNS = re.compile(r"\s*(?:module|.*(?:java|ecma|j|live)script.*|)\s*", re.I | re.S)
 _HANDLER = re.compile(r"""on(?<=[\s"'/]on)(?!click|dblclick|mouse|key|submit|change|input|drag|touch)[a-z]+(?=\s*=)""")
+_PRESSED = re.compile(r"on(?:click|change|mouseover|mouseenter|toggle)|javascript:")
+# A plain address in a handler is found without running it.
+_BRINGS_NOTHING = re.compile(
+    r"""(?:javascript: | [\s;] | void\s?\(?0\)? | return(?:\sfalse|\strue)?
+    | (?:window\.)?(?:print|close|confirm|alert|history\.\w+|this\.(?:select|blur))\([^()]*\)
+    | this\.(?:style\.\w+|src|className)\s?=\s?['"][^'"]*['"]
+    | (?:\w+\.)?location(?:\.href|\.assign|\.replace)?\s?[=(]\s?['"][^'"]*['"]\)?
+    )*""",
+    re.I | re.X,
+)
 _REFRESH = re.compile(r"""\s*(\d[\d.]*|\.[\d.]*)\s*[;,]?\s*(?:url\s*=\s*)?(?:(["'])(.*?)(?:\2|$)|(.*))""", re.I | re.S)
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|input|meta|link|area|base|col|wbr)\b)([\w:-]+)((?:\s[^<>]*)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
@@ -42,6 +52,8 @@ class Markup:
     traits: Traits
     extra_links: tuple[Link, ...]  # those that --no-extra-links leaves out
     styles: Styles
+    choices: tuple[Link, ...]  # where its forms of choices lead
+    has_handlers: bool  # it has no script to run, but a press would run one
 
 
 def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
@@ -60,13 +72,20 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     extra = resolved(list(related(heads)), base, encoding, url) + states(tree, lowered, base, needs_browser)
     if software and extra:
         extra = marked(extra, software, tree, source, base)
+    choices: tuple[Link, ...] = ()
+    if "<form" in lowered and ("<select" in lowered or "radio" in lowered):
+        from longinus.extract.choices import choices_in
+
+        choices = resolved(list(choices_in(tree, encoding)), base, encoding, url)
+        choices = marked(choices, software, tree, source, base) if software and choices else choices
+    has_handlers = not needs_browser and _has_handlers(tree, lowered)
     styles = Styles() if needs_browser else _styles(tree, lowered, heads, base)
     traits = traits_of(tree, source, lowered, base, software)
     title, text, headings = text_of(tree, lowered)
     traits = traits._replace(headings=headings)
     content = Content(title, text, links, walls.locked(tree, text) if traits.asks_for_password else None)
     wall = None if content.gap else walls.wall(tree, lowered, url, title, text, traits)
-    return Markup(content, needs_browser, refresh, wall, traits, extra, styles)
+    return Markup(content, needs_browser, refresh, wall, traits, extra, styles, choices, has_handlers)
 
 
 def lower(source: str) -> str:
@@ -80,6 +99,10 @@ def parse(source: str, lowered: str | None = None) -> LexborHTMLParser:
     if "shadowrootmode" in (lowered or lower(source)):
         return LexborHTMLParser(flatten(tree), scripting=True)
     return tree
+
+
+def selects(source: str, selector: str) -> bool:
+    return parse(source).css_first(selector) is not None
 
 
 def from_xhtml(source: str) -> str:
@@ -115,6 +138,18 @@ def _has_something_to_run(tree: LexborHTMLParser, lowered: str) -> bool:
     # Handlers that wait for the reader's hand do nothing on their own.
     handlers = [f"[{name}]" for name in set(_HANDLER.findall(lowered))]
     return bool((handlers or "frame" in lowered) and tree.css_first(",".join(["iframe", "frame", *handlers])))
+
+
+def _has_handlers(tree: LexborHTMLParser, lowered: str) -> bool:
+    if not _PRESSED.search(lowered):
+        return False
+    nodes = tree.css('[onclick], [onchange], [onmouseover], [onmouseenter], [ontoggle], a[href^="javascript:" i]')
+    values = (value or "" for node in nodes for name, value in node.attributes.items() if _is_code(name, value))
+    return not all(map(_BRINGS_NOTHING.fullmatch, values))
+
+
+def _is_code(name: str, value: str | None) -> bool:
+    return name.startswith("on") or (name == "href" and (value or "").lower().startswith("javascript:"))
 
 
 def traits_of(tree: LexborHTMLParser, source: str, lowered: str, base: str, software: Software | None) -> Traits:

@@ -192,3 +192,8 @@ def _months() -> dict[str, int]:
 @cache
 def _calendar_words() -> frozenset[str]:
     return frozenset(name[:end] for name in listed("families", "months", "days") for end in (2, 3, 4, None))
+
+
+def without_numbers(text: str) -> str:
+    """Its words, but for numbers and the names of months and days."""
+    return " ".join(word for word in _TOKEN.findall(text.lower()) if not (word.isdecimal() or _is_of_a_date(word)))

@@ -53,6 +53,11 @@ class Harm:
         return _command_in_label(label) if self.signed_in and label else None
 
 
+def is_a_command(url: str) -> bool:
+    """Whether an address would delete, sign out or the like, if it were requested in somebody's name."""
+    return any(_command_in_address(url, reason) for reason in (Reason.ACTION, Reason.LOGOUT))
+
+
 def says_it_buys(url: str, label: str) -> bool:
     """Whether a link with a query says only "Add to cart" or the like. A product's own page may be linked so too."""
     return "?" in url and all(joined(line) in listed("commands", "cart_labels") for line in label.split("\n"))
@@ -60,14 +65,14 @@ def says_it_buys(url: str, label: str) -> bool:
 
 def guarded_by_token(links: Sequence[str], page: str) -> set[str]:
     """Those of a page's links whose plain `token` is neither a document's signature nor a session id."""
-    tokens = {url: token for url in links if "?" in url and (token := _plain_token(url))}
+    tokens = {url: token for url in links if "?" in url and (token := plain_token(url))}
     if not tokens:
         return set()
     site, values = urls.split(page).site, list(tokens.values())
     commonest = max(set(values), key=values.count)
     own_links = sum(urls.split(url).site == site for url in links)
     is_session = values.count(commonest) >= _SESSION_LINKS and values.count(commonest) > own_links / 2
-    sessions = {_plain_token(page), commonest if is_session else None}
+    sessions = {plain_token(page), commonest if is_session else None}
     return {
         url
         for url, token in tokens.items()
@@ -75,7 +80,7 @@ def guarded_by_token(links: Sequence[str], page: str) -> set[str]:
     }
 
 
-def _plain_token(url: str) -> str | None:
+def plain_token(url: str) -> str | None:
     return next((value for name, value in urls.parameters(url) if name.lower() in listed("tokens", "plain")), None)
 
 

@@ -38,7 +38,7 @@ def scrape_plan(
             raise UsageError(f"{flag(name)} is for hunts, not for a scrape. Leave it out.")
     if settings.sitemaps:
         raise UsageError("--sitemaps is for hunts, not for a scrape. Leave it out.")
-    settings = replace(settings, sitemaps=False)
+    settings = replace(settings, sitemaps=False, press=False)
     table = _read(os.fspath(recipe)) if isinstance(recipe, str | os.PathLike) else recipe
     seeds = tuple(map(Seed, parse_recipe(table).pages))
     return make_plan(settings, (), Start(seeds), recipe=_to_keep(table))

@@ -58,8 +58,8 @@ class Subrequests:
         if self.gate.url_refusal(self.fetcher.name(url), need_include=False):
             self.refused.append(url)
             return BLANK
-        response = self.fetcher.frame(Request(frame.url, self.public_only, *frame[1:]), self.seconds)
-        cookies = [("Set-Cookie", value) for value in response.headers.getlist("Set-Cookie")]
+        response = self.fetcher.frame(self._request(frame), self.seconds)
+        cookies = _cookies(response)
         if response.location:
             return Reply(response.status, [("Location", response.location), *cookies], b"")
         if response.status in MISSING:
@@ -79,8 +79,29 @@ class Subrequests:
 
     def resource(self, asked: Navigation) -> Reply:
         headers = {name: value for name, value in asked.headers.items() if name != "Accept-Encoding"}
-        request = Request(asked.url, self.public_only, asked.method, asked.body, headers, frozenset(Format))
-        response = self.fetcher.send(request, self.seconds)
+        response = self.fetcher.send(
+            self._request(asked)._replace(headers=headers, wanted=frozenset(Format)), self.seconds
+        )
         if response.cut:
             raise response.cut
         return Reply(response.status, _headers(response), response.body)
+
+    def postback(self, posted: Navigation) -> Reply | str:
+        response, _ = self.fetcher.page(self._request(posted), self.seconds)
+        if response.location:
+            return response.location
+        check_status(response)
+        if response.cut:
+            raise response.cut
+        if response.format not in (Format.HTML, Format.XHTML):
+            raise Unreadable(Reason.UNSUPPORTED, "its reply is no page")
+        reply = page_reply(response, decode(response.body, response.content_type)[1])
+        return reply._replace(headers=reply.headers + _cookies(response))
+
+    def _request(self, asked: Navigation) -> Request:
+        request = Request(asked.url, self.public_only, asked.method, asked.body, asked.headers)
+        return request._replace(keeps_cookies=not asked.pressed)
+
+
+def _cookies(response: Response) -> list[tuple[str, str]]:
+    return [("Set-Cookie", value) for value in response.headers.getlist("Set-Cookie")]

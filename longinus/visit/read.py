@@ -11,7 +11,7 @@ from longinus import urls
 from longinus.browser.job import Navigation, Storage
 from longinus.extract import plain
 from longinus.extract.formats import Format, decode, media_type
-from longinus.extract.html import Markup, Styles, from_xhtml, parse_refresh, read_html
+from longinus.extract.html import Markup, Styles, from_xhtml, parse_refresh, read_html, selects
 from longinus.extract.links import in_header, related, resolved
 from longinus.model import Content, Gap, Link, Omission, Piece, Reason, Traits, Unreadable
 from longinus.processes.pool import Pool
@@ -43,6 +43,8 @@ class Reading:
     retry: bool = False
     extra_links: tuple[Link, ...] = ()
     styles: Styles = Styles()
+    choices: tuple[Link, ...] = ()
+    has_handlers: bool = False
     failed: str | None = None  # a request of its scripts, to any site
     threw: str | None = None
     omissions: tuple[Omission, ...] = ()
@@ -66,10 +68,19 @@ class Reader:
         reading = Reading(
             page.content, (piece,), (), encoding, page.traits, page.wall, page.refresh, page.needs_browser
         )
-        return replace(reading, extra_links=page.extra_links, styles=page.styles)
+        return replace(
+            reading,
+            extra_links=page.extra_links,
+            styles=page.styles,
+            choices=page.choices,
+            has_handlers=page.has_handlers,
+        )
 
     def markup(self, piece: Piece, seconds: float, encoding: str = "utf-8") -> Markup:
         return self.bounded(piece.html, seconds, read_html, piece.html, piece.url, encoding)
+
+    def selects(self, piece: Piece, selector: str, seconds: float) -> bool:
+        return self.bounded(piece.html, seconds, selects, piece.html, selector)
 
     def bounded(self, source: str, seconds: float, parse: Callable[..., T], *arguments: object) -> T:
         """The HTML parser cannot be interrupted, and its time grows with the square of the tags left open."""

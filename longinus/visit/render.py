@@ -10,7 +10,7 @@ from typing import Any
 from longinus import urls
 from longinus.browser.job import Job, Mark, Rendered, Reply, Storage, View
 from longinus.browser.pool import Pool
-from longinus.extract.combine import combine
+from longinus.extract.combine import combine, with_presses
 from longinus.extract.formats import Format
 from longinus.extract.html import from_xhtml
 from longinus.extract.links import resolved
@@ -95,6 +95,10 @@ class Renderer:
             subrequests.seconds,
             subrequests.frame,
             subrequests.resource,
+            subrequests.postback,
+            self._gate.harm_refusal,
+            presses=self._settings.press,
+            signed_in=self._gate.signed_in,
             ours=frozenset(urls.split(folder.address).origin for folder in folders),
             cookies=[to_devtools(cookie) for cookie in cookies],
             storage=self._storage,
@@ -122,13 +126,22 @@ class Renderer:
             pieces.insert(0, source.pieces[0])
         elif not rendered.parsed or response.format is Format.XHTML:  # a browser stops at XHTML's first error
             pieces.append(source.pieces[0]._replace(role="scrolled"))
+        pieces += [
+            Piece("scrolled", each.url if each.url.startswith("http") else url, each.html, each.after)
+            for each in rendered.findings.shown
+        ]
         markups = [self._reader.markup(piece, seconds, source.encoding) for piece in pieces]
         shown, scrolled, passing = (
             [markup.content for piece, markup in zip(pieces, markups, strict=True) if piece.role == role]
             for role in ("shown", "scrolled", "passing")
         )
-        tried = Content(links=resolved([Link(each) for each in rendered.links], url))
+        tried = Content(links=resolved([*rendered.findings.links, *map(Link, rendered.links)], url))
         content = combine([*shown, *documents], scrolled, [*passing, tried])
+        if rendered.findings.shown:
+            parts = [(piece.after, markup.content) for piece, markup in zip(pieces, markups, strict=True)]
+            unclicked = (piece for view in rendered.unclicked for piece in _pieces(view, url))
+            at_once = [self._reader.markup(piece, seconds).content for piece in unclicked]
+            content = with_presses(content, at_once or [part for after, part in parts if not after], parts)
         navigation, refresh = rendered.navigation, markups[0].refresh
         if navigation and refresh and refresh[1] == navigation.url and refresh[0] * 1000 <= self._settings.wait:
             navigation = None  # a refresh is a link
@@ -147,9 +160,11 @@ class Renderer:
             navigation=navigation,
             storage=rendered.storage,
             retry=rendered.retry,
-            extra_links=tuple(link for markup in markups[:1] for link in markup.extra_links),
+            extra_links=tuple(link for markup in markups for link in markup.extra_links),
+            choices=tuple(link for markup in markups for link in markup.choices),
             failed=rendered.failed,
             threw=rendered.threw,
+            omissions=tuple(rendered.findings.omissions),
         )
 
     def close(self) -> None:

@@ -29,8 +29,8 @@ def take_pictures(
     public_only: bool,
 ) -> None:
     caption = f"{step.url} · {datetime.now(timezone.utc):%Y-%m-%d %H:%M} UTC"
-    firsts = [(match.snippets[0], match.marks[0][0], match.marks[0][1]) for match in step.matches]
-    marks = tuple(Mark(text[:start], text[start:end], text[end:], caption) for text, start, end in firsts)
+    firsts = [(match.snippets[0], match.marks[0][0], match.marks[0][1], match.section.after) for match in step.matches]
+    marks = tuple(Mark(text[:start], text[start:end], text[end:], caption, after) for text, start, end, after in firsts)
     try:
         pictures = renderer.pictures(response.url, _reply(step, response, settings), marks, public_only)
     except Unreadable as failure:

@@ -184,9 +184,24 @@ class Visitor:
             return reading
         if self._no_scripts and reading.needs_browser:
             return replace(reading, content=replace(reading.content, gap=self._no_scripts))
-        if self._no_scripts or not (reading.needs_browser or self._settings.render == "always"):
-            return self._styled(reading, hop)
+        if self._no_scripts or not (reading.needs_browser or self._is_worth_rendering(reading, hop.seconds)):
+            return self._awaited(self._styled(reading, hop), hop.seconds)
         return self._browser().render(reading, response, hop.request, hop.seconds, hop.storage, task.crashed)
+
+    def _is_worth_rendering(self, reading: Reading, seconds: float) -> bool:
+        """For a page that runs nothing by itself."""
+        settings = self._settings
+        if settings.render == "always" or (settings.press and reading.has_handlers):
+            return True
+        return bool(settings.click and self._reader.selects(reading.pieces[0], settings.click, seconds))
+
+    def _awaited(self, reading: Reading, seconds: float) -> Reading:
+        """With no script to run, what --wait-for names is there or will never be."""
+        selector = self._settings.wait_for
+        if not selector or reading.content.gap or self._reader.selects(reading.pieces[0], selector, seconds):
+            return reading
+        gap = Gap(Reason.TIMEOUT, f"no element matched --wait-for {selector}")
+        return replace(reading, content=replace(reading.content, gap=gap))
 
     def _styled(self, reading: Reading, hop: Hop) -> Reading:
         """With the words that its style sheets add."""
@@ -261,7 +276,7 @@ class Visitor:
             from longinus.visit.sitemaps import entries
 
             extra += entries(response)
-        if extra and self._settings.extra_links:
+        if extra := extra * self._settings.extra_links + reading.choices * self._settings.press:
             known = {link.url for link in links}
             links += tuple(merged(link for link in extra if link.url not in known).values())
         return self._named(links)

@@ -37,6 +37,7 @@ class Request(NamedTuple):
     wanted: Container[Format] = READABLE  # of any other body only the start is read
     first_bytes: int | None = None  # read no more than about this, and call that no fault
     referer: str | None = None  # the page that led here
+    keeps_cookies: bool = True  # those of its reply, for the rest of the hunt
     sets_language: bool = False  # a cookie in its reply may choose the language of the whole hunt
     language: tuple[tuple[str, str], ...] = ()  # cookies that choose it for this request alone
 
@@ -112,7 +113,7 @@ class Client:
         with self.transport.send(exchange, request.method, request.body, self._headers_for(request)) as reply:
             if exchange.proxy and reply.status == 401 and "proxy" in reply.headers.get("Server", "").lower():
                 reply.status = 407  # what tinyproxy means by it
-            if cookies := reply.headers.getlist("Set-Cookie"):
+            if request.keeps_cookies and (cookies := reply.headers.getlist("Set-Cookie")):
                 held = {} if request.sets_language else languages.set_by(cookies, request.url)
                 self.jar.receive(request.url, [each for each in cookies if each not in held])
             return self._read(request, reply, exchange)

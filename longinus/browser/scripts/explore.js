@@ -164,7 +164,7 @@ const spent = new WeakSet();
 let pressed = null;
 let idlePresses = 0;
 
-// Presses an element again while that adds text, and then the next. Gives false when none is left.
+// Presses an element again while that adds text, and then the next. Gives its label, or false when none is left.
 async function clickStep(selector) {
   if (pressed?.arrivals === arrivals) (spent.add(pressed.element), idlePresses++);
   else idlePresses = 0;
@@ -174,10 +174,9 @@ async function clickStep(selector) {
   // A button that is drawn anew after each press is never the same element.
   if (!element || idlePresses > all.length + 1) return false;
   begin();
-  pressed = { element, arrivals };
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
-    element.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true, view: window }));
-  }
+  [pressed, clicking] = [{ element, arrivals }, true];
+  const label = labelOf(element).find(Boolean) ?? selector;
+  fire(element, CLICK);
   await drawn();
-  return true;
+  return label;
 }

@@ -62,10 +62,10 @@ function leaving(event) {
   else if (event.type === "pagehide" && window !== top) tell({ gone: snapshot() });
 }
 
-function takeStorage() {
+function takeStorage(clears) {
   try {
     const kept = { local: { ...localStorage }, session: { ...sessionStorage } };
-    for (const storage of [localStorage, sessionStorage]) if (storage.length) storage.clear();
+    for (const storage of [localStorage, sessionStorage]) if (clears && storage.length) storage.clear();
     return kept;
   } catch {
     return null; // a sandboxed frame has none
@@ -78,6 +78,16 @@ const api = {
   calm,
   scrollStep,
   clickStep,
+  takeMarkup,
+  controls,
+  mute: () => (muted = true),
+  startPressing,
+  escape,
+  press,
+  goBack,
+  settle,
+  msToProvoked,
+  outcome,
   has: (selector) => matching(selector).length > 0,
 
   async wait(ms) {
@@ -103,15 +113,19 @@ const api = {
       watchesImages: heard.has("image"),
       observes: observed.size > 0,
       scrolls: scroll && (worthScrolling(roots, false).length > 0 || unseen.size > 0),
+      presses: mayHaveControls(roots),
       clicks: !!selector && api.has(selector),
     };
   },
 
+  look: () => ({ ...snapshot(true), storage: takeStorage(false) }),
+
+  // What a page shows once it has been pressed is known already.
   finish() {
     halted = true;
     window.onbeforeunload = window.onunload = null;
-    const result = snapshot();
-    const storage = takeStorage();
+    const result = pressing ? { url: document.baseURI } : snapshot(false);
+    const storage = takeStorage(true);
     if (window === top) window.name = "";
     return { ...result, storage, usedDatabase, restless };
   },

@@ -143,6 +143,7 @@ function listens(type, target, capture) {
   } else if (type === "contentvisibilityautostatechange") (observed.add(target), trip(type));
   else if (type === "pagereveal" || (type === "resize" && window !== top)) trip(type);
   if (FIRST_MOVES.test(type)) awaitsReader(target);
+  noteListener(type, target);
   if (target instanceof HTMLMediaElement) lasting("media");
 }
 

@@ -27,6 +27,8 @@ const watch = (root) =>
 // Undoes a batch of changes on paper, and keeps each block that lost something as it was before them.
 function remember(records) {
   if (provoked()) arrivals += records.some(bringsText);
+  if (pressing || clicking) noteAdded(records);
+  if (pressing) return;
   if (!records.some((record) => record.type !== "childList" || record.removedNodes.length)) return;
   const past = { first: new Map(), next: new Map(), data: new Map(), removed: new Set() };
   const blocks = new Set();
@@ -49,13 +51,17 @@ function remember(records) {
   }
   for (const block of blocks) {
     if (!block || gone.size > MAX_CHARS) continue;
-    let markup = childrenAsTheyWere(block, past, false);
-    if (!/(^|>)\s*[^<\s]|href=|onclick=/.test(markup)) continue;
-    for (let node = block; node; node = above(node)) {
-      if (node.nodeType === 1) markup = opening(node) + markup + `</${node.localName}>`;
-    }
-    keep(markup);
+    const markup = childrenAsTheyWere(block, past, false);
+    if (/(^|>)\s*[^<\s]|href=|onclick=/.test(markup)) keep(inItsPlace(block, markup));
   }
+}
+
+// With the tags that stand around it, so that --within and --without can tell where it was.
+function inItsPlace(block, markup) {
+  for (let node = block; node; node = above(node)) {
+    if (node.nodeType === 1) markup = opening(node) + markup + `</${node.localName}>`;
+  }
+  return markup;
 }
 
 function keep(markup) {
@@ -87,7 +93,8 @@ function childrenAsTheyWere(parent, past, whole) {
     else {
       const root = rootOf(node);
       const shadow = root ? `<template shadowrootmode="open">${childrenAsTheyWere(root, past, left)}</template>` : "";
-      markup += `${opening(node)}${shadow}${childrenAsTheyWere(node, past, left)}</${name}>`;
+      const edge = past.styled && isStyledAsBlock(node) ? "\t\n\t" : "";
+      markup += `${opening(node)}${edge}${shadow}${childrenAsTheyWere(node, past, left)}${edge}</${name}>`;
     }
   }
   return markup;
@@ -108,29 +115,32 @@ function bringsText(record) {
 }
 
 // Markup does not tell that a style sheet has made a block of an inline tag, and its words would run into the next.
-function separateBlocks(roots) {
-  if (roots.length === 1 && !document.styleSheets.length && !document.adoptedStyleSheets.length) return;
-  const blocks = [];
-  for (const root of roots) {
-    for (const element of select(root, "*")) {
-      if (BLOCK.test(element.localName) || element.namespaceURI !== XHTML) continue;
-      const style = getComputedStyle(element);
-      if (!/^(block|flex|grid|list-item|table)/.test(style.display) || style.float !== "none") continue;
-      // Headings are also animated letter by letter.
-      const inside = rootOf(element) ?? element;
-      if (inside !== element || element.textContent.length > 1) blocks.push(inside);
-    }
-  }
-  for (const block of blocks) (block.prepend("\t\n\t"), block.append("\t\n\t")); // a bare line end may be no space
+function isStyledAsBlock(element) {
+  if (BLOCK.test(element.localName) || element.namespaceURI !== XHTML) return false;
+  const style = getComputedStyle(element);
+  if (!/^(block|flex|grid|list-item|table)/.test(style.display) || style.float !== "none") return false;
+  return !!rootOf(element) || element.textContent.length > 1; // headings are also animated letter by letter
 }
 
-// Changes the page, and so comes last.
-function snapshot() {
+// Gives the nodes that it has put in. A bare line end would not do, since in some scripts that is no space.
+function separateBlocks(roots) {
+  if (roots.length === 1 && !document.styleSheets.length && !document.adoptedStyleSheets.length) return [];
+  const blocks = roots.flatMap((root) => [...select(root, "*")].filter(isStyledAsBlock));
+  return blocks.flatMap((element) => {
+    const edges = [0, 1].map(() => document.createTextNode("\t\n\t"));
+    (rootOf(element) ?? element).prepend(edges[0]);
+    (rootOf(element) ?? element).append(edges[1]);
+    return edges;
+  });
+}
+
+// It changes the page, and undoes that only for a page that `goesOn`.
+function snapshot(goesOn) {
   remember(observer.takeRecords());
   const roots = allRoots();
-  observer.disconnect();
+  if (!goesOn) observer.disconnect();
   roots.forEach(noteGenerated);
-  separateBlocks(roots);
+  const edges = separateBlocks(roots);
   for (const root of roots) {
     if (root.slotAssignment === "manual") nameSlots(root);
     // Such text would end its element early, or never, when the markup is parsed again.
@@ -147,6 +157,7 @@ function snapshot() {
   const page = pageOf(document);
   let html = "";
   if (page) html = roots.length > 1 ? opening(page) + page.getHTML({ shadowRoots: roots.slice(1) }) : outerHTML(page);
+  if (goesOn) (edges.forEach((edge) => edge.remove()), observer.takeRecords());
   return {
     url: document.baseURI,
     xml: document.contentType !== "text/html",

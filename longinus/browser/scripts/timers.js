@@ -18,13 +18,14 @@ const provoked = () => exploring && !background;
 function tracked(schedule, repeats) {
   return function (job, ms, ...args) {
     const delay = Math.max(+ms || 0, 0);
-    const timer = { delay, repeats, due: now() + delay, provoked: provoked() };
+    const timer = { delay, repeats, due: now() + delay, provoked: provoked(), ofPress: pressing && provoked(), job };
     const run = () => {
       if (halted) return nativeClear(id);
       if (exploring && (background = !timer.provoked)) nativeTimeout(() => (background = false));
       if (repeats) Object.assign(timer, { due: now() + delay, provoked: false });
       else timers.delete(id);
       runningTimer = timer;
+      timer.stirs = stirs;
       try {
         typeof job === "function" ? job.apply(window, args) : (0, eval)(String(job));
       } finally {

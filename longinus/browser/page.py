@@ -1,0 +1,165 @@
+"""One page in one tab, from its load to the tab's clean-up: wait, take what it shows, press, leave."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+
+from longinus import urls
+from longinus.browser.devtools import Gone, Message, Overdue, Refused
+from longinus.browser.job import Mark, Rendered, Reply
+from longinus.browser.load import Load, NeedsRealTime, view
+from longinus.browser.pictures import take_picture
+from longinus.browser.presses.habits import Habits
+from longinus.browser.presses.presser import Presser
+from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait, Reload
+from longinus.browser.workers import OWN_REQUESTS
+from longinus.model import Gap, Reason
+from longinus.settings import Settings
+
+
+class PageReader:
+    def __init__(self, load: Load, settings: Settings, habits: Habits) -> None:
+        self._settings, self._habits = settings, habits
+        self._tab, self._job, self._result, self._deadline = load.tab, load.job, load.result, load.deadline
+        self._page = PageWait(load, settings)  # of the latest load: presses may need several
+        self._has_own_workers = False
+
+    def read(self) -> Rendered:
+        self._tab.spoiled = True
+        try:
+            self._page.live_through()
+            presser = self._presser()
+            if self._job.marks:
+                self._take_pictures()
+            elif presser:
+                self._take("look")
+                self._press(presser)
+            else:
+                self._clean_up(self._take("finish"))
+            if presser is not None:
+                self._result.findings.add(presser.findings)
+        except NeedsRealTime:
+            raise Reload(replace(self._page.load.mode, virtual=False)) from None
+        except Overdue:
+            self._rescue()
+        finally:
+            if self._page.load.is_guarded and self._tab.spoiled:
+                self._page.load.dispose()
+        return self._result
+
+    def _presser(self) -> Presser | None:
+        posts_back = bool(self._settings.click and self._page.load.posted)
+        wanted = self._job.presses and self._page.may_have_controls and not self._job.marks
+        if not (wanted or posts_back) or self._result.retry:
+            return None
+        self._page.load.posted = None
+        return Presser(self._page, self._reload, self._habits, self._settings, posts_back)
+
+    def _press(self, presser: Presser) -> None:
+        """Whatever goes wrong now, we have the page as it was at first."""
+        result = self._result
+        try:
+            presser.press_all()
+            self._end_load()
+            gap = presser.gap
+        except Overdue:
+            gap = Gap(Reason.TIMEOUT, "a press had not ended when its time ran out; --timeout allows more")
+        except Refused as error:
+            gap = Gap(Reason.PRESS_LIMIT, f"its controls could not be pressed: {error}")
+        result.gap = result.gap or gap
+
+    def _reload(self, reply: Reply | None) -> PageWait:
+        """The page starts anew, with the cookies that it had before any press."""
+        old = self._page.load
+        if reply and not self._job.marks:
+            cookies = self._tab.cookies(self._deadline)
+        else:
+            cookies = self._job.cookies if self._result.cookies is None else self._result.cookies
+        self._end_load()
+        self._tab.spoiled = True
+        job = replace(self._job, reply=reply or self._job.reply, cookies=cookies)
+        self._page = PageWait(Load(self._tab, job, old.mode, self._deadline), self._settings)
+        self._page.live_through()
+        self._page.load.posted = None
+        return self._page
+
+    def _end_load(self) -> None:
+        load, result = self._page.load, self._result
+        self._page.note_traffic()
+        result.gap, result.retry = result.gap or load.result.gap, result.retry or load.result.retry
+        result.refusals += load.result.refusals if load.result is not result else []
+        self._clean_up([each for context in load.frames() if (each := load.run(context, "finish"))])
+
+    def _take_pictures(self) -> None:
+        pictures: dict[Mark, bytes] = {}
+        for presses, marks in groupby(
+            sorted(self._job.marks, key=lambda mark: mark.presses), lambda mark: mark.presses
+        ):
+            if presses:
+                page = self._reload(None) if pictures else self._page
+                Presser(page, self._reload, Habits(), self._settings, bool(self._settings.click)).replay(presses)
+            pictures |= {mark: take_picture(self._page.load, mark) for mark in marks}
+        self._result.pictures = [pictures[mark] for mark in self._job.marks]
+        self._end_load()
+
+    def _take(self, function: str) -> list[Message]:
+        load, result = self._page.load, self._result
+        load.deadline = max(load.deadline, time.monotonic() + RESCUE_SECONDS)
+        snapshots = self._snapshots(function)
+        origin = urls.split(self._job.url).origin
+        result.storage = {**self._job.storage, origin: snapshots[0].get("storage") or {}}
+        result.cookies = self._tab.cookies(load.deadline)
+        return snapshots
+
+    def _snapshots(self, function: str) -> list[Message]:
+        load, result = self._page.load, self._result
+        frames = load.frames()
+        taken = [load.run(context, function) for context in frames]
+        if not taken or not taken[0] or load.contexts.get(frames[0]) != self._tab.frame:
+            raise Refused("the browser showed no document")
+        snapshots = [each for each in taken if each and not str(each["url"]).startswith("chrome-error:")]
+        result.views, result.parsed = list(map(view, snapshots)), load.parsed
+        if any(each.get("cut") for each in snapshots):
+            result.gap = result.gap or Gap(Reason.TRUNCATED, "its scripts made it larger than --max-size")
+        return snapshots
+
+    def _clean_up(self, finished: list[Message]) -> None:
+        load = self._page.load
+        load.deadline = max(load.deadline, time.monotonic() + RESCUE_SECONDS)
+        # Such a worker outlives its page, and could send later what a press gave it.
+        self._has_own_workers |= load.is_guarded and any(kind in OWN_REQUESTS for kind in load.workers.values())
+        load.end()
+        with suppress(Overdue, Refused):
+            if (
+                load.is_guarded
+                or load.traffic.abandoned
+                or load.traffic.holding()
+                or any(each.get("restless") for each in finished)
+            ):
+                load.leave()
+            for each in finished:
+                if each.get("usedDatabase"):
+                    kinds = "indexeddb,cache_storage,service_workers,file_systems"
+                    origin = urls.split(each["url"]).origin
+                    self._tab.call("Storage.clearDataForOrigin", load.deadline, origin=origin, storageTypes=kinds)
+            self._tab.spoiled = self._has_own_workers
+
+    def _rescue(self) -> None:
+        """Reads what there is of a stuck page."""
+        if self._job.marks:
+            return
+        self._page.load.deadline = time.monotonic() + RESCUE_SECONDS
+        self._tab.send("Page.stopLoading")
+        self._tab.send("Emulation.setScriptExecutionDisabled", value=True)
+        self._tab.send("Runtime.terminateExecution")
+        for _ in range(2):  # with no script running, it is our own call that gets terminated
+            with suppress(Overdue, Refused, NeedsRealTime):
+                self._snapshots("finish")
+                break
+        else:
+            if not self._tab.browser_answers():
+                raise Gone("the browser does not answer")
+        self._result.parsed, self._result.gap = False, UNFINISHED

@@ -1,0 +1,119 @@
+"""Works the controls of one load of a page, and waits for what each sets off."""
+
+from __future__ import annotations
+
+from longinus import urls
+from longinus.browser.devtools import Message
+from longinus.browser.exploring import Endless
+from longinus.browser.presses.guard import Guard
+from longinus.browser.presses.plan import Control, Outcome, controls_of
+from longinus.browser.wait import PageWait
+from longinus.model import Gap, Reason
+from longinus.rules.controls import LOADERS, Facts, Purpose
+from longinus.settings import Settings
+
+_BOXES = (Purpose.OPENER, Purpose.UNKNOWN, Purpose.DISCLOSURE)  # what may have left a dialog open
+
+
+class Hand:
+    def __init__(self, page: PageWait, settings: Settings, named: str | None) -> None:
+        """`named` selects controls that may send anything."""
+        self._named = named
+        self.page, self.load, self._settings = page, page.load, settings
+        self.trail: list[Control] = []  # what has been pressed in this load
+        self.controls: list[Control] = []  # as they are now
+        self.gap: Gap | None = None
+        self._guard: Guard | None = None
+
+    def look(self) -> list[Control]:
+        self.controls = self._controls(
+            {each: self.load.run(each, "controls", self._named) for each in self.load.frames()}
+        )
+        return self.controls
+
+    def begin(self, guard: Guard, is_new: bool = False) -> Outcome:
+        """From now on the guard sees every request. With `is_new`, all that the page shows came of a press."""
+        self._guard = guard
+        self.load.guard(guard.allows)
+        for context in () if is_new else self.load.frames():
+            self.load.run(context, "startPressing")
+        return self._outcome() if is_new else Outcome(self.controls)
+
+    def find(self, control: Control) -> Control | None:
+        """The control as it is now, if the page still has it."""
+        return next((each for each in self.controls if each.key == control.key), None)
+
+    def press(self, control: Control, trusted: bool = False) -> Outcome:
+        assert self._guard
+        load, guard, facts = self.load, self._guard, control.facts
+        if self.trail and self.trail[-1].purpose in _BOXES and load.run(control.context, "escape", facts.number):
+            self.page.calm(control.context)
+        links, requests = len(load.result.links), load.traffic.requests
+        alone = guard.begin(control.purpose, trusted)
+        self.trail.append(control)
+        load.run(control.context, "press", facts.number, facts.option, facts.hovers, alone)
+        self.page.calm(control.context)
+        outcome = self._outcome(control)
+        outcome.links += load.result.links[links:]
+        outcome.requests, outcome.held = load.traffic.requests - requests, outcome.held + guard.held
+        return outcome
+
+    def finish(self) -> Outcome:
+        """What has come too late for the press that caused it."""
+        if not self.load.mode.virtual and self.trail:
+            self.page.calm(self.trail[-1].context, thorough=True)
+        return self._outcome() if not self.load.mode.virtual else Outcome()
+
+    def _outcome(self, pressed: Control | None = None) -> Outcome:
+        outcome = Outcome()
+        told = self._collect(outcome)
+        if pressed and pressed.context in told and (moved := told[pressed.context]["moved"]):
+            before, now = map(urls.canonical, moved)
+            outcome.links += [now] * (now != before)
+            if is_another_page(self.load.job.url, before, now):
+                outcome.left = True
+                self.load.run(pressed.context, "goBack")
+                self.page.calm(pressed.context)
+                told = self._collect(outcome)
+        if self._settings.scroll and not self.gap and any(each["scrolls"] for each in told.values()):
+            try:
+                self.page.scroll()
+            except Endless as endless:
+                self.gap = Gap(Reason.SCROLL_LIMIT, str(endless))
+            told = self._collect(outcome)
+        outcome.controls = self.controls = self._controls({context: each["controls"] for context, each in told.items()})
+        return outcome
+
+    def _collect(self, outcome: Outcome) -> dict[int, Message]:
+        frames = self.load.frames()
+        told = {context: each for context in frames if (each := self.load.run(context, "outcome", self._named))}
+        for each in told.values():
+            outcome.texts += map(str, each["texts"])
+            outcome.markup += [(str(each["url"]), "<br>".join(map(str, each["markup"])))] * bool(each["markup"])
+            outcome.inserted |= bool(each["inserted"])
+            outcome.held += int(each["held"])
+            if each["cut"]:
+                self.gap = Gap(Reason.TRUNCATED, "its scripts made it larger than --max-size")
+        return told
+
+    def _controls(self, found: dict[int, Message | None]) -> list[Control]:
+        controls = []
+        for number, (context, listed) in enumerate(found.items()):
+            if listed:
+                all_of_them = controls_of([Facts(**each) for each in listed["found"]], f"{number}:", context)
+                # Another site's frame may be an advertisement, a player or a bot check.
+                is_own = not number or self.load.traffic.is_own(str(listed["url"]))
+                controls += [each for each in all_of_them if is_own or each.purpose in (*LOADERS, Purpose.DISMISS)]
+        return controls
+
+
+def is_another_page(loaded: str, before: str, now: str) -> bool:
+    """Whether a press has led to an address that is explored as a page of its own.
+
+    A pager that only adds ?page=2 is followed to its end, since that address may not show the same when it is loaded.
+    But it is not followed again from each of those addresses.
+    """
+    if urls.segments(before) != urls.segments(now):
+        return True
+    changed = {name for name, _ in set(urls.parameters(now)) ^ set(urls.parameters(before))}
+    return bool(changed & dict(urls.parameters(loaded)).keys())

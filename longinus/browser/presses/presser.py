@@ -1,0 +1,198 @@
+"""Carries out the plan for one page: finds its way back to each control, presses it, and keeps what it brings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from longinus.browser.job import Findings, Reply, Shown
+from longinus.browser.presses.guard import Guard
+from longinus.browser.presses.habits import Habits
+from longinus.browser.presses.hand import Hand
+from longinus.browser.presses.plan import Control, Outcome, Plan, Turn
+from longinus.browser.wait import PageWait
+from longinus.model import Gap, Link, Omission, Reason, Unreadable, shell_word
+from longinus.rules.controls import Purpose
+from longinus.settings import Settings
+
+_IDLE_PRESSES = 5  # that neither ask for anything nor bring anything, for each that --press-limit allows
+_MOST_RELOADS = 40
+_LAST_SECONDS = 1.5  # of a page's time, in which no press is begun
+
+
+@dataclass
+class _Branch:
+    """A control that was there at once, with all that lies behind it."""
+
+    control: Control
+    findings: Findings = field(default_factory=Findings)
+    texts: set[str] = field(default_factory=set)
+
+
+class Presser:
+    def __init__(
+        self,
+        page: PageWait,
+        reload: Callable[[Reply | None], PageWait],
+        habits: Habits,
+        settings: Settings,
+        clicks: bool,
+    ) -> None:
+        """`reload` opens the page anew, from its first reply or from another.
+
+        With `clicks`, the elements of --click are controls too. Only those that post the page back need that.
+        """
+        self._named = settings.click if clicks else None
+        self._reload, self._habits, self._settings = reload, habits, settings
+        self._hand, self._job = Hand(page, settings, self._named), page.load.job
+        self._guard = Guard(self._job.url, self._job.harms, self._job.signed_in, page.load.traffic.asked)
+        self.findings = Findings()
+        self.gap: Gap | None = None
+        self._unpressed: set[object] = set()
+        self._plan = Plan(filter(self._is_unknown_to_the_site, self._hand.look()), self._is_wanted)
+        self._reloads = 0
+
+    def __bool__(self) -> bool:
+        """Whether there is anything to press."""
+        return bool(self._plan)
+
+    def _is_unknown_to_the_site(self, control: Control) -> bool:
+        if (known := self._habits.recall(control)) is not None:
+            self.findings.add(known)
+        return known is None
+
+    def _is_wanted(self, control: Control) -> bool:
+        if control.purpose is not Purpose.NAMED and not self._job.presses:
+            return False
+        if control.purpose is Purpose.UNKNOWN and self._job.signed_in:
+            if control.key not in self._unpressed:
+                self._unpressed.add(control.key)
+                self.findings.omissions.append(_omission(Reason.CONTROL, control))
+            return False
+        return control.purpose not in (Purpose.ACTS, Purpose.IDLE)
+
+    def press_all(self) -> None:
+        self._hand.begin(self._guard)
+        limit, presses, idle = self._settings.press_limit, 0, 0
+        branch: _Branch | None = None
+        while self._plan and presses < limit and idle < _IDLE_PRESSES * limit and self._has_time():
+            turn = self._plan.pop()
+            if not (branch and turn.path):
+                self._learn(branch)
+                branch = _Branch(turn.control)
+            if control := self._reach(turn):
+                before = self._hand.controls
+                outcome = self._press(control, turn)
+                self._keep(turn, outcome, branch)
+                counts = self._plan.note(turn, before, outcome) or outcome.requests > 0
+                presses, idle = presses + counts, idle + (not counts)
+            elif not self._has_time() or self._reloads >= _MOST_RELOADS:
+                self.gap = self.gap or Gap(Reason.PRESS_LIMIT, f"we could not get back to “{turn.control.label}”")
+        if branch and self._has_time():
+            self._keep(turn, self._hand.finish(), branch)
+        if not self._plan.has_more_to_give():
+            self._learn(branch)
+        elif self._has_time():
+            self.gap = Gap(
+                Reason.PRESS_LIMIT, f"it had more to press after {presses} presses; --press-limit allows more"
+            )
+        else:
+            self.gap = Gap(Reason.PRESS_LIMIT, "it had more to press when its time ran out; --timeout allows more")
+
+    def replay(self, labels: Sequence[str]) -> PageWait:
+        """Brings a page that has not been pressed to the state that these labels lead to, as far as they do."""
+        self._hand.begin(self._guard)
+        for label in labels:
+            alike = [each for each in self._hand.controls if each.label == label and self._is_wanted(each)]
+            for control in sorted(alike, key=lambda each: not each.facts.hovers):
+                self._press_once(control, trusted=True)
+        return self._hand.page
+
+    def _has_time(self) -> bool:
+        return self._hand.load.seconds_left > _LAST_SECONDS + self._settings.wait / 1000
+
+    def _learn(self, branch: _Branch | None) -> None:
+        if branch and not self._hand.load.traffic.failed:
+            self._habits.learn(branch.control, branch.findings, frozenset(branch.texts))
+
+    def _reach(self, turn: Turn) -> Control | None:
+        """The control, once the page shows it. None for one that no longer comes, such as a passing message's."""
+        hand, path = self._hand, turn.path
+        trail = iter(each.key for each in hand.trail)
+        if all(each.key in trail for each in path):
+            if control := hand.find(turn.control):
+                return control
+            nearest = next((at for at in reversed(range(len(path))) if hand.find(path[at])), None)
+            if nearest is not None and (control := self._walk(path[nearest:], turn.control)):
+                return control
+        if turn.owner is not None or turn.control.purpose is Purpose.DISMISS:
+            return hand.find(turn.control)  # not worth a load
+        return self._afresh(turn)
+
+    def _afresh(self, turn: Turn) -> Control | None:
+        if self._reloads >= _MOST_RELOADS or not self._has_time():
+            return None
+        self._reloads += 1
+        self._open(None)
+        return self._walk(turn.path, turn.control)
+
+    def _walk(self, path: Sequence[Control], goal: Control) -> Control | None:
+        for step in path:
+            if (control := self._hand.find(step)) and self._has_time():
+                self._keep_text(
+                    self._press_once(control, trusted=True), tuple(each.label for each in path), self.findings
+                )
+        return self._hand.find(goal)
+
+    def _open(self, reply: Reply | None) -> Outcome:
+        trail, self.gap = self._hand.trail, self.gap or self._hand.gap
+        self._hand = Hand(self._reload(reply), self._settings, self._named)
+        self._guard.loaded_afresh()
+        if reply:
+            self._hand.trail = trail
+        else:
+            self._hand.look()
+        return self._hand.begin(self._guard, is_new=bool(reply))
+
+    def _press(self, control: Control, turn: Turn) -> Outcome:
+        outcome = self._press_once(control)
+        if self._guard.wants_fresh_load and (again := self._afresh(turn)):
+            first, outcome = outcome, self._press_once(again, trusted=True)
+            outcome.markup += first.markup
+        self.gap = self.gap or self._hand.gap
+        return outcome
+
+    def _press_once(self, control: Control, trusted: bool = False) -> Outcome:
+        outcome, load = self._hand.press(control, trusted), self._hand.load
+        posted, load.posted = load.posted, None
+        if not posted:
+            return outcome
+        if not self._guard.allows_postback(posted):
+            outcome.held += 1
+            return outcome
+        try:
+            reply = self._job.postback(posted)
+        except Unreadable as failure:
+            self.gap = Gap(Reason.RESOURCE, f"its request for “{control.label}” failed: {failure}")
+            return outcome
+        if isinstance(reply, str):
+            outcome.links.append(reply)
+            return outcome
+        shown = self._open(reply)
+        shown.markup, shown.requests = outcome.markup + shown.markup, 1
+        return shown
+
+    def _keep(self, turn: Turn, outcome: Outcome, branch: _Branch) -> None:
+        found = Findings(links=[Link(url, label=turn.control.facts.label) for url in outcome.links])
+        self._keep_text(outcome, turn.labels, found)
+        found.omissions += [_omission(Reason.PRESS, turn.control)] * bool(outcome.held)
+        self.findings.add(found)
+        branch.findings.add(found)
+        branch.texts.update(outcome.texts)
+
+    def _keep_text(self, outcome: Outcome, labels: tuple[str, ...], findings: Findings) -> None:
+        findings.shown += [Shown(url, markup, labels) for url, markup in outcome.markup]
+
+
+def _omission(reason: Reason, control: Control) -> Omission:
+    return Omission(reason, control.label[:60], flag=f"--click {shell_word(control.facts.selector)}")

@@ -1,0 +1,202 @@
+// Presses one control, and tells what came of it. While we press, nothing that the page sends on a socket leaves it.
+
+let pressing = false;
+let muted = false; // also in a frame that a press has brought, before we have looked at it
+let clicking = false; // for --click, which comes first and is not guarded
+let stirs = 0; // counts what may bring text: a request, or text itself
+let heldBack = 0;
+const brought = { markup: [], texts: [], inserted: false };
+const textsKnown = new Set();
+const markupKnown = new Set();
+const restlessBlocks = new WeakSet(); // they change by themselves, as a clock does
+let changedAlone = new WeakSet(); // since the last press
+const needless = new Set(); // timers that have run and brought nothing, by their code and delay
+const fired = []; // the timers that the last press set
+
+// Requests are held back outside the page, where no script can get around it. These are not requests.
+function holdBack(owner, names, answer) {
+  for (const name of names.split(" ")) {
+    if (typeof owner?.[name] !== "function") continue;
+    owner[name] = new Proxy(owner[name], {
+      apply: (target, self, args) => (muted ? answer() : Reflect.apply(target, self, args)),
+      construct: (target, args, kind) => (muted ? answer() : Reflect.construct(target, args, kind)),
+    });
+  }
+}
+for (const kind of [WebSocket, window.RTCDataChannel]) holdBack(kind?.prototype, "send", () => void heldBack++);
+holdBack(Navigator.prototype, "sendBeacon", () => true);
+holdBack(window, "fetchLater", () => ({ activated: false }));
+holdBack(window, "WebTransport WebSocketStream", () => (heldBack++, { ready: new Promise(() => {}), opened: new Promise(() => {}) }));
+// A page may open an empty window first, and send it somewhere once it knows where.
+const noteWindow = (url) => tell({ leaves: URL.parse(url, document.baseURI)?.href ?? "", download: true });
+holdBack(window, "open", () => {
+  const location = { assign: noteWindow, replace: noteWindow, set href(url) { noteWindow(url); } };
+  return { focus() {}, close() {}, get location() { return location; }, set location(url) { noteWindow(url); } };
+});
+before(window, "open", (_name, _self, [url]) => (pressing || clicking) && url && noteWindow(url));
+before(window, "fetch", () => stirs++);
+before(XMLHttpRequest.prototype, "send", () => stirs++);
+
+function eachText(node, visit) {
+  if (node.nodeType === 3) return node.data.trim() && visit(node.data.trim());
+  if (node.nodeType === 1 && NO_TEXT.test(node.localName)) return;
+  if (node.localName === "a" && node.hasAttribute("href") && !leadsNowhere(node, 0)) visit(`\0${node.href}`);
+  if (node.nodeType === 1 && rootOf(node)) eachText(rootOf(node), visit);
+  for (let child = firstIn(node); child; child = nextTo(child)) eachText(child, visit);
+}
+
+function startPressing() {
+  remember(observer.takeRecords());
+  Object.assign(brought, { markup: [], texts: [], inserted: false });
+  allRoots();
+  eachText(document, (text) => textsKnown.add(text));
+  [pressing, muted, pressedAt.href] = [true, true, location.href];
+  begin();
+}
+
+// Keeps each block that gained something, as it is now.
+function noteAdded(records) {
+  const added = new Set();
+  const blocks = new Set();
+  for (const { type, target, addedNodes } of records) {
+    const nodes = type === "childList" ? [...addedNodes] : [target];
+    const block = nodes.length && blockOf(target);
+    if (!block || !block.isConnected) continue;
+    if (!provoked() && !blocks.has(block)) (changedAlone.has(block) ? restlessBlocks : changedAlone).add(block);
+    const counts = provoked() || !restlessBlocks.has(block);
+    for (const node of nodes) {
+      eachText(node, (text) => {
+        brought.inserted ||= counts;
+        stirs += counts;
+        added.add(node);
+        blocks.add(block);
+        if (textsKnown.size < textsKnown.add(text).size && counts) brought.texts.push(text);
+      });
+    }
+  }
+  const asItIs = { first: new Map(), next: new Map(), data: new Map(), removed: added, styled: true };
+  for (const block of gone.size > MAX_CHARS ? [] : blocks) {
+    let covered = false;
+    for (let node = block; node && !covered; node = above(node)) covered = added.has(node);
+    const markup = covered ? "" : inItsPlace(block, childrenAsTheyWere(block, asItIs, false));
+    if (markup && markupKnown.size < markupKnown.add(markup).size) (brought.markup.push(markup), (gone.size += markup.length));
+  }
+}
+
+function fire(element, types) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const where = { clientX: x + width / 2, clientY: y + height / 2, pointerType: "mouse", pointerId: 1, isPrimary: true };
+  for (const type of types.split(" ")) {
+    const state = { bubbles: !type.endsWith("enter"), buttons: +type.endsWith("down"), detail: +!/over|enter|move/.test(type) };
+    dispatch(element, new PointerEvent(type, { cancelable: true, composed: true, view: window, width: 1, height: 1, ...where, ...state }));
+  }
+}
+const CLICK = "pointerdown mousedown pointerup mouseup click";
+const chooseOption = unbound(Object.getOwnPropertyDescriptor(HTMLSelectElement.prototype, "selectedIndex").set);
+
+let pressedAt = { href: location.href, state: null };
+const escapedFrom = new WeakSet();
+
+// A dialog that an earlier press left open may keep the next from opening. True if there was one.
+function escape(number) {
+  const open = allRoots().flatMap((root) => [...select(root, `${BOX}, [role=menu], [role=listbox]`)]);
+  const box = open.findLast((each) => !escapedFrom.has(each) && isVisible(each) && textOf(each));
+  const isUnder = numbered[number] && box && !box.contains(numbered[number]);
+  if (!isUnder || !/fixed|absolute/.test([box, box.parentElement, box.parentElement?.parentElement].map((each) => each && getComputedStyle(each).position))) return false;
+  escapedFrom.add(box);
+  begin();
+  for (const type of ["keydown", "keyup"])
+    dispatch(box, new KeyboardEvent(type, { key: "Escape", code: "Escape", keyCode: 27, bubbles: true, composed: true, cancelable: true }));
+  if (box.localName === "dialog") box.close();
+  return true;
+}
+
+// With `alone`, what earlier presses left for later is dropped, so that it cannot pass for a request of this one.
+function press(number, option, hovers, alone) {
+  const element = numbered[number];
+  if (!element?.isConnected) return false;
+  if (alone) for (const [id, timer] of timers) if (timer.ofPress) clearTimeout(id);
+  begin();
+  [pressedAt, changedAlone] = [{ href: location.href, state: history.state }, new WeakSet()];
+  if (hovers) {
+    fire(element, "pointerover pointerenter mouseover mouseenter pointermove mousemove");
+    element.focus?.({ preventScroll: true });
+  } else if (option !== null) {
+    chooseOption(element, option);
+    for (const type of ["input", "change"]) dispatch(element, new Event(type, { bubbles: true, composed: true }));
+  } else fire(element, CLICK);
+  return true;
+}
+
+// Puts back the address that the last press changed, as the browser's Back button would.
+function goBack() {
+  const [oldURL, newURL] = [location.href, pressedAt.href];
+  begin();
+  History.prototype.replaceState.call(history, pressedAt.state, "", newURL);
+  dispatch(window, new PopStateEvent("popstate", { state: pressedAt.state }));
+  if (oldURL.split("#")[1] !== newURL.split("#")[1]) dispatch(window, new HashChangeEvent("hashchange", { oldURL, newURL }));
+}
+
+const nameOf = (timer) => `${timer.delay} ${String(timer.job).slice(0, 200)}`;
+
+// A timer that brought nothing after one press is not waited for once another press has shown its text.
+function isNeedless(timer) {
+  if (timer.delay < 100) return false;
+  if (!timer.watched) fired.push(Object.assign(timer, { watched: true }));
+  return brought.texts.length > 0 && needless.has(nameOf(timer));
+}
+
+// A chain of quick timers that has lasted so long is an animation, and is not waited for again.
+function giveUpOnTimers() {
+  for (const timer of timers.values()) timer.provoked &&= timer.delay > 50;
+}
+
+// In real time: waits for what a press has set off, but no longer than `ms`.
+async function settle(ms, thorough) {
+  const end = now() + ms;
+  await drawn();
+  for (; now() < end; await sleep(10)) {
+    const soon = [...timers.values()].filter((timer) => timer.provoked && timer.due <= end && (!isNeedless(timer) || thorough));
+    const awaitsAnswer = (restless || usedDatabase) && untracked > untrackedBefore && !heldBack;
+    const moves = heard.has("animation") && animationsIn[0](document).some(isEnding);
+    if (!soon.length && !openBodies && !calls && (brought.texts.length || !(awaitsAnswer || moves))) return;
+  }
+  giveUpOnTimers();
+}
+const isEnding = (animation) => animation.playState === "running" && animation.effect?.getComputedTiming().endTime <= 1000;
+
+// In virtual time: the ms until the next thing that a press has set off, if there is one within `most`.
+function msToProvoked(most) {
+  if (awaitsAnimation(heard.has("animation") ? allRoots() : [])) trip("animation");
+  if (most <= 0) return (giveUpOnTimers(), null);
+  const due = [...timers.values()].filter((timer) => timer.provoked).map((timer) => timer.due - now());
+  return openBodies ? 1 : Math.min(...due) <= most ? Math.max(...due.filter((ms) => ms <= most), 1) : null;
+}
+
+function takeMarkup() {
+  remember(observer.takeRecords());
+  return { url: document.baseURI, markup: brought.markup.splice(0) };
+}
+
+// A document that came with the press is new as a whole.
+function outcome(named) {
+  const isNew = !pressing;
+  const whole = isNew && snapshot(true).html;
+  if (isNew) {
+    startPressing();
+    Object.assign(brought, { markup: [whole], texts: [...textsKnown], inserted: true });
+  }
+  const result = {
+    ...takeMarkup(),
+    texts: brought.texts.splice(0),
+    inserted: brought.inserted,
+    held: heldBack,
+    moved: !isNew && location.href !== pressedAt.href ? [pressedAt.href, location.href] : null,
+    scrolls: unseen.size > 0 || (brought.inserted && worthScrolling(allRoots(), false).length > 0),
+    cut: gone.size > MAX_CHARS,
+    controls: controls(named),
+  };
+  for (const timer of fired.splice(0)) if (timer.stirs === stirs) needless.add(nameOf(timer));
+  [heldBack, brought.inserted] = [0, false];
+  return result;
+}

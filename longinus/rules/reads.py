@@ -1,0 +1,80 @@
+"""Tells the requests of a page's scripts that only read from those that may change something."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import parse_qsl
+
+from longinus import urls
+from longinus.rules.harm import is_a_command
+from longinus.rules.words import listed, split
+
+_STRING_OR_COMMENT = re.compile(r'"""[\s\S]*?"""|"(?:\\.|[^"\\])*"|#.*')
+_QUERY = re.compile(r"\s*(?:\{|query\b|fragment\s)")
+_OTHER_OPERATION = re.compile(r"(?:^|\})[\s,]*(?:mutation|subscription)\b")
+_TRACKS = re.compile(
+    r"(?:^|[/._-])(?:collect|analytics|track(?:ing)?|beacon|telemetry|metrics|matomo|piwik|rum|log|events?)(?:[/.?]|$)"
+)
+_OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
+
+
+def graphql(url: str, body: bytes | None) -> bool | None:
+    """True for a query, False for a mutation, and None for what is not GraphQL."""
+    texts = [value for name, value in _fields(url, body) if name == "query"]
+    texts = [_STRING_OR_COMMENT.sub("", text) for text in texts or [_text(body)] if "{" in text and not _json(text)]
+    if any(map(_OTHER_OPERATION.search, texts)):
+        return False
+    return True if texts and all(map(_QUERY.match, texts)) else None
+
+
+def may_load(url: str, headers: Mapping[str, str], body: bytes | None) -> bool:
+    """Whether a POST may be how a tab or a pager fetches its text. What it says of itself must not be a command."""
+    if is_tracking(url) or is_a_command(url) or any(name.lower() in _OVERRIDES for name in headers):
+        return False
+    said = [*urls.segments(url)[-1:], *_commands(url, body)]
+    return not any(_is_a_write(split(each)) for each in said)
+
+
+def endpoint(url: str, body: bytes | None) -> str:
+    """What a request calls, whatever its arguments."""
+    return " ".join([urls.split(url).origin, urls.pattern(url), *_commands(url, body)])
+
+
+def is_tracking(url: str) -> bool:
+    parts = urls.split(url)
+    return bool(_TRACKS.search(f"{parts.host}{parts.path}".lower())) and not parts.path.rstrip("/").endswith("/events")
+
+
+def _is_a_write(words: list[str]) -> bool:
+    singular = [word.removesuffix("s") for word in words]
+    return not listed("controls", "writes").isdisjoint([*words, *singular])
+
+
+def _commands(url: str, body: bytes | None) -> list[str]:
+    names = listed("commands", "parameters") | {"operationname"}
+    return sorted(value for name, value in _fields(url, body) if name.lower() in names)
+
+
+def _fields(url: str, body: bytes | None) -> Iterator[tuple[str, str]]:
+    """The arguments in its address, and those of a form or of JSON in its body."""
+    yield from urls.parameters(url)
+    text = _text(body)
+    if (sent := _json(text)) is None:
+        yield from re.findall(r'name="([^"]*)"\r\n\r\n(.*)\r\n', text) or parse_qsl(text)
+    for each in sent if isinstance(sent, list) else [sent]:
+        if isinstance(each, dict):
+            yield from ((name, value) for name, value in each.items() if isinstance(value, str))
+
+
+def _text(body: bytes | None) -> str:
+    return (body or b"").decode(errors="replace")
+
+
+def _json(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return None
