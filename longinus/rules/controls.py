@@ -99,6 +99,10 @@ def purpose_of(facts: Facts, siblings: Sequence[Facts] = ()) -> Purpose:
     return _by_its_words(facts, siblings, labels, names, around)
 
 
+def turns_back(facts: Facts) -> bool:
+    return _has(_words(f"{facts.label} {facts.spoken} {facts.names}"), "back") or facts.label[:1] in tuple("<‹«←◀❮⟨")
+
+
 def _in_a_box(facts: Facts, labels: list[str], names: frozenset[str], is_structure: bool) -> Purpose | None:
     box = facts.box.lower()
     if any(phrase in box for phrase in literals("notices", "age")) and not is_structure:

@@ -6,7 +6,7 @@ from longinus import urls
 from longinus.browser.devtools import Message
 from longinus.browser.exploring import Endless
 from longinus.browser.presses.guard import Guard
-from longinus.browser.presses.plan import Control, Outcome, controls_of
+from longinus.browser.presses.plan import Control, Key, Outcome, as_before, controls_of
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Reason
 from longinus.rules.controls import LOADERS, Facts, Purpose
@@ -22,6 +22,7 @@ class Hand:
         self.page, self.load, self._settings = page, page.load, settings
         self.trail: list[Control] = []  # what has been pressed in this load
         self.controls: list[Control] = []  # as they are now
+        self.hidden_by: dict[Key, Control] = {}  # which may show it again at a second press
         self.gap: Gap | None = None
         self._guard: Guard | None = None
 
@@ -53,7 +54,12 @@ class Hand:
         self.trail.append(control)
         load.run(control.context, "press", facts.number, facts.option, facts.hovers, alone)
         self.page.calm(control.context)
-        outcome = self._outcome(control)
+        before, outcome = self.controls, self._outcome(control)
+        outcome.controls = self.controls = as_before(outcome.controls, before, control)
+        if control.purpose in _BOXES:
+            self.hidden_by |= dict.fromkeys(
+                {each.key for each in before} - {each.key for each in self.controls}, control
+            )
         outcome.links += load.result.links[links:]
         outcome.requests, outcome.held = load.traffic.requests - requests, outcome.held + guard.held
         return outcome

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from longinus.rules.controls import PAGERS, Facts, Purpose, purpose_of
+from longinus.rules.controls import PAGERS, Facts, Purpose, purpose_of, turns_back
 from longinus.rules.families import without_numbers
 
 BARREN = 24  # presses in a row that bring only dates, numbers or their own labels, before a control is dropped
@@ -36,15 +36,21 @@ class Control(NamedTuple):
         """By which a person would find it."""
         facts = self.facts
         has_words = re.search(r"[^\W\d_]", facts.label)
-        return facts.label if has_words else facts.spoken or facts.label or facts.row or facts.selector
+        if self.purpose is Purpose.DISCLOSURE and not has_words and facts.row:
+            return facts.row
+        return (
+            facts.label
+            if has_words
+            else facts.spoken or facts.label or ("" if self.purpose in _TURNS else facts.row) or facts.selector
+        )
 
     @property
     def kind(self) -> tuple[str, Purpose]:
         return self.widget if self.purpose is Purpose.CHOICE else self.facts.kind, self.purpose
 
     @property
-    def element(self) -> tuple[int, int]:
-        return self.context, self.facts.number
+    def element(self) -> tuple[object, ...]:
+        return self.context, self.facts.number, self.facts.hovers, self.facts.option
 
 
 def controls_of(found: Sequence[Facts], frame: str, context: int) -> list[Control]:
@@ -59,6 +65,15 @@ def controls_of(found: Sequence[Facts], frame: str, context: int) -> list[Contro
         seen[name] += 1
         controls.append(Control((*name, seen[name]), purpose, facts, context))
     return controls
+
+
+def as_before(controls: Sequence[Control], before: Sequence[Control], pressed: Control) -> list[Control]:
+    """What merely opens moves other controls and changes labels, and yet they stay the controls that they were."""
+    opens = pressed.purpose in (Purpose.DISCLOSURE, Purpose.HOVER, Purpose.OPENER, Purpose.MORE)
+    keys = {each.element: each.key for each in before if opens or each.element == pressed.element}
+    if pressed.purpose is Purpose.PAGE:  # a pager may put another number on the same button
+        keys = {}
+    return [each._replace(key=keys.get(each.element, each.key)) for each in controls]
 
 
 class Turn(NamedTuple):
@@ -99,6 +114,7 @@ class Plan:
         self._texts: set[int] = set()
         self._said: set[str] = set()  # those texts without their numbers
         self._barren = Counter[tuple[str, Purpose]]()  # presses in a row, by kind
+        self._steps = Counter[tuple[str, Key]]()  # that have brought text
         self._untouched = Counter[tuple[str, tuple[str, Purpose]]]()
         self._push(Turn(each) for each in controls)
 
@@ -114,6 +130,19 @@ class Plan:
         """Whether any control is left whose kind has not proved barren."""
         return any(self._barren[turn.control.kind] < BARREN and not self._is_dropped(turn) for turn in self._stack)
 
+    def is_worth_a_load(self, turn: Turn) -> bool:
+        """For a control that the page no longer shows."""
+        control = turn.control
+        is_idle = control.purpose is Purpose.HOVER and self._barren[control.kind] >= _BLANK_STEPS
+        is_idle |= control.purpose is Purpose.NEXT_PAGE and self._has_been_paged(control.widget)
+        return not (
+            is_idle or control.purpose is Purpose.DISMISS or (turn.owner is not None and control.key in self._pressed)
+        )
+
+    def _has_been_paged(self, widget: str) -> bool:
+        numbers = {int(key[1]) for key in self._known if key[0] == widget and key[1].isdecimal()} | {1}
+        return 1 < len(numbers) >= max(numbers)
+
     def note(self, turn: Turn, before: Sequence[Control], outcome: Outcome) -> bool:
         """Plans what a press has made possible. Gives whether it brought news."""
         control = turn.control
@@ -122,6 +151,7 @@ class Plan:
         news = self._has_news(control, outcome)
         self._pressed.add(control.key)
         self._barren[control.kind] = 0 if news else self._barren[control.kind] + 1
+        self._steps[control.widget, control.key] += bool(outcome.texts)
         if turn.owner is not None:
             self._untouched[turn.owner, control.kind] += -1000 if news else 1
         if outcome.left:
@@ -146,22 +176,33 @@ class Plan:
     def _again(self, turn: Turn, outcome: Outcome, news: bool) -> list[Turn]:
         control = turn.control
         still = next((each for each in outcome.controls if each.key == control.key), None)
-        if not still or control.purpose not in (*_TURNS, Purpose.UNKNOWN, Purpose.NAMED):
+        if (
+            not still
+            or control.purpose not in (*_TURNS, Purpose.UNKNOWN, Purpose.NAMED)
+            or control.facts.label.isdigit()
+        ):
             return []
         blank, barren = 0 if outcome.texts else turn.blank + 1, 0 if news else turn.barren + 1
-        has_numbers = any(each.widget == control.widget and each.purpose is Purpose.PAGE for each in outcome.controls)
-        # A carousel or a pager may pass over what has no text, or what we have seen by another way.
-        patience = (
-            BARREN if outcome.inserted and control.purpose is Purpose.NEXT_PAGE and not has_numbers else _BLANK_STEPS
-        )
-        if control.purpose not in _TURNS or has_numbers or (control.purpose is Purpose.MORE and not outcome.requests):
-            patience = 1
-        if blank >= patience or barren >= BARREN or (control.purpose is Purpose.PAGE and control.facts.label.isdigit()):
+        if blank >= self._patience(control, outcome) or barren >= BARREN:
             return []
         return [Turn(still, (*turn.path, control), turn.owner, blank, barren)]
 
+    def _patience(self, control: Control, outcome: Outcome) -> int:
+        """A carousel or a pager may pass over what has no text, or over what we have seen by another way."""
+        if control.purpose not in _TURNS or self._has_been_paged(control.widget):
+            return 1
+        if control.purpose is Purpose.MORE:
+            return _BLANK_STEPS if outcome.requests else 1
+        seen = sum(
+            steps for (widget, key), steps in self._steps.items() if widget == control.widget and key != control.key
+        )
+        return BARREN if outcome.inserted and control.purpose is Purpose.NEXT_PAGE else _BLANK_STEPS + seen
+
     def _is_new_sibling(self, control: Control, turn: Turn) -> bool:
         """A pager that is pressed anew under another tab has its later numbers pressed anew too."""
+        if control.purpose in _TURNS and turn.control.purpose in _TURNS and turns_back(control.facts):
+            self._known.add(control.key)
+            return False  # it leads to where we have come from
         return control.key not in self._known or (turn.owner is not None and control.purpose in _DEPENDENT)
 
     def _children(
@@ -193,21 +234,12 @@ class Plan:
             control = turn.control
             place = (tuple(each.key for each in turn.path if each.widget != control.widget), control.key)
             is_open = control.facts.expanded and not control.facts.hovers
-            if place not in self._planned and not is_open and self._is_wanted(control):
+            is_chosen = control.purpose is Purpose.CHOICE and control.facts.selected
+            if place not in self._planned and not (is_open or is_chosen) and self._is_wanted(control):
                 self._planned.add(place)
                 fresh.append(turn)
             self._known.update([control.key] * (not is_open))
-        # Of two widgets that switch the page, the later one may lie within the earlier, and so goes first.
-        widgets = {turn.control.widget: -number for number, turn in enumerate(fresh)}
-        switches = (Purpose.CHOICE, Purpose.TAB)
-
-        def order(turn: Turn) -> tuple[int, int, bool]:
-            purpose = turn.control.purpose
-            if purpose in switches:
-                return Purpose.TAB.value, widgets[turn.control.widget], turn.control.facts.selected
-            return purpose.value, 0, False
-
-        self._stack += sorted(fresh, key=order)[::-1]
+        self._stack += _in_order(fresh)[::-1]
 
     def _is_dropped(self, turn: Turn) -> bool:
         control = turn.control
@@ -218,3 +250,27 @@ class Plan:
         is_one_of_a_list = control.purpose in (Purpose.CHOICE, Purpose.PAGE) or not without_numbers(control.facts.label)
         is_one_of_a_list = is_one_of_a_list and bool(control.facts.label)
         return (is_one_of_a_list or control.facts.link) and self._barren[control.kind] >= BARREN
+
+
+def _in_order(turns: list[Turn]) -> list[Turn]:
+    # Of two widgets that switch the page, the later one may lie within the earlier, and so goes first.
+    widgets = {turn.control.widget: -number for number, turn in enumerate(turns)}
+    last: dict[str, int] = {}  # of each pager's first run of numbers
+
+    def rank(turn: Turn) -> tuple[int, int, int]:
+        control, label = turn.control, turn.control.facts.label
+        if control.purpose in (Purpose.CHOICE, Purpose.TAB):
+            return Purpose.TAB.value, widgets[control.widget], control.facts.selected
+        if control.purpose not in (Purpose.PAGE, Purpose.NEXT_PAGE):
+            return control.purpose.value, 0, 0
+        # In "1 2 3 … 50", it may take "Next" to get from 3 to 50.
+        follows = label.isdecimal() and int(label) <= last.setdefault(control.widget, int(label)) + 2
+        if follows:
+            last[control.widget] = int(label)
+        return (
+            Purpose.PAGE.value,
+            widgets[control.widget],
+            0 if follows else 2 if label.isdecimal() or turns_back(control.facts) else 1,
+        )
+
+    return sorted(turns, key=rank)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -18,6 +19,8 @@ from longinus.settings import Settings
 _IDLE_PRESSES = 5  # that neither ask for anything nor bring anything, for each that --press-limit allows
 _MOST_RELOADS = 40
 _LAST_SECONDS = 1.5  # of a page's time, in which no press is begun
+
+log = logging.getLogger("longinus")
 
 
 @dataclass
@@ -122,17 +125,18 @@ class Presser:
         if all(each.key in trail for each in path):
             if control := hand.find(turn.control):
                 return control
+            if (toggle := hand.hidden_by.get(turn.control.key)) and (control := self._walk([toggle], turn.control)):
+                return control
             nearest = next((at for at in reversed(range(len(path))) if hand.find(path[at])), None)
             if nearest is not None and (control := self._walk(path[nearest:], turn.control)):
                 return control
-        if turn.owner is not None or turn.control.purpose is Purpose.DISMISS:
-            return hand.find(turn.control)  # not worth a load
-        return self._afresh(turn)
+        return self._afresh(turn) if self._plan.is_worth_a_load(turn) else hand.find(turn.control)
 
     def _afresh(self, turn: Turn) -> Control | None:
         if self._reloads >= _MOST_RELOADS or not self._has_time():
             return None
         self._reloads += 1
+        log.debug("Loading %s again, to press “%s”", self._job.url, turn.control.label)
         self._open(None)
         return self._walk(turn.path, turn.control)
 
@@ -164,6 +168,8 @@ class Presser:
 
     def _press_once(self, control: Control, trusted: bool = False) -> Outcome:
         outcome, load = self._hand.press(control, trusted), self._hand.load
+        said = (control.label, control.purpose.name.lower(), self._job.url, len(outcome.texts), outcome.held)
+        log.debug("Pressed “%s” (%s) on %s: %d new texts, %d requests held back", *said)
         posted, load.posted = load.posted, None
         if not posted:
             return outcome

@@ -1,6 +1,6 @@
 // Finds what a reader could press, and says what can be seen of each. Which of them to press is decided in Python.
 
-const [PRESS, HOVER, CHANGE] = [1, 2, 4];
+const [PRESS, HOVER, CHANGE, ALL] = [1, 2, 4, 7];
 const WAYS = new Map([
   ..."click mousedown mouseup pointerdown pointerup toggle hashchange popstate".split(" ").map((type) => [type, PRESS]),
   ..."mouseenter mouseover pointerenter pointerover focus focusin".split(" ").map((type) => [type, HOVER]),
@@ -31,6 +31,7 @@ const BY_MARKUP =
   "[aria-expanded], [aria-haspopup], [aria-controls], [data-toggle], [data-bs-toggle], [data-action]";
 const ONE_PIECE = `a[href], button, summary, select, ${roles("button tab option radio switch")}`;
 const NO_CONTROL = /^(script|style|template|noscript|head|textarea|option|iframe|video|audio|br|pre|code)$/;
+const NO_LABEL = "svg, style, script, select, [hidden], [class*=material-icons], [class*=material-symbols]";
 const TYPED = "textarea, input:not([type=hidden], [type=submit], [type=button], [type=image], [type=radio], [type=checkbox])";
 const WIDGET = `ul, ol, nav, select, fieldset, ${roles("tablist listbox menu radiogroup tree navigation")}`;
 const BOX = `dialog, [aria-modal=true], ${roles("dialog alertdialog")}`;
@@ -93,8 +94,9 @@ function candidates() {
     const name = element.localName;
     if (NO_CONTROL.test(name)) return;
     if (listened.has(element)) noteDelegated(element);
-    const own = listened.get(element) | handlersOf(element, heardAbove === (PRESS | HOVER | CHANGE));
-    const heard = heardAbove | own;
+    const heard = heardAbove | listened.get(element) | handlersOf(element, heardAbove === ALL);
+    // What listens for everything is the root of an app.
+    const own = listened.get(element) === ALL && !matches(element, BY_MARKUP) ? 0 : listened.get(element) | handlersOf(element);
     const isLink = name === "a" && element.hasAttribute("href");
     const cursor = heard && !isLink && !inside ? getComputedStyle(element).cursor : cursorAbove;
     const looksSo = (kind) => cursor === kind && cursorAbove !== kind;
@@ -108,6 +110,7 @@ function candidates() {
     else if (heard & PRESS && attribute(element, "tabindex") === "0" && textOf(element).length < 100) way = PRESS;
     if (name === "select" && !(heard & CHANGE)) way = 0;
     const hovers = own & HOVER || (heard & HOVER && (looksSo("help") || element.hasAttribute("data-tooltip")));
+    const start = found.length;
     if (hovers && !isField && textOf(element).length < 300 && name !== "body") found.push([element, HOVER]);
     if (way) found.push([element, way]);
     const before = found.length;
@@ -116,9 +119,10 @@ function candidates() {
       const more = parent && parent !== element ? listened.get(parent) : 0;
       for (const child of parent ? childrenOf(parent) : []) look(child, heard | more, cursor, within);
     }
-    if (way || isField || isLink || inside || /^(html|body|form|label|details)$/.test(name) || !(own & PRESS)) return;
     // What listens for its parts is no control itself, unless none of them looks like one.
-    if (found.slice(before).some(([, each]) => each === PRESS) && textOf(element).length > 300) return;
+    const parts = found.slice(before).filter(([, each]) => each === PRESS).length;
+    if (parts > 2 && found[start][0] === element && found[start][1] === HOVER) found.splice(start, 1);
+    if (parts || way || isField || isLink || inside || /^(html|body|form|label|details)$/.test(name) || !(own & PRESS)) return;
     const items = /^(ul|ol|tbody|dl)$/.test(name) && found.length === before && !element.querySelector("a[href]");
     if (items) found.push(...childrenOf(element).map((item) => [item, PRESS]));
     else if (textOf(element).length < 1000 && !element.querySelector("main, h1")) found.splice(before, 0, [element, PRESS]);
@@ -129,6 +133,12 @@ function candidates() {
 
 function isAtHand(element, way) {
   if (way === PRESS && matches(element, ":disabled, [aria-disabled=true], .disabled, .disabled > *")) return false;
+  if (!textOf(element).trim() && !matches(element, BY_MARKUP)) {
+    // A backdrop only closes, and a stop for the keyboard's focus has no size.
+    const { width, height } = element.getBoundingClientRect();
+    if (width >= windowSize.left(window) * 0.9 && height >= windowSize.top(window) * 0.9) return false;
+    if (!(width && height) && element.hasAttribute("tabindex")) return false;
+  }
   if (isVisible(element) || [...(element.labels ?? [])].some(isVisible)) return true;
   // A style sheet may open a menu under the mouse, which no event of ours can do.
   const menu = closest(element, ":is(nav, header) :is(li > :is(ul, div), .dropdown > *)");
@@ -136,7 +146,13 @@ function isAtHand(element, way) {
 }
 
 function labelOf(element) {
-  const shown = squeezed(element.labels?.[0]?.innerText || element.innerText || textOf(element), 80);
+  const words = [];
+  const collect = (node) => {
+    if (node.nodeType === 3) words.push(node.data);
+    else if (node.nodeType === 1 && !matches(node, NO_LABEL) && words.length < 20) node.childNodes.forEach(collect);
+  };
+  (element.labels?.[0] ?? element).childNodes.forEach(collect);
+  const shown = squeezed(words.join(" "), 80);
   const inner = element.querySelector("[aria-label], [title], [alt]");
   const said = [element, inner].flatMap((each) => ["aria-label", "title", "alt"].map((name) => each && attribute(each, name)));
   const spoken = squeezed(said.find(Boolean), 80);

@@ -163,10 +163,12 @@ const matching = (selector) => allRoots().flatMap((root) => [...select(root, sel
 const spent = new WeakSet();
 let pressed = null;
 let idlePresses = 0;
+let repeatedPresses = 0; // in a row, that added only what an earlier one had
 
 // Presses an element again while that adds text, and then the next. Gives its label, or false when none is left.
 async function clickStep(selector) {
-  if (pressed?.arrivals === arrivals) (spent.add(pressed.element), idlePresses++);
+  repeatedPresses = pressed?.texts === textsSeen.size ? repeatedPresses + 1 : 0;
+  if (pressed?.arrivals === arrivals || repeatedPresses % 24 === 23) (spent.add(pressed.element), idlePresses++);
   else idlePresses = 0;
   pressed = null;
   const all = matching(selector);
@@ -174,7 +176,7 @@ async function clickStep(selector) {
   // A button that is drawn anew after each press is never the same element.
   if (!element || idlePresses > all.length + 1) return false;
   begin();
-  [pressed, clicking] = [{ element, arrivals }, true];
+  [pressed, clicking] = [{ element, arrivals, texts: textsSeen.size }, true];
   const label = labelOf(element).find(Boolean) ?? selector;
   fire(element, CLICK);
   await drawn();
