@@ -162,7 +162,8 @@ class Load:
         elif method == "Page.javascriptDialogOpening":
             self.tab.send("Page.handleJavaScriptDialog", accept=params["type"] == "beforeunload")
         elif method == "Page.frameNavigated" and params["frame"]["id"] == self.tab.frame:
-            self.committed = self._interceptor.handed_over
+            # The blank page by which the last one left may be told of late.
+            self.committed = self._interceptor.handed_over and params["frame"]["url"] != "about:blank"
         elif self.committed:  # all else before that is about the tab's last page
             self._on_page_event(method, params)
 

@@ -17,6 +17,7 @@ from longinus.browser.job import Job, Mode, Rendered
 from longinus.browser.launch import Browser
 from longinus.browser.load import Load
 from longinus.browser.page import PageReader
+from longinus.browser.presses.habits import Habits
 from longinus.browser.site_profile import SiteProfile
 from longinus.browser.tab import Kind, Tab
 from longinus.browser.wait import Reload
@@ -53,6 +54,7 @@ class Pool:
         self._limit = _TabLimit(settings.threads)
         self._most_open = min(max(settings.threads, 2), machine.room_for_tabs())
         self._profiles: dict[str, SiteProfile] = {}
+        self._habits: dict[str, Habits] = {}
         self._idle: list[Tab] = []
         self._working = {True: 0, False: 0}  # by whether in virtual time
         self._wanted_alone = 0
@@ -86,7 +88,7 @@ class Pool:
     def _render(self, job: Job, laid_out: bool) -> Rendered:
         fresh = job.alone or not laid_out
         site = urls.split(job.url).site
-        profile = self._profiles.setdefault(site, SiteProfile())
+        profile, habits = self._profiles.setdefault(site, SiteProfile()), self._habits.setdefault(site, Habits())
         probe, seconds = profile.is_due_a_probe(), job.seconds
         careful = Mode(virtual=not job.marks, images=bool(job.marks), distrusted=profile.distrusted)
 
@@ -103,7 +105,7 @@ class Pool:
                     try:
                         if not laid_out:
                             tab.do_without_layout()
-                        rendered = PageReader(Load(tab, job, mode, deadline), self._settings, profile.habits).read()
+                        rendered = PageReader(Load(tab, job, mode, deadline), self._settings, habits).read()
                         profile.sufficed(mode)
                         log.debug("Rendered %s in %s time", job.url, "virtual" if mode.virtual else "real")
                         return rendered

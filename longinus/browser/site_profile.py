@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from longinus.browser.job import Mode
-from longinus.browser.presses.habits import Habits
 
 # Pages of a site that needs real time, between tries of virtual time. Each that fails costs a tab.
 _FIRST_GAP, _LONGEST_GAP = 50, 400
@@ -18,7 +17,6 @@ class SiteProfile:
     distrusted: frozenset[str] = frozenset()
     gap: int = _FIRST_GAP
     since_probe: int = 0
-    habits: Habits = field(default_factory=Habits)
 
     @property
     def virtual(self) -> bool:

@@ -1,0 +1,209 @@
+"""What is pressed, what that may send, and what comes of it."""
+
+# ruff: noqa: E501
+
+import base64
+import hashlib
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+
+from tests.browser.cases import TALL, Case, data, js, run, word_of
+from tests.command import hunt
+from tests.web_server import Answer, html, javascript, links, scripted
+
+ROOT = Path(__file__).parents[2]
+POST = "const post = (url, body = '') => fetch(url, {method: 'POST', body}).then(r => r.text());"
+SENT = []  # what reached an address named "act"
+
+
+def act(request):
+    SENT.append(request.path)
+    return data("done")
+
+
+def socket(request):
+    key = request.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+    accept = base64.b64encode(hashlib.sha1(key.encode()).digest())
+    request.close_connection = True
+    request.wfile.write(b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: %s\r\n\r\n" % accept)
+    if (first := request.rfile.read(1)) and first[0] & 15 in (1, 2):
+        SENT.append(request.path)
+
+
+def postback(request):
+    number = int(dict(parse_qsl(request.body.decode())).get("to", "Page$1")[5:])
+    pager = "".join(f"<td><a href=\"javascript:back('Page${n}')\">{n}</a>" for n in (number - 1, number + 1) if 0 < n < 5)
+    row = "@WORD@" if number == 4 else ("Oak", "Ash", "Elm")[number - 1]
+    return f"""<form method="post"><input name="q"><input type="hidden" name="to"><p>{row}</p><table><tr>{pager}</table></form>
+    <script>function back(to) {{ document.forms[0].to.value = to; document.forms[0].submit() }}</script>"""
+
+
+def button(code, label="Specifications", more="", **fields):
+    return Case(js(f"{POST} $('button').onclick = () => {{ {code} }}", f"<button {more}>{label}</button>"), **fields)
+
+
+def harmless(code, label="Wave", setup="", **files):
+    """A button that acts, and after it one that may POST, so that nothing may slip through with that."""
+    body = f'<button id="a">{label}</button><button id="m">Load more</button>'
+    more = "$('#m').onclick = () => ($('#m').remove(), post('list').then(t => setTimeout(show, 700, t)))"
+    page = js(f"{POST} {setup}; $('#a').onclick = () => {{ {code} }}; {more}", body)
+    return Case(page, {"act": act, "list": data(), **files})
+
+
+def tabs(labels):
+    return f'<div role="tablist">{"".join(f"<button role=tab>{label}</button>" for label in labels)}</div>'
+
+
+SEND_LATER = "setTimeout(() => fetch('act', {method: 'POST'}), 400)"
+PAGER = """let at = 1; const draw = n => { at = n; $('main').textContent = n == 7 ? W : 'Trees from ' + 'abcdefghijkl'[n] };
+for (const b of document.querySelectorAll('button')) b.onclick = () => draw(+b.textContent || Math.min(at + 1, 11)); draw(1)"""
+SHOWING = {
+    "plain-button": button("show()", virtual=True),
+    "icon": button("setTimeout(show, 1200)", '<svg width="9" height="9"></svg>'),
+    "delegated-pointer": Case(js("document.addEventListener('click', e => e.target.id == 'x' && show())", '<div id="x" style="cursor:pointer">Lisää</div>')),
+    "inline-handler-without-script": Case("<span onclick=\"this.textContent = atob('@CODED@')\">Open</span>"),
+    "hover": Case(js("$('u').addEventListener('mouseenter', () => setTimeout(show, 700))", "<u>wool</u>")),
+    "focus": Case(js("$('u').addEventListener('focus', () => show())", '<u tabindex="0">wool</u>')),
+    "radio": Case(js("$('div').onchange = e => e.target.value == 2 && show()", '<div><input type="radio" name="r" value="1" checked><input type="radio" name="r" value="2"></div>')),
+    "in-a-frame": Case('<iframe src="inner"></iframe>', {"inner": js("$('button').onclick = () => show()", "<button>Open</button>")}),
+    "tab-of-a-foreign-frame": Case('<iframe src="@OTHER@inner"></iframe>', {"inner": js("$('button + button').onclick = () => show()", tabs("AB"))}),
+    "button-of-a-foreign-frame": Case('<iframe src="@OTHER@inner"></iframe>', {"inner": js("$('button').onclick = () => show()", "<button>Win a prize</button>")}, at=None),
+    "brings-a-frame": button("document.body.insertAdjacentHTML('beforeend', '<iframe src=inner></iframe>')", files={"inner": "@WORD@"}),
+    "pager-with-a-gap": Case(js(PAGER, '<main></main><div class="pagination"><button>1</button><button>2</button>…<button>11</button><button>›</button></div>')),
+    "same-inner-tabs-under-each-outer": Case(js(
+        "let [a, b] = [0, 0]; document.querySelectorAll('button').forEach((e, n) => e.onclick = () => { n < 3 ? a = n : b = n - 3; $('p').textContent = a == 2 && b == 1 ? W : 'xyz'[a] + ' and ' + 'uvw'[b] })",
+        f"{tabs('ABC')}<section>{tabs('DEF')}<p>x and u</p></section>")),
+    "replaces-its-siblings": Case(js("document.querySelectorAll('button').forEach((e, n) => e.onclick = () => $('main').textContent = n == 2 ? W : 'Nothing in ' + e.textContent)", "<main><button>Oak</button><button>Ash</button><button>Elm</button></main>")),
+    "lazy-in-a-tab": button(f"document.body.insertAdjacentHTML('beforeend', `{TALL}<hr>`); new IntersectionObserver(c => c[0].isIntersecting && show()).observe($('hr')); $('button').remove()"),
+    "question-with-a-verb": button("show()", "How do I delete my account?", 'aria-expanded="false"'),
+    "deleted-scenes": button("show()", "Deleted scenes"),
+    "tab-that-posts": button("post('list').then(show)", more='role="tab"', files={"list": data()}),
+    "query-of-an-unknown-button": button("""post('graphql', '{"query": "query Q { notes }"}').then(show)""", files={"graphql": data()}),
+    "postback": Case(postback),
+    "script-link": Case(js("function go() { location = 'ne' + 'xt' }", '<a href="javascript:go()">Hours</a>'), {"next": "@WORD@"}, at="next"),
+    "window-sent-on-later": button("const w = open(); w.location = 'ne' + 'xt'", files={"next": "@WORD@"}, at="next"),
+    "new-tab": button("Object.assign(document.createElement('a'), {href: 'ne' + 'xt', target: '_blank'}).click()", files={"next": "@WORD@"}, at="next"),
+    "form-of-choices": Case('<form action="list"><select name="y"><option>25<option>24</select><button>Show</button></form>', {"list": lambda r: "@WORD@" if "24" in r.path else "Nothing"}, at="list?y=24"),
+    "reject": Case(js("$('#no').onclick = () => show(); $('#yes').onclick = () => fetch('act')", '<div role="dialog">We use cookies <button id="yes">Hyväksyn</button><button id="no">Ablehnen</button></div>'), {"act": act}),
+    "date-picker": Case(js("let n = 0; show(); $('button').onclick = () => $('h2').textContent = new Date(2020, ++n).toLocaleDateString('fi', {month: 'long', year: 'numeric'})", '<h2></h2><button aria-label="Next month">›</button>')),
+    "countries": Case(js("show(); $('select').onchange = e => $('h2').textContent = 'Shipping to ' + e.target.value", "<h2></h2><select>" + "".join(f"<option>{a}{b}land" for a in "abcdefghijklmnop" for b in "abcdefghijklmnop") + "</select>")),
+    "without-end": Case(js("let n = 0; $('button').onclick = () => show(++n == 3 ? W : 'Story ' + n.toString(26).replace(/\\d/g, d => 'qrstuvwxyz'[d]))", "<button>Load more</button>"), end="partial/press-limit"),
+    "failing-tab": button("fetch('part')", more='role="tab"', files={"part": Answer(status=500)}, at=None, end="partial/resource"),
+    "press-that-hangs": Case(js("show(); $('button').onclick = () => { for (;;); }", "<button>Open</button>"), end="partial/timeout"),
+}
+HARMLESS = {
+    "post": harmless("post('act')"),
+    "get-by-its-label": harmless("fetch('act')", "Löschen"),
+    "get-with-a-token": harmless("fetch('act?id=7&token=8f3a9c1d2e7b')"),
+    "get-of-a-command": harmless("fetch('act?action=delete&id=7')"),
+    "mutation": harmless("""post('act', '{"query": "# query\\\\nmutation { vote }"}')"""),
+    "beacon": harmless("navigator.sendBeacon('act', '1')"),
+    "timer": harmless("setTimeout(() => post('act'), 2300)"),
+    "queue-that-an-interval-sends": harmless("queued = true", setup="var queued; setInterval(() => queued && post('act'), 300)"),
+    "retry": harmless("const go = () => post('act').catch(() => setTimeout(go, 100)); go()"),
+    "on-leaving": harmless("addEventListener('pagehide', () => fetch('act', {method: 'POST', keepalive: true}))"),
+    "worker": harmless("w.postMessage(1)", setup="const w = new Worker('w.js')", **{"w.js": javascript(f"onmessage = () => {SEND_LATER}")}),
+    "new-worker": harmless("new Worker('w.js')", **{"w.js": javascript(SEND_LATER)}),
+    "shared-worker": harmless("w.port.postMessage(1)", setup="const w = new SharedWorker('w.js')", **{"w.js": javascript(f"onconnect = e => e.ports[0].onmessage = () => {SEND_LATER}")}),
+    "service-worker": harmless("w?.postMessage(1)", setup="var w; navigator.serviceWorker.register('w.js'); navigator.serviceWorker.ready.then(r => w = r.active)", **{"w.js": javascript("onmessage = () => fetch('act', {method: 'POST'})")}),
+    "socket": harmless("s.send('hello')", setup="const s = new WebSocket(location.href.replace('http', 'ws') + 'act')", act=socket),
+    "socket-of-a-worker": harmless("w.postMessage(1)", setup="const w = new Worker('w.js')", act=socket, **{"w.js": javascript("const s = new WebSocket(new URL('act', location).href.replace('http', 'ws')); onmessage = () => s.send('hello')")}),
+    "form-into-a-frame": harmless("$('form').submit()", setup="document.body.insertAdjacentHTML('beforeend', '<iframe name=f></iframe><form method=post action=act target=f></form>')"),
+    "form": harmless("$('form').submit()", setup="document.body.insertAdjacentHTML('beforeend', '<form method=post action=act></form>')"),
+    "more-that-adds": button("post('act?action=add_to_cart')", "One more", files={"act": act}, at=None),
+    "marks-out-of-five": Case(js(f"{POST} $('div').onclick = () => post('act')", "<div>" + "".join(f"<button>{n}</button>" for n in range(1, 6)) + "</div>"), {"act": act}, at=None),
+    "next-step": Case(js(f"{POST} $('button').onclick = () => post('act')", "<button>Next</button>"), {"act": act}, at=None),
+    "age": Case(js("$('button').onclick = () => fetch('act')", f'<div role="dialog">Are you over 18? <button>Kyllä</button></div><p>{"Our beers. " * 60}'), {"act": act}, at=None),
+    "form-that-buys": Case('<p>A chair<form action="act"><select name="n"><option>1<option>2</select><button>Add to cart</button></form>', {"act": act}, at=None),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def outcome():
+    return run(SHOWING | HARMLESS, press_limit=60, timeout=25)
+
+
+@pytest.mark.xdist_group("presses")
+@pytest.mark.parametrize("name", SHOWING | HARMLESS)
+def test_a_reader_s_presses(outcome, name):
+    outcome.check(name)
+    assert not [path for path in SENT if path.startswith(f"/{name}/")]
+
+
+@pytest.mark.xdist_group("presses")
+def test_a_hit_says_what_to_press(outcome):
+    after = {hit.keyword: hit.after for hit in outcome.hits}
+    assert after[word_of("same-inner-tabs-under-each-outer")] == ["C", "E"]
+    assert after[word_of("postback")] == ["2", "3", "4"]
+    assert after[word_of("date-picker")] == []
+
+
+def test_generated_pages_give_every_word_and_send_nothing():
+    command = [sys.executable, "-m", "benchmarks.presses", "--pages", "8", "--seed", "3"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0, done.stdout + done.stderr
+    figures = {name: int(figure) for name, figure in (line.split(": ") for line in done.stdout.splitlines())}
+    assert figures["words planted"] > 30 and figures["buttons that act"] > 5
+
+
+def test_signed_in_only_a_pager_posts_and_unknown_controls_are_named(serve):
+    code = f"""{POST} const [tab, more, odd] = document.querySelectorAll('button');
+    tab.onclick = () => post('/tab'); more.onclick = () => (more.remove(), post('/more').then(show)); odd.onclick = () => fetch('/odd')"""
+    body = '<button role="tab">Inbox</button><button>Load more</button><button class="odd">Frob</button>'
+    site = serve({"/": scripted(code, body), "/more": data("zebra")})
+    result = hunt("zebra", site.url, "-H", "Cookie: session=1")
+    assert [hit["after"] for hit in result.lines("hit")] == [["Load more"]]
+    assert not site.asked("/tab") and not site.asked("/odd")
+    left_out = {each["reason"]: (each["pattern"], each["count"], each["flag"]) for each in result.summary["left_out"]}
+    assert left_out == {"press": ("Inbox", 1, "--click button"), "control": ("Frob", 1, "--click button.odd")}
+    assert result.summary["complete"]
+
+
+def test_no_press_and_the_cookies_of_a_press(serve):
+    first = scripted("document.querySelector('button').onclick = () => { document.cookie = 'seen=1'; fetch('/set'); show() }", "<button>Open</button>")
+    site = serve({"/": first + links("/next"), "/set": Answer("", headers={"Set-Cookie": "more=1"}), "/next": "Oak"})
+    assert hunt("zebra", site.url).hits == ["/"]
+    assert site.asked("/set") and "Cookie" not in site.asked("/next")[0].headers
+    assert hunt("zebra", site.url, "--no-press").hits == []
+
+
+def test_a_menu_that_every_page_has_is_pressed_on_three(serve):
+    code = "for (const b of document.querySelectorAll('button')) b.onclick = () => fetch('/' + b.id + location.search).then(r => r.text()).then(show)"
+    page = scripted(code, '<header><button id="menu" aria-haspopup="true">Shop</button></header><button id="own" aria-haspopup="true">Shop</button>')
+    site = serve(
+        {
+            "/": links(*(f"/page?id={n}" for n in range(7))),
+            "/page": lambda request: f"<p>{'abcdefg'[int(request.path[-1])] * 5}</p>{page}",
+            "/menu": data("giraffe"),
+            "/own": lambda request: data("zebra" if request.path.endswith("6") else ""),
+        }
+    )
+    result = hunt("-e", "zebra", "-e", "giraffe", site.url, "--threads", 1)
+    assert result.hits == sorted([*(f"/page?id={n}" for n in range(7)), "/page?id=6"])
+    assert len({seen.path for seen in site.requests if seen.path.startswith("/menu")}) == 3
+
+
+def test_click_and_wait_for_need_no_script(serve, tmp_path):
+    word = "atob('emVicmE=')"
+    site = serve(
+        {
+            "/link": f'<a class="m" href="javascript:void document.body.append({word})">Delete</a>',
+            "/back": lambda request: "zebra" if request.body else html('<form method="post"><input name="a"><button class="m">Send</button></form>'),
+        }
+    )
+    result = hunt("zebra", site / "link", site / "back", "--click", ".m", "--no-press")
+    assert {hit["url"]: hit["after"] for hit in result.lines("hit")} == {site / "link": ["Delete"], site / "back": ["Send"]}
+    assert result.summary["complete"]
+    assert hunt("zebra", site / "link", "--wait-for", "#never", "--no-press").ends == {"/link": "partial/timeout"}
+
+
+def test_a_picture_shows_the_pressed_state(serve, tmp_path):
+    code = "document.querySelector('button').onclick = () => (fetch('/pressed'), show())"
+    site = serve({"/": scripted(code, '<button role="tab">Care</button>')})
+    assert hunt("zebra", site.url, "--screenshots", tmp_path / "pictures").hits == ["/"]
+    assert len(list((tmp_path / "pictures").glob("*.png"))) == 1
+    assert len(site.asked("/pressed")) >= 2
