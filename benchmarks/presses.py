@@ -58,7 +58,9 @@ class Generator:
         kind = pick.choice(WIDGETS)
         count = 1 if kind in ("details", "dialog", "tooltip") else pick.randint(2, 4)
         may_post = kind in ("tabs", "accordion", "details", "pager") or (kind == "more" and self.language != "xx")
-        panels = [self.panel(9 if kind == "tooltip" else depth, may_post and bool(n or count == 1)) for n in range(count)]
+        panels = [
+            self.panel(9 if kind == "tooltip" else depth, may_post and bool(n or count == 1)) for n in range(count)
+        ]
         return {
             "kind": kind,
             "panels": panels,
@@ -70,7 +72,7 @@ class Generator:
     def page(self):
         said = json.dumps([self.tree, LABELS[self.language][:3]])
         data = base64.b64encode(said.encode()).decode()
-        return f'<!doctype html><title>Notes</title><h1>Notes</h1><main data-tree="{data}"></main><script src="/app.js"></script>'
+        return f'<!doctype html><title>Notes</title><main data-tree="{data}"></main><script src="/app.js"></script>'
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -20,6 +20,7 @@ for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kep
   for (const key in items ?? {}) if (storage.getItem(key) === null) storage.setItem(key, items[key]); } catch {}"""
 # A sandbox can keep our script out of a frame, and then also the frame's own.
 _WITHOUT_SCRIPT = dict.fromkeys(("look", "finish"), "({url: document.URL, html: document.documentElement.outerHTML})")
+_WORKER_SECONDS, _IN_TRANSIT_SECONDS = 5.0, 0.1
 
 
 class NeedsRealTime(Exception):
@@ -37,7 +38,7 @@ class Load:
         self.committed = self.parsed = self.loaded = self.budget_spent = False
         self.exploring = False
         self.posted: Navigation | None = None  # a form that the page tried to send as we explored it
-        self.workers: dict[str, str] = {}  # the kind of each, by its session
+        self.workers: dict[str, Message] = {}  # the target of each, by its session
         self.requests_at_load = 0
         self._interceptor = Interceptor(tab, job, mode, self.traffic, self._on_leaving)
         self._storage_script: str | None = None
@@ -55,12 +56,8 @@ class Load:
         self.exploring, self._interceptor.allows = True, allows
         self.tab.forget_cookies()
         self.tab.pause_all(self._interceptor.patterns(), self.deadline)
-        devtools = self.tab.devtools
-        asked = [
-            each for session, kind in list(self.workers.items()) for each in workers.guard(self.tab, session, kind)
-        ]
-        if not devtools.until(lambda: all(map(devtools.answered, asked)), min(self.deadline, time.monotonic() + 5)):
-            raise Refused("one of its workers does not answer")
+        running = list(self.workers.items())
+        self._await_workers([each for session, target in running for each in workers.guard(self.tab, session, target)])
 
     @property
     def seconds_left(self) -> float:
@@ -104,6 +101,24 @@ class Load:
         self.tab.devtools.on_event = self._wave_through
         self.tab.call("Page.navigate", self.deadline, url="about:blank")
         self.tab.url = "about:blank"
+
+    def end_workers(self) -> None:
+        """A worker may outlive its page, and send later what a press has given it."""
+        if not self.workers:
+            return
+        devtools = self.tab.devtools
+        self._await_workers([workers.halt(self.tab, session) for session in list(self.workers)])
+        # A request that is still paused when we let go of its worker is sent.
+        devtools.until(lambda: False, time.monotonic() + _IN_TRANSIT_SECONDS)
+        for target in list(self.workers.values()):
+            workers.end(self.tab, target)
+
+    def _await_workers(self, asked: list[tuple[str, int]]) -> None:
+        def are_done() -> bool:
+            return all(session not in self.workers or self.tab.devtools.answered(each) for session, each in asked)
+
+        if not self.tab.devtools.until(are_done, min(self.deadline, time.monotonic() + _WORKER_SECONDS)):
+            raise Refused("one of its workers does not answer")
 
     def dispose(self) -> None:
         self.tab.devtools.on_event = self._wave_through
@@ -155,8 +170,8 @@ class Load:
             raise Gone("the tab crashed")
         elif method == "Target.detachedFromTarget" and params["sessionId"] == self.tab.session:
             raise Gone("the tab was closed")
-        elif method == "Target.detachedFromTarget":
-            self.workers.pop(params["sessionId"], None)
+        elif method in ("Target.detachedFromTarget", "Inspector.targetCrashed"):
+            self.workers.pop(params.get("sessionId") or event.get("sessionId", ""), None)
         elif method == "Target.attachedToTarget":
             self._on_attached(params["sessionId"], params["targetInfo"])
         elif method == "Page.javascriptDialogOpening":
@@ -203,7 +218,7 @@ class Load:
         if target["type"] == "iframe":
             self.traffic.failed_frame = f"its frame {target['url']} runs in a process that we cannot read"
         if workers.follow(self.tab, session, target, self.is_guarded):
-            self.workers[session] = target["type"]
+            self.workers |= {session: target} if target["type"].endswith("worker") else {}
             self.traffic.worker_started(target["targetId"])
 
     def _on_news(self, news: Message) -> None:

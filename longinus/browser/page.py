@@ -15,7 +15,6 @@ from longinus.browser.pictures import take_picture
 from longinus.browser.presses.habits import Habits
 from longinus.browser.presses.presser import Presser
 from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait, Reload
-from longinus.browser.workers import OWN_REQUESTS
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
 
@@ -25,7 +24,6 @@ class PageReader:
         self._settings, self._habits = settings, habits
         self._tab, self._job, self._result, self._deadline = load.tab, load.job, load.result, load.deadline
         self._page = PageWait(load, settings)  # of the latest load: presses may need several
-        self._has_own_workers = False
 
     def read(self) -> Rendered:
         self._tab.spoiled = True
@@ -129,8 +127,8 @@ class PageReader:
     def _clean_up(self, finished: list[Message]) -> None:
         load = self._page.load
         load.deadline = max(load.deadline, time.monotonic() + RESCUE_SECONDS)
-        # Such a worker outlives its page, and could send later what a press gave it.
-        self._has_own_workers |= load.is_guarded and any(kind in OWN_REQUESTS for kind in load.workers.values())
+        if load.is_guarded:
+            load.end_workers()
         load.end()
         with suppress(Overdue, Refused):
             if (
@@ -145,7 +143,7 @@ class PageReader:
                     kinds = "indexeddb,cache_storage,service_workers,file_systems"
                     origin = urls.split(each["url"]).origin
                     self._tab.call("Storage.clearDataForOrigin", load.deadline, origin=origin, storageTypes=kinds)
-            self._tab.spoiled = self._has_own_workers
+            self._tab.spoiled = False
 
     def _rescue(self) -> None:
         """Reads what there is of a stuck page."""

@@ -63,23 +63,26 @@ class PageWait:
             with self._virtual_deadline():
                 self._calm_virtually(context, patience)
             return
-        for _ in range(_ROUNDS):
-            requests = self._traffic.requests
+        traffic = self._traffic
+        for turn in range(_ROUNDS):
             self._await_requests.afresh()
+            requests, new = traffic.requests, traffic.new_requests
             load.run(context, "settle", patience, thorough)
-            if requests == self._traffic.requests and not self._traffic.holding():
+            # A page that polls asks for the same again and again.
+            if traffic.new_requests == new and (traffic.requests == requests or turn >= 2):
                 return
 
     def _calm_virtually(self, context: int, patience: float) -> None:
-        ms: float | None = 1
-        left, requests = patience, self._traffic.requests
+        load, traffic = self.load, self._traffic
+        ms, left, requests = 1.0, patience, traffic.requests
         for _ in range(_ROUNDS * 5):
-            if ms is None:
-                return
-            self._spend(ms := max(ms + 1, min(patience - left, _LATE_MS)))
-            asked, requests = self._traffic.requests > requests, self._traffic.requests
+            self._grant(ms := max(ms + 1, min(patience - left, _LATE_MS)))
+            if traffic.holding():  # it began as the time ran out, and the clock will stand still for it now
+                self._spend(1)
+            asked, requests = traffic.requests > requests, traffic.requests
             left = patience if asked else left - ms
-            ms = self.load.run(context, "msToProvoked", left) or (1 if asked else None)
+            if not (ms := load.run(context, "msToProvoked", left) or int(asked)):
+                return
 
     def scroll(self) -> None:
         """After a press that has brought more to scroll to."""
@@ -132,11 +135,14 @@ class PageWait:
             if self._to_explore(statuses) or (self._settings.wait_for and not self._has(self._settings.wait_for)):
                 raise NeedsRealTime("scrolling, clicking or --wait-for")
 
-    def _spend(self, ms: float) -> None:
+    def _grant(self, ms: float) -> None:
         load = self.load
         load.budget_spent = False
         self._tab.grant(ms)
         self._until(lambda: load.budget_spent)
+
+    def _spend(self, ms: float) -> None:
+        self._grant(ms)
         if self._traffic.holding():
             raise NeedsRealTime("a request that the clock did not wait for")
 

@@ -11,6 +11,8 @@ OWN_REQUESTS = ("shared_worker", "service_worker")  # those of any other worker 
 _NO_REQUEST = [{"urlPattern": "longinus:*"}]
 _MUTE = """for (const kind of [self.WebSocket, self.RTCDataChannel]) if (kind) kind.prototype.send = () => {};
 self.WebTransport = self.WebSocketStream = undefined"""
+_HALT = """self.fetch = () => new Promise(() => {}); self.XMLHttpRequest = undefined;
+for (let id = setTimeout(() => {}), last = Math.max(id - 1e5, 0); id > last; id--) clearTimeout(id)"""
 
 
 def watch_shared(tab: Tab, watch: bool) -> None:
@@ -29,16 +31,26 @@ def follow(tab: Tab, session: str, target: Message, guarded: bool) -> bool:
     if target["type"] in OWN_REQUESTS:  # to pause requests later, it must be set up before the worker starts
         tab.devtools.send("Fetch.enable", {"patterns": _NO_REQUEST}, session)
     if guarded:
-        guard(tab, session, target["type"])
+        guard(tab, session, target)
     tab.devtools.send("Network.enable", None, session)
     tab.devtools.send("Target.setAutoAttach", _ATTACH, session)
     tab.devtools.send("Runtime.runIfWaitingForDebugger", None, session)
     return True
 
 
-def guard(tab: Tab, session: str, kind: str) -> list[int]:
+def guard(tab: Tab, session: str, target: Message) -> list[tuple[str, int]]:
     """Pauses all of a worker's requests, and silences its sockets. Gives the commands whose answers say so."""
     asked = [tab.devtools.ask("Runtime.evaluate", {"expression": _MUTE}, session)]
-    if kind in OWN_REQUESTS:
+    if target["type"] in OWN_REQUESTS:
         asked.append(tab.devtools.ask("Fetch.enable", {"patterns": [{"urlPattern": "*"}]}, session))
-    return asked
+    return [(session, each) for each in asked]
+
+
+def halt(tab: Tab, session: str) -> tuple[str, int]:
+    return session, tab.devtools.ask("Runtime.evaluate", {"expression": _HALT}, session)
+
+
+def end(tab: Tab, target: Message) -> None:
+    """Any other ends with its page."""
+    if target["type"] in OWN_REQUESTS:
+        tab.devtools.send("Target.closeTarget", {"targetId": target["targetId"]})

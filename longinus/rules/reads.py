@@ -16,8 +16,9 @@ from longinus.rules.words import listed, split
 _STRING_OR_COMMENT = re.compile(r'"""[\s\S]*?"""|"(?:\\.|[^"\\])*"|#.*')
 _QUERY = re.compile(r"\s*(?:\{|query\b|fragment\s)")
 _OTHER_OPERATION = re.compile(r"(?:^|\})[\s,]*(?:mutation|subscription)\b")
-_TRACKS = re.compile(
-    r"(?:^|[/._-])(?:collect|analytics|track(?:ing)?|beacon|telemetry|metrics|matomo|piwik|rum|log|events?)(?:[/.?]|$)"
+_TRACKING_HOST = re.compile(r"analytics|telemetry|doubleclick|sentry|hotjar|clarity\.ms|segment\.io")
+_TRACKING_PATH = re.compile(
+    r"/(?:collect|analytics|track|beacon|telemetry|matomo|piwik|rum|log|event|pageview)(?:\.php)?/?$"
 )
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
 
@@ -46,7 +47,7 @@ def endpoint(url: str, body: bytes | None) -> str:
 
 def is_tracking(url: str) -> bool:
     parts = urls.split(url)
-    return bool(_TRACKS.search(f"{parts.host}{parts.path}".lower())) and not parts.path.rstrip("/").endswith("/events")
+    return bool(_TRACKING_HOST.search(parts.host) or _TRACKING_PATH.search(parts.path.lower()))
 
 
 def _is_a_write(words: list[str]) -> bool:

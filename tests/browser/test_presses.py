@@ -29,14 +29,18 @@ def socket(request):
     key = request.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
     accept = base64.b64encode(hashlib.sha1(key.encode()).digest())
     request.close_connection = True
-    request.wfile.write(b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: %s\r\n\r\n" % accept)
+    request.wfile.write(
+        b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: %s\r\n\r\n" % accept
+    )
     if (first := request.rfile.read(1)) and first[0] & 15 in (1, 2):
         SENT.append(request.path)
 
 
 def postback(request):
     number = int(dict(parse_qsl(request.body.decode())).get("to", "Page$1")[5:])
-    pager = "".join(f"<td><a href=\"javascript:back('Page${n}')\">{n}</a>" for n in (number - 1, number + 1) if 0 < n < 5)
+    pager = "".join(
+        f"<td><a href=\"javascript:back('Page${n}')\">{n}</a>" for n in (number - 1, number + 1) if 0 < n < 5
+    )
     row = "@WORD@" if number == 4 else ("Oak", "Ash", "Elm")[number - 1]
     return f"""<form method="post"><input name="q"><input type="hidden" name="to"><p>{row}</p><table><tr>{pager}</table></form>
     <script>function back(to) {{ document.forms[0].to.value = to; document.forms[0].submit() }}</script>"""
@@ -58,42 +62,119 @@ def tabs(labels):
     return f'<div role="tablist">{"".join(f"<button role=tab>{label}</button>" for label in labels)}</div>'
 
 
-SEND_LATER = "setTimeout(() => fetch('act', {method: 'POST'}), 400)"
+SEND_LATER = "setInterval(() => fetch('act', {method: 'POST'}).catch(() => {}), 150)"
 PAGER = """let at = 1; const draw = n => { at = n; $('main').textContent = n == 7 ? W : 'Trees from ' + 'abcdefghijkl'[n] };
 for (const b of document.querySelectorAll('button')) b.onclick = () => draw(+b.textContent || Math.min(at + 1, 11)); draw(1)"""
 SHOWING = {
     "plain-button": button("show()", virtual=True),
     "icon": button("setTimeout(show, 1200)", '<svg width="9" height="9"></svg>'),
-    "delegated-pointer": Case(js("document.addEventListener('click', e => e.target.id == 'x' && show())", '<div id="x" style="cursor:pointer">Lisää</div>')),
+    "delegated-pointer": Case(
+        js(
+            "document.addEventListener('click', e => e.target.id == 'x' && show())",
+            '<div id="x" style="cursor:pointer">Lisää</div>',
+        )
+    ),
     "inline-handler-without-script": Case("<span onclick=\"this.textContent = atob('@CODED@')\">Open</span>"),
     "hover": Case(js("$('u').addEventListener('mouseenter', () => setTimeout(show, 700))", "<u>wool</u>")),
     "focus": Case(js("$('u').addEventListener('focus', () => show())", '<u tabindex="0">wool</u>')),
-    "radio": Case(js("$('div').onchange = e => e.target.value == 2 && show()", '<div><input type="radio" name="r" value="1" checked><input type="radio" name="r" value="2"></div>')),
-    "in-a-frame": Case('<iframe src="inner"></iframe>', {"inner": js("$('button').onclick = () => show()", "<button>Open</button>")}),
-    "tab-of-a-foreign-frame": Case('<iframe src="@OTHER@inner"></iframe>', {"inner": js("$('button + button').onclick = () => show()", tabs("AB"))}),
-    "button-of-a-foreign-frame": Case('<iframe src="@OTHER@inner"></iframe>', {"inner": js("$('button').onclick = () => show()", "<button>Win a prize</button>")}, at=None),
-    "brings-a-frame": button("document.body.insertAdjacentHTML('beforeend', '<iframe src=inner></iframe>')", files={"inner": "@WORD@"}),
-    "pager-with-a-gap": Case(js(PAGER, '<main></main><div class="pagination"><button>1</button><button>2</button>…<button>11</button><button>›</button></div>')),
-    "same-inner-tabs-under-each-outer": Case(js(
-        "let [a, b] = [0, 0]; document.querySelectorAll('button').forEach((e, n) => e.onclick = () => { n < 3 ? a = n : b = n - 3; $('p').textContent = a == 2 && b == 1 ? W : 'xyz'[a] + ' and ' + 'uvw'[b] })",
-        f"{tabs('ABC')}<section>{tabs('DEF')}<p>x and u</p></section>")),
-    "replaces-its-siblings": Case(js("document.querySelectorAll('button').forEach((e, n) => e.onclick = () => $('main').textContent = n == 2 ? W : 'Nothing in ' + e.textContent)", "<main><button>Oak</button><button>Ash</button><button>Elm</button></main>")),
-    "lazy-in-a-tab": button(f"document.body.insertAdjacentHTML('beforeend', `{TALL}<hr>`); new IntersectionObserver(c => c[0].isIntersecting && show()).observe($('hr')); $('button').remove()"),
+    "radio": Case(
+        js(
+            "$('div').onchange = e => e.target.value == 2 && show()",
+            '<div><input type="radio" name="r" value="1" checked><input type="radio" name="r" value="2"></div>',
+        )
+    ),
+    "in-a-frame": Case(
+        '<iframe src="inner"></iframe>', {"inner": js("$('button').onclick = () => show()", "<button>Open</button>")}
+    ),
+    "tab-of-a-foreign-frame": Case(
+        '<iframe src="@OTHER@inner"></iframe>', {"inner": js("$('button + button').onclick = () => show()", tabs("AB"))}
+    ),
+    "button-of-a-foreign-frame": Case(
+        '<iframe src="@OTHER@inner"></iframe>',
+        {"inner": js("$('button').onclick = () => show()", "<button>Win a prize</button>")},
+        at=None,
+    ),
+    "brings-a-frame": button(
+        "document.body.insertAdjacentHTML('beforeend', '<iframe src=inner></iframe>')", files={"inner": "@WORD@"}
+    ),
+    "pager-with-a-gap": Case(
+        js(
+            PAGER,
+            '<main></main><div class="pagination"><button>1</button><button>2</button>…<button>11</button><button>›</button></div>',
+        )
+    ),
+    "same-inner-tabs-under-each-outer": Case(
+        js(
+            "let [a, b] = [0, 0]; document.querySelectorAll('button').forEach((e, n) => e.onclick = () => { n < 3 ? a = n : b = n - 3; $('p').textContent = a == 2 && b == 1 ? W : 'xyz'[a] + ' and ' + 'uvw'[b] })",
+            f"{tabs('ABC')}<section>{tabs('DEF')}<p>x and u</p></section>",
+        )
+    ),
+    "replaces-its-siblings": Case(
+        js(
+            "document.querySelectorAll('button').forEach((e, n) => e.onclick = () => $('main').textContent = n == 2 ? W : 'Nothing in ' + e.textContent)",
+            "<main><button>Oak</button><button>Ash</button><button>Elm</button></main>",
+        )
+    ),
+    "lazy-in-a-tab": button(
+        f"document.body.insertAdjacentHTML('beforeend', `{TALL}<hr>`); new IntersectionObserver(c => c[0].isIntersecting && show()).observe($('hr')); $('button').remove()"
+    ),
     "question-with-a-verb": button("show()", "How do I delete my account?", 'aria-expanded="false"'),
     "deleted-scenes": button("show()", "Deleted scenes"),
     "tab-that-posts": button("post('list').then(show)", more='role="tab"', files={"list": data()}),
-    "query-of-an-unknown-button": button("""post('graphql', '{"query": "query Q { notes }"}').then(show)""", files={"graphql": data()}),
+    "query-of-an-unknown-button": button(
+        """post('graphql', '{"query": "query Q { notes }"}').then(show)""", files={"graphql": data()}
+    ),
     "postback": Case(postback),
-    "script-link": Case(js("function go() { location = 'ne' + 'xt' }", '<a href="javascript:go()">Hours</a>'), {"next": "@WORD@"}, at="next"),
+    "script-link": Case(
+        js("function go() { location = 'ne' + 'xt' }", '<a href="javascript:go()">Hours</a>'),
+        {"next": "@WORD@"},
+        at="next",
+    ),
     "window-sent-on-later": button("const w = open(); w.location = 'ne' + 'xt'", files={"next": "@WORD@"}, at="next"),
-    "new-tab": button("Object.assign(document.createElement('a'), {href: 'ne' + 'xt', target: '_blank'}).click()", files={"next": "@WORD@"}, at="next"),
-    "form-of-choices": Case('<form action="list"><select name="y"><option>25<option>24</select><button>Show</button></form>', {"list": lambda r: "@WORD@" if "24" in r.path else "Nothing"}, at="list?y=24"),
-    "reject": Case(js("$('#no').onclick = () => show(); $('#yes').onclick = () => fetch('act')", '<div role="dialog">We use cookies <button id="yes">Hyväksyn</button><button id="no">Ablehnen</button></div>'), {"act": act}),
-    "date-picker": Case(js("let n = 0; show(); $('button').onclick = () => $('h2').textContent = new Date(2020, ++n).toLocaleDateString('fi', {month: 'long', year: 'numeric'})", '<h2></h2><button aria-label="Next month">›</button>')),
-    "countries": Case(js("show(); $('select').onchange = e => $('h2').textContent = 'Shipping to ' + e.target.value", "<h2></h2><select>" + "".join(f"<option>{a}{b}land" for a in "abcdefghijklmnop" for b in "abcdefghijklmnop") + "</select>")),
-    "without-end": Case(js("let n = 0; $('button').onclick = () => show(++n == 3 ? W : 'Story ' + n.toString(26).replace(/\\d/g, d => 'qrstuvwxyz'[d]))", "<button>Load more</button>"), end="partial/press-limit"),
-    "failing-tab": button("fetch('part')", more='role="tab"', files={"part": Answer(status=500)}, at=None, end="partial/resource"),
-    "press-that-hangs": Case(js("show(); $('button').onclick = () => { for (;;); }", "<button>Open</button>"), end="partial/timeout"),
+    "new-tab": button(
+        "Object.assign(document.createElement('a'), {href: 'ne' + 'xt', target: '_blank'}).click()",
+        files={"next": "@WORD@"},
+        at="next",
+    ),
+    "form-of-choices": Case(
+        '<form action="list"><select name="y"><option>25<option>24</select><button>Show</button></form>',
+        {"list": lambda r: "@WORD@" if "24" in r.path else "Nothing"},
+        at="list?y=24",
+    ),
+    "reject": Case(
+        js(
+            "$('#no').onclick = () => show(); $('#yes').onclick = () => fetch('act')",
+            '<div role="dialog">We use cookies <button id="yes">Hyväksyn</button><button id="no">Ablehnen</button></div>',
+        ),
+        {"act": act},
+    ),
+    "date-picker": Case(
+        js(
+            "let n = 0; show(); $('button').onclick = () => $('h2').textContent = new Date(2020, ++n).toLocaleDateString('fi', {month: 'long', year: 'numeric'})",
+            '<h2></h2><button aria-label="Next month">›</button>',
+        )
+    ),
+    "countries": Case(
+        js(
+            "show(); $('select').onchange = e => $('h2').textContent = 'Shipping to ' + e.target.value",
+            "<h2></h2><select>"
+            + "".join(f"<option>{a}{b}land" for a in "abcdefghijklmnop" for b in "abcdefghijklmnop")
+            + "</select>",
+        )
+    ),
+    "without-end": Case(
+        js(
+            "let n = 0; $('button').onclick = () => show(++n == 3 ? W : 'Story ' + n.toString(26).replace(/\\d/g, d => 'qrstuvwxyz'[d]))",
+            "<button>Load more</button>",
+        ),
+        end="partial/press-limit",
+    ),
+    "failing-tab": button(
+        "fetch('part')", more='role="tab"', files={"part": Answer(status=500)}, at=None, end="partial/resource"
+    ),
+    "press-that-hangs": Case(
+        js("show(); $('button').onclick = () => { for (;;); }", "<button>Open</button>"), end="partial/timeout"
+    ),
 }
 HARMLESS = {
     "post": harmless("post('act')"),
@@ -109,7 +190,7 @@ HARMLESS = {
     "worker": harmless("w.postMessage(1)", setup="const w = new Worker('w.js')", **{"w.js": javascript(f"onmessage = () => {SEND_LATER}")}),
     "new-worker": harmless("new Worker('w.js')", **{"w.js": javascript(SEND_LATER)}),
     "shared-worker": harmless("w.port.postMessage(1)", setup="const w = new SharedWorker('w.js')", **{"w.js": javascript(f"onconnect = e => e.ports[0].onmessage = () => {SEND_LATER}")}),
-    "service-worker": harmless("w?.postMessage(1)", setup="var w; navigator.serviceWorker.register('w.js'); navigator.serviceWorker.ready.then(r => w = r.active)", **{"w.js": javascript("onmessage = () => fetch('act', {method: 'POST'})")}),
+    "service-worker": harmless("w?.postMessage(1)", setup="var w; navigator.serviceWorker.register('w.js'); navigator.serviceWorker.ready.then(r => w = r.active)", **{"w.js": javascript(f"onmessage = e => e.waitUntil(new Promise(() => {SEND_LATER}))")}),
     "socket": harmless("s.send('hello')", setup="const s = new WebSocket(location.href.replace('http', 'ws') + 'act')", act=socket),
     "socket-of-a-worker": harmless("w.postMessage(1)", setup="const w = new Worker('w.js')", act=socket, **{"w.js": javascript("const s = new WebSocket(new URL('act', location).href.replace('http', 'ws')); onmessage = () => s.send('hello')")}),
     "form-into-a-frame": harmless("$('form').submit()", setup="document.body.insertAdjacentHTML('beforeend', '<iframe name=f></iframe><form method=post action=act target=f></form>')"),
@@ -127,14 +208,12 @@ def outcome():
     return run(SHOWING | HARMLESS, press_limit=60, timeout=25)
 
 
-@pytest.mark.xdist_group("presses")
 @pytest.mark.parametrize("name", SHOWING | HARMLESS)
 def test_a_reader_s_presses(outcome, name):
     outcome.check(name)
     assert not [path for path in SENT if path.startswith(f"/{name}/")]
 
 
-@pytest.mark.xdist_group("presses")
 def test_a_hit_says_what_to_press(outcome):
     after = {hit.keyword: hit.after for hit in outcome.hits}
     assert after[word_of("same-inner-tabs-under-each-outer")] == ["C", "E"]
@@ -164,7 +243,10 @@ def test_signed_in_only_a_pager_posts_and_unknown_controls_are_named(serve):
 
 
 def test_no_press_and_the_cookies_of_a_press(serve):
-    first = scripted("document.querySelector('button').onclick = () => { document.cookie = 'seen=1'; fetch('/set'); show() }", "<button>Open</button>")
+    first = scripted(
+        "document.querySelector('button').onclick = () => { document.cookie = 'seen=1'; fetch('/set'); show() }",
+        "<button>Open</button>",
+    )
     site = serve({"/": first + links("/next"), "/set": Answer("", headers={"Set-Cookie": "more=1"}), "/next": "Oak"})
     assert hunt("zebra", site.url).hits == ["/"]
     assert site.asked("/set") and "Cookie" not in site.asked("/next")[0].headers
@@ -173,7 +255,10 @@ def test_no_press_and_the_cookies_of_a_press(serve):
 
 def test_a_menu_that_every_page_has_is_pressed_on_three(serve):
     code = "for (const b of document.querySelectorAll('button')) b.onclick = () => fetch('/' + b.id + location.search).then(r => r.text()).then(show)"
-    page = scripted(code, '<header><button id="menu" aria-haspopup="true">Shop</button></header><button id="own" aria-haspopup="true">Shop</button>')
+    page = scripted(
+        code,
+        '<header><button id="menu" aria-haspopup="true">Shop</button></header><button id="own" aria-haspopup="true">Shop</button>',
+    )
     site = serve(
         {
             "/": links(*(f"/page?id={n}" for n in range(7))),
@@ -192,11 +277,18 @@ def test_click_and_wait_for_need_no_script(serve, tmp_path):
     site = serve(
         {
             "/link": f'<a class="m" href="javascript:void document.body.append({word})">Delete</a>',
-            "/back": lambda request: "zebra" if request.body else html('<form method="post"><input name="a"><button class="m">Send</button></form>'),
+            "/back": lambda request: (
+                "zebra"
+                if request.body
+                else html('<form method="post"><input name="a"><button class="m">Send</button></form>')
+            ),
         }
     )
     result = hunt("zebra", site / "link", site / "back", "--click", ".m", "--no-press")
-    assert {hit["url"]: hit["after"] for hit in result.lines("hit")} == {site / "link": ["Delete"], site / "back": ["Send"]}
+    assert {hit["url"]: hit["after"] for hit in result.lines("hit")} == {
+        site / "link": ["Delete"],
+        site / "back": ["Send"],
+    }
     assert result.summary["complete"]
     assert hunt("zebra", site / "link", "--wait-for", "#never", "--no-press").ends == {"/link": "partial/timeout"}
 

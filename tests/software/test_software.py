@@ -1,7 +1,10 @@
 """Hunts on real site software, as its packages ship it."""
 
+import threading
+
 import pytest
 
+import longinus
 from tests.command import hunt
 from tests.conftest import do_without
 from tests.software.base import OLD, SECRET
@@ -28,3 +31,20 @@ def test_a_hunt_ends_finds_all_and_does_no_harm(software):
         assert {hit["keyword"] for hit in result.lines("hit")} == {*site.words.values(), SECRET}
         assert site.content() == before
         assert hunt(SECRET, site.url, "--cookies", cookies, "-m", 1).hits, "it is still signed in"
+
+
+def test_a_hunt_outlasts_the_loss_of_the_site_s_database():
+    if not WordPress.is_installed():
+        do_without(WordPress.name)
+    with WordPress(articles=8) as site:
+        found, restart = set(), threading.Timer(6, site.start_database)
+        with longinus.hunt(list(site.words.values()), site.url, threads=2, progress=False) as hits:
+            for hit in hits:
+                if not found:
+                    site.database.terminate()
+                    site.database.wait()
+                    restart.start()
+                found.add(hit.keyword)
+        assert restart.finished.is_set(), "the hunt was over before the database was back"
+        assert found == set(site.words.values())
+        assert [page.reason for page in hits.summary.problems] == ["login"]

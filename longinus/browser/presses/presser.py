@@ -10,7 +10,7 @@ from longinus.browser.job import Findings, Reply, Shown
 from longinus.browser.presses.guard import Guard
 from longinus.browser.presses.habits import Habits
 from longinus.browser.presses.hand import Hand
-from longinus.browser.presses.plan import Control, Outcome, Plan, Turn
+from longinus.browser.presses.plan import Control, Key, Outcome, Plan, Turn
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Link, Omission, Reason, Unreadable, shell_word
 from longinus.rules.controls import Purpose
@@ -52,25 +52,28 @@ class Presser:
         self.findings = Findings()
         self.gap: Gap | None = None
         self._unpressed: set[object] = set()
-        self._plan = Plan(filter(self._is_unknown_to_the_site, self._hand.look()), self._is_wanted)
+        self._recalled = self._recall(self._hand.look())
+        self._plan = Plan(self._hand.controls, self._is_wanted)
         self._reloads = 0
 
     def __bool__(self) -> bool:
         """Whether there is anything to press."""
         return bool(self._plan)
 
-    def _is_unknown_to_the_site(self, control: Control) -> bool:
-        if (known := self._habits.recall(control)) is not None:
-            self.findings.add(known)
-        return known is None
+    def _recall(self, controls: list[Control]) -> set[Key]:
+        """Takes what the site's other pages have shown of these controls. Gives those that need no press."""
+        known = {each.key: found for each in controls if (found := self._habits.recall(each)) is not None}
+        for found in known.values():
+            self.findings.add(found)
+        return set(known)
 
     def _is_wanted(self, control: Control) -> bool:
-        if control.purpose is not Purpose.NAMED and not self._job.presses:
+        if control.key in self._recalled or not (self._job.presses or control.purpose is Purpose.NAMED):
             return False
         if control.purpose is Purpose.UNKNOWN and self._job.signed_in:
-            if control.key not in self._unpressed:
-                self._unpressed.add(control.key)
+            if self._unpressed.isdisjoint((control.key, control.element)):
                 self.findings.omissions.append(_omission(Reason.CONTROL, control))
+            self._unpressed.update((control.key, control.element))
             return False
         return control.purpose not in (Purpose.ACTS, Purpose.IDLE)
 
