@@ -247,9 +247,14 @@ class Threads:
 
 
 class LocalWorkers:
-    def __init__(self, visit: Callable[[Task], Visit], size: int, inbox: Inbox) -> None:
-        self._visit, self.size, self._inbox = visit, size, inbox
+    def __init__(self, visit: Callable[[Task], Visit], size: int, inbox: Inbox, aside: Callable[[], int] = int) -> None:
+        """`aside` gives the number of visits that only wait for OCR, in whose place others may start."""
+        self._visit, self._size, self._inbox, self._aside = visit, size, inbox, aside
         self._threads = Threads("longinus-worker")
+
+    @property
+    def size(self) -> int:
+        return self._size + self._aside()
 
     def start(self, task: Task) -> None:
         self._threads.run(partial(self._work, task))

@@ -194,6 +194,7 @@ class Traits(NamedTuple):
     is_view: bool = False  # as its software is known to mark one
     views_are_marked: bool = False  # among its links, so that any other is a page
     sitemap: str | None = None  # where its software keeps one
+    pictures: tuple[str, ...] = ()  # the addresses of those that may hold words
 
 
 class Piece(NamedTuple):

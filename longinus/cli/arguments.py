@@ -146,7 +146,7 @@ With -e, -f or --query, every positional is a URL. A local folder or file may st
         ("doctor", "doctor"),
         lambda name: name in ("browser", "driver", "sandbox"),
         (0, 0),
-        (("install", None, "get a browser and its driver if there is no working pair"),),
+        (("install", None, "get a browser and its driver, and Tesseract for the ocr extra"),),
     ),
 }
 

@@ -1,4 +1,4 @@
-"""`longinus doctor`: which browser and driver a hunt would use, and whether they work."""
+"""`longinus doctor`: which browser, driver and recogniser a hunt would use, and whether they work."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from longinus.browser.setup.find import Installation, find_installed, given_path
 from longinus.browser.setup.install import diagnosis, install
 from longinus.cli.arguments import Arguments
 from longinus.cli.demo import OLD_NAME, demo_site
+from longinus.cli.ocr_setup import install_ocr, try_ocr
 from longinus.model import VERSION, LonginusError
 from longinus.run.plan import keywords_of, new_plan
 from longinus.run.streams import Hunt
@@ -23,6 +24,7 @@ def doctor(arguments: Arguments) -> int:
     _show("longinus", f"{VERSION}, on Python {platform.python_version()}, {platform.system()} {platform.machine()}")
     if arguments.own["install"]:
         install(settings.browser, settings.driver)
+        install_ocr()
     found = _pair_in_use(settings)
     for role, path in (("browser", found.browser), ("driver", found.driver)):
         _show(role, f"{path} ({version_of(path) or 'version unknown'})")
@@ -31,6 +33,7 @@ def doctor(arguments: Arguments) -> int:
         advice = _BY_HAND if arguments.own["install"] else _INSTALL
         raise LonginusError(f"{problem if works(found) else diagnosis(found)}\n{advice}")
     _show("rendering", f"works: a page's script was run and its text found, in {time.monotonic() - started:.1f} s")
+    _show("ocr", try_ocr())
     return 0
 
 

@@ -16,7 +16,7 @@ from longinus.export.names import EXTENSIONS
 from longinus.export.references import Part, Reference, filled
 from longinus.export.stored import Stored
 from longinus.export.target import Target
-from longinus.extract.formats import Format, media_type
+from longinus.extract.formats import NOT_TEXT, Format, media_type
 from longinus.model import Reason, Unreadable
 from longinus.web.client import Response
 
@@ -113,6 +113,6 @@ def _extension(asset: Reference, response: Response) -> str | None:
         return "css" if response.format in (Format.TEXT, Format.JSON) or kind == "css" else None
     if response.format is Format.SVG or kind == "svg+xml":
         return "svg"
-    if response.format not in (Format.MEDIA, Format.UNKNOWN):
+    if response.format not in (*NOT_TEXT, Format.UNKNOWN):
         return None
     return next((each for each in (urls.extension(asset.url), kind) if each in _BINARY), "bin")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+import zlib
 from enum import Enum
 
 from frostwork import encoding as whatwg
 
-from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS
+from longinus.rules.extensions import ARCHIVE_EXTENSIONS, DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS, PICTURE_EXTENSIONS
 
 
 class Format(Enum):
@@ -17,24 +18,34 @@ class Format(Enum):
     SVG = "svg"
     JSON = "json"
     TEXT = "text"
-    DOCUMENT = "document"  # or a zip that may prove to be none
+    DOCUMENT = "document"  # or a gzipped file, or a zip that may prove to be none
+    PICTURE = "picture"
+    ARCHIVE = "archive"
     MEDIA = "media"
     UNKNOWN = "unknown"
 
 
 SNIFF_BYTES = 2048
+GZIP = b"\x1f\x8b"
+NOT_TEXT = frozenset([Format.PICTURE, Format.ARCHIVE, Format.MEDIA])
+READ_WITH = {Format.PICTURE: "--ocr images", Format.ARCHIVE: "--unpack"}
+_PICTURE_START = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|\0...ftypavi[fs]|BM....\0\0\0\0|(?:GIF8[79]a|RIFF....WEBP).*?[\0-\x08]", re.S
+)
+_ARCHIVE_START = re.compile(rb"\xfd7zXZ|BZh\d1AY.*?[\0-\x08]", re.S)
 _MEDIA_START = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|\0\0\x01\0|\0...ftyp|\x1aE\xdf\xa3|OggS\0|fLaC\0|ID3[\2-\4]|\x1f\x8b|\xfd7zXZ"
+    rb"\0\0\x01\0|\0...ftyp|\x1aE\xdf\xa3|OggS\0|fLaC\0|ID3[\2-\4]"
     rb"|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x7fELF|MZ[\x90P\0x]\0|\xed\xab\xee\xdb|\0asm|\xca\xfe\xba\xbe"
-    rb"|\xcf\xfa\xed\xfe|.{257}ustar(?:\0|  \0)"
+    rb"|\xcf\xfa\xed\xfe"
     # Text can spell these, so they count only with a byte that text does not have.
-    rb"|(?:GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|BZh\d1AY|!<arch>\n|wOF[F2]).*?[\0-\x08]",
+    rb"|(?:RIFF....(?:WAVE|AVI )|!<arch>\n|wOF[F2]).*?[\0-\x08]",
     re.S,
 )
 _MEDIA_TYPE = re.compile(
     r"(?:image|video|audio|font|model)/|application/(?:x-)?(?:zip|gzip|tar|bzip|xz|7z|rar|vnd\.rar|java-archive|wasm"
     r"|msdownload|msdos-program|msi|executable|apple-diskimage|iso9660|vnd\.android|vnd\.debian|shockwave|font|ogg)"
 )
+_DOCUMENT_PART = re.compile(rb"\[Content_Types\]|_rels/|docProps/|mimetypeapplication/(vnd\.oasis|epub)|(word|xl|ppt)/")
 _CHARSET = re.compile(r';\s*charset="?([\w-]+)', re.I)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"?', re.S)  # the last may be cut
@@ -74,9 +85,16 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
     if _is_pdf_or_rtf(head, kind, extension):
         return Format.DOCUMENT
     if head.startswith((b"PK\3\4", b"PK\5\6", b"\xd0\xcf\x11\xe0")):
-        office = re.search(rb"\[Content_Types\]|_rels/|docProps/|mimetypeapplication/vnd\.oasis|(word|xl|ppt)/", head)
-        plain_archive = named_media and extension not in DOCUMENT_EXTENSIONS and not office
-        return Format.MEDIA if plain_archive else Format.DOCUMENT
+        if not named_media or extension in DOCUMENT_EXTENSIONS or _DOCUMENT_PART.search(head):
+            return Format.DOCUMENT
+        is_program = extension in MEDIA_EXTENSIONS - ARCHIVE_EXTENSIONS - {"bin"} or not head.startswith(b"PK")
+        return Format.MEDIA if is_program else Format.ARCHIVE
+    if head.startswith(GZIP):
+        return _gzipped_format(head)
+    if is_tar(head) or _ARCHIVE_START.match(head):
+        return Format.ARCHIVE
+    if _PICTURE_START.match(head):
+        return Format.PICTURE
     if _MEDIA_START.match(head):
         return Format.MEDIA
     if kind == "text/html" and head.startswith(b"<"):
@@ -85,6 +103,31 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
     if len(_BINARY.findall(text)) > max(len(text) // 20, 2) and not head.startswith((b"<", b"\0<")):
         return Format.MEDIA if named_media else Format.UNKNOWN
     return _text_format(text, kind, extension, named_media)
+
+
+def format_named(extension: str) -> Format | None:
+    """Which kind of file without text an extension suggests, if any."""
+    if extension in PICTURE_EXTENSIONS:
+        return Format.PICTURE
+    if extension in ARCHIVE_EXTENSIONS:
+        return Format.ARCHIVE
+    return Format.MEDIA if extension in MEDIA_EXTENSIONS else None
+
+
+def is_tar(head: bytes) -> bool:
+    return head[257:265].startswith((b"ustar\0", b"ustar  \0"))
+
+
+def _gzipped_format(head: bytes) -> Format:
+    """By the start of what it holds, so that a program or a tar file need not be fetched whole."""
+    try:
+        inside = zlib.decompressobj(31).decompress(head, SNIFF_BYTES)
+    except zlib.error:
+        return Format.DOCUMENT  # whose reader says that it is broken
+    kind = Format.DOCUMENT if inside.startswith(GZIP) else sniff(inside, "", "")
+    if kind is Format.ARCHIVE:
+        return kind
+    return Format.MEDIA if kind in NOT_TEXT or kind is Format.UNKNOWN else Format.DOCUMENT
 
 
 def _is_pdf_or_rtf(head: bytes, kind: str, extension: str) -> bool:

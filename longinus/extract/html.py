@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from longinus import urls
 from longinus.extract import walls
 from longinus.extract.links import hrefs_of, merged, resolved
+from longinus.extract.pictures import sources_of
 from longinus.extract.shadow import flatten
 from longinus.extract.text import text_of
 from longinus.model import Content, Gap, Link, Sign, Traits
@@ -107,6 +108,7 @@ def traits_of(tree: LexborHTMLParser, source: str, lowered: str, base: str, soft
         is_view=bool(software and software.view_page and tree.css_first(software.view_page)),
         views_are_marked=bool(software and software.whole),
         sitemap=sitemap and urls.resolve(sitemap, base),
+        pictures=tuple(urls.resolve(each, base) or each[-200:] for each in sources_of(tree, lowered)),
     )
 
 

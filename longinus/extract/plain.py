@@ -6,6 +6,7 @@ import html
 import json
 import re
 
+from longinus.extract.formats import Format
 from longinus.extract.html import read_html
 from longinus.extract.text import BREAK, lines, tidy
 from longinus.model import Content
@@ -57,6 +58,9 @@ def read_xml(source: str) -> Content:
         if not token["end"] and not token[0].endswith("/>"):
             running.append(False)
     return read_text(lines("".join(parts)))
+
+
+READERS = {Format.TEXT: read_text, Format.JSON: read_json, Format.XML: read_xml}
 
 
 def _text_follows(source: str, tag: re.Match[str]) -> bool:

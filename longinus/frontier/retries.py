@@ -18,6 +18,8 @@ _LIFTED_BY = {
     "render": (Reason.NOT_RENDERED,),
     "scroll": (Reason.SCROLL_LIMIT,),
     "timeout": (Reason.SCROLL_LIMIT,),
+    "ocr": (Reason.NO_TEXT, Reason.MEDIA),
+    "unpack": (Reason.MEDIA,),
     "views": (Reason.VIEW,),
     "repeats": (Reason.REPEAT,),
 }

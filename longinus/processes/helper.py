@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -20,12 +21,13 @@ from longinus.processes.child import Reply
 
 _START_SECONDS = 120.0
 _POLL_SECONDS = 0.05
+_NICENESS = 5
 
 
 class Helper:
     """Calls from several threads are pipelined: each is sent at once, and the replies come in the same order."""
 
-    def __init__(self, memory: int) -> None:
+    def __init__(self, memory: int, background: bool = False) -> None:
         # The pool keeps these four.
         self.reserved = False  # for one call with a deadline
         self.shared = False  # it takes short calls
@@ -40,6 +42,9 @@ class Helper:
         if isinstance(process := started.get(), Exception):
             raise Unreadable(Reason.CRASH, f"no process could be started to read the document: {process}")
         self._process = process
+        if background and sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
         self._requests, self._replies = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
 
     def call(self, function: Callable[..., object], args: tuple[object, ...]) -> Reply | None:
@@ -64,6 +69,9 @@ class Helper:
         return self._process.returncode is None
 
     def kill(self) -> None:
+        if self.is_alive() and sys.platform != "win32":
+            with suppress(OSError):  # with any program that it runs
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(child.GRACE_SECONDS)

@@ -26,8 +26,9 @@ _BACKLOG = 2  # the calls that may be under way in every helper before one more 
 class Pool:
     """Helper processes, started when first needed. Any thread may use it."""
 
-    def __init__(self, size: int = min(CORES, MAX_HELPERS), memory: int = MAX_MEMORY) -> None:
-        self._size, self._memory = size, memory
+    def __init__(self, size: int = min(CORES, MAX_HELPERS), memory: int = MAX_MEMORY, background: bool = False) -> None:
+        """The helpers of a pool in the `background` give way to other processes."""
+        self._size, self._memory, self._background = size, memory, background
         self._spare_cores = size - 1  # this process keeps one busy
         self._changed = threading.Condition()
         self._helpers: list[Helper] = []
@@ -134,7 +135,7 @@ class Pool:
         """An idle helper that takes no short calls, or a new one if there is room."""
         helper = next((each for each in self._helpers if not each.shared and not each.reserved), None)
         if not helper and len(self._helpers) < self._size:
-            self._helpers.append(helper := Helper(self._memory))
+            self._helpers.append(helper := Helper(self._memory, self._background))
         return helper
 
     def _forget_dead(self) -> None:

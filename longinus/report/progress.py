@@ -31,6 +31,7 @@ def progress(counts: Callable[[], Mapping[str, int]], with_hits: bool = True) ->
         parts = [
             (f"{counted(now['hits'], 'hit')} · " * with_hits, "bold green"),
             (f"{read:,} read · {max(now['queued'], 0):,} to go", ""),
+            (f" · {now['ocr']:,} in OCR" * bool(now["ocr"]), ""),
             (f" · {problems:,} not read whole" if (problems := now["partial"] + now["unread"]) else "", "yellow"),
             (f" · {read / max(seconds, 1):.0f}/s · {int(seconds) // 60}:{int(seconds) % 60:02}", "dim"),
         ]

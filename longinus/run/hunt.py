@@ -7,7 +7,6 @@ import os
 import signal
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from queue import SimpleQueue
@@ -86,9 +85,7 @@ class Run:
             try:
                 with ExitStack() as display:
                     if not settings.quiet and (is_interactive() if settings.progress is None else settings.progress):
-                        crawl, queue = parts.crawl, parts.recorder.queue
-                        shown = progress(lambda: Counter(dict(crawl.counts, queued=queue.waiting)), bool(plan.keywords))
-                        display.enter_context(shown)
+                        display.enter_context(progress(parts.counts, bool(plan.keywords)))
                     yield from self._crawl(parts)
             except BaseException as error:
                 self._conclude(parts, failed=not isinstance(error, GeneratorExit))

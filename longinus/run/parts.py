@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -50,6 +50,11 @@ class Components:
     crawl: Crawl
     save: Callable[[], None]
     seconds: Callable[[], float]  # of all the hunt's runs
+    in_ocr: Callable[[], int]  # the scanned pages and pictures that are still to be read here
+
+    def counts(self) -> Counter[str]:
+        """For the display of progress."""
+        return Counter(dict(self.crawl.counts, queued=self.recorder.queue.waiting, ocr=self.in_ocr()))
 
 
 def assemble(
@@ -113,16 +118,18 @@ def assemble(
     claims = LocalClaims(partial(results.was_read, database), partial(watch.validators, database))
     shared = Shared(pace, Robots(client, pace, settings), claims, files)
     config = Config(settings, plan.keywords, sign_in, plan.public_only, sources.folders, sources.archive)
+    recogniser = None
     if settings.cluster:
         from longinus.cluster.join import join
 
         workers = join(settings.cluster, config, client, gate, shared, inbox)
     else:
         visitor = stack.enter_context(closing(Visitor(config, client, gate, shared)))
-        workers = LocalWorkers(visitor.visit, settings.threads, inbox)
+        recogniser = visitor.recogniser
+        workers = LocalWorkers(visitor.visit, settings.threads, inbox, lambda: visitor.recogniser.waiting)
     stack.callback(workers.close)  # visits under way are dropped, and their pages stay queued
     crawl = Crawl(settings, recorder, gate, pace, claims, workers, inbox, save)
-    return Components(database, recorder, crawl, save, seconds)
+    return Components(database, recorder, crawl, save, seconds, lambda: recogniser.pending if recogniser else 0)
 
 
 def _next_round(plan: Plan, database: Database) -> None:

@@ -162,7 +162,10 @@ def lost_seeds(database: Database) -> list[Page]:
 
 
 def _left_out(database: Database) -> list[dict[str, Any]]:
-    """By kind. For an excluded URL, `detail` holds a regular expression for the addresses of its kind."""
+    """By kind. For an excluded URL, `detail` holds a regular expression for the addresses of its kind.
+
+    After a tab it may have the flag that reads it, if its reason does not tell that.
+    """
     excluded = "FROM urls WHERE state = 'excluded' AND reason != 'scope'"
     kinds = f"SELECT reason, detail, count(*), min(url) {excluded} GROUP BY 1, 2"
     hosts = "SELECT host, count(*) AS links, min(url) AS url FROM urls WHERE reason = 'scope' GROUP BY host"
@@ -171,10 +174,11 @@ def _left_out(database: Database) -> list[dict[str, Any]]:
         f"SELECT 'scope', host, links, url FROM ({hosts}) AS hosts WHERE {_NEAR_A_SEED}"
     ).fetchall()
     order, patterns = list(FLAGS), Counter[str]()
-    found: dict[tuple[str, str], dict[str, Any]] = {}
-    for reason, pattern, count, example in sorted(rows, key=lambda row: (order.index(row[0]), -row[2], row[3])):
+    found: dict[tuple[str, str, str], dict[str, Any]] = {}
+    for reason, detail, count, example in sorted(rows, key=lambda row: (order.index(row[0]), -row[2], row[3])):
+        pattern, _, flag = (detail or "").partition("\t")
         patterns[reason] += 1
         pattern = pattern if pattern and patterns[reason] < _MOST_PATTERNS else _ANY
-        entry = {"reason": reason, "pattern": pattern, "count": 0, "example": example, "flag": FLAGS[reason]}
-        found.setdefault((reason, pattern), entry)["count"] += count
+        entry = {"reason": reason, "pattern": pattern, "count": 0, "example": example, "flag": flag or FLAGS[reason]}
+        found.setdefault((reason, pattern, flag), entry)["count"] += count
     return list(found.values())

@@ -9,7 +9,7 @@ from typing import Protocol
 from urllib3 import HTTPHeaderDict
 
 from longinus import urls
-from longinus.extract.formats import Format
+from longinus.extract.formats import NOT_TEXT, Format
 from longinus.model import Reason, Unreadable
 from longinus.visit.outcome import is_challenge
 from longinus.visit.shared import Files, RobotsRules, Throttle
@@ -51,7 +51,7 @@ class Fetcher:
         """The response, and how many of `seconds` are left. The wait for the host's turn takes none."""
         if not self._is_live(request.url):
             self.pace.unbook(task_id)
-            return self._kept(self.send(request, seconds)), seconds
+            return self._kept(self.send(request, seconds), request), seconds
         host = urls.split(request.url).host
         self._robots.check(request.url, request.public_only)
         with self.pace.turn(host, task_id):
@@ -62,7 +62,7 @@ class Fetcher:
                 self.pace.answered(host, took)
             elif not is_challenge(response):
                 self.pace.refused(host, failures.retry_after(response.headers))
-        return self._kept(response), seconds - took
+        return self._kept(response, request), seconds - took
 
     def file(self, request: Request, seconds: float, may_follow: Callable[[str], object], task_id: int = 0) -> Response:
         """The response at the end of any redirects, for what is no page, such as a sitemap."""
@@ -79,7 +79,7 @@ class Fetcher:
         """A frame is part of a page that has had its turn."""
         if self._is_live(request.url):
             self._robots.check(request.url, request.public_only)
-        return self._kept(self.send(request, seconds))
+        return self._kept(self.send(request, seconds), request)
 
     def send(self, request: Request, seconds: float) -> Response:
         if self._archive and not self._archive.has(request.url):
@@ -90,7 +90,11 @@ class Fetcher:
     def _is_live(self, url: str) -> bool:
         return not self._archive and not (self.folders and self.folders.has(url))
 
-    def _kept(self, response: Response) -> Response:
-        if self._warc and response.format is not Format.MEDIA and response.status != 304:
+    def _kept(self, response: Response, request: Request) -> Response:
+        if (
+            self._warc
+            and (response.format not in NOT_TEXT or response.format in request.wanted)
+            and response.status != 304
+        ):
             self._warc.archive(response)
         return response

@@ -58,7 +58,8 @@ class Subrequests:
         if self.gate.url_refusal(self.fetcher.name(url), need_include=False):
             self.refused.append(url)
             return BLANK
-        response = self.fetcher.frame(Request(frame.url, self.public_only, *frame[1:]), self.seconds)
+        request = Request(frame.url, self.public_only, *frame[1:])._replace(wanted=self.reader.formats)
+        response = self.fetcher.frame(request, self.seconds)
         cookies = [("Set-Cookie", value) for value in response.headers.getlist("Set-Cookie")]
         if response.location:
             return Reply(response.status, [("Location", response.location), *cookies], b"")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import replace
 from urllib.parse import unquote
 
 from longinus import urls
 from longinus.extract import walls
-from longinus.extract.formats import Format, decode
+from longinus.extract.formats import READ_WITH, Format, decode, format_named
 from longinus.extract.html import read_html
 from longinus.model import Content, Gap, Reason, State, Unreadable
 from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS
@@ -56,7 +57,7 @@ def _wall_in(response: Response) -> Gap | None:
 
 def failed(url: str, failure: Unreadable, status: int | None, via: str) -> Step:
     if failure.reason in (Reason.MEDIA, Reason.SCOPE):
-        kind = _kind_of_file(url) if failure.reason == Reason.MEDIA else None
+        kind = _kind_of_file(url, failure.detail) if failure.reason == Reason.MEDIA else None
         return Step(url, State.EXCLUDED, failure.reason, kind, status, via=via)
     # A bad certificate is an answer.
     silent = failure.reason in (Reason.NETWORK, Reason.TIMEOUT) or isinstance(failure, failures.NoHandshake)
@@ -64,19 +65,26 @@ def failed(url: str, failure: Unreadable, status: int | None, via: str) -> Step:
     return replace(step, walled=isinstance(failure, Wall), unanswered=silent and status is None)
 
 
-def excused(step: Step, wants_page: bool, is_seed: bool) -> Step:
-    """Some links are requested only in case their name misleads. Nothing was promised of those, if they fail."""
+def excused(step: Step, wants_page: bool, is_seed: bool, formats: Container[Format] = ()) -> Step:
+    """Some links are requested only in case their name misleads. Nothing was promised of those, if they fail.
+
+    `formats` are those that the hunt reads.
+    """
     extension, answered = urls.extension(step.url), step.http_status == 200
     if not wants_page and extension not in DOCUMENT_EXTENSIONS and not (answered and step.state == State.UNREAD):
         return Step(step.url, State.EXCLUDED, Reason.SCOPE)
     is_wiki_page = ":" in unquote(urls.split(step.url).path)  # such as File:Logo.png
-    if extension in MEDIA_EXTENSIONS and not (is_wiki_page or answered or is_seed):
-        return Step(step.url, State.EXCLUDED, Reason.MEDIA, _kind_of_file(step.url))
+    kind = format_named(extension)
+    if kind and kind not in formats and not (is_wiki_page or answered or is_seed):
+        flag = READ_WITH.get(kind, "") if step.state is State.UNREAD else ""
+        return Step(step.url, State.EXCLUDED, Reason.MEDIA, _kind_of_file(step.url, flag))
     return step
 
 
-def _kind_of_file(url: str) -> str:
-    return rf"\.{extension}\b" if (extension := urls.extension(url)) in MEDIA_EXTENSIONS else urls.pattern(url)
+def _kind_of_file(url: str, flag: str) -> str:
+    """A pattern for the addresses like it and, after a tab, the flag that reads it."""
+    pattern = rf"\.{extension}\b" if (extension := urls.extension(url)) in MEDIA_EXTENSIONS else urls.pattern(url)
+    return f"{pattern}\t{flag}".rstrip()
 
 
 def settled(steps: list[Step]) -> tuple[Step, ...]:

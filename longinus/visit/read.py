@@ -10,18 +10,22 @@ from typing import TypeVar
 from longinus import urls
 from longinus.browser.job import Navigation, Storage
 from longinus.extract import plain
-from longinus.extract.formats import Format, decode, media_type
+from longinus.extract.documents.blocks import Document, Picture
+from longinus.extract.formats import GZIP, NOT_TEXT, READ_WITH, SNIFF_BYTES, Format, decode, media_type, sniff
 from longinus.extract.html import Markup, from_xhtml, parse_refresh, read_html
 from longinus.extract.links import resolved
-from longinus.model import Content, Gap, Link, Piece, Reason, Traits, Unreadable
+from longinus.model import Content, Gap, Link, Omission, Piece, Reason, Traits, Unreadable
 from longinus.processes.pool import Pool
-from longinus.web.client import Response
+from longinus.settings import Settings
+from longinus.web.client import READABLE, Response
 
 T = TypeVar("T")
 
 HTML = (Format.HTML, Format.XHTML)
-_PLAIN = {Format.TEXT: plain.read_text, Format.JSON: plain.read_json, Format.XML: plain.read_xml}
 _FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)\b")
+_XSLT = re.compile(r"<\?xml-stylesheet[^>]*xsl[^>]*>(?!.{0,2000}<(?:rss|feed|rdf:RDF|urlset|sitemapindex)\b)", re.S)
+_STYLED = Gap(Reason.NOT_RENDERED, "its XSLT style sheet may add text, and is not run")
+_SCRIPTED = Gap(Reason.NOT_RENDERED, "the script of an SVG file is not run")
 _LEAST_SECONDS = 2.0  # for a body that came at the last moment
 
 
@@ -41,11 +45,26 @@ class Reading:
     navigation: Navigation | None = None  # where its script sent it
     storage: Storage | None = None
     retry: bool = False
+    omissions: tuple[Omission, ...] = ()
 
 
 class Reader:
-    def __init__(self) -> None:
-        self._pool = Pool()
+    def __init__(self, settings: Settings) -> None:
+        self._pool, self._settings = Pool(), settings
+        asked = {Format.PICTURE: settings.ocr == "images", Format.ARCHIVE: settings.unpack}
+        self.formats = READABLE.union(kind for kind in asked if asked[kind])
+
+    def inflated(self, response: Response) -> Response:
+        """A gzipped file stands for the file that it holds."""
+        if response.format is not Format.DOCUMENT or not response.body.startswith(GZIP):
+            return response
+        from longinus.extract.documents.packed import inflated
+
+        body = inflated(response.body, self._settings.max_bytes)
+        extension = urls.extension(re.sub(r"(?i)\.gz(?=$|[?#])", "", response.url))
+        headers = response.headers.copy()
+        headers.discard("Content-Type")
+        return replace(response, headers=headers, body=body, format=sniff(body[:SNIFF_BYTES], "", extension))
 
     def read(self, response: Response, seconds: float) -> Reading:
         if response.format not in HTML:
@@ -68,24 +87,35 @@ class Reader:
         return self._pool.run_anywhere(parse, *arguments)
 
     def other(self, response: Response, seconds: float) -> Content:
-        """The content of anything but HTML."""
-        kind, seconds = response.format, max(seconds, _LEAST_SECONDS)
-        if kind is Format.DOCUMENT:
-            from longinus.extract.documents.read import read_document
-
-            content = self._pool.run(read_document, response.body, seconds=seconds)
-            return replace(content, links=resolved(list(content.links), response.url))
+        """The content of anything but HTML. The pictures in it are still to be read."""
+        kind, seconds, settings = response.format, max(seconds, _LEAST_SECONDS), self._settings
+        if kind in NOT_TEXT and kind not in self.formats:
+            raise Unreadable(Reason.MEDIA, READ_WITH.get(kind, ""))
         if kind is Format.UNKNOWN:
             named = media_type(response.content_type) or "no type given"
             raise Unreadable(Reason.UNSUPPORTED, f"it is in a format that Longinus does not know ({named})")
-        if kind is not Format.MEDIA:
-            source = decode(response.body, response.content_type, markup=kind in (Format.XML, Format.SVG))[0]
-            if kind is not Format.SVG:
-                large = len(source) > 2**20 and kind is not Format.TEXT
-                return self._pool.run(_PLAIN[kind], source, seconds=seconds) if large else _PLAIN[kind](source)
-            if "<text" in source or "<foreignObject" in source:
-                return self.markup(Piece("shown", response.url, from_xhtml(source)), seconds).content
-        raise Unreadable(Reason.MEDIA, "")
+        if response.cut and kind in NOT_TEXT:
+            raise response.cut
+        if kind is Format.PICTURE:
+            return Document(pictures=(Picture(response.body),))
+        if kind in (Format.DOCUMENT, Format.ARCHIVE):
+            from longinus.extract.documents.read import Limits, read_document
+
+            limits = Limits(settings.unpack, settings.ocr == "images", settings.max_bytes)
+            document = self._pool.run(read_document, response.body, limits, seconds=seconds)
+            return replace(document, links=resolved(list(document.links), response.url))
+        source = decode(response.body, response.content_type, markup=kind in (Format.XML, Format.SVG))[0]
+        if kind is Format.SVG:
+            return self._drawing(source, response.url, seconds)
+        read, large = plain.READERS[kind], len(source) > 2**20 and kind is not Format.TEXT
+        content = self._pool.run(read, source, seconds=seconds) if large else read(source)
+        return replace(content, gap=_STYLED) if kind is Format.XML and _XSLT.search(source, 0, 4000) else content
+
+    def _drawing(self, source: str, url: str, seconds: float) -> Content:
+        if not any(tag in source for tag in ("<text", "<foreignObject", "<script")):
+            raise Unreadable(Reason.MEDIA, "")
+        content = self.markup(Piece("shown", url, from_xhtml(source)), seconds).content
+        return replace(content, gap=_SCRIPTED) if "<script" in source else content
 
     def close(self) -> None:
         self._pool.close()

@@ -21,9 +21,10 @@ from longinus.task import Origin, Role, Step, Task, Visit
 from longinus.visit import outcome
 from longinus.visit.fetch import Archive, Fetcher
 from longinus.visit.match import Searcher
+from longinus.visit.pictures import Pictures
 from longinus.visit.read import Reader, Reading, with_headers
 from longinus.visit.shared import Shared
-from longinus.web.client import READABLE, Client, Request, Response
+from longinus.web.client import Client, Request, Response
 from longinus.web.cookie_files import SignIn
 from longinus.web.folder import Folders
 from longinus.web.transport import is_private_host
@@ -66,7 +67,9 @@ class Visitor:
         self._config, self._settings, self._gate, self._shared = config, config.settings, gate, shared
         warc = shared.files if config.settings.warc else None
         self._fetcher = Fetcher(client, shared.pace, shared.robots, config.folders, config.archive, warc)
-        self._reader = Reader()
+        self._reader = Reader(config.settings)
+        self._pictures = Pictures(config.settings, config.keywords, self._reader, bool(config.archive))
+        self.recogniser = self._pictures.recogniser
         self._searcher = Searcher(config.keywords, config.settings, self._reader)
         self._no_scripts = _ARCHIVED if config.archive else _NEVER if config.settings.render == "never" else None
         self._renderer: Renderer | None = None
@@ -114,7 +117,10 @@ class Visitor:
         try:
             # 1. Request. Of a link that is wanted only if it is a document, any other body is dropped at its start.
             validators = self._shared.claims.validators(url) if self._settings.watch else {}
-            headers, wanted = {**hop.request.headers, **validators}, READABLE if wants_page else {Format.DOCUMENT}
+            headers, wanted = (
+                {**hop.request.headers, **validators},
+                self._reader.formats if wants_page else {Format.DOCUMENT},
+            )
             request = hop.request._replace(headers=headers, wanted=wanted)
             response, seconds = self._fetcher.page(request, hop.seconds, task.id)
             status = response.status
@@ -133,6 +139,7 @@ class Visitor:
                 raise Unreadable(Reason.SCOPE, "")
 
             # 3. Read the source.
+            response = self._reader.inflated(response)
             reading = self._reader.read(response, seconds)
 
             # 4. Render it, if it has anything to run.
@@ -146,7 +153,8 @@ class Visitor:
                     url, State.UNREAD, *reading.wall, status, via=via, title=reading.content.title, walled=True
                 ), None
 
-            # 6. Match the keywords.
+            # 6. Read its scans and pictures, and match the keywords.
+            reading = self._pictures.added_to(reading, seconds)
             step = self._searcher.matched(self._as_step(url, response, reading, via), reading, max(seconds, 1))
             if onward:
                 step = replace(step, redirect_to=self._fetcher.name(onward.url), validators=None)
@@ -155,7 +163,8 @@ class Visitor:
                 self._take_pictures(step, response, hop.request.public_only)
             return step, None
         except Unreadable as failure:
-            return outcome.excused(outcome.failed(url, failure, status, via), wants_page, task.seed is not None), None
+            step = outcome.failed(url, failure, status, via)
+            return outcome.excused(step, wants_page, task.seed is not None, self._reader.formats), None
         except LonginusError:
             raise
         except Exception as error:
@@ -213,6 +222,7 @@ class Visitor:
             # An unchanged shell says nothing of the text that its scripts will bring.
             validators=_validators(response) if self._settings.watch and not (reading.rendered or reason) else None,
             traits=reading.traits,
+            omissions=reading.omissions,
         )
 
     def _take_pictures(self, step: Step, response: Response, public_only: bool) -> None:
@@ -302,6 +312,7 @@ class Visitor:
         with self._lock:
             self._closed = True
         self._reader.close()
+        self.recogniser.close()
         if self._renderer:
             self._renderer.close()
 

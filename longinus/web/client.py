@@ -13,7 +13,7 @@ from urllib.parse import quote
 import urllib3
 
 from longinus import urls
-from longinus.extract.formats import SNIFF_BYTES, Format, sniff
+from longinus.extract.formats import NOT_TEXT, SNIFF_BYTES, Format, sniff
 from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
 from longinus.web import failures, transport
@@ -21,7 +21,7 @@ from longinus.web.access import Proxies, Proxy
 from longinus.web.cookies import Jar
 from longinus.web.transport import Exchange, Transport
 
-READABLE = frozenset(Format) - {Format.MEDIA, Format.UNKNOWN}
+READABLE = frozenset(Format) - NOT_TEXT - {Format.UNKNOWN}
 _ERRORS = (OSError, http.client.HTTPException, urllib3.exceptions.HTTPError, ValueError)
 _ERROR_PAGE_BYTES = 2**18  # enough to tell a bot check
 _CERTIFICATE_BYTES, _CERTIFICATE_REDIRECTS = 2**16, 3

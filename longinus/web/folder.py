@@ -14,7 +14,7 @@ from urllib3 import HTTPHeaderDict
 from longinus import urls
 from longinus.extract.formats import SNIFF_BYTES, sniff
 from longinus.model import Reason, Unreadable
-from longinus.rules.extensions import MEDIA_EXTENSIONS
+from longinus.rules.extensions import ARCHIVE_EXTENSIONS, MEDIA_EXTENSIONS, PICTURE_EXTENSIONS
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
 
@@ -31,11 +31,12 @@ class Folder:
     root: Path
     address: str  # under which it is requested
     name: str  # under which it is reported
+    also: frozenset[str] = frozenset()  # the extensions of the media that the user has asked to read
 
     def pages(self) -> Iterator[str]:
         """Hidden files are none, and neither are scripts, styles and media."""
         for file in _walk(self.root, set()) if self.path == self.root else [self.path]:
-            if self.path == file or file.suffix[1:].lower() not in _NOT_PAGES:
+            if self.path == file or file.suffix[1:].lower() not in _NOT_PAGES - self.also:
                 yield self.name + _escaped(file.relative_to(self.root).as_posix())
 
     def inside(self, url: str) -> str | None:
@@ -73,10 +74,11 @@ class Folders:
         self._max_bytes = settings.max_bytes
         base = settings.base and urls.resolve(settings.base.rstrip("/") + "/")
         self.all = []
+        also = frozenset([*ARCHIVE_EXTENSIONS] * settings.unpack + [*PICTURE_EXTENSIONS] * (settings.ocr == "images"))
         for number, path in enumerate(map(Path, paths), 1):
             root = path if path.is_dir() else path.parent
             name = base or file_url(root)
-            self.all.append(Folder(path, root, base or f"http://folder-{number}.localhost/", name))
+            self.all.append(Folder(path, root, base or f"http://folder-{number}.localhost/", name, also))
 
     def address(self, name: str) -> str:
         for folder in self.all if name.startswith("file:") else ():

@@ -116,7 +116,7 @@ def test_the_size_cap(load, pack):
         with pytest.raises(Unreadable) as raised:
             get(archive, path)
         assert raised.value.reason == Reason.TOO_LARGE
-    assert get(archive, "/2").format == Format.MEDIA
+    assert get(archive, "/2").format == Format.PICTURE
 
 
 def test_the_latest_success_wins(load):

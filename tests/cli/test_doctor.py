@@ -4,15 +4,17 @@ from pathlib import Path
 import pytest
 
 from longinus.browser.setup import find, install
-from longinus.cli import main
+from longinus.cli import main, ocr_setup
+from longinus.extract.ocr import languages, tesseract
 from tests.command import longinus
 
 
 @pytest.fixture(autouse=True)
 def _gets_nothing(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    for module, name in ((find, "_fetch_driver"), (find, "fetch_both"), (install, "fetch_both"), (install, "_apt")):
+    for module, name in ((find, "_fetch_driver"), (find, "fetch_both"), (install, "fetch_both"), (install, "apt")):
         monkeypatch.setattr(module, name, lambda *_: pytest.fail("it tried to download"))
+    monkeypatch.setattr(languages, "USUAL", ["eng"])
 
 
 @pytest.fixture
@@ -35,12 +37,28 @@ PAIR = ["--browser", REAL.browser, "--driver", REAL.driver] if REAL else []
 
 
 @pytest.mark.parametrize("flags", [[], ["--install"]])
-def test_a_working_pair_is_shown_and_tried(flags, capsys):
+def test_a_working_pair_is_shown_and_tried(flags, capsys, program):
+    program("tesseract")
     assert main(["doctor", *PAIR, *flags]) == 0
     out = capsys.readouterr().out
     assert f"browser    {REAL.browser} ({find.version_of(REAL.browser)})\n" in out
     assert f"driver     {REAL.driver} ({find.version_of(REAL.driver)})\n" in out
     assert re.search(r"^rendering +works", out, re.M)
+    assert re.search(r"^ocr +works: .*tesseract, with eng", out, re.M)
+
+
+def test_to_be_without_ocr_is_no_fault(monkeypatch):
+    monkeypatch.setattr(tesseract, "find", lambda: None)
+    assert "needs the program Tesseract: run `longinus doctor --install`" in ocr_setup.try_ocr()
+
+
+def test_only_the_missing_languages_are_installed(monkeypatch, program):
+    program("apt-get"), program("tesseract")
+    calls = []
+    monkeypatch.setattr(install, "apt", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(languages, "USUAL", ["eng", "no_such"])
+    ocr_setup.install_ocr()
+    assert calls[-1][-2:] == ("tesseract-ocr", "tesseract-ocr-no-such")
 
 
 def test_with_nothing_it_says_what_to_do(bare_machine, capsys):

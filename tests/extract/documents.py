@@ -5,6 +5,8 @@ import posixpath
 import zipfile
 from xml.sax.saxutils import quoteattr
 
+from longinus.query.sections import Source
+
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 OFFICE = " ".join(
     [f'xmlns:{prefix}="http://schemas.example/{prefix}"' for prefix in ("w", "a", "p", "c", "mc", "v", "dgm")]
@@ -19,6 +21,11 @@ OPENDOCUMENT = " ".join(
     + ['xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xlink="http://www.w3.org/1999/xlink"']
 )
 PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
+
+
+def where(content, phrase):
+    """The place that a hit on `phrase` would be given."""
+    return Source(content.text, content.sections).section_at(content.text.index(phrase)).where
 
 
 def zipped(parts, method=zipfile.ZIP_DEFLATED):

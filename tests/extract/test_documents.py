@@ -9,7 +9,7 @@ import pytest
 
 from longinus.extract.documents import blocks, zipped
 from longinus.extract.documents.read import read_document
-from longinus.model import Link, Reason, Unreadable
+from longinus.model import PASSING, Link, Reason, Unreadable
 from tests.extract import documents as build
 
 FILES = Path(__file__).parent / "files"
@@ -18,7 +18,7 @@ OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)
 EVERYWHERE = ["Field guide", "An albatross über Łódź", "Linked lark", "Left loon", "Right rook", "Comment crane"]
 MARGINS = ["Header heron", "Footer finch"]
 TEXT = [*MARGINS, "One two three", "Noted twice", "Kingfisher", "Boxed bittern", "Footnote falcon", "Endnote egret"]
-SHEET = [*MARGINS, "Waders", "Formula fulmar"]
+SHEET = [*MARGINS, "Waders", "Formula fulmar", "Shy", "Hidden hoopoe"]
 SLIDES = ["Spoken swift", "Second stork"]
 
 
@@ -33,10 +33,13 @@ def refusal(body):
     [
         ("docx", TEXT),
         ("odt", TEXT),
-        ("xlsx", [*SHEET, "15.5% 0.155", "1 March 2024 2024-03-01"]),
+        ("xlsx", [*SHEET, *MARGINS, "15.5% 0.155", "1 March 2024 2024-03-01"]),
         ("ods", [*SHEET, "15.5%", "1 March 2024"]),
         ("pptx", SLIDES),
         ("odp", SLIDES),
+        ("doc", TEXT),
+        ("xls", [*SHEET, *MARGINS, "15.5%", "2024-03-01"]),
+        ("ppt.gz", SLIDES),
     ],
 )
 def test_a_libreoffice_file_gives_each_line_once_and_nothing_else(suffix, lines):
@@ -45,7 +48,7 @@ def test_a_libreoffice_file_gives_each_line_once_and_nothing_else(suffix, lines)
     assert content.title == "Field guide"
     assert content.text.startswith("Field guide\n")
     assert content.gap is None
-    formula = {Link("https://example.org/formula")} if "Waders" in lines else set()
+    formula = {Link("https://example.org/formula")} if suffix in ("xlsx", "ods") else set()
     assert set(content.links) == {Link("https://example.org/birds?a=1")} | formula
 
 
@@ -77,8 +80,7 @@ def test_archives_and_programs_are_media(body):
 
 UNSUPPORTED = [
     ("not a PDF", b""),
-    ("RTF", b"{\\rtf1 hello}"),
-    ("old binary", OLE + b"%PDF-1.4"),
+    ("cut short", OLE + b"%PDF-1.4"),
     ("password", OLE + "EncryptedPackage\0".encode("utf-16-le")),
     ("password", (FILES / "locked.pdf").read_bytes()),
     ("password", build.opendocument("", parts={"META-INF/manifest.xml": "<m><encryption-data/></m>"})),
@@ -88,8 +90,8 @@ UNSUPPORTED = [
     ("broken", build.docx("<w:p>")),
     ("broken", build.office("word/document.xml", "")),
     ("missing", build.zipped(build.related("", ("officeDocument", "word/document.xml")))),
-    ("EPUB", build.zipped({"mimetype": "application/epub+zip", "META-INF/container.xml": ""})),
-    ("xlsb", build.office("xl/workbook.bin", "x")),
+    ("broken", build.zipped({"mimetype": "application/epub+zip", "META-INF/container.xml": ""})),
+    ("broken", build.office("xl/workbook.bin", "x")),
     ("Visio", build.zipped(build.related("", ("document", "visio/document.xml")))),
     ("Keynote", build.zipped({"Index/Document.iwa": ""})),
     ("compressed", build.zipped({"word/document.xml": "<document/>"}, zipfile.ZIP_BZIP2)),
@@ -108,7 +110,8 @@ def test_a_document_that_cannot_be_read_says_why(detail, body):
 def test_inflation_is_counted_over_all_parts_that_are_read(monkeypatch):
     monkeypatch.setattr(zipped, "MAX_INFLATED", 100_000)
     parts = {f"word/{name}": build.xml("w:hdr", " " * 60_000) for name in "ab"}
-    assert read_document(build.docx(build.paragraph("ok"), ("header", "a"), ("image", "b"), parts=parts)).text == "ok"
+    text = "ok" * 100
+    assert read_document(build.docx(build.paragraph(text), ("header", "a"), ("image", "b"), parts=parts)).text == text
     assert refusal(build.docx("", ("header", "a"), ("header", "b"), parts=parts)).reason is Reason.TOO_LARGE
 
 
@@ -122,7 +125,7 @@ def test_endless_nesting_is_refused():
     assert refusal(build.docx("<w:p>" * 3000 + "</w:p>" * 3000)).reason is Reason.TOO_LARGE
 
 
-@pytest.mark.parametrize("suffix", ["docx", "xlsx", "odt", "pdf"])
+@pytest.mark.parametrize("suffix", ["docx", "xlsx", "odt", "pdf", "doc", "xls", "rtf", "epub"])
 def test_damage_raises_nothing_but_unreadable(suffix):
     chance = random.Random(suffix)
     whole = (FILES / f"birds.{suffix}").read_bytes()
@@ -131,4 +134,6 @@ def test_damage_raises_nothing_but_unreadable(suffix):
         for _ in range(4):
             body[chance.randrange(len(body))] = chance.randrange(256)
         with contextlib.suppress(Unreadable):
-            assert not {"\0", "\f"} & set(read_document(bytes(body)).text)
+            text = read_document(bytes(body)).text
+            assert "\0" not in text
+            assert text.count(PASSING) <= 1

@@ -4,7 +4,7 @@ import pytest
 
 from longinus.extract.documents.read import read_document
 from longinus.model import Gap, Link, Reason
-from tests.extract.documents import PICTURE, lines, pdf, stream
+from tests.extract.documents import PICTURE, lines, pdf, stream, where
 
 PROSE = lines("A page of prose, which runs on for long enough that nobody", "could take it for a stamp on a scan.")
 
@@ -81,7 +81,7 @@ def test_links_comments_and_form_values():
 
 
 @pytest.mark.parametrize(
-    ("pages", "where"),
+    ("pages", "named"),
     [
         ([PICTURE], "page 1 of 1"),
         ([PROSE, PICTURE, "", PICTURE], "pages 2, 4 of 4"),
@@ -91,9 +91,9 @@ def test_links_comments_and_form_values():
     ],
     ids=["scan", "some pages", "numbered", "stamped", "outlines"],
 )
-def test_a_scan_is_a_gap(pages, where):
+def test_a_scan_is_a_gap(pages, named):
     content = read_document(pdf(*pages))
-    assert content.gap == Gap(Reason.NO_TEXT, f"a picture and no text, as in a scan, on {where}")
+    assert content.gap == Gap(Reason.NO_TEXT, f"a picture and no text, as in a scan, on {named}")
     assert ("A page of prose" in content.text) == (PROSE in pages)
 
 
@@ -111,13 +111,18 @@ def test_a_font_with_no_meaning_is_a_gap():
     assert "fonts" in read_document(body).gap.detail
 
 
-def test_an_attached_document_is_a_gap():
+@pytest.mark.parametrize("annex", [pdf(lines("Annexed")), b"%PDF-1.7 and no more"], ids=["whole", "broken"])
+def test_an_attached_document_is_read_or_is_a_gap(annex):
     body = pdf(
         PROSE,
-        objects=["<< /Type /Filespec /F (annex.pdf) /EF << /F 5 0 R >> >>", stream("x")],
+        objects=["<< /Type /Filespec /F (annex.pdf) /EF << /F 5 0 R >> >>", stream(annex.decode("latin-1"))],
         catalog="/Names << /EmbeddedFiles << /Names [(annex.pdf) 4 0 R] >> >>",
     )
-    assert read_document(body).gap == Gap(Reason.NO_TEXT, "the attachment annex.pdf is not read")
+    content = read_document(body)
+    if b"Annexed" in annex:
+        assert (where(content, "Annexed"), content.gap) == ("annex.pdf, page 1", None)
+    else:
+        assert content.gap == Gap(Reason.NO_TEXT, "annex.pdf: the PDF is broken or cut short")
 
 
 def test_a_lost_page_is_a_gap():

@@ -1,4 +1,5 @@
 import bz2
+import gzip
 import tarfile
 
 import pytest
@@ -55,8 +56,12 @@ def test_text_that_quotes_a_declaration_declares_nothing():
         ("plain words".encode("utf-16"), "application/octet-stream", "", Format.TEXT),
         (b"%PDF-1.7", "text/html", "html", Format.DOCUMENT),
         (b"PK\3\4....[Content_Types].xml", "application/zip", "zip", Format.DOCUMENT),
-        (b"PK\3\4....photo.jpg", "application/zip", "zip", Format.MEDIA),
-        (b"\x89PNG\r\n", "text/html", "", Format.MEDIA),
+        (b"PK\3\4....photo.jpg", "application/zip", "zip", Format.ARCHIVE),
+        (b"\x89PNG\r\n", "text/html", "", Format.PICTURE),
+        (b"PK\3\4....Main.class", "application/java-archive", "jar", Format.MEDIA),
+        (gzip.compress(b"some words"), "application/gzip", "gz", Format.DOCUMENT),
+        (gzip.compress(tarfile.TarInfo("a").tobuf()), "application/gzip", "gz", Format.ARCHIVE),
+        (gzip.compress(b"\x7fELF\0\0"), "application/gzip", "gz", Format.MEDIA),
         (bytes(range(2, 30)), "application/octet-stream", "dat", Format.UNKNOWN),
     ],
 )
@@ -78,10 +83,10 @@ def test_a_page_that_spells_a_signature_is_a_page(start):
 @pytest.mark.parametrize(
     ("head", "format"),
     [
-        (b"GIF89a\1\0\1\0", Format.MEDIA),
-        (bz2.compress(b"words"), Format.MEDIA),
-        (tarfile.TarInfo("<p>").tobuf(tarfile.GNU_FORMAT), Format.MEDIA),
-        (tarfile.TarInfo("<p>").tobuf(tarfile.USTAR_FORMAT), Format.MEDIA),
+        (b"GIF89a\1\0\1\0", Format.PICTURE),
+        (bz2.compress(b"words"), Format.ARCHIVE),
+        (tarfile.TarInfo("<p>").tobuf(tarfile.GNU_FORMAT), Format.ARCHIVE),
+        (tarfile.TarInfo("<p>").tobuf(tarfile.USTAR_FORMAT), Format.ARCHIVE),
         (b"<html><b>Warning</b>%PDF-1.7\n1 0 obj", Format.DOCUMENT),
         (rb'{"a": "\"<html>", "cut": "<p>', Format.JSON),
     ],

@@ -43,13 +43,13 @@ def install(browser: str | None = None, driver: str | None = None) -> None:
     chosen = bool(browser or driver)  # another browser would be no use to someone who has named theirs
     family = "" if chosen else _family()
     if family == "debian":
-        _apt("update")  # one dead source fails this, while the others serve
+        apt("update")  # one dead source fails this, while the others serve
         for package in ("chromium-headless-shell", "chromium"):
-            if _apt("install", "-y", "--no-install-recommends", package, *_DEBIAN_HELPERS) and _ready():
+            if apt("install", "-y", "--no-install-recommends", package, *_DEBIAN_HELPERS) and _ready():
                 return
     elif family == "ubuntu":  # its chromium package only installs a snap, which does not run in a container
-        _apt("update")
-        _apt("satisfy", "-y", "--no-install-recommends", ", ".join(_LIBRARIES))
+        apt("update")
+        apt("satisfy", "-y", "--no-install-recommends", ", ".join(_LIBRARIES))
 
     had_pair = find_installed(browser, driver) is not None
     found = find_browser(browser, driver)
@@ -73,11 +73,11 @@ def _family() -> str:
     return "ubuntu" if "ubuntu" in names else "debian" if "debian" in names else ""
 
 
-def _apt(*arguments: str) -> bool:
+def apt(*arguments: str) -> bool:
     """Run apt-get where the user can see it, and type a password for sudo."""
-    if not (apt := shutil.which("apt-get")):
+    if not (program := shutil.which("apt-get")):
         return False
-    command = [apt, "-o", "DPkg::Lock::Timeout=120", *arguments]  # a fresh machine is often busy updating itself
+    command = [program, "-o", "DPkg::Lock::Timeout=120", *arguments]  # a fresh machine is often busy updating itself
     if os.geteuid() != 0:
         if not (sudo := shutil.which("sudo")):
             log.warning("Skipping `apt-get %s`: it needs root, and there is no sudo.", arguments[0])

@@ -1,5 +1,13 @@
-"""Reads PDF, Office and OpenDocument files, in a helper process.
+"""Reads documents and packed files, in a helper process.
 
-`read.read_document` tells the format from the bytes, and calls its reader: `pdf`, `office` or `opendocument`. A reader
-puts its text and links into `blocks.Blocks`, which caps their size. `zipped` opens the formats that are zip files.
+`read.read_document` tells the format from the bytes, and calls its reader:
+
+- `pdf`, for which `layout` puts a page in reading order (with `glyphs`, `bidi`, `columns` and `typeset`), and `scans`
+  tells a scanned page;
+- `office` (with `paragraphs`, `sheets` and `numbers`), `opendocument` and `epub`, which `zipped` opens;
+- `legacy` (with `records`) and `rtf`, for the old formats;
+- `packed`, for zip, tar and gzip files.
+
+A reader puts its text, links, pictures and inner files into `blocks.Blocks`, which caps their size and keeps the place
+of each. The pictures are left for `extract.ocr`.
 """

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import posixpath
+from functools import partial
+from itertools import count
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from longinus.extract.documents.blocks import Blocks
+from longinus.extract.documents.blocks import Blocks, Part, one_line
+from longinus.extract.documents.legacy import read_binary
 from longinus.extract.documents.paragraphs import read_paragraphs
+from longinus.extract.documents.records import in_binary_part
 from longinus.extract.documents.sheets import Workbook, read_sheet, read_workbook
 from longinus.extract.documents.zipped import START, Package, local_name
-from longinus.model import Content, Gap, Reason, Unreadable
+from longinus.model import Gap, Reason, Unreadable
 
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml", "xl/workbook.bin")
 _SHEETS = {"worksheet", "chartsheet", "dialogsheet", "xlMacrosheet", "xlIntlMacrosheet"}
@@ -30,40 +34,41 @@ class _Relationship(NamedTuple):
     external: bool
 
 
-def read_office(package: Package) -> Content | None:
-    """The content of an Office document, or None if the zip is some other thing."""
+def read_office(package: Package, blocks: Blocks) -> bool:
+    """False if the zip is some other thing than an Office document."""
     top = _relationships(package, "").values()
     main = next((found.target for found in top if found.kind == "officeDocument"), None)
     main = main or next((part for part in _USUAL_MAIN_PARTS if part in package), None)
     if main is None:
         if any(found.kind in ("document", "fixedrepresentation") for found in top):
             raise Unreadable(Reason.UNSUPPORTED, "Visio and XPS documents are not read")
-        return None
-    if main.lower().endswith(".bin"):
-        raise Unreadable(Reason.UNSUPPORTED, "binary workbooks (.xlsb) are not read")
+        return False
 
-    reader = _Reader(package)
-    root = next(package.events(main)).tag
-    if root == "document":
+    reader = _Reader(package, blocks)
+    root = "binary" if main.lower().endswith(".bin") else next(package.events(main)).tag
+    if root == "binary":
+        reader.read_binary(main)
+    elif root == "document":
         reader.read("document", main)
     elif root in ("workbook", "presentation"):
         reader.read_listed(main)
     else:
         raise Unreadable(Reason.UNSUPPORTED, f"Office documents of the kind <{root}> are not read")
 
-    blocks = reader.blocks
     if reader.has_pictures and not reader.has_text:
-        blocks.gap = Gap(Reason.NO_TEXT, "the document has pictures but no text")
+        blocks.mark_scans()
+        if not (blocks.pictures or blocks.parts):
+            blocks.gap = Gap(Reason.NO_TEXT, blocks.scans)
     properties = next((found.target for found in top if found.kind == "core-properties"), "docProps/core.xml")
-    return blocks.content(package.title(properties))
+    blocks.title = package.title(properties)
+    return True
 
 
 class _Reader:
     """Reads each part once, and right after it the parts that belong to it."""
 
-    def __init__(self, package: Package) -> None:
-        self.package = package
-        self.blocks = Blocks()
+    def __init__(self, package: Package, blocks: Blocks) -> None:
+        self.package, self.blocks = package, blocks
         self.has_text = self.has_pictures = False
         self._seen: set[str] = set()
         self._workbook = Workbook()
@@ -74,15 +79,29 @@ class _Reader:
         parts = {found.kind: found.target for found in related.values() if found.target in self.package}
         if any(found.kind in _SHEETS for found in related.values()):
             self._workbook = read_workbook(self.package, main, parts.get("sharedStrings"), parts.get("styles"))
+        slides = count(1)
         for kind, tag, attributes, _ in self.package.events(main, _keep_relationship_id):
             if kind == START and tag in ("sheet", "sldId") and "r:id" in attributes:
-                self.blocks.add(attributes.get("name", ""))
+                name = one_line(attributes.get("name", ""))
+                self.blocks.enter(f"sheet {name}" if tag == "sheet" else f"slide {next(slides)}")
+                self.blocks.add(name)
                 if found := related.get(attributes["r:id"]):
                     self.read(found.kind, found.target)
                 else:
                     self.blocks.gap = Gap(Reason.TRUNCATED, "a sheet or slide is missing from the file")
+        self.blocks.enter(None)
         for found in related.values():
             if found.kind in _SHEETS or found.kind == "slide":
+                self.read(found.kind, found.target)
+
+    def read_binary(self, main: str) -> None:
+        """The library reads the cells of an .xlsb file. What surrounds them is found as in any other workbook."""
+        self.package.check_size()
+        read_binary(self.package.body, "xlsx", self.blocks, [])
+        self.has_text = True
+        self.blocks.enter(None)
+        for found in _relationships(self.package, main).values():
+            if found.kind in _SHEETS:
                 self.read(found.kind, found.target)
 
     def read(self, kind: str, part: str) -> None:
@@ -100,7 +119,10 @@ class _Reader:
 
     def _read_text(self, kind: str, part: str) -> None:
         start = len(self.blocks.lines)
-        if kind in _SHEETS:
+        if part.lower().endswith(".bin"):
+            for text in in_binary_part(self.package.read(part)):
+                self.blocks.add(text)
+        elif kind in _SHEETS:
             read_sheet(self.package.events(part), self._workbook, self.blocks)
         else:
             read_paragraphs(self.package.events(part), self.blocks, backdrop=kind in ("slideLayout", "slideMaster"))
@@ -113,14 +135,29 @@ class _Reader:
         for found in _relationships(self.package, part).values():
             if found.kind in _PICTURES:
                 self.has_pictures = True
+                self._take(found, kind)
             elif found.external:
                 if found.kind == "hyperlink":
                     self.blocks.links.append(found.target)
             elif found.kind == "aFChunk":
-                self.blocks.gap = Gap(Reason.NO_TEXT, f"the document includes {found.target}, which is not read")
+                self._take(found, kind)
             elif found.kind in _WITH_TEXT or (kind, found.kind) in _BACKDROPS:
                 parts.append((found.kind, found.target))
         return parts
+
+    def _take(self, found: _Relationship, owner: str) -> None:
+        """A picture, or a whole file. The workbook behind a chart is not shown."""
+        part = found.target
+        if found.external or part.lower() in self._seen or owner.startswith("chart"):
+            return
+        self._seen.add(part.lower())
+        if found.kind == "image":
+            if part in self.package:
+                self.blocks.add_picture(partial(self.package.read, part))
+        elif part in self.package:
+            self.blocks.parts.append(Part(posixpath.basename(part), self.package.read(part)))
+        else:
+            self.blocks.gap = Gap(Reason.NO_TEXT, f"the document includes {part}, which is missing from the file")
 
 
 def _relationships(package: Package, part: str) -> dict[str, _Relationship]:

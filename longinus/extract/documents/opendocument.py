@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from longinus.extract.documents.blocks import Blocks, formula_links
+from longinus.extract.documents.blocks import Blocks, Part, formula_links, one_line
 from longinus.extract.documents.zipped import END, TEXT, Event, Package, skip
-from longinus.model import Content, Gap, Reason, Unreadable
+from longinus.model import Gap, Reason, Unreadable
+from longinus.rules.extensions import PICTURE_EXTENSIONS
 
 _BLOCKS = {"text:p", "text:h", "text:ruby-text", "MathML:math"}
 _SPACES = {"text:s", "text:tab", "text:tab-stop", "text:line-break"}
@@ -16,27 +18,36 @@ _UNSEEN = {
     *("svg:title", "svg:desc", "dc:creator", "dc:date", "meta:date-string", "meta:creator-initials"),
     *("text:sender-initials", "loext:sender-initials", "MathML:annotation"),
 }
+_DRAWN = ("pictures/", "media/", "objectreplacements/")
+_STILL = PICTURE_EXTENSIONS | {"wmf", "emf"}
 _LINKS = {"text:a", "draw:a", "presentation:event-listener", "draw:area-rectangle", "draw:area-circle"}
 # Slides keep the text of their headers and footers outside any paragraph.
 _BLOCKS |= {"presentation:header-decl", "presentation:footer-decl", "presentation:date-time-decl"}
 
 
-def read_opendocument(package: Package) -> Content:
+def read_opendocument(package: Package, blocks: Blocks) -> None:
     if _is_locked(package):
         raise Unreadable(Reason.UNSUPPORTED, "the document is locked with a password")
     if package.head("mimetype").strip().endswith((b".base", b".database")):
         raise Unreadable(Reason.UNSUPPORTED, "OpenDocument databases are not read")
-    blocks = Blocks()
     has_text = _read_part(package.events("content.xml", _prefixed), blocks)
+    blocks.enter(None)
     # Charts, formulas and embedded documents each have a folder.
     for part in package:
         if part.endswith("/content.xml") and package.head(part):
             has_text |= _read_part(package.events(part, _prefixed), blocks)
     if "styles.xml" in package:  # headers, footers and master slides
         _read_part(package.events("styles.xml", _prefixed), blocks)
-    if not has_text and any(part.startswith(("pictures/", "media/", "objectreplacements/")) for part in package):
-        blocks.gap = Gap(Reason.NO_TEXT, "the document has pictures but no text")
-    return blocks.content(package.title("meta.xml"))
+    for part in package:
+        if part.startswith(_DRAWN) and part.rpartition(".")[2] in _STILL:
+            blocks.add_picture(partial(package.read, part))
+    # An object of another program is one file, where one of our own kind is a folder.
+    blocks.parts += [Part("", package.read(part)) for part in package if re.fullmatch(r"object ?\d+", part)]
+    if not has_text:
+        blocks.mark_scans()
+        if not (blocks.pictures or blocks.parts) and any(part.startswith(_DRAWN) for part in package):
+            blocks.gap = Gap(Reason.NO_TEXT, blocks.scans)
+    blocks.title = package.title("meta.xml")
 
 
 def _is_locked(package: Package) -> bool:
@@ -49,6 +60,7 @@ def _is_locked(package: Package) -> bool:
 def _read_part(events: Iterator[Event], blocks: Blocks) -> bool:
     """Add a part's text, and say whether there was any besides the names of sheets."""
     has_text = in_spreadsheet = in_master = False
+    unit, count = "page", 0
     for kind, tag, attributes, text in events:
         if kind == TEXT:
             # White space between the parts of a frame or a note is only the file's indentation.
@@ -70,7 +82,13 @@ def _read_part(events: Iterator[Event], blocks: Blocks) -> bool:
         elif tag == "table:table-cell":
             blocks.links += formula_links(attributes.get("table:formula", ""))
         elif tag == "table:table" and in_spreadsheet:
+            blocks.enter(f"sheet {one_line(attributes.get('table:name', ''))}")
             blocks.add(attributes.get("table:name", ""))
+        elif tag == "draw:page":
+            count += 1
+            blocks.enter(f"{unit} {count}")
+        elif tag == "office:presentation":
+            unit = "slide"
         elif tag.startswith("form:"):
             blocks.add(attributes.get("form:label", ""))
             blocks.add(attributes.get("form:current-value", ""))

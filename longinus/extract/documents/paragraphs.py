@@ -52,16 +52,16 @@ def read_paragraphs(events: Iterator[Event], blocks: Blocks, backdrop: bool = Fa
             if alternatives and written > alternatives[-1]:
                 skip(events)
         elif tag == "fldSimple":
-            blocks.links += _field_link(attributes.get("instr", ""))
+            blocks.links += field_link(attributes.get("instr", ""))
         elif tag == "fldChar":
             if attributes.get("fldCharType") == "begin":
                 instructions.append([])
             elif attributes.get("fldCharType") == "end" and instructions:
-                blocks.links += _field_link("".join(instructions.pop()))
+                blocks.links += field_link("".join(instructions.pop()))
         elif tag == "nvSpPr" and backdrop and _is_placeholder(events):
             skip(events)
     for unfinished in instructions:
-        blocks.links += _field_link("".join(unfinished))
+        blocks.links += field_link("".join(unfinished))
 
 
 def _is_placeholder(events: Iterator[Event]) -> bool:
@@ -74,7 +74,7 @@ def _is_placeholder(events: Iterator[Event]) -> bool:
     return found
 
 
-def _field_link(instruction: str) -> list[str]:
+def field_link(instruction: str) -> list[str]:
     """The address of a HYPERLINK field: its one argument that belongs to no switch."""
     field = _HYPERLINK.match(instruction)
     return [quoted or bare for quoted, bare in _ARGUMENT.findall(field[1]) if quoted or bare][:1] if field else []

@@ -4,77 +4,92 @@ from __future__ import annotations
 
 import ctypes
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
 from longinus.extract.documents import typeset
-from longinus.extract.documents.blocks import Blocks, one_line
-from longinus.model import Content, Gap, Reason, Unreadable
+from longinus.extract.documents.blocks import Blocks, Part, Picture, one_line
+from longinus.extract.documents.layout import lay_out
+from longinus.extract.documents.scans import Look, look_at
+from longinus.model import Gap, Reason, Unreadable
 
 _STAMP = 80  # characters: a scanner's or a court's stamp on a picture is shorter
-_OUTLINED = 20  # path segments: more than this, where there is no text, may be letters drawn as shapes
 _SAMPLE = 50  # characters of a page that are checked for having a meaning
 _DIGIT_AFTER_WORD = re.compile(r"\d(?<=[^\W\d_]{3}\d)")
-_DOCUMENT_NAME = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tspg]|rtf|txt|html?|eml|msg)$", re.IGNORECASE)
+_DOCUMENT_NAME = re.compile(
+    r"\.(pdf|docx?|xls[xmb]?|pptx?|od[tspg]|rtf|epub|txt|csv|html?|eml|msg|zip)$", re.IGNORECASE
+)
 
 
 class _Page(NamedTuple):
     lines: list[str]
     notes: list[str]  # comments and form fields
-    drawn: bool = False  # it has a picture, or shapes enough to spell words
-    covered: bool = False  # pictures take up half of it
+    others: list[str]  # readings of its lines
+    look: Look = Look()
     garbled: bool = False  # its fonts don't say which letters they draw
     broken: bool = False
 
 
-def read_pdf(body: bytes) -> Content:
-    import pypdfium2 as pdfium
-
+def read_pdf(body: bytes, blocks: Blocks) -> None:
     try:
         document = pdfium.PdfDocument(body)
     except pdfium.PdfiumError as error:
-        locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
+        locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         detail = "the PDF is locked with a password" if locked else "the PDF is broken or cut short"
         raise Unreadable(Reason.UNSUPPORTED, detail) from None
 
     with closing(document):
-        if document.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
+        if document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
             document.init_forms()
-        blocks = Blocks()
         by_tex = "TeX" in _metadata(document, "Producer") + _metadata(document, "Creator")
-        pages = [_read_page(document, n, blocks, by_tex) for n in range(len(document))]
+        seen: set[int] = set()
+        pages = [_read_page(document, n, blocks, by_tex, seen) for n in range(len(document))]
         if all(page.broken for page in pages):
             raise Unreadable(Reason.UNSUPPORTED, "the PDF is broken: none of its pages can be opened")
 
         laid_out = typeset.find_margins([page.lines for page in pages])
-        blocks.lines += typeset.join_pages(laid_out)
-        blocks.lines += [one_line(note) for page in pages for note in page.notes]
-        blocks.gap = _damage(body, pages) or _unreadable_pages(pages, laid_out) or _unread_parts(document)
-        return blocks.content(_metadata(document, "Title"))
+        typeset.add_lines(blocks, [(_place(n), line) for n, line in typeset.join_pages(laid_out)])
+        for n, page in enumerate(pages):
+            blocks.enter(_place(n))
+            blocks.lines += map(one_line, page.notes)
+            for reading in page.others:
+                blocks.add_other_reading(reading)
+        blocks.enter(None)
+        _add_bookmarks(document, blocks)
+        _add_pictures(body, pages, laid_out, blocks)
+        blocks.parts += _attachments(document)
+        blocks.title = _metadata(document, "Title")
+        blocks.gap = _damage(body, pages) or _lacks_text(document, blocks)
 
 
-def _read_page(document: Any, number: int, blocks: Blocks, by_tex: bool) -> _Page:
-    import pypdfium2 as pdfium
+def _place(index: int) -> str:
+    return f"page {index + 1}"
 
+
+def _read_page(document: Any, number: int, blocks: Blocks, by_tex: bool, seen: set[int]) -> _Page:
+    """`seen` gains the page's pictures, of which its look keeps only the new ones."""
     try:
         with closing(document[number]) as page, closing(page.get_textpage()) as letters:
-            text = _page_text(letters)
+            text = letters.get_text_range(errors="replace")
             notes = _read_annotations(document, page, blocks.links)
             for piece in (text, *notes):
                 blocks.count(piece)
-            lines = typeset.split_lines(typeset.attach_accents(text) if by_tex else text)
-            drawn, covered = _look_at_pictures(page) if len(text) < 5 * _STAMP else (False, False)
-            return _Page(lines, notes, drawn, covered, _is_garbled(letters))
+            lines, others = lay_out(page, letters, text, typeset.split_lines(_footnote_marks_apart(text, letters)))
+            lines = list(map(typeset.attach_accents, lines)) if by_tex else lines
+            look = look_at(page, letters, len(text), seen)
+            look = look._replace(pictures=look.pictures - seen)
+            seen |= look.pictures
+            return _Page(lines, notes, others, look, _is_garbled(letters))
     except pdfium.PdfiumError:
-        return _Page([], [], broken=True)
+        return _Page([], [], [], broken=True)
 
 
-def _page_text(letters: Any) -> str:
+def _footnote_marks_apart(text: str, letters: Any) -> str:
     """PDFium glues a footnote's raised number to the word before it, which then is no longer a whole word."""
-    from pypdfium2 import raw
-
-    text: str = letters.get_text_range(errors="replace")
 
     def baseline(index: int) -> tuple[float, float]:
         x, y = ctypes.c_double(), ctypes.c_double()
@@ -93,8 +108,6 @@ def _page_text(letters: Any) -> str:
 
 def _read_annotations(document: Any, page: Any, links: list[str]) -> list[str]:
     """A page's comments and form values. Its links are added to `links`."""
-    from pypdfium2 import raw
-
     notes = []
     for n in range(raw.FPDFPage_GetAnnotCount(page)):
         if not (annotation := raw.FPDFPage_GetAnnot(page, n)):
@@ -112,8 +125,6 @@ def _read_annotations(document: Any, page: Any, links: list[str]) -> list[str]:
 
 
 def _field_value(form: Any, widget: Any) -> str:
-    from pypdfium2 import raw
-
     kind = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else -1
     if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
         return ""  # its value is a name, such as Off, that is not shown
@@ -126,8 +137,6 @@ def _field_value(form: Any, widget: Any) -> str:
 
 
 def _address(document: Any, action: Any) -> str:
-    from pypdfium2 import raw
-
     kind = raw.FPDFAction_GetType(action)
     if kind == raw.PDFACTION_URI:
         found = _bytes(raw.FPDFAction_GetURIPath, document, action)
@@ -138,28 +147,7 @@ def _address(document: Any, action: Any) -> str:
     return found.decode("utf-16" if found.startswith(b"\xfe\xff") else "utf-8", "replace").rstrip("\0\ufffd")
 
 
-def _look_at_pictures(page: Any) -> tuple[bool, bool]:
-    """Is anything drawn on a page that could hold words, and do pictures take up half of it?"""
-    from pypdfium2 import raw
-
-    area, pictures, segments = 0.0, 0, 0
-    for thing in page.get_objects():
-        if thing.type == raw.FPDF_PAGEOBJ_IMAGE:
-            pictures += 1
-            outermost = thing
-            while outermost.container:  # only its bounds are in the page's units
-                outermost = outermost.container
-            left, bottom, right, top = outermost.get_bounds()
-            area += (right - left) * (top - bottom)
-        elif thing.type == raw.FPDF_PAGEOBJ_PATH:
-            segments += raw.FPDFPath_CountSegments(thing)
-    width, height = page.get_size()
-    return pictures > 0 or segments > _OUTLINED, area >= width * height / 2
-
-
 def _is_garbled(letters: Any) -> bool:
-    from pypdfium2 import raw
-
     count = letters.count_chars()
     sample = [n for n in range(0, count, count // _SAMPLE + 1) if raw.FPDFText_IsGenerated(letters, n) != 1]
     unknown = sum(
@@ -178,33 +166,47 @@ def _damage(body: bytes, pages: list[_Page]) -> Gap | None:
     return None
 
 
-def _unreadable_pages(pages: list[_Page], laid_out: list[typeset.Page]) -> Gap | None:
+def _add_pictures(body: bytes, pages: list[_Page], laid_out: list[typeset.Page], blocks: Blocks) -> None:
     # A title on a cover photo is text. As few words on every picture of the file are a stamp on a scan.
     only_stamps = all(len(" ".join(page.body)) < _STAMP for page in laid_out)
-    scans = [
-        n
-        for n, (page, parts) in enumerate(zip(pages, laid_out, strict=True), 1)
-        if (page.drawn and not page.lines) or (page.covered and (only_stamps or not parts.body))
-    ]
+    scans = []
+    for n, (page, parts) in enumerate(zip(pages, laid_out, strict=True)):
+        look = page.look
+        is_stamped = look.covered and not look.layered and (only_stamps or not parts.body)
+        if is_scan := (look.drawn and not page.lines) or is_stamped or look.printed:
+            scans.append(n + 1)
+        if is_scan or page.garbled or (look.pictures and not look.layered):
+            blocks.pictures.append(Picture(body, _place(n), is_scan or page.garbled, n, page.garbled))
     if scans:
-        return Gap(Reason.NO_TEXT, f"a picture and no text, as in a scan, on {_name_pages(scans, len(pages))}")
-    if garbled := [n for n, page in enumerate(pages, 1) if page.garbled]:
-        return Gap(Reason.NO_TEXT, f"the fonts don't say which letters they draw on {_name_pages(garbled, len(pages))}")
-    if not any(page.lines or any(page.notes) for page in pages):
+        blocks.scans = f"a picture and no text, as in a scan, on {_name_pages(scans, len(pages))}"
+    elif garbled := [n for n, page in enumerate(pages, 1) if page.garbled]:
+        blocks.scans = f"the fonts don't say which letters they draw on {_name_pages(garbled, len(pages))}"
+
+
+def _lacks_text(document: Any, blocks: Blocks) -> Gap | None:
+    if document.get_formtype() in (raw.FORMTYPE_XFA_FULL, raw.FORMTYPE_XFA_FOREGROUND):
+        return Gap(Reason.NO_TEXT, "the PDF is an XFA form, whose fields are not read")
+    if not (any(blocks.lines) or blocks.pictures or blocks.parts):
         return Gap(Reason.NO_TEXT, "the PDF has no text")
     return None
 
 
-def _unread_parts(document: Any) -> Gap | None:
-    from pypdfium2 import raw
+def _add_bookmarks(document: Any, blocks: Blocks) -> None:
+    """Most of them repeat a heading."""
+    titles = (_wide_string(raw.FPDFBookmark_GetTitle, bookmark) for bookmark in document.get_toc())
+    blocks.add_other_reading("\n".join(filter(None, map(one_line, titles))))
 
-    if document.get_formtype() in (raw.FORMTYPE_XFA_FULL, raw.FORMTYPE_XFA_FOREGROUND):
-        return Gap(Reason.NO_TEXT, "the PDF is an XFA form, whose fields are not read")
+
+def _attachments(document: Any) -> Iterator[Part]:
+    """Those that a reader would open, which a printer's settings are not."""
     for n in range(document.count_attachments()):
-        name = _wide_string(raw.FPDFAttachment_GetName, raw.FPDFDoc_GetAttachment(document, n))
-        if _DOCUMENT_NAME.search(name):
-            return Gap(Reason.NO_TEXT, f"the attachment {one_line(name)} is not read")
-    return None
+        attachment = raw.FPDFDoc_GetAttachment(document, n)
+        if _DOCUMENT_NAME.search(name := _wide_string(raw.FPDFAttachment_GetName, attachment)):
+            size = ctypes.c_ulong()
+            raw.FPDFAttachment_GetFile(attachment, None, 0, size)
+            buffer = ctypes.create_string_buffer(size.value)
+            raw.FPDFAttachment_GetFile(attachment, buffer, size.value, size)
+            yield Part(name, buffer.raw)
 
 
 def _name_pages(numbers: list[int], total: int) -> str:
@@ -213,8 +215,6 @@ def _name_pages(numbers: list[int], total: int) -> str:
 
 
 def _metadata(document: Any, key: str) -> str:
-    from pypdfium2 import raw
-
     return _wide_string(raw.FPDF_GetMetaText, document, key.encode())
 
 

@@ -1,19 +1,34 @@
-"""Tell which kind of document some bytes are, and read it."""
+"""Tell which kind of document some bytes are, and read it, with the files that it holds."""
 
 from __future__ import annotations
 
+import posixpath
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from longinus.extract import plain
+from longinus.extract.documents import epub, packed
+from longinus.extract.documents.blocks import Blocks, Document, Part, one_line
+from longinus.extract.documents.legacy import read_compound_file
 from longinus.extract.documents.office import read_office
 from longinus.extract.documents.opendocument import read_opendocument
 from longinus.extract.documents.pdf import read_pdf
+from longinus.extract.documents.rtf import read_rtf
 from longinus.extract.documents.zipped import Package
-from longinus.model import Content, Reason, Unreadable
+from longinus.extract.formats import READ_WITH, SNIFF_BYTES, Format, decode, is_tar, sniff
+from longinus.extract.html import from_xhtml, read_html
+from longinus.model import Content, Gap, Reason, Unreadable
+from longinus.rules.extensions import ARCHIVE_EXTENSIONS, MEDIA_EXTENSIONS, PICTURE_EXTENSIONS
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_HEADING = 100  # characters: a document with fewer says little more than what its pictures are
+_LOGO = 20_000  # bytes: a scan is larger
+_DEEPEST = 3  # files within files: a workbook in an object, in a report, in a zip
 
 # A zip with one of these parts is a document, so it must not pass for an archive that nobody needs to read.
 _UNREAD_PARTS = {
-    "META-INF/container.xml": "EPUB books",
     "Index/Document.iwa": "Pages, Numbers and Keynote files",
     "Index.zip": "Pages, Numbers and Keynote files",
     "index.apxl": "Keynote files",
@@ -23,45 +38,125 @@ _UNREAD_PARTS = {
 }
 
 
-def read_document(body: bytes) -> Content:
-    """The text and links of a PDF, Office or OpenDocument file. Anything else is `Unreadable`.
+class Limits(NamedTuple):
+    """How far to go into a file."""
+
+    unpack: bool = False
+    pictures: bool = False  # those beside text are wanted too
+    most: int = 50 * 2**20  # bytes, of what a packed file holds
+    depth: int = 0  # of this file within others
+    in_archive: bool = False
+
+
+def read_document(body: bytes, limits: Limits = Limits()) -> Document:  # noqa: B008
+    """The text and links of a document or a packed file. Anything else is `Unreadable`.
 
     PDFium is not thread-safe, and a bad file can crash it: call this in a process of its own.
     """
+    blocks = Blocks()
     # Containers come first, since one may hold an uncompressed PDF near its start.
+    if packed.is_compressed(body):
+        inside = _read_file(Part("", packed.inflated(body, limits.most)), limits)
+        if isinstance(inside, Document):
+            return inside
+        blocks.include(inside)
+    elif is_tar(body):
+        _unpack(body, blocks, limits)
+    elif _read_office_file(body, blocks):
+        _note_scans_under_a_heading(blocks)
+    elif body.startswith(_ZIP):
+        _unpack(body, blocks, limits)
+    elif b"%PDF-" in body[:1024]:
+        read_pdf(body, blocks)
+    else:
+        raise Unreadable(Reason.UNSUPPORTED, "the file is not a PDF, Office or OpenDocument file")
+    _add_files(blocks.parts, blocks, limits)
+    blocks.pictures = [
+        each._replace(source=each.file if each.is_scan or limits.pictures else b"") for each in blocks.pictures
+    ]
+    return blocks.content()
+
+
+def _read_office_file(body: bytes, blocks: Blocks) -> bool:
+    """False if it is none."""
     if body.startswith(_ZIP):
-        return _read_zip(Package(body))
+        return _read_zip(body, blocks)
     if body.startswith(_OLE):
-        raise _refuse_ole(body)
-    if b"%PDF-" in body[:1024]:
-        return read_pdf(body)
-    if body[:1024].lstrip().startswith(b"{\\rtf"):
-        raise Unreadable(Reason.UNSUPPORTED, "RTF documents are not read")
-    raise Unreadable(Reason.UNSUPPORTED, "the file is not a PDF, Office or OpenDocument file")
+        read_compound_file(body, blocks)
+    elif body[:1024].lstrip().startswith(b"{\\rtf"):
+        read_rtf(body, blocks)
+    else:
+        return False
+    return True
 
 
-def _read_zip(package: Package) -> Content:
+def _note_scans_under_a_heading(blocks: Blocks) -> None:
+    if blocks.size < _HEADING:
+        blocks.pictures = [each._replace(is_scan=each.is_scan or len(each.file) > _LOGO) for each in blocks.pictures]
+
+
+def _read_zip(body: bytes, blocks: Blocks) -> bool:
+    """False if it is no document."""
+    package = Package(body)
     for part, kind in _UNREAD_PARTS.items():
         if part in package:
             raise Unreadable(Reason.UNSUPPORTED, f"{kind} are not read")
-    if "content.xml" in package and ("mimetype" in package or "META-INF/manifest.xml" in package):
-        return read_opendocument(package)
-    if package.head("mimetype").startswith(b"application/vnd.oasis.opendocument."):
-        return read_opendocument(package)
-    if content := read_office(package):
-        return content
-    raise Unreadable(Reason.MEDIA, "a zip archive")
+    has_manifest = "content.xml" in package and ("mimetype" in package or "META-INF/manifest.xml" in package)
+    if epub.CONTAINER in package:
+        epub.read_epub(package, blocks)
+    elif has_manifest or package.head("mimetype").startswith(b"application/vnd.oasis.opendocument."):
+        read_opendocument(package, blocks)
+    else:
+        return read_office(package, blocks)
+    return True
 
 
-def _refuse_ole(body: bytes) -> Unreadable:
-    def has_stream(name: str) -> bool:
-        return f"{name}\0".encode("utf-16-le") in body
+def _unpack(body: bytes, blocks: Blocks, limits: Limits) -> None:
+    if limits.in_archive:
+        raise Unreadable(Reason.TOO_LARGE, "an archive inside an archive is not opened")
+    if not limits.unpack:
+        raise Unreadable(Reason.MEDIA, READ_WITH[Format.ARCHIVE])
+    no_text = MEDIA_EXTENSIONS - ARCHIVE_EXTENSIONS - PICTURE_EXTENSIONS - {"7z", "rar", "zst"}
+    files = packed.files_in(body, limits.most, lambda name: _extension(name) not in no_text)
+    _add_files(files, blocks, limits._replace(in_archive=True))
 
-    if has_stream("EncryptedPackage"):
-        return Unreadable(Reason.UNSUPPORTED, "the document is locked with a password")
-    # The class of a Windows Installer package, which shares this container.
-    if bytes.fromhex("84100c0000000000c000000000000046") in body and not any(
-        map(has_stream, ("WordDocument", "Workbook", "PowerPoint Document"))
-    ):
-        return Unreadable(Reason.MEDIA, "a Windows installer")
-    return Unreadable(Reason.UNSUPPORTED, "old binary Office files (.doc, .xls, .ppt) are not read")
+
+def _add_files(files: Iterable[Part], blocks: Blocks, limits: Limits) -> None:
+    """One that cannot be read is a gap, and the others are still read."""
+    for file in files:
+        name = one_line(file.name)
+        try:
+            if limits.depth >= _DEEPEST:
+                raise Unreadable(Reason.TOO_LARGE, "it lies too deep within other files")
+            content = _read_file(file, limits._replace(depth=limits.depth + 1))
+        except Unreadable as error:
+            if error.reason is Reason.MEDIA and not error.detail and _extension(name) not in ("7z", "rar", "zst"):
+                continue
+            why = error.detail if error.reason is not Reason.MEDIA else "it is an archive, which is not opened"
+            content = Content(gap=Gap(Reason.NO_TEXT, why))
+        blocks.include(content, name)
+
+
+def _read_file(file: Part, limits: Limits) -> Content:
+    """With no address of its own, a page keeps only its links to other sites."""
+    kind = sniff(file.body[:SNIFF_BYTES], "", _extension(file.name))
+    if kind in (Format.DOCUMENT, Format.ARCHIVE):
+        return read_document(file.body, limits)
+    if kind is Format.PICTURE:
+        blocks = Blocks()
+        blocks.add_picture(file.body if limits.pictures else b"")
+        return blocks.content()
+    if kind is Format.MEDIA:
+        raise Unreadable(Reason.MEDIA, "")
+    if kind is Format.UNKNOWN:
+        raise Unreadable(Reason.UNSUPPORTED, "it is in a format that Longinus does not know")
+    source = decode(file.body, markup=kind not in (Format.TEXT, Format.JSON))[0]
+    if kind in plain.READERS:
+        return plain.READERS[kind](source)
+    page = read_html(source if kind is Format.HTML else from_xhtml(source), "")
+    unrun = Gap(Reason.NOT_RENDERED, "it has scripts or frames, which are not run in a packed file")
+    return replace(page.content, gap=unrun if page.needs_browser else None)
+
+
+def _extension(name: str) -> str:
+    return posixpath.splitext(name)[1][1:].lower()

@@ -56,8 +56,13 @@ def read_sheet(events: Iterator[Event], workbook: Workbook, blocks: Blocks) -> N
             blocks.links += formula_links("".join(other))
             other.clear()
         elif tag in _MARGINS:
-            blocks.add(_MARGIN_CODE.sub(lambda code: code[1] or (" " if code[2] else ""), _unescape("".join(other))))
+            blocks.add(margin_text(_unescape("".join(other))))
             other.clear()
+
+
+def margin_text(coded: str) -> str:
+    """The words of a sheet's header or footer."""
+    return _MARGIN_CODE.sub(lambda code: code[1] or (" " if code[2] else ""), coded)
 
 
 def _add_cell(cell: dict[str, str], value: str, workbook: Workbook, blocks: Blocks) -> None:

@@ -5,21 +5,37 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
-from longinus.extract.documents.blocks import one_line
+from longinus.extract.documents.blocks import RUNS_ON, Blocks, one_line
 
 # Ends a line whose last word goes on in the next. The matcher reads it, with the newline, as a hyphen or as nothing.
 BROKEN = "\xad"
 
+# Scripts with no spaces between their words, and their punctuation.
+CJK = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\u2e80-\u2fdf\uff01-\uff9f\U00020000-\U0003ffff"
+UNSPACED = re.compile(f"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff{CJK}]")
+
+_GAP = re.compile(rf"\s(?={UNSPACED.pattern})|(?<={UNSPACED.pattern})\s")
 _MARGIN_LINES = 3
+_SEAM = 30  # characters on each side of a line's end, which are enough for a phrase in those scripts
 # PDFium puts one of these for a hyphen and the line break after it, but only between a letter and a letter or digit.
 _MARKED_HYPHEN = re.compile("[\x02\ufffe]")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _HYPHENS = ("-", "\xad", "\u2010", "\u2011")
 _PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|/) ?\d{1,4})?\W*", re.IGNORECASE)
 
-_ACCENTS = dict(zip("´`ˆ˜¨˚ˇ˘˝¸", "\u0301\u0300\u0302\u0303\u0308\u030a\u030c\u0306\u030b\u0327", strict=True))
+# Each accent that can stand alone, and the same as a mark on a letter.
+ACCENTS = dict(
+    zip(
+        "´`ˆ˜¨˚ˇ˘˝¸˛˙¯΄",
+        "\u0301\u0300\u0302\u0303\u0308\u030a\u030c\u0306\u030b\u0327\u0328\u0307\u0304\u0301",
+        strict=True,
+    )
+)
 _LOOSE_ACCENT = re.compile(r"([´ˆ˜¨˚ˇ˘˝¸]|(?<=[A-Za-z])`)([A-Za-zı])")
 
 
@@ -47,7 +63,7 @@ def attach_accents(text: str) -> str:
     """TeX's default fonts draw an accent and then its letter, which reads as `Schr¨odinger`."""
 
     def attach(found: re.Match[str]) -> str:
-        return unicodedata.normalize("NFC", found[2].replace("ı", "i") + _ACCENTS[found[1]])
+        return unicodedata.normalize("NFC", found[2].replace("ı", "i") + ACCENTS[found[1]])
 
     return _LOOSE_ACCENT.sub(attach, text)
 
@@ -72,24 +88,56 @@ def find_margins(pages: list[list[str]]) -> list[Page]:
     return split
 
 
-def join_pages(pages: list[Page]) -> list[str]:
-    """All the lines. Margins that would cut a word or a sentence in two come last."""
-    lines: list[str] = []
-    aside: list[str] = []
+def join_pages(pages: list[Page]) -> list[tuple[int, str]]:
+    """All the lines, each with its page's index. Margins that would cut a word or a sentence in two come last."""
+    lines: list[tuple[int, str]] = []
+    aside: list[tuple[int, str]] = []
     last = Page([], [], [])
-    for page in pages:
-        between = last.below + page.above
-        if last.body and page.body and (last.body[-1].endswith(BROKEN) or page.body[0][0].islower()):
+    for n, page in enumerate(pages):
+        between = [*((n - 1, line) for line in last.below), *((n, line) for line in page.above)]
+        if last.body and page.body and (last.body[-1].endswith(BROKEN) or _may_go_on(page.body[0][0])):
             aside += between
         else:
             lines += between
-        lines += page.body
-        aside += _other_readings(last, page)
+        lines += [(n, line) for line in page.body]
+        aside += [(n - 1, line) for line in _other_readings(last, page)]
         last = page
-    lines += last.below
-    if lines and lines[-1].endswith(BROKEN):
-        lines[-1] = lines[-1][:-1] + "-"
+    lines += [(len(pages) - 1, line) for line in last.below]
+    if lines and lines[-1][1].endswith(BROKEN):
+        lines[-1] = lines[-1][0], lines[-1][1][:-1] + "-"
     return lines + aside
+
+
+def _may_go_on(letter: str) -> bool:
+    """Many scripts have no capitals to start a sentence with."""
+    return letter.isalpha() and not letter.isupper()
+
+
+def add_lines(blocks: Blocks, lines: Sequence[tuple[str | None, str]], ocr: bool = False) -> None:
+    """Add printed lines, each with its place.
+
+    In a script without spaces, a line's end is most often no space, and a space may be only a gap in the print.
+    """
+    for (where, line), (_, following) in zip(lines, [*lines[1:], (None, "")], strict=False):
+        blocks.enter(where, ocr)
+        runs_on = UNSPACED.match(line[-1:]) and UNSPACED.match(following)
+        blocks.lines.append(line + RUNS_ON if runs_on else line)
+        if runs_on and len(line) > 1:
+            blocks.add_other_reading(f"{line[-_SEAM:]} {following[:_SEAM]}")
+    for where, group in groupby(lines, itemgetter(0)):
+        if UNSPACED.search(text := "\n".join(line for _, line in group)):
+            text = as_readings(text.split("\n"))[0]
+            blocks.enter(where, ocr)
+            blocks.add_other_reading(closed if (closed := _GAP.sub("", text)) != text else "")
+
+
+def as_readings(lines: Sequence[str]) -> list[str]:
+    """Lines as running text: once for each thing that a hyphen at a line's end can mean."""
+    text = "".join(
+        line + ("" if UNSPACED.match(line[-1:]) and UNSPACED.match(following) else "\n")
+        for line, following in zip(lines, [*lines[1:], ""], strict=False)
+    )
+    return list(dict.fromkeys(text.replace(f"{BROKEN}\n", hyphen).strip() for hyphen in ("", "-")))
 
 
 def _other_readings(last: Page, page: Page) -> list[str]:

@@ -13,7 +13,7 @@ from xml.parsers import expat
 
 from longinus.model import Reason, Unreadable
 
-MAX_INFLATED = 400_000_000  # bytes, over all the parts that are read; pictures are never inflated
+MAX_INFLATED = 400_000_000  # bytes, over all the parts that are read
 MAX_DEPTH = 2_000
 
 _CHUNK = 1 << 18
@@ -47,7 +47,8 @@ class Package:
             self._zip = zipfile.ZipFile(io.BytesIO(body))
         except _DAMAGE as error:
             raise Unreadable(Reason.UNSUPPORTED, f"the zip file is broken or cut short: {error}") from None
-        self._parts = {_key(entry.filename): entry for entry in self._zip.infolist()}
+        self.body, self.entries = body, self._zip.infolist()
+        self._parts = {_key(entry.filename): entry for entry in self.entries}
         self._inflated = 0
 
     def __contains__(self, part: str) -> bool:
@@ -59,6 +60,17 @@ class Package:
     def head(self, part: str) -> bytes:
         """The first bytes of a part, or none if there is no such part."""
         return next(self._chunks(part), b"") if part in self else b""
+
+    def check_size(self) -> None:
+        """For a file that a library is to inflate."""
+        self._count(sum(entry.file_size for entry in self.entries))
+
+    def read(self, part: str) -> bytes:
+        return b"".join(self._chunks(part))
+
+    def unpack(self, entry: zipfile.ZipInfo) -> bytes:
+        """An archive may have two files whose names differ only by case."""
+        return b"".join(self._inflate(entry))
 
     def events(self, part: str, rename: Callable[[str], str] = local_name) -> Iterator[Event]:
         """Parse a part. `rename` gets each name of an element or attribute as "namespace local"."""
@@ -107,20 +119,27 @@ class Package:
         entry = self._parts.get(_key(part))
         if entry is None:
             raise Unreadable(Reason.UNSUPPORTED, f"the document is broken: {part} is missing")
+        return self._inflate(entry)
+
+    def _inflate(self, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+        part = entry.filename
         if entry.flag_bits & 1:
             raise Unreadable(Reason.UNSUPPORTED, "the document is locked with a password")
         # zipfile stops at the size that an entry declares, but only for these two methods does it inflate in steps.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Unreadable(Reason.UNSUPPORTED, f"{part} is compressed in a way that no office program uses")
-        self._inflated += entry.file_size
-        if self._inflated > MAX_INFLATED:
-            raise Unreadable(Reason.TOO_LARGE, f"the document inflates to more than {MAX_INFLATED // 10**6} MB")
+            raise Unreadable(Reason.UNSUPPORTED, f"{part} is compressed in a way that Longinus does not read")
+        self._count(entry.file_size)
         try:
             with self._zip.open(entry) as stream:
                 while chunk := stream.read(_CHUNK):
                     yield chunk
         except _DAMAGE as error:
             raise Unreadable(Reason.UNSUPPORTED, f"the document is broken: {part}: {error}") from None
+
+    def _count(self, size: int) -> None:
+        self._inflated += size
+        if self._inflated > MAX_INFLATED:
+            raise Unreadable(Reason.TOO_LARGE, f"the document inflates to more than {MAX_INFLATED // 10**6} MB")
 
 
 def skip(events: Iterator[Event]) -> None:

@@ -1,5 +1,10 @@
-"""Write the files in this folder again. Needs LibreOffice (Writer, Calc, Impress) and qpdf."""
+"""Write the files in this folder again.
 
+Needs LibreOffice (Writer, Calc, Impress), Chromium, qpdf, and the fonts DejaVu, Noto and IPA Gothic.
+"""
+
+import gzip
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -26,6 +31,7 @@ STYLES = """<office:automatic-styles>
 </number:date-style>
 <style:style style:name="share" style:family="table-cell" style:data-style-name="percent"/>
 <style:style style:name="date" style:family="table-cell" style:data-style-name="day"/>
+<style:style style:name="hidden" style:family="table"><style:table-properties table:display="false"/></style:style>
 <style:page-layout style:name="page"/></office:automatic-styles>"""
 MASTER = """<office:master-styles><style:master-page style:name="{}" style:page-layout-name="page">
 <style:header><text:p>Header heron</text:p></style:header><style:footer><text:p>Footer finch</text:p></style:footer>
@@ -77,20 +83,69 @@ SHEET = table(
     cell("", 'table:style-name="date" office:value-type="date" office:date-value="2024-03-01"'),
     cell("", 'table:formula="of:=HYPERLINK(&quot;https://example.org/formula&quot;;&quot;Formula fulmar&quot;)"'),
 )
+HIDDEN = table(cell("<text:p>Hidden hoopoe</text:p>")).replace('"Waders"', '"Shy" table:style-name="hidden"')
 NOTES = box("<text:p>Spoken swift</text:p>", 1, 'presentation:class="notes"')
 SLIDES = f"""<office:presentation><draw:page>{box(WORD, 1)}{box(LINK, 4)}{frame(table(*CELLS), 7)}
 <presentation:notes>{NOTES}</presentation:notes>{COMMENT.format("officeooo")}</draw:page>
 <draw:page>{box("<text:p>Second stork</text:p>", 1)}</draw:page></office:presentation>"""
 SOURCES = {
-    "fodt": ("text", MASTER.format("Standard"), TEXT, ("odt", "docx", "pdf")),
+    "fodt": ("text", MASTER.format("Standard"), TEXT, ("odt", "docx", "pdf", "doc", "rtf", "epub")),
     "fods": (
         "spreadsheet",
         MASTER.format("Default"),
-        f"<office:spreadsheet>{SHEET}</office:spreadsheet>",
-        ("ods", "xlsx"),
+        f"<office:spreadsheet>{SHEET}{HIDDEN}</office:spreadsheet>",
+        ("ods", "xlsx", "xls"),
     ),
-    "fodp": ("presentation", "", SLIDES, ("odp", "pptx")),
+    "fodp": ("presentation", "", SLIDES, ("odp", "pptx", "ppt")),
 }
+
+
+TEXTS = {
+    "ar": (
+        "أعلنت شركة النور للتجارة عن نتائجها السنوية لعام 2024 في الاجتماع (الأول) م"
+        "ع Acme Ltd بنسبة 15% والسلام عليكم، الله أكبر. قال المُدِيرُ إن الأرباح لا "
+        "تزال مرتفعة في جميع الأسواق الخارجية."
+    ),
+    "he": (
+        "מועצת העיר אישרה את בניית בית הספר החדש בשנת 2024 (שלב א) עם Acme Ltd ברחוב"
+        " הרצל 12, תל-אביב. שָׁלוֹם לכולם ותודה רבה על העזרה."
+    ),
+    "en": ("The firm, known as בית הספר in its home town, or شركة النور 2024 there, has moved."),
+    "hi": (
+        "नगर निगम ने किसानों के लिए नई सिंचाई परियोजना को स्वीकृति दी और कार्यक्रम क"
+        "ी शुरुआत राष्ट्रीय विद्यालय में हुई। प्रधानमंत्री ने आर्थिक स्थिति पर चर्चा"
+        " की।"
+    ),
+    "th": (
+        "คณะกรรมการเทศบาลได้อนุมัติโครงการก่อสร้างโรงเรียนแห่งใหม่ที่ตำบลน้ำพุ เพื่อ"
+        "ให้ผู้ปกครองและนักเรียนได้รับความสะดวกในการเดินทางมากยิ่งขึ้นกว่าเดิม"
+    ),
+    "ja": (
+        "市議会は火曜日に新しい図書館の建設計画を承認し、来年の春から工事を始めることを決定しました。長い間、住民はAcme社の方針に反対していた。"
+    ),
+    "el": ("Το δημοτικό συμβούλιο ενέκρινε την κατασκευή της νέας βιβλιοθήκης στην πλατεία Ωραίας Ελένης."),
+    "pl": (
+        "Rada miejska zatwierdziła budowę nowej biblioteki przy ulicy Żółtej w Łodzi, oficjalnie zażółć gęślą jaźń."
+    ),
+}
+SPACED = "Marlowfields annual report"
+
+
+def print_scripts(scratch, office):
+    """A page for each text, and one with spaced letters."""
+    pages = "".join(
+        f'<p lang="{code}" dir="{"rtl" if code in ("ar", "he") else "ltr"}" '
+        f'style="margin-right:200px;page-break-after:always">{text}</p>'
+        for code, text in TEXTS.items()
+    )
+    source = scratch / "scripts-libreoffice.html"
+    source.write_text(
+        f'<!doctype html><meta charset="utf-8">{pages}<h1 style="letter-spacing:.25em">{SPACED}</h1>', "utf-8"
+    )
+    subprocess.run([*office[:3], "--convert-to", "pdf:writer_web_pdf_Export", *office[3:], source], check=True)
+    chromium = ["chromium", "--headless", "--disable-background-networking", *["--no-sandbox"] * (os.geteuid() == 0)]
+    printing = ["--no-pdf-header-footer", f"--print-to-pdf={HERE}/scripts-chromium.pdf"]
+    subprocess.run([*chromium, f"--user-data-dir={scratch}/chromium", *printing, source.as_uri()], check=True)
 
 
 def main(scratch):
@@ -107,6 +162,10 @@ def main(scratch):
         )
         for target in formats:
             subprocess.run([*office[:3], "--convert-to", target, *office[3:], source], check=True)
+    slides = HERE / "birds.ppt"  # its preview makes it large
+    (HERE / "birds.ppt.gz").write_bytes(gzip.compress(slides.read_bytes(), mtime=0))
+    slides.unlink()
+    print_scripts(scratch, office)
     for name, password in (("owner-password", ""), ("locked", "user")):
         encrypt = ["qpdf", "--encrypt", password, "owner", "256", "--extract=n", "--"]
         subprocess.run([*encrypt, HERE / "birds.pdf", HERE / f"{name}.pdf"], check=True)

@@ -1,0 +1,103 @@
+"""Read one picture: again in other ways while that goes badly, and say so if it never goes well."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from PIL import Image, ImageDraw, ImageStat
+
+from longinus.extract.documents import typeset
+from longinus.extract.documents.blocks import Picture
+from longinus.extract.documents.scans import looks_like_print
+from longinus.extract.ocr import languages, prepare, tesseract
+from longinus.extract.ocr.tesseract import Word
+
+_SURE, _DOUBTFUL = 75, 45  # a word's confidence
+_MOST_DOUBT = 0.03  # of the letters of a print
+_JUNK = 12  # doubtful letters, as many as the grain of a photo may pass for
+_POOR = "the recogniser is unsure of its words"
+
+
+class Recognised(NamedTuple):
+    lines: list[str]
+    others: list[str]  # readings
+    flaw: str | None  # why words may have been missed
+
+
+class _Reading(NamedTuple):
+    words: list[list[Word]]
+    sure: int  # letters
+    is_poor: bool
+
+    @property
+    def lines(self) -> list[str]:
+        return typeset.split_lines("\n".join(" ".join(word.text for word in line) for line in self.words))
+
+
+def recognise(picture: Picture, letters: str) -> list[Recognised]:
+    """One for each page or frame of it. `letters` are those of the keywords, beyond the English ones."""
+    return [_recognise(prepare.cleaned(image), letters, picture.is_scan) for image in prepare.pictures_of(picture)]
+
+
+def _recognise(image: Image.Image, letters: str, is_scan: bool) -> Recognised:
+    darkest, lightest = ImageStat.Stat(image).extrema[0]
+    if lightest - darkest < 16:
+        return Recognised([], [], None)
+    chosen, lacking = languages.for_letters(letters)
+    flaw = _POOR
+    readings = [_read(image, chosen)]
+    if readings[0].is_poor:
+        degrees, script = tesseract.orientation(prepare.as_file(image))
+        more = [name for name in languages.for_script(script) if name not in chosen]
+        if script not in ("", "Latin") and not languages.for_script(script):
+            flaw = f"{_POOR}, which may be in {script} letters: Tesseract has no language for those"
+        if degrees or more:
+            turned = prepare.cleaned(image.rotate(-degrees, expand=True)) if degrees else image
+            readings.append(_read(turned, more + chosen))
+            if readings[1].sure > readings[0].sure:
+                image, chosen = turned, more + chosen
+    # The words of a banner or a logo stand anywhere, and on any ground.
+    if not is_scan or all(each.is_poor or not each.sure for each in readings):
+        readings.append(_read(prepare.smoothed(image), chosen, scattered=True))
+    best = max(readings, key=lambda each: (bool(each.sure) and not each.is_poor, each.sure))
+    others = [each.lines for each in readings if each.sure * 3 > best.sure and each.lines != best.lines]
+    if lacking:
+        flaw = (
+            f"Tesseract knows no language with the {lacking[:10]} of the keywords: install one, or {tesseract.INSTALL}"
+        )
+    return Recognised(
+        best.lines,
+        [text for lines in others for text in typeset.as_readings(lines)],
+        flaw if best.is_poor or lacking else None,
+    )
+
+
+def _read(image: Image.Image, chosen: list[str], scattered: bool = False) -> _Reading:
+    lines = tesseract.lines_in(prepare.as_file(image), chosen, scattered)
+    words = [word for line in lines for word in line]
+    sure = sum(_letters(word) for word in words if word.confidence >= _SURE)
+    doubtful = sum(_letters(word) for word in words if word.confidence < _DOUBTFUL)
+    allowed = _MOST_DOUBT * sure if looks_like_print(_rows(image)) else max(_MOST_DOUBT * sure, _JUNK)
+    is_poor = doubtful > allowed or looks_like_print(_rows(_without(image, words)))
+    return _Reading([line for line in lines if any(map(_letters, line)) or sure], sure, is_poor)
+
+
+def _letters(word: Word) -> int:
+    """A speck or a rule is often taken for a letter or two."""
+    count = sum(map(str.isalnum, word.text))
+    return count if count > 2 or typeset.UNSPACED.search(word.text) else 0
+
+
+def _without(image: Image.Image, words: list[Word]) -> Image.Image:
+    """What is left shows whether Tesseract has passed over some lines, which it does without a word."""
+    rest, paper = image.copy(), ImageStat.Stat(image).median[0]
+    draw = ImageDraw.Draw(rest)
+    for left, top, width, height in (word.box for word in words):
+        draw.rectangle((left - 3, top - 3, left + width + 3, top + height + 3), paper)
+    return rest
+
+
+def _rows(image: Image.Image) -> list[bytes]:
+    small = image.reduce(2)
+    pixels = small.tobytes()
+    return [pixels[y * small.width : (y + 1) * small.width] for y in range(0, small.height, 3)]
