@@ -111,13 +111,15 @@ With -e, -f or --query, every positional is a URL. A local folder or file may st
         (1, 1),
     ),
     "serve": Command(
-        "REST API for hunts and scrapes",
+        "a web page and a REST API for hunts and scrapes",
         "",
-        "longinus serve --port 8000 --data jobs\n  LONGINUS_TOKEN=secret longinus serve --host 0.0.0.0",
+        "longinus serve --open\n  longinus serve --port 8000 --data jobs\n"
+        "  LONGINUS_TOKEN=secret longinus serve --host 0.0.0.0",
         ("servers", "serve"),
         lambda name: name in _FOR_A_SERVER,
         (0, 0),
         (
+            ("open", None, "open the page in your browser"),
             ("host", "ADDRESS", "listen there (127.0.0.1); any other needs LONGINUS_TOKEN"),
             ("port", "N", "listen on this port (8000)"),
             ("data", "DIR", "keep the jobs there (longinus-data)"),

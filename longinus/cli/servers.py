@@ -21,7 +21,8 @@ def serve(arguments: Arguments) -> int:
         raise UsageError(f"--port must be a number from 0 to 65535, not {port!r}.")
     token = os.environ.pop("LONGINUS_TOKEN", "").strip() or None  # taken out, so that no browser inherits it
     access = access_for(host, token, os.environ.get("LONGINUS_HOSTS", "").replace(",", " ").split())
-    listen(host, int(port), Path(arguments.own["data"] or "longinus-data"), _operator(arguments), access)
+    folder = Path(arguments.own["data"] or "longinus-data")
+    listen(host, int(port), folder, _operator(arguments), access, arguments.own["open"])
     return 0
 
 

@@ -106,7 +106,7 @@ class BySite(Listing):
 
 
 class ByPassage(Listing):
-    columns = passages.COLUMNS
+    columns: Sequence[str] = passages.COLUMNS
     _count = 0
 
     def last_rows(self, summary: Summary) -> Iterable[Row]:

@@ -1,6 +1,10 @@
-"""The REST API (`listen.py`, `guard.py`, `rest.py`) and the MCP server (`stdio.py`, `tools.py`).
+"""The web page, the REST API (`listen.py`, `guard.py`, `rest.py`) and the MCP server (`stdio.py`, `tools.py`).
 
-Both take an order from a client. `orders.py` checks it against what `options.py` allows, and makes it a plan.
-`runner.py` queues it as a job, and runs that as a saved hunt. A job and its results are kept by `store/jobs.py`, and
-`saves.py` reads its status and its report from its save.
+Both servers take an order from a client. `orders.py` checks it against what `options.py` allows, and makes it a plan;
+`lists.py` reads the file of sites that it may name. `runner.py` queues it as a job, and runs that as a saved hunt. A
+job and its results are kept by `store/jobs.py`. `saves.py` reads its status from its save, and `downloads.py` its
+spreadsheets and its report. The routes for all that are in `job_routes.py`.
+
+`page.py` makes the page of the files in `web/`. It gets its rows from `view_routes.py` and `views.py`, and its to-do
+list from `places.py`, which keeps it in `store/checklist.py`.
 """

@@ -12,7 +12,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LARGEST_BODY = 2**20
+LARGEST_BODY, LARGEST_LIST = 2**20, 10 * 2**20
 _BODY_SECONDS = 30
 _OPEN_TO_ALL = ("/", "/docs", "/openapi.json")  # a browser cannot send the token for these, and they hold no job
 _AUTHORITY = re.compile(r"(\[[\da-f:.]+\]|[\w.-]+)(?::\d{1,5})?")
@@ -43,7 +43,8 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers = Headers(scope=scope)
-        body = self._refusal(headers, scope["path"]) or await _body(headers, receive)
+        largest = LARGEST_LIST if scope["path"] == "/lists" else LARGEST_BODY
+        body = self._refusal(headers, scope["path"]) or await _body(headers, receive, largest)
         if isinstance(body, Response):
             return await body(scope, receive, send)
         unread: list[Message] = [{"type": "http.request", "body": body}]
@@ -74,17 +75,17 @@ class Guard:
         return None
 
 
-async def _body(headers: Headers, receive: Receive) -> bytes | Response:
+async def _body(headers: Headers, receive: Receive, largest: int) -> bytes | Response:
     """Counted as it comes, since a chunked body declares no length."""
-    too_large = _refused(413, f"The request is larger than {LARGEST_BODY:,} bytes. Split it into several jobs.")
-    if int(headers.get("content-length", 0)) > LARGEST_BODY:
+    too_large = _refused(413, f"The request is larger than {largest:,} bytes. Split it into several jobs.")
+    if int(headers.get("content-length", 0)) > largest:
         return too_large
 
     async def read() -> bytes | Response:
         body = bytearray()
         while (message := await receive())["type"] == "http.request":
             body += message.get("body", b"")
-            if len(body) > LARGEST_BODY:
+            if len(body) > largest:
                 return too_large
             if not message.get("more_body"):
                 return bytes(body)

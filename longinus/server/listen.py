@@ -6,6 +6,8 @@ import ipaddress
 import signal
 import socket
 import sys
+import threading
+import webbrowser
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -32,7 +34,7 @@ def access_for(host: str, token: str | None, names: list[str]) -> Access:
     return Access(token, frozenset(name.lower() for name in (*names, *own)), public)
 
 
-def listen(host: str, port: int, folder: Path, operator: Settings, access: Access) -> None:
+def listen(host: str, port: int, folder: Path, operator: Settings, access: Access, open_page: bool) -> None:
     """Until SIGTERM or Ctrl-C."""
     # Uvicorn ends by raising the signal again, which by default would not let the hunts save.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -53,7 +55,14 @@ def listen(host: str, port: int, folder: Path, operator: Settings, access: Acces
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
         print(f"Longinus is at {url} and keeps its jobs in {folder}. Ctrl-C stops it.", file=sys.stderr, flush=True)
+        if open_page:  # a browser's command may not return until the browser is closed
+            threading.Thread(target=_open, args=(url,), name="longinus-open", daemon=True).start()
         uvicorn.Server(config).run([listener])
+
+
+def _open(url: str) -> None:
+    if not webbrowser.open(url):
+        print(f"No browser could be opened from here. Open {url} in yours.", file=sys.stderr, flush=True)
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -11,24 +11,28 @@ from longinus.settings import DEFAULTS, OPTIONS, PLACES, STRATEGIES, Settings
 
 LONGEST_TEXT, LONGEST_LIST = 1000, 100
 
-_WORDS = "query regex word case_sensitive ignore_accents unless".split()
+_WORDS = "query regex word case_sensitive ignore_accents stem fuzzy unless".split()
 _MATCHING = [*_WORDS, *"look_in within without".split()]
 _FOLLOWING = (
     "depth bonus strategy max_hops nofollow strip_query drop_param order offsite_documents sitemaps search_results "
-    "views repeats max_pages_per_seed max_hits"
+    "views repeats max_pages_per_seed max_hits by"
 ).split()
 _READING = (
-    "include exclude follow robots render wait scroll click wait_for timeout max_size user_agent "
-    "threads per_host delay retries max_pages max_seconds"
+    "include exclude follow robots render wait scroll press press_limit click wait_for ocr unpack timeout max_size "
+    "user_agent threads per_host delay retries max_pages max_seconds"
 ).split()
+# As for `longinus resume`. A job keeps the kind of its rows.
+_RESUMING = [name for name in (*_FOLLOWING, *_READING) if OPTIONS[name].life != "hunt" and name != "by"]
 
 RANGES: dict[str, tuple[float, float]] = {
+    "fuzzy": (0, 2),
     "depth": (0, 1000),
     "bonus": (0, 1000),
     "max_hops": (0, 1000),
     "search_results": (1, 50),
     "wait": (0, 30_000),
     "scroll": (0, 200),
+    "press_limit": (1, 2000),
     "timeout": (0.1, 120),
     "max_size": (0.001, 50),
     "threads": (1, 32),
@@ -43,11 +47,13 @@ RANGES: dict[str, tuple[float, float]] = {
 _CHOICES = {
     "strategy": tuple(STRATEGIES),
     "look_in": PLACES,
-    **{name: tuple((OPTIONS[name].metavar or "").split("|")) for name in ("order", "render")},
+    **{name: tuple((OPTIONS[name].metavar or "").split("|")) for name in ("order", "render", "ocr", "by")},
 }
 # Where the flag's help would mislead without the flag.
 _HELP = {
     "robots": "obey robots.txt",
+    "press": "press tabs, pagers and other controls that only show more",
+    "by": "also give one row for each different passage, or for each site, once the job has ended",
     "strategy": "which links to follow. folder: at or below the seed's folder; site: the seed's site; subdomains: "
     "also hosts under it; shallow: the site, and each page elsewhere that it links to; all: everything",
 }
@@ -97,7 +103,9 @@ if TYPE_CHECKING:
     HuntOptions = Options
     ScrapeOptions = Options
     GrepOptions = Options
+    ResumeOptions = Options
 else:
     HuntOptions = _model("HuntOptions", [*_MATCHING, *_FOLLOWING, *_READING])
     ScrapeOptions = _model("ScrapeOptions", _READING)
     GrepOptions = _model("GrepOptions", _WORDS)
+    ResumeOptions = _model("ResumeOptions", _RESUMING)

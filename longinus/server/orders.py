@@ -15,15 +15,18 @@ from longinus.model import UsageError
 from longinus.run.plan import Plan, Start, checked, keywords_of, new_plan
 from longinus.run.scrape import scrape_plan
 from longinus.seeds.typed import typed_seed
+from longinus.server.lists import MOST_SITES, kept_list, read_list
 from longinus.server.options import HuntOptions, Options, ScrapeOptions, Text
 from longinus.settings import Settings, as_tuple
+from longinus.store.jobs import Jobs
 from longinus.web.transport import is_private_host
 
 _LOOKUP_SECONDS = 3
+_WHERE = "where to start; leave out to search the web"
 
 Url = Annotated[str, Field(min_length=1, max_length=8192)]
 Keywords = Annotated[list[Text], Field(max_length=1000, description="literal text, in any letter case")]
-Urls = Annotated[list[Url] | None, Field(max_length=100, description="where to start; leave out to search the web")]
+Urls = Annotated[list[Url] | None, Field(max_length=100, description=_WHERE)]
 Recipe = Annotated[dict[str, Any], Field(description="url, item and fields; pages or next; detail")]
 
 
@@ -34,7 +37,8 @@ class _Order(BaseModel):
 class HuntOrder(_Order):
     kind: Literal["hunt"]
     keywords: Keywords = []
-    urls: Urls = None
+    urls: Annotated[list[Url] | None, Field(max_length=MOST_SITES, description=_WHERE)] = None
+    site_list: Annotated[str | None, Field(pattern="^[0-9a-f]{16}$", description="the `id` from POST /lists")] = None
     options: HuntOptions = Field(default_factory=HuntOptions)
 
 
@@ -59,10 +63,10 @@ def settings_with(options: Options, operator: Settings) -> Settings:
     return operator.changed(options.model_dump(exclude_unset=True))
 
 
-def plan_of(order: Order, operator: Settings) -> Plan:
+def plan_of(order: Order, operator: Settings, jobs: Jobs) -> Plan:
     """`operator` has the flags that the server was started with. Raises `UsageError` for an order that is refused."""
     if isinstance(order, HuntOrder):
-        plan = _hunt_plan(order, settings_with(order.options, operator))
+        plan = _hunt_plan(order, settings_with(order.options, operator), jobs)
     elif isinstance(order, ScrapeOrder):
         plan = scrape_plan(order.recipe, order.options.model_dump(exclude_unset=True), operator)
     else:
@@ -70,15 +74,18 @@ def plan_of(order: Order, operator: Settings) -> Plan:
     seeds = [urls.split(seed.url) for seed in plan.start.seeds]
     if any(seed.userinfo for seed in seeds):
         raise UsageError("A server keeps its jobs on disk, so it takes no URL with a password. Use `longinus hunt`.")
-    if not operator.allow_private:
+    if not (operator.allow_private or plan.start.sheet):  # in a list, such a site spoils only its own row
         _refuse_private(seed.host for seed in seeds)
     return checked(replace(plan, public_only=not operator.allow_private))
 
 
-def title_of(order: Order) -> str:
+def title_of(order: Order, jobs: Jobs) -> str:
     if isinstance(order, HuntOrder):
         words = [*order.keywords, *order.options.model_dump()["query"]]
-        return f"{_some([f'“{each}”' for each in words])} on {_some(order.urls or ['the web'])}"
+        sites = order.urls or [
+            (kept_list(jobs, order.site_list)[0] or "a list of sites") if order.site_list else "the web"
+        ]
+        return f"{_some([f'“{each}”' for each in words])} on {_some(sites)}"
     if isinstance(order, ScrapeOrder):
         return f"Items of {_some(as_tuple(order.recipe['url']))}"
     return _some([order.url])
@@ -89,10 +96,16 @@ def _some(names: Sequence[str]) -> str:
     return shown + f" and {len(names) - 3:,} more" * (len(names) > 3)
 
 
-def _hunt_plan(order: HuntOrder, settings: Settings) -> Plan:
+def _hunt_plan(order: HuntOrder, settings: Settings, jobs: Jobs) -> Plan:
     if order.urls == []:
         raise UsageError("The list of URLs is empty. Give at least one, or leave it out to start from a web search.")
     keywords = keywords_of(order.keywords, settings)
+    if order.site_list:
+        if order.urls:
+            raise UsageError("Give urls or site_list, not both.")
+        sheet = read_list(*kept_list(jobs, order.site_list))
+        start = Start(tuple(row.seed for row in sheet.rows if row.seed), sheet=sheet)
+        return new_plan(keywords, start, replace(settings, by=settings.by or "site"))
     if order.urls is None and len(keywords) > 20:
         raise UsageError("Each keyword costs one web search. Give at most 20, or give URLs.")
     return new_plan(keywords, Start(tuple(map(typed_seed, order.urls or ()))), settings)

@@ -10,13 +10,16 @@ import time
 from collections import deque
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from longinus.model import Hit, LonginusError, Page, Row, UsageError
 from longinus.report.lines import json_line, printable
 from longinus.run.hunt import Run
-from longinus.run.plan import Plan, saved_plan
+from longinus.run.plan import Plan, resumed_settings, saved_plan
 from longinus.server import saves
 from longinus.server.capped import clipped
+from longinus.server.heard import hearing
 from longinus.server.orders import ORDERS, Order, plan_of, title_of
 from longinus.settings import Settings
 from longinus.store.jobs import Job, Jobs, JobState
@@ -30,6 +33,10 @@ log = logging.getLogger("longinus")
 
 class Busy(LonginusError):
     """The queue is full."""
+
+
+class Conflict(LonginusError):
+    """The job's state does not allow it."""
 
 
 @dataclass(frozen=True)
@@ -54,21 +61,78 @@ class Runner:
             else:
                 jobs.update(job.model_copy(update={"state": "queued"}))
                 self._queue.append(job.id)
-        self._warnings = _Warnings(jobs)
-        log.addHandler(self._warnings)
         for _ in range(limits.running):
             threading.Thread(target=self._work, name="longinus-job", daemon=True).start()
 
-    def submit(self, order: Order) -> Job:
-        plan_of(order, self._operator)
+    def submit(self, order: Order, key: str | None = None, earlier: str | None = None) -> Job:
+        """An order that comes a second time with the same `key` gives the job of the first."""
+        asked = order.model_dump(exclude_unset=True)
+        job_id = hashlib.sha256(json.dumps([key, asked]).encode()).hexdigest()[:16] if key else None
+        plan_of(order, self._operator, self.jobs)
         with self._changed:
-            if len(self._queue) + len(self._running) >= self._limits.queued + self._limits.running:
-                raise Busy(f"{self._limits.queued} jobs are waiting already. Try again when some have ended.")
-            job = self.jobs.add(order.kind, printable(title_of(order)), order.model_dump(exclude_unset=True))
+            if job_id and (job := self.jobs.get(job_id)):
+                return job
+            if earlier and (job := next((each for each in self.jobs.unfinished() if each.earlier == earlier), None)):
+                return job
+            self._need_room()
+            job = self.jobs.add(order.kind, printable(title_of(order, self.jobs)), asked, job_id, earlier)
             self._queue.append(job.id)
             self._changed.notify_all()
         self.jobs.forget_all_but(self._limits.kept)
         return job
+
+    def again(self, job: Job) -> Job:
+        """A new job with the same order. While that is under way, asking once more gives the same one."""
+        if not job.ended:
+            raise Conflict("This job has not ended. Wait for it, or stop it first.")
+        return self.submit(self.order(job.id), earlier=job.id)
+
+    def resume(self, job: Job, options: dict[str, Any]) -> Job:
+        """Queues a job that has ended once more. A limit that it has used up is lifted, unless `options` raise it."""
+        if not job.ended:
+            if options:
+                raise Conflict("This job has not ended. To change its options, stop it first.")
+            return job
+        if job.summary and job.summary.complete and not options:
+            raise Conflict("This job is complete, so nothing is left to go on with. Run it again instead.")
+        asked, save = self.jobs.asked(job.id), self.jobs.save_of(job.id)
+        before = plan_of(self.order(job.id), self._operator, self.jobs).settings
+        wanted = resumed_settings(before, options)
+        spent = [name for name, amount in saves.what_is_left(save, wanted).items() if amount <= 0]
+        if too_low := [name for name in spent if name in options]:
+            raise UsageError(f"The job has used up a {too_low[0]} of {options[too_low[0]]} already. Give a higher one.")
+        asked["options"] = asked.get("options", {}) | dict.fromkeys(spent) | options
+        ORDERS.validate_python(asked)
+        with self._changed:
+            now = self._settled(job.id)
+            if now.ended:
+                self._need_room()
+                now.state, now.error, now.to_do = "queued", None, None
+                self.jobs.reopen(now, asked)
+                self._queue.append(job.id)
+                self._changed.notify_all()
+            return now
+
+    def forget(self, job_id: str) -> None:
+        with self._changed:
+            if not self._settled(job_id).ended:
+                raise Conflict("This job has not stopped yet. Try again in a moment.")
+            self.jobs.forget(job_id)
+
+    def order(self, job_id: str) -> Order:
+        return ORDERS.validate_python(self.jobs.asked(job_id))
+
+    def _settled(self, job_id: str) -> Job:
+        """The job as it is now. A worker lets go of a job a moment after it has written its end."""
+        while (job := self.jobs.get(job_id)) and job.ended and job_id in self._running:
+            self._changed.wait()
+        if not job:
+            raise Conflict("This job has just been deleted.")
+        return job
+
+    def _need_room(self) -> None:
+        if len(self._queue) + len(self._running) >= self._limits.queued + self._limits.running:
+            raise Busy(f"{self._limits.queued} jobs are waiting already. Try again when some have ended.")
 
     def status(self, job: Job) -> Job:
         """The job, with the status of its last save if it is still under way."""
@@ -98,7 +162,6 @@ class Runner:
                 run.stop()
             self._changed.notify_all()
             self._changed.wait_for(lambda: not self._running, _CLOSING_SECONDS)
-        log.removeHandler(self._warnings)
 
     def _work(self) -> None:
         while True:
@@ -123,18 +186,21 @@ class Runner:
         job.state = "running"
         self.jobs.update(job)
         try:
-            self._warnings.mine.job = job
-            self._hunt(job_id)
+            with hearing(partial(self._warn, job)):
+                self._hunt(job_id)
         except (LonginusError, UsageError) as error:
             job.error = _short(str(error))
         except Exception as error:
             job.error = _short(f"The job failed with {error!r}.")
-        finally:
-            self._warnings.mine.job = None
         if self.jobs.is_cancelled(job_id):
             self._end(job, "cancelled")
         elif not self._closing:
             self._end(job, "failed" if job.error else "done")
+
+    def _warn(self, job: Job, message: str) -> None:
+        if (message := _short(message)) not in job.warnings and len(job.warnings) < _MOST_WARNINGS:
+            job.warnings.append(message)
+            self.jobs.update(job)
 
     def _hunt(self, job_id: str) -> None:
         if not (plan := self._plan(job_id)):
@@ -150,7 +216,7 @@ class Runner:
 
     def _plan(self, job_id: str) -> Plan | None:
         """Made anew from the order, so that a resumed job obeys the flags of this server and not those of the last."""
-        plan = plan_of(ORDERS.validate_python(self.jobs.asked(job_id)), self._operator)
+        plan = plan_of(self.order(job_id), self._operator, self.jobs)
         save = self.jobs.save_of(job_id)
         # The status and the report of a running job are read from its save.
         settings = replace(plan.settings, saving_frequency=1, progress=False)
@@ -158,13 +224,16 @@ class Runner:
             save.parent.mkdir(exist_ok=True)
             return replace(plan, settings=settings, save=save)
         left = saves.what_is_left(save, settings)
-        return replace(saved_plan(save)[0], settings=left, public_only=plan.public_only, needs=()) if left else None
+        if any(amount <= 0 for amount in left.values()):
+            return None
+        return replace(saved_plan(save)[0], settings=settings.changed(left), public_only=plan.public_only, needs=())
 
     def _end(self, job: Job, state: JobState) -> None:
         job.state = state
         job = job.model_copy(update=dict(saves.status(self.jobs, job)))
         assert job.summary
-        self.jobs.update(job, json_line(Row("summary", job.summary.model_dump())))
+        rows = [*saves.last_rows(self.jobs, job), Row("summary", job.summary.model_dump())]
+        self.jobs.update(job, [(row.kind, str(number), json_line(row)) for number, row in enumerate(rows)])
 
 
 def _line(event: Hit | Page | Row) -> tuple[str, str, str]:
@@ -185,18 +254,3 @@ def _line(event: Hit | Page | Row) -> tuple[str, str, str]:
 
 def _short(message: str) -> str:
     return printable(message[:600])
-
-
-class _Warnings(logging.Handler):
-    """Gives a job the warnings that its own thread logs, such as that a selector matched nothing."""
-
-    def __init__(self, jobs: Jobs) -> None:
-        super().__init__(logging.WARNING)
-        self._jobs, self.mine = jobs, threading.local()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        job, message = getattr(self.mine, "job", None), _short(record.getMessage())
-        said_by_the_verdict = getattr(record, "is_verdict", False)
-        if job and not said_by_the_verdict and message not in job.warnings and len(job.warnings) < _MOST_WARNINGS:
-            job.warnings.append(message)
-            self._jobs.update(job)

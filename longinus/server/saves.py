@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from longinus.extract.recipe import column, flat, parse_recipe
 from longinus.model import PASSING, LonginusError, Page, Row, State, Summary
-from longinus.report.document import document
-from longinus.report.findings import Findings
 from longinus.report.lines import printable
-from longinus.report.verdict import counted, examples, what_was_left_out, why_incomplete
+from longinus.report.verdict import counted, examples, near_advice, near_words, what_was_left_out, why_incomplete
 from longinus.run.grep import regrep
+from longinus.run.listings import listing_for
 from longinus.run.plan import keywords_of
 from longinus.settings import Settings
 from longinus.store import queries, results
@@ -25,22 +23,20 @@ from longinus.store.open import read_save
 
 T = TypeVar("T")
 
-LARGEST_REPORT = 50_000  # hits, items and pages with a problem
-_LARGEST_TABLE = 20_000_000  # characters
-_PROBLEMS_SHOWN = 10
+_PROBLEMS_SHOWN, _NEAR_SHOWN = 10, 3
 _NOTHING = Summary(0, {state.value: 0 for state in State}, {}, complete=False, seconds=0)
 _WHY_NOT = {"queued": "it is waiting to go on", "running": "it is still running", "failed": "it failed"}
 
 
 @contextmanager
-def _reading(save: Path) -> Iterator[tuple[Database, Metadata]]:
+def reading(save: Path) -> Iterator[tuple[Database, Metadata]]:
     if not save.exists():
         raise LonginusError("This job has not read a page. See its state, and if it has not ended, ask again soon.")
     with read_save(save) as database:
         yield database, Metadata.read(database)
 
 
-def _summary(database: Database, metadata: Metadata, state: str = "done") -> Summary:
+def summary_of(database: Database, metadata: Metadata, state: str = "done") -> Summary:
     summary = results.summary(database, metadata.settings.strategy, database.get("seconds", 0))
     return replace(summary, complete=False) if state in _WHY_NOT else summary
 
@@ -48,8 +44,8 @@ def _summary(database: Database, metadata: Metadata, state: str = "done") -> Sum
 def status(jobs: Jobs, job: Job) -> Status:
     summary, lost = _NOTHING, []
     try:
-        with _reading(jobs.save_of(job.id)) as (database, metadata):
-            summary, lost = _summary(database, metadata, job.state), results.lost_seeds(database)
+        with reading(jobs.save_of(job.id)) as (database, metadata):
+            summary, lost = summary_of(database, metadata, job.state), results.lost_seeds(database)
     except LonginusError:
         pass  # it ended before it had a save, or its error says what is wrong with that
     found = counted(jobs.items(job.id), "item") if job.kind == "scrape" else counted(summary.hits, "hit")
@@ -66,6 +62,7 @@ def _status(found: str, summary: Summary, lost: Sequence[Page], state: str) -> S
         verdict = f"NOT complete: {', '.join(reasons)}. There may be more."
     problems = list(map(_problem, examples([*lost, *summary.problems])[:_PROBLEMS_SHOWN]))
     verdict = f"{found} in {read} read. {verdict} {what_was_left_out(summary)}".rstrip()
+    verdict += "".join(f" {near_words(each)}. {near_advice(each)}." for each in summary.near[:_NEAR_SHOWN])
     return Status.model_validate({"summary": summary.as_dict(), "verdict": verdict, "problems": problems})
 
 
@@ -74,30 +71,29 @@ def _problem(page: Page) -> Problem:
     return Problem(url=page.url[:300], state=page.state.value, reason=page.reason and page.reason.value, detail=detail)
 
 
-def what_is_left(save: Path, settings: Settings) -> Settings | None:
-    """A hunt's limits are for one run, and a job's for all of them. None if one is used up."""
-    with _reading(save) as (database, metadata):
-        summary = _summary(database, metadata)
+def what_is_left(save: Path, settings: Settings) -> dict[str, float]:
+    """Of each limit that is set. A hunt's limits are for one run, and a job's for all of them."""
+    summary = _NOTHING
+    if save.exists():
+        with reading(save) as (database, metadata):
+            summary = summary_of(database, metadata)
     read = summary.pages["read"] + summary.pages["partial"]
     used = {"max_pages": read, "max_hits": summary.hits, "max_seconds": summary.seconds}
-    left = {name: getattr(settings, name) - amount for name, amount in used.items() if getattr(settings, name)}
-    return settings.changed(left) if all(amount > 0 for amount in left.values()) else None
+    return {name: getattr(settings, name) - amount for name, amount in used.items() if getattr(settings, name)}
 
 
-def report(jobs: Jobs, job: Job) -> str:
-    with _reading(jobs.save_of(job.id)) as (database, metadata):
-        summary = _summary(database, metadata, job.state)
-        items, room = dict[str, Row](), _LARGEST_TABLE
-        for line in jobs.of_kind(job.id, "item"):
-            items[line["id"]] = Row("item", flat(line))
-            if (room := room - len(str(line))) < 0:
-                break
-        if room < 0 or summary.hits + len(summary.problems) + len(items) > LARGEST_REPORT:
-            raise LonginusError("This job has too many results for one page. Fetch its results as JSON Lines.")
-        columns = [*map(column, parse_recipe(metadata.recipe).names), "url"] if metadata.recipe else None
-        return document(
-            Findings(database, metadata.keywords, summary, metadata.settings, columns, list(items.values()))
-        )
+def items(jobs: Jobs, job: Job) -> list[Row]:
+    """A scrape's. Of one that has several lines, the last holds."""
+    return list({line["id"]: Row("item", line) for line in jobs.of_kind(job.id, "item")}.values())
+
+
+def last_rows(jobs: Jobs, job: Job) -> list[Row]:
+    """Those of the option `by`."""
+    with suppress(LonginusError), reading(jobs.save_of(job.id)) as (database, metadata):
+        if metadata.settings.by:
+            listing = listing_for(metadata.settings, database, metadata.keywords, None)
+            return list(listing.last_rows(summary_of(database, metadata)))
+    return []
 
 
 def grep(
@@ -105,17 +101,17 @@ def grep(
 ) -> tuple[T, Status]:
     """`take` gets the hits, and need not take them all."""
     keywords = keywords_of(words, settings)
-    with _reading(jobs.save_of(job.id)) as (database, metadata):
+    with reading(jobs.save_of(job.id)) as (database, metadata):
         with closing(regrep(database, keywords, settings)) as hits:
             taken = take(hit.as_dict() for hit in hits)
             for _ in hits:
                 pass
-        summary = _summary(database, metadata, job.state)
+        summary = summary_of(database, metadata, job.state)
         return taken, _status(counted(summary.hits, "hit"), summary, results.lost_seeds(database), job.state)
 
 
 def page_text(save: Path) -> tuple[Page, str] | None:
     """The page at which the one seed ended, and its text if it was read."""
-    with _reading(save) as (database, _):
+    with reading(save) as (database, _):
         page = queries.seed_page(database)
         return (page, queries.stored_text(database, page.url)[0].replace(PASSING, "\n")) if page else None

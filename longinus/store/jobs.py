@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import secrets
 import shutil
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timezone
 from pathlib import Path
@@ -28,10 +29,14 @@ CREATE TABLE IF NOT EXISTS jobs (
 CREATE TABLE IF NOT EXISTS lines (
     job TEXT NOT NULL, number INTEGER NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, line TEXT NOT NULL,
     PRIMARY KEY (job, number), UNIQUE (job, kind, key));
+CREATE TABLE IF NOT EXISTS lists (id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, content BLOB NOT NULL);
 COMMIT;
 """
 _ADD_LINE = """INSERT OR IGNORE INTO lines
 VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM lines WHERE job = ?1), ?2, ?3, ?4)"""
+_SUPERSEDE = """UPDATE lines SET kind = 'superseded', key = number, line = '{"type":"superseded"}' || char(10)
+WHERE job = ? AND kind NOT IN ('page', 'hit', 'item')"""
+_UNUSED_LISTS = 20  # the newest are kept, for the jobs that are about to name them
 
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -51,6 +56,7 @@ class Summary(BaseModel):
     complete: bool = Field(description="only if this is true does no hit mean that the words are not there")
     seconds: float
     left_out: list[LeftOut] = Field(default=[], description="on purpose; it does not spoil `complete`")
+    near: list[dict[str, Any]] = Field(default=[], description="keywords with no hit that another option would find")
 
 
 class Problem(BaseModel):
@@ -79,6 +85,8 @@ class Job(Status):
     results: int = Field(default=0, description="how many lines its results have so far")
     warnings: list[str] = []
     error: str | None = None
+    earlier: str | None = Field(default=None, description="the job that this one runs again")
+    to_do: int | None = Field(default=None, description="its open places, once it has ended and they were asked for")
 
     @property
     def ended(self) -> bool:
@@ -118,20 +126,27 @@ class Jobs:
     def save_of(self, job_id: str) -> Path:
         return self._folder / job_id / "hunt.longinus"
 
-    def add(self, kind: str, title: str, asked: dict[str, Any]) -> Job:
+    def add(self, kind: str, title: str, asked: dict[str, Any], job_id: str | None, earlier: str | None) -> Job:
         now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
-        job = Job(id=secrets.token_hex(8), kind=kind, title=title, created=now)
+        job = Job(id=job_id or secrets.token_hex(8), kind=kind, title=title, created=now, earlier=earlier)
         row = job.id, job.state, job.model_dump_json(), json.dumps(asked)
         self._rows("INSERT INTO jobs (id, state, job, asked) VALUES (?, ?, ?, ?)", *row)
         return job
 
-    def update(self, job: Job, last_line: str | None = None) -> None:
+    def update(self, job: Job, last_lines: Iterable[tuple[str, str, str]] = ()) -> None:
+        """Each of `last_lines` is a kind, a key and a line."""
         with self._transaction() as connection:
             connection.execute(
                 "UPDATE jobs SET state = ?, job = ? WHERE id = ?", (job.state, job.model_dump_json(), job.id)
             )
-            if last_line:
-                connection.execute(_ADD_LINE, (job.id, "summary", "", last_line))
+            connection.executemany(_ADD_LINE, ((job.id, *each) for each in last_lines))
+
+    def reopen(self, job: Job, asked: dict[str, Any]) -> None:
+        """The lines that summed it up are blanked, not removed, so that all keep their numbers."""
+        row = job.state, job.model_dump_json(), json.dumps(asked), job.id
+        with self._transaction() as connection:
+            connection.execute("UPDATE jobs SET state = ?, job = ?, asked = ?, cancelled = 0 WHERE id = ?", row)
+            connection.execute(_SUPERSEDE, (job.id,))
 
     def _select(self, rest: str, *parameters: object) -> list[Job]:
         count = "SELECT coalesce(max(number), 0) FROM lines WHERE lines.job = jobs.id"
@@ -146,6 +161,16 @@ class Jobs:
 
     def unfinished(self) -> list[Job]:
         return self._select("WHERE state IN ('queued', 'running') ORDER BY number")
+
+    def run_after(self, job_id: str) -> str | None:
+        """The newest job that runs this one again."""
+        later = self._select("WHERE json_extract(job, '$.earlier') = ? ORDER BY number DESC LIMIT 1", job_id)
+        return later[0].id if later else None
+
+    def note_to_do(self, job: Job, places: int) -> None:
+        if job.ended and job.to_do != places:  # the state is asked again, since it may have been resumed meanwhile
+            sql = "UPDATE jobs SET job = json_set(job, '$.to_do', ?) WHERE id = ? AND state = ?"
+            self._rows(sql, places, job.id, job.state)
 
     def asked(self, job_id: str) -> Any:
         return json.loads(self._rows("SELECT asked FROM jobs WHERE id = ?", job_id)[0][0])
@@ -190,7 +215,24 @@ class Jobs:
         """Removes the oldest of the jobs that have ended."""
         ended = "SELECT id FROM jobs WHERE state NOT IN ('queued', 'running') ORDER BY number DESC LIMIT -1 OFFSET ?"
         for (job_id,) in self._rows(ended, kept):
-            shutil.rmtree(self.save_of(job_id).parent, ignore_errors=True)
-            with self._transaction() as connection:
-                connection.execute("DELETE FROM lines WHERE job = ?", (job_id,))
-                connection.execute("DELETE FROM jobs WHERE id = ?", (job_id,))
+            self.forget(job_id)
+
+    def forget(self, job_id: str) -> None:
+        shutil.rmtree(self.save_of(job_id).parent, ignore_errors=True)
+        with self._transaction() as connection:
+            connection.execute("DELETE FROM lines WHERE job = ?", (job_id,))
+            connection.execute("DELETE FROM jobs WHERE id = ?", (job_id,))
+
+    def add_list(self, name: str, content: bytes) -> str:
+        """Keeps a user's file of sites, and gives its id."""
+        list_id = hashlib.sha256(b"%s\0%s" % (name.encode(), content)).hexdigest()[:16]
+        named = "SELECT coalesce(json_extract(asked, '$.site_list'), '') FROM jobs"
+        unused = f"SELECT id FROM lists WHERE id NOT IN ({named}) ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+        with self._transaction() as connection:
+            connection.execute("INSERT OR REPLACE INTO lists VALUES (?, ?, ?)", (list_id, name, content))
+            connection.execute(f"DELETE FROM lists WHERE id IN ({unused})", (_UNUSED_LISTS,))
+        return list_id
+
+    def get_list(self, list_id: str) -> tuple[str, bytes] | None:
+        """Its name and its content."""
+        return next(iter(self._rows("SELECT name, content FROM lists WHERE id = ?", list_id)), None)

@@ -183,3 +183,26 @@ def test_nothing_is_left_behind(end, serve, program, tmp_path_factory):
         finally:
             server.kill()
     until(lambda: gone(children) and not os.listdir(temporary))
+
+
+async def test_rows_by_passage_and_site_and_what_was_nearly_found(serve):
+    footer = "<footer>Zebras for sale</footer>"
+    site = serve({"/": f'<a href="/a">More</a><a href="/x?_wpnonce=1">Like</a>{footer}', "/a": f"A café{footer}"})
+    async with in_process() as client:
+
+        async def hunt(*keywords, **options):
+            return await call(client, "hunt", keywords=list(keywords), urls=[site.url], options=options)
+
+        found = await hunt("zebra sales", "cafe", "sales", stem="english", press=False, ocr="never", unpack=True)
+        assert [(hit["keyword"], hit["after"], hit["where"], hit["ocr"]) for hit in found["hits"]] == [
+            ("sales", [], None, False)
+        ] * 2
+        assert [(each["keyword"], each["flag"]) for each in found["summary"]["near"]] == [("cafe", "--ignore-accents")]
+        assert "with other accents" in found["verdict"] and found["summary"]["left_out"][0]["reason"] == "action"
+        assert len((await call(client, "grep", id=found["id"], keywords=["zerbas"], options={"fuzzy": 1}))["hits"]) == 2
+        folded = await hunt("zebra", by="passage")
+        assert [(row["passage"], row["pages"]) for row in folded["rows"]] == [("Zebras for sale", 2)]
+        assert (folded["hits"], folded["next"]) == ([], None)
+        assert [(row["outcome"], row["zebra"]) for row in (await hunt("zebra", by="site"))["rows"]] == [("read", 2)]
+        for name in ("notify", "sandbox", "seeds"):
+            assert "no option" in await error(client, "hunt", keywords=["a"], urls=[site.url], options={name: False})

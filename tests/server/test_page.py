@@ -1,68 +1,282 @@
 """The page at `/`, in a real browser."""
 
+import csv
+import re
+import shutil
 from contextlib import closing
+from pathlib import Path
 
+import openpyxl
 import pytest
+from selenium.webdriver import ActionChains, Keys
 
 from longinus.browser.launch import Browser
 from longinus.settings import Settings
+from tests.conftest import do_without
+from tests.server.browsing import Page
 from tests.server.running import Held
 from tests.servers import until
-from tests.web_server import Answer, html
+from tests.web_server import Answer, html, links
 
 MARKUP = "&lt;img src=x onerror=alert(1)&gt;"
 
 
-@pytest.fixture
-def driver(program):
-    program("chromedriver")
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromedriver"):
+        do_without("chromedriver")
     with closing(Browser()) as browser:
         browser.launch(Settings(), ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-        yield browser.driver
+        yield browser
 
 
-@pytest.mark.parametrize("token", ["", "secret"])
-def test_start_watch_and_open_the_report(token, driver, start, serve):
+@pytest.fixture
+def open_page(browser, start):
+    """`open_page(*flags, **environment)` gives the page of a new server, at a phone's width."""
+    driver, home = browser.driver, browser.driver.current_window_handle
+
+    def opened(*flags, **environment):
+        driver.switch_to.new_window("tab")
+        page = Page(driver, start(*flags, **environment))
+        page.resize(360)
+        return page
+
+    yield opened
+    for tab in set(driver.window_handles) - {home}:
+        driver.switch_to.window(tab)
+        driver.close()
+    driver.switch_to.window(home)
+    assert [
+        line for line in driver.execute("getLog", {"type": "browser"})["value"] if line["source"] != "network"
+    ] == []
+
+
+def table(path):
+    if path.suffix == ".csv":
+        return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+    names, *rows = openpyxl.load_workbook(path).worksheets[0].values
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def jobs(page):
+    return page.server.ask("GET", "/jobs").json()
+
+
+def order(page):
+    return page.server.ask("GET", f"/jobs/{page.job_id}/order").json()
+
+
+def test_sign_in_start_once_stop_go_on_and_hand_on_the_result(open_page, serve):
     pages = Held(4, held=2)
     odd = Answer(html(f"zebra {MARKUP}", title=MARKUP))
     site = serve(lambda request: odd if request.path == "/p000" else pages(request))
-    server = start("--allow-private", LONGINUS_TOKEN=token)
+    page = open_page("--allow-private", LONGINUS_TOKEN="secret")
+    driver = page.driver
+    page["token"].send_keys("wrong\n")
+    page["wrong"]
+    page["token"].clear()
+    page["token"].send_keys("secret\n")
 
-    def shown(name):
-        return until(lambda: (found := driver.find_element("id", name)).is_displayed() and found)
+    page.type("keywords", "zebra")
+    page.type("urls", site.url)
+    ActionChains(driver).double_click(page["start"]).perform()
+    page.ends("Running", "2 places so far")
+    assert page.rows(2)[0].count("<img src=x") == 2 and not page.all("img") and len(jobs(page)) == 1
+    assert page.texts("#rows mark") == ["zebra"] * 2 and page.fits
 
-    def hits():
-        return driver.find_elements("css selector", "#hits li")
-
-    driver.get(server.url)
-    if token:
-        shown("token").send_keys("wrong\n")
-        shown("wrong")
-        shown("token").clear()
-        shown("token").send_keys(f"{token}\n")
-    shown("keywords").send_keys("zebra")
-    shown("urls").send_keys("/etc")
-    shown("start").click()
-    assert "not a web address" in shown("refusal").text
-    shown("urls").clear()
-    shown("urls").send_keys(site.url)
-    shown("start").click()
-    until(lambda: len(hits()) == 2 and shown("state").text == "Running")
-    assert shown("hits").text.count("<img src=x") >= 2 and not driver.find_elements("tag name", "img")
-
-    if token:
-        shown("cancel").click()
-    else:
-        pages.release()
-    until(lambda: shown("state").text == ("Stopped" if token else "Complete"))
+    page["cancel"].click()
+    page.ends("Stopped", "2 places")
+    stopped = page.download("save-report").read_text("utf-8")
+    assert "was stopped" in stopped and "still running" not in stopped
+    pages.release()
     driver.refresh()
-    until(lambda: len(hits()) == (2 if token else 4))
+    page.press("Go on")
+    page.ends("Complete", "4 places")
+    assert len(page.rows(4)) == 4 and len(site.asked("/p000")) == len(jobs(page)) == 1
 
-    shown("report").click()
-    until(lambda: len(driver.window_handles) == 2)
-    driver.switch_to.window(driver.window_handles[1])
-    until(lambda: driver.find_elements("id", "verdict"))
-    assert ("2 hits on 2 pages" if token else "4 hits on 4 pages") in shown("verdict").text
-    assert shown("verdict").value_of_css_property("display") == "flex"  # its style and its script are let through
-    shown("filter").send_keys("p001")
+    workbook, text = page.download("xlsx"), page.download("csv")
+    assert re.fullmatch(r"zebra-passages-\d{4}-\d\d-\d\d\.xlsx", workbook.name)
+    for path in (workbook, text):
+        assert [row["url"] for row in table(path)] == [site / f"p00{number}" for number in range(4)]
+
+    tabs = set(driver.window_handles)
+    page["report"].click()
+    driver.switch_to.window(until(lambda: set(driver.window_handles) - tabs).pop())
+    assert "4 pages" in page["verdict"].text
+    assert page["verdict"].value_of_css_property("display") == "flex"  # its style and its script are let through
+    page["filter"].send_keys("p001")
     until(lambda: driver.find_element("id", "status").text)
+
+
+def test_words_are_taken_as_meant_and_mistakes_are_told_in_plain_words(open_page, serve):
+    site, page = serve({"/": "zebra"}), open_page()
+    meanings = {
+        '"Acme Corp"': ["Acme Corp"],
+        "“Acme Corp”\n\n Globex \nGlobex": ["Acme Corp", "Globex"],
+        "Acme, Globex;Initech": ["Acme", "Globex", "Initech"],
+        "Acme OR Globex": ["Acme", "Globex"],
+        '"Acme, the firm" or "Globex" "Initech"': ["Acme, the firm", "Globex", "Initech"],
+        "Acme*": ["Acme"],
+        "Acme, Inc.\n1,000 miles": ["Acme, Inc.", "1,000 miles"],
+        "Marks & Spencer\nO'Neil\nand/or": ["Marks & Spencer", "O'Neil", "and/or"],
+        '"terms and conditions"': ["terms and conditions"],
+        "DO NOT SELL\nAcme and Globex": [],
+    }
+    for typed, meant in meanings.items():
+        page.type("keywords", typed)
+        assert page.texts("#understood b") == meant
+    page["start"].click()
+    page.says("refusal", "several ways")
+    page.press("exactly as typed")
+    page.press("Only pages that have them all")
+    assert page.texts("#understood b") == ["DO NOT SELL", '"Acme" AND "Globex"'] and page.fits
+
+    for words, sites, told in [
+        ("", site.url, "Type the words"),
+        ("zebra", " ", "Which sites should be read?"),
+        ("zebra", "my site", "“my site” is not a web address"),
+        ("zebra", site.url.replace("//", "//me:pw@"), "holds a password"),
+        ("zebra", site.url, "private address"),
+        ("x" * 1001, site.url, "longer than 1,000 characters"),
+    ]:
+        page.hunt(words, sites)
+        page.says("refusal", told)
+        assert bool(page.texts("#search")) == (sites == " ")
+    page.type("most", "a few")
+    page.hunt("zebra", site.url)
+    page.says("refusal", "whole number")
+    assert page.driver.switch_to.active_element == page["most"]
+    Path("old.xls").write_bytes(b"\xd0\xcf\x11\xe0")
+    page.upload("old.xls")
+    page.says("refusal", "The list old.xls has a password, or is in an old format")
+    assert jobs(page) == [] and not site.requests
+
+
+def test_plain_options_and_hints(open_page, serve):
+    home = (
+        "<header>Acme header</header><main><article><header>Acme story</header></article>"
+        f'<img alt="Acme logo, by Initech">{links("/old/a", "/own")}</main><footer>Acme footer</footer>'
+    )
+    robots = Answer("User-agent: *\nDisallow: /own", "text/plain")
+    site = serve({"/": home, "/old/a": "Acme of old", "/own": "Acme behind robots", "/robots.txt": robots})
+    page = open_page("--allow-private")
+    page.hunt("Acme", site.url)
+    page.ends("Not complete", "4 places")
+    page.press("Not read")
+    assert "robots.txt does not allow it" in page.rows(1)[0] and "--" not in page["job"].text
+    page.press("The site is mine")
+    page.ends("Complete", "5 places")
+
+    page.press("Change")
+    assert page["own"].is_selected() and page["urls"].get_property("value") == site.url
+    page.press("Skip the site")
+    page.press("Also alt text")
+    page.type("skip", "/old/")
+    page["start"].click()
+    page.ends("Complete", "3 places")
+    page.rows(3)
+    assert sorted(page.texts("#rows .passage")) == ["Acme behind robots", "Acme logo, by Initech", "Acme story"]
+    assert "Skip the site’s header" in page["asked"].text
+
+    page["back"].click()
+    page.press("only the pages that I name", "#reach")
+    page.hunt("Initech", site.url)
+    page.ends("Complete", "Not found")
+    page.press("Hunt for that too")
+    page.ends("Complete", "1 place")
+
+
+def test_a_list_gets_an_answer_for_each_site(open_page, serve):
+    found, without, down = (
+        serve({"/": text}, host=f"127.0.0.{n}") for n, text in enumerate(["A zebra", "A horse", ""], 1)
+    )
+    down.close()
+    rows = [["Firm", "Website"], ["Zoo", found.url], ["Farm", without.url], ["Closed", down.url], ["Stall", "n/a"]]
+    book = openpyxl.Workbook()
+    for row in [["Our suppliers"], [], *rows]:
+        book.active.append(row)
+    book.save("firms.xlsx")
+    page = open_page("--allow-private")
+    page.type("keywords", "zebra")
+    page.upload("firms.xlsx")
+    page.says("list", "3 sites in firms.xlsx")
+    assert "line 7" in page["list"].text and page.fits
+    page["start"].click()
+    page.ends("Not complete", "1 place")
+    assert page["spread"].text == "Found on 1 of 4 sites, not there on 1, not known for 2." and page.fits
+    until(lambda: page.texts("#rows .badge") == ["Found", "Not there", "Not known", "Not known"])
+    assert "the connection failed" in page.rows(4)[2]
+    answers = [(row["Firm"], row["outcome"], row["zebra"]) for row in table(page.download("sites-xlsx"))]
+    assert answers == [("Zoo", "read", 1), ("Farm", "read", 0), ("Closed", "down", None), ("Stall", "no address", None)]
+    page.press("Show the places")
+    page.says("rows", "A zebra")
+
+    serve({"/": "Another zebra"}, host="127.0.0.3", port=down.port)
+    page.press("Try the failed pages again")
+    page.says("spread", "Found on 2 of 4 sites")
+
+    page.press("Change")
+    page.press("Remove the list")
+    page.hunt("zebra", "\n".join("\t".join(row) for row in rows))
+    page.says("refusal", "Mend your list")
+    page["start"].click()
+    page.says("spread", "Found on 2 of 4 sites")
+    page["back"].click()
+    page.hunt("zebra", f"{found.url}, {without.url}")
+    page.says("spread", "Found on 1 of 2 sites, not there on 1.")
+    assert order(page)["urls"] == [found.url, without.url]
+    page["back"].click()
+    until(lambda: len(page.texts("#jobs li")) == 3)
+    assert page.fits and all(link.size["width"] > 150 for link in page.all("#jobs a"))
+
+
+def test_tick_off_by_keyboard_and_see_next_week_what_is_left(open_page, serve):
+    texts = {"/a": "Mended zebra", "/b": "Forgotten zebra", "/c": "Historic zebra", "/d": "A zebra that isn’t checked"}
+    pages = {
+        "/": links(*texts, "/many"),
+        "/many": "".join(f"<p>Stripe {n} of a zebra.</p>" for n in range(120)),
+    } | texts
+    site, page = serve(pages), open_page("--allow-private")
+
+    def keys(*pressed):
+        ActionChains(page.driver).send_keys(*pressed).perform()
+
+    until(lambda: page.driver.switch_to.active_element == page["keywords"])
+    keys("zebra", Keys.TAB, site.url, *[Keys.TAB] * 5, Keys.ENTER)
+    page.ends("Complete", "124 places")
+    page.rows(100)
+    page["more"].send_keys(Keys.ENTER)
+    page.rows(124)
+    page["find"].send_keys("ISN'T")
+    page.rows(1)
+    page.type("find", "")
+    page.rows(100)
+    page["find"].click()
+    keys(Keys.TAB, " ", *[Keys.TAB] * 3, " ", *[Keys.TAB] * 5, Keys.ENTER)
+    page.ends("Complete", "121 of 124 places left")
+
+    first = page.job_id
+    pages |= {"/a": "Mended", "/d": Answer(status=403), "/many": "<p>Stripe 1 of a zebra.</p><p>A young zebra</p>"}
+    page.press("Run again")
+    page.ends("Not complete", "3 of 4 places left")
+    assert page["since"].text == "Since last time: 120 gone, 1 new, 3 still there. 1 place could not be checked."
+    assert "Ticked last time, but still there" in page.rows(3)[0] and page.fits
+    assert {row["passage"]: row["status"] for row in table(page.download("csv"))} == {
+        "Forgotten zebra": "to do (ticked, but still there)",
+        "Historic zebra": "can stay",
+        "Stripe 1 of a zebra.": "to do",
+        "A young zebra": "to do (new)",
+    }
+    page.press("Not checked")
+    assert "isn’t checked" in page.rows(1)[0]
+
+    page.press("The run before")
+    page.ends("Complete", "121 of 124 places left")
+    page["forget"].click()
+    page["really"].click()
+    until(lambda: len(page.texts("#jobs li")) == 1)
+    assert "3 places to do" in page["jobs"].text
+    page.driver.get(f"{page.server.url}/#{first}")
+    page.says("lost", "not on this server")
+    page.server.kill()
+    page.says("offline", "does not answer")

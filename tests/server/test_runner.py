@@ -8,10 +8,10 @@ import pytest
 
 from longinus.server import orders
 from longinus.server.capped import clipped, first, size
+from longinus.server.job_routes import start_job
 from longinus.server.listen import access_for
 from longinus.server.options import RANGES, HuntOptions
 from longinus.server.orders import HuntOrder
-from longinus.server.rest import start_job
 from longinus.server.runner import Busy, Limits, Runner
 from longinus.settings import OPTIONS, Settings
 from longinus.store.jobs import Jobs
@@ -36,7 +36,7 @@ def lines(runner, job):
 
 def test_the_allow_list_names_nothing_of_this_machine_and_is_published():
     allowed = set(HuntOptions.model_fields)
-    assert not allowed & {"allow_private", "insecure", "search", "from_common_crawl", "base"}
+    assert not allowed & {"allow_private", "insecure", "search", "from_common_crawl", "base", "notify", "sandbox"}
     assert not [name for name in allowed if OPTIONS[name].metavar in ("F", "DIR", "PATH", "URL", "ADDRESS")]
     assert not [name for name in allowed if OPTIONS[name].life == "secret"]
     docs = (Path(__file__).parents[2] / "docs/servers.md").read_text("utf-8")

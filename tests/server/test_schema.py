@@ -35,7 +35,7 @@ def test_every_reply_is_as_documented(case, job_id):
     # No schema can say what a URL, a selector or a regular expression is, so a request that fits may be refused.
     case.call_and_validate(excluded_checks=[positive_data_acceptance])
     if "{id}" in case.path:
-        case.path_parameters = {"id": job_id}
+        case.path_parameters = dict.fromkeys(case.path_parameters, job_id)
         reply = case.call()
         assert reply.status_code != 404
         case.validate_response(reply, checks=[schemathesis.checks.not_a_server_error])

@@ -1,0 +1,114 @@
+"""A job's results as one file: a spreadsheet, JSON Lines or the report. They are what `longinus report` writes."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+from urllib.parse import quote
+
+from longinus.extract.recipe import column, flat, parse_recipe
+from longinus.model import LonginusError, Row, Summary, UsageError
+from longinus.report.document import document
+from longinus.report.findings import Findings
+from longinus.report.passages import COLUMNS
+from longinus.report.verdict import counted
+from longinus.run.listings import ByPassage, BySite, Listing
+from longinus.run.reporter import Reporter
+from longinus.run.saved import retell
+from longinus.server import saves
+from longinus.server.places import checklist_of, place_id
+from longinus.store import queries
+from longinus.store.database import Database
+from longinus.store.jobs import Job, Jobs
+from longinus.store.metadata import Metadata
+
+LARGEST_REPORT = 50_000  # hits, items and pages with a problem
+_LARGEST_TABLE = 20_000_000  # characters
+_STATUSES = {"done": "done", "kept": "can stay", "new": "to do (new)", "ticked": "to do (ticked, but still there)"}
+_writing = threading.Lock()  # a file is held whole in memory
+
+By = Literal["passage", "site", "seed"]
+
+
+class _Ticked(ByPassage):
+    """With a column for what the page's to-do list says of each."""
+
+    def __init__(self, database: Database, saved: Metadata, statuses: dict[str, str]) -> None:
+        super().__init__(database, saved.keywords, saved.settings)
+        self.columns, self._statuses = (*COLUMNS, "status"), statuses
+
+    def last_rows(self, summary: Summary) -> Iterable[Row]:
+        for row in super().last_rows(summary):
+            status = _STATUSES.get(self._statuses.get(place_id(row.values), ""), "to do")
+            yield replace(row, values=row.values | {"status": status})
+
+
+class _Items(Listing):
+    def __init__(self, database: Database, saved: Metadata, items: list[Row]) -> None:
+        super().__init__(database, (), saved.settings)
+        self.columns, self._items = _item_columns(saved), items
+
+    def last_rows(self, summary: Summary) -> Iterable[Row]:
+        return self._items
+
+    def found(self, summary: Summary) -> str:
+        return counted(len(self._items), "item")
+
+
+def results(jobs: Jobs, job: Job, format: str, by: By | None) -> bytes:
+    _check(job, by)
+    with _writing, saves.reading(jobs.save_of(job.id)) as (database, saved), TemporaryDirectory() as folder:
+        path = Path(folder, "results")
+        settings = replace(saved.settings, output=str(path), format=format, by=by)
+        with closing(Reporter(settings, database, saved.keywords)) as reporter:
+            if saved.recipe:
+                reporter.listing = _Items(database, saved, saves.items(jobs, job))
+            elif by == "passage" and (statuses := _statuses(jobs, job)):
+                reporter.listing = _Ticked(database, saved, statuses)
+            retell(reporter, database, queries.hits(database, saved.keywords))
+        return path.read_bytes()
+
+
+def report(jobs: Jobs, job: Job, by: By | None) -> bytes:
+    _check(job, by)
+    with _writing, saves.reading(jobs.save_of(job.id)) as (database, saved):
+        summary = saves.summary_of(database, saved, job.state)
+        settings, columns, rows = replace(saved.settings, by=None if by == "passage" else by), None, []
+        if saved.recipe:
+            columns, rows = _item_columns(saved), [Row("item", flat(each.values)) for each in saves.items(jobs, job)]
+        elif settings.by:
+            sites = BySite(database, saved.keywords, settings)
+            columns, rows = list(sites.columns or ()), list(sites.last_rows(summary))
+        too_long = sum(len(str(row.values)) for row in rows) > _LARGEST_TABLE
+        if too_long or summary.hits + len(summary.problems) + len(rows) > LARGEST_REPORT:
+            raise LonginusError("This job has too many results for one page. Fetch them as a spreadsheet.")
+        findings = Findings(database, saved.keywords, summary, settings, columns, rows, running=not job.ended)
+        return document(findings).encode(errors="replace")
+
+
+def disposition(job: Job, by: By | None, extension: str) -> str:
+    """The header that names the file, for the job's words and day."""
+    words = re.findall(r"\w+", job.title.partition("” on ")[0])[:5]
+    name = "-".join(["-".join(words)[:50] or "longinus", *[f"{by}s"] * bool(by), job.created[:10]]) + f".{extension}"
+    return f"{'inline' if extension == 'html' else 'attachment'}; filename*=UTF-8''{quote(name)}"
+
+
+def _check(job: Job, by: By | None) -> None:
+    if by and job.kind != "hunt":
+        raise UsageError("A scrape has items, and no passages or sites. Leave out `by`.")
+
+
+def _item_columns(saved: Metadata) -> list[str]:
+    assert saved.recipe
+    return [*map(column, parse_recipe(saved.recipe).names), "url"]
+
+
+def _statuses(jobs: Jobs, job: Job) -> dict[str, str]:
+    with checklist_of(jobs, job) as checklist:
+        return checklist.statuses()

@@ -1,0 +1,161 @@
+"""What the page shows of a job, in parts that are small enough to show at once, and in words that name no flag."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, Field
+
+from longinus.frontier import retries
+from longinus.model import Reason, State
+from longinus.report.coverage import WHY, why
+from longinus.report.verdict import left_out_words, near_words
+from longinus.server import saves
+from longinus.server.capped import clipped
+from longinus.server.places import checklist_of, searchable
+from longinus.store import results, screening
+from longinus.store.checklist import Status
+from longinus.store.jobs import Job, Jobs
+
+ROWS_IN_A_PART = 100
+_LONGEST_ITEM = 5000  # characters
+_NEAR_SHOWN = 10
+_DROPPED = {"without -s": "case_sensitive", "without -w": "word"}
+_NOT_WHOLE = {
+    "max-pages-per-seed": "it has more pages than the limit",
+    State.QUEUED.value: "some of its pages have not been visited yet",
+    State.MISSING.value: "there is no page at this address",
+    State.EXCLUDED.value: "the address leads to nothing that the hunt may read",
+}
+
+Answer = Literal["found", "none", "unknown"]  # for one site
+
+
+class Near(BaseModel):
+    words: str
+    example: str
+    options: dict[str, Any] = Field(description="with these, a hunt would find it")
+
+
+class Overview(BaseModel):
+    places: dict[str, int] | None = Field(description="of a hunt: how many have each status, and how many are `new`")
+    compared: bool = Field(description="whether they were set against those of the run before")
+    items: int | None = Field(description="of a scrape")
+    sites: dict[Answer, int] = Field(description="how many have each answer")
+    gaps: int = Field(description="pages that could not be read in full")
+    retries: int = Field(description="how many of those a resumed job would try again")
+    left_out: int
+    near: list[Near]
+    earlier: str | None = Field(description="the run before, if the server still has it")
+    later: str | None
+
+
+class Part(BaseModel):
+    rows: list[dict[str, Any]]
+    more: int = Field(description="how many rows follow")
+    next: int | None = Field(description="pass it as `after` for those")
+
+
+def overview(jobs: Jobs, job: Job) -> Overview:
+    places, compared, lost = None, False, 0
+    answers = Counter(row["answer"] for row in sites(jobs, job))
+    if job.kind == "hunt":
+        with checklist_of(jobs, job) as checklist:
+            places = dict.fromkeys(get_args(Status), 0) | checklist.counts()
+            compared = bool(checklist.get("compared"))
+        jobs.note_to_do(job, places["open"])
+    if jobs.save_of(job.id).exists():
+        with saves.reading(jobs.save_of(job.id)) as (database, _):
+            lost = len(results.lost_seeds(database))
+    summary = job.summary
+    near = summary.near[:_NEAR_SHOWN] if summary else []
+    return Overview(
+        places=places,
+        compared=compared,
+        items=None if places else jobs.items(job.id),
+        sites={answer: answers[answer] for answer in get_args(Answer)},
+        gaps=summary.pages["partial"] + summary.pages["unread"] + lost if summary else 0,
+        retries=sum(summary.reasons.get(reason, 0) for reason in retries.ALWAYS) if summary else 0,
+        left_out=sum(each.count for each in summary.left_out) if summary else 0,
+        near=[Near(words=near_words(each), example=each["example"], options=_options(each["flag"])) for each in near],
+        earlier=job.earlier if job.earlier and jobs.get(job.earlier) else None,
+        later=jobs.run_after(job.id),
+    )
+
+
+def places(jobs: Jobs, job: Job, status: Status | None, find: str, after: int) -> Part:
+    with checklist_of(jobs, job) as checklist:
+        rows, count = checklist.rows(status, searchable(find).split(), after, ROWS_IN_A_PART)
+    return _part(rows, count - len(rows))
+
+
+def sites(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
+    if job.kind != "hunt" or not jobs.save_of(job.id).exists():
+        return
+    with saves.reading(jobs.save_of(job.id)) as (database, saved):
+        keywords = [keyword.text for keyword in saved.keywords]
+        for row in screening.seed_rows(database, saved.keywords, saved.settings.strategy):
+            names, values = list(row), list(row.values())
+            cells = [cell for cell in values[: names.index("outcome")] if cell]
+            counts = values[len(values) - len(keywords) :]
+            found = {keyword: count for keyword, count in zip(keywords, counts, strict=True) if count}
+            yield {
+                "name": " · ".join([cell for cell in cells if cell != row["final_url"]] or cells),
+                "url": row["final_url"],
+                "answer": "found" if found else "none" if row["complete"] else "unknown",
+                "found": found,
+                "pages": row["pages"],
+                "why": None if row["complete"] else _why_not_whole(row["reason"], row["pages"]),
+            }
+
+
+def gaps(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
+    if not jobs.save_of(job.id).exists():
+        return
+    with saves.reading(jobs.save_of(job.id)) as (database, saved):
+        for page in [*results.lost_seeds(database), *saves.summary_of(database, saved).problems]:
+            how = "Read in part" if page.state == State.PARTIAL else "Not read"
+            words = _NOT_WHOLE.get(page.state.value) or why(page.reason)
+            yield {"url": page.url, "why": f"{how}: {words}", "detail": page.detail, "parent": page.parent}
+
+
+def omitted(job: Job) -> Iterator[dict[str, Any]]:
+    for each in job.summary.left_out if job.summary else ():
+        options = _options(each.flag) if each.flag in ("--views", "--repeats", "--unpack", "--ocr images") else None
+        yield {"words": left_out_words(each.model_dump()), "example": each.example, "options": options}
+
+
+def items(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
+    return (clipped(each.values, _LONGEST_ITEM) for each in saves.items(jobs, job))
+
+
+def part_of(rows: Iterable[dict[str, Any]], find: str, after: int) -> Part:
+    """The first rows that follow the `number` `after`, and have all the words of `find`."""
+    words = searchable(find).split()
+    numbered = (row | {"number": number} for number, row in enumerate(rows, 1) if number > after)
+    found = [row for row in numbered if not words or all(map(searchable(*row.values()).__contains__, words))]
+    return _part(found[:ROWS_IN_A_PART], len(found[ROWS_IN_A_PART:]))
+
+
+def _part(rows: list[dict[str, Any]], more: int) -> Part:
+    return Part(rows=rows, more=more, next=rows[-1]["number"] if more else None)
+
+
+def _why_not_whole(reason: str, pages: int) -> str:
+    if reason in _NOT_WHOLE or reason not in WHY:
+        return _NOT_WHOLE.get(reason, reason)
+    return f"{'not all could be read: ' * bool(pages)}{why(Reason(reason))}"
+
+
+def _options(flags: str) -> dict[str, Any]:
+    """Those that a summary's advice stands for, such as `--look-in text,attrs, without -w`."""
+    options: dict[str, Any] = {}
+    for flag in flags.split(", "):
+        name, _, value = flag.removeprefix("--").partition(" ")
+        if flag in _DROPPED:
+            options[_DROPPED[flag]] = False
+        else:
+            options[name.replace("-", "_")] = value.split(",") if name == "look-in" else value or True
+    return options
