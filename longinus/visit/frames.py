@@ -58,7 +58,7 @@ class Subrequests:
         if self.gate.url_refusal(self.fetcher.name(url), need_include=False):
             self.refused.append(url)
             return BLANK
-        response = self.fetcher.frame(self._request(frame), self.seconds)
+        response = self.fetcher.frame(self._request(frame)._replace(wanted=self.reader.formats), self.seconds)
         cookies = _cookies(response)
         if response.location:
             return Reply(response.status, [("Location", response.location), *cookies], b"")
