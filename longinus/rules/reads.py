@@ -26,7 +26,8 @@ _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
 def graphql(url: str, body: bytes | None) -> bool | None:
     """True for a query, False for a mutation, and None for what is not GraphQL."""
     texts = [value for name, value in _fields(url, body) if name == "query"]
-    texts = [_STRING_OR_COMMENT.sub("", text) for text in texts or [_text(body)] if "{" in text and not _json(text)]
+    bare = [_text(body)] * bool(re.search("graphql|gql", url, re.I))
+    texts = [_STRING_OR_COMMENT.sub("", text) for text in texts or bare if "{" in text and _json(text) is None]
     if any(map(_OTHER_OPERATION.search, texts)):
         return False
     return True if texts and all(map(_QUERY.match, texts)) else None

@@ -107,4 +107,4 @@ def settled(steps: list[Step]) -> tuple[Step, ...]:
 def _as_redirect(step: Step) -> Step:
     """It keeps the links that it showed meanwhile."""
     redirect = Step(step.url, State.REDIRECT, http_status=step.http_status, redirect_to=step.redirect_to, via=step.via)
-    return replace(redirect, content=step.content and Content(links=step.content.links))
+    return replace(redirect, content=step.content and Content(links=step.content.links), omissions=step.omissions)

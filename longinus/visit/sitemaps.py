@@ -43,7 +43,7 @@ def visit_sitemap(task: Task, request: Request, seconds: float, fetcher: Fetcher
 def entries(response: Response) -> tuple[Link, ...]:
     """What a seed lists, if it is a sitemap or a feed. A plain list of addresses must be named as a sitemap."""
     is_named = "sitemap" in urls.split(response.url).path.lower()
-    if response.format is Format.XML or response.body.startswith(b"\x1f\x8b") or is_named:
+    if response.format is Format.XML or response.body[:100].lstrip().startswith(b"<") or is_named:
         with suppress(Unreadable):
             return _links(read_sitemap(response.body, response.url))
     return ()
