@@ -32,7 +32,7 @@ def test_first_hunt():
         "Shop: Beanstalk Breakfast Blend: toffee and red apple, £8",
         "Wholesale: The smallest order is 6 kg. Invoices are payable to Beanstalk within 30 days.",
     ]
-    assert last == "5 hits in 7 pages. Complete: True"
+    assert last == "6 hits in 7 pages. Complete: True"
 
 
 def test_callback_and_filter():
@@ -40,7 +40,7 @@ def test_callback_and_filter():
     headings = ("About us", "Contact", "Wholesale", "This month's coffees")
     expected = [f"Beanstalk is under the heading {each!r}" for each in headings]
     assert sorted(hits) == sorted([*expected, "popcorn is under the heading 'About us'"])
-    assert last == "5 hits. Pages skipped by the filter: 1"
+    assert last == "6 hits. Pages skipped by the filter: 1"
 
 
 def test_save_and_resume():
@@ -49,7 +49,7 @@ def test_save_and_resume():
         *(f"  Beanstalk in {title}" for title in TITLES),
         "Stopped after 3 pages, and saved as rebrand.longinus",
     ]
-    assert lines[-1] == "5 hits in 7 pages. Complete: True"
+    assert lines[-1] == "6 hits in 7 pages. Complete: True"
 
 
 def test_search_seeds(serve):
@@ -57,7 +57,7 @@ def test_search_seeds(serve):
         engine = serve({"/search": Answer(json.dumps({"results": [{"url": f"{url}about.html"}]}), "application/json")})
         *hits, last = run("search_seeds.py", engine.url, "Beanstalk", "--allow-private")
     assert sorted(hits) == ["About us: a search result", *(f"{title}: one link from a result" for title in TITLES[1:])]
-    assert last == "5 hits. Complete: True"
+    assert last == "6 hits. Complete: True"
     assert "q=Beanstalk" in engine.requests[0].path
 
 

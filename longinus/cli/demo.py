@@ -20,8 +20,8 @@ from longinus.run.plan import keywords_of, new_plan
 OLD_NAME = "Beanstalk"
 
 _OPENING = """Northlight Coffee was once called {word}. Where does its site still say so?
-The site is served on this machine, and the name is on five pages: in plain HTML, in what
-a script renders, in a shadow root, in a frame, and in what only scrolling loads.
+The site is served on this machine, and the name is on six pages: in plain HTML, in what
+a script renders, in a shadow root, in a frame, behind a tab, and in what only scrolling loads.
 
 $ longinus hunt {word} {url}{flags}
 """
