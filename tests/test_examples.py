@@ -10,7 +10,7 @@ from longinus.cli.demo import demo_site
 from tests.web_server import Answer
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-TITLES = ("About us", "Contact", "News", "Shop", "Wholesale")
+TITLES = ("About us", "Contact", "Delivery", "News", "Shop", "Wholesale")
 
 
 def run(name, *arguments):
@@ -28,6 +28,7 @@ def test_first_hunt():
     assert sorted(hits) == [
         "About us: Every bag of Beanstalk coffee is still packed by hand.",
         "Contact: Write to Beanstalk Ltd, 4 Slipway Lane.",
+        "Delivery: In town, look out for the green Beanstalk van on Fridays.",
         "News: Ask for your Beanstalk loyalty card at the counter.",
         "Shop: Beanstalk Breakfast Blend: toffee and red apple, £8",
         "Wholesale: The smallest order is 6 kg. Invoices are payable to Beanstalk within 30 days.",
@@ -37,7 +38,7 @@ def test_first_hunt():
 
 def test_callback_and_filter():
     *hits, last = run("callback_and_filter.py")
-    headings = ("About us", "Contact", "Wholesale", "This month's coffees")
+    headings = ("About us", "Contact", "Delivery", "Wholesale", "This month's coffees")
     expected = [f"Beanstalk is under the heading {each!r}" for each in headings]
     assert sorted(hits) == sorted([*expected, "popcorn is under the heading 'About us'"])
     assert last == "6 hits. Pages skipped by the filter: 1"
@@ -56,8 +57,9 @@ def test_search_seeds(serve):
     with demo_site() as url:
         engine = serve({"/search": Answer(json.dumps({"results": [{"url": f"{url}about.html"}]}), "application/json")})
         *hits, last = run("search_seeds.py", engine.url, "Beanstalk", "--allow-private")
-    assert sorted(hits) == ["About us: a search result", *(f"{title}: one link from a result" for title in TITLES[1:])]
-    assert last == "6 hits. Complete: True"
+    near = [f"{title}: one link from a result" for title in TITLES[1:] if title != "Delivery"]
+    assert sorted(hits) == ["About us: a search result", *near]
+    assert last == "5 hits. Complete: True"
     assert "q=Beanstalk" in engine.requests[0].path
 
 
