@@ -25,11 +25,18 @@ def add_hit(database: Database, url_id: int, match: Match, delivered: int, told:
         match = match.only(sorted(places, key=told.__contains__))
     fresh = len(places) - len(told)
     shown = match.only(places[: fresh or None][:SNIPPETS])
-    row = (url_id, match.keyword, match.times, json.dumps(shown.snippets), json.dumps(shown.marks), delivered)
-    if not database.add("hits", *row):
-        return None
+    row = (url_id, match.keyword, match.times, json.dumps(shown.snippets), json.dumps(shown.marks))
+    is_new = database.add("hits", *row, delivered)
+    if not is_new:
+        # A page that is read again may show more than it did. Its hit is brought up to date, but is not told again.
+        sql = "SELECT count, delivered FROM hits WHERE url_id = ? AND keyword = ?"
+        count, delivered = database.execute(sql, row[:2]).fetchone()
+        if told or count >= match.times:
+            return None
+        forget(database, url_id, match.keyword)
+        database.add("hits", *row, delivered)
     write(database, url_id, match, fresh)
-    return shown
+    return shown if is_new else None
 
 
 def write(database: Database, url_id: int, match: Match, fresh: int | None = None) -> None:

@@ -17,6 +17,7 @@ import longinus
 from longinus.store.open import read_save
 from tests.command import LONGINUS, hunt, path_of
 from tests.command import longinus as command
+from tests.extract import documents
 from tests.servers import Dask, Postgres, free_port, until
 from tests.web_server import Answer, html, links, moved, scripted, tree
 
@@ -64,6 +65,14 @@ def test_the_answer_is_that_of_a_local_hunt(serve, cluster):
     assert remote.hits == local.hits == ["/frame", "/new", "/script"]
     assert (remote.ends, remote.summary["reasons"]) == (local.ends, local.summary["reasons"])
     until(lambda: not any("chrom" in each.name() for each in psutil.Process(cluster.workers[1].pid).children()))
+
+
+def test_sections_forms_and_near_misses_come_from_the_workers(serve, cluster):
+    paper = Answer(documents.pdf(*map(documents.lines, ["A fox.", "Two hens."])), "application/pdf")
+    site = serve({"/": '<img alt="owl">' + links("a.pdf"), "/a.pdf": paper})
+    result = hunt("-e", "two hen", "-e", "owl", site.url, "--stem", "english", "--cluster", cluster.address)
+    assert [hit["where"] for hit in result.lines("hit")] == ["page 2"]
+    assert [each["keyword"] for each in result.summary["near"]] == ["owl"]
 
 
 def test_callbacks_and_filters_run_here(serve, cluster):
