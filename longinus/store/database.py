@@ -1,6 +1,7 @@
 """A hunt's database. Between saves everything is one transaction, so that a crash falls back to the last.
 
-Its users write only SQL that SQLite and PostgreSQL both take. Flags are 0 and 1, and compared as such.
+A running hunt always speaks to SQLite, since it works on a copy of a save in PostgreSQL. What reads a save, migrates
+one or names the table `texts` must be SQL that both take. Flags are 0 and 1, and compared as such.
 """
 
 from __future__ import annotations

@@ -22,10 +22,15 @@ _CHECKED_WHOLE_UP_TO = 200 * 2**20  # bytes. In a larger file, damage is found w
 
 
 def temporary() -> Database:
-    """SQLite keeps it in a file without a name, so memory does not grow and nothing is left behind."""
-    database = _Sqlite(connect(""), None)
+    """For a hunt that is not saved."""
+    database = empty()
     _make_tables(database)
     return database
+
+
+def empty() -> Database:
+    """SQLite keeps it in a file without a name, so memory does not grow and nothing is left behind."""
+    return _Sqlite(connect(""), None)
 
 
 def create(path: Path, fill: Callable[[Database], None]) -> Database:

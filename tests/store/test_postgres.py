@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import longinus
 from longinus import Longinus, LonginusError, load_bot_from_save
 from longinus.store.location import parse_location, taken
-from longinus.store.open import create_save, resume_save
+from longinus.store.open import create_save, read_save, resume_save
 from longinus.store.postgres import dialect, session
 from tests.command import LONGINUS, hunt
 from tests.command import longinus as command
@@ -123,10 +123,10 @@ def test_closing_does_not_wait_for_a_thread_that_waits_for_the_server(postgres, 
     monkeypatch.setattr(session, "connect", refuse)
     postgres.sql("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'longinus'")
     with ThreadPoolExecutor() as threads:
-        peek = threads.submit(database.peek, "SELECT 1")
+        saving = threads.submit(database.save)
         until(lambda: "Lost the connection" in caplog.text)
         database.close()
-        assert isinstance(peek.exception(), LonginusError)
+        assert isinstance(saving.exception(), LonginusError)
 
 
 def test_a_suggested_command_can_be_pasted():
@@ -142,6 +142,53 @@ def test_half_a_page_is_not_saved(postgres):
             raise KeyboardInterrupt
         database.save()
         assert (database.get("whole"), database.get("half")) == (1, None)
+
+
+def test_the_server_gets_every_change_of_the_working_copy_and_gives_it_back(postgres):
+    place, odd = parse_location(postgres.new_save()), 'a\0 \\u0000 \\\0 \u2400\ufdd0 "é😀'
+    tables = {
+        "code": [("filter", b"\0\xff", None)],
+        "passages": [(odd, "b", str(number), 2**62) for number in range(4500)],
+        "variants": [("moved", 1), ("put", 2)],
+    }
+
+    def held(database):
+        return {table: sorted(database.execute(f"SELECT * FROM {table}")) for table in tables}
+
+    with closing(create_save(place, lambda _: None)) as database:
+        database.execute_many("INSERT INTO variants VALUES (?, 1)", [("gone",), ("old",), ("put",)])
+        database.save()
+        database.execute("DELETE FROM variants WHERE path = 'gone'")
+        database.execute("UPDATE variants SET path = 'moved' WHERE path = 'old'")
+        for table, rows in tables.items():
+            for row in rows if table != "variants" else rows[1:]:
+                database.put(table, *row)
+        database.save()
+        database.put("variants", "unsaved", 1)
+    expected = {table: sorted(rows) for table, rows in tables.items()}
+    with read_save(place) as saved, closing(resume_save(place)) as resumed:
+        assert held(saved) == held(resumed) == expected
+
+
+def test_half_a_page_is_not_saved_though_it_has_reached_the_server(postgres):
+    place = parse_location(postgres.new_save())
+    with closing(create_save(place, lambda _: None)) as database:
+        database.put("texts", 1, "whole", None, None)
+        with pytest.raises(KeyboardInterrupt), database.whole_or_nothing():
+            database.put("texts", 2, "half", None, None)
+            assert database.one("SELECT count(*) FROM texts") == 2
+            raise KeyboardInterrupt
+        database.save()
+    with read_save(place) as saved:
+        assert saved.execute("SELECT text FROM texts").fetchall() == [("whole",)]
+
+
+def test_a_page_costs_less_than_one_round_trip(serve, postgres, monkeypatch):
+    sent, send = [], session.Writer._surely
+    monkeypatch.setattr(session.Writer, "_surely", lambda self, what: sent.append(what) or send(self, what))
+    monkeypatch.setattr("longinus.crawl._SAVE_SECONDS", 9999)
+    assert len(list(longinus.hunt("zebra", serve(tree(300)) / "0", state=postgres.new_save()))) == 150
+    assert len(sent) < 300
 
 
 def test_ctrl_c_while_the_server_is_frozen(serve, own_postgres):

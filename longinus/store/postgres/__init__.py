@@ -1,7 +1,8 @@
 """A save in one schema of a PostgreSQL database.
 
-This file creates, resumes and reads one. `connect.py` reaches the server, `session.py` has the two kinds of `Database`,
-and `dialect.py` translates the tables and the statements, which are written once, for SQLite.
+This file creates, resumes and reads one. `connect.py` reaches the server, `session.py` writes and reads there, and
+`dialect.py` translates the tables and the statements, which are written once, for SQLite. A hunt itself works on a
+copy, which `working_copy.py` keeps in step with the server.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from longinus.store.migrations import migrate, stand_in
 from longinus.store.postgres import dialect
 from longinus.store.postgres.connect import Connection, NoDatabase, connect, translated_errors
 from longinus.store.postgres.session import Reader, Writer
+from longinus.store.postgres.working_copy import WorkingCopy
 
 _NAMES = "SELECT relname FROM pg_class WHERE relnamespace = to_regnamespace(quote_ident(current_schema()))"
 
@@ -36,9 +38,14 @@ def create(server: PostgresUrl, fill: Callable[[Database], None]) -> Database:
         database.execute("INSERT INTO longinus VALUES (?, '')", (FORMAT,))
         for statement in dialect.definitions():
             database.execute(statement)
-        fill(database)
-        database.save()
-        return database
+        copy = WorkingCopy(database)
+        try:
+            fill(copy)
+            copy.save()
+        except BaseException:
+            copy.close()
+            raise
+        return copy
 
 
 def resume(server: PostgresUrl) -> Database:
@@ -49,7 +56,8 @@ def resume(server: PostgresUrl) -> Database:
             migrate(database, version, lambda statement: list(map(database.execute, dialect.defining(statement))))
             database.execute("UPDATE longinus SET format = ?", (FORMAT,))
             database.save()
-        return database
+        with closing(read(server)) as saved:
+            return WorkingCopy(database, saved)
 
 
 def read(server: PostgresUrl) -> Database:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -14,10 +15,11 @@ from typing import Any, NamedTuple
 from longinus.store.database import statements, storable
 
 _TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION", "BLOB": "BYTEA", "TEXT": 'TEXT COLLATE "C"'}
-_FILES = ("schema.sql", "sites.sql", "matches.sql", "items.sql")
+FILES = ("schema.sql", "sites.sql", "matches.sql", "items.sql")
 # PostgreSQL's text cannot hold NUL. It is kept as its symbol, and the symbol itself behind a non-character.
 _NUL, _ESCAPE = "\u2400", "\ufdd0"
 _STORED = re.compile(f"{_ESCAPE}(.)|{_NUL}")
+_ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")  # in JSON, where it is not the end of an escaped backslash
 
 
 class _Table(NamedTuple):
@@ -30,7 +32,7 @@ class _Table(NamedTuple):
 def _tables() -> dict[str, _Table]:
     """The schema is written once, for SQLite, which is asked what it says."""
     with closing(sqlite3.connect(":memory:")) as model:
-        for statement in (each for name in _FILES for each in statements(name)):
+        for statement in (each for name in FILES for each in statements(name)):
             model.execute(statement)
         names = [name for (name,) in model.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         return {name: _table(model, name) for name in names}
@@ -60,8 +62,12 @@ def table_names() -> list[str]:
     return list(_tables())
 
 
+def columns_and_key(table: str) -> tuple[list[str], list[str]]:
+    return _tables()[table][:2]
+
+
 def definitions() -> Iterator[str]:
-    for name in (*_FILES, "pages.sql"):
+    for name in (*FILES, "pages.sql"):
         for statement in statements(name):
             yield from defining(statement)
 
@@ -86,13 +92,28 @@ def writing(table: str, replace: bool) -> str:
     return f"WITH old AS ({old}) INSERT INTO {table} SELECT {row} WHERE NOT EXISTS (SELECT 1 FROM old) RETURNING 1"
 
 
+def deleting_all(table: str) -> str:
+    """Deletes the rows whose keys are in its one parameter, from `as_json`."""
+    same = " AND ".join(f"{table}.{column} = keys.{column}" for column in _tables()[table].key)
+    return f"DELETE FROM {table} USING json_populate_recordset(NULL::{table}, $1) AS keys WHERE {same}"
+
+
+def inserting_all(table: str) -> str:
+    """Writes the rows in its one parameter, from `as_json`."""
+    return f"INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, $1)"
+
+
+def as_json(rows: Sequence[dict[str, Any]]) -> str:
+    """NUL is left as it is, for `stored` to replace."""
+    text = json.dumps(rows, ensure_ascii=False, default=lambda blob: "\\x" + blob.hex())
+    return _ESCAPED_NUL.sub(lambda found: found[1] or "\0", text) if "\\u0000" in text else text
+
+
 @lru_cache(512)
 def translated(sql: str, schema: str) -> str:
     places = itertools.count(1)
     sql = re.sub(r"\?", lambda _: f"${next(places)}", sql)
-    sql = re.sub(r"group_concat\((\w+)\)", r"string_agg(\1::text, ',')", sql)
     sql = re.sub(r"datetime\((.*?), 'unixepoch'\)", r"to_timestamp(\1)", sql)
-    sql = re.sub(r"json_each\((\$\d+)\)", r"(SELECT json_array_elements_text(\1::json)::bigint AS value) AS list", sql)
     return re.sub(r"\b(main|temp)\.", lambda name: f"{schema}." if name[1] == "main" else "pg_temp.", sql)
 
 

@@ -23,8 +23,8 @@ T = TypeVar("T")
 _PATIENCE = "LONGINUS_DATABASE_PATIENCE"
 _LOCK = "SELECT pg_try_advisory_lock(1280198483, hashtext(current_schema()))"
 _LOCK_SECONDS = 1.0  # the server takes a moment to notice that a killed hunt is gone
-# A plan that was made while a table was empty would go on scanning it when it is not.
-_WRITER = "SET enable_seqscan = off; SET idle_in_transaction_session_timeout = 0"
+# A table grows faster than the planner learns of it, and no plan may scan one for a few of its rows.
+_WRITER = "SET enable_seqscan = off; SET enable_mergejoin = off; SET idle_in_transaction_session_timeout = 0"
 
 log = logging.getLogger("longinus")
 
@@ -87,6 +87,7 @@ class Writer(_Postgres):
 
     def _lock(self, seconds: float) -> bool:
         self._connection.execute(_WRITER)
+        self._connection.prepare_threshold = None
         deadline = time.monotonic() + seconds
         while not (locked := self._connection.execute(_LOCK).fetchone() == (True,)) and time.monotonic() < deadline:
             time.sleep(0.05)
