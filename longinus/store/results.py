@@ -29,8 +29,6 @@ FLAGS = {
 }
 _MOST_PATTERNS = 20  # of one reason. The rarer ones are counted together.
 _ANY = ".*"
-# Links to other people's sites are not part of the question. Those to other parts of a seed's site are.
-_NEAR_A_SEED = "EXISTS (SELECT 1 FROM scopes WHERE '.' || host LIKE '%.' || site)"
 _WAITING, _DELIVERED, _TOLD_BEFORE = range(3)
 _ROUTE = "u.hops, parent.url, seeds.url, seeds.tag"
 _WITH_ROUTE = "LEFT JOIN urls parent ON parent.id = u.parent_id JOIN seeds ON seeds.id = u.seed_id"
@@ -168,11 +166,11 @@ def _left_out(database: Database) -> list[dict[str, Any]]:
     """
     excluded = "FROM urls WHERE state = 'excluded' AND reason != 'scope'"
     kinds = f"SELECT reason, detail, count(*), min(url) {excluded} GROUP BY 1, 2"
-    hosts = "SELECT host, count(*) AS links, min(url) AS url FROM urls WHERE reason = 'scope' GROUP BY host"
+    hosts = "SELECT 'scope', host, count(*), min(url) FROM urls WHERE reason = 'scope' GROUP BY host"
     rows = database.execute(kinds).fetchall()
-    rows += database.execute(
-        f"SELECT 'scope', host, links, url FROM ({hosts}) AS hosts WHERE {_NEAR_A_SEED}"
-    ).fetchall()
+    # Links to other people's sites are not part of the question. Those to other parts of a seed's site are.
+    sites = {site for (site,) in database.execute("SELECT site FROM scopes")}
+    rows += [row for row in database.execute(hosts) if not sites.isdisjoint(_and_above(row[1]))]
     order, patterns = list(FLAGS), Counter[str]()
     found: dict[tuple[str, str, str], dict[str, Any]] = {}
     for reason, detail, count, example in sorted(rows, key=lambda row: (order.index(row[0]), -row[2], row[3])):
@@ -182,3 +180,8 @@ def _left_out(database: Database) -> list[dict[str, Any]]:
         entry = {"reason": reason, "pattern": pattern, "count": 0, "example": example, "flag": flag or FLAGS[reason]}
         found.setdefault((reason, pattern, flag), entry)["count"] += count
     return list(found.values())
+
+
+def _and_above(host: str) -> Iterator[str]:
+    labels = host.split(".")
+    return (".".join(labels[at:]) for at in range(len(labels)))
