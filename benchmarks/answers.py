@@ -72,7 +72,9 @@ def passages(sizes: tuple[int, ...] = (10_000, 100_000)) -> None:
                 rows = _rows(Path(folder, "out.csv"))
                 print(f"| {size:,} | {len(rows):,} | {Path(name).suffix} | {cost} |", flush=True)
             wide, own = rows[:2], rows[2:]
-            right = all(row["pages"] == "2" and f"day {row['url'].partition('day-')[2]} " in row["passage"] for row in own)
+            right = all(
+                row["pages"] == "2" and f"day {row['url'].partition('day-')[2]} " in row["passage"] for row in own
+            )
             if not right or len(own) != size * LISTED // (LISTED + 1) or {row["pages"] for row in wide} != {str(size)}:
                 sys.exit("Some rows are wrong.")
 

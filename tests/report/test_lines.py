@@ -60,3 +60,12 @@ def test_each_url_comes_once():
     events = [hit(), hit(url="b"), hit(keyword="okapi"), Page("c", State.READ), Row("gone", {"url": "d"})]
     events += [Row("page", {"URL": "e"}), Row("page", {"url": "f"}), Row("seed", {"final_url": "g"}), Row("seed", {})]
     assert "".join(map(lines.UrlLines(), events)).split() == [SITE, "b", "e", "f", "g"]
+
+
+def test_the_way_to_a_hit_is_in_every_kind_of_line():
+    found = hit("a «zebra» and a «zebra»", url=SITE + "a.pdf", where="page 12", after=["Specs", "2"], ocr=True)
+    way = "page 12, after pressing “Specs” › “2”, read from a picture"
+    assert lines.text_line(found).endswith(f"\ta zebra and a zebra\t{way}\n")
+    coloured = lines.coloured_lines(found)
+    assert way in coloured and "a.pdf#page=12" in coloured and coloured.count("\x1b[1;31mzebra") == 2
+    assert lines.csv_line(found, None).endswith(",Specs | 2,page 12,true\r\n")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from longinus.model import Page, Reason, State, Summary
 from longinus.report.verdict import verdict
 from tests.report.hunts import CONTROLS
@@ -37,3 +39,32 @@ def test_a_servers_words_cannot_steer_the_terminal():
     lines = verdict(summary(Page(CONTROLS, State.UNREAD, Reason.NETWORK, CONTROLS), complete=True), [])
     assert "other sites" in lines[1]
     assert all(line.isprintable() for line in lines)
+
+
+def test_what_was_left_out_is_worded_by_kind_with_its_flag():
+    kinds = [
+        ("media", 41, "--ocr images"),
+        ("media", 3, "--unpack"),
+        ("media", 1, None),
+        ("press", 2, None),
+        ("control", 2, "--click .a"),
+        ("control", 1, "--click .b"),
+        ("language", 1, "-H 'Cookie: lang=fr\x1b'"),
+    ]
+    left_out = [dict(zip(("reason", "count", "flag"), kind, strict=True)) for kind in kinds]
+    assert verdict(replace(summary(complete=True), left_out=left_out), [])[0].partition("Left out: ")[2] == (
+        "41 pictures (--ocr images), 3 zip and tar files (--unpack), 1 video or other file without text, "
+        "2 presses whose requests were held back, 3 controls that are not pressed while signed in "
+        "(such as --click .a), 1 language that only a cookie leads to (-H 'Cookie: lang=fr ')."
+    )
+
+
+def test_a_near_miss_names_the_flag():
+    flags = ("--look-in text,attrs", "--ignore-accents, without -s")
+    near = [{"keyword": "Acme", "flag": flag, "example": "u"} for flag in flags]
+    assert verdict(replace(summary(), near=near), [])[1:] == [
+        "“Acme” has no hit, but is there in an attribute, such as a picture's description, at u. "
+        "Hunt with --look-in text,attrs.",
+        "“Acme” has no hit, but is there with other accents and in other letter case, at u. "
+        "Hunt with --ignore-accents and without -s.",
+    ]
