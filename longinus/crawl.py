@@ -17,6 +17,7 @@ from typing import Protocol
 from longinus import urls
 from longinus.extract.walls import wall_at
 from longinus.frontier.backoff import RetryQueue
+from longinus.frontier.lookahead import Lookahead
 from longinus.gate import Gate
 from longinus.model import Hit, Page, Reason, Row, State
 from longinus.record.recorder import Recorder
@@ -58,6 +59,10 @@ class Crawl:
         self._pace, self._claims, self._workers, self._inbox, self._save = pace, claims, workers, inbox, save
         self._busy = 0
         self._retries = RetryQueue(settings, pace)
+        self._ahead = Lookahead()
+        # A cluster's workers cannot give each other the pages that they hold.
+        looks_ahead = settings.order == "best" and settings.render != "never" and not settings.cluster
+        self._fetchers = settings.threads // 4 if looks_ahead and recorder.has_keywords else 0
         self._results = deque(recorder.results.undelivered())
         self._warned = False
         self.within_matched: bool | None = None  # on any HTML page so far; None before the first
@@ -77,7 +82,7 @@ class Crawl:
                 self._save()
                 unsaved, saved_at = 0, time.monotonic()
             pause = self._hand_out()
-            if self._busy or (self._pages_left > 0 and (self._queue.hosts or self._retries)):
+            if self._busy or (self._pages_left > 0 and (self._queue.hosts or self._retries or self._ahead)):
                 if visit := self._next_visit(min(pause, 0.1)):
                     unsaved += 1
                     yield from self._record(visit)
@@ -98,8 +103,13 @@ class Crawl:
 
     def _hand_out(self) -> float:
         """Starts the visits that there is room for. Gives the seconds until time alone may make more."""
-        free = int(min(self._workers.size, self._pages_left)) - self._busy
-        pace, pause = self._pace, math.inf
+        pace, pause, ahead, threads = self._pace, math.inf, self._ahead, self._workers.size
+        while ahead and ahead.rendering < threads and self._busy < min(threads + self._fetchers, self._pages_left):
+            self._busy += 1
+            self._workers.start(ahead.pop())
+        # A few more threads fetch ahead while the others render.
+        most_busy = threads + min(ahead.rendering, self._fetchers * ahead.has_room)
+        free = int(min(most_busy, self._pages_left - len(ahead))) - self._busy
         if not (self._busy or self._queue.hosts) and self._retries.seconds_to_next() == math.inf:
             self._retries.release_postponed()
         while free > 0 and (pause := self._retries.seconds_to_next()) <= 0:
@@ -109,7 +119,7 @@ class Crawl:
                 free -= self._start([task])
             else:
                 self._retries.put(task, min(wait, 0.05))
-        hosts, threads = self._queue.hosts, self._workers.size
+        hosts = self._queue.hosts
         if not threads and self._queue.is_empty():  # a finished hunt waits for no worker
             hosts.clear()
         # First each host gets its share of the threads, so that slow ones cannot end up holding them all.
@@ -117,11 +127,15 @@ class Crawl:
             for host in list(itertools.islice(hosts, 1000)) if free > 0 else ():
                 room, wait = pace.room(host, standing_by=len(hosts) == 1)
                 pause = min(pause, wait)
-                if (room := min(room, free, most - self._queue.out(host))) > 0:
-                    free -= self._start(self._queue.take(host, room))
+                if (room := min(room, free, most - self._queue.out(host) + ahead.by_host[host])) > 0:
+                    free -= self._start([self._to_fetch_ahead(task) for task in self._queue.take(host, room)])
                 if free <= 0:
                     return math.inf
         return max(pause, 0)
+
+    def _to_fetch_ahead(self, task: Task) -> Task:
+        may_wait = self._fetchers and self._ahead.has_room and task.seed is None
+        return replace(task, may_wait=True) if may_wait else task
 
     def _start(self, tasks: list[Task]) -> int:
         for task in tasks:
@@ -143,6 +157,10 @@ class Crawl:
         if isinstance(visit, BaseException):
             raise visit
         self._busy -= 1
+        self._ahead.rendering -= visit.task.is_fetched
+        if visit.fetched:
+            self._ahead.put(visit)
+            return None
         has_more = urls.split(visit.task.url).host in self._queue.hosts
         if not (final := self._retries.settle(self._recorder.notices.settled(visit), has_more)):
             self._release(visit.task)

@@ -56,12 +56,21 @@ class Task:
     address: str | None = None  # to request, if its name lacks a session id
     role: Role | None = None
     signs: int = 0  # the weight of those that it is a view
+    may_wait: bool = False  # once it is fetched, for its turn in the browser
+    is_fetched: bool = False  # and has waited
     referer: str | None = None
     witness: str | None = None  # a page that its host gave before. If that fails too, the fault is the host's.
 
     @property
     def is_sitemap(self) -> bool:
         return self.role in (Role.SITEMAP, Role.USUAL_SITEMAP)
+
+
+class Fetched(NamedTuple):
+    """What is known of a page that waits for the browser."""
+
+    size: int
+    promises: bool  # its source has a word of a keyword
 
 
 @dataclass(frozen=True)
@@ -88,6 +97,7 @@ class Step:
     traits: Traits = Traits()
     walled: bool = False  # a bot check, a sign-in form or the like stood in its place
     notice: Notice | None = field(default=None, repr=False)  # it may be no page
+    fetched: Fetched | None = None  # it is still `queued`, and its visit is to go on later
     unanswered: bool = False  # nobody is there, so another spelling of a seed is worth a try
     within_matched: bool | None = None  # whether an HTML page has an element that --within selects
 
@@ -116,6 +126,10 @@ class Visit:
     sitemaps: tuple[str, ...] | None = None  # that its robots.txt names, for a seed whose live site answered
     host_is_down: bool = False  # as its task's witness showed
     is_doubted: bool = False  # it is so unlike its site's pages that a witness should be asked
+
+    @property
+    def fetched(self) -> Fetched | None:
+        return self.steps[0].fetched if self.steps else None
 
     @property
     def retry(self) -> bool:

@@ -68,7 +68,7 @@ class RetryQueue:
         task, host = visit.task, self._note(visit)
         self._failed_at.pop(task.id, None)
         if visit.is_doubted and host and self._most and not task.witness:
-            self.put(replace(task, witness=host.witness), 0)
+            self.put(replace(_anew(task), witness=host.witness), 0)
             return None
         if not visit.retry:
             best = self._best.pop(task.id, visit)
@@ -101,7 +101,7 @@ class RetryQueue:
         return host
 
     def _tries_again(self, visit: Visit, host: _Host | None, has_more: bool) -> bool:
-        task, crashed = replace(visit.task, witness=None), visit.steps[-1].reason == Reason.CRASH
+        task, crashed = _anew(visit.task), visit.steps[-1].reason == Reason.CRASH
         if host and host.down_since and not self._has_given_up(host):  # such a try does not count
             pause = min(0.5 + (time.monotonic() - host.down_since) / 3, _LONGEST_PAUSE)
             self._pace.pause(urls.split(task.url).host, pause)
@@ -119,3 +119,7 @@ class RetryQueue:
 
     def _has_given_up(self, host: _Host) -> bool:
         return bool(host.down_since and time.monotonic() - host.down_since > self._patience)
+
+
+def _anew(task: Task) -> Task:
+    return replace(task, witness=None, may_wait=False, is_fetched=False)

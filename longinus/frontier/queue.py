@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 import time
 from collections.abc import Sequence
 from enum import Enum
@@ -16,7 +15,7 @@ from ahocorasick_rs import AhoCorasick
 from longinus import urls
 from longinus.model import Gap, Page, Reason, State
 from longinus.query.fold import fold
-from longinus.query.keywords import Keyword
+from longinus.query.keywords import Keyword, stems_of
 from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.database import Database
@@ -24,7 +23,6 @@ from longinus.task import Origin, Role, Scope, Step, Task
 
 UNLIMITED = 2**31 - 1  # links left, when there is no depth
 
-_WORDS = re.compile(r"\\.|\b(?:AND|OR|NOT|NEAR|title:)|(\w{3,}|[^\W\x00-\u2e7f]{2})")
 _STEM = 7  # letters, so that "deprecation" is a sign of "deprecated"
 # A rank is in links from the seed: this is how many a sign is worth.
 _NAMED = 20.0  # a word of a keyword in the link's text or URL
@@ -264,7 +262,7 @@ class Order:
 
     def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
         self._database, self._best = database, settings.order == "best"
-        words = {fold(word)[:_STEM] for keyword in keywords for word in _WORDS.findall(keyword.text)} - {""}
+        words = {stem for keyword in keywords for stem in stems_of(keyword, _STEM)}
         self._words = AhoCorasick(words, store_patterns=False)
         self._names_one = lru_cache(4096)(lambda text: bool(self._words.find_matches_as_indexes(fold(text))))
 

@@ -13,6 +13,7 @@ from longinus.query.syntax import Node, Not, Term, leaves, parse, terms
 from longinus.settings import Settings
 
 _LOOKS_LIKE_REGEX = re.compile(r"\\[bdswDSW.]|\.[*+?]|\[.+\]|\w\|\w|\(\?|^\^|\w\$$|\{\d+,?\d*\}|[\w)]\?\w")
+_WORDS = re.compile(r"\\.|\b(?:AND|OR|NOT|NEAR|title:)|(\w{3,}|[^\W\x00-\u2e7f]{2})")
 
 
 class Keyword(NamedTuple):
@@ -86,3 +87,8 @@ def search_words(keyword: Keyword) -> str:
     """What to ask a search engine, which knows nothing of our operators."""
     wanted = [leaf for leaf, above in leaves(parse(keyword.text)) if Not not in above] if keyword.query else []
     return " ".join(term.text for leaf in wanted for term in terms(leaf)) or keyword.text
+
+
+def stems_of(keyword: Keyword, letters: int) -> list[str]:
+    """The start of each of its words, folded, as a rough sign of where it may be."""
+    return [stem for word in _WORDS.findall(keyword.text) if (stem := fold(word)[:letters])]

@@ -44,6 +44,7 @@ class Recorder:
         recipe: dict[str, Any] | None = None,
     ) -> None:
         self._database, self._gate, self._settings = database, gate, settings
+        self.has_keywords = bool(keywords)
         self.queue = Queue(database)
         self._order = Order(database, keywords, settings)
         self._routes = Routes(database, self.queue, gate, self._order, settings)

@@ -19,6 +19,7 @@ from longinus.query.keywords import Keyword
 from longinus.settings import Settings
 from longinus.task import Origin, Step, Task, Visit
 from longinus.visit import judge, outcome
+from longinus.visit.ahead import Ahead
 from longinus.visit.fetch import Archive, Fetcher
 from longinus.visit.match import Searcher
 from longinus.visit.pictures import Pictures
@@ -69,6 +70,7 @@ class Visitor:
         warc = shared.files if config.settings.warc else None
         self._fetcher = Fetcher(client, shared.pace, shared.robots, config.folders, config.archive, warc)
         self._reader = Reader(config.settings)
+        self._ahead = Ahead(config.keywords)
         self._styles = StyleSheets(self._fetcher, gate)
         self._pictures = Pictures(config.settings, config.keywords, self._reader, bool(config.archive))
         self.recogniser = self._pictures.recogniser
@@ -133,7 +135,7 @@ class Visitor:
                 self._reader.formats if wants_page else {Format.DOCUMENT},
             )
             request = hop.request._replace(headers=headers, wanted=wanted)
-            response, seconds = self._fetcher.page(request, hop.seconds, task.id)
+            response, seconds = self._ahead.take(url) or self._fetcher.page(request, hop.seconds, task.id)
             status = response.status
 
             # 2. Redirect, or end here if the reply is not the page.
@@ -151,7 +153,14 @@ class Visitor:
             if response.format not in wanted and not wants_page:
                 raise Unreadable(Reason.SCOPE, "")
 
-            # 3. Read the source.
+            # 3. Read the source. One with scripts may wait, so that those with a keyword are rendered first.
+            if (
+                task.may_wait
+                and url == task.url
+                and not times_here
+                and (fetched := self._ahead.hold(url, response, seconds))
+            ):
+                return Step(url, State.QUEUED, fetched=fetched), None
             response = self._reader.inflated(response)
             reading = self._reader.read(response, seconds)
 
