@@ -98,7 +98,10 @@ class Runner:
         asked, save = self.jobs.asked(job.id), self.jobs.save_of(job.id)
         before = plan_of(self.order(job.id), self._operator, self.jobs).settings
         wanted = resumed_settings(before, options)
-        spent = [name for name, amount in saves.what_is_left(save, wanted).items() if amount <= 0]
+        try:
+            spent = [name for name, amount in saves.what_is_left(save, wanted).items() if amount <= 0]
+        except LonginusError as error:  # its save is damaged
+            raise Conflict(str(error)) from None
         if too_low := [name for name in spent if name in options]:
             raise UsageError(f"The job has used up a {too_low[0]} of {options[too_low[0]]} already. Give a higher one.")
         asked["options"] = asked.get("options", {}) | dict.fromkeys(spent) | options

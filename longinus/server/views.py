@@ -134,8 +134,11 @@ def items(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
 def part_of(rows: Iterable[dict[str, Any]], find: str, after: int) -> Part:
     """The first rows that follow the `number` `after`, and have all the words of `find`."""
     words = searchable(find).split()
-    numbered = (row | {"number": number} for number, row in enumerate(rows, 1) if number > after)
-    found = [row for row in numbered if not words or all(map(searchable(*row.values()).__contains__, words))]
+    found = [
+        row | {"number": number}
+        for number, row in enumerate(rows, 1)
+        if number > after and (not words or all(map(searchable(*row.values()).__contains__, words)))
+    ]
     return _part(found[:ROWS_IN_A_PART], len(found[ROWS_IN_A_PART:]))
 
 

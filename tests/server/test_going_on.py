@@ -65,6 +65,15 @@ def test_resume_keeps_the_lines_and_lifts_a_spent_limit(start, serve):
     assert [kinds.count(kind) for kind in ("hit", "passage", "summary")] == [8, 8, 1] and kinds[-1] == "summary"
     assert len(site.asked("/p000")) == 1
 
+    Path("longinus-data", job_id, "hunt.longinus").write_text("not a database" * 100)
+    for reply in (
+        post(server, job_id, "resume", json={"options": {"views": True}}),
+        server.ask("GET", f"/jobs/{job_id}/results?format=csv"),
+    ):
+        assert reply.status == 409 and "damaged" in reply.json()["detail"]
+    later = server.ended(post(server, job_id, "again").json()["id"])
+    assert list(places(server, later["id"]).values()) == ["open"] * 8
+
 
 def test_an_order_that_comes_twice_makes_one_job(start, serve):
     pages = Held(1, held=0)

@@ -116,7 +116,8 @@ def test_words_are_taken_as_meant_and_mistakes_are_told_in_plain_words(open_page
         "Acme, Globex;Initech": ["Acme", "Globex", "Initech"],
         "Acme OR Globex": ["Acme", "Globex"],
         '"Acme, the firm" or "Globex" "Initech"': ["Acme, the firm", "Globex", "Initech"],
-        "Acme*": ["Acme"],
+        "Acme*\n• Globex\nCoca-Cola - the firm": ["Acme", "Globex", "Coca-Cola - the firm"],
+        '"Acme Corp\n"Acme" merger\nAcme -Globex': [],
         "Acme, Inc.\n1,000 miles": ["Acme, Inc.", "1,000 miles"],
         "Marks & Spencer\nO'Neil\nand/or": ["Marks & Spencer", "O'Neil", "and/or"],
         '"terms and conditions"': ["terms and conditions"],
@@ -160,7 +161,10 @@ def test_plain_options_and_hints(open_page, serve):
     robots = Answer("User-agent: *\nDisallow: /own", "text/plain")
     site = serve({"/": home, "/old/a": "Acme of old", "/own": "Acme behind robots", "/robots.txt": robots})
     page = open_page("--allow-private")
+    page.type("most", "1")
     page.hunt("Acme", site.url)
+    page.ends("Stopped at its limit", "3 places")
+    page.press("Read the rest")
     page.ends("Not complete", "4 places")
     page.press("Not read")
     assert "robots.txt does not allow it" in page.rows(1)[0] and "--" not in page["job"].text

@@ -14,7 +14,7 @@ function headline(job, view) {
   if (!view.places) return counted(view.items, "item") + sofar;
   const [all, open] = [placesNow(view), view.places.open];
   if (all) return open < all ? `${figure(open)} of ${counted(all, "place")} left` : counted(all, "place") + (job.earlier && !sofar ? " left" : sofar);
-  if (job.summary?.complete) return view.places.gone && !view.places.unchecked ? "Nothing is left" : "Not found";
+  if (job.summary?.complete && !view.places.unchecked) return view.places.gone ? "Nothing is left" : "Not found";
   return sofar ? "Nothing so far" : pagesRead(job) ? "Not found in what was read" : "No page was read";
 }
 
@@ -77,7 +77,7 @@ function showHunt() {
   $("change").hidden = job.kind !== "hunt";
   const stopped = job.state === "cancelled" || pages.queued > 0;
   $("resume").hidden = !hasEnded(job) || job.summary.complete || !(stopped || job.state === "failed" || view.retries);
-  $("resume").textContent = job.state === "cancelled" ? "Go on" : stopped ? "Read the rest" : "Try the failed pages again";
+  $("resume").textContent = { cancelled: "Go on", failed: "Try again" }[job.state] ?? (stopped ? "Read the rest" : "Try the failed pages again");
   $("resume").className = stopped ? "main" : "";
   $("what").textContent = view.places ? "Download places" : "Download items";
   $("by-site").hidden = $("site-report").hidden = siteCount(view) < 2;

@@ -29,6 +29,7 @@ async function showJobs() {
 
 async function showAddress() {
   const [, id = "", tab] = location.hash.match(/^#(\w+)(?:\/(\w+))?$/) ?? [];
+  const slow = setTimeout(() => ($("busy").hidden = !id || id === shownId), 500);
   try {
     await (id ? watch(id, tab) : showJobs());
     $("offline").hidden = true;
@@ -40,6 +41,9 @@ async function showAddress() {
     }
     if (id && watched.job && error.status > 404) say("trouble", plain(error.message));
     if (error.status === 401 || (id && !watched.job)) return;
+  } finally {
+    clearTimeout(slow);
+    $("busy").hidden = true;
   }
   if (id === shownId) return;
   $("job").hidden = $("back").hidden = !id;

@@ -101,8 +101,9 @@ function itemRow(item) {
 
 function showTabs(job, view, wanted) {
   const tabs = Object.entries(TABS).map(([name, tab]) => [name, tab.label, tab.count(view)]).filter(([, , count]) => count !== null);
-  const tab = (tabs.find(([name]) => name === wanted) ?? tabs.find(([name]) => name === "sites") ?? tabs[0])[0];
-  fill("tabs", [job.id, tabs.map(([name]) => name)], () => tabs.map(([name]) => element("a", { id: `tab-${name}`, href: `#${job.id}/${name}` })));
+  const names = tabs.map(([name]) => name);
+  const tab = [wanted, "sites", !pagesRead(job) && hasEnded(job) && "gaps", names[0]].find((name) => names.includes(name));
+  fill("tabs", [job.id, names], () => names.map((name) => element("a", { id: `tab-${name}`, href: `#${job.id}/${name}` })));
   for (const [name, label, count] of tabs) {
     Object.assign($(`tab-${name}`), { textContent: `${label} (${figure(count)})`, ariaCurrent: name === tab ? "page" : null });
   }
@@ -115,7 +116,7 @@ function showTabs(job, view, wanted) {
   // Its options are changed in place, since a list that is made anew closes under the user's hand.
   const kinds = Object.entries(TABS[tab].kinds?.(view) ?? {});
   const chosen = $("show").value;
-  if ([...$("show").options].map((option) => option.value).join() !== kinds.map(([value]) => value).join() || !$("show").length) {
+  if ([...$("show").options].map((option) => option.value).join() !== kinds.map(([value]) => value).join()) {
     $("show").replaceChildren(...kinds.map(([value]) => element("option", { value, selected: value === chosen })));
   }
   kinds.forEach(([, words], at) => ($("show").options[at].textContent = words));

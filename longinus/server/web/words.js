@@ -2,6 +2,8 @@
 
 const QUOTED = /^["“„«'‘‚]\s*(.+?)\s*["”“»'’‘]$/;
 const PHRASES = /["“„«][^"“”«»]*["”“»]/g;
+const MINUS = String.raw`\s-(?=[^\s\d-])`; // as search engines write NOT
+const BULLET = /^[-–•*]\s+/;
 const OPERATORS = /(?:^|\s+)(AND NOT|AND|OR|NOT|NEAR\/\d+)\s+/;
 
 const unquoted = (text) => text.trim().replace(QUOTED, "$1");
@@ -20,7 +22,8 @@ function split(line, separator) {
 }
 
 // Between its operators, the words of a line are phrases. One with brackets or quotes is a query as it stands.
-function asQuery(line) {
+function asQuery(typed) {
+  const line = split(typed, MINUS).length > 1 ? typed.replace(new RegExp(MINUS, "g"), " NOT ") : typed;
   if (/[()"“„]/.test(line)) return line;
   const parts = line.split(OPERATORS).map((part, at) => (at % 2 || !part ? part : asPhrase(part)));
   return parts.filter(Boolean).join(" ");
@@ -32,17 +35,21 @@ const AND = String.raw`\sand\s`;
 const EXACT = ["exact", "The phrase, exactly as typed", (line) => ({ keywords: [line] })];
 const withoutStars = (text) => text.replace(/^\*+|\*+$/g, "") || text;
 const eachOf = (separator) => (line) => ({ keywords: split(line, separator).map(withoutStars) });
+const allOf = (separator) => (line) => ({ queries: [split(line, separator).map(asPhrase).join(" AND ")] });
 
 // The first that fits a line holds for it. A reading is `usual` only if it finds all that the others would.
 const DOUBTS = [
-  { name: "operators", fits: (line) => /\s(AND|NOT|NEAR\/\d+)\s|\(.*\sOR\s.*\)/.test(line), readings: [
+  { name: "operators", fits: (line) => /\s(AND|NOT|NEAR\/\d+)\s|\(.*\sOR\s.*\)/.test(line) || new RegExp(MINUS).test(line), readings: [
     ["query", "A condition on each page, with AND, OR and NOT", (line) => ({ queries: [asQuery(line)] })], EXACT] },
   { name: "and", fits: (line) => new RegExp(AND, "i").test(line), readings: [
     EXACT,
     ["each", "Each by itself", eachOf(`${AND}|${COMMA}`)],
-    ["all", "Only pages that have them all", (line) => ({ queries: [split(line, `${AND}|${COMMA}`).map(asPhrase).join(" AND ")] })]] },
+    ["all", "Only pages that have them all", allOf(`${AND}|${COMMA}`)]] },
   { name: "several", fits: (line) => new RegExp(COMMA, "i").test(line), usual: "each", readings: [
     ["each", "Each by itself", eachOf(COMMA)], EXACT] },
+  { name: "quotes", fits: (line) => /["“”„«»]/.test(line) && !QUOTED.test(line), readings: [
+    ["bare", "The phrase, without its quotation marks", (line) => ({ keywords: [line.replace(/["“”„«»]/g, "").trim() || line] })],
+    ["all", "Only pages that have each of its parts", allOf(String.raw`\s+`)], EXACT] },
   { name: "star", fits: (line) => /^\*+[^*]|[^*]\*+$/.test(line), usual: "part", readings: [
     ["part", "Any word with these letters", (line) => ({ keywords: [withoutStars(line)] })], EXACT] },
 ];
@@ -52,7 +59,7 @@ const doubtOf = (line) => DOUBTS.find((doubt) => doubt.fits(masked(line)));
 // `answers` has the reading that the user chose for each kind of doubt. A line whose doubt has none gives nothing yet.
 function understand(text, answers) {
   const [keywords, queries, doubts] = [new Set(), new Set(), new Map()];
-  for (const line of linesOf(text)) {
+  for (const line of linesOf(text).map((each) => each.replace(BULLET, ""))) {
     const doubt = doubtOf(line);
     if (doubt) doubts.set(doubt, [...(doubts.get(doubt) ?? []), line]);
     const reading = doubt?.readings.find(([name]) => name === (answers[doubt.name] ?? doubt.usual));
@@ -65,4 +72,4 @@ function understand(text, answers) {
 }
 
 // The line that is understood as this keyword.
-const lineFor = (keyword) => (doubtOf(keyword) || QUOTED.test(keyword) ? `"${keyword}"` : keyword);
+const lineFor = (keyword) => (doubtOf(keyword) || QUOTED.test(keyword) || BULLET.test(keyword) ? `"${keyword}"` : keyword);
