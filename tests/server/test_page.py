@@ -13,6 +13,7 @@ from selenium.webdriver import ActionChains, Keys
 from longinus.browser.launch import Browser
 from longinus.settings import Settings
 from tests.conftest import do_without
+from tests.extract.documents import lines, pdf
 from tests.server.browsing import Page
 from tests.server.running import Held
 from tests.servers import until
@@ -188,6 +189,12 @@ def test_plain_options_and_hints(open_page, serve):
     page.ends("Complete", "Not found")
     page.press("Hunt for that too")
     page.ends("Complete", "1 place")
+
+    site.pages["/terms.pdf"] = Answer(pdf(lines("Contents"), lines("Sold by Acme")), "application/pdf")
+    page["back"].click()
+    page.hunt("Acme", site / "terms.pdf")
+    page.says("rows", "page 2")
+    assert page.all("#rows a")[0].get_attribute("href") == site / "terms.pdf#page=2"
 
 
 def test_a_list_gets_an_answer_for_each_site(open_page, serve):

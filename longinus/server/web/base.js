@@ -2,7 +2,11 @@
 "use strict";
 
 const $ = (id) => document.getElementById(id);
-const linesOf = (text) => text.split(/[\r\n]+/).map((line) => line.trim()).filter(Boolean);
+const linesOf = (text) =>
+  text
+    .split(/[\r\n]+/)
+    .map((line) => line.trim())
+    .filter(Boolean);
 const figure = (number) => number.toLocaleString("en");
 const counted = (number, noun, plural = `${noun}s`) => `${figure(number)} ${number === 1 ? noun : plural}`;
 const dated = (moment) => new Date(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
@@ -87,5 +91,8 @@ function button(text, alert, action) {
 function plain(message) {
   const isAdvice = (clause) => /(^|[\s(`])--[a-z]|\w=True|`longinus /.test(clause) && !/started with/.test(clause);
   const [first, ...rest] = message.replace(/^[a-z_]+(\.\w+)*: (?=[A-Z])/, "").split(/(?<=[.;]) /);
-  return [first, ...rest.filter((clause) => !isAdvice(clause))].join(" ").replace(/;$/, "").replace(/`([^`]*)`/g, "“$1”");
+  return [first, ...rest.filter((clause) => !isAdvice(clause))]
+    .join(" ")
+    .replace(/;$/, "")
+    .replace(/`([^`]*)`/g, "“$1”");
 }

@@ -12,9 +12,15 @@ function showWords() {
   const meant = understand($("keywords").value, answers);
   const all = [...meant.keywords, ...meant.queries];
   const more = all.length > 8 && `and ${figure(all.length - 8)} more`;
-  fill("understood", all, () => ["Looks for", ...all.slice(0, 8).map((each) => element("b", {}, each.slice(0, 80))), more]);
+  fill("understood", all, () => [
+    "Looks for",
+    ...all.slice(0, 8).map((each) => element("b", {}, each.slice(0, 80))),
+    more,
+  ]);
   $("understood").hidden = !all.length;
-  fill("questions", [...meant.doubts.values()], () => [...meant.doubts].map(([doubt, lines]) => question(doubt, lines)));
+  fill("questions", [...meant.doubts.values()], () =>
+    [...meant.doubts].map(([doubt, lines]) => question(doubt, lines)),
+  );
   return meant;
 }
 
@@ -22,10 +28,20 @@ function question(doubt, [first, ...others]) {
   const choices = doubt.readings.map(([value, words]) => {
     const checked = value === (answers[doubt.name] ?? doubt.usual);
     const oninput = () => (answers[doubt.name] = value);
-    return element("label", { className: "tick" }, element("input", { type: "radio", name: doubt.name, value, checked, oninput }), words);
+    return element(
+      "label",
+      { className: "tick" },
+      element("input", { type: "radio", name: doubt.name, value, checked, oninput }),
+      words,
+    );
   });
   const alike = others.length ? ` and ${counted(others.length, "line")} like it` : "";
-  return element("fieldset", { className: "box" }, element("legend", {}, `What do you mean by ‘${first.slice(0, 80)}’${alike}?`), ...choices);
+  return element(
+    "fieldset",
+    { className: "box" },
+    element("legend", {}, `What do you mean by ‘${first.slice(0, 80)}’${alike}?`),
+    ...choices,
+  );
 }
 
 function showList(now) {
@@ -40,11 +56,13 @@ function showList(now) {
     element("p", {}, element("strong", {}, counted(list.sites, "site")), ` in ${list.name || "the pasted list"}`),
     element("p", { className: "soft" }, list.first.join(", ") + (list.sites > list.first.length ? ", …" : "")),
     ...list.warnings.map((warning) => element("p", { className: "alert" }, plain(warning))),
-    ...(isFile ? [element("p", {}, remove)] : []));
+    ...(isFile ? [element("p", {}, remove)] : []),
+  );
 }
 
 async function sendList(name, content) {
-  if (content.size > LARGEST_LIST) throw new Error(`${name || "The list"} is larger than 10 MB. Keep only the sheet of sites, and save it again.`);
+  if (content.size > LARGEST_LIST)
+    throw new Error(`${name || "The list"} is larger than 10 MB. Keep only the sheet of sites, and save it again.`);
   return get(`lists?${new URLSearchParams({ name: name.slice(-200) })}`, "POST", content);
 }
 
@@ -72,17 +90,26 @@ function mistake(control, message) {
 function typedWords() {
   const { keywords, queries: typed, open } = showWords();
   const queries = [...typed, ...(otherOptions.query ?? [])];
-  if (open.length) throw mistake($("questions").querySelector(`[name=${open[0].name}]`), "Your words can be read in several ways. Choose one.");
+  if (open.length)
+    throw mistake(
+      $("questions").querySelector(`[name=${open[0].name}]`),
+      "Your words can be read in several ways. Choose one.",
+    );
   if (!keywords.length && !queries.length) throw mistake($("keywords"), "Type the words to look for.");
-  if (keywords.length > 1000 || queries.length > 100) throw mistake($("keywords"), "A hunt takes up to 1,000 phrases and 100 conditions. Split them over several hunts.");
-  if ([...keywords, ...queries].some((each) => each.length > LONGEST_WORDS)) throw mistake($("keywords"), "One line is longer than 1,000 characters. Look for a short phrase of it.");
+  if (keywords.length > 1000 || queries.length > 100)
+    throw mistake($("keywords"), "A hunt takes up to 1,000 phrases and 100 conditions. Split them over several hunts.");
+  if ([...keywords, ...queries].some((each) => each.length > LONGEST_WORDS))
+    throw mistake($("keywords"), "One line is longer than 1,000 characters. Look for a short phrase of it.");
   return { keywords, queries };
 }
 
 function typedLimit() {
-  const typed = $("most").value.trim().replace(/[\s,.'](?=\d{3}(\D|$))/g, "");
+  const typed = $("most")
+    .value.trim()
+    .replace(/[\s,.'](?=\d{3}(\D|$))/g, "");
   if (!typed) return {};
-  if (!/^\d+$/.test(typed) || +typed < 1 || +typed > NO_LIMIT) throw mistake($("most"), "Give the most pages as a whole number from 1 to 1,000,000, or leave it empty.");
+  if (!/^\d+$/.test(typed) || +typed < 1 || +typed > NO_LIMIT)
+    throw mistake($("most"), "Give the most pages as a whole number from 1 to 1,000,000, or leave it empty.");
   return { max_pages_per_seed: +typed };
 }
 
@@ -90,20 +117,28 @@ function typedLimit() {
 async function typedSites() {
   if (list) return { site_list: list.id };
   const text = $("urls").value;
-  const urls = text.split(/[,;]*\s+|[,;]+$|[,;](?=https?:|www\.)/).flatMap((each) => (each.includes("/") ? each : each.split(/[,;]/))).filter(Boolean);
+  const urls = text
+    .split(/[,;]*\s+|[,;]+$|[,;](?=https?:|www\.)/)
+    .flatMap((each) => (each.includes("/") ? each : each.split(/[,;]/)))
+    .filter(Boolean);
   if (!urls.length) {
-    const question = mistake($("urls"), "Which sites should be read? Type an address or upload a list. Or have your words sent to a search engine, and its results read.");
+    const question = mistake(
+      $("urls"),
+      "Which sites should be read? Type an address or upload a list. Or have your words sent to a search engine, and its results read.",
+    );
     $("refusal").after($("search"));
     $("search").hidden = false;
     throw question;
   }
   if (urls.length <= 100 && urls.every((url) => ADDRESS.test(url))) return { urls: [...new Set(urls)] };
-  if (!/[.:]/.test(text)) throw mistake($("urls"), `“${linesOf(text)[0].slice(0, 80)}” is not a web address. Type one such as example.com.`);
+  if (!/[.:]/.test(text))
+    throw mistake($("urls"), `“${linesOf(text)[0].slice(0, 80)}” is not a web address. Type one such as example.com.`);
   const read = await sendList("", new Blob([text])).catch((error) => {
     throw mistake($("urls"), error.message);
   });
   showList({ ...read, text });
-  if (list.warnings.length) throw mistake($("urls"), "Mend your list, or start the hunt again to go on with it as it is.");
+  if (list.warnings.length)
+    throw mistake($("urls"), "Mend your list, or start the hunt again to go on with it as it is.");
   return { site_list: list.id };
 }
 
@@ -125,7 +160,9 @@ async function startHunt(sitesOf) {
 
 function edited() {
   orderKey = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  $("new").querySelectorAll("[aria-invalid]").forEach((control) => (control.ariaInvalid = null));
+  $("new")
+    .querySelectorAll("[aria-invalid]")
+    .forEach((control) => (control.ariaInvalid = null));
   $("search").hidden = true;
   say("refusal", "");
   $("last").before($("refusal"));
@@ -163,7 +200,10 @@ $("new").addEventListener("submit", (event) => {
   event.preventDefault();
   attempt($("start"), "refusal", () => startHunt(typedSites));
 });
-$("new").addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && $("new").requestSubmit());
+$("new").addEventListener(
+  "keydown",
+  (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && $("new").requestSubmit(),
+);
 $("search").onclick = () => attempt($("search"), "refusal", () => startHunt(() => ({})));
 $("upload").onclick = () => $("file").click();
 $("file").onchange = () => upload($("file").files[0]);

@@ -1,19 +1,25 @@
 // One hunt: its answer, what can be done next, and its downloads.
 
-const NO_VIEW = { places: { open: 0, done: 0, kept: 0 }, items: null, sites: { found: 0, none: 0, unknown: 0 }, near: [] }; // of a damaged save
+// Of a damaged save.
+const NO_VIEW = { places: { open: 0, done: 0, kept: 0 }, sites: { found: 0, none: 0, unknown: 0 }, near: [] };
 let watched = { id: "" }; // with its `job`, its `order`, and the `view` that the server has of its results
 
 function stateOf(job) {
   const limited = job.summary?.pages.queued ? "Stopped at its limit" : "Not complete";
   const done = job.summary?.complete ? ["Complete", "good"] : [limited, "warn"];
-  return { queued: ["Waiting"], running: ["Running"], failed: ["Failed", "warn"], cancelled: ["Stopped", "warn"] }[job.state] ?? done;
+  if (job.state === "done") return done;
+  const words = { queued: "Waiting", running: "Running", failed: "Failed", cancelled: "Stopped" };
+  return [words[job.state], hasEnded(job) ? "warn" : ""];
 }
 
 function headline(job, view) {
   const sofar = hasEnded(job) ? "" : " so far";
   if (!view.places) return counted(view.items, "item") + sofar;
   const [all, open] = [placesNow(view), view.places.open];
-  if (all) return open < all ? `${figure(open)} of ${counted(all, "place")} left` : counted(all, "place") + (job.earlier && !sofar ? " left" : sofar);
+  if (all)
+    return open < all
+      ? `${figure(open)} of ${counted(all, "place")} left`
+      : counted(all, "place") + (job.earlier && !sofar ? " left" : sofar);
   if (job.summary?.complete && !view.places.unchecked) return view.places.gone ? "Nothing is left" : "Not found";
   return sofar ? "Nothing so far" : pagesRead(job) ? "Not found in what was read" : "No page was read";
 }
@@ -23,15 +29,21 @@ function verdict(job, view) {
   const queued = job.summary?.pages.queued ?? 0;
   const read = `${counted(pagesRead(job), "page")} read`;
   if (job.state === "running") return `${read}, ${figure(queued)} known to go. You can close this page and come back.`;
-  if (job.summary.complete) return `${read}: every page that the hunt could reach${view.left_out ? ", but for what it left out on purpose" : ""}.`;
+  if (job.summary.complete)
+    return `${read}: every page that the hunt could reach${view.left_out ? ", but for what it left out on purpose" : ""}.`;
   const gaps = [view.gaps && `${figure(view.gaps)} not read in full`, queued && `${figure(queued)} not yet visited`];
   return `${[read, ...gaps].filter(Boolean).join(", ")}. ${pagesRead(job) ? "There may be more." : "This says nothing about your words."}`;
 }
 
 function bySite(job, view) {
   const { found, none, unknown } = view.sites;
-  const rest = [none && `not there on ${figure(none)}`, unknown && `not ${hasEnded(job) ? "" : "yet "}known for ${figure(unknown)}`];
-  return siteCount(view) > 1 ? `${[`Found on ${figure(found)} of ${figure(siteCount(view))} sites`, ...rest].filter(Boolean).join(", ")}.` : "";
+  const rest = [
+    none && `not there on ${figure(none)}`,
+    unknown && `not ${hasEnded(job) ? "" : "yet "}known for ${figure(unknown)}`,
+  ];
+  return siteCount(view) > 1
+    ? `${[`Found on ${figure(found)} of ${figure(siteCount(view))} sites`, ...rest].filter(Boolean).join(", ")}.`
+    : "";
 }
 
 function since(job, { places, compared }) {
@@ -41,13 +53,21 @@ function since(job, { places, compared }) {
 }
 
 function notes(job, view) {
-  const note = (text, offer, action) => element("li", {}, text, ...(offer ? [" ", button(offer, "trouble", action)] : []));
-  const refused = hasEnded(job) && siteCount(view) === 1 && watched.order.options?.robots !== false && job.summary.reasons.robots;
+  const note = (text, offer, action) =>
+    element("li", {}, text, ...(offer ? [" ", button(offer, "trouble", action)] : []));
+  const refused =
+    hasEnded(job) && siteCount(view) === 1 && watched.order.options?.robots !== false && job.summary.reasons.robots;
   return [
     job.error && note(plain(job.error)),
-    ...(hasEnded(job) ? view.near : []).map(({ words, options }) => note(`${words}.`, "Hunt for that too", () => huntWith(options))),
-    refused && note(`The site’s robots.txt asks crawlers to keep out of ${counted(refused, "page")}.`,
-      "The site is mine: read on", () => resume({ robots: false })),
+    ...(hasEnded(job) ? view.near : []).map(({ words, options }) =>
+      note(`${words}.`, "Hunt for that too", () => huntWith(options)),
+    ),
+    refused &&
+      note(
+        `The site’s robots.txt asks crawlers to keep out of ${counted(refused, "page")}.`,
+        "The site is mine: read on",
+        () => resume({ robots: false }),
+      ),
     ...job.warnings.map((warning) => note(plain(warning))),
   ];
 }
@@ -60,8 +80,13 @@ function showHunt() {
   const focused = document.activeElement;
   document.title = `${hasEnded(job) ? "" : `${state}: `}${job.title} · Longinus`;
   say("title", job.title);
-  fill("when", [job.id, view.earlier, view.later], () => [`Started ${dated(job.created)}`,
-    ...[["The run before", view.earlier], ["The run after", view.later]].flatMap(([words, id]) => (id ? [" · ", element("a", { href: `#${id}` }, words)] : []))]);
+  fill("when", [job.id, view.earlier, view.later], () => [
+    `Started ${dated(job.created)}`,
+    ...[
+      ["The run before", view.earlier],
+      ["The run after", view.later],
+    ].flatMap(([words, id]) => (id ? [" · ", element("a", { href: `#${id}` }, words)] : [])),
+  ]);
   say("headline", headline(job, view));
   say("state", state);
   $("state").className = `badge ${tone}`;
@@ -77,13 +102,15 @@ function showHunt() {
   $("change").hidden = job.kind !== "hunt";
   const stopped = job.state === "cancelled" || pages.queued > 0;
   $("resume").hidden = !hasEnded(job) || job.summary.complete || !(stopped || job.state === "failed" || view.retries);
-  $("resume").textContent = { cancelled: "Go on", failed: "Try again" }[job.state] ?? (stopped ? "Read the rest" : "Try the failed pages again");
+  $("resume").textContent =
+    { cancelled: "Go on", failed: "Try again" }[job.state] ??
+    (stopped ? "Read the rest" : "Try the failed pages again");
   $("resume").className = stopped ? "main" : "";
   $("what").textContent = view.places ? "Download places" : "Download items";
   $("by-site").hidden = $("site-report").hidden = siteCount(view) < 2;
   $("report").href = `jobs/${job.id}/report`;
   $("site-report").href = `jobs/${job.id}/report?by=site`;
-  $("downloads").hidden = $("results").hidden = !total;
+  $("downloads").hidden = $("results").hidden = !total && !view.gaps;
   if (focused.hidden) [$("cancel"), $("resume"), $("again")].find((each) => !each.hidden).focus();
 }
 
@@ -95,7 +122,9 @@ async function watch(id, tab) {
   if (seen !== mine.seen || !hasEnded(job)) {
     mine.seen = seen; // a tick made meanwhile clears it again
     try {
-      mine.view = await get(`jobs/${id}/overview`).catch((error) => (error.status === 409 ? NO_VIEW : Promise.reject(error)));
+      mine.view = await get(`jobs/${id}/overview`).catch((error) =>
+        error.status === 409 ? NO_VIEW : Promise.reject(error),
+      );
       if (job.state !== mine.job?.state) mine.order = await get(`jobs/${id}/order`);
     } catch (error) {
       mine.seen = "";
@@ -128,7 +157,12 @@ async function download(path) {
 const byPassage = () => (watched.view.places ? "&by=passage" : "");
 const ACTIONS = {
   cancel: () => ask(`jobs/${watched.id}`, "DELETE"),
-  resume: () => resume(watched.job.state === "done" && watched.job.summary.pages.queued && watched.order.options?.max_pages_per_seed ? { max_pages_per_seed: NO_LIMIT } : {}),
+  resume: () =>
+    resume(
+      watched.job.state === "done" && watched.job.summary.pages.queued && watched.order.options?.max_pages_per_seed
+        ? { max_pages_per_seed: NO_LIMIT }
+        : {},
+    ),
   again: async () => goTo(await get(`jobs/${watched.id}/again`, "POST")),
   change: () => editOrder(watched.order),
   forget: () => $("sure").showModal(),

@@ -8,20 +8,32 @@ let visiting = Promise.resolve();
 
 function jobRow(job) {
   const hits = job.summary?.hits;
-  const found = job.to_do !== null && hits ? `${counted(job.to_do, "place")} to do` : hits ? "words found" : "nothing found";
+  const found =
+    job.to_do !== null && hits ? `${counted(job.to_do, "place")} to do` : hits ? "words found" : "nothing found";
   const read = pagesRead(job);
   const link = element("a", { href: `#${job.id}`, id: `job-${job.id}`, className: "name" }, job.title);
-  return row(element("p", { className: "head" }, link, badge(...stateOf(job))),
-    soft(dated(job.created), job.earlier && "run again", read && job.kind === "hunt" && found, read && `${counted(read, "page")} read`));
+  return row(
+    element("p", { className: "head" }, link, badge(...stateOf(job))),
+    soft(
+      dated(job.created),
+      job.earlier && "run again",
+      read && job.kind === "hunt" && found,
+      read && `${counted(read, "page")} read`,
+    ),
+  );
 }
 
 async function showJobs() {
   const all = [];
   for (let offset = 0; offset <= jobsWanted && all.length === offset; offset += JOBS_IN_A_REPLY) {
-    all.push(...await get(`jobs?offset=${offset}`));
+    all.push(...(await get(`jobs?offset=${offset}`)));
   }
   const [jobs, focused] = [all.slice(0, jobsWanted), document.activeElement.id];
-  fill("jobs", jobs.map((job) => [job.id, job.state, job.to_do, pagesRead(job)]), () => jobs.map(jobRow));
+  fill(
+    "jobs",
+    jobs.map((job) => [job.id, job.state, job.to_do, pagesRead(job)]),
+    () => jobs.map(jobRow),
+  );
   if (document.activeElement === document.body) $(focused)?.focus({ preventScroll: true });
   $("earlier").hidden = !jobs.length;
   $("older").hidden = all.length <= jobsWanted;
@@ -77,7 +89,9 @@ async function poll() {
 $("sign-in").onsubmit = (event) => {
   event.preventDefault();
   // A header cannot carry the rest, and no token has it.
-  token = $("token").value.trim().replace(/[^ -~]/g, "?");
+  token = $("token")
+    .value.trim()
+    .replace(/[^ -~]/g, "?");
   sessionStorage.setItem("token", token);
   wake();
 };

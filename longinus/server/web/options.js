@@ -2,8 +2,18 @@
 
 const NO_LIMIT = 1_000_000;
 // Those of an article belong to it.
-const FRAME = ["header", "nav", "footer", "[role=banner]", "[role=navigation]", "[role=contentinfo]", "#header", "#footer"]
-  .map((selector) => `${selector}:not(main *):not(article *):not(:has(main)):not(:has(article))`).join(", ");
+const FRAME = [
+  "header",
+  "nav",
+  "footer",
+  "[role=banner]",
+  "[role=navigation]",
+  "[role=contentinfo]",
+  "#header",
+  "#footer",
+]
+  .map((selector) => `${selector}:not(main *):not(article *):not(:has(main)):not(:has(article))`)
+  .join(", ");
 const TICKS = {
   word: { word: true },
   case: { case_sensitive: true },
@@ -54,9 +64,12 @@ function showOptions(given) {
   const most = take("max_pages_per_seed");
   PLACES.forEach((id) => ($(id).checked = places.includes(id)));
   $("unless").value = (take("unless") ?? []).join("\n");
-  $("skip").value = (take("exclude", (each) => each.every((one) => escaped(unescaped(one)) === one)) ?? []).map(unescaped).join("\n");
+  $("skip").value = (take("exclude", (each) => each.every((one) => escaped(unescaped(one)) === one)) ?? [])
+    .map(unescaped)
+    .join("\n");
   $("stem").value = take("stem", offers("stem")) ?? "";
-  $("reach").value = take("depth", (depth) => depth === 0) === 0 ? "page" : take("strategy", offers("reach")) ?? "site";
+  $("reach").value =
+    take("depth", (depth) => depth === 0) === 0 ? "page" : (take("strategy", offers("reach")) ?? "site");
   $("most").value = most && most < NO_LIMIT ? most : "";
   take("by");
   for (const name of Object.keys(rest)) take(name, (value) => value.length === 0);
@@ -68,21 +81,34 @@ function countOptions() {
   const others = Object.keys(otherOptions).map((name) => name.replaceAll("_", " "));
   const isSet = (control) => (control.type === "checkbox" ? control.checked : control.value.trim());
   const count = [...$("options").querySelectorAll("input, select, textarea")].filter(isSet).length + others.length;
-  say("others", others.length ? `Kept from the hunt that you are changing, until you clear the form: ${others.join(", ")}.` : "");
+  say(
+    "others",
+    others.length ? `Kept from the hunt that you are changing, until you clear the form: ${others.join(", ")}.` : "",
+  );
   say("chosen", count ? `${count} chosen` : "");
   return count;
 }
 
 // Those that the form has, since they bear on what "not found" means.
 function optionsInWords(options) {
-  const ticked = Object.keys(TICKS).filter((id) => Object.entries(TICKS[id]).every(([name, value]) => options[name] === value));
+  const ticked = Object.keys(TICKS).filter((id) =>
+    Object.entries(TICKS[id]).every(([name, value]) => options[name] === value),
+  );
   const reach = options.depth === 0 ? "page" : options.strategy;
   return [
-    [...$("reach").options].slice(1).find((option) => option.value === reach)?.text.replace(/^/, "Read "),
+    [...$("reach").options]
+      .slice(1)
+      .find((option) => option.value === reach)
+      ?.text.replace(/^/, "Read "),
     options.max_pages_per_seed < NO_LIMIT && `At most ${counted(options.max_pages_per_seed, "page")} of each site`,
-    ...[...ticked, ...PLACES.filter((id) => options.look_in?.includes(id))].map((id) => $(id).parentNode.textContent.trim()),
+    ...[...ticked, ...PLACES.filter((id) => options.look_in?.includes(id))].map((id) =>
+      $(id).parentNode.textContent.trim(),
+    ),
     options.stem && "Other forms of the words",
     options.unless?.length && `Except in “${options.unless.join("”, “")}”`,
     options.exclude?.length && `Skip addresses with “${options.exclude.map(unescaped).join("”, “")}”`,
-  ].filter(Boolean).join(" · ").slice(0, 600);
+  ]
+    .filter(Boolean)
+    .join(" · ")
+    .slice(0, 600);
 }

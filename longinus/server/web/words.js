@@ -39,19 +39,48 @@ const allOf = (separator) => (line) => ({ queries: [split(line, separator).map(a
 
 // The first that fits a line holds for it. A reading is `usual` only if it finds all that the others would.
 const DOUBTS = [
-  { name: "operators", fits: (line) => /\s(AND|NOT|NEAR\/\d+)\s|\(.*\sOR\s.*\)/.test(line) || new RegExp(MINUS).test(line), readings: [
-    ["query", "A condition on each page, with AND, OR and NOT", (line) => ({ queries: [asQuery(line)] })], EXACT] },
-  { name: "and", fits: (line) => new RegExp(AND, "i").test(line), readings: [
-    EXACT,
-    ["each", "Each by itself", eachOf(`${AND}|${COMMA}`)],
-    ["all", "Only pages that have them all", allOf(`${AND}|${COMMA}`)]] },
-  { name: "several", fits: (line) => new RegExp(COMMA, "i").test(line), usual: "each", readings: [
-    ["each", "Each by itself", eachOf(COMMA)], EXACT] },
-  { name: "quotes", fits: (line) => /["“”„«»]/.test(line) && !QUOTED.test(line), readings: [
-    ["bare", "The phrase, without its quotation marks", (line) => ({ keywords: [line.replace(/["“”„«»]/g, "").trim() || line] })],
-    ["all", "Only pages that have each of its parts", allOf(String.raw`\s+`)], EXACT] },
-  { name: "star", fits: (line) => /^\*+[^*]|[^*]\*+$/.test(line), usual: "part", readings: [
-    ["part", "Any word with these letters", (line) => ({ keywords: [withoutStars(line)] })], EXACT] },
+  {
+    name: "operators",
+    fits: (line) => /\s(AND|NOT|NEAR\/\d+)\s|\(.*\sOR\s.*\)/.test(line) || new RegExp(MINUS).test(line),
+    readings: [
+      ["query", "A condition on each page, with AND, OR and NOT", (line) => ({ queries: [asQuery(line)] })],
+      EXACT,
+    ],
+  },
+  {
+    name: "and",
+    fits: (line) => new RegExp(AND, "i").test(line),
+    readings: [
+      EXACT,
+      ["each", "Each by itself", eachOf(`${AND}|${COMMA}`)],
+      ["all", "Only pages that have them all", allOf(`${AND}|${COMMA}`)],
+    ],
+  },
+  {
+    name: "several",
+    fits: (line) => new RegExp(COMMA, "i").test(line),
+    usual: "each",
+    readings: [["each", "Each by itself", eachOf(COMMA)], EXACT],
+  },
+  {
+    name: "quotes",
+    fits: (line) => /["“”„«»]/.test(line) && !QUOTED.test(line),
+    readings: [
+      [
+        "bare",
+        "The phrase, without its quotation marks",
+        (line) => ({ keywords: [line.replace(/["“”„«»]/g, "").trim() || line] }),
+      ],
+      ["all", "Only pages that have each of its parts", allOf(String.raw`\s+`)],
+      EXACT,
+    ],
+  },
+  {
+    name: "star",
+    fits: (line) => /^\*+[^*]|[^*]\*+$/.test(line),
+    usual: "part",
+    readings: [["part", "Any word with these letters", (line) => ({ keywords: [withoutStars(line)] })], EXACT],
+  },
 ];
 
 const doubtOf = (line) => DOUBTS.find((doubt) => doubt.fits(masked(line)));
@@ -72,4 +101,5 @@ function understand(text, answers) {
 }
 
 // The line that is understood as this keyword.
-const lineFor = (keyword) => (doubtOf(keyword) || QUOTED.test(keyword) || BULLET.test(keyword) ? `"${keyword}"` : keyword);
+const lineFor = (keyword) =>
+  doubtOf(keyword) || QUOTED.test(keyword) || BULLET.test(keyword) ? `"${keyword}"` : keyword;
