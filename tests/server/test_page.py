@@ -13,6 +13,7 @@ from selenium.webdriver import ActionChains, Keys
 from longinus.browser.launch import Browser
 from longinus.settings import Settings
 from tests.conftest import do_without
+from tests.extract.documents import lines, pdf
 from tests.server.browsing import Page
 from tests.server.running import Held
 from tests.servers import until
@@ -116,7 +117,8 @@ def test_words_are_taken_as_meant_and_mistakes_are_told_in_plain_words(open_page
         "Acme, Globex;Initech": ["Acme", "Globex", "Initech"],
         "Acme OR Globex": ["Acme", "Globex"],
         '"Acme, the firm" or "Globex" "Initech"': ["Acme, the firm", "Globex", "Initech"],
-        "Acme*": ["Acme"],
+        "Acme*\n• Globex\nCoca-Cola - the firm": ["Acme", "Globex", "Coca-Cola - the firm"],
+        '"Acme Corp\n"Acme" merger\nAcme -Globex': [],
         "Acme, Inc.\n1,000 miles": ["Acme, Inc.", "1,000 miles"],
         "Marks & Spencer\nO'Neil\nand/or": ["Marks & Spencer", "O'Neil", "and/or"],
         '"terms and conditions"': ["terms and conditions"],
@@ -160,7 +162,10 @@ def test_plain_options_and_hints(open_page, serve):
     robots = Answer("User-agent: *\nDisallow: /own", "text/plain")
     site = serve({"/": home, "/old/a": "Acme of old", "/own": "Acme behind robots", "/robots.txt": robots})
     page = open_page("--allow-private")
+    page.type("most", "1")
     page.hunt("Acme", site.url)
+    page.ends("Stopped at its limit", "3 places")
+    page.press("Read the rest")
     page.ends("Not complete", "4 places")
     page.press("Not read")
     assert "robots.txt does not allow it" in page.rows(1)[0] and "--" not in page["job"].text
@@ -184,6 +189,12 @@ def test_plain_options_and_hints(open_page, serve):
     page.ends("Complete", "Not found")
     page.press("Hunt for that too")
     page.ends("Complete", "1 place")
+
+    site.pages["/terms.pdf"] = Answer(pdf(lines("Contents"), lines("Sold by Acme")), "application/pdf")
+    page["back"].click()
+    page.hunt("Acme", site / "terms.pdf")
+    page.says("rows", "page 2")
+    assert page.all("#rows a")[0].get_attribute("href") == site / "terms.pdf#page=2"
 
 
 def test_a_list_gets_an_answer_for_each_site(open_page, serve):

@@ -8,20 +8,32 @@ let visiting = Promise.resolve();
 
 function jobRow(job) {
   const hits = job.summary?.hits;
-  const found = job.to_do !== null && hits ? `${counted(job.to_do, "place")} to do` : hits ? "words found" : "nothing found";
+  const found =
+    job.to_do !== null && hits ? `${counted(job.to_do, "place")} to do` : hits ? "words found" : "nothing found";
   const read = pagesRead(job);
   const link = element("a", { href: `#${job.id}`, id: `job-${job.id}`, className: "name" }, job.title);
-  return row(element("p", { className: "head" }, link, badge(...stateOf(job))),
-    soft(dated(job.created), job.earlier && "run again", read && job.kind === "hunt" && found, read && `${counted(read, "page")} read`));
+  return row(
+    element("p", { className: "head" }, link, badge(...stateOf(job))),
+    soft(
+      dated(job.created),
+      job.earlier && "run again",
+      read && job.kind === "hunt" && found,
+      read && `${counted(read, "page")} read`,
+    ),
+  );
 }
 
 async function showJobs() {
   const all = [];
   for (let offset = 0; offset <= jobsWanted && all.length === offset; offset += JOBS_IN_A_REPLY) {
-    all.push(...await get(`jobs?offset=${offset}`));
+    all.push(...(await get(`jobs?offset=${offset}`)));
   }
   const [jobs, focused] = [all.slice(0, jobsWanted), document.activeElement.id];
-  fill("jobs", jobs.map((job) => [job.id, job.state, job.to_do, pagesRead(job)]), () => jobs.map(jobRow));
+  fill(
+    "jobs",
+    jobs.map((job) => [job.id, job.state, job.to_do, pagesRead(job)]),
+    () => jobs.map(jobRow),
+  );
   if (document.activeElement === document.body) $(focused)?.focus({ preventScroll: true });
   $("earlier").hidden = !jobs.length;
   $("older").hidden = all.length <= jobsWanted;
@@ -29,6 +41,7 @@ async function showJobs() {
 
 async function showAddress() {
   const [, id = "", tab] = location.hash.match(/^#(\w+)(?:\/(\w+))?$/) ?? [];
+  const slow = setTimeout(() => ($("busy").hidden = !id || id === shownId), 500);
   try {
     await (id ? watch(id, tab) : showJobs());
     $("offline").hidden = true;
@@ -40,6 +53,9 @@ async function showAddress() {
     }
     if (id && watched.job && error.status > 404) say("trouble", plain(error.message));
     if (error.status === 401 || (id && !watched.job)) return;
+  } finally {
+    clearTimeout(slow);
+    $("busy").hidden = true;
   }
   if (id === shownId) return;
   $("job").hidden = $("back").hidden = !id;
@@ -73,7 +89,9 @@ async function poll() {
 $("sign-in").onsubmit = (event) => {
   event.preventDefault();
   // A header cannot carry the rest, and no token has it.
-  token = $("token").value.trim().replace(/[^ -~]/g, "?");
+  token = $("token")
+    .value.trim()
+    .replace(/[^ -~]/g, "?");
   sessionStorage.setItem("token", token);
   wake();
 };
