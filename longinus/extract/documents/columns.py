@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ _GUTTER = 0.9
 _SURE_GUTTER = 2.5
 _LEADING = 2.2
 _INDENT = 3.5
+_REACH = 2  # lines that a phrase may run over
 _MOST_OPEN = 60  # columns that may still go on
 
 
@@ -46,8 +47,14 @@ def columns(spans: Sequence[Span]) -> list[list[str]]:
         else:
             chains.append([n])
             unfinished.append(chains[-1])
-    crossed = [each for each in chains if any(lower != upper + 1 for upper, lower in pairwise(each))]
-    return [[spans[n].text for n in each] for each in sorted(crossed)]
+    return [[spans[n].text for n in run] for chain in sorted(chains) for run in _around_jumps(chain)]
+
+
+def _around_jumps(chain: list[int]) -> list[list[int]]:
+    """The rest of a column is in its order already."""
+    jumps = [at for at, (upper, lower) in enumerate(pairwise(chain)) if lower != upper + 1]
+    near = {at + step for at in jumps for step in range(1 - _REACH, _REACH + 1)}
+    return [[chain[at] for at in run] for is_near, run in groupby(range(len(chain)), near.__contains__) if is_near]
 
 
 def _is_under(lower: Span, upper: Span) -> bool:

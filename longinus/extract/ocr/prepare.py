@@ -9,7 +9,7 @@ from contextlib import closing
 from itertools import pairwise
 
 import pypdfium2 as pdfium
-from PIL import Image, ImageFilter, ImageOps, ImageSequence, ImageStat
+from PIL import Image, ImageChops, ImageFilter, ImageOps, ImageSequence, ImageStat
 from pypdfium2 import raw
 
 from longinus.extract.documents.blocks import Picture
@@ -98,9 +98,19 @@ def _tilt(image: Image.Image, paper: int) -> float:
     return best if contrast(best) > 1.2 * contrast(0) else 0
 
 
-def smoothed(image: Image.Image) -> Image.Image:
-    """Without grain and dust."""
-    return image.filter(ImageFilter.GaussianBlur(1))
+def evened(image: Image.Image) -> list[Image.Image]:
+    """On white: what is darker than its surroundings, and what is lighter if much is. A shadow or a sky is gone."""
+    image = image.filter(ImageFilter.GaussianBlur(1))
+    ground = image.filter(ImageFilter.BoxBlur(max(image.size) // 25))
+    darker, lighter = ImageChops.subtract(ground, image), ImageChops.subtract(image, ground)
+    has_light = sum(lighter.histogram()[60:]) > 500
+    return [_strongest(each) for each in [darker, lighter][: 1 + has_light]]
+
+
+def _strongest(depths: Image.Image) -> Image.Image:
+    """Letters stand out more than what is behind them."""
+    peak = max(ImageStat.Stat(depths).extrema[0][1], 30)
+    return depths.point(lambda depth: 255 - (depth - peak * 0.3) * 255 / (peak * 0.4))
 
 
 def as_file(image: Image.Image) -> bytes:

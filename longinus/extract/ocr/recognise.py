@@ -27,6 +27,7 @@ class Recognised(NamedTuple):
 class _Reading(NamedTuple):
     words: list[list[Word]]
     sure: int  # letters
+    doubtful: int
     is_poor: bool
 
     @property
@@ -58,9 +59,9 @@ def _recognise(image: Image.Image, letters: str, is_scan: bool) -> Recognised:
                 image, chosen = turned, more + chosen
     # The words of a banner or a logo stand anywhere, and on any ground.
     if not is_scan or all(each.is_poor or not each.sure for each in readings):
-        readings.append(_read(prepare.smoothed(image), chosen, scattered=True))
+        readings += [_read(each, chosen, scattered=True) for each in prepare.evened(image)]
     best = max(readings, key=lambda each: (bool(each.sure) and not each.is_poor, each.sure))
-    others = [each.lines for each in readings if each.sure * 3 > best.sure and each.lines != best.lines]
+    others = [each.lines for each in readings if each.sure > each.doubtful and each.lines != best.lines]
     if lacking:
         flaw = (
             f"Tesseract knows no language with the {lacking[:10]} of the keywords: install one, or {tesseract.INSTALL}"
@@ -77,9 +78,16 @@ def _read(image: Image.Image, chosen: list[str], scattered: bool = False) -> _Re
     words = [word for line in lines for word in line]
     sure = sum(_letters(word) for word in words if word.confidence >= _SURE)
     doubtful = sum(_letters(word) for word in words if word.confidence < _DOUBTFUL)
-    allowed = _MOST_DOUBT * sure if looks_like_print(_rows(image)) else max(_MOST_DOUBT * sure, _JUNK)
+    is_print = looks_like_print(_rows(image))
+    allowed = max(_MOST_DOUBT * sure, 0 if is_print else _JUNK)
     is_poor = doubtful > allowed or looks_like_print(_rows(_without(image, words)))
-    return _Reading([line for line in lines if any(map(_letters, line)) or sure], sure, is_poor)
+    kept = lines if is_print and sure > doubtful else list(filter(_is_text, lines))
+    return _Reading(kept, sure, doubtful, is_poor)
+
+
+def _is_text(line: list[Word]) -> bool:
+    """In a photo, most of what Tesseract takes for letters is leaves and bricks."""
+    return any(word.confidence >= (_SURE if _letters(word) else 90) or _letters(word) > 5 for word in line)
 
 
 def _letters(word: Word) -> int:

@@ -53,9 +53,8 @@ def run(*arguments: str, picture: bytes = b"") -> subprocess.CompletedProcess[by
 
 def lines_in(picture: bytes, languages: Sequence[str], scattered: bool) -> list[list[Word]]:
     """With `scattered`, it looks for words anywhere, and not for columns and paragraphs."""
-    options = ["--psm", "11", "-c", "thresholding_method=2"] if scattered else ["--psm", "3"]
-    options += ["-l", "+".join(languages), "--dpi", "250", "-c", "tessedit_create_tsv=1"]
-    done = run("-", "-", *options, picture=picture)
+    options = ["--psm", "11" if scattered else "3", "-l", "+".join(languages), "--dpi", "250"]
+    done = run("-", "-", *options, "-c", "tessedit_create_tsv=1", picture=picture)
     if done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").split())[:200]
         raise Unreadable(Reason.CRASH, f"Tesseract failed: {said or f'status {done.returncode}'}")
