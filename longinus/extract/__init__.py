@@ -3,6 +3,7 @@
 `formats` says what a body is, and decodes it. `html.read_html` reads any HTML, whether it came by HTTP, from the
 browser or from an archive: `text` gives its text, `links` its links, and `walls` says if it only stands in for a page.
 `notices` tells an outage, a parked domain or an app that did not start, by the page's `body`. `plain` reads text, JSON
-and XML, `documents` reads PDF and office files, and `sitemap` reads sitemaps. `selection` is --within and its kin,
+and XML, `documents` reads PDF, office and packed files, and `sitemap` reads sitemaps. `pictures` lists a page's
+pictures, and `ocr` reads them, for which it runs Tesseract. `selection` is --within and its kin,
 `combine` joins what a browser showed over time, and `recipe` is for a scrape.
 """

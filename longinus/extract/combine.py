@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 from longinus.extract.links import merged
 from longinus.model import PASSING, Content, Section
@@ -13,17 +14,24 @@ from longinus.model import PASSING, Content, Section
 def combine(shown: Sequence[Content], scrolled: Sequence[Content], passing: Sequence[Content]) -> Content:
     """`shown` is the page and its frames at the end, `scrolled` what left them as we scrolled or clicked, and
     `passing` what left by itself. A text that was seen more than once is kept once."""
-    lasting = "\n".join(part.text for part in shown if part.text)
+    # A document in a frame has its own sections, and other readings that must stay behind all the rest.
+    halves = [part.text.partition(f"\n{PASSING}") for part in shown]
+    lasting = "\n".join(text for text, _, _ in halves if text)
+    sections, start = [], 0
+    for part, (text, _, _) in zip(shown, halves, strict=True):
+        if own := [each._replace(start=start + each.start) for each in part.sections if each.start < len(text)]:
+            sections += [*own, Section(start + len(text) + 1)]
+        start += len(text) + bool(text)
     seen = set(lasting.split("\n"))
     left = _unseen(scrolled, seen)
     ordered = sorted(seen) if left else []
     teasers = dict.fromkeys(line for line in left if _goes_on(line, ordered))
     text = "\n".join(filter(None, [lasting, *(line for line in left if line not in teasers)]))
-    if gone := "\n".join([*teasers, *_unseen(passing, seen)]):
+    if gone := "\n".join([*teasers, *_unseen(passing, seen), *(other for _, _, other in halves if other)]):
         text += f"\n{PASSING}{gone}"
     parts = [*shown, *scrolled, *passing]
     links = tuple(merged(link for part in parts for link in part.links).values())
-    return Content(shown[0].title, text, links, next((part.gap for part in shown if part.gap), None))
+    return Content(shown[0].title, text, links, next((part.gap for part in shown if part.gap), None), tuple(sections))
 
 
 def with_presses(
@@ -34,10 +42,12 @@ def with_presses(
     for after, part in sorted((each for each in pressed if each[0]), key=lambda each: len(each[0])):
         for line in part.text.split("\n"):
             ways.setdefault(line, after)
-    sections, start = [Section()], 0
+    sections, start, given = [Section()], 0, [Section(), *content.sections]
     for line in content.text.split("\n"):
-        if (after := ways.get(line.removeprefix(PASSING), ())) != sections[-1].after:
-            sections.append(Section(start, after=after))
+        section = given[bisect_right(given, start, key=itemgetter(0)) - 1]
+        section = section._replace(start=start, after=ways.get(line.removeprefix(PASSING), ()))
+        if section[1:] != sections[-1][1:]:
+            sections.append(section)
         start += len(line) + 1
     return replace(content, sections=tuple(sections[1:]))
 

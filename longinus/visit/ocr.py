@@ -11,7 +11,6 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from longinus.extract.documents import typeset
 from longinus.extract.documents.blocks import Blocks, Picture
 from longinus.model import Content, Gap, Reason, Unreadable
 from longinus.processes.pool import MAX_HELPERS, Pool
@@ -124,6 +123,8 @@ class Recogniser:
 
 
 def _content(read: Sequence[tuple[Picture, Outcome]]) -> Content:
+    from longinus.extract.documents import typeset  # a hunt without scans does not pay for its patterns
+
     blocks = Blocks()
     lines: list[tuple[str | None, str]] = []
     flaws: list[tuple[str | None, Gap]] = []

@@ -45,7 +45,8 @@ class Pictures:
             reading = self._recognised(reading, documents, wanted, seconds)
         # Their files need not travel any further.
         content = reading.content
-        content = Content(content.title, content.text, content.links, content.gap, content.sections)
+        if isinstance(content, Document):
+            content = Content(content.title, content.text, content.links, content.gap, content.sections)
         others = tuple(replace(each, pictures=()) if isinstance(each, Document) else each for each in reading.others)
         return replace(reading, content=content, others=others, traits=reading.traits._replace(pictures=()))
 

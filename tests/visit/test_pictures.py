@@ -70,10 +70,13 @@ def test_a_scan_is_read_and_its_hit_names_the_page(serve):
     assert (found, result.summary["complete"]) == ([("ocx", None, True, 1), ("pdf", "page 2", True, 1)], True)
 
 
-def test_a_scan_in_a_frame_is_read(serve):
-    site = serve({"/": '<p>Minutes</p><iframe src="a.pdf"></iframe>', "/a.pdf": scan("Thornbergate")})
-    result = hunt("Thornbergate", site / "", *PATIENT)
-    assert ([hit["ocr"] for hit in result.lines("hit")], result.ends) == ([True], {"/": "read"})
+def test_documents_in_frames_keep_their_places(serve):
+    typed = Answer(build.pdf(build.lines("One"), build.lines("S P A C E D", "Ashford")), "application/pdf")
+    page = '<p>Minutes</p><iframe src="a.pdf"></iframe><iframe src="b.pdf"></iframe>'
+    site = serve({"/": page, "/a.pdf": scan("Thornbergate"), "/b.pdf": typed})
+    result = hunt("-e", "Thornbergate", "-e", "Ashford", "-e", "Minutes", site / "", *PATIENT)
+    found = [(hit["where"], hit["ocr"]) for hit in result.lines("hit")]
+    assert (found, result.ends) == ([("page 1", True), ("page 2", False), (None, False)], {"/": "read"})
 
 
 def test_a_scan_that_was_not_read_is_read_by_a_resume(serve):
