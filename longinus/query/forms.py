@@ -51,20 +51,18 @@ class _Typos:
     """Which of some words a text's word is a misspelling of."""
 
     def __init__(self, words: Iterable[str], most: int) -> None:
+        long = [word for word in words if len(word) <= _LONGEST and _letters(word) >= FUZZY_FROM]
+        self._allowed = {word: min(most, (_letters(word) - 1) // 2) for word in long}  # more than half must be right
         self._most = most
         # A word is cut into one piece more than it may have errors, so one piece is whole. A swap spoils only one, too,
         # since a letter is left out between them.
         owners: dict[str, list[tuple[str, int]]] = defaultdict(list)
-        for word in {word for word in words if len(word) <= _LONGEST and _letters(word) >= FUZZY_FROM}:
-            pieces = self._allowed(word) + 1
+        for word in self._allowed:
+            pieces = self._allowed[word] + 1
             for piece in range(pieces):
                 start, end = ((len(word) + 1) * each // pieces for each in (piece, piece + 1))
                 owners[word[start : end - 1]].append((word, start))
         self._owners, self._pieces = list(owners.values()), AhoCorasick(owners, store_patterns=False)
-
-    def _allowed(self, word: str) -> int:
-        """More than half of a word must be right."""
-        return min(self._most, (_letters(word) - 1) // 2)
 
     def _suspects(self, text: str) -> set[tuple[str, int]]:
         """Each word that has a piece in `text`, with the place where it would start."""
@@ -73,15 +71,19 @@ class _Typos:
 
     def of(self, written: str) -> set[str]:
         suspects = {word for word, _ in self._suspects(written) if abs(len(word) - len(written)) <= self._most}
-        return {word for word in suspects if self._errors(word, written) <= self._allowed(word)}
+        return {word for word in suspects if self._errors(word, written) <= self._allowed[word]}
 
     def inside(self, text: str) -> Iterator[tuple[str, str]]:
         """Each word with a spelling that `text` has, where no space tells how far that goes."""
-        for word, at in self._suspects(text):
-            shifts = range(-self._allowed(word), self._allowed(word) + 1)
-            cuts = {text[max(at + first, 0) : max(at + len(word) + last, 0)] for first in shifts for last in shifts}
+        reach = self._allowed
+        for word, around, at in {
+            (word, text[max(at - reach[word], 0) : at + len(word) + reach[word]], min(at, reach[word]))
+            for word, at in self._suspects(text)
+        }:
+            shifts = range(-reach[word], reach[word] + 1)
+            cuts = {around[max(at + first, 0) : max(at + len(word) + last, 0)] for first in shifts for last in shifts}
             ranked = ((self._errors(word, cut), -len(cut), cut) for cut in cuts if _WORD.fullmatch(cut))
-            if (best := min(ranked, default=None)) and best[0] <= self._allowed(word):
+            if (best := min(ranked, default=None)) and best[0] <= self._allowed[word]:
                 yield word, best[2]
 
     def _errors(self, word: str, written: str) -> int:

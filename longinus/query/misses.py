@@ -7,6 +7,7 @@ a few pages, and a page is parsed again only if a word of the keyword stands in 
 from __future__ import annotations
 
 import re
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -27,7 +28,7 @@ _ENOUGH = 5  # pages with a near miss. One would do, but it may prove to be no p
 _COSTLY_LOOKS = 30  # for one keyword: pages parsed again for it, or pages in all if it has a regular expression
 _SECONDS = 0.1  # for a regular expression
 _LONGEST_TAG = 2000  # bytes
-_MOST_MENTIONS = 2000  # of one page's markup
+_MOST_MENTIONS, _MOST_MARKUP = 2000, 2**22  # of one page; the second in characters
 _PLACE_OF = dict.fromkeys([b"alt", b"title", b"aria-label", b"placeholder", b"content"], "attrs")
 _PLACE_OF |= dict.fromkeys([b"href", b"xlink:href", b"data", b"onclick"], "links")
 _ATTRIBUTE = re.compile(rb"""\s([\w:-]+)\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)""")
@@ -48,7 +49,7 @@ class NearMisses:
         self._changes = {flag: change for flag, change in changes.items() if replace(settings, **change) != settings}
         self._places = [place for place in ("attrs", "links") if not {place, "html"} & {*settings.look_in}]
         self._matchers: dict[tuple[tuple[str, ...], bool], tuple[Matcher, list[int]]] = {}
-        self._open = set(range(len(keywords)))
+        self._open, self._building = set(range(len(keywords))), threading.Lock()
         self._pages, self._misses, self._looks = 0, Counter[int](), Counter[int]()
         self._regexes: set[int] = set()
         owners: dict[bytes, set[int]] = defaultdict(set)
@@ -104,7 +105,7 @@ class NearMisses:
 
     def _suspects(self, markup: str) -> dict[str, set[int]]:
         """For each place, the keywords that may be there."""
-        lowered = markup.encode(errors="replace").lower()
+        lowered = markup[:_MOST_MARKUP].encode(errors="replace").lower()
         suspects = dict.fromkeys(self._places, self._regexes & self._open)
         mentions = self._signs.find_matches_as_indexes(lowered, overlapping=True) if self._owners else []
         wanted = ((owners, at) for sign, at, _ in mentions if (owners := self._owners[sign] & self._open))
@@ -116,11 +117,12 @@ class NearMisses:
     def _holding(self, flags: tuple[str, ...], text: str, title: str) -> set[int]:
         """The keywords, of those still sought, that `text` has with these flags."""
         key = flags, not self._open.isdisjoint(self._regexes)
-        if key not in self._matchers:
-            changes = {name: value for flag in flags for name, value in self._changes[flag].items()}
-            settings = replace(self._settings, **changes)
-            indexes = [index for index in self._open.copy() if _means_something(self._keywords[index])]
-            self._matchers[key] = Matcher([self._keywords[index] for index in indexes], settings), indexes
+        with self._building:
+            if key not in self._matchers:
+                changes = {name: value for flag in flags for name, value in self._changes[flag].items()}
+                indexes = [index for index in self._open.copy() if _means_something(self._keywords[index])]
+                keywords = [self._keywords[index] for index in indexes]
+                self._matchers[key] = Matcher(keywords, replace(self._settings, **changes)), indexes
         matcher, indexes = self._matchers[key]
         return {indexes[each] for each in matcher.holding(text, _SECONDS, title)} & self._open
 
@@ -136,7 +138,7 @@ def _signs(phrase: str) -> set[bytes]:
     """Markup that has `phrase` has one of these, once its ASCII is in lower case."""
     word = max(re.findall(r"[^\W_]+", phrase), key=len, default=phrase.strip())
     if len(plain := max(re.findall("[0-9A-Za-z]*", word), key=len)) >= 4:
-        word = plain  # the rest may be written as entities
+        return {plain.lower().encode()}  # the rest may be written as entities
     cases = {word, word.lower(), word.upper(), word.title()}
     return {form.encode().lower() for each in cases for form in (each, quote(each))}
 

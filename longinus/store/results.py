@@ -107,12 +107,11 @@ def hits(
     database: Database, keywords: Sequence[Keyword], where: str, with_text: bool = True, order: str = "1, 2"
 ) -> Iterator[tuple[tuple[int, int], Hit]]:
     """Each with its key in the table `hits`, which is also their usual order."""
-    kept = "text, html" if with_text else "NULL, NULL"
+    kept, texts = ("text, html", "LEFT JOIN texts ON texts.url_id = u.id") if with_text else ("NULL, NULL", "")
     section = "SELECT section FROM hit_passages p WHERE (p.url_id, p.keyword, place) = (hits.url_id, hits.keyword, 0)"
     rows = database.stream(
         f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, ({section}), {kept}, {_ROUTE} "
-        f"FROM hits JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} LEFT JOIN texts ON texts.url_id = u.id "
-        f"WHERE {where} ORDER BY {order}"
+        f"FROM hits JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} {texts} WHERE {where} ORDER BY {order}"
     )
     for url_id, keyword, url, title, count, snippets, marks, first, text, html, hops, parent, seed, tag in rows:
         match = matches.match_from([keyword, count, json.loads(snippets), json.loads(marks), ()])

@@ -135,12 +135,7 @@ class _Sqlite(Database):
         self.execute("BEGIN")
 
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> sqlite3.Cursor:
-        try:
-            return self._connection.execute(sql, parameters)
-        except UnicodeEncodeError:
-            return self._connection.execute(
-                sql, [storable(each) if isinstance(each, str) else each for each in parameters]
-            )
+        return self._connection.execute(sql, parameters)
 
     def peek(self, sql: str, *parameters: object) -> Any:
         with self._peeking:
@@ -213,9 +208,25 @@ class _Lock:
         self._connection.close()
 
 
+class _Connection(sqlite3.Connection):
+    """It takes any text."""
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        try:
+            return super().execute(sql, parameters)
+        except UnicodeEncodeError:
+            if isinstance(parameters, dict):
+                return super().execute(sql, {name: _storable(value) for name, value in parameters.items()})
+            return super().execute(sql, list(map(_storable, parameters)))
+
+
+def _storable(value: object) -> Any:
+    return storable(value) if isinstance(value, str) else value
+
+
 def connect(name: str | Path, opening: str = _CACHE, seconds: float = 10, **options: Any) -> sqlite3.Connection:
     """Runs the script `opening`. A lock is waited for up to `seconds`."""
-    options.setdefault("isolation_level", None)
+    options = {"isolation_level": None, "factory": _Connection} | options
     connection: sqlite3.Connection = sqlite3.connect(name, timeout=seconds, check_same_thread=False, **options)
     try:
         connection.executescript(opening)

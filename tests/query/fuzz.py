@@ -3,7 +3,7 @@
 import re
 import warnings
 
-from longinus.model import PASSING
+from longinus.model import PASSING, Section
 from longinus.query.keywords import keywords_from
 from longinus.query.matcher import Matcher
 from longinus.settings import Settings
@@ -19,7 +19,9 @@ def fuzz_query(data: bytes) -> None:
     if not query.strip() or _LARGE_REPEAT.search(query):
         return
     switches = {name: bool(sum(data) >> bit & 1) for bit, name in enumerate(_SWITCHES)}
-    settings = Settings(query=(query,), unless=(unless or "formerly Acme",), **switches)
+    forms = {"stem": "english", "fuzzy": 2} if sum(data) & 8 and "/" not in query else {}
+    settings = Settings(query=(query,), unless=(unless or "formerly Acme",), **switches, **forms)
+    sections = [Section(ocr=True)] if sum(data) & 16 else []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
@@ -30,7 +32,7 @@ def fuzz_query(data: bytes) -> None:
             return
         matcher = Matcher(keywords, settings)
     for page in (text, _TEXT, query):
-        for match in matcher.search(page, 0.1, page.partition("\n")[0])[0]:
+        for match in matcher.search(page, 0.1, page.partition("\n")[0], sections)[0]:
             assert match.times > 0 and 0 < len(match.snippets) == len(match.marks), match
             for snippet, marks in zip(match.snippets, match.marks, strict=True):
                 assert [0, *marks, len(snippet)] == sorted([0, *marks, len(snippet)]) and "\n" not in snippet, match
