@@ -9,6 +9,7 @@ demo: browser
 	$(BIN)/longinus demo
 
 test: .venv/.dev browser
+	$(BIN)/python -m compileall -q longinus
 	$(BIN)/pytest -n 2
 
 lint: .venv/.dev

@@ -268,6 +268,8 @@ class Settings:
                           life="tuning")
     wait: int = _option(500, _COUNT, _READ, "how long a page's scripts get after it has loaded", "MS", life="tuning")
     scroll: int = _option(30, _COUNT, _READ, "scroll until the page has grown N times; 0: never", "N", life="tuning")
+    trackers: bool = _option(
+        False, _switch, _READ, "also run the scripts of advertising and analytics hosts", life="tuning")
     press: bool = _option(True, _switch, _READ, "do not press tabs, pagers and other controls", life="tuning")
     press_limit: int = _option(200, _POSITIVE, _READ, "the most presses on one page", "N", life="tuning")
     click: str | None = _option(None, _selector, _READ, "press these elements while that adds text", "CSS")

@@ -12,9 +12,11 @@ from longinus.browser.devtools import Gone, Message
 from longinus.browser.job import BLANK, Job, Mode, Navigation, Reply
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic, navigation
+from longinus.rules import trackers
 
 _PIXEL = Reply(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*")],
                base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="))  # fmt: skip
+_NOTHING = Reply(200, [("Content-Type", "text/javascript"), ("Access-Control-Allow-Origin", "*")], b"")
 _ON_CACHING = frozenset(("cache-control", "expires", "pragma", "last-modified", "etag", "vary"))
 _MOST_FRAMES = 200
 
@@ -37,6 +39,7 @@ class Interceptor:
             {"urlPattern": "*"} if self.allows else {"resourceType": "Document"},
             *([] if self._mode.images else [{"resourceType": "Image"}]),
             *({"urlPattern": f"{origin}/*"} for origin in sorted(origins)),
+            *({"urlPattern": each} for each in ([] if self._job.trackers else trackers.patterns(self._job.url))),
             {"resourceType": "Stylesheet", "requestStage": "Response"},
         ]
 
@@ -47,10 +50,12 @@ class Interceptor:
             self._keep_style_sheet(key, params.get("responseStatusCode"), params.get("responseHeaders", []))
         elif url in self._mode.blocked:
             self.abort(key)
+        elif not self._job.trackers and trackers.is_tracker(url, self._job.url) and not self._is_leaving(params):
+            self._fulfil(key, BLANK if kind == "Document" else _NOTHING)  # a refusal would be taken for an ad blocker
         elif kind == "Image" and not self._mode.images:
             self.stood_in = True
             self._fulfil(key, _PIXEL)
-        elif (kind != "Document" or params["frameId"] != self._tab.frame) and self._holds_back(request, kind):
+        elif not self._is_leaving(params) and self._holds_back(request, kind):
             self.abort(key)
         elif kind != "Document" and urls.split(url).origin in self._ours:
             _in_background(self._fetch_resource, key, request)
@@ -65,6 +70,9 @@ class Interceptor:
         else:
             self.abort(key)
             self._on_leaving(navigation(request))
+
+    def _is_leaving(self, params: Message) -> bool:
+        return bool(params["resourceType"] == "Document" and params["frameId"] == self._tab.frame)
 
     def on_paused_in_worker(self, params: Message, session: str) -> None:
         key = {"requestId": params["requestId"]}

@@ -55,6 +55,7 @@ class Job:
     harms: Callable[[str], object]  # whether a GET of an address could change its site
     presses: bool = False
     signed_in: bool = False
+    trackers: bool = False  # their scripts are run
     ours: frozenset[str] = frozenset()
     marks: tuple[Mark, ...] = ()  # each gets a picture
     cookies: list[dict[str, Any]] = field(default_factory=list)

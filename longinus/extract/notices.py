@@ -32,6 +32,7 @@ _PARKING_CODE = re.compile(r"data-adblockkey=|sedoparking\.com|parkingcrew\.net|
 _TRACE = re.compile(
     r"^(?:#\d+ |at [\w.$<>]+ ?\(|stack trace|thrown in )|\.(?:php|py|java|rb|js|cs|aspx)\b.{0,12}\d", re.I
 )
+_MAY_STAND_IN = re.compile(r"<canvas|progressbar|aria-busy|pinner|keleton|oad(?:er|ing)")
 _TRAILS_OFF = re.compile(r".{0,40}(?:…|\.\.\.)|[\W\d]*%|\W*")
 
 
@@ -86,7 +87,10 @@ def _is_placeholder(html: str, content: Content) -> bool:
 
 def by_its_gaps(html: str, content: Content, failed: str | None, threw: str | None) -> Notice | None:
     """For a rendered page that shows only its frame, a loading sign or a canvas."""
-    if len(content.text.partition(PASSING)[0]) > _SHORT:
+    text = content.text.partition(PASSING)[0]
+    if len(text) > _SHORT:
+        return None
+    if not (failed or threw or _MAY_STAND_IN.search(html) or any(map(_is_loading_sign, text.split("\n")))):
         return None
     body = body_of(html, content)
     signs = [line for line in body.lines if _is_loading_sign(line) and line not in body.labels]

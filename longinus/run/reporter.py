@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from longinus.extract.recipe import flat
 from longinus.model import Hit, Page, Row, Summary
 from longinus.query.keywords import Keyword
 from longinus.report.lines import GONE, Event
@@ -79,6 +78,8 @@ class Reporter:
 
     def _print(self, result: Hit | Row) -> None:
         if isinstance(result, Row) and result.kind == "item" and self.format != "jsonl":
+            from longinus.extract.recipe import flat
+
             result = Row("item", flat(result.values))
         if self._output and (isinstance(result, Row) or self.listing.columns is None):
             self._output.write(result)

@@ -97,6 +97,7 @@ class Renderer:
             subrequests.resource,
             subrequests.postback,
             self._gate.harm_refusal,
+            trackers=self._settings.trackers,
             presses=self._settings.press,
             signed_in=self._gate.signed_in,
             ours=frozenset(urls.split(folder.address).origin for folder in folders),

@@ -2,11 +2,12 @@
 
 import pytest
 
+from longinus.rules import trackers
 from tests.browser import test_exploring, test_hidden, test_scripts
 from tests.browser.cases import Case, data, js, run
 from tests.command import hunt
 from tests.servers import until
-from tests.web_server import Answer, links, scripted
+from tests.web_server import Answer, javascript, links, scripted
 
 ALL = test_scripts.CASES | test_hidden.CASES | test_exploring.SCROLLING
 REAL_TIME = """timer-from-load requests-between-timers added-style-sheet sandbox-without-scripts write-after-load
@@ -57,3 +58,20 @@ def test_pages_with_a_keyword_in_their_source_are_rendered_first_and_fetched_onc
     site.pages["/rendered"], site.requests = Answer(""), []
     assert hunt("zebra", site.url, "--threads", 4, "--max-pages", 7).summary["pages"]["read"] == 7
     assert sum(seen.path.startswith("/page") for seen in site.requests) == 6
+
+
+@pytest.mark.parametrize("wanted", [False, True])
+def test_trackers_are_not_asked(monkeypatch, wanted):
+    monkeypatch.setattr(trackers, "_HOSTS", ("127.0.0.2",))
+    trackers._is_theirs.cache_clear()
+    files = {"count.js": javascript("show()")}
+    cases = {
+        "tracker": Case(js("") + '<script src="@OTHER@count.js"></script>', files, at="" if wanted else None),
+        "look-alike": Case(js("") + '<script src="count.js?from=127.0.0.2"></script>', files),
+    }
+    try:
+        outcome = run(cases, trackers=wanted)
+    finally:
+        trackers._is_theirs.cache_clear()
+    for name in cases:
+        outcome.check(name)

@@ -244,7 +244,9 @@ CASES = {
     "dialog-close": Case(
         js("const d = $('dialog'); d.onclose = () => show(); d.showModal(); d.close()", "<dialog></dialog>")
     ),
-    "autofocus": Case(js("addEventListener('focusin', () => show(), {once: true})") + "<input autofocus>"),
+    "autofocus": Case(
+        js("addEventListener('focusin', () => show(), {once: true})") + "<input autofocus>", virtual=True
+    ),
     "image-load": Case(
         js("const i = new Image(); i.onload = () => i.width == 2 && show(); i.src = 'a'"),
         {"a": Answer(PNG, "image/png", after=0.1)},

@@ -17,6 +17,7 @@ function adopt() {
 function noteLoad() {
   loadedAt ??= now();
   if (owesGreeting) later(greet);
+  if (heard.has("focus") || select(document, "[autofocus][onfocus]").length) autofocus();
 }
 const keepUp = () => adopted === document || adopt();
 function keepFrameUp({ target }) {

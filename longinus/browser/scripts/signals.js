@@ -170,7 +170,12 @@ function hearAttributes(root) {
   if (select(root, "img[onerror], img[onload]").length) heard.add("image");
   const media = ":is(video, audio):is([onloadedmetadata], [onloadeddata], [oncanplay], [onerror])";
   if (select(root, media).length) trip("media");
-  if (VIRTUAL && heard.has("focus") && select(root, "[autofocus]:not(:focus)").length) trip("autofocus");
+}
+
+// A browser does this with its first frame, and virtual time draws none.
+function autofocus() {
+  if (!VIRTUAL || document.activeElement !== document.body) return;
+  [...select(document, "[autofocus]")].find((each) => each.checkVisibility())?.focus({ preventScroll: true });
 }
 
 let lastLook = null;
