@@ -66,7 +66,9 @@ class Pictures:
             return reading, []
         source = "".join(piece.html for piece in reading.pieces)
         addresses, files = self._reader.bounded(source, seconds, pictures_in, reading.pieces)
-        links = {link.url: link for link in reading.content.links} | {url: Link(url, True) for url in addresses}
+        links = {link.url: link for link in reading.content.links}
+        # An address that the page shows to act is not made safe by being a picture's too.
+        links |= {url: Link(url, embedded=True) for url in addresses if not (url in links and links[url].sign)}
         content = replace(reading.content, links=tuple(links.values()))
         return replace(reading, content=content), list(map(Picture, files))
 

@@ -152,8 +152,9 @@ def test_a_file_that_is_not_read_is_a_gap_and_the_others_are_read(name, body, de
         gzip.compress(gzip.compress(b"twice")),
         build.zipped({"a.txt": "a" * 2**19, "b.txt": "b" * (2**19 + 1)}),
         build.zipped({f"{n}.txt": "" for n in range(packed.MOST_FILES + 1)}),
+        build.zipped({f"{n}.txt.gz": gzip.compress(b" " * 2**19) for n in range(3)}),
     ],
-    ids=["gzip", "packed twice", "zip", "many files"],
+    ids=["gzip", "packed twice", "zip", "many files", "gzips in a zip"],
 )
 def test_what_inflates_too_far_is_refused(body):
     with pytest.raises(Unreadable) as caught:

@@ -170,6 +170,12 @@ def test_pictures_are_counted_unless_they_are_read_and_each_is_read_once(serve):
     assert full.ends["/broken.png"] == "partial/no-text"
 
 
+def test_a_picture_whose_address_acts_is_not_requested(serve):
+    site = serve({"/": '<a href="vote" data-confirm="Sure?">Up</a><img data-src="vote">'})
+    assert hunt("word", site / "", "--ocr", "images").status == 1
+    assert not site.asked("/vote")
+
+
 def test_the_pictures_of_a_page():
     page = """<base href="/a/"><img src="small.png" srcset="small.png 400w, large.png 1200w">
     <img src="data:image/gif;base64,R0lG" data-src="late.png"><p style="background: red url('back.jpg')">"""

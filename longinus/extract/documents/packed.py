@@ -29,14 +29,14 @@ def is_compressed(body: bytes) -> bool:
     return body.startswith(tuple(_COMPRESSIONS))
 
 
-def inflated(body: bytes, most: int) -> bytes:
-    """The one file that a compressed one holds."""
+def inflated(body: bytes, most: int, used: int = 0) -> bytes:
+    """The one file that a compressed one holds. Of the `most` bytes, other files have `used` some."""
     opened = next(function for start, function in _COMPRESSIONS.items() if body.startswith(start))
     try:
-        inside: bytes = opened(io.BytesIO(body)).read(most + 1)
+        inside: bytes = opened(io.BytesIO(body)).read(most - used + 1)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise Unreadable(Reason.UNSUPPORTED, f"the packed file is broken or cut short: {error}") from None
-    _check(len(inside), 1, most)
+    _check(used + len(inside), 1, most)
     if is_compressed(inside):
         raise Unreadable(Reason.TOO_LARGE, "it is packed twice over")
     return inside

@@ -25,6 +25,8 @@ _ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _HEADING = 100  # characters: a document with fewer says little more than what its pictures are
 _LOGO = 20_000  # bytes: a scan is larger
+_SHUT = {"7z", "rar", "zst"}  # archives that are never opened
+_NO_TEXT = MEDIA_EXTENSIONS - ARCHIVE_EXTENSIONS - PICTURE_EXTENSIONS - _SHUT
 _DEEPEST = 3  # files within files: a workbook in an object, in a report, in a zip
 
 # A zip with one of these parts is a document, so it must not pass for an archive that nobody needs to read.
@@ -116,21 +118,27 @@ def _unpack(body: bytes, blocks: Blocks, limits: Limits) -> None:
         raise Unreadable(Reason.TOO_LARGE, "an archive inside an archive is not opened")
     if not limits.unpack:
         raise Unreadable(Reason.MEDIA, READ_WITH[Format.ARCHIVE])
-    no_text = MEDIA_EXTENSIONS - ARCHIVE_EXTENSIONS - PICTURE_EXTENSIONS - {"7z", "rar", "zst"}
-    files = packed.files_in(body, limits.most, lambda name: _extension(name) not in no_text)
+    files = packed.files_in(body, limits.most, lambda name: _extension(name) not in _NO_TEXT)
     _add_files(files, blocks, limits._replace(in_archive=True))
 
 
 def _add_files(files: Iterable[Part], blocks: Blocks, limits: Limits) -> None:
-    """One that cannot be read is a gap, and the others are still read."""
+    """One that cannot be read is a gap, and the others are still read. One that inflates too far ends it all."""
+    inflated = 0
     for file in files:
         name = one_line(file.name)
         try:
             if limits.depth >= _DEEPEST:
                 raise Unreadable(Reason.TOO_LARGE, "it lies too deep within other files")
+            # All that is packed once more shares one limit, or many small files could each take the whole of it.
+            if packed.is_compressed(file.body):
+                file = Part(posixpath.splitext(name)[0], packed.inflated(file.body, limits.most, inflated))
+                inflated += len(file.body)
             content = _read_file(file, limits._replace(depth=limits.depth + 1))
         except Unreadable as error:
-            if error.reason is Reason.MEDIA and not error.detail and _extension(name) not in ("7z", "rar", "zst"):
+            if error.reason is Reason.TOO_LARGE and packed.is_compressed(file.body):
+                raise
+            if error.reason is Reason.MEDIA and not error.detail and _extension(name) not in _SHUT:
                 continue
             why = error.detail if error.reason is not Reason.MEDIA else "it is an archive, which is not opened"
             content = Content(gap=Gap(Reason.NO_TEXT, why))
