@@ -1,7 +1,7 @@
 """How many planted names a hunt finds in generated scans, and how two engines compare.
 
-python -m benchmarks.ocr hunt [PAGES [FOLDER]]    the scans are kept in FOLDER, if one is given
-python -m benchmarks.ocr engines [PAGES]          needs `pip install rapidocr onnxruntime`
+python -m benchmarks.ocr hunt [SEED]    100 scans; another seed gives other scans and other names
+python -m benchmarks.ocr engines        10 scans; needs `pip install rapidocr onnxruntime`
 """
 
 import json
@@ -18,12 +18,9 @@ from benchmarks.scans import PLANTED, names, scan
 from longinus.extract.documents.blocks import Picture
 from longinus.extract.ocr import prepare, tesseract
 
-MOST_PAGES = 100
-NAMES = names(2 * MOST_PAGES * PLANTED, seed=0)  # the second half is on no page
 
-
-def planted(page):
-    return NAMES[page * PLANTED : (page + 1) * PLANTED]
+def planted(page, every):
+    return every[page * PLANTED : (page + 1) * PLANTED]
 
 
 def cpu():
@@ -31,27 +28,25 @@ def cpu():
     return sum(os.times()[:4])
 
 
-def hunt(pages=MOST_PAGES, folder=None):
-    pages = int(pages)
-    with tempfile.TemporaryDirectory() as scratch:
-        (folder := Path(folder or scratch)).mkdir(exist_ok=True)
+def hunt(seed=1, pages=100):
+    every = names(2 * pages * PLANTED, int(seed))  # the second half is on no page
+    with tempfile.TemporaryDirectory() as folder:
         for page in range(pages):
-            if not (file := folder / f"{page}.pdf").exists():
-                file.write_bytes(scan(page, planted(page)).pdf)
-        keywords = [part for name in NAMES for part in ("-e", name)]
+            Path(folder, f"{page}.pdf").write_bytes(scan(int(seed) * 1000 + page, planted(page, every)).pdf)
+        keywords = [part for name in every for part in ("-e", name)]
         command = [*LONGINUS, "hunt", *keywords, folder, "--timeout", "600", "--format", "jsonl", "--quiet"]
         started, before = time.monotonic(), cpu()
         lines = list(map(json.loads, subprocess.run(command, stdout=subprocess.PIPE).stdout.splitlines()))
         seconds, spent = time.monotonic() - started, cpu() - before
     hits = {(int(Path(line["url"]).stem), line["keyword"]) for line in lines if line["type"] == "hit"}
     partial = {int(Path(line["url"]).stem) for line in lines if line["type"] == "page" and line["state"] != "read"}
-    wanted = {(page, name) for page in range(pages) for name in planted(page)}
+    wanted = {(page, name) for page in range(pages) for name in planted(page, every)}
     print(f"found {len(hits & wanted)} of {len(wanted)}; {len(partial)} pages are partial: {sorted(partial)}")
     print("missed on a partial page:", sorted(each for each in wanted - hits if each[0] in partial))
     print("missed on a page that was called read:", sorted(each for each in wanted - hits if each[0] not in partial))
     print(
-        f"false hits, of {len(NAMES)} keywords on each page:",
-        [(*each, planted(each[0])) for each in sorted(hits - wanted)],
+        f"false hits, of {len(every)} keywords on each page:",
+        [(*each, planted(each[0], every)) for each in sorted(hits - wanted)],
     )
     print(f"{spent / pages:.1f} CPU seconds a page, {pages / seconds:.2f} pages a second")
 
@@ -67,18 +62,19 @@ def engines(pages=10):
         ],
         "RapidOCR": lambda image: rapid(image.convert("RGB")).txts or (),
     }
+    every = names(pages * PLANTED, 0)
     totals = {name: [0, 0, 0, 0.0] for name in readers}
-    for page in range(int(pages)):
-        made = scan(page, planted(page))
+    for page in range(pages):
+        made = scan(page, planted(page, every))
         image = prepare.cleaned(next(prepare.pictures_of(Picture(made.pdf, page=0))))
         phrases = [f" {first} {second} " for first, second in pairwise(made.words)]
         for name, read in readers.items():
             before = cpu()
             text = f" {' '.join(read(image))} "
-            found = sum(each in text for each in planted(page)), sum(each in text for each in phrases)
+            found = sum(each in text for each in planted(page, every)), sum(each in text for each in phrases)
             totals[name] = [a + b for a, b in zip(totals[name], (*found, len(phrases), cpu() - before), strict=True)]
     for name, (found, pairs, of, spent) in totals.items():
-        print(f"| {name} | {found} of {int(pages) * PLANTED} | {pairs / of:.1%} | {spent / int(pages):.1f} |")
+        print(f"| {name} | {found} of {pages * PLANTED} | {pairs / of:.1%} | {spent / pages:.1f} |")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from longinus.settings import Settings
 # By price, what is taken for one another. A pair in lower case holds in any case.
 _ALIKE = {
     1: ["I l", "1 l", "1 i", "| l", "| i", "! l", "! i", "0 o", "5 s", "8 B", "2 z", "9 g"],
-    2: ["rn m", "vv w"],
+    2: ["rn m", "rn rm", "vv w"],
     3: ["i l", "cl d", "c e", "u v", "t f", "t l", "h b", "g q", "O Q D", "G C"],
 }
 _PRICES = {pair: price for price in _ALIKE for each in _ALIKE[price] for pair in permutations(each.split(), 2)}
@@ -101,7 +101,7 @@ class Slips:
     def _steps(self, meant: str, text: str, place: int, is_free: bool) -> Iterator[tuple[int, int, int]]:
         """The ways to read the start of `meant` at the start of `text`: how much each takes of both, and its price."""
         for gap in (0, 1) if place and text[:1] == " " else (0,):
-            for taken, read in ((1, 1), (1, 2), (2, 1), (1, 0)):
+            for taken, read in ((1, 1), (1, 2), (2, 1), (2, 2), (1, 0)):
                 if taken <= len(meant) and gap + read <= len(text):
                     price = self._price(meant[:taken], text[gap : gap + read], is_free)
                     if price is not None:

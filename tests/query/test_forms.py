@@ -96,6 +96,7 @@ def scanned(keyword, text, **options):
         ("Acme", ["Acrne", "Ac me"], ["mac menu", "Acne", "Acmc"]),
         ("mail", ["mai1", "rnail"], ["mall", "nail"]),
         ("Thornbergate", ["Thombergate", "Th0rnber gate", "Thornbexgate"], ["Thornbergata", "Thunbergate"]),
+        ("Gateburn", ["Gateburm", "Gatebum"], ["Gatebury"]),
         ("Quillhampton", ["Quilhampton", "QuiIIharnpton"], ["Southampton"]),
         ("Acme Corp", ["AcmeCorp", "Acme C0rp"], ["Acme Carp"]),
         ("Zürich", ["Zurich", "Ziirich"], ["Munich"]),
