@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ from longinus.store.matches import section_from
 _TABLES = """
 CREATE TABLE pages (id INTEGER PRIMARY KEY, url TEXT, title TEXT, hops INTEGER, site TEXT);
 CREATE TABLE passages (
-    id INTEGER PRIMARY KEY, keyword INTEGER, text TEXT, marks TEXT, home INTEGER, site_wide INTEGER DEFAULT 0
+    id INTEGER PRIMARY KEY, keyword INTEGER, text TEXT, marks TEXT,
+    home INTEGER, site_wide INTEGER DEFAULT 0, is_heading INTEGER DEFAULT 0
 );
 CREATE TABLE shown (
     passage INTEGER, page INTEGER, place INTEGER, section TEXT, is_name INTEGER, PRIMARY KEY (passage, page)
@@ -80,13 +82,19 @@ def links_of(database: Database, url_id: int) -> frozenset[str]:
 
 
 def _quote(keyword: int, text: str, marks: str) -> Quote:
-    return Quote(keyword, text, tuple(json.loads(marks)))
+    return Quote(keyword, text, _marks(marks))
+
+
+@lru_cache(4096)
+def _marks(saved: str) -> tuple[int, ...]:
+    return tuple(json.loads(saved))
 
 
 def _key(*parts: object) -> int:
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest(), "big", signed=True)
 
 
+@lru_cache(4096)
 def _id(site: str, quote: Quote) -> int:
     return _key(site, quote.keyword, quote.text)
 
@@ -142,29 +150,30 @@ class Folding:
         rows = self._execute(f"{sql} ORDER BY is_name DESC, hops, length(url), url LIMIT ?", (passage, most))
         return [(Source(*row[:5]), row[5]) for row in rows]
 
-    def settle(self, passage: int, home: Source, site_wide: bool) -> None:
-        self._execute("UPDATE passages SET home = ?, site_wide = ? WHERE id = ?", (home.id, site_wide, passage))
+    def settle(self, passage: int, home: Source, site_wide: bool, is_heading: bool) -> None:
+        sql = "UPDATE passages SET home = ?, site_wide = ?, is_heading = ? WHERE id = ?"
+        self._execute(sql, (home.id, site_wide, is_heading, passage))
 
     def names_on(self, page: Source) -> list[Quote]:
         sql = f"SELECT {_QUOTE} FROM shown JOIN passages p ON p.id = passage WHERE page = ? AND is_name"
         return [_quote(*row) for row in self._execute(sql, (page.id,))]
 
     def pages_with_own_words(self) -> Iterator[tuple[Source, bool]]:
-        """Those that have more than their name and what is site-wide, and whether they show another page's name."""
+        """Those that have more than names and what is site-wide, and whether they show another page's heading."""
         self._execute("CREATE INDEX passages_by_home ON passages (home)")
-        rows = self._execute(
-            f"SELECT {_SOURCE}, max(h.is_name AND home != g.id) FROM pages g CROSS JOIN shown s ON s.page = g.id "
-            "CROSS JOIN passages p ON p.id = s.passage CROSS JOIN shown h ON h.passage = p.id AND h.page = home "
-            "GROUP BY g.id HAVING max(NOT site_wide AND NOT h.is_name) ORDER BY +g.id + 0"  # sorted before any changes
+        self._execute(
+            "CREATE TABLE worded AS SELECT page, max(is_heading AND home != page) AS shows_headings "
+            "FROM shown JOIN passages p ON p.id = passage "
+            "GROUP BY page HAVING max(NOT (site_wide OR is_name OR is_heading))"
         )
+        rows = self._execute(f"SELECT {_SOURCE}, shows_headings FROM worded JOIN pages g ON g.id = page")
         return ((Source(*row[:5]), row[5]) for row in rows)
 
     def shown_on(self, page: Source) -> list[tuple[Showing, bool, str | None]]:
-        """Each with whether it is site-wide, and the URL of the page whose name it is."""
+        """Each with whether it is site-wide, and the URL of the page whose heading it is."""
         rows = self._execute(
-            f"SELECT {_QUOTE}, s.place, s.section, s.is_name, site_wide, "
-            "(SELECT url FROM shown JOIN pages g ON g.id = page WHERE passage = p.id AND page = home AND is_name) "
-            "FROM shown s JOIN passages p ON p.id = s.passage WHERE s.page = ?",
+            f"SELECT {_QUOTE}, place, section, is_name, site_wide, CASE WHEN is_heading THEN url END "
+            "FROM shown JOIN passages p ON p.id = passage JOIN pages g ON g.id = home WHERE page = ?",
             (page.id,),
         )
         return [(Showing(_quote(*row[:3]), *row[3:6]), row[6], row[7]) for row in rows]

@@ -127,6 +127,15 @@ def test_what_only_resembles_an_excerpt_is_a_row(url, text, linked):
     assert (plain(text), url, 1, False) in rows(made) and len(rows(made)) == 3
 
 
+@pytest.mark.parametrize("titles", [["Zebra Ltd"], ["Zebra Ltd", "a | Zebra Ltd", "b | Zebra Ltd"]])
+def test_a_sentence_that_ends_with_the_name_of_the_site_is_a_row(titles):
+    made = MadeUp()
+    for number, title in enumerate([*titles, "Other"]):
+        made.page(f"p{number}", "«Zebra» Ltd", *[title.replace("Zebra", "«Zebra»")] * ("|" in title), title=title)
+    made.page("contact", "«Zebra» Ltd", "Write to «Zebra» Ltd", links=["p0"])
+    assert [row[0] for row in rows(made)] == ["Zebra Ltd", "Write to Zebra Ltd"]
+
+
 def test_each_passage_of_a_document_has_its_own_page():
     made = MadeUp()
     made.hit(made.page("a.pdf", format="pdf"), POST, where="page 3", ocr=True)

@@ -64,11 +64,16 @@ def passages(
             titles.add(folding, page, showings)
         titles.fold(folding, sites)
         for passage, site, pages in folding.shared():
-            site_wide = sites.is_most_of(site, pages)
-            folding.settle(passage, sites.home(folding.pages_with(passage, CANDIDATES), site_wide), site_wide)
+            _settle(folding, sites, passage, sites.is_most_of(site, pages))
         excerpts.fold(folding, sites)
         for passage in folding.strays():
-            folding.settle(passage, sites.home(folding.pages_with(passage, CANDIDATES), False), False)
+            _settle(folding, sites, passage, site_wide=False)
         for (keyword, text, marks), home, section, pages, site_wide, others in folding.in_order(most_urls):
             place = (home.url, home.title, section.where, list(section.after), section.ocr)
             yield Passage(keywords[keyword].text, text, marks, *place, pages, site_wide, others)
+
+
+def _settle(folding: stored.Folding, sites: Sites, passage: int, site_wide: bool) -> None:
+    pages = folding.pages_with(passage, CANDIDATES)
+    is_heading = 0 < sum(is_name for _, is_name in pages) < titles.COMMON
+    folding.settle(passage, sites.home(pages, site_wide), site_wide, is_heading)

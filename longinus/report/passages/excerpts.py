@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from longinus.report.passages.homes import Sites
-from longinus.report.passages.titles import is_bare
+from longinus.report.passages.titles import other_words
 from longinus.store.passages import Folding, Quote, Source
 
 _SHARED = 15  # characters beside the match that an excerpt has in common with its post, at the least
@@ -20,6 +20,7 @@ _NEAR = 5  # characters on one side of a match, by which likely posts are looked
 _MOST_ALIKE = 50
 _CUT = re.compile(r"\s*[\[(]?(…|\.\.\.)")
 _CUT_BACKWARDS = re.compile(r"\s*[\])]?(…|\.\.\.)")
+_LINK_WORDS = re.compile(r"(^|[….])\W*(\w+\W+){0,3}$")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)»]?\s*$")
 
 
@@ -44,7 +45,12 @@ def fold(folding: Folding, sites: Sites) -> None:
 
 def _fold_page(folding: Folding, sites: Sites, page: Source, signs: int) -> None:
     shown, links = folding.shown_on(page), sites.links(page.id) - {page.url}
-    names = [each.quote for each, _, named in shown if named in links and not is_bare(each.quote)]
+    # "Acme Corp" in a menu may be the name of a page, but a sentence that ends so is not quoting it.
+    names = [
+        each.quote
+        for each, site_wide, named in shown
+        if named and named in links and other_words(each.quote) >= (3 if site_wide else 1)
+    ]
     posts: dict[object, list[_Context]] = defaultdict(list)
     for url, quote in folding.at_home_on(page.site, links) if signs else ():
         for context in _contexts(quote) if sites.list_signs(url) < signs else ():
@@ -69,34 +75,38 @@ def _contexts(quote: Quote) -> Iterator[_Context]:
 
 
 def _name_in(match: _Context, names: Iterable[Quote]) -> Quote | None:
-    """The heading with which the passage ends, if the match is in that."""
+    """The heading that has the match, if the passage ends with a link to that, as in "Continue reading …"."""
     text = match.quote.text.rstrip("\"'”’» →")
-    left = len(text) - len(match.before)
-    fits = (name for name in names if text.endswith(name.text) and len(name.text) >= left)
-    return next((name for name in fits if name.keyword == match.quote.keyword), None)
+    for name in names:
+        lead = text.removesuffix(name.text)
+        if name.keyword == match.quote.keyword and len(lead) <= len(match.before) and _LINK_WORDS.search(lead):
+            return name
+    return None
 
 
 def _alike(one: str, other: str) -> int:
     """How many of their first characters are the same."""
-    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+    for at, (mine, theirs) in enumerate(zip(one, other, strict=False)):
+        if mine != theirs:
+            return at
+    return min(len(one), len(other))
 
 
 def _quotes(excerpt: _Context, post: _Context) -> bool:
     """Whether the two agree on each side of the match, up to a cut or to the edge of the post's paragraph."""
     left = _alike(excerpt.before[::-1], post.before[::-1])
-    right = _alike(excerpt.after, post.after)
-    before, post_before = (each.before[: len(each.before) - left] for each in (excerpt, post))
-    after, post_after = excerpt.after[right:], post.after[right:]
-    starts_alike = (
-        not (before or post_before)
-        or _CUT_BACKWARDS.match(before[::-1])
+    before, post_before = excerpt.before[: len(excerpt.before) - left], post.before[: len(post.before) - left]
+    if not (
+        _CUT_BACKWARDS.match(before[::-1])
         or _CUT_BACKWARDS.match(post_before[::-1])
-        or (not post_before and _SENTENCE_END.search(before))
-    )
-    ends_alike = (
+        or (not post_before and (not before or _SENTENCE_END.search(before)))
+    ):
+        return False
+    right = _alike(excerpt.after, post.after)
+    after, post_after = excerpt.after[right:], post.after[right:]
+    return left + right >= _SHARED and bool(
         not (after or post_after)
         or _CUT.match(after)
         or _CUT.match(post_after)
         or (not (after and post_after) and _SENTENCE_END.search(post.after[:right]))
     )
-    return bool(left + right >= _SHARED and starts_alike and ends_alike)

@@ -10,7 +10,7 @@ from longinus.report.passages.homes import Sites
 from longinus.store.passages import Folding, Quote, Showing, Source
 
 _SEPARATOR = re.compile(r" (?:[-–—|·•»«›‹/~]|::?) |[｜|]")
-_COMMON = 3  # titles that have a part in the same place, which is then the site's or a section's name
+COMMON = 3  # titles that have a part in the same place, which is then the site's or a section's name
 
 
 def add(folding: Folding, page: Source, showings: Sequence[Showing]) -> None:
@@ -39,7 +39,7 @@ def fold(folding: Folding, sites: Sites) -> None:
         left = len(title.quote.marks)
         own = []
         for place, part in _parts(title.quote):
-            if folding.titles_with(page.site, part.keyword, (place, part.text)) >= _COMMON:
+            if folding.titles_with(page.site, part.keyword, (place, part.text)) >= COMMON:
                 folding.add(page, title._replace(quote=part))
                 left -= len(part.marks)
             else:
@@ -48,16 +48,17 @@ def fold(folding: Folding, sites: Sites) -> None:
         headings = [
             name.text
             for name in (folding.names_on(page) if own else ())
-            if name.keyword == title.quote.keyword and not (is_bare(name) and is_site_wide(page.site, name))
+            if name.keyword == title.quote.keyword and (other_words(name) or not is_site_wide(page.site, name))
         ]
         left -= sum(len(part.marks) for part in own if any(part.text in heading for heading in headings))
         if left or not title.quote.marks:
             folding.add(page, title)
 
 
-def is_bare(quote: Quote) -> bool:
-    """Whether it has no word but its match."""
-    return len(quote.marks) < 2 or not re.search(r"\w", quote.text[: quote.marks[0]] + quote.text[quote.marks[1] :])
+def other_words(quote: Quote) -> int:
+    """How many it has beside its first match."""
+    start, end = quote.marks[:2] or (0, 0)
+    return len(re.findall(r"\w+", f"{quote.text[:start]} {quote.text[end:]}"))
 
 
 def _parts(title: Quote) -> Iterator[tuple[int, Quote]]:
