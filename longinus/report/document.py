@@ -26,6 +26,7 @@ def document(findings: Findings) -> str:
     )
     title = _title(findings)
     chart = coverage.chart(findings.depths, with_hits=any(depth.with_hits for depth in findings.depths))
+    totals, is_index = f'<div class="pair">{evidence.keyword_list(findings)}{chart}</div>', len(findings.hits) > 1
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
@@ -40,9 +41,9 @@ def document(findings: Findings) -> str:
 <header><p class="brand"><span>Longinus report</span> {_time(findings.ended_at)}</p><h1>{title}</h1>
 <p class="where">{_some([address(seed) for seed in findings.seeds[:_NAMED]], len(findings.seeds))}</p></header>
 <main>{_verdict(findings)}
-{coverage.near_misses(findings)}{coverage.gaps(findings)}{coverage.left_out(findings)}
-<div class="pair">{evidence.keyword_list(findings)}{chart}</div>
-{evidence.results(findings)}</main>
+{coverage.near_misses(findings)}{coverage.gaps(findings)}
+{totals * is_index}{evidence.results(findings)}
+{coverage.left_out(findings)}{totals * (not is_index)}</main>
 {_method(findings)}
 </body></html>
 """

@@ -55,7 +55,7 @@ class Notifier:
             self._lines[line] = None
         self._more |= line not in self._lines
 
-    def send(self, summary: Summary, nouns: tuple[str, str], watching: bool) -> None:
+    def send(self, summary: Summary, nouns: tuple[str, str], watching: bool, in_a_hurry: bool) -> None:
         """`nouns` name what was found. A failure is logged as an error, and spoils nothing else."""
         if not (self._found or self._gone):
             return
@@ -67,7 +67,7 @@ class Notifier:
         verdict = f"{read} read. {'Complete.' if summary.complete else 'NOT complete: there may be more.'}"
         body = "\n".join([verdict, *self._lines, *["…and more."] * self._more])
         waiting = self._services
-        for pause in (0, *_PAUSES):
+        for pause in (0,) if in_a_hurry else (0, *_PAUSES):
             time.sleep(pause)
             if not (waiting := [each for each in waiting if not each[1].notify(body, f"Longinus: {title}")]):
                 return

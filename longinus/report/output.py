@@ -59,6 +59,8 @@ def check_output(settings: Settings, save: Location | None) -> None:
     inputs = [Path(each) for each in (save, *named) if each and not isinstance(each, PostgresUrl)]
     if any(_same_file(path, each) for each in inputs) or _is_database(path):
         raise UsageError(f"The output {path} would overwrite a save or an input. Pick another name.")
+    if settings.urls_only and not settings.format and path.suffix.lower() == ".xlsx":
+        raise UsageError("-l writes plain lines, which are no workbook. Leave it out, or name the output .txt.")
     needed = [path] if path.exists() else []
     if not path.exists() or (path.is_file() and format_of(settings) in WHOLE):  # it is drafted beside it
         needed.append(path.resolve().parent)

@@ -155,7 +155,7 @@ class Run:
             if settings.to and database.sound:
                 parts.save()  # or a resume would send it all again
         if self._notifier and self.reporter:
-            self._notifier.send(self.summary, self.reporter.listing.nouns, bool(settings.watch))
+            self._notifier.send(self.summary, self.reporter.listing.nouns, bool(settings.watch), self._stopping)
         self._warn(parts, self.summary)
 
     def _warn(self, parts: Components, summary: Summary) -> None:
