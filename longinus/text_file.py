@@ -134,8 +134,11 @@ def read_toml(path: str, what: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        escapes = "\\" in text and re.search("escape|hex", str(error))
-        advice = "Put a path or a pattern that has \\ in 'single quotes'" if escapes else "Mend it"
+        advice = "Mend it"
+        if "\\" in text and re.search("escape|hex", str(error)):
+            advice = "Put a path or a pattern that has \\ in 'single quotes'"
+        elif re.search(r"[=\[,] *[“”„‘’]|\xa0", text):
+            advice = "It has curly quotes or no-break spaces, as a word processor writes them. Type plain ones"
         raise UsageError(f"The {what} {path} is not TOML: {error}. {advice}.") from None
 
 

@@ -48,6 +48,8 @@ def test_the_command_line_wins_and_each_command_takes_its_own():
         ("[hunt]\ndepth = 1", r"table \[hunt\]"),
         ("robots = true\nno-robots = true", "twice"),
         ('output = "C:\\Users\\me"', "single quotes"),
+        ("keyword = “a”", "curly quotes"),
+        ("depth =\xa01", "no-break spaces"),
         ("depth: 1", "not TOML.*line 1"),
     ],
 )

@@ -6,8 +6,9 @@ import pytest
 
 import longinus
 from tests.command import hunt
+from tests.command import longinus as command
 from tests.conftest import do_without
-from tests.software.base import OLD, SECRET
+from tests.software.base import OLD, SECRET, paragraph
 from tests.software.mediawiki import MediaWiki
 from tests.software.wordpress import WordPress
 
@@ -18,12 +19,16 @@ def test_a_hunt_ends_finds_all_and_does_no_harm(software):
         do_without(software.name)
     with software(articles=8) as site:
         words = [part for word in (*site.words.values(), OLD, SECRET) for part in ("-e", word)]
-        result = hunt(*words, site.url)
+        result = hunt(*words, site.url, "--state", "s")
         assert {hit["keyword"] for hit in result.lines("hit")} == set(site.words.values())
         assert result.summary["pages"]["read"] <= 1.5 * site.size
         gaps = {path: end for path, end in result.ends.items() if end.startswith(("partial", "unread"))}
         assert gaps == ({"/the-dipper/": "partial/login"} if software is WordPress else {})
         assert result.summary["complete"] == (not gaps)
+        if software is WordPress:  # whose lists quote the start of each post, in words of their own
+            quoted = " ".join(paragraph(site.articles[5]).split()[20:26])
+            rows = command("grep", quoted, "s", "--by", "passage", "--format", "jsonl").lines("passage")
+            assert [(row["url"], row["pages"]) for row in rows] == [(f"{site.url}the-{site.articles[5]}/", 4)]
 
         cookies = site.cookies()
         before = site.content()

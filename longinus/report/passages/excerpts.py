@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from longinus.report.passages.homes import Sites
@@ -46,11 +46,10 @@ def fold(folding: Folding, sites: Sites) -> None:
 def _fold_page(folding: Folding, sites: Sites, page: Source, signs: int) -> None:
     shown, links = folding.shown_on(page), sites.links(page.id) - {page.url}
     # "Acme Corp" in a menu may be the name of a page, but a sentence that ends so is not quoting it.
-    names = [
-        each.quote
-        for each, site_wide, named in shown
-        if named and named in links and other_words(each.quote) >= (3 if site_wide else 1)
-    ]
+    names: dict[str, list[Quote]] = defaultdict(list)
+    for each, site_wide, named in shown:
+        if named and named in links and other_words(each.quote) >= (3 if site_wide else 1):
+            names[each.quote.text[-_NEAR:]].append(each.quote)
     posts: dict[object, list[_Context]] = defaultdict(list)
     for url, quote in folding.at_home_on(page.site, links) if signs else ():
         for context in _contexts(quote) if sites.list_signs(url) < signs else ():
@@ -74,10 +73,10 @@ def _contexts(quote: Quote) -> Iterator[_Context]:
         yield _Context(quote, quote.text[:start], quote.text[start:end], quote.text[end:])
 
 
-def _name_in(match: _Context, names: Iterable[Quote]) -> Quote | None:
+def _name_in(match: _Context, names: Mapping[str, list[Quote]]) -> Quote | None:
     """The heading that has the match, if the passage ends with a link to that, as in "Continue reading …"."""
     text = match.quote.text.rstrip("\"'”’» →")
-    for name in names:
+    for name in names.get(text[-_NEAR:], ()):
         lead = text.removesuffix(name.text)
         if name.keyword == match.quote.keyword and len(lead) <= len(match.before) and _LINK_WORDS.search(lead):
             return name

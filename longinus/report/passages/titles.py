@@ -10,12 +10,13 @@ from longinus.report.passages.homes import Sites
 from longinus.store.passages import Folding, Quote, Showing, Source
 
 _SEPARATOR = re.compile(r" (?:[-–—|·•»«›‹/~]|::?) |[｜|]")
+_LONGEST = 1000  # characters of a title in which parts are looked for
 COMMON = 3  # titles that have a part in the same place, which is then the site's or a section's name
 
 
 def add(folding: Folding, page: Source, showings: Sequence[Showing]) -> None:
     """Adds a page's passages. Its title waits until all titles are known."""
-    breaks = list(_SEPARATOR.finditer(page.title))
+    breaks = list(_SEPARATOR.finditer(page.title[:_LONGEST]))
     names = {
         page.title,
         *(page.title[: each.start()] for each in breaks),
