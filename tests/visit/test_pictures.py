@@ -144,6 +144,7 @@ def test_a_poor_read_is_a_flaw_and_a_photo_is_none():
 
 def test_letters_that_no_language_knows_are_a_flaw():
     assert "ᚠ" in recognise(Picture(saved(drawn("Runes")), is_scan=True), "ᚠ")[0].flaw
+    assert languages.for_letters("ẙ") == (["eng"], "")  # a lost accent is forgiven
 
 
 def test_pictures_are_counted_unless_they_are_read_and_each_is_read_once(serve):

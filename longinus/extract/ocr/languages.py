@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import struct
+import unicodedata
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -55,7 +56,8 @@ def for_letters(letters: str) -> tuple[list[str], str]:
     while lacking and lacking & (best := max(models, key=lambda each: len(lacking & each.letters))).letters:
         chosen.insert(0, best.name)
         lacking -= best.letters
-    return chosen, "".join(sorted(lacking))
+    # Matching forgives a lost accent.
+    return chosen, "".join(sorted(each for each in lacking if not unicodedata.normalize("NFD", each)[0].isascii()))
 
 
 def for_script(script: str) -> list[str]:

@@ -64,7 +64,7 @@ def _recognise(image: Image.Image, letters: str, is_scan: bool) -> Recognised:
     others = [each.lines for each in readings if each.sure > each.doubtful and each.lines != best.lines]
     if lacking:
         flaw = (
-            f"Tesseract knows no language with the {lacking[:10]} of the keywords: install one, or {tesseract.INSTALL}"
+            f"no language of Tesseract has the letters {lacking[:10]}: install one, or {tesseract.INSTALL}"
         )
     return Recognised(
         best.lines,
