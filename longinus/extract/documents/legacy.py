@@ -6,19 +6,23 @@ import base64
 import io
 import re
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import olefile
 from office_oxide import Document, OfficeOxideError
 
 from longinus.extract.documents import records
-from longinus.extract.documents.blocks import Blocks, Part
+from longinus.extract.documents.blocks import Blocks, Part, one_line
 from longinus.model import Gap, Reason, Unreadable
 
 _MAIN_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
 _INSTALLER = bytes.fromhex("84100c0000000000c000000000000046")  # the class of a Windows Installer package
 _DAMAGE = (OSError, ValueError, LookupError, OverflowError, TypeError, struct.error)
 _CUT = re.compile(r"\[.*(?:not shown|character budget).*\]")  # how the library says that it stopped early
+_CUT_SHORT = Gap(Reason.TRUNCATED, "some of the document's text could not be taken from it")
+_COMMENT = re.compile(r"^[A-Z]{1,3}\d+ \([^\t]*?\): ")  # its cell and its author
 _WRAPPED = ("CONTENTS", "Package")  # the streams in which an embedded object keeps a whole file
 
 
@@ -29,17 +33,31 @@ def read_compound_file(body: bytes, blocks: Blocks) -> None:
             streams = file.listdir()
             name = next((each for each in (*_MAIN_STREAMS, *_WRAPPED) if file.exists(each)), None)
             main = file.openstream(name).read() if name else b""
+            title = _title(file)
     except _DAMAGE:
         streams, name = [], None
     if name in _WRAPPED:
         blocks.parts.append(Part("", main))
     elif name:
-        kind = _MAIN_STREAMS[name]
-        read_binary(body, kind, blocks, records.MORE_TEXT[kind](main) if kind in records.MORE_TEXT else [])
+        kind, blocks.title = _MAIN_STREAMS[name], title
+        if kind == "xls":
+            _read_workbook(body, main, blocks)
+        else:
+            _read_tree(body, kind, blocks)
+            _add_unknown(records.in_presentation(main) if kind == "ppt" else [], blocks)
         if _has_objects(streams) or (kind == "ppt" and records.has_objects(main)):
             blocks.gap = blocks.gap or Gap(Reason.NO_TEXT, "an object that is embedded in the document is not read")
     elif ["Equation Native"] not in streams:
         raise _refusal(body, bool(streams))
+
+
+def _title(file: olefile.OleFileIO) -> str:
+    """A document is worth reading without one."""
+    try:
+        about = file.get_metadata()
+        return str(about.title or b"", f"cp{(about.codepage or 1252) & 0xFFFF}", "replace")
+    except _DAMAGE:
+        return ""
 
 
 def _has_objects(streams: list[list[str]]) -> bool:
@@ -58,41 +76,70 @@ def _refusal(body: bytes, is_whole: bool) -> Unreadable:
     return Unreadable(Reason.UNSUPPORTED, "the document is broken or cut short")
 
 
-def read_binary(body: bytes, kind: Any, blocks: Blocks, more: list[tuple[int | None, str]]) -> None:
-    """`more` are texts that the library may pass over, each with the index of its sheet or slide."""
+@contextmanager
+def _opened(body: bytes, kind: Any, blocks: Blocks) -> Iterator[Document]:
     try:
-        document = Document.from_bytes(body, kind).to_ir()
+        yield Document.from_bytes(body, kind)
     except OfficeOxideError as error:
         locked = "encrypted" in str(error)
         detail = "the document is locked with a password" if locked else f"the document is broken or too old: {error}"
         raise Unreadable(Reason.UNSUPPORTED, detail) from None
-    sections = document["sections"]
-    if not sections and kind != "doc":
-        raise Unreadable(Reason.UNSUPPORTED, "the document is broken: it has no sheet or slide")
-    places: dict[int | None, str] = {}
-    has_text = False
-    for n, section in enumerate(sections):
-        if kind != "doc":
-            places[n] = f"slide {n + 1}" if kind == "ppt" else f"sheet {section.get('title', n + 1)}"
-            blocks.enter(places[n])
-        if kind.startswith("xls"):
-            blocks.add(section.get("title", ""))
-        start = len(blocks.lines)
-        _add(section.pop("elements"), blocks)
-        has_text = has_text or any(blocks.lines[start:])
-        _add(section, blocks)  # headers and footers
+    if any(_CUT.fullmatch(line) for line in blocks.lines if line[:1] == "["):
+        blocks.gap = _CUT_SHORT
+
+
+def _read_workbook(body: bytes, stream: bytes, blocks: Blocks) -> None:
+    found = records.in_workbook(stream)
+    has_text = read_cells(body, "xls", found.sheets, blocks)
+    _add_unknown(found.texts, blocks)
+    blocks.enter(None)
+    blocks.links += found.links
+    for file in found.pictures:
+        blocks.add_picture(file)
     if not has_text:
         blocks.mark_scans()
-    if document["metadata"].get("text_truncated") or any(map(_CUT.fullmatch, blocks.lines)):
-        blocks.gap = Gap(Reason.TRUNCATED, "some of the document's text could not be taken from it")
-    known = set(blocks.lines)
-    for index, text in more:
-        blocks.enter(places.get(index))
-        for line in text.splitlines():
-            blocks.add(line if line.strip() not in known else "")
-    # For want of a title, the library gives the name of the first sheet or slide.
-    title = document["metadata"].get("title") or ""
-    blocks.title = "" if sections and title == sections[0].get("title") else title
+
+
+def read_cells(body: bytes, kind: str, sheets: list[str], blocks: Blocks) -> bool:
+    """Whether there were any. They come as plain text, since the library's tree takes 50 times as long."""
+    has_text, to_come, last = False, list(sheets), ""
+    with _opened(body, kind, blocks) as document:
+        for row in document.plain_text().split("\n"):
+            if not last and row in to_come:
+                del to_come[: to_come.index(row) + 1]
+                blocks.enter(f"sheet {one_line(row)}")
+            else:
+                has_text = has_text or bool(row.strip())
+            for cell in _COMMENT.sub("", row).split("\t"):
+                blocks.add(cell)
+            last = row
+    if not sheets:
+        raise Unreadable(Reason.UNSUPPORTED, "the document is broken: it has no sheet")
+    return has_text
+
+
+def _read_tree(body: bytes, kind: str, blocks: Blocks) -> None:
+    with _opened(body, kind, blocks) as document:
+        tree, has_text = document.to_ir(), False
+        for n, section in enumerate(tree["sections"], 1):
+            blocks.enter(f"slide {n}" if kind == "ppt" else None)
+            start = len(blocks.lines)
+            _add(section.pop("elements", []), blocks)
+            has_text = has_text or any(blocks.lines[start:])
+            _add(section, blocks)  # headers and footers
+    if not has_text:
+        blocks.mark_scans()
+    if tree["metadata"].get("text_truncated"):
+        blocks.gap = _CUT_SHORT
+
+
+def _add_unknown(texts: records.Texts, blocks: Blocks) -> None:
+    """The library may have given some of them already."""
+    known = set(blocks.lines) if texts else ()
+    for where, text in texts:
+        blocks.enter(where and one_line(where))
+        for line in map(one_line, text.splitlines()):
+            blocks.add(line if line not in known else "")
 
 
 def _add(node: Any, blocks: Blocks) -> None:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from longinus.extract.documents.blocks import Blocks, Part, one_line
-from longinus.extract.documents.legacy import read_binary
+from longinus.extract.documents.legacy import read_cells
 from longinus.extract.documents.paragraphs import read_paragraphs
-from longinus.extract.documents.records import in_binary_part
+from longinus.extract.documents.records import in_binary_part, sheet_names
 from longinus.extract.documents.sheets import Workbook, read_sheet, read_workbook
 from longinus.extract.documents.zipped import START, Package, local_name
 from longinus.model import Gap, Reason, Unreadable
@@ -97,8 +97,7 @@ class _Reader:
     def read_binary(self, main: str) -> None:
         """The library reads the cells of an .xlsb file. What surrounds them is found as in any other workbook."""
         self.package.check_size()
-        read_binary(self.package.body, "xlsx", self.blocks, [])
-        self.has_text = True
+        self.has_text = read_cells(self.package.body, "xlsx", sheet_names(self.package.read(main)), self.blocks)
         self.blocks.enter(None)
         for found in _relationships(self.package, main).values():
             if found.kind in _SHEETS:

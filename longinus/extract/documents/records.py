@@ -1,4 +1,4 @@
-"""Find the text that office_oxide passes over: a sheet's header, comments and text boxes, and a slide's notes.
+"""Find what office_oxide passes over: a sheet's header, text boxes and links, and a slide's notes.
 
 All these formats are rows of records, each with a type and a length. The numbers are those of Microsoft's
 specifications MS-XLS, MS-XLSB and MS-PPT.
@@ -6,17 +6,22 @@ specifications MS-XLS, MS-XLSB and MS-PPT.
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
+from typing import NamedTuple
 
 from longinus.extract.documents.sheets import margin_text
 
-Texts = list[tuple[int | None, str]]  # each with the index of its sheet or slide
+Texts = list[tuple[str | None, str]]  # each with its sheet or slide
 
 _HEADER, _FOOTER, _CONTINUE, _SHEET, _TEXT_BOX, _CHART_TEXT = 0x14, 0x15, 0x3C, 0x85, 0x1B6, 0x100D
-_MARGINS, _COMMENT_TEXT = 479, 637
+_DRAWINGS, _LINK = 0xEB, 0x1B8
+_ADDRESS = bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b")  # the class of a link to the web
+_PICTURE = re.compile(rb"\x89PNG\r\n|(?<=\xff)\xff\xd8\xff[\xdb\xe0-\xef]")
+_LISTED_SHEET, _MARGINS, _COMMENT_TEXT = 156, 479, 637
 _SLIDE, _NOTES, _NOTES_ATOM, _SLIDE_ENTRY, _MASTER, _OBJECT = 1006, 1008, 1009, 1011, 1016, 4044
 _TEXT_KIND, _WIDE_TEXT, _NARROW_TEXT, _STRING, _SLIDE_MARGINS, _SLIDE_LIST = 3999, 4000, 4008, 4026, 4057, 4080
 _TAG_DATA, _COMMENT = 5003, 12000
@@ -24,19 +29,38 @@ _NO_PLACEHOLDER = 4  # a kind of text
 _DEEPEST = 30
 
 
-def _in_workbook(stream: bytes) -> Texts:
-    texts: Texts = []
-    starts: dict[int, int] = {}
-    sheet, kinds = None, (_HEADER, _FOOTER, _CHART_TEXT)
+class Workbook(NamedTuple):
+    sheets: list[str]
+    texts: Texts
+    links: list[str]
+    pictures: list[bytes]
+
+
+def in_workbook(stream: bytes) -> Workbook:
+    found = Workbook([], [], [], [])
+    starts: dict[int, str] = {}
+    sheet, goes_on, drawings = None, None, bytearray()
+    is_old = stream[4:6] != b"\0\6"  # before Excel 97, a text has no byte that gives its width
     for (at, kind, data), (_, next_kind, following) in pairwise(_workbook_records(stream)):
-        sheet = starts.get(at, sheet)
-        if kind == _SHEET:
-            starts[int.from_bytes(data[:4], "little")] = len(starts)
+        sheet, goes_on = starts.get(at, sheet), goes_on if kind == _CONTINUE else kind
+        if goes_on == _DRAWINGS:
+            drawings += data
+        elif kind == _SHEET:
+            found.sheets.append(_characters(b"\0" * is_old + data[7:]))
+            starts[int.from_bytes(data[:4], "little")] = f"sheet {found.sheets[-1]}"
         elif kind == _TEXT_BOX and next_kind == _CONTINUE and any(data[10:12]):
-            texts.append((sheet, _characters(following)))
-        elif kind in kinds and data:
-            texts.append((sheet, _characters(data[3:]) if kind == _CHART_TEXT else margin_text(_characters(data[2:]))))
-    return texts
+            found.texts.append((sheet, _characters(following)))
+        elif kind in (_HEADER, _FOOTER):
+            found.texts.append((sheet, margin_text(_characters(b"\0" + data[1:] if is_old else data[2:]))))
+        elif kind == _CHART_TEXT:
+            found.texts.append((sheet, _characters(b"\0" * is_old + data[3:])))
+        elif kind == _LINK and _ADDRESS in data:
+            address = data.partition(_ADDRESS)[2][4:]
+            found.links.append(address.decode("utf-16-le", "replace").partition("\0")[0])
+    # Each is followed by the start of the next record, which no reader of pictures minds.
+    places = [each.start() for each in _PICTURE.finditer(drawings)]
+    found.pictures.extend(bytes(drawings[start:end]) for start, end in pairwise([*places, len(drawings)]))
+    return found
 
 
 def _workbook_records(stream: bytes) -> Iterator[tuple[int, int, bytes]]:
@@ -52,8 +76,22 @@ def _characters(data: bytes) -> str:
     return data[1:].decode("utf-16-le" if data[:1] == b"\1" else "latin-1", "replace")
 
 
+def sheet_names(workbook: bytes) -> list[str]:
+    """Of an .xlsb file."""
+    listed = (list(_strings(data[8:], 2)) for kind, data in _binary_records(workbook) if kind == _LISTED_SHEET)
+    return [strings[-1] for strings in listed if strings]
+
+
 def in_binary_part(part: bytes) -> Iterator[str]:
     """Of an .xlsb file's sheet, or of its comments."""
+    for kind, data in _binary_records(part):
+        if kind == _MARGINS:
+            yield from map(margin_text, _strings(data[2:], 6))
+        elif kind == _COMMENT_TEXT:
+            yield from _strings(data[1:], 1)
+
+
+def _binary_records(part: bytes) -> Iterator[tuple[int, bytes]]:
     at = 0
 
     def number() -> int:
@@ -65,26 +103,30 @@ def in_binary_part(part: bytes) -> Iterator[str]:
                 break
         return value
 
-    with suppress(IndexError, struct.error):  # the library has said so already, if the part is cut short
+    with suppress(IndexError):  # the library says so, if the part is cut short
         while at < len(part):
             kind, length = number(), number()
-            start, at = at + (2 if kind == _MARGINS else 1), at + length
-            for _ in range(6 if kind == _MARGINS else kind == _COMMENT_TEXT):
-                size = 2 * max(struct.unpack_from("<i", part, start)[0], 0)
-                text, start = part[start + 4 : start + 4 + size].decode("utf-16-le", "replace"), start + 4 + size
-                yield margin_text(text) if kind == _MARGINS else text
+            yield kind, part[at : at + length]
+            at += length
 
 
-def _in_presentation(stream: bytes) -> Texts:
+def _strings(data: bytes, count: int) -> Iterator[str]:
+    for _ in range(count):
+        size = 2 * max(int.from_bytes(data[:4], "little", signed=True), 0)
+        yield data[4 : 4 + size].decode("utf-16-le", "replace")
+        data = data[4 + size :]
+
+
+def in_presentation(stream: bytes) -> Texts:
     texts: Texts = []
-    slides: dict[bytes, int] = {}
+    slides: dict[bytes, str] = {}
     slide, count, text_kind, notes_of = None, 0, 0, b""
     for path, kind, instance, data in _presentation_records(memoryview(stream)):
         top = path[0][0] if path else None
         if kind == _SLIDE and not path:
-            slide, count = count, count + 1
+            slide, count = f"slide {count + 1}", count + 1
         elif kind == _SLIDE_ENTRY and path[-1:] == ((_SLIDE_LIST, 0),):
-            slides.setdefault(bytes(data[12:16]), len(slides))
+            slides.setdefault(bytes(data[12:16]), f"slide {len(slides) + 1}")
         elif kind == _NOTES_ATOM:
             notes_of = bytes(data[:4])
         elif kind == _TEXT_KIND:
@@ -117,6 +159,3 @@ def _presentation_records(
         yield path, kind, head >> 4, inside
         if head & 15 == 15 or kind == _TAG_DATA:
             yield from _presentation_records(inside, (*path, (kind, head >> 4)))
-
-
-MORE_TEXT = {"xls": _in_workbook, "ppt": _in_presentation}

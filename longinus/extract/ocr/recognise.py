@@ -63,9 +63,7 @@ def _recognise(image: Image.Image, letters: str, is_scan: bool) -> Recognised:
     best = max(readings, key=lambda each: (bool(each.sure) and not each.is_poor, each.sure))
     others = [each.lines for each in readings if each.sure > each.doubtful and each.lines != best.lines]
     if lacking:
-        flaw = (
-            f"no language of Tesseract has the letters {lacking[:10]}: install one, or {tesseract.INSTALL}"
-        )
+        flaw = f"no language of Tesseract has the letters {lacking[:10]}: install one, or {tesseract.INSTALL}"
     return Recognised(
         best.lines,
         [text for lines in others for text in typeset.as_readings(lines)],
