@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import logging
 import math
-import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
@@ -23,6 +22,7 @@ from longinus.model import Hit, Page, Reason, Row, State
 from longinus.record.recorder import Recorder
 from longinus.settings import Settings
 from longinus.task import Task, Visit
+from longinus.threads import Threads
 from longinus.visit.shared import LocalClaims
 from longinus.web.politeness import Pace
 
@@ -193,38 +193,6 @@ class Crawl:
     def hold_over(self) -> None:
         for result in self._results:
             self._recorder.results.hold_over(result)
-
-
-class Threads:
-    """Each job starts at once, on an idle thread or a new one. A job must not raise.
-
-    They are daemons, unlike an executor's, so that one stuck in a name look-up cannot keep the program from ending.
-    """
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._jobs: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
-        self._lock = threading.Lock()
-        self._started = self._busy = 0
-
-    def run(self, job: Callable[[], object]) -> None:
-        with self._lock:
-            self._busy += 1
-            self._jobs.put(job)
-            if self._busy > self._started:
-                self._started += 1
-                threading.Thread(target=self._work, name=self._name, daemon=True).start()
-
-    def _work(self) -> None:
-        while job := self._jobs.get():
-            job()
-            with self._lock:
-                self._busy -= 1
-
-    def close(self) -> None:
-        """Jobs under way are not waited for."""
-        for _ in range(self._started):
-            self._jobs.put(None)
 
 
 class LocalWorkers:

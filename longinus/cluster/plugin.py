@@ -30,10 +30,10 @@ from longinus.cluster.messages import (
     Setup,
     WorkerFailed,
 )
-from longinus.crawl import Threads
 from longinus.gate import Gate
 from longinus.model import LonginusError, UsageError
 from longinus.task import Task
+from longinus.threads import Threads
 from longinus.visit.shared import Shared
 from longinus.visit.visit import Visitor
 from longinus.web.client import Client, Response

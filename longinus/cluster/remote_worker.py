@@ -9,9 +9,10 @@ from functools import partial
 from typing import Any
 
 from longinus.cluster.messages import Call, Connection, Leave, Reply
-from longinus.crawl import Inbox, Threads
+from longinus.crawl import Inbox
 from longinus.model import Unreadable
 from longinus.task import Task
+from longinus.threads import Threads
 
 
 class RemoteWorker:

@@ -25,9 +25,10 @@ from distributed.comm.core import connect
 from longinus.cluster import plugin
 from longinus.cluster.messages import SILENT_SECONDS, Call, Cookies, Leave, Message, Setup, WorkerFailed
 from longinus.cluster.remote_worker import RemoteWorker
-from longinus.crawl import Inbox, Threads
+from longinus.crawl import Inbox
 from longinus.model import VERSION, LonginusError, Reason, State
 from longinus.task import Step, Task, Visit
+from longinus.threads import Threads
 from longinus.web.cookies import Jar
 
 _CONNECT_SECONDS = 5
