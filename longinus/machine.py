@@ -84,7 +84,7 @@ def processes_left() -> float:
 
 def _own_cgroups() -> Iterator[Path]:
     with suppress(OSError):
-        for line in Path("/proc/self/cgroup").read_text().splitlines():
+        for line in Path("/proc/self/cgroup").read_text("latin-1").splitlines():
             _, controller, path = line.split(":", 2)
             if controller in ("", "pids"):
                 own = Path(path.lstrip("/"))

@@ -14,6 +14,7 @@ import pytest
 
 import longinus
 from longinus import machine
+from longinus.browser.traffic import Traffic
 from longinus.web import transport
 from tests.command import hunt
 from tests.web_server import Answer, javascript, links, scripted
@@ -71,6 +72,17 @@ def test_a_page_whose_request_we_could_not_relay_is_not_read(serve, monkeypatch,
     assert end == "partial/resource" and "ulimit -n" in detail
     failures.append(OSError(errno.EMFILE, "Too many open files"))
     assert (problems(site.url), failures) == ((1, []), [])
+
+
+@pytest.mark.parametrize(("error", "fails"), [("INSUFFICIENT_RESOURCES", True), ("CONNECTION_REFUSED", False)])
+def test_another_sites_script_that_the_browser_had_no_room_for(error, fails):
+    traffic, request = (
+        Traffic("http://firm.example/", False, False),
+        {"url": "http://cdn.example/a.js", "method": "GET"},
+    )
+    traffic.on_event("Network.requestWillBeSent", {"requestId": "1", "type": "Script", "request": request})
+    traffic.on_event("Network.loadingFailed", {"requestId": "1", "errorText": f"net::ERR_{error}"})
+    assert bool(traffic.failed) == fails
 
 
 def test_a_full_temporary_folder_is_named(serve, monkeypatch):

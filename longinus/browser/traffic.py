@@ -17,6 +17,8 @@ _AWAITED = _BRING_TEXT | {"Stylesheet"}  # an app shows a lazy route once its st
 _STREAM = re.compile(r"text/event-stream|multipart/x-mixed-replace|.*(?:ndjson|stream\+json|json-seq)|(?:audio|video)/")
 _FORWARDED = ("Content-Type", "Cookie", "Origin", "Referer")
 _MOST_ASKED = 200
+# These say nothing of the other site, which may have had the page's text.
+_OUR_FAULT = ("net::ERR_INSUFFICIENT_RESOURCES", "net::ERR_OUT_OF_MEMORY", "net::ERR_FILE_NO_SPACE")
 _CONNECT_SECONDS = 1.0  # a stream is given this long to open, and is then never waited for
 
 
@@ -113,6 +115,8 @@ class Traffic:
             by_policy = params.get("blockedReason") or params.get("corsErrorStatus")
             if not params.get("canceled") and (request.kind == "Document" or not by_policy):
                 self._fail(request, f"failed with {params['errorText']}")
+            if params["errorText"] in _OUR_FAULT and request.kind in _BRING_TEXT:
+                self.failed = self.failed or f"the browser ran short of resources for its request for {request.url}"
             if not params.get("canceled"):
                 self._miss(request, f"failed with {params['errorText']}")
             self._end(key)

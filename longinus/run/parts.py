@@ -144,6 +144,7 @@ def _next_round(plan: Plan, database: Database) -> None:
         getattr(before.settings, name) == getattr(plan.settings, name) for name in telling
     )
     watch.new_round(database, before.keywords, same)
+    database.set("flaw", None)
 
 
 def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Database) -> None:
