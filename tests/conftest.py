@@ -9,7 +9,7 @@ from longinus.store.location import parse_location
 from longinus.store.open import create_save
 from tests import command
 from tests.servers import Postgres, postgres_programs
-from tests.web_server import Site
+from tests.web_server import Site, is_loopback
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +47,13 @@ def program():
 def pytest_make_parametrize_id(val, argname):
     """Packed bytes hold the time of their making, and each of pytest's workers must see the same names."""
     return argname if isinstance(val, bytes) else None
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("unix") and os.name != "posix":
+        pytest.skip("needs Unix's signals, limits, links or shell")
+    if item.get_closest_marker("addresses") and not is_loopback("127.0.0.2"):
+        pytest.skip("needs more loopback addresses: see docs/machines.md")
 
 
 def do_without(name):

@@ -29,7 +29,9 @@ def free_port():
 
 
 def postgres_programs():
-    """Their folder, or None. Debian keeps it off the PATH."""
+    """Their folder, or None. Debian keeps it off the PATH. It is started and crashed in Unix's ways."""
+    if os.name != "posix":
+        return None
     found = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
     return found and Path(found).resolve().parent
 

@@ -196,6 +196,7 @@ def test_a_sigterm_handler_that_is_set_during_a_hunt_stays(site):
     assert signal.getsignal(signal.SIGTERM) is print
 
 
+@pytest.mark.unix
 def test_sigterm_ends_the_program_again_after_another_thread_has_closed_the_hunt(site):
     script = f"""
 import signal, threading, longinus

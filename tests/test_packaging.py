@@ -41,4 +41,9 @@ def test_the_demo_runs_from_the_wheel_outside_the_checkout(wheel, tmp_path):
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", target, wheel)
     environment = os.environ | {"PYTHONPATH": str(target)}
     assert str(target) in run(sys.executable, "-c", "import longinus; print(longinus.__file__)", env=environment)
-    assert len(run(target / "bin" / "longinus", "demo", "-l", env=environment).split()) == 5
+    assert (
+        len(
+            run(next(target.glob("*/longinus.exe"), target / "bin" / "longinus"), "demo", "-l", env=environment).split()
+        )
+        == 5
+    )

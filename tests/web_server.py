@@ -139,12 +139,23 @@ class _Server(ThreadingHTTPServer):
         pass
 
 
+def is_loopback(address):
+    with contextlib.suppress(OSError), socket.create_server((address, 0)):
+        return True
+    return False
+
+
 class Site:
-    """`site / "path"` is a URL. Each address of 127.0.0.0/8 is a site of its own."""
+    """`site / "path"` is a URL. Each address of 127.0.0.0/8 is a site of its own.
+
+    macOS has only the first, so there a name stands for each of the others.
+    """
 
     def __init__(self, pages, host="127.0.0.1", port=0, tls=None):
         self.pages, self.requests, self.closed = pages, [], threading.Event()
-        self._server = _Server((host, port), Request)
+        address = host if is_loopback(host) else "127.0.0.1"
+        host = host if host == address else f"site-{host.rpartition('.')[2]}.localhost"
+        self._server = _Server((address, port), Request)
         self._server.site = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)

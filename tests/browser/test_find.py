@@ -33,6 +33,8 @@ class {name}:
         return str(path)
 """
 
+pytestmark = pytest.mark.unix
+
 
 class Machine:
     def __init__(self, root):

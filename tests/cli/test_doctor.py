@@ -21,7 +21,7 @@ def _gets_nothing(monkeypatch, tmp_path):
 def bare_machine(monkeypatch):
     monkeypatch.setattr(find, "_folders", list)
     monkeypatch.setattr(find, "_APPLICATIONS", ())
-    for name in ("LONGINUS_BROWSER", "LONGINUS_DRIVER"):
+    for name in ("LONGINUS_BROWSER", "LONGINUS_DRIVER", "PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -66,18 +66,21 @@ def test_with_nothing_it_says_what_to_do(bare_machine, capsys):
     assert "Found no browser with a driver. Run `longinus doctor --install`" in capsys.readouterr().err
 
 
+@pytest.mark.unix
 def test_a_browser_without_a_driver(bare_machine, capsys):
     browser = fake("chromium", "140.0.0.1")
     assert main(["doctor", "--browser", browser]) == 2
     assert f"Found no driver for {browser}." in capsys.readouterr().err
 
 
+@pytest.mark.unix
 def test_a_driver_of_another_version_is_named_and_none_is_downloaded(bare_machine, capsys):
     driver = fake("chromedriver", "120.0.0.1")
     assert main(["doctor", "--browser", fake("chromium", "140.0.0.1")]) == 2
     assert f"is version 140.0.0.1, but the driver {driver} is 120.0.0.1" in capsys.readouterr().err
 
 
+@pytest.mark.unix
 def test_matching_versions_are_not_enough(capsys):
     browser = fake("chromium", find.version_of(REAL.driver))
     assert main(["doctor", "--browser", browser, "--driver", REAL.driver]) == 2

@@ -1,5 +1,4 @@
 import os
-import resource
 import signal
 import subprocess
 import tempfile
@@ -21,8 +20,10 @@ def is_alive(process):
         return False
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_nothing_outlives_a_stopped_hunt_and_it_resumes(serve, number):
+@pytest.mark.unix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_nothing_outlives_a_stopped_hunt_and_it_resumes(serve, name):
+    number = getattr(signal, name)
     stuck = {"/silent": lambda request: request.hang(), "/busy": scripted("navigator.sendBeacon('began'); for (;;);")}
     site = serve({"/": scripted("show()", links("silent", "busy"))} | stuck)
     with tempfile.TemporaryDirectory() as scratch:  # short, since the browser puts a socket there
@@ -42,6 +43,7 @@ def test_nothing_outlives_a_stopped_hunt_and_it_resumes(serve, number):
     assert (summary["hits"], summary["complete"]) == (3, True)
 
 
+@pytest.mark.unix
 def test_a_search_that_hangs_can_be_interrupted(serve):
     engine = serve(lambda request: request.hang())
     arguments = [*LONGINUS, "hunt", "zebra", "--search", engine.url, "--timeout", "100"]
@@ -51,10 +53,13 @@ def test_a_search_that_hangs_can_be_interrupted(serve):
         assert (process.communicate(timeout=50)[1], process.returncode) == (b"", 130)
 
 
+@pytest.mark.unix
 def test_a_full_disk_leaves_a_save_that_resumes(serve):
     site = serve(lambda request: "zebra " + "filler " * 1000 + links(*range(300)))
 
     def small_disk():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (2_500_000, 2_500_000))
 
     full = longinus("hunt", "zebra", site / "0", "--state", "s", "--no-robots", preexec_fn=small_disk)

@@ -171,6 +171,7 @@ def test_killing_a_worker_the_database_and_the_coordinator(serve, empty_cluster,
     assert (lines[-1]["hits"], lines[-1]["pages"]["read"], lines[-1]["complete"]) == (151, 300, True)
 
 
+@pytest.mark.unix
 def test_ctrl_c_and_a_scheduler_that_dies(serve, empty_cluster):
     empty_cluster.add_worker()
     site, flags = serve(slowly(tree(400))), ("--cluster", empty_cluster.address)

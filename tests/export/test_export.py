@@ -101,6 +101,7 @@ def test_an_unfinished_hunt_is_said_to_be(serve):
     assert "The hunt is not complete, so neither is the export" in export().err
 
 
+@pytest.mark.unix
 def test_files_of_others_are_left_alone(serve):
     site = serve({"/": links("a"), "/a": "x"})
     save(site.url, "--keep-html")
@@ -116,6 +117,7 @@ def test_files_of_others_are_left_alone(serve):
     assert {path.read_text() for path in (Path("out/index.html"), host / "a.html", Path("outside"))} == {"mine"}
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize("name", ["127.0.0.1_{port}", ".longinus-export"])
 def test_nothing_is_written_through_a_link(serve, name):
     site = serve({"/": "x"})

@@ -152,6 +152,7 @@ def test_lines_are_flushed_as_they_come():
     output.close()
 
 
+@pytest.mark.unix
 def test_a_report_replaces_the_old_one_only_once_it_is_whole(monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")

@@ -93,6 +93,7 @@ def test_jobs_survive_kill_9_and_keep_their_numbers_and_limits(start, serve):
     assert len(site.asked("/p000")) == 3
 
 
+@pytest.mark.unix
 def test_sigterm_leaves_no_browser_and_the_next_server_applies_its_own_flags(start, serve, program):
     program("chromedriver")
     site, server = serve(Held(3, held=0, index=scripted("show()"))), start("--allow-private")

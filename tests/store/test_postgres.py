@@ -191,6 +191,7 @@ def test_a_page_costs_less_than_one_round_trip(serve, postgres, monkeypatch):
     assert len(sent) < 300
 
 
+@pytest.mark.unix
 def test_ctrl_c_while_the_server_is_frozen(serve, own_postgres):
     site = serve(lambda request: request.hang() if request.path == "/1" else tree()(request))
     arguments = [*LONGINUS, "hunt", "zebra", site / "0", "--state", own_postgres.url()]
