@@ -23,6 +23,10 @@ def _cases() -> Iterator[tuple[str, Any, tuple[object, ...]]]:
     yield "HTML 20,000 deep", {"/": "<div>" * 20_000 + "zebra"}, ()
     yield "HTML 2,000,000 deep", {"/": "<div>" * 2_000_000 + "zebra"}, ("--timeout", 10)
     yield "200,000 links on a page", {"/": links(*range(200_000)) + "zebra"}, ("--max-pages", 1)
+    table, script = "<table>" + ("<tr>" + "<td>A cell" * 8) * 30_000, "<script>%s</script>"
+    yield "A table of 30,000 rows, and a script", {"/": table + script % "document.body.append('zeb' + 'ra')"}, ()
+    endless = "for (const kept = []; ; ) kept.push(new Uint8Array(1e7).fill(1))"
+    yield "A script that allocates without end", {"/": "zebra" + script % endless}, ()
     yield "A DOCX of 200,000 paragraphs", {"/": Answer(docx(paragraph("silt") * 200_000 + paragraph("zebra")))}, ()
     yield "A DOCX that inflates to 450 MB", {"/": Answer(docx(" " * 450_000_000))}, ()
     yield "A regular expression that backtracks", {"/": "a" * 80 + "!"}, ("-E", "-e", "^(a|aa)+$", "--timeout", 10)

@@ -1,0 +1,22 @@
+# docker build -t longinus . && docker run --rm longinus demo
+FROM debian:bookworm-slim
+
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+        ca-certificates chromium-driver chromium-headless-shell fonts-liberation python3-venv tesseract-ocr tini \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY pyproject.toml README.md LICENSE /src/
+COPY longinus /src/longinus
+RUN python3 -m venv /opt/longinus \
+    && /opt/longinus/bin/pip install --no-cache-dir "/src[all]" \
+    && useradd --uid 1000 longinus \
+    && install -d -o longinus /data
+
+# A container's default profile denies the browser its sandbox. HOME is one that any --user can write.
+ENV PATH=/opt/longinus/bin:$PATH LONGINUS_NO_SANDBOX=1 HOME=/tmp
+USER 1000
+WORKDIR /data
+# tini collects the browser's processes when they end.
+ENTRYPOINT ["tini", "--", "longinus"]
+CMD ["--help"]
