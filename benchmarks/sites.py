@@ -10,11 +10,12 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 WORD = "periwinkle"
 MANUALS = {"vacuum": "/usr/share/doc/postgresql-doc-15/html", "deprecated": "/usr/share/doc/python3.11/html"}
+APACHE_MANUAL = "/usr/share/doc/apache2-doc/manual"
 SLOW_HOSTS = 16
 _WORDS = "amber basket candle district engine feather granite island journey kettle ladder mountain".split()
 _DRAW = """async function draw() {
@@ -29,6 +30,10 @@ _SCRIPTS = {
     "modern": _DRAW
     + "new IntersectionObserver(() => {}).observe(document.body); indexedDB.open('a').onsuccess = draw;",
 }
+
+
+class Absent(Exception):
+    """This machine does not have the site."""
 
 
 class Reply(NamedTuple):
@@ -83,6 +88,7 @@ def delayed(site: Site, seconds: float) -> Site:
 def folder(root: str) -> Site:
     def site(host: str, path: str) -> Reply:
         file = Path(root, unquote(path.partition("?")[0]).lstrip("/") or "index.html")
+        file = file / "index.html" if path.endswith("/") and file.is_dir() else file
         if ".." in file.parts or not file.is_file():
             return Reply(status=404)
         return Reply(file.read_bytes(), f"Content-Type: {mimetypes.guess_type(file)[0] or 'application/octet-stream'}")
@@ -148,6 +154,8 @@ async def _serve(site: Site, hosts: list[str], port: int, at_once: int) -> None:
 
 class Server:
     def __init__(self, kind: str, argument: int | str) -> None:
+        if kind == "folder" and not Path(str(argument)).is_dir():
+            raise Absent("On Debian 12: apt install python3.11-doc postgresql-doc-15 apache2-doc")
         self._arguments, self.port = [kind, str(argument)], 0
         self._start()
         self.url = f"http://127.0.0.1:{self.port}/" + ("index.html" if kind == "folder" else "0")
@@ -175,6 +183,13 @@ class Server:
     def __exit__(self, *_: object) -> None:
         with self._process:
             self._process.kill()
+
+
+def installed(software: type[Any], articles: int = 36) -> Any:
+    """A site of `tests.software`, which starts when it is entered."""
+    if not software.is_installed():
+        raise Absent("It is not installed: .ci/run names the packages.")
+    return software(articles)
 
 
 def main(kind: str, argument: str, port: str) -> None:
