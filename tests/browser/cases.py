@@ -5,7 +5,7 @@ import hashlib
 import logging
 import os
 import re
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 
 import pytest
@@ -92,7 +92,10 @@ class Outcome:
             assert not [line for line in notes if " again: " in line]
 
 
-def run(cases, real_time=False, **options):
+@contextmanager
+def served(cases):
+    """Gives the first of the two sites, and the cases' keywords."""
+
     def filled(text, name):
         word = word_of(name)
         values = {"WORD": word, "CODED": base64.b64encode(word.encode()).decode(), "OTHER": other / f"{name}/"}
@@ -110,6 +113,11 @@ def run(cases, real_time=False, **options):
         body = filled(found.body, name) if isinstance(found.body, str) else found.body
         return replace(found, body=body, headers={key: filled(value, name) for key, value in found.headers.items()})
 
+    with closing(Site(answer, "127.0.0.1")) as site, closing(Site(answer, "127.0.0.2")) as other:
+        yield site, [filled(case.keyword, name) for name, case in cases.items()]
+
+
+def run(cases, real_time=False, **options):
     def virtual_seconds(job, settings, usual=wait.virtual_seconds):
         """A page that must not need real time gets all its time, so that only being stuck can make it look so."""
         case = cases.get(job.url.split("/")[3])
@@ -125,8 +133,7 @@ def run(cases, real_time=False, **options):
         patch.setattr(log, "handlers", [notes])
         stack.callback(log.setLevel, log.level)
         log.setLevel(logging.DEBUG)
-        site, other = (stack.enter_context(closing(Site(answer, host))) for host in ("127.0.0.1", "127.0.0.2"))
-        keywords = [filled(case.keyword, name) for name, case in cases.items()]
+        site, keywords = stack.enter_context(served(cases))
         with hunt(keywords, [site / f"{name}/" for name in cases], **{"retries": 0, **options}) as hits:
             found = list(hits)
         return Outcome(cases, site, found, hits.summary.problems, notes.lines)
