@@ -1,5 +1,7 @@
 """Kills the hunt, its browser or the server at random moments, resumes, and compares with the known answer.
 
+Some of the site's words are behind a press, and one is in a scan, so Tesseract must be installed.
+
 python -m benchmarks.chaos --rounds 200
 """
 
@@ -19,10 +21,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from PIL import Image, ImageDraw, ImageFont
 
-from benchmarks.sites import WORD, Server
+from benchmarks.sites import CHAOS_PAGES, WORD, Server
 
-PAGES = 120
 _VICTIMS = ("hunt", "hunt", "interrupt", "browser", "tab", "driver", "server")
 
 
@@ -36,8 +38,9 @@ class Outcome:
 
 def play(seed: int) -> Outcome:
     rng, kills = random.Random(seed), Counter[str]()
-    with tempfile.TemporaryDirectory() as folder, Server("mixed", PAGES) as server:
+    with tempfile.TemporaryDirectory() as folder, Server("chaos", folder) as server:
         save, out = Path(folder, "save"), Path(folder, "out.jsonl")
+        _write_scan(Path(folder, "scan.pdf"))
 
         def start() -> psutil.Popen:
             what = ["resume", save] if save.exists() else ["hunt", WORD, server.url, "--state", save]
@@ -55,11 +58,22 @@ def play(seed: int) -> Outcome:
             process.wait(120)
         start().wait(120)
         lines = [json.loads(line) for line in out.read_text().splitlines() if line.endswith("}")]
+        acted = Path(folder, "acts").exists()
     found = Counter(line["url"].rpartition("/")[2] for line in lines if line["type"] == "hit")
-    expected, summary = {str(number) for number in range(0, PAGES, 10)}, lines[-1]
+    expected, summary = {str(number) for number in range(0, CHAOS_PAGES, 10)}, lines[-1]
     ending = (summary.get("hits"), summary.get("pages", {}).get("read"), summary.get("complete"))
-    wrong = None if ending == (len(expected), PAGES, True) and set(found) <= expected else f"seed {seed}: {summary}"
+    wrong = (
+        None if ending == (len(expected), CHAOS_PAGES, True) and set(found) <= expected else f"seed {seed}: {summary}"
+    )
+    wrong = f"seed {seed}: a request that acts reached the server" if acted else wrong
     return Outcome(+kills, len(expected - set(found)), found.total() - len(found), wrong)
+
+
+def _write_scan(path: Path) -> None:
+    image = Image.new("L", (1000, 160), "white")
+    text = f"The committee met on Tuesday and agreed\nto plant {WORD} along the garden wall."
+    ImageDraw.Draw(image).text((30, 30), text, "black", ImageFont.load_default(36), spacing=16)
+    image.save(path, resolution=200)
 
 
 def _size(path: Path) -> int:

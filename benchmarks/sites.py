@@ -17,6 +17,7 @@ WORD = "periwinkle"
 MANUALS = {"vacuum": "/usr/share/doc/postgresql-doc-15/html", "deprecated": "/usr/share/doc/python3.11/html"}
 APACHE_MANUAL = "/usr/share/doc/apache2-doc/manual"
 SLOW_HOSTS = 16
+CHAOS_PAGES = 120
 _WORDS = "amber basket candle district engine feather granite island journey kettle ladder mountain".split()
 _DRAW = """async function draw() {
   const page = await (await fetch("/data" + location.pathname)).json();
@@ -25,6 +26,8 @@ _DRAW = """async function draw() {
     page.paragraphs.map((text) => "<p>" + text + "</p>").join("") +
     page.links.map((n) => `<a href="/${n}">${n}</a> `).join("");
 }"""
+_CONTROLS = """<button onclick="fetch('/act', {method: 'POST'})">Wave</button>
+<div role="tablist"><button role="tab" onclick="draw()">Details</button></div>"""
 _SCRIPTS = {
     "app": _DRAW + "draw();",
     "modern": _DRAW
@@ -77,6 +80,25 @@ def numbered(kind: str, pages: int) -> Site:
         links = " ".join(f'<a href="/{each}">{each}</a>' for each in content["links"])
         page = _document("".join(f"<p>{text}</p>" for text in content["paragraphs"]) + links)
         return page._replace(delay=0.01 * (kind == "mixed"))
+
+    return site
+
+
+def chaotic(folder: Path) -> Site:
+    """As `mixed`, but one page in thirty has its text and links behind a tab, beside a button that acts, and page 60 is
+    the folder's scan.pdf. Requests that act are noted in its file `acts`, which outlasts the server."""
+    mixed = numbered("mixed", CHAOS_PAGES)
+
+    def site(host: str, path: str) -> Reply:
+        if path == "/act":
+            with (folder / "acts").open("a") as acts:
+                print(path, file=acts)
+            return Reply()
+        if path == "/60":
+            return Reply((folder / "scan.pdf").read_bytes(), "Content-Type: application/pdf")
+        if path[1:].isdigit() and int(path[1:]) % 30 == 10:
+            return _document(f'<h1>Notes {path[1:]}</h1>{_CONTROLS}<div id="root"></div><script>{_DRAW}</script>')
+        return mixed(host, path)
 
     return site
 
@@ -196,6 +218,8 @@ def main(kind: str, argument: str, port: str) -> None:
     hosts = ["127.0.0.1"]
     if kind == "folder":
         site = folder(argument)
+    elif kind == "chaos":
+        site = chaotic(Path(argument))
     elif kind == "firms":
         count = int(argument)
         hosts = [firm_host(n + count) for n in range(count) if firm_fate(n) == "moved"]

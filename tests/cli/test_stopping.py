@@ -78,6 +78,7 @@ def test_a_hit_that_could_not_be_written_comes_again(serve):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_chaos(seed):
+def test_chaos(seed, program):
+    program("tesseract")
     outcome = chaos.play(seed)
     assert outcome.kills and (outcome.lost, outcome.wrong) == (0, None)
