@@ -20,7 +20,7 @@ lint: .venv/.dev
 
 bench: .venv/.dev .cache/peers/.installed browser
 	$(BIN)/python -m compileall -q longinus
-	$(BIN)/python -m benchmarks.speed --chart results/speed.svg
+	$(BIN)/python -m benchmarks.speed --slow-repeats 1 --chart results/speed.svg
 	$(BIN)/python -m benchmarks.scale screening
 	$(BIN)/python -m benchmarks.software
 

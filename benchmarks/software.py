@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from benchmarks.crawlers import PEERS_PYTHON
 from benchmarks.measure import Run, longinus, run
-from benchmarks.speed import PEERS_PYTHON
 from tests.software.base import OLD, SECRET, Software
 from tests.software.code_browsers import Cgit, Gitweb
 from tests.software.dokuwiki import DokuWiki

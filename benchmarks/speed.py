@@ -3,121 +3,186 @@
 from __future__ import annotations
 
 import argparse
+import math
 import os
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-import psutil
-
 from benchmarks.chart import write_chart
-from benchmarks.measure import Run, longinus, run
-from benchmarks.sites import MANUALS, WORD, Server
-from longinus.browser.setup.find import find_browser
+from benchmarks.crawlers import (
+    IN_CHROMIUM,
+    LIGHTPANDA,
+    NO_PRESS,
+    OURS,
+    PEERS_PYTHON,
+    VERSION_1,
+    crawl,
+    hits,
+    pages,
+    try_tabs,
+    words,
+)
+from benchmarks.races import RACES, Race, Site
+from benchmarks.recall import CRAWLERS, Recall
+from benchmarks.sites import Absent
+from benchmarks.targets import Results
 
-PEERS_PYTHON = Path(".cache/peers/bin/python")
-_RIVALS = ("Scrapy", "Crawlee")
-
-
-class Race(NamedTuple):
-    title: str
-    site: tuple[str, int | str]
-    keyword: str = WORD
-    rendered: bool = True
-    others: tuple[str, ...] = ()
-
-
-RACES = {
-    "app": Race("App, 300 pages", ("app", 300), others=("1.1's design",)),
-    "modern": Race("Modern app, 300 pages", ("modern", 300)),
-    "python": Race("Python's manual, rendered", ("folder", MANUALS["deprecated"]), "deprecated"),
-    "postgres": Race("PostgreSQL's manual, static", ("folder", MANUALS["vacuum"]), "vacuum", False, ("Bare loop",)),
-    "remote": Race("App with 100 ms of latency", ("remote", 300)),
-    "narrow": Race("App with 100 ms of latency, served 4 requests at a time", ("narrow", 300)),
-}
+_SLOW = (*IN_CHROMIUM, VERSION_1)
+_PATIENCE = 5.5  # on a site without end a peer gets this many times our seconds, which shows whether we take a fifth
 
 
-def _crawl(name: str, race: Race, url: str) -> Run:
-    if name == "Longinus":
-        return longinus("hunt", race.keyword, url, limit=900)
-    if name in _RIVALS:
-        browser = [find_browser().browser] * race.rendered
-        return run(PEERS_PYTHON, "-m", f"benchmarks.peers.in_{name.lower()}", race.keyword, url, *browser, limit=900)
-    module = {"1.1's design": "version_1", "Bare loop": "bare_loop"}[name]
-    return run(sys.executable, "-m", f"benchmarks.peers.{module}", race.keyword, url, limit=900)
+class Effort(NamedTuple):
+    repeats: int
+    slow_repeats: int
+    short: bool
+    deadline: float
 
 
-def _check_alone() -> None:
-    """A browser that is left over would share the libraries' memory with the next one, and so lower its figure."""
-    for _ in range(50):
-        running = psutil.process_iter(["name", "status"])
-        if not any("chrom" in each.info["name"] and each.info["status"] != psutil.STATUS_ZOMBIE for each in running):
-            return
-        time.sleep(0.1)
-    print("Another Chromium is running, which spoils these figures. Close it and measure again.\n")
+def run_race(race: Race, site: Site, effort: Effort) -> tuple[Results, list[str]]:
+    """The crawlers take turns, so that a change in the machine's speed falls on all. Gives notes too."""
+    results, in_flight, notes, tabs = Results({name: [] for name in race.crawlers}), {}, [], 0
+    rounds = max(effort.repeats, effort.slow_repeats)
+
+    def is_slow(name: str) -> bool:
+        return name in _SLOW and site.course.rendered
+
+    def runs_again(name: str, number: int) -> bool:
+        wanted = effort.slow_repeats if is_slow(name) else effort.repeats
+        return number < wanted and not (race.endless and results.stopped(name))
+
+    def cap(name: str) -> float:
+        if race.endless and name != OURS:
+            return _PATIENCE * results.seconds(OURS)
+        return race.short if race.short and effort.short and is_slow(name) else math.inf
+
+    for number in range(rounds):
+        names = [name for name in race.crawlers if runs_again(name, number)]
+        if number and time.monotonic() + sum(map(results.seconds, names)) > effort.deadline:
+            break
+        for name in names:
+            if name == LIGHTPANDA and not tabs:
+                trials = try_tabs(site.course)
+                tabs = max(trials, key=trials.__getitem__)
+                tried = ", ".join(f"{rate:.1f} with {count}" for count, rate in sorted(trials.items()))
+                notes.append(f"Lightpanda has {tabs} tabs. Its pages a second in the trials were {tried}.")
+            if site.most_in_flight:
+                site.most_in_flight()  # the count starts again
+            results.runs[name].append(crawl(name, site.course, tabs, cap(name)))
+            if site.most_in_flight:
+                in_flight[name] = max(in_flight.get(name, 0), site.most_in_flight())
+    if in_flight:
+        notes.append(
+            "Most requests in flight at once: " + "; ".join(f"{name} {n}" for name, n in in_flight.items()) + "."
+        )
+    return results, notes
 
 
-def _pages(one: Run) -> int:
-    return sum(page.get("state", "read") == "read" for page in one.lines("page"))
+def faults(results: Results, site: Site) -> list[str]:
+    """What makes our time worthless: a hit or a word that we missed, or a hunt that did not come to its end."""
+    found, ours = [], [*results.runs[OURS]]
+    if len(site.course.words) > 1:
+        missed = {word for one in ours for word in set(site.course.words) - words(one)}
+    else:
+        ours += results.runs.get(NO_PRESS, [])
+        missed = {url for one in ours for url, _ in (site.hits or results.all_hits()) ^ hits(one)}
+    if missed:
+        found.append(f"**Longinus was wrong about {', '.join(sorted(missed))}.**")
+    if any([summary["pages"]["queued"] for summary in one.lines("summary")] != [0] for one in ours):
+        found.append("**Longinus did not come to its end.**")
+    return found
 
 
-def _hits(one: Run) -> set[str]:
-    return {hit["url"] for hit in one.lines("hit")}
+def _span(values: Iterable[int]) -> str:
+    ordered = sorted(values)
+    return " to ".join(f"{value:,}" for value in sorted({ordered[0], ordered[-1]}))
 
 
-def _span(values: list[int]) -> str:
-    return " to ".join(f"{value:,}" for value in sorted({min(values), max(values)}))
+def _row(name: str, race: Race, site: Site, results: Results, recall: Recall | None) -> dict[str, str]:
+    runs, planted = results.runs[name], len(site.course.words)
+    row = {"": name, "Pages a second": f"{results.rate(name):.1f}"}
+    if recall:
+        row["Recall"] = recall.share(name, site.course.rendered)
+    row["Seconds"] = ", ".join(f"{'stopped at ' * one.stopped}{one.seconds:.1f}" for one in runs)
+    if race.early_hits:
+        seconds = results.most_hits_out(name)
+        row["Seconds to 90% of the hits"] = f"{seconds:.1f}" if seconds < math.inf else "not reached"
+    row["Pages"] = _span(map(pages, runs))
+    if planted > 1:
+        counts = [len(words(one)) for one in runs]
+        row["Words found"] = f"{_span(counts)} of {planted} ({median(counts) / planted:.0%})"
+    else:
+        row["Hits"] = _span(len(hits(one)) for one in runs)
+    row["CPU ms a page"] = f"{median(1000 * one.cpu / max(pages(one), 1) for one in runs):.1f}"
+    return row | {"Peak MB": f"{results.peak_mb(name):.0f}"}
 
 
-def measure(race: Race, repeats: int) -> dict[str, float]:
-    """Prints the race's table, and gives each crawler's pages a second."""
-    runs: dict[str, list[Run]] = {name: [] for name in ("Longinus", *_RIVALS, *race.others)}
-    in_flight = dict.fromkeys(runs, 0)
-    with Server(*race.site) as server:
-        for _ in range(repeats):
-            for name, each in runs.items():
-                _check_alone()
-                each.append(_crawl(name, race, server.url))
-                in_flight[name] = max(in_flight[name], server.most_in_flight())
-    print(f"### {race.title}\n\n| | Pages a second | Seconds | Pages | Hits | CPU seconds | Peak MB |\n{'|---' * 7}|")
-    rates = {name: median(_pages(one) / one.seconds for one in each) for name, each in runs.items()}
-    for name, each in runs.items():
-        cells = [name, f"{rates[name]:.1f}", ", ".join(f"{one.seconds:.1f}" for one in each)]
-        cells += [_span([_pages(one) for one in each]), _span([len(_hits(one)) for one in each])]
-        cells += [f"{median(one.cpu for one in each):.1f}", f"{median(one.peak_mb for one in each):.0f}"]
-        print(f"| {' | '.join(cells)} |")
-    ratios = {"the faster peer": max(rates[name] for name in _RIVALS)} | {name: rates[name] for name in race.others}
-    print("\nRatio " + "; ".join(f"to {name}: {rates['Longinus'] / rate:.2f}" for name, rate in ratios.items()) + ".\n")
-    if race.site[0] == "remote":
-        print("Most requests in flight at once: " + "; ".join(f"{name} {n}" for name, n in in_flight.items()) + ".\n")
-    found = set().union(*(_hits(one) for each in runs.values() for one in each))
-    if missed := set().union(*(found - _hits(one) for one in runs["Longinus"])):
-        sys.exit(f"Longinus missed {sorted(missed)}")
-    if isinstance(pages := race.site[1], int):  # a generated site has the word on every tenth page
-        expected = {server.url[:-1] + str(number) for number in range(0, pages, 10)}
-        if any(_hits(one) != expected for one in runs["Longinus"]):
-            sys.exit("Longinus did not find the hits that the site has.")
-    sys.stdout.flush()
-    return rates
+def _table(head: list[str], rows: Iterable[Iterable[str]]) -> str:
+    first, *rest = (f"| {' | '.join(row)} |" for row in (head, *rows))
+    return "\n".join([first, "|---" * len(head) + "|", *rest])
+
+
+def markdown(race: Race, site: Site, results: Results, notes: list[str], recall: Recall | None) -> str:
+    rows = [_row(name, race, site, results, recall) for name in race.crawlers]
+    parts = [f"### {race.title}", _table(list(rows[0]), (row.values() for row in rows))]
+    if race.targets:
+        parts.append(_table(["Longinus", "Ratio", "Target", "Met"], (each.cells(results) for each in race.targets)))
+    peers = [name for name in race.crawlers if name not in (OURS, NO_PRESS) and results.rate(name)]
+    ratios = "; ".join(f"{name} {results.rate(OURS) / results.rate(name):.2f}" for name in peers)
+    parts += [f"Our pages a second, to each peer's: {ratios}."] * (not race.endless)
+    return "\n\n".join([*parts, *notes]) + "\n"
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sites", nargs="*", default=list(RACES), help=", ".join(RACES))
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each crawler on each site")
+    parser.add_argument("--slow-repeats", type=int, help="the same for the peers that drive Chromium")
+    parser.add_argument("--short", action="store_true", help="stop those peers after 20 s on an app, 60 s on a manual")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="begin no repeat that would end after this")
+    parser.add_argument("--no-recall", action="store_true", help="leave the recall cases out")
+    parser.add_argument("--chart", type=Path, help="write an SVG there")
+    arguments = parser.parse_args()
+    if arguments.slow_repeats is None:
+        arguments.slow_repeats = arguments.repeats
+    if unknown := set(arguments.sites) - set(RACES):
+        parser.error(f"there is no site {min(unknown)!r}: choose from {', '.join(RACES)}")
+    if min(arguments.repeats, arguments.slow_repeats) < 1:
+        parser.error("each crawler must run at least once")
+    if not PEERS_PYTHON.exists():
+        parser.error("the peers are not installed: run `make .cache/peers/.installed` in the project's folder")
+    return arguments
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sites", nargs="*", default=list(RACES), help=", ".join(RACES))
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--chart", type=Path, help="write an SVG there")
-    arguments, rates = parser.parse_args(), {}
+    arguments, rates, is_wrong = _arguments(), {}, False
     os.environ["no_proxy"] = "*"
+    deadline = time.monotonic() + 60 * arguments.minutes
+    effort = Effort(arguments.repeats, arguments.slow_repeats, arguments.short, deadline)
+    if recall := None if arguments.no_recall else Recall():
+        print(recall.markdown(), flush=True)
     for race in (RACES[name] for name in arguments.sites):
-        if race.site[0] == "folder" and not Path(str(race.site[1])).is_dir():
-            print(f"Left out: {race.title}. On Debian 12: apt install python3.11-doc postgresql-doc-15\n")
-        else:
-            measured = measure(race, arguments.repeats)
-            rates[race.title] = {name: measured[name] for name in ("Longinus", *_RIVALS)}
-    if arguments.chart:
-        write_chart(arguments.chart, rates)
+        try:
+            with race.serve() as site:
+                results, notes = run_race(race, site, effort)
+        except Absent as error:
+            print(f"Left out: {race.title}. {error}\n", flush=True)
+            continue
+        wrong = faults(results, site)
+        is_wrong |= bool(wrong)
+        print(markdown(race, site, results, notes + wrong, recall), flush=True)
+        if not race.endless:  # where fewer pages are better, pages a second say nothing
+            rates[race.title] = {
+                name: (results.rate(name), recall.share(name, site.course.rendered) if recall else "")
+                for name in race.crawlers
+                if name in CRAWLERS
+            }
+        if arguments.chart:
+            write_chart(arguments.chart, rates)
+    sys.exit(is_wrong)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """The same hunt in other crawlers. Each script prints a JSON line for each page and each hit.
 
-They get our headless shell, 16 pages at once and a wait of 500 ms. They keep nothing on disk, log nothing, and drop
-repeated links before their schedulers see them, all of which is in their favour.
+They wait 500 ms after a page has loaded, and those that drive Chromium get our headless shell and 16 pages at once.
+They keep nothing on disk, log nothing, and drop repeated links before their schedulers see them, all of which is in
+their favour. Commas part the KEYWORDS.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from urllib.parse import urljoin, urlsplit
 
 AT_ONCE = 16
 WAIT_MS = 500
+READ = "[document.documentElement.textContent, [...document.links].map((link) => link.href)]"
 _NO_PAGES = (".svg", ".png", ".css", ".js", ".gz", ".bz2", ".zip")
 
 
@@ -22,13 +24,14 @@ def launch_options(browser: str) -> dict[str, object]:
 
 
 class Tally:
-    def __init__(self, keyword: str, seed: str) -> None:
-        self._keyword, self._seen, self._site = keyword, {seed}, f"http://{urlsplit(seed).netloc}/"
+    def __init__(self, keywords: str, seed: str) -> None:
+        self._keywords, self._seen, self._site = keywords.split(","), {seed}, f"http://{urlsplit(seed).netloc}/"
 
     def note(self, url: str, text: str, hrefs: Iterable[str]) -> list[str]:
         """Gives the links that are new."""
-        for kind in ["page"] + ["hit"] * (self._keyword in text.lower()):
-            print(json.dumps({"type": kind, "url": url}), flush=True)
+        text = text.lower()
+        hits = [{"type": "hit", "url": url, "keyword": keyword} for keyword in self._keywords if keyword in text]
+        print(*map(json.dumps, [{"type": "page", "url": url}, *hits]), sep="\n", flush=True)
         links = {urljoin(url, href) for href in {each.partition("#")[0] for each in hrefs}} - self._seen
         self._seen |= links
         return sorted(link for link in links if link.startswith(self._site) and not link.endswith(_NO_PAGES))

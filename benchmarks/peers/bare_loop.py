@@ -1,6 +1,6 @@
 """A ceiling for static sites: one connection, our parser, and no rules.
 
-python -m benchmarks.peers.bare_loop KEYWORD URL
+python -m benchmarks.peers.bare_loop KEYWORDS URL
 """
 
 from __future__ import annotations
@@ -14,8 +14,8 @@ from selectolax.lexbor import LexborHTMLParser
 from benchmarks.peers import Tally
 
 
-def main(keyword: str, seed: str) -> None:
-    tally, queue, connection = Tally(keyword, seed), [seed], http.client.HTTPConnection(urlsplit(seed).netloc)
+def main(keywords: str, seed: str) -> None:
+    tally, queue, connection = Tally(keywords, seed), [seed], http.client.HTTPConnection(urlsplit(seed).netloc)
     for url in queue:
         connection.request("GET", urlsplit(url).path)
         response = connection.getresponse()

@@ -1,4 +1,4 @@
-"""python -m benchmarks.peers.in_crawlee KEYWORD URL [BROWSER]"""
+"""python -m benchmarks.peers.in_crawlee KEYWORDS URL [BROWSER]"""
 
 from __future__ import annotations
 
@@ -10,18 +10,16 @@ from typing import Any
 from crawlee import ConcurrencySettings
 from crawlee.storage_clients import MemoryStorageClient
 
-from benchmarks.peers import AT_ONCE, WAIT_MS, Tally, launch_options
-
-_READ = "[document.documentElement.textContent, [...document.links].map((link) => link.href)]"
+from benchmarks.peers import AT_ONCE, READ, WAIT_MS, Tally, launch_options
 
 
-async def main(keyword: str, seed: str, browser: str | None = None) -> None:
+async def main(keywords: str, seed: str, browser: str | None = None) -> None:
     logging.disable()
-    tally = Tally(keyword, seed)
+    tally = Tally(keywords, seed)
 
     async def rendered(context: Any) -> None:
         await context.page.wait_for_timeout(WAIT_MS)
-        await context.add_requests(tally.note(context.request.url, *await context.page.evaluate(_READ)))
+        await context.add_requests(tally.note(context.request.url, *await context.page.evaluate(READ)))
 
     async def static(context: Any) -> None:
         text, hrefs = context.selector.xpath("string(/)").get(), context.selector.xpath("//a/@href").getall()

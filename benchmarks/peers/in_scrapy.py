@@ -1,4 +1,4 @@
-"""python -m benchmarks.peers.in_scrapy KEYWORD URL [BROWSER]"""
+"""python -m benchmarks.peers.in_scrapy KEYWORDS URL [BROWSER]"""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from scrapy.crawler import CrawlerProcess
 from benchmarks.peers import AT_ONCE, WAIT_MS, Tally, launch_options
 
 
-def main(keyword: str, seed: str, browser: str | None = None) -> None:
-    tally = Tally(keyword, seed)
+def main(keywords: str, seed: str, browser: str | None = None) -> None:
+    tally = Tally(keywords, seed)
     settings: dict[str, Any] = {"CONCURRENT_REQUESTS": AT_ONCE, "CONCURRENT_REQUESTS_PER_DOMAIN": AT_ONCE}
     settings |= {"LOG_LEVEL": "CRITICAL", "TELNETCONSOLE_ENABLED": False, "DOWNLOAD_DELAY": 0}
     if browser:

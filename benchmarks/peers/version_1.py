@@ -31,7 +31,7 @@ def main(keyword: str, seed: str) -> None:
                 soup = BeautifulSoup(driver.page_source, "html.parser")
                 with lock:
                     for kind in ["page"] + ["hit"] * (keyword in soup.get_text()):
-                        print(json.dumps({"type": kind, "url": url}))
+                        print(json.dumps({"type": kind, "url": url, "keyword": keyword}), flush=True)
                     for link in {urljoin(url, str(a["href"])) for a in soup.select("a[href]")} - seen:
                         seen.add(link)
                         queue.put(link)

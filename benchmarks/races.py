@@ -1,0 +1,110 @@
+"""The races of the speed benchmark: each one's site, crawlers and targets."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from http.server import ThreadingHTTPServer
+from typing import NamedTuple
+
+from benchmarks import presses, targets
+from benchmarks.crawlers import BARE_LOOP, IN_CHROMIUM, LIGHTPANDA, NO_PRESS, OURS, VERSION_1, Course
+from benchmarks.sites import MANUALS, WORD, Server, installed
+from tests.software.base import Software
+from tests.software.mediawiki import MediaWiki
+from tests.software.wordpress import WordPress
+from tests.web_server import links
+
+PAGES = 300
+WIDGET_PAGES = 30
+RENDERING = (LIGHTPANDA, *IN_CHROMIUM)
+
+
+class Site(NamedTuple):
+    course: Course
+    hits: set[tuple[str, str]] | None = None  # if they are known
+    most_in_flight: Callable[[], int] | None = None
+
+
+class Race(NamedTuple):
+    title: str
+    serve: Callable[[], AbstractContextManager[Site]]
+    targets: tuple[targets.Target, ...] = ()
+    crawlers: tuple[str, ...] = (OURS, *RENDERING)
+    short: float | None = None  # the seconds that a slow peer gets under --short
+    endless: bool = False  # a crawler may never end there, so every peer has a cap
+    early_hits: bool = False  # shows when most of the hits were out
+
+
+@contextmanager
+def _app(kind: str) -> Iterator[Site]:
+    with Server(kind, PAGES) as server:
+        hits = {(server.url[:-1] + str(number), WORD) for number in range(0, PAGES, 10)}
+        yield Site(Course(server.url, [WORD]), hits, server.most_in_flight if kind == "remote" else None)
+
+
+@contextmanager
+def _manual(root: str, word: str, rendered: bool) -> Iterator[Site]:
+    with Server("folder", root) as server:
+        yield Site(Course(server.url, [word], rendered))
+
+
+@contextmanager
+def _software(software: type[Software]) -> Iterator[Site]:
+    with installed(software) as site:
+        yield Site(Course(site.url, list(site.words.values())))
+
+
+@contextmanager
+def _widgets() -> Iterator[Site]:
+    pages = [presses.Generator(1, number) for number in range(WIDGET_PAGES)]
+    with ThreadingHTTPServer(("127.0.0.1", 0), presses.Handler) as server:
+        server.socket.listen(256)
+        server.pages, server.harm = {f"/{page.number}": page.page() for page in pages}, []
+        server.pages["/"] = links(*server.pages)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield Site(Course(f"http://127.0.0.1:{server.server_port}/", [w for page in pages for w in page.words]))
+        finally:
+            server.shutdown()
+
+
+_ON_HEAVY_PAGES = (
+    targets.speed(LIGHTPANDA, 0.6),
+    *(targets.speed(peer, 4) for peer in IN_CHROMIUM),
+    *map(targets.memory, IN_CHROMIUM),
+)
+_ON_SOFTWARE = tuple(targets.time_to_end(peer, 0.2) for peer in RENDERING)
+
+# The longest race is last, so that it is the one to lose repeats when time runs out.
+RACES = {
+    "app": Race(
+        f"App, {PAGES} pages",
+        partial(_app, "app"),
+        (targets.speed(LIGHTPANDA, 1), targets.cost_of_presses(1.05)),
+        (OURS, NO_PRESS, *RENDERING, VERSION_1),
+        short=20,
+    ),
+    "modern": Race(f"Modern app, {PAGES} pages", partial(_app, "modern"), _ON_HEAVY_PAGES, short=20),
+    "remote": Race("App with 100 ms of latency", partial(_app, "remote"), short=20),
+    "narrow": Race("App with 100 ms of latency, served 4 requests at a time", partial(_app, "narrow"), short=20),
+    "postgres": Race(
+        "PostgreSQL's manual, static",
+        partial(_manual, MANUALS["vacuum"], "vacuum", False),
+        (targets.speed("Crawlee", 2.5),),
+        (OURS, *IN_CHROMIUM, BARE_LOOP),
+    ),
+    "wordpress": Race("WordPress", partial(_software, WordPress), _ON_SOFTWARE, endless=True),
+    "mediawiki": Race("MediaWiki", partial(_software, MediaWiki), _ON_SOFTWARE, endless=True),
+    "widgets": Race(f"Widgets, {WIDGET_PAGES} pages", _widgets),
+    "python": Race(
+        "Python's manual, rendered",
+        partial(_manual, MANUALS["deprecated"], "coroutine", True),
+        (*_ON_HEAVY_PAGES, targets.early_hits(0.25), *map(targets.sooner, RENDERING), targets.cost_of_presses(1.25)),
+        (OURS, NO_PRESS, *RENDERING),
+        short=60,
+        early_hits=True,
+    ),
+}
