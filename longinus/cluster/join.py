@@ -12,8 +12,8 @@ from longinus.cluster.messages import Setup
 from longinus.crawl import Inbox, Workers
 from longinus.gate import Gate
 from longinus.model import LonginusError, how_to_install
+from longinus.visit.config import Config
 from longinus.visit.shared import Shared
-from longinus.visit.visit import Config
 from longinus.web.client import Client
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from longinus.rules.harm import Harm
 from longinus.task import Task, Visit
-from longinus.visit.visit import Config
+from longinus.visit.config import Config
 from longinus.web.cookies import Cookie, Jar, Key
 
 SILENT_SECONDS = 30  # after which the other side is taken to be dead

@@ -26,8 +26,9 @@ from longinus.store import metadata, queries, results, sqlite, watch
 from longinus.store.database import Database
 from longinus.store.open import create_save, resume_save, save_exists
 from longinus.task import Origin, Scope, Seed
+from longinus.visit.config import Config
 from longinus.visit.shared import LocalClaims, LocalFiles, Shared
-from longinus.visit.visit import Config, Visitor
+from longinus.visit.visit import Visitor
 from longinus.web.access import credentials
 from longinus.web.client import Client
 from longinus.web.cookie_files import SignIn

@@ -4,62 +4,31 @@ from __future__ import annotations
 
 import json
 import logging
-import threading
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
 
 from longinus import urls
-from longinus.browser.job import Storage
-from longinus.extract import generated, notices, walls
+from longinus.extract import notices, walls
 from longinus.extract.formats import Format
 from longinus.extract.links import merged
 from longinus.gate import Gate
-from longinus.model import Gap, Link, LonginusError, Omission, Reason, State, Unreadable
-from longinus.query.keywords import Keyword
-from longinus.settings import Settings
+from longinus.model import Link, LonginusError, Omission, Reason, State, Unreadable
 from longinus.task import Origin, Step, Task, Visit
 from longinus.visit import judge, outcome
 from longinus.visit.ahead import Ahead
-from longinus.visit.fetch import Archive, Fetcher
+from longinus.visit.config import Config, Hop
+from longinus.visit.fetch import Fetcher
 from longinus.visit.match import Searcher
 from longinus.visit.pictures import Pictures
 from longinus.visit.read import Reader, Reading, with_headers
 from longinus.visit.shared import Shared
-from longinus.visit.styles import StyleSheets
+from longinus.visit.view import Viewer
 from longinus.web.client import Client, Request, Response
-from longinus.web.cookie_files import SignIn
-from longinus.web.folder import Folders
 from longinus.web.transport import is_private_host
-
-if TYPE_CHECKING:
-    from longinus.visit.render import Renderer
 
 MOST_REDIRECTS = 20
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
-_NEVER = Gap(Reason.NOT_RENDERED, "it has scripts or frames, and --render is never")
-_ARCHIVED = Gap(Reason.NOT_RENDERED, "it has scripts or frames, which are not run in an archive")
 
 log = logging.getLogger("longinus")
-
-
-@dataclass(frozen=True)
-class Config:
-    """All that a visit needs to know of its hunt. A cluster's workers get a copy."""
-
-    settings: Settings
-    keywords: tuple[Keyword, ...]
-    sign_in: SignIn
-    public_only: bool  # even a typed seed may not be private
-    folders: Folders | None
-    archive: Archive | None
-
-
-class Hop(NamedTuple):
-    """The next request of a chain of redirects."""
-
-    request: Request
-    seconds: float  # that it has
-    storage: Storage | None = None  # as the script that sent us here left it
 
 
 class Visitor:
@@ -71,13 +40,10 @@ class Visitor:
         self._fetcher = Fetcher(client, shared.pace, shared.robots, config.folders, config.archive, warc)
         self._reader = Reader(config.settings)
         self._ahead = Ahead(config.keywords)
-        self._styles = StyleSheets(self._fetcher, gate)
+        self._viewer = Viewer(config, self._fetcher, self._reader, gate)
         self._pictures = Pictures(config.settings, config.keywords, self._reader, bool(config.archive))
         self.recogniser = self._pictures.recogniser
         self._searcher = Searcher(config.keywords, config.settings, self._reader)
-        self._no_scripts = _ARCHIVED if config.archive else _NEVER if config.settings.render == "never" else None
-        self._renderer: Renderer | None = None
-        self._lock, self._closed = threading.Lock(), False
 
     def visit(self, task: Task) -> Visit:
         """A bad page is a value. This raises only what must end the hunt."""
@@ -145,7 +111,7 @@ class Visitor:
                 return step, Hop(judge.redirected(hop.request, response, target), seconds, hop.storage)
             if status == 304 and validators:
                 return Step(url, State.READ, http_status=status, via="cache"), None
-            if status in outcome.MISSING and not (wants_page and self._is_app_shell(response, seconds)):
+            if status in outcome.MISSING and not (wants_page and self._viewer.is_app_shell(response, seconds)):
                 step = Step(url, State.MISSING, http_status=status, via=via)
                 return outcome.excused(step, wants_page, task.seed is not None), None
             if status != 404:
@@ -166,9 +132,11 @@ class Visitor:
 
             # 4. Render it, if it has anything to run.
             source, hop = reading, hop._replace(seconds=seconds)
-            reading = with_headers(self._rendered(source, response, hop, task), response)
+            reading = with_headers(self._viewer.shown(source, response, hop, task), response)
             via = "browser" if reading.rendered else via
-            if urls.is_state(urls.split(url).fragment) and not self._state_counts(reading, source, response, hop, task):
+            if urls.is_state(urls.split(url).fragment) and not self._viewer.state_counts(
+                reading, source, response, hop, task
+            ):
                 return Step(url, State.EXCLUDED), None
 
             # 5. Judge it: does it send us on, or does a wall stand in its place?
@@ -195,57 +163,6 @@ class Visitor:
         except Exception as error:
             log.debug("Could not read %s", url, exc_info=True)
             return Step(url, State.UNREAD, Reason.CRASH, f"Longinus failed on it: {error!r:.200}", status), None
-
-    def _rendered(self, reading: Reading, response: Response, hop: Hop, task: Task) -> Reading:
-        # To run a bot check's script would be to try to pass it.
-        if not reading.pieces or reading.wall == walls.BOT_CHECK or response.cut:
-            return reading
-        if self._no_scripts and reading.needs_browser:
-            return replace(reading, content=replace(reading.content, gap=self._no_scripts))
-        if self._no_scripts or not (reading.needs_browser or self._is_worth_rendering(reading, hop.seconds)):
-            return self._awaited(self._styled(reading, hop), hop.seconds)
-        return self._browser().render(reading, response, hop.request, hop.seconds, hop.storage, task.crashed)
-
-    def _is_worth_rendering(self, reading: Reading, seconds: float) -> bool:
-        """For a page that runs nothing by itself."""
-        settings = self._settings
-        if settings.render == "always" or (settings.press and reading.has_handlers):
-            return True
-        return bool(settings.click and self._reader.selects(reading.pieces[0], settings.click, seconds))
-
-    def _awaited(self, reading: Reading, seconds: float) -> Reading:
-        """With no script to run, what --wait-for names is there or will never be."""
-        selector = self._settings.wait_for
-        if not selector or reading.content.gap or self._reader.selects(reading.pieces[0], selector, seconds):
-            return reading
-        gap = Gap(Reason.TIMEOUT, f"no element matched --wait-for {selector}")
-        return replace(reading, content=replace(reading.content, gap=gap))
-
-    def _styled(self, reading: Reading, hop: Hop) -> Reading:
-        """With the words that its style sheets add."""
-        styles = reading.styles._replace(linked=()) if self._config.archive else reading.styles
-        if not (
-            self._config.keywords and any(styles) and (rules := self._styles.rules(styles, hop.request, hop.seconds))
-        ):
-            return reading
-        piece = reading.pieces[0]
-        html = self._reader.bounded(piece.html, hop.seconds, generated.with_words, piece.html, rules)
-        return self._reader.page(piece._replace(html=html), hop.seconds, reading.encoding) if html else reading
-
-    def _is_app_shell(self, response: Response, seconds: float) -> bool:
-        """A host of static files answers each route of an app with 404 and the app itself."""
-        if response.status != 404 or response.format is not Format.HTML or self._config.archive:
-            return False
-        reading = self._reader.read(response, seconds)
-        return reading.needs_browser and notices.is_app_shell(reading.pieces[0].html, reading.content)
-
-    def _state_counts(self, reading: Reading, source: Reading, response: Response, hop: Hop, task: Task) -> bool:
-        """Whether a page shows anything under a fragment such as #view=team that it does not show without."""
-        plain = self._rendered(source, replace(response, url=response.url.partition("#")[0]), hop, task).content
-        content = reading.content
-        return not (
-            set(content.text.split("\n")) <= set(plain.text.split("\n")) and set(content.links) <= set(plain.links)
-        )
 
     def _fails_alike(self, witness: str, visit: Visit, steps: list[Step]) -> bool:
         """Whether a page that the host gave before now fails too, or gives the same reply as this visit got."""
@@ -303,7 +220,13 @@ class Visitor:
         from longinus.visit.screenshots import take_pictures
 
         take_pictures(
-            self._browser(), self._shared.files, self._config.keywords, self._settings, step, response, public_only
+            self._viewer.browser(),
+            self._shared.files,
+            self._config.keywords,
+            self._settings,
+            step,
+            response,
+            public_only,
         )
 
     def _named(self, links: tuple[Link, ...]) -> tuple[Link, ...]:
@@ -346,26 +269,12 @@ class Visitor:
             step = replace(step, content=replace(step.content, links=self._named(step.content.links)))
         return Visit(task, task.url, (step,), request.public_only)
 
-    def _browser(self) -> Renderer:
-        from longinus.visit.render import Renderer  # a hunt of static pages never pays for it
-
-        with self._lock:
-            if self._closed:
-                raise Unreadable(Reason.CRASH, "the hunt has stopped")
-            config = self._config
-            self._renderer = self._renderer or Renderer(
-                config.settings, self._fetcher, self._reader, self._gate, config.sign_in
-            )
-            return self._renderer
-
     def close(self) -> None:
         self._fetcher.client.close()  # first, so that no visit starts another request meanwhile
-        with self._lock:
-            self._closed = True
+        self._viewer.stop()
         self._reader.close()
         self.recogniser.close()
-        if self._renderer:
-            self._renderer.close()
+        self._viewer.close()
 
 
 def _validators(response: Response) -> dict[str, str]:
