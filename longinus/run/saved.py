@@ -26,7 +26,8 @@ def write_results(database: Database, path: str | os.PathLike[str], format: str,
 def retell(reporter: Reporter, database: Database, hits: Iterable[Hit], asked_at: float | None = None) -> Summary:
     """`asked_at` is when a new question was put. Without one, the answer is the saved hunt's."""
     reporter.start_printing(append=False)
-    for hit in hits:
+    # Rows are made from the database, which has the hits already unless the question is new.
+    for hit in hits if asked_at or reporter.listing.columns is None else ():
         reporter.add(hit)
     if reporter.listing.needs_pages or reporter.format == "jsonl":
         for page in queries.pages_in(database, *set(State) - {State.EXCLUDED, State.QUEUED}):

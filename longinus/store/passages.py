@@ -28,6 +28,7 @@ CREATE TABLE title_parts (id INTEGER PRIMARY KEY, pages INTEGER);
 CREATE INDEX shown_by_page ON shown (page);
 CREATE INDEX pages_by_url ON pages (url);
 """
+_REMEMBERED = 50_000
 _QUOTE = "p.keyword, p.text, p.marks"
 _SOURCE = "g.id, g.url, g.title, g.hops, g.site"
 
@@ -105,6 +106,7 @@ class Folding:
     def __init__(self) -> None:
         self._connection = sqlite.connect("", f"PRAGMA cache_size = -32000; {_TABLES} BEGIN;")
         self._execute = self._connection.execute
+        self._recent: set[int] = set()  # spares a footer half of its SQL
 
     def close(self) -> None:
         self._connection.close()
@@ -113,9 +115,13 @@ class Folding:
         self._execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", page)
 
     def add(self, page: Source, showing: Showing) -> None:
-        (keyword, text, marks), key = showing.quote, _id(page.site, showing.quote)
-        row = (key, keyword, text, str(list(marks)), page.id)
-        self._execute("INSERT OR IGNORE INTO passages (id, keyword, text, marks, home) VALUES (?, ?, ?, ?, ?)", row)
+        key = _id(page.site, showing.quote)
+        if key not in self._recent:
+            if len(self._recent) > _REMEMBERED:
+                self._recent.clear()
+            self._recent.add(key)
+            row = (key, *showing.quote[:2], str(list(showing.quote.marks)), page.id)
+            self._execute("INSERT OR IGNORE INTO passages (id, keyword, text, marks, home) VALUES (?, ?, ?, ?, ?)", row)
         self._execute("INSERT OR IGNORE INTO shown VALUES (?, ?, ?, ?, ?)", (key, page.id, *showing[1:]))
 
     def remove(self, page: Source, quote: Quote) -> None:
