@@ -52,8 +52,8 @@ _ARGUMENTS = (
 _NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")
 _SANDBOX_HINT = (
     " Its sandbox may be what cannot start. In a container, pass --no-sandbox or set LONGINUS_NO_SANDBOX=1. "
-    "On Debian, install chromium-sandbox. On Ubuntu 24.04 and later, install Google Chrome's own package, since a "
-    "downloaded Chrome is denied a sandbox."
+    "On Debian, install chromium-sandbox. On Ubuntu 24.04 and later, install Google Chrome's own package and pass "
+    "--browser google-chrome, since a downloaded Chrome is denied a sandbox."
 )
 _TALLY = "outgrown"
 # Out of the terminal's reach, or Ctrl-C would end them before the hunt has been saved.

@@ -50,7 +50,7 @@ def _read_one(stream: io.BufferedIOBase) -> Head:
         lines.append(line)
         if (size := size + len(line)) >= LONGEST:
             raise http.client.HTTPException(f"its headers take more than {LONGEST >> 10} KB")
-    text = re.sub(r"[\r\n]+[ \t]+", " ", b"".join(lines).decode("latin-1"))
+    text = re.sub(r"(?<![\r\n])[\r\n]+[ \t]+", " ", b"".join(lines).decode("latin-1"))
     found = filter(None, map(_HEADER.fullmatch, re.split("[\r\n]+", text)[1:]))
     headers = [(each[1], each[2].strip(" \t")) for each in found]
     version = "1.1" if status[1] and (status[1], status[2]) >= ("1", "1") else "1.0"

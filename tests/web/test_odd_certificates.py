@@ -1,6 +1,8 @@
 """Secure connections that a browser makes and Python by itself would not, and look-alikes that must stay refused."""
 
 import datetime
+import select
+import socket
 import ssl
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +15,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 
 import longinus
 from longinus.web import tls, transport
-from tests.web_server import Answer, javascript, links, moved, scripted
+from tests.web_server import Answer, Request, javascript, links, moved, scripted
 
 fetches_itself = pytest.mark.skipif(tls.ASKS_THE_SYSTEM, reason="the system checks certificates here")
 
@@ -137,6 +139,23 @@ def test_a_public_hunt_fetches_none_from_a_private_address(root, secure, serve, 
     embedding = serve({"/": f'zebra<script src="{url}"></script>'})
     assert (ends(embedding.url)[0], issuers.requests) == (1, [])
     assert ends(url, allow_private=True) == (1, [])
+
+
+@fetches_itself
+def test_intermediates_by_way_of_a_proxy_that_is_itself_secure(root, secure, serve, monkeypatch):
+    def tunnel(request):
+        request.close_connection = True
+        with socket.create_connection(("127.0.0.1", int(request.path.rpartition(":")[2]))) as server:
+            request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            ways = {server: request.connection, request.connection: server}
+            while data := (source := select.select(ways, [], [])[0][0]).recv(2**16):
+                ways[source].sendall(data)
+
+    monkeypatch.setattr(Request, "do_CONNECT", tunnel, raising=False)
+    middle = issue("An issuer", root)
+    proxy = secure(issue("localhost", root), {"http://issuer.example/a": middle.file()})
+    assert ends(secure(issue("localhost", middle, "http://issuer.example/a")), proxy=proxy) == (1, [])
+    assert ends(secure(issue("localhost")), proxy=proxy) == (0, ["tls"])
 
 
 def test_the_systems_own_check(root, secure, monkeypatch):

@@ -35,6 +35,7 @@ FORGIVEN = {
     "space-before-the-colon": packed().replace(b"Encoding:", b"Encoding :"),
     "folded": packed(coding=b"\r\n\tgzip"),
     "lone-return": packed(b"X-A: 1\r"),
+    "many-returns": packed(b"X-A: 1" + b"\r" * 200_000 + b"X-B: 1\r\n"),
     "line-feeds": packed().removesuffix(PACKED).replace(b"\r\n", b"\n") + PACKED,
     "many": packed(b"".join(b"X-%d: 1\r\n" % n for n in range(500))),
     "long": packed(b"X-Policy: " + b"a" * 100_000 + b"\r\n"),
