@@ -176,11 +176,10 @@ class Run:
         for each in summary.near[:3]:
             log.warning("%s. %s: see summary.near.", near_words(each), near_advice(each), extra={"is_verdict": True})
         if not summary.complete:
-            message = "The hunt is not complete, so there may be more %s: %s." + " See summary.problems." * bool(
-                summary.problems
-            )
-            results_are = "items" if parts.recorder.items else "hits"
-            log.warning(message, results_are, why_incomplete(summary, self.lost_seeds), extra={"is_verdict": True})
+            what, why = "items" if parts.recorder.items else "hits", why_incomplete(summary, self.lost_seeds)
+            advice = " See summary.problems." if summary.problems else ""
+            message = "The hunt is not complete, so there may be more %s: %s.%s"
+            log.warning(message, what, why, advice, extra={"is_verdict": True})
 
 
 def _make_folder(path: str) -> None:

@@ -103,7 +103,7 @@ class Hunt(Stream[Hit]):
         self.rows: list[dict[str, Any]] = []
         lasting = ExitStack()  # a hunt that is not saved keeps its temporary file for as long as it may be asked
         super().__init__(run, run.events(self.rows, lasting), lambda event: event if isinstance(event, Hit) else None)
-        weakref.finalize(self, lasting.close)
+        weakref.finalize(run, lasting.close).atexit = False  # the run outlives its events, which may still need it
 
     def passages(self) -> list[dict[str, Any]]:
         """Runs the hunt to its end, if it has not ended, and gives the rows of `--by passage`."""

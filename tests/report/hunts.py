@@ -65,7 +65,7 @@ class MadeUp:
         return Path(output).absolute()
 
 
-def large(hits):
+def large(hits, places=("first", "second")):
     made = MadeUp("zebra", "okapi")
     made.page("", title="Home")
     section = made.page("animals", hops=1, parent_id=1)
@@ -73,6 +73,6 @@ def large(hits):
     for number in range(hits // 2):
         page = made.page(f"animals/{number}.html", title=f"Animal no{number}x", hops=2, parent_id=section)
         for index, word in enumerate(("zebra", "okapi")):
-            own = [f"…{filler} {number} «{word}» {place} {filler}…" for place in ("first", "second")]
+            own = [f"…{filler} {number} «{word}» {place} {filler}…" for place in places]
             made.hit(page, *own, f"© The «{word}» company", keyword=index)
     return made

@@ -194,12 +194,12 @@ def test_all_is_there_without_scripts(driver):
 
 
 def test_20000_hits(driver):
-    driver.get(large(20_000).report().as_uri())
-    assert shown(driver, "#verdict h2") == ["40,002 passages 20,000 hits on 10,000 pages"]
+    driver.get(large(20_000, ["first"]).report().as_uri())
+    assert shown(driver, "#verdict h2") == ["20,002 passages 20,000 hits on 10,000 pages"]
     assert shown(driver, ".place summary") == ["site-wide Also on 9,999 other pages"] * 2
     assert len(shown(driver, PAGES)) == 50
     driver.find_element("css selector", "#keyword-0 > .more").send_keys(Keys.ENTER)
     assert len(shown(driver, PAGES)) == 250
     assert driver.switch_to.active_element.tag_name == "li"
     press(driver, "/", "no9999x okapi first")
-    assert shown(driver, f"{PAGES}, #status") == ["1 of 40,002 match “no9999x okapi first”", "Animal no9999x"]
+    assert shown(driver, f"{PAGES}, #status") == ["1 of 20,002 match “no9999x okapi first”", "Animal no9999x"]

@@ -113,3 +113,8 @@ def test_a_warning_points_to_problems_only_if_there_are_any(site, caplog):
     site.pages["/a"] = Answer(status=403)
     list(longinus.hunt("zebra", site.url))
     assert "See summary.problems." in caplog.text
+
+
+def test_a_hunt_that_is_dropped_half_way_still_writes_its_report(site):
+    next(longinus.hunt("zebra", site.url, output="a.html"))
+    assert "The hunt was stopped" in Path("a.html").read_text("utf-8")

@@ -78,7 +78,8 @@ def _name_in(match: _Context, names: Mapping[str, list[Quote]]) -> Quote | None:
     text = match.quote.text.rstrip("\"'”’» →")
     for name in names.get(text[-_NEAR:], ()):
         lead = text.removesuffix(name.text)
-        if name.keyword == match.quote.keyword and len(lead) <= len(match.before) and _LINK_WORDS.search(lead):
+        has_match = name.keyword == match.quote.keyword and lead != text and len(lead) <= len(match.before)
+        if has_match and _LINK_WORDS.search(lead):
             return name
     return None
 
