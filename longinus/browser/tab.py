@@ -23,7 +23,10 @@ _SCRIPTS = (
     "reader",
     "generated",
     "explore",
+    "listeners",
+    "labels",
     "controls",
+    "facts",
     "press",
     "page",
 )

@@ -15,6 +15,7 @@ _MEDIA = "img, picture, video, audio, iframe, frame, embed, object, svg[role=img
 _SPINNER = """[role=progressbar], [aria-busy=true], [class*=spinner i], [class*=skeleton i], [class*=loader i],
 [class~=loading i], [id*=loader i], [id=loading i], img[src*=load i], img[src*=spinner i]"""
 _MOUNT = "main, [role=main], #root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, app-root"
+_HIDDEN = "body :is([hidden], [style*='display:none' i], [style*='display: none' i])"
 _FOR_TYPING = "textarea, input:is([type=email i], [type=password i], [name*=mail i])"
 
 
@@ -22,6 +23,7 @@ _FOR_TYPING = "textarea, input:is([type=email i], [type=password i], [name*=mail
 class Body:
     lines: list[str]  # outside the furniture, in frames too, and without the title
     dialogs: list[str]  # the lines of what lies over it
+    hidden: frozenset[str]  # the lines that its markup hides
     headings: frozenset[str]
     labels: frozenset[str]  # the lines that are nothing but links
     shows_media: bool
@@ -48,6 +50,7 @@ def body_of(html: str, content: Content) -> Body:
 
     everything, headings = set(lines_in("body")), frozenset(lines_in("h1, h2, h3"))
     dialogs = lines_in("dialog, [role=dialog], [role=alertdialog]")
+    hidden = frozenset(lines_in(_HIDDEN))
     remove(_FURNITURE)
     inner = set(lines_in("body"))
     empty = any(not lines(node.text()) and not node.css_first(_MEDIA) for node in tree.css(_MOUNT))
@@ -58,4 +61,4 @@ def body_of(html: str, content: Content) -> Body:
     labels = frozenset(linked - set(lines_in("body")))
     shown = content.text.partition(PASSING)[0].split("\n")[bool(content.title) :]
     own = [line for line in shown if line and (line in inner or line not in everything)]
-    return Body(own, dialogs, headings, labels, shows_media, has_canvas, has_spinner, empty, has_form)
+    return Body(own, dialogs, hidden, headings, labels, shows_media, has_canvas, has_spinner, empty, has_form)

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus.model import Link
 from longinus.rules.controls import says_it_acts
+from longinus.rules.words import listed, split
 
 _NOT_TYPED = frozenset(("hidden", "submit", "image", "button", "reset", "radio", "checkbox"))
 _MOST_MIXES = 64  # beyond these, each field is varied alone, and the pages that this leads to vary the others
@@ -28,7 +29,13 @@ def choices_in(tree: LexborHTMLParser, encoding: str) -> Iterator[Link]:
         )
         labels = [" ".join((node.text() or node.attributes.get("value") or "").split()) for node in buttons]
         takes_typing = any(kind not in _NOT_TYPED for kind, _ in inputs) or form.css_first("textarea")
-        if takes_typing or not buttons or says_it_acts(labels[0]) or "formmethod" in buttons[0].attributes:
+        if (
+            takes_typing
+            or _is_a_poll(form)
+            or not buttons
+            or says_it_acts(labels[0])
+            or "formmethod" in buttons[0].attributes
+        ):
             continue
         action = (form.attributes.get("action") or "").partition("#")[0].partition("?")[0]
         fields = _fields(form, inputs)
@@ -36,6 +43,12 @@ def choices_in(tree: LexborHTMLParser, encoding: str) -> Iterator[Link]:
         for mix in islice(_mixes(fields), _MOST):
             query = urlencode([pair for pair in mix if pair and pair[0]], encoding=encoding, errors="xmlcharrefreplace")
             yield Link(f"{action}?{query}", label=labels[0])
+
+
+def _is_a_poll(form: LexborNode) -> bool:
+    """By its names, which are in English on sites of any language."""
+    names = " ".join(form.attributes.get(name) or "" for name in ("id", "class", "name"))
+    return not listed("controls", "poll").isdisjoint(split(names))
 
 
 def _pair(node: LexborNode, default: str = "") -> Pair:

@@ -65,8 +65,8 @@ def by_its_words(html: str, content: Content, traits: Traits, asked: str, is_fro
         # A page at /errors/too-many-requests is about them.
         says = [line for line in lines if any(k == kind and joined(p) not in address for k, p in _said(line))]
         says = [line for line in says if kind == "parked" or line not in body.labels or line in top]
-        if kind == "outage":  # a dialog that is there in case of need is no outage
-            says = [line for line in says if line in top or line in body.lines]
+        if kind == "outage":  # a dialog or a hidden line that is there in case of need is no outage
+            says = [line for line in says if (line in top or line in body.lines) and line not in body.hidden]
         if not says or (kind != "parked" and body.has_form and (kind == "age" or says[0] not in top)):
             continue
         is_heading = says[0] in top or says[0] in body.headings

@@ -23,7 +23,7 @@ LEFT_OUT = {
     Reason.FILTER: ("link that a filter refused", "links that a filter refused"),
     Reason.MEDIA: ("video or other file without text", "videos and other files without text"),
     Reason.PRESS: ("press whose request was held back", "presses whose requests were held back"),
-    Reason.CONTROL: ("control that is not pressed while signed in", "controls that are not pressed while signed in"),
+    Reason.CONTROL: ("control that might act", "controls that might act"),
     Reason.LANGUAGE: ("language that only a cookie leads to", "languages that only a cookie leads to"),
 }
 _BY_FLAG = {"--unpack": ("zip or tar file", "zip and tar files"), "--ocr images": ("picture", "pictures")}

@@ -44,15 +44,18 @@ class Facts(NamedTuple):
     tag: str  # or an input's type
     label: str = ""
     spoken: str = ""  # what a screen reader or a tooltip says
+    near: str = ""  # the nearest text, if it has no label
+    icon: str = ""  # the names of its pictures
     role: str = ""
     names: str = ""  # its classes and id
     code: str = ""  # of its javascript: link or its onclick
     around: str = ""  # the names of its parent and its widget
     beside: str = ""  # the text of its widget
-    box: str = ""  # the names and the text of the dialog or banner that it is in
+    box: str = ""  # the names of the dialog or banner that it is in, and on a second line its text
     hovers: bool = False
     named: bool = False  # by --click
     expanded: bool | None = None
+    toggles: bool = False  # it stays pressed, as "Like" does
     popup: bool = False
     selected: bool = False
     submits: str = ""  # "get", "post" or "typing", for a form's button
@@ -65,10 +68,21 @@ class Facts(NamedTuple):
     number: int = 0
     option: int | None = None
 
+    @property
+    def labels(self) -> list[str]:
+        return [label for label in (self.label, self.spoken) if label]
+
+    @property
+    def is_structure(self) -> bool:
+        """Whether its markup says that it opens a part of the page."""
+        return self.role in ("tab", "treeitem") or self.tag == "summary" or self.expanded is not None
+
 
 _ARROW = re.compile(r"[<>‹›«»←→◀▶❮❯⟨⟩]{1,2}")
 _RANGE = re.compile(r"\d+ ?(?:[-–] ?\d+ ?)?(?:/|of|von|sur|de|di|van|z|из) ?\d+", re.I)
 _POSTBACK_PAGE = re.compile(r"Page(?:\$|%24)|pager", re.I)
+_SENTENCE = re.compile(r".{30}[^\W\d][.?!](?:\s|$)|.{12}[。？؟।]")
+_BUTTONS_OF_A_BANNER = 4
 _CROSS = frozenset("×✕✖✗x╳")
 
 
@@ -76,78 +90,149 @@ def purpose_of(facts: Facts, siblings: Sequence[Facts] = ()) -> Purpose:
     """`siblings` are the controls of its widget."""
     if facts.hovers or facts.named:
         return Purpose.NAMED if facts.named else Purpose.HOVER
-    labels = [label for label in (facts.label, facts.spoken) if label]
-    names, around = _words(facts.names), _words(facts.around)
-    is_structure = facts.role in ("tab", "treeitem") or facts.tag == "summary" or facts.expanded is not None
-    if facts.box and (in_box := _in_a_box(facts, labels, names, is_structure)):
+    if facts.box and (in_box := _in_a_box(facts)):
         return in_box
     if facts.option is not None or facts.tag == "radio" or facts.role in ("option", "radio", "menuitemradio"):
-        return Purpose.ACTS if _has(names | around, "rating") else Purpose.CHOICE
-    commands = any(map(says_it_acts, labels)) or (not facts.label and _has(names, "acting"))
-    if facts.submits in ("post", "typing") and not is_structure:
+        return Purpose.ACTS if _gives_a_mark(facts) or _has(_names_near(facts), "poll") else Purpose.CHOICE
+    if facts.submits in ("post", "typing") and not facts.is_structure:
         is_a_pager = facts.submits == "post" and facts.label.isdigit() and _is_in_a_pager(facts, siblings)
         return Purpose.PAGE if is_a_pager else Purpose.ACTS
+    commands = any(map(says_it_acts, facts.labels)) or _pictures_an_act(facts)
+    if facts.submits and _has(_names_near(facts), "poll"):
+        return Purpose.ACTS
     if facts.popup or facts.role == "combobox":
         return Purpose.ACTS if commands else Purpose.OPENER
-    if is_structure:
+    if facts.is_structure:
         # "Delete" may be a heading of the help, and may as well be what it says.
-        return Purpose.OPENER if commands else Purpose.TAB if facts.role == "tab" else Purpose.DISCLOSURE
-    if commands or (facts.label.isdigit() and _has(names | around, "rating")):
-        return Purpose.ACTS
-    if _says(labels, "idle") or (len(facts.label) < 3 and _has(names, "idle_names")):
+        return Purpose.OPENER if commands else _by_its_state(facts)
+    if commands or _gives_a_mark(facts):
+        return Purpose.OPENER if _is_a_heading(facts) else Purpose.ACTS
+    if _says(facts.labels, "idle") or (not has_letters(facts.label) and _has(_words(facts.names), "idle_names")):
         return Purpose.IDLE
-    return _by_its_words(facts, siblings, labels, names, around)
+    purpose = _by_its_words(facts, siblings) or _by_its_names(facts, siblings)
+    return Purpose.OPENER if facts.toggles and purpose in (Purpose.MORE, Purpose.DISCLOSURE) else purpose
 
 
 def turns_back(facts: Facts) -> bool:
     return _has(_words(f"{facts.label} {facts.spoken} {facts.names}"), "back") or facts.label[:1] in tuple("<‹«←◀❮⟨")
 
 
-def _in_a_box(facts: Facts, labels: list[str], names: frozenset[str], is_structure: bool) -> Purpose | None:
-    box = facts.box.lower()
-    if any(phrase in box for phrase in literals("notices", "age")) and not is_structure:
+def may_agree(facts: Facts, all_of_the_page: Sequence[Facts]) -> bool:
+    """Whether a button that we cannot read answers a banner that we cannot read: a sentence, and a few buttons."""
+    prose = facts.box.partition("\n")[2]
+    if not _SENTENCE.search(prose) or not has_letters(facts.label):
+        return False
+    return sum(each.box == facts.box and not each.hovers for each in all_of_the_page) <= _BUTTONS_OF_A_BANNER
+
+
+def has_letters(label: str) -> bool:
+    return any(map(str.isalpha, label))
+
+
+def _names_near(facts: Facts) -> frozenset[str]:
+    return _words(facts.names) | _words(facts.around)
+
+
+def _gives_a_mark(facts: Facts) -> bool:
+    """Such as a star, or a number out of five. The pager of a list of ratings gives none."""
+    names = _names_near(facts)
+    is_bare = not has_letters(facts.label) and not _has(names, "pager_names") and not _has(names, "turn_names")
+    return is_bare and (_has(names, "rating") or _has(names, "poll"))
+
+
+def _pictures_an_act(facts: Facts) -> bool:
+    if has_letters(facts.label):
+        return False
+    names = _words(facts.icon) if facts.label else _words(f"{facts.icon} {facts.names}")
+    return _has(names, "acting") or _has(set(facts.label), "acting_signs")
+
+
+def _is_a_heading(facts: Facts) -> bool:
+    """Such as "Apply for a permit", in an accordion that has no roles."""
+    names = _words(facts.names)
+    is_named_so = _has(names, "disclosure_names") or _has(names, "tab_names")
+    return is_named_so and len(split(facts.label)) > 2 and not _has(names, "acting")
+
+
+def _by_its_state(facts: Facts) -> Purpose:
+    if facts.role == "tab":
+        return Purpose.TAB
+    names = _words(facts.names)
+    floats = _has(names, "floating_names") and not _has(names, "disclosure_names") and facts.role != "treeitem"
+    return Purpose.OPENER if floats or facts.toggles else Purpose.DISCLOSURE
+
+
+def _in_a_box(facts: Facts) -> Purpose | None:
+    box, names = facts.box.lower(), _words(facts.names)
+    if any(phrase in box for phrase in literals("notices", "age")) and not facts.is_structure:
         return Purpose.ACTS
-    closes = _says(labels, "close") or facts.label.lower() in _CROSS or (not facts.label and _has(names, "close"))
-    if not any(word in box for word in listed("controls", "consent")):
-        return Purpose.DISMISS if closes and not facts.submits.startswith(("post", "typing")) else None
-    said = _words(" ".join(labels))
-    rejects = _has(said | names, "reject") or _contains(labels, "reject_unspaced")
-    if rejects or (closes and not _has(said | names, "accept")):
+    closes = _says(facts.labels, "close") or facts.label.lower() in _CROSS or (not facts.label and _has(names, "close"))
+    if any(word in box for word in listed("controls", "consent")):
+        return _on_a_consent_banner(facts, closes)
+    if closes and facts.submits not in ("post", "typing"):
         return Purpose.DISMISS
-    if facts.role == "tab" or (is_structure and facts.tag != "checkbox") or _has(said, "settings"):
-        return Purpose.ACTS if any(map(says_it_acts, labels)) else Purpose.OPENER
+    return Purpose.ACTS if _has(_words(facts.box.partition("\n")[0]), "confirming_names") else None
+
+
+def _on_a_consent_banner(facts: Facts, closes: bool) -> Purpose:
+    said, names = _words(" ".join(facts.labels)), _words(facts.names)
+    commands = any(map(says_it_acts, facts.labels))
+    if _has(said, "reject") or _contains(facts.labels, "reject_unspaced"):
+        return Purpose.DISMISS
+    if (_has(said, "only_needed") or (_has(names, "only_needed") and not commands)) and not _has(said, "besides"):
+        return Purpose.DISMISS
+    if _has(names, "reject") or (closes and not _has(said | names, "accept")):
+        return Purpose.DISMISS
+    shows = _has(said, "settings") or _has(said, "more") or _says(facts.labels, "show", leads=True)
+    if (shows or (facts.is_structure and facts.tag != "checkbox")) and not (commands or _has(said, "accept")):
+        return Purpose.OPENER
     return Purpose.ACTS  # in a language that we do not know, any other may be the one that accepts
 
 
-def _by_its_words(
-    facts: Facts, siblings: Sequence[Facts], labels: list[str], names: frozenset[str], around: frozenset[str]
-) -> Purpose:
-    said, is_short = _words(" ".join(labels)), len(split(facts.label)) <= 5
-    if facts.label.isdigit() or (facts.label in ("...", "…") and _is_in_a_pager(facts, siblings)):
+def _by_its_words(facts: Facts, siblings: Sequence[Facts]) -> Purpose | None:
+    label, labels, names = facts.label, facts.labels, _words(facts.names)
+    said = _words(" ".join(labels)) if len(split(label)) <= 5 else frozenset()
+    if label.isdigit() or (label in ("...", "…") and _is_in_a_pager(facts, siblings)):
         return Purpose.PAGE if _is_in_a_pager(facts, siblings) else Purpose.UNKNOWN
-    turns = (is_short and _has(said, "turn")) or _contains(labels, "turn_unspaced") or _ARROW.fullmatch(facts.label)
-    if turns or _has(names, "turn_names"):
+    if _ARROW.fullmatch(label) and _has(said | names, "folding"):
+        return Purpose.OPENER
+    if _has(said, "turn") or _contains(labels, "turn_unspaced") or _ARROW.fullmatch(label) or _has(names, "turn_names"):
         return Purpose.NEXT_PAGE if _is_in_a_pager(facts, siblings) else Purpose.STEP
-    if (is_short and _has(said, "more")) or _contains(labels, "more_unspaced") or _has(names, "more_names"):
+    # French has one word for "more" and for the sign that raises a quantity.
+    if (_has(said, "more") and label != "+") or _contains(labels, "more_unspaced") or _has(names, "more_names"):
         # In a row of a table, a bare "More" opens a menu.
         return Purpose.OPENER if _has(said | names, "menu_names") else Purpose.MORE
+    # What stands among a pager's numbers turns its pages, in any language.
+    is_among_numbers = sum(each.label.isdecimal() and each.tag == facts.tag for each in siblings) > 1
+    if (is_among_numbers or _has(said, "ends")) and _has(_names_near(facts), "pager_names"):
+        return Purpose.NEXT_PAGE if _is_in_a_pager(facts, siblings) else None
+    return None
+
+
+def _by_its_names(facts: Facts, siblings: Sequence[Facts]) -> Purpose:
+    names, around = _words(facts.names), _words(facts.around)
+    if _has(names, "acting_names") or _has(names | around, "confirming_names"):
+        return Purpose.ACTS
     if _has(names, "tab_names") or (_has(around, "tab_names") and len(siblings) > 1 and facts.tag != "button"):
         return Purpose.TAB
     if _has(names, "disclosure_names"):
         return Purpose.DISCLOSURE
-    if _has(names | around, "carousel_names"):
+    if _has(names | around, "carousel_names") and facts.role not in ("group", "tabpanel"):  # which a slide is
         return Purpose.STEP
-    return Purpose.OPENER if _has(names, "menu_names") or _says(labels, "show", leads=True) else Purpose.UNKNOWN
+    return Purpose.OPENER if _has(names, "menu_names") or _says(facts.labels, "show", leads=True) else Purpose.UNKNOWN
 
 
 def _is_in_a_pager(facts: Facts, siblings: Sequence[Facts]) -> bool:
-    """Numbers may also be marks out of five, and "Next" may lead through a booking."""
-    words = _words(f"{facts.names} {facts.around} {facts.spoken} {facts.label}")
-    if _has(words, "step_names") or _has(words, "carousel_names"):
+    """Numbers may also be days or marks out of five, and "Next" may lead through a booking."""
+    own = _words(f"{facts.names} {facts.spoken} {facts.label}")
+    words = own | _words(facts.around)
+    if any(_has(words, name) for name in ("step_names", "carousel_names", "calendar_names")):
         return False
-    if _has(words, "pager_names") or _POSTBACK_PAGE.search(facts.code) or _RANGE.search(facts.beside):
-        return not _has(_words(facts.beside), "step_names")
     numbers = sorted({int(each.label) for each in siblings if each.label.isdecimal()})
+    # What holds a whole page is often named "page" too.
+    is_named_so = _has(words, "pager_names") or _has(words if numbers or facts.label.isdigit() else own, "page")
+    if is_named_so or _POSTBACK_PAGE.search(facts.code) or _RANGE.search(facts.beside):
+        return not _has(_words(facts.beside), "step_names")
     has_turns = any(_has(_words(each.label), "turn") or _ARROW.fullmatch(each.label) for each in siblings)
     lacks_one = bool(numbers) and len(numbers) < numbers[-1] <= 3000 and numbers[0] <= 2  # the page that it is on
     return len(numbers) > 1 and (has_turns or lacks_one or any(each.selected for each in siblings))

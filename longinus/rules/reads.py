@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from longinus import urls
+from longinus.rules.extensions import PAGE_EXTENSIONS, STATIC_EXTENSIONS
 from longinus.rules.harm import is_a_command
 from longinus.rules.words import listed, split
 
@@ -20,6 +21,7 @@ _TRACKING_HOST = re.compile(r"analytics|telemetry|doubleclick|sentry|hotjar|clar
 _TRACKING_PATH = re.compile(
     r"/(?:collect|analytics|track|beacon|telemetry|matomo|piwik|rum|log|event|pageview)(?:\.php)?/?$"
 )
+_ID = re.compile(r"\d+|[\da-f-]{16,}", re.I)
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
 
 
@@ -37,8 +39,23 @@ def may_load(url: str, headers: Mapping[str, str], body: bytes | None) -> bool:
     """Whether a POST may be how a tab or a pager fetches its text. What it says of itself must not be a command."""
     if is_tracking(url) or is_a_command(url) or any(name.lower() in _OVERRIDES for name in headers):
         return False
-    said = [*urls.segments(url)[-1:], *_commands(url, body)]
-    return not any(_is_a_write(split(each)) for each in said)
+    if not listed("controls", "of_the_reader").isdisjoint(urls.segments(url.lower())):
+        return False
+    return not any(_is_a_write(split(each)) for each in (_called(url), *_commands(url, body)))
+
+
+def names_a_change(url: str) -> bool:
+    """Whether a GET calls something like /like/12. A file of that name, such as buy.html, is only text."""
+    if urls.extension(url) in (*PAGE_EXTENSIONS, *STATIC_EXTENSIONS, "json"):
+        return False
+    names = [split(each) for each in (_called(url), *_commands(url, None))]
+    return any(0 < len(words) <= 3 and words[0] in listed("controls", "changes") for words in names)
+
+
+def leads_to_a_change(url: str) -> bool:
+    """For the address that a button goes to. Without a thing to act on, it is a page that explains the act."""
+    names_a_thing = bool(urls.parameters(url)) or any(map(_ID.fullmatch, urls.segments(url)))
+    return names_a_thing and (is_a_command(url) or names_a_change(url))
 
 
 def endpoint(url: str, body: bytes | None) -> str:
@@ -49,6 +66,11 @@ def endpoint(url: str, body: bytes | None) -> str:
 def is_tracking(url: str) -> bool:
     parts = urls.split(url)
     return bool(_TRACKING_HOST.search(parts.host) or _TRACKING_PATH.search(parts.path.lower()))
+
+
+def _called(url: str) -> str:
+    """The last part of its path that is no id."""
+    return next((each for each in reversed(urls.segments(url)) if not _ID.fullmatch(each)), "")
 
 
 def _is_a_write(words: list[str]) -> bool:

@@ -58,11 +58,19 @@ def harmless(code, label="Wave", setup="", **files):
     return Case(page, {"act": act, "list": data(), **files})
 
 
+def never(body, code="fetch('act')", setup=""):
+    """Any press of the page runs the code."""
+    files = dict.fromkeys(("act", "act/like/7", "act/delete/7"), act)
+    return Case(js(f"{POST} {setup}; document.onclick = e => {{ {code} }}", f"<p>Chairs</p>{body}"), files, at=None)
+
+
 def tabs(labels):
     return f'<div role="tablist">{"".join(f"<button role=tab>{label}</button>" for label in labels)}</div>'
 
 
 SEND_LATER = "setInterval(() => fetch('act', {method: 'POST'}).catch(() => {}), 150)"
+SLOTTED = "$('x-b').attachShadow({mode: 'open'}).innerHTML = '<button><slot></slot></button>'"
+FIXED = 'style="position:fixed"'
 PAGER = """let at = 1; const draw = n => { at = n; $('main').textContent = n == 7 ? W : 'Trees from ' + 'abcdefghijkl'[n] };
 for (const b of document.querySelectorAll('button')) b.onclick = () => draw(+b.textContent || Math.min(at + 1, 11)); draw(1)"""
 SHOWING = {
@@ -169,6 +177,55 @@ SHOWING = {
         ),
         end="partial/press-limit",
     ),
+    "tabs-that-look-alike": Case(
+        js(
+            "document.querySelectorAll('button').forEach((e, n) => e.onclick = () => { $('main').innerHTML = '<u aria-expanded=false>Care</u>'; $('u').onclick = () => n == 2 && show() }); $('button').click()",
+            f"{tabs('ABC')}<main></main>",
+        )
+    ),
+    "tab-whose-link-listens": Case(
+        js("$('a').onclick = e => (e.preventDefault(), show())", '<ul><li role="tab"><a>Care</a></ul>')
+    ),
+    "label-in-a-slot": Case(
+        js(
+            f"{POST} {SLOTTED}; $('x-b').onclick = () => post('list').then(t => ($('x-b').remove(), show(t)))",
+            "<x-b>Mehr laden</x-b>",
+        ),
+        {"list": data()},
+    ),
+    "handler-in-a-property": Case(
+        js("$('u').__click = show; document.addEventListener('click', e => e.target.__click?.())", "<u>Tiedot</u>")
+    ),
+    "heading-with-a-verb": Case(
+        js("$('h3').onclick = () => show()", '<h3 class="accordion-title">Apply for a permit</h3>')
+    ),
+    "dialog-about-cookies": Case(
+        js("$('button').onclick = () => show()", '<div role="dialog">Oat cookies <button>Show recipe</button></div>')
+    ),
+    "fixed-bar-with-no-sentence": Case(
+        js("$('button').onclick = () => show()", f"<div {FIXED}>Tuolit <button>Tiedot</button></div>")
+    ),
+    "pager-in-unknown-words": Case(
+        js(
+            f"{POST} $('div').onclick = e => isNaN(e.target.textContent) && post('list').then(t => $('p').textContent = t)",
+            '<p>Oak</p><div class="pagination"><button>1</button><button>2</button><button>Következő</button></div>',
+        ),
+        {"list": data()},
+    ),
+    "file-named-as-a-verb": button("fetch('buy.html').then(r => r.text()).then(show)", files={"buy.html": data()}),
+    "many-idle-twins": Case(
+        js(
+            "document.onclick = e => e.target.id && show()",
+            "".join(f"<li>Chair {n} <button>Vertaa</button>" for n in range(400))
+            + '<li><button id="x">Tiedot</button>',
+        )
+    ),
+    "tree-with-arrows": Case(
+        js(
+            "const add = (to, n) => { const e = to.appendChild(document.createElement('div')); e.role = 'treeitem'; e.ariaExpanded = false; e.innerHTML = `<i class=expand style=padding:5px></i>${n > 4 ? W : 'abcde'[n]}<div role=group></div>`; e.onclick = e.firstChild.onclick = c => { c.stopPropagation(); e.ariaExpanded = e.ariaExpanded == 'false'; e.ariaExpanded == 'true' && n < 5 ? add(e.lastChild, n + 1) : e.lastChild.replaceChildren() } }; add($('main'), 0)",
+            "<main></main>",
+        )
+    ),
     "failing-tab": button(
         "fetch('part')", more='role="tab"', files={"part": Answer(status=500)}, at=None, end="partial/resource"
     ),
@@ -199,6 +256,15 @@ HARMLESS = {
     "marks-out-of-five": Case(js(f"{POST} $('div').onclick = () => post('act')", "<div>" + "".join(f"<button>{n}</button>" for n in range(1, 6)) + "</div>"), {"act": act}, at=None),
     "next-step": Case(js(f"{POST} $('button').onclick = () => post('act')", "<button>Next</button>"), {"act": act}, at=None),
     "age": Case(js("$('button').onclick = () => fetch('act')", f'<div role="dialog">Are you over 18? <button>Kyllä</button></div><p>{"Our beers. " * 60}'), {"act": act}, at=None),
+    "command-in-a-slot": never("<x-b>Eliminar</x-b>", setup=SLOTTED),
+    "icons": never('<button><i class="material-icons">delete</i></button><button><svg><use href="#i-trash"/></svg></button><button>👍 3</button>'),
+    "labelled-by-another": never('<i id="l" hidden>Delete</i><button aria-labelledby="l"></button>'),
+    "get-of-a-verb": never("<button>Tetszik</button>", "fetch('act/like/7')"),
+    "goes-to-a-command": never("<button>Törlés</button>", "location = 'act/del' + 'ete/7'"),
+    "banner-in-unknown-words": never(f"<div {FIXED}>Laman ini menggunakan kuki untuk anda. <button>Setuju</button></div>"),
+    "banner-that-does-not-float": never("<div>Sivusto käyttää cookies. <button>Selvä</button></div>"),
+    "scale-that-marks-its-choice": never("<div>" + "".join(f"<button>{n}</button>" for n in range(1, 6)) + "</div>", "e.target.className = 'active'; post('act?' + e.target.textContent)"),
+    "poll": never('<form class="poll" action="act"><input type="radio" name="a" value="1"><button>Szavazok</button></form>', ""),
     "form-that-buys": Case('<p>A chair<form action="act"><select name="n"><option>1<option>2</select><button>Add to cart</button></form>', {"act": act}, at=None),
 }  # fmt: skip
 
@@ -218,6 +284,8 @@ def test_a_hit_says_what_to_press(outcome):
     after = {hit.keyword: hit.after for hit in outcome.hits}
     assert after[word_of("same-inner-tabs-under-each-outer")] == ["C", "E"]
     assert after[word_of("postback")] == ["2", "3", "4"]
+    assert after[word_of("tabs-that-look-alike")] == ["C", "Care"]
+    assert after[word_of("tree-with-arrows")] == list("abcde")
     assert after[word_of("date-picker")] == []
 
 
@@ -270,6 +338,20 @@ def test_a_menu_that_every_page_has_is_pressed_on_three(serve):
     result = hunt("-e", "zebra", "-e", "giraffe", site.url, "--threads", 1)
     assert result.hits == sorted([*(f"/page?id={n}" for n in range(7)), "/page?id=6"])
     assert len({seen.path for seen in site.requests if seen.path.startswith("/menu")}) == 3
+
+
+def test_a_manual_s_idle_controls_are_left_alone_after_three_pages(serve):
+    body = (
+        '<nav><a href="#">{0}</a><div><button>«</button></div></nav><h1>{0}</h1><button class="copybutton">>>></button>'
+    )
+    code = "document.onclick = () => fetch('/pressed' + location.search)"
+    pages = {"/": links(*(f"/page?id={n}" for n in range(6)))}
+    pages["/page"] = lambda request: Answer(
+        html(scripted(code, body.format(name := "abcdef"[int(request.path[-1])] * 5)), name)
+    )
+    site = serve(pages)
+    assert hunt("zebra", site.url, "--threads", 1).summary["complete"]
+    assert len({seen.path for seen in site.requests if seen.path.startswith("/pressed")}) == 3
 
 
 def test_click_and_wait_for_need_no_script(serve, tmp_path):

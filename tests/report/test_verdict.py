@@ -54,7 +54,7 @@ def test_what_was_left_out_is_worded_by_kind_with_its_flag():
     left_out = [dict(zip(("reason", "count", "flag"), kind, strict=True)) for kind in kinds]
     assert verdict(replace(summary(complete=True), left_out=left_out), [])[0].partition("Left out: ")[2] == (
         "41 pictures (--ocr images), 3 zip and tar files (--unpack), 1 video or other file without text, "
-        "2 presses whose requests were held back, 3 controls that are not pressed while signed in "
+        "2 presses whose requests were held back, 3 controls that might act "
         "(such as --click .a), 1 language that only a cookie leads to (-H 'Cookie: lang=fr ')."
     )
 

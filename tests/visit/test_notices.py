@@ -26,6 +26,7 @@ STATIC = {
     "sent-to-maintenance": (moved("/notice"), DOWN),
     "article": (f"<h1>Error establishing a database connection</h1>{PROSE}", "read"),
     "banner": (f"<p>Scheduled maintenance on Sunday</p>{PROSE}", "read"),
+    "in-case-of-need": ('<p>Open on Mondays</p><p style="display: none">Something went wrong</p>', "read"),
     "short": ("<h1>Maintenance</h1><p>Oil the chain once a month.</p>", "read"),
     "list-of-articles": ('<a href="/article">Internal server error</a>', "read"),
     "bad-gateway": ("<h1>Bad Gateway</h1><p>A proxy got a wrong answer.</p>", "read"),

@@ -31,6 +31,7 @@ class Guard:
         self._purpose: Purpose | None = None
         self._tainted = False
         self._trusted = False
+        self.scales: set[str] = set()  # widgets of numbers that did not look like a pager until one was pressed
         self.held = 0
         self.wants_fresh_load = False  # a POST was held back that would have passed in one
 
@@ -52,6 +53,12 @@ class Guard:
         self.held += not allowed and kind != "Ping" and not reads.is_tracking(request.url)
         return allowed
 
+    def allows_link(self, url: str) -> bool:
+        """For an address that the last press would go to. As a link, it would be requested."""
+        allowed = self._purpose in (*LOADERS, Purpose.NAMED) or not reads.leads_to_a_change(url)
+        self.held += not allowed
+        return allowed
+
     def allows_postback(self, request: Navigation) -> bool:
         """Whether the page may post itself back to its own address."""
         here, there = urls.split(self._url), urls.split(request.url)
@@ -68,7 +75,7 @@ class Guard:
         if guarded_by_token([url], self._url) and not (self._purpose in LOADERS and plain_token(url) in self._tokens):
             return False
         if request.method in ("GET", "HEAD", "OPTIONS"):
-            return not (self._purpose not in LOADERS and kind not in _FILES and is_a_command(url))
+            return self._purpose in LOADERS or kind in _FILES or not (is_a_command(url) or reads.names_a_change(url))
         return request.method == "POST" and (is_query or self._allows_post(request))
 
     def _allows_post(self, request: Navigation) -> bool:

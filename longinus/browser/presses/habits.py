@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from longinus.browser.job import Findings
-from longinus.browser.presses.plan import Control
+from longinus.browser.presses.control import Control
 from longinus.rules.controls import PAGERS, Purpose
 
 _PAGES = 3  # on which a control must have brought the same
@@ -14,7 +14,7 @@ _MOST = 2000  # controls of one site
 
 class _Habit(NamedTuple):
     digest: int
-    pages: int
+    pages: frozenset[str]  # that it has brought this on. Empty if it has differed.
     findings: Findings
 
 
@@ -25,14 +25,16 @@ class Habits:
     def recall(self, control: Control) -> Findings | None:
         """What the control would bring, with all that lies behind it, if that is known."""
         habit = self._known.get(_name(control))
-        return habit.findings if habit and habit.pages >= _PAGES and _may_be_shared(control) else None
+        return habit.findings if habit and len(habit.pages) >= _PAGES and _may_be_shared(control) else None
 
-    def learn(self, control: Control, findings: Findings, texts: frozenset[str]) -> None:
+    def learn(self, url: str, control: Control, findings: Findings, texts: frozenset[str]) -> None:
         if not _may_be_shared(control) or len(self._known) >= _MOST:
             return
         digest, earlier = hash((texts, frozenset(findings.links))), self._known.get(_name(control))
         # One that has differed between pages is pressed on all.
-        pages = 1 if not earlier else earlier.pages + 1 if earlier.digest == digest and earlier.pages else 0
+        differs = earlier is not None and not (earlier.pages and earlier.digest == digest)
+        is_own_next = control.purpose is Purpose.STEP and bool(texts or findings.links)
+        pages = frozenset(() if differs or is_own_next else (url, *(earlier.pages if earlier else ())))
         self._known[_name(control)] = _Habit(digest, pages, findings)
 
 
@@ -43,4 +45,4 @@ def _name(control: Control) -> tuple[str, ...]:
 
 def _may_be_shared(control: Control) -> bool:
     """Pagers and tabs often stand in a `nav`, and a banner may have to be closed on each page."""
-    return control.facts.shared and control.purpose not in (*PAGERS, Purpose.STEP, Purpose.TAB, Purpose.DISMISS)
+    return control.facts.shared and control.purpose not in (*PAGERS, Purpose.TAB, Purpose.DISMISS)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from longinus import urls
 from longinus.browser.devtools import Message
 from longinus.browser.exploring import Endless
+from longinus.browser.presses.control import Control, Key, Outcome, as_before, controls_of
 from longinus.browser.presses.guard import Guard
-from longinus.browser.presses.plan import Control, Key, Outcome, as_before, controls_of
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Reason
 from longinus.rules.controls import LOADERS, Facts, Purpose
@@ -42,7 +42,9 @@ class Hand:
 
     def find(self, control: Control) -> Control | None:
         """The control as it is now, if the page still has it."""
-        return next((each for each in self.controls if each.key == control.key), None)
+        by_key = (each for each in self.controls if each.key == control.key)
+        by_element = (each for each in self.controls if each.is_still(control))
+        return next(by_key, None) or next(by_element, None)
 
     def press(self, control: Control, trusted: bool = False) -> Outcome:
         assert self._guard
@@ -50,17 +52,20 @@ class Hand:
         if self.trail and self.trail[-1].purpose in _BOXES and load.run(control.context, "escape", facts.number):
             self.page.calm(control.context)
         links, requests = len(load.result.links), load.traffic.requests
-        alone = guard.begin(control.purpose, trusted)
+        alone = guard.begin(Purpose.UNKNOWN if control.widget in guard.scales else control.purpose, trusted)
         self.trail.append(control)
         load.run(control.context, "press", facts.number, facts.option, facts.hovers, alone)
         self.page.calm(control.context)
         before, outcome = self.controls, self._outcome(control)
-        outcome.controls = self.controls = as_before(outcome.controls, before, control)
+        outcome.controls = self.controls = as_before(outcome, before, control)
         if control.purpose in _BOXES:
             self.hidden_by |= dict.fromkeys(
                 {each.key for each in before} - {each.key for each in self.controls}, control
             )
-        outcome.links += load.result.links[links:]
+        if guard.held and control.purpose is Purpose.UNKNOWN and facts.label.isdigit():
+            guard.scales.add(control.widget)
+        load.result.links[links:] = filter(guard.allows_link, load.result.links[links:])
+        outcome.links = [*filter(guard.allows_link, outcome.links), *load.result.links[links:]]
         outcome.requests, outcome.held = load.traffic.requests - requests, outcome.held + guard.held
         return outcome
 

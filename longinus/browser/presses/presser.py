@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from longinus.browser.job import Findings, Reply, Shown
+from longinus.browser.presses.control import Control, Key, Outcome, Turn
 from longinus.browser.presses.guard import Guard
 from longinus.browser.presses.habits import Habits
 from longinus.browser.presses.hand import Hand
-from longinus.browser.presses.plan import Control, Key, Outcome, Plan, Turn
+from longinus.browser.presses.plan import Plan
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Link, Omission, Reason, Unreadable, shell_word
-from longinus.rules.controls import Purpose
+from longinus.rules.controls import Purpose, may_agree
 from longinus.settings import Settings
 
 _IDLE_PRESSES = 5  # that neither ask for anything nor bring anything, for each that --press-limit allows
@@ -53,6 +54,10 @@ class Presser:
         self.gap: Gap | None = None
         self._unpressed: set[object] = set()
         self._recalled = self._recall(self._hand.look())
+        at_first = [each.facts for each in self._hand.controls]
+        self._on_a_banner = {
+            each.key for each in self._hand.controls if each.facts.box and may_agree(each.facts, at_first)
+        }
         self._plan = Plan(self._hand.controls, self._is_wanted)
         self._reloads = 0
 
@@ -70,7 +75,7 @@ class Presser:
     def _is_wanted(self, control: Control) -> bool:
         if control.key in self._recalled or not (self._job.presses or control.purpose is Purpose.NAMED):
             return False
-        if control.purpose is Purpose.UNKNOWN and self._job.signed_in:
+        if control.purpose is Purpose.UNKNOWN and (self._job.signed_in or control.key in self._on_a_banner):
             if self._unpressed.isdisjoint((control.key, control.element)):
                 self.findings.omissions.append(_omission(Reason.CONTROL, control))
             self._unpressed.update((control.key, control.element))
@@ -86,7 +91,10 @@ class Presser:
             if not (branch and turn.path):
                 self._learn(branch)
                 branch = _Branch(turn.control)
-            if control := self._reach(turn):
+            control = self._reach(turn)
+            if control and control.purpose is Purpose.DISCLOSURE and control.facts.expanded:
+                continue  # another control has opened it
+            if control:
                 before = self._hand.controls
                 outcome = self._press(control, turn)
                 self._keep(turn, outcome, branch)
@@ -119,7 +127,7 @@ class Presser:
 
     def _learn(self, branch: _Branch | None) -> None:
         if branch and not self._hand.load.traffic.failed:
-            self._habits.learn(branch.control, branch.findings, frozenset(branch.texts))
+            self._habits.learn(self._job.url, branch.control, branch.findings, frozenset(branch.texts))
 
     def _reach(self, turn: Turn) -> Control | None:
         """The control, once the page shows it. None for one that no longer comes, such as a passing message's."""

@@ -177,7 +177,7 @@ async function clickStep(selector) {
   if (!element || idlePresses > all.length + 1) return false;
   begin();
   [pressed, clicking] = [{ element, arrivals, texts: textsSeen.size }, true];
-  const label = labelOf(element).find(Boolean) ?? selector;
+  const label = labelOf(element) || spokenOf(element) || selector;
   fire(element, CLICK);
   await drawn();
   return label;

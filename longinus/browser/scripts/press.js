@@ -124,7 +124,7 @@ function press(number, option, hovers, alone) {
   } else if (option !== null) {
     chooseOption(element, option);
     for (const type of ["input", "change"]) dispatch(element, new Event(type, { bubbles: true, composed: true }));
-  } else fire(element, CLICK);
+  } else fire(aims.get(element)?.isConnected ? aims.get(element) : element, CLICK);
   return true;
 }
 

@@ -1,0 +1,104 @@
+"""A control under a name that lasts, a planned press of it, and what comes of that."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from longinus.rules.controls import PAGERS, Facts, Purpose, has_letters, purpose_of
+
+TURNS = (*PAGERS, Purpose.STEP)  # each press shows a further part
+DEPENDENT = (*TURNS, Purpose.TAB, Purpose.CHOICE)  # what they show may depend on another widget
+_OPENS = (Purpose.DISCLOSURE, Purpose.HOVER, Purpose.OPENER, Purpose.MORE)
+_SIBLINGS = 30  # that are enough to tell what a widget is
+
+Key = tuple[str, str, str, bool, int]  # its widget, label and row, whether it hovers, and its place among its like
+
+
+class Control(NamedTuple):
+    key: Key  # the same when the page draws it anew
+    purpose: Purpose
+    facts: Facts
+    context: int  # of its frame's scripts
+
+    @property
+    def widget(self) -> str:
+        return self.key[0]
+
+    @property
+    def label(self) -> str:
+        """By which a person would find it."""
+        facts = self.facts
+        if has_letters(facts.label):
+            return facts.label
+        if self.purpose is Purpose.DISCLOSURE and facts.row:
+            return facts.row
+        beside = "" if self.purpose in TURNS else facts.row or facts.near
+        return facts.spoken or facts.label or beside or facts.selector
+
+    @property
+    def kind(self) -> tuple[str, Purpose]:
+        return self.widget if self.purpose is Purpose.CHOICE else self.facts.kind, self.purpose
+
+    @property
+    def element(self) -> tuple[object, ...]:
+        return self.context, self.facts.number, self.facts.hovers, self.facts.option
+
+    def is_still(self, earlier: Control) -> bool:
+        """Whether it is the same, with only text added to its row. A page may reuse an element for another row."""
+        words, earlier_words = self.facts.row.split(), earlier.facts.row.split()
+        return self.element == earlier.element and self.key[1] == earlier.key[1] and words[:2] == earlier_words[:2]
+
+
+def controls_of(found: Sequence[Facts], frame: str, context: int) -> list[Control]:
+    widgets = defaultdict[str, list[Facts]](list)
+    for facts in found:
+        if not facts.hovers and len(widgets[facts.widget]) < _SIBLINGS:
+            widgets[facts.widget].append(facts)
+    controls, seen = [], Counter[object]()
+    for facts in found:
+        purpose = purpose_of(facts, widgets[facts.widget])
+        row = "" if purpose in DEPENDENT else facts.row
+        name = (frame + facts.widget, f"{facts.label or facts.spoken or facts.kind}", row, facts.hovers)
+        seen[name] += 1
+        controls.append(Control((*name, seen[name]), purpose, facts, context))
+    return controls
+
+
+def as_before(outcome: Outcome, before: Sequence[Control], pressed: Control) -> list[Control]:
+    """What merely opens moves other controls and changes labels, and yet they stay the controls that they were."""
+    if pressed.purpose is Purpose.PAGE:  # a pager may put another number on the same button
+        return outcome.controls
+    are_the_same = pressed.purpose in _OPENS or not outcome.inserted
+    keys = {each.element: each.key for each in before if are_the_same or each.element == pressed.element}
+    return [each._replace(key=keys.get(each.element, each.key)) for each in outcome.controls]
+
+
+class Turn(NamedTuple):
+    """A press that is planned."""
+
+    control: Control
+    path: tuple[Control, ...] = ()  # the presses that lead to it
+    owner: str | None = None  # if it was pressed before: the widget whose change may have given it more to show
+    blank: int = 0  # presses of it in a row that brought no text
+    barren: int = 0  # and that brought no news
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(each.label for each in (*self.path, self.control))
+
+
+@dataclass
+class Outcome:
+    """What came of a press."""
+
+    controls: list[Control] = field(default_factory=list)  # all that the page has now
+    texts: list[str] = field(default_factory=list)  # that it had not shown before
+    markup: list[tuple[str, str]] = field(default_factory=list)  # of those, each with its document's address
+    links: list[str] = field(default_factory=list)
+    inserted: bool = False  # any text at all
+    requests: int = 0
+    held: int = 0
+    left: bool = False  # it went to another route, which is a page of its own

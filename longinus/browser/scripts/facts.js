@@ -1,0 +1,132 @@
+// Tells Python what can be seen of each control. `Facts` in rules/controls.py has the meaning of each field.
+
+const TYPED = "textarea, input:not([type=hidden], [type=submit], [type=button], [type=image], [type=radio], [type=checkbox])";
+const WIDGET = `ul, ol, nav, select, fieldset, ${roles("tablist listbox menu radiogroup tree navigation")}`;
+const BOX = `dialog, [aria-modal=true], ${roles("dialog alertdialog")}`;
+const SHARED = `header, footer, nav, aside, ${roles("banner contentinfo navigation")}, #header, #footer, .header, .footer`;
+const ROW = `tr, li, article, dt, details, ${roles("row treeitem listitem")}`;
+const CHOSEN = ":checked, [aria-selected=true], [aria-current]:not([aria-current=false]), .active, .active > *";
+
+// Where an element is, in a way that holds when the page draws it anew.
+function addressOf(element, known) {
+  const parent = element && parentElement(element);
+  if (!parent) return "";
+  if (!known.has(element)) {
+    const counts = new Map();
+    for (const each of childrenOf(parentOf(element))) {
+      const name = each.localName + classOf(each).split(" ")[0];
+      counts.set(name, (counts.get(name) ?? 0) + 1);
+      known.set(each, `${addressOf(parent, known)}/${each.localName}${counts.get(name)}`);
+    }
+  }
+  return known.get(element);
+}
+
+function isBox(element) {
+  if (matches(element, BOX)) return true;
+  const named = /cookie|consent|gdpr|age-?(gate|check|verif)/i.test(classOf(element) + attribute(element, "id"));
+  const floats = named || getComputedStyle(element).position === "fixed";
+  if (floats) return textOf(element).length < 3000 && (named || !element.querySelector("main"));
+  // A bar above or below the page.
+  const text = element.parentElement === document.body ? textOf(element) : "";
+  return text.length < 600 && /cookie.*[.。]/is.test(text) && !matches(element, `main, article, ${SHARED}, :has(main, h1, img)`);
+}
+
+// The dialog or banner that an element is in.
+function boxOf(element, known) {
+  if (!element || element === document.body) return null;
+  if (!known.has(element)) known.set(element, boxOf(drawnAround(element), known) ?? (isBox(element) ? element : null));
+  return known.get(element);
+}
+
+// What holds a control and its like.
+function widgetOf(element) {
+  const parent = parentElement(element);
+  const near = closest(element, WIDGET);
+  if (near && ([element, parent, parent?.parentElement].includes(near) || near.hasAttribute("role"))) return near;
+  const isNumberInACell = parent && matches(parent, "td") && /^\d+$/.test(squeezed(textOf(parent), 9));
+  return isNumberInACell ? parent.parentElement : parent;
+}
+
+function selectorOf(element) {
+  if (element.id) return `#${CSS.escape(element.id)}`;
+  return element.localName + [...element.classList].slice(0, 2).map((name) => `.${CSS.escape(name)}`).join("");
+}
+
+function formSentBy({ form, type }) {
+  if (!form || !/^(submit|image)$/.test(type)) return "";
+  return form.querySelector(TYPED) ? "typing" : attribute(form, "method")?.toLowerCase() || "get";
+}
+
+function isExpanded(element) {
+  const state = attribute(element, "aria-expanded");
+  if (element.localName === "summary" && !state) return !!parentElement(element)?.open;
+  // The arrow of a tree's node has the state of that node.
+  const isArrow = !state && /expand|switch|caret|toggle|arrow/i.test(classOf(element));
+  if (isArrow && closest(element, "[role=treeitem]")?.ariaExpanded === "true") return true;
+  return { true: true, false: false }[state] ?? null;
+}
+
+const numbered = [];
+const numbers = new WeakMap();
+function numberOf(element) {
+  if (!numbers.has(element)) numbers.set(element, numbered.push(element) - 1);
+  return numbers.get(element);
+}
+
+function remembering(work) {
+  const known = new Map();
+  return (element) => (!element ? "" : (known.get(element) ?? known.set(element, work(element)).get(element)));
+}
+
+// Gives a function from a control to its facts. What controls share is worked out once.
+function describer() {
+  const [addresses, boxes] = [new Map(), new Map()];
+  const textBeside = remembering((widget) => proseOf(widget, 200));
+  const textOfRow = remembering((row) => captionOf(row, 40));
+  const textOfBox = remembering((box) => `${squeezed(namesOf(box), 200)}\n${proseOf(box, 600)}`);
+  const namesAround = remembering((each) => `${namesOf(each)} ${each.ariaLabel ?? ""}`);
+  return (element) => {
+    const [parent, widget, label] = [parentElement(element), widgetOf(element), labelOf(element)];
+    const host = element.getRootNode().host;
+    return {
+      number: numberOf(element),
+      tag: element.localName === "input" ? element.type : element.localName,
+      role: attribute(element, "role") ?? "",
+      label,
+      spoken: spokenOf(element),
+      near: label ? "" : textNear(element),
+      icon: iconOf(element),
+      names: squeezed(`${namesOf(element)} ${namesOf(element.firstElementChild)} ${attribute(element, "rel") ?? ""}`, 300),
+      code: squeezed(attribute(element, matches(element, SCRIPT_LINK) ? "href" : "onclick"), 200),
+      around: squeezed([...[parent, widget, widget?.parentElement, formSentBy(element) && element.form].map(namesAround), host?.localName].join(" "), 400),
+      beside: textBeside(widget),
+      widget: addressOf(widget, addresses),
+      kind: `${element.localName}.${classOf(element).split(" ")[0]}`,
+      selector: selectorOf(element),
+      row: textOfRow(closest(element, ROW) ?? parent),
+      expanded: isExpanded(element),
+      toggles: element.hasAttribute("aria-pressed"),
+      popup: !/^(false)?$/.test(attribute(element, "aria-haspopup") ?? ""),
+      selected: matches(element, CHOSEN),
+      submits: formSentBy(element),
+      link: element.localName === "a" && !leadsNowhere(element, PRESS),
+      box: textOfBox(boxOf(element, boxes)),
+      shared: !!closest(element, SHARED) && !closest(element, "main, article, [role=main]"),
+    };
+  };
+}
+
+// `selector` names further controls, whatever they look like. Each option of a select is a control.
+function controls(selector) {
+  const named = new Set(selector ? matching(selector).filter((each) => isAtHand(each, PRESS)) : []);
+  const all = [...candidates().filter(([element]) => !named.has(element)), ...[...named].map((each) => [each, PRESS])];
+  const describe = describer();
+  const found = all.flatMap(([element, way]) => {
+    const facts = { ...describe(element), hovers: way === HOVER, named: named.has(element) };
+    if (element.localName !== "select") return [facts];
+    const options = [...element.options].filter((option) => !option.disabled);
+    return options.map(({ index, label, selected }) => ({ ...facts, option: index, label: squeezed(label, 80), selected }));
+  });
+  return { url: origin === "null" ? document.baseURI : origin, found };
+}

@@ -1,0 +1,52 @@
+// Notes which elements listen for a press, a hover or a change, also where a library listens in their place.
+
+const [PRESS, HOVER, CHANGE, ALL] = [1, 2, 4, 7];
+const WAYS = new Map([
+  ..."click mousedown mouseup pointerdown pointerup toggle hashchange popstate".split(" ").map((type) => [type, PRESS]),
+  ..."mouseenter mouseover pointerenter pointerover focus focusin".split(" ").map((type) => [type, HOVER]),
+  ..."change input submit".split(" ").map((type) => [type, CHANGE]),
+]);
+const listened = new WeakMap(); // for each target, the ways in which it listens
+let anyListens = false;
+
+function noteListener(type, target) {
+  if (!WAYS.has(type) || typeof target !== "object") return;
+  listened.set(target, listened.get(target) | WAYS.get(type));
+  anyListens = true;
+}
+const INLINE = "onclick onmousedown onpointerdown ontoggle onmouseenter onmouseover onfocus onchange oninput onsubmit";
+for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGElement.prototype]) {
+  beforeAccess(owner, `${INLINE} onhashchange`, "set", (name, target) => noteListener(name.slice(2), target ?? window));
+}
+const WITH_INLINE = INLINE.replace(/\w+/g, "[$&]").replaceAll(" ", ",");
+const SCRIPT_LINK = 'a[href^="javascript:" i]';
+
+const mayHaveControls = (roots) =>
+  anyListens || roots.some((root) => select(root, `${WITH_INLINE}, ${SCRIPT_LINK}`).length);
+
+// React, Svelte and Solid listen at their root, and keep each element's handlers in a property of that element.
+let reactProps = null;
+function handlersOf(element, isUnderRoot) {
+  if (isUnderRoot) reactProps ??= Object.keys(element).find((key) => /^__react(Props|EventHandlers)\$/.test(key));
+  const props = element[reactProps];
+  if (!props) return element.__click || element.$$click ? PRESS : 0;
+  const prefetches = element.localName === "a" && props.onTouchStart && !props.onMouseLeave && !props.onPointerLeave;
+  const hovers = props.onMouseEnter || props.onMouseOver || props.onPointerEnter || props.onPointerMove;
+  return (props.onClick || props.onMouseDown || props.onPointerDown ? PRESS : 0) | (hovers && !prefetches ? HOVER : 0);
+}
+
+// jQuery keeps a selector with each handler.
+function noteDelegated(target) {
+  try {
+    for (const [type, handlers] of Object.entries(window.jQuery?._data(target, "events") ?? {})) {
+      for (const { selector } of WAYS.has(type) && !type.startsWith("focus") ? handlers : [])
+        if (selector && !/^(a|\*)$/.test(selector))
+          for (const element of window.jQuery(target).find(selector).get()) noteListener(type, element);
+    }
+  } catch {} // it is some other jQuery
+}
+
+function noteInline(root) {
+  for (const element of select(root, WITH_INLINE))
+    for (const name of INLINE.split(" ")) if (element.hasAttribute(name)) noteListener(name.slice(2), element);
+}
