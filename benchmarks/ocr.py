@@ -1,7 +1,7 @@
 """How many planted names a hunt finds in generated scans, and how two engines compare.
 
-python -m benchmarks.ocr hunt [SEED]    100 scans; another seed gives other scans and other names
-python -m benchmarks.ocr engines        10 scans; needs `pip install rapidocr onnxruntime`
+python -m benchmarks.ocr hunt [SEED]        100 scans; another seed gives other scans and other names
+python -m benchmarks.ocr engines [PAGES]    needs `pip install rapidocr onnxruntime`
 """
 
 import json
@@ -28,7 +28,7 @@ def cpu():
     return sum(os.times()[:4])
 
 
-def hunt(seed=1, pages=100):
+def hunt(seed=0, pages=100):
     every = names(2 * pages * PLANTED, int(seed))  # the second half is on no page
     with tempfile.TemporaryDirectory() as folder:
         for page in range(pages):
@@ -55,6 +55,7 @@ def engines(pages=10):
     """Both get the same levelled picture and one thread. No slip is forgiven."""
     from rapidocr import RapidOCR
 
+    pages = int(pages)
     rapid = RapidOCR(params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 1})
     readers = {
         "Tesseract": lambda image: [
