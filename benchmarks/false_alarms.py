@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -58,8 +57,9 @@ def _is_served(url: str) -> bool:
 
 def check(title: str, url: str, flags: list[str]) -> list[str]:
     """Prints the site's row, and gives its false alarms."""
-    pages = longinus("hunt", WORD, url, *flags).lines("page")
-    states, alarms = Counter(page["state"] for page in pages), [page for page in pages if page["state"] in _ALARMS]
+    one = longinus("hunt", WORD, url, *flags)
+    states = one.lines("summary")[0]["pages"]
+    alarms = [page for page in one.lines("page") if page["state"] in _ALARMS]
     false = [
         f"{title}: {page['url']} is {page['state']} ({page['reason']}): {page['detail']}"
         for page in alarms
@@ -69,7 +69,7 @@ def check(title: str, url: str, flags: list[str]) -> list[str]:
     ]
     if not states["read"]:
         sys.exit(f"{title}: no page was read.")
-    cells = [title, *(f"{states[state]:,}" for state in ("read", *_ALARMS)), str(len(false))]
+    cells = [title, *(f"{states[state]:,}" for state in ("read", "queued", *_ALARMS)), str(len(false))]
     print(f"| {' | '.join(cells)} |", flush=True)
     return false
 
@@ -82,7 +82,7 @@ def main() -> None:
     if unknown := set(arguments.sites) - set(SITES):
         parser.error(f"there is no site {min(unknown)!r}: choose from {', '.join(SITES)}")
     os.environ["no_proxy"] = "*"
-    print(f"| Site | Read | Partial | Unread | Missing | False alarms |\n{'|---' * 6}|")
+    print(f"| Site | Read | Not visited | Partial | Unread | Missing | False alarms |\n{'|---' * 7}|")
     for title, served in (SITES[name] for name in arguments.sites):
         try:
             with served() as url:

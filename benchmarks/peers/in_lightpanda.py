@@ -25,18 +25,22 @@ class Tab:
 
     def __init__(self, connection: aiohttp.ClientWebSocketResponse) -> None:
         self._connection, self._ids, self._session, self._loaded = connection, itertools.count(1), {}, False
+        self._statuses: dict[str, int] = {}
 
     async def open(self) -> None:
         target = await self._call("Target.createTarget", url="about:blank")
         self._session = await self._call("Target.attachToTarget", **target, flatten=True)
         await self._call("Page.enable")
+        await self._call("Network.enable")
 
     async def read(self, url: str) -> list[Any] | None:
-        self._loaded = False
+        self._loaded, self._statuses = False, {}
         if (await self._call("Page.navigate", url=url)).get("errorText"):
             return None
         while not self._loaded:
             await self._receive()
+        if self._statuses.get(url, 200) >= 400:
+            return None
         await asyncio.sleep(WAIT_MS / 1000)
         return (await self._call("Runtime.evaluate", expression=READ, returnByValue=True))["result"].get("value")
 
@@ -54,6 +58,9 @@ class Tab:
             raise ConnectionError("Lightpanda closed the tab")
         message = frame.json()
         self._loaded |= message.get("method") == "Page.loadEventFired"
+        if message.get("method") == "Network.responseReceived":
+            response = message["params"]["response"]
+            self._statuses[response["url"]] = response["status"]
         return message
 
 
