@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+from urllib.request import urlopen
 
 import psutil
 
@@ -35,6 +36,7 @@ class Course(NamedTuple):
 def crawl(name: str, course: Course, tabs: int = 16, cap: float = math.inf) -> Run:
     """`tabs` is for Lightpanda, and `cap` for any peer."""
     _check_alone()
+    urlopen(course.url, timeout=_LIMIT).close()  # waits out any requests that a stopped crawler left in the queue
     if name in (OURS, NO_PRESS):
         words = [part for word in course.words for part in ("-e", word)]
         return longinus("hunt", *words, course.url, *name.split()[1:], limit=_LIMIT)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -33,7 +34,7 @@ class Race(NamedTuple):
     serve: Callable[[], AbstractContextManager[Site]]
     targets: tuple[targets.Target, ...] = ()
     crawlers: tuple[str, ...] = (OURS, *RENDERING)
-    short: float | None = None  # the seconds that a slow peer gets under --short
+    short: float = math.inf  # the seconds that a slow peer gets under --short
     endless: bool = False  # a crawler may never end there, so every peer has a cap
     early_hits: bool = False  # shows when most of the hits were out
 
@@ -96,8 +97,8 @@ RACES = {
         (targets.speed("Crawlee", 2.5),),
         (OURS, *IN_CHROMIUM, BARE_LOOP),
     ),
-    "wordpress": Race("WordPress", partial(_software, WordPress), _ON_SOFTWARE, endless=True),
-    "mediawiki": Race("MediaWiki", partial(_software, MediaWiki), _ON_SOFTWARE, endless=True),
+    "wordpress": Race("WordPress", partial(_software, WordPress), _ON_SOFTWARE, short=45, endless=True),
+    "mediawiki": Race("MediaWiki", partial(_software, MediaWiki), _ON_SOFTWARE, short=45, endless=True),
     "widgets": Race(f"Widgets, {WIDGET_PAGES} pages", _widgets),
     "python": Race(
         "Python's manual, rendered",

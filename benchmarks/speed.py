@@ -55,9 +55,10 @@ def run_race(race: Race, site: Site, effort: Effort) -> tuple[Results, list[str]
         return number < wanted and not (race.endless and results.stopped(name))
 
     def cap(name: str) -> float:
+        short = race.short if effort.short else math.inf
         if race.endless and name != OURS:
-            return _PATIENCE * results.seconds(OURS)
-        return race.short if race.short and effort.short and is_slow(name) else math.inf
+            return min(_PATIENCE * results.seconds(OURS), short)
+        return short if is_slow(name) else math.inf
 
     for number in range(rounds):
         names = [name for name in race.crawlers if runs_again(name, number)]
@@ -141,7 +142,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("sites", nargs="*", default=list(RACES), help=", ".join(RACES))
     parser.add_argument("--repeats", type=int, default=3, help="runs of each crawler on each site")
     parser.add_argument("--slow-repeats", type=int, help="the same for the peers that drive Chromium")
-    parser.add_argument("--short", action="store_true", help="stop those peers after 20 s on an app, 60 s on a manual")
+    parser.add_argument("--short", action="store_true", help="stop a slow peer after 20 to 60 s, by the site")
     parser.add_argument("--minutes", type=float, default=math.inf, help="begin no repeat that would end after this")
     parser.add_argument("--no-recall", action="store_true", help="leave the recall cases out")
     parser.add_argument("--chart", type=Path, help="write an SVG there")
