@@ -93,6 +93,7 @@ const api = {
 
   async wait(ms) {
     await liveThrough(ms);
+    await catchUp(ms);
     // What hangs on drawing gets a frame of its own, however busy the machine.
     if (untracked || observed.size || heard.has("animation")) await drawn();
     await liveThrough(openBodies ? 50 : 0);

@@ -96,11 +96,17 @@ before(IntersectionObserver.prototype, "observe", (_name, _self, [target]) => {
 
 // Virtual time moves on after 1000 tasks in a row, and would leave a long chain of them behind.
 let tasks = 0;
-const queues = () => ++tasks > 300 && trip("a chain of messages");
-if (VIRTUAL) {
-  before(MessagePort.prototype, "postMessage", queues);
-  before(window.Scheduler?.prototype, "postTask yield", queues);
-  listen(window, "message", queues);
+const queues = () => ++tasks > 300 && VIRTUAL && trip("a chain of messages");
+before(MessagePort.prototype, "postMessage", queues);
+before(window.Scheduler?.prototype, "postTask yield", queues);
+listen(window, "message", queues);
+
+// A busy machine gets less far with such a chain in `ms` than an idle one, and the page's timers do not show it.
+async function catchUp(ms) {
+  for (let [seen, idle, end] = [tasks, 0, now() + 10 * ms]; tasks > 20 && tasks < 20 * ms && now() < end; seen = tasks) {
+    await sleep(10);
+    if ((idle = tasks - seen > 1 ? 0 : idle + 1) > 3) return;
+  }
 }
 
 // A body may still be on its way to the page after the network has done with it.
