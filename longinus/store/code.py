@@ -22,6 +22,7 @@ import importlib
 import importlib.util
 import inspect
 import io
+import marshal
 import sys
 import types
 import typing
@@ -298,6 +299,8 @@ def _dump(value: object, file: io.BytesIO) -> None:
                 return name if name == value.__qualname__ else (getattr, (sys.modules[module], name))
             if isinstance(value, types.FunctionType):
                 return blank_function, (value.__code__,), _state(value), None, None, fill_function
+            if isinstance(value, types.CodeType):  # dill knows only the fields of the Pythons before its release
+                return marshal.loads, (marshal.dumps(value),)
             if isinstance(value, _BOUND):
                 return getattr, (value.__self__, value.__name__)
             if isinstance(value, (functools.partial, *_UNBOUND)):
