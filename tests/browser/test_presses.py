@@ -264,6 +264,7 @@ HARMLESS = {
     "banner-in-unknown-words": never(f"<div {FIXED}>Laman ini menggunakan kuki untuk anda. <button>Setuju</button></div>"),
     "banner-that-does-not-float": never("<div>Sivusto käyttää cookies. <button>Selvä</button></div>"),
     "scale-that-marks-its-choice": never("<div>" + "".join(f"<button>{n}</button>" for n in range(1, 6)) + "</div>", "e.target.className = 'active'; post('act?' + e.target.textContent)"),
+    "days": never('<table class="calendar"><tr><td><button>1</button><td><button>2</button><td><button>5</button></table>', "post('act')"),
     "poll": never('<form class="poll" action="act"><input type="radio" name="a" value="1"><button>Szavazok</button></form>', ""),
     "form-that-buys": Case('<p>A chair<form action="act"><select name="n"><option>1<option>2</select><button>Add to cart</button></form>', {"act": act}, at=None),
 }  # fmt: skip

@@ -46,6 +46,9 @@ class Control(NamedTuple):
     def element(self) -> tuple[object, ...]:
         return self.context, self.facts.number, self.facts.hovers, self.facts.option
 
+    def is_arrow_of(self, node: Control) -> bool:
+        return self.purpose is Purpose.DISCLOSURE and not self.facts.label and self.facts.row == node.facts.row
+
     def is_still(self, earlier: Control) -> bool:
         """Whether it is the same, with only text added to its row. A page may reuse an element for another row."""
         words, earlier_words = self.facts.row.split(), earlier.facts.row.split()

@@ -136,7 +136,10 @@ class Presser:
         if all(each.key in trail for each in path):
             if control := hand.find(turn.control):
                 return control
-            if (toggle := hand.hidden_by.get(turn.control.key)) and (control := self._walk([toggle], turn.control)):
+            toggle = hand.hidden_by.get(turn.control.key)
+            if toggle and toggle.facts.role == "treeitem" and turn.control.is_arrow_of(toggle):
+                return None  # the node has proved to be a leaf
+            if toggle and (control := self._walk([toggle], turn.control)):
                 return control
             nearest = next((at for at in reversed(range(len(path))) if hand.find(path[at])), None)
             if nearest is not None and (control := self._walk(path[nearest:], turn.control)):

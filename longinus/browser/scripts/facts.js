@@ -88,6 +88,7 @@ function describer() {
   const namesAround = remembering((each) => `${namesOf(each)} ${each.ariaLabel ?? ""}`);
   return (element) => {
     const [parent, widget, label] = [parentElement(element), widgetOf(element), labelOf(element)];
+    const table = widget?.localName === "tr" ? closest(widget, "table") : null; // it may be a calendar
     const host = element.getRootNode().host;
     return {
       number: numberOf(element),
@@ -99,7 +100,7 @@ function describer() {
       icon: iconOf(element),
       names: squeezed(`${namesOf(element)} ${namesOf(element.firstElementChild)} ${attribute(element, "rel") ?? ""}`, 300),
       code: squeezed(attribute(element, matches(element, SCRIPT_LINK) ? "href" : "onclick"), 200),
-      around: squeezed([...[parent, widget, widget?.parentElement, formSentBy(element) && element.form].map(namesAround), host?.localName].join(" "), 400),
+      around: squeezed([...[parent, widget, widget?.parentElement, table, formSentBy(element) && element.form].map(namesAround), host?.localName].join(" "), 400),
       beside: textBeside(widget),
       widget: addressOf(widget, addresses),
       kind: `${element.localName}.${classOf(element).split(" ")[0]}`,
