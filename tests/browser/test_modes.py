@@ -60,6 +60,7 @@ def test_pages_with_a_keyword_in_their_source_are_rendered_first_and_fetched_onc
     assert sum(seen.path.startswith("/page") for seen in site.requests) == 6
 
 
+@pytest.mark.addresses
 @pytest.mark.parametrize("wanted", [False, True])
 def test_trackers_are_not_asked(monkeypatch, wanted):
     monkeypatch.setattr(trackers, "_HOSTS", ("127.0.0.2",))

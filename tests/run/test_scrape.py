@@ -215,6 +215,7 @@ def test_kill_and_resume(serve, state):
     assert len(site.asked("/0")) == 2  # the resume did not start afresh
 
 
+@pytest.mark.addresses
 def test_a_public_shop_cannot_lead_to_a_private_address(serve, monkeypatch):
     monkeypatch.setattr("longinus.web.transport.is_private", lambda address: address != "127.0.0.1")
     inner = serve({"/": sku("secret"), "/2": cards("x")}, host="127.0.0.2")

@@ -18,6 +18,7 @@ def table(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
+@pytest.mark.addresses
 def test_one_row_for_each_firm(serve, state):
     yes = serve({"/": "zebra" + links("a"), "/a": "zebra"}, "127.0.0.2")
     no = serve({"/": "none"}, "127.0.0.3")

@@ -92,6 +92,7 @@ def test_no_usable_key(engine, monkeypatch, key):
     assert KEY not in str(raised.value) and not site.requests
 
 
+@pytest.mark.addresses
 def test_the_key_does_not_follow_a_redirect_to_another_host(engine, serve):
     other = serve(lambda _: page(URLS[:1]), host="127.0.0.2")
     engine(moved(other.url))

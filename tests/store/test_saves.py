@@ -216,6 +216,7 @@ def test_half_a_character_is_stored_in_any_value_and_finds_its_row_again(state):
         assert values == ["\ufffdb", "b", "\ufffd", "d"]
 
 
+@pytest.mark.addresses
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_save_of_each_format_opens_whole(serve, version):
     """It was stopped after 4 pages of `tree(10)`. See released/README.md."""
@@ -272,6 +273,7 @@ def test_any_text_and_any_stops_give_the_hits_of_one_run(serve, text, stops):
     assert sorted((hit.id, hit.text, *hit.snippets) for hit in hits) == sorted(whole)
 
 
+@pytest.mark.addresses
 @pytest.mark.parametrize("version", range(2, FORMAT + 1))
 def test_a_save_of_each_format_in_postgres_opens_whole(serve, postgres, version):
     serve(tree(10), f"127.0.0.{75 + 2 * version}", 18431)
@@ -282,6 +284,7 @@ def test_a_save_of_each_format_in_postgres_opens_whole(serve, postgres, version)
     assert (resumed.hits, resumed.summary["hits"], resumed.summary["complete"]) == (["/4", "/6"], 4, True)
 
 
+@pytest.mark.addresses
 def test_a_save_of_format_2_does_not_follow_the_links_that_act_in_its_queue(serve):
     site = serve(wiki, "127.0.0.82", 18431)
     shutil.copy(RELEASED / "format-2-wiki.longinus", "s")
@@ -290,6 +293,7 @@ def test_a_save_of_format_2_does_not_follow_the_links_that_act_in_its_queue(serv
     assert (resumed.hits, resumed.summary["hits"], resumed.summary["complete"]) == (["/horse", "/listed"], 3, True)
 
 
+@pytest.mark.addresses
 def test_a_watch_of_format_2_loses_no_hit_to_what_is_now_left_out(serve):
     site = serve(wiki, "127.0.0.83", 18431)
     shutil.copy(RELEASED / "format-2-watch.longinus", "w")

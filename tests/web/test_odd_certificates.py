@@ -129,6 +129,7 @@ def test_what_is_fetched_earns_no_trust_by_that(root, secure, serve, fault):
     assert len(issuers.requests) == 1
 
 
+@pytest.mark.addresses
 @fetches_itself
 def test_a_public_hunt_fetches_none_from_a_private_address(root, secure, serve, monkeypatch):
     monkeypatch.setattr(transport, "is_private", lambda address: address == "127.0.0.2")

@@ -32,6 +32,7 @@ def secret():
         yield server
 
 
+@pytest.mark.addresses
 def test_by_no_way(serve, secret, monkeypatch):
     monkeypatch.setattr(transport, "is_private", lambda address: address != "127.0.0.1")
     at = f"127.0.0.2:{secret.getsockname()[1]}"

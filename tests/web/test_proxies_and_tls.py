@@ -76,6 +76,7 @@ def test_a_certificate_error_says_what_to_do(serve, tls, monkeypatch):
     assert "mismatch" in hunt("zebra", f"https://localhost:{site.port}/").err
 
 
+@pytest.mark.addresses
 @pytest.mark.parametrize("secure", [False, True])
 def test_http_and_browser_go_through_the_proxy(serve, tinyproxy, tls, secure):
     site = serve(only_by_proxy, tls=tls if secure else None)
@@ -85,6 +86,7 @@ def test_http_and_browser_go_through_the_proxy(serve, tinyproxy, tls, secure):
     assert "s3cret" not in result.out + result.err + Path("s").read_text("latin-1")
 
 
+@pytest.mark.addresses
 def test_the_environments_proxy_and_its_exceptions(serve, tinyproxy, monkeypatch):
     site = serve(only_by_proxy)
     monkeypatch.setenv("http_proxy", tinyproxy()[0])
@@ -93,6 +95,7 @@ def test_the_environments_proxy_and_its_exceptions(serve, tinyproxy, monkeypatch
     assert hunt("zebra", site.url).ends == {"/": "unread/blocked"}
 
 
+@pytest.mark.addresses
 def test_proxies_take_turns(serve, tinyproxy):
     (one, one_log), (two, two_log) = tinyproxy(), tinyproxy()
     assert hunt("zebra", serve(only_by_proxy).url, "--proxy", one, "--proxy", two).hits == ["/app", "/static"]
