@@ -4,6 +4,11 @@ FROM debian:bookworm-slim
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         ca-certificates chromium-driver chromium-headless-shell fonts-liberation python3-venv tesseract-ocr tini \
+        tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-spa tesseract-ocr-por \
+        tesseract-ocr-ita tesseract-ocr-pol tesseract-ocr-ces tesseract-ocr-tur tesseract-ocr-vie \
+        tesseract-ocr-rus tesseract-ocr-ukr tesseract-ocr-ell tesseract-ocr-ara tesseract-ocr-heb \
+        tesseract-ocr-hin tesseract-ocr-tha tesseract-ocr-jpn tesseract-ocr-chi-sim tesseract-ocr-chi-tra \
+        tesseract-ocr-kor \
     && rm -rf /var/lib/apt/lists/*
 
 COPY pyproject.toml README.md LICENSE /src/
