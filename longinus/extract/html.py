@@ -20,7 +20,7 @@ from longinus.rules.software import Software, is_view, software_of
 
 _RUNS = re.compile(r"\s*(?:module|.*(?:java|ecma|j|live)script.*|)\s*", re.I | re.S)
 _HANDLER = re.compile(r"""on(?<=[\s"'/]on)(?!click|dblclick|mouse|key|submit|change|input|drag|touch)[a-z]+(?=\s*=)""")
-_PRESSED = re.compile(r"on(?:click|change|mouseover|mouseenter|toggle)|javascript:")
+_PRESSED = ("onclick", "onchange", "onmouse", "ontoggle", "javascript:")
 # A plain address in a handler is found without running it.
 _BRINGS_NOTHING = re.compile(
     r"""(?:javascript: | [\s;] | void\s?\(?0\)? | return(?:\sfalse|\strue)?
@@ -142,7 +142,7 @@ def _has_something_to_run(tree: LexborHTMLParser, lowered: str) -> bool:
 
 
 def _has_handlers(tree: LexborHTMLParser, lowered: str) -> bool:
-    if not _PRESSED.search(lowered):
+    if not any(sign in lowered for sign in _PRESSED):
         return False
     nodes = tree.css('[onclick], [onchange], [onmouseover], [onmouseenter], [ontoggle], a[href^="javascript:" i]')
     values = (value or "" for node in nodes for name, value in node.attributes.items() if _is_code(name, value))

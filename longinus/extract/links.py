@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -19,6 +20,8 @@ _ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))")
 _USUAL_ATTRIBUTES = frozenset("href class id title rel target name style accesskey aria-label aria-current".split())
 _NAMES_A_METHOD = re.compile(r"(?:data-(?:[\w-]+-)?)?(?:method|verb)|data-(?:request|ajax|http)-type")
 _IS_A_METHOD = re.compile(r"(?:data-)?(?:hx|ic|up)-(?:post|put|patch|delete)(?:-\w+)?|data-(?:post|request)")
+_STARTS_A_PATH = re.compile(r"[\w.-]+(?![\w.+-]*:)|/|https?://")
+_in_folder = lru_cache(20_000)(urls.resolve)
 _TURNS = frozenset(("next", "prev", "previous"))
 _MAY_HAVE_STATE = re.compile(r"#[\w.-]+=")
 _CONFIRMS = re.compile(r"""confirm(?!ed)|are you sure|return \w+\(.*\?\s*["']""")
@@ -121,12 +124,20 @@ def _unescaped(literal: str) -> str:
 
 def resolved(links: list[Link], base: str, encoding: str = "utf-8", page: str = "") -> tuple[Link, ...]:
     """`links` as canonical URLs, each once, without those that are not http(s). `page` has them, if not `base`."""
-    targets = {href: urls.resolve(href, base, encoding) for href in {link.url for link in links}}
+    folder = base.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
+    targets = {href: _resolved(href, base, folder, encoding) for href in {link.url for link in links}}
     found = merged(Link._make((urls.canonical(url), *link[1:])) for link in links if (url := targets[link.url]))
     for url in guarded_by_token(list(found), page or base):
         if not found[url].embedded:
             found[url] = found[url]._replace(sign=Sign.ACTS)
     return tuple(found.values())
+
+
+def _resolved(href: str, base: str, folder: str, encoding: str) -> str | None:
+    """Most links mean the same on all the pages of a folder, and a site's pages share most of theirs."""
+    if _STARTS_A_PATH.match(href) and len(href) < 500 and folder.count("/") > 2:
+        return _in_folder(href, folder, encoding)
+    return urls.resolve(href, base, encoding)
 
 
 def merged(links: Iterable[Link]) -> dict[str, Link]:
