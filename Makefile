@@ -10,7 +10,7 @@ demo: browser
 
 test: .venv/.dev browser
 	$(BIN)/python -m compileall -q longinus
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 4 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check

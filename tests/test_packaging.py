@@ -45,5 +45,5 @@ def test_the_demo_runs_from_the_wheel_outside_the_checkout(wheel, tmp_path):
         len(
             run(next(target.glob("*/longinus.exe"), target / "bin" / "longinus"), "demo", "-l", env=environment).split()
         )
-        == 5
+        == 6
     )

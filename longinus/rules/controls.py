@@ -60,7 +60,7 @@ class Facts(NamedTuple):
     selected: bool = False
     submits: str = ""  # "get", "post" or "typing", for a form's button
     link: bool = False  # to an address
-    shared: bool = False  # it is in the header, the menu or the footer
+    shared: bool = False  # it is in the header, the menu, the footer or a form for searching
     row: str = ""  # the start of the text around it
     widget: str = ""  # the place of what holds it and its like
     kind: str = ""

@@ -180,7 +180,7 @@ def test_the_verdict_names_all_that_was_left_out(serve):
     result = hunt("okapi", site.url, "--depth", 2, "--exclude", "/no$", "--state", "s")
     assert (
         "Complete. Left out: 1 history, edit or other view (--views), 1 link that acts (--follow), 1 link that is too "
-        "deep (--depth), 1 link that a filter refused, 2 pictures, videos and archives." in result.err
+        "deep (--depth), 1 link that a filter refused, 2 pictures (--ocr images)." in result.err
     )
     assert result.summary["left_out"][0] == {
         "reason": "view",

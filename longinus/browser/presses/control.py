@@ -75,7 +75,8 @@ def as_before(outcome: Outcome, before: Sequence[Control], pressed: Control) -> 
     if pressed.purpose is Purpose.PAGE:  # a pager may put another number on the same button
         return outcome.controls
     are_the_same = pressed.purpose in _OPENS or not outcome.inserted
-    keys = {each.element: each.key for each in before if are_the_same or each.element == pressed.element}
+    kept = (each for each in before if are_the_same or each.element == pressed.element or each.facts.role == "combobox")
+    keys = {each.element: each.key for each in kept}
     return [each._replace(key=keys.get(each.element, each.key)) for each in outcome.controls]
 
 

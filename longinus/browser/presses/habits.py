@@ -40,7 +40,8 @@ class Habits:
 
 def _name(control: Control) -> tuple[str, ...]:
     facts = control.facts
-    return facts.kind, facts.label, facts.spoken, control.purpose.name, facts.selector, str(control.key[-1])
+    labels = ("", "") if facts.role == "combobox" else (facts.label, facts.spoken)  # it shows the page's own choice
+    return facts.kind, *labels, control.purpose.name, facts.selector, str(control.key[-1])
 
 
 def _may_be_shared(control: Control) -> bool:

@@ -88,6 +88,8 @@ class Presser:
         branch: _Branch | None = None
         while self._plan and presses < limit and idle < _IDLE_PRESSES * limit and self._has_time():
             turn = self._plan.pop()
+            if not turn.path and self._recall([turn.control]):  # other tabs have learnt it meanwhile
+                continue
             if not (branch and turn.path):
                 self._learn(branch)
                 branch = _Branch(turn.control)

@@ -52,7 +52,7 @@ function looksPressable(element, { own, heard, cursor }) {
 
 function looksHoverable(element, { own, heard, cursor }) {
   const hovers = own & HOVER || (heard & HOVER && (cursor === "help" || element.hasAttribute("data-tooltip")));
-  return hovers && !isField(element) && element.localName !== "body" && textOf(element).length < 300;
+  return hovers && !isField(element) && attribute(element, "role") !== "option" && element.localName !== "body" && textOf(element).length < 300;
 }
 const isLink = (element) => element.localName === "a" && element.hasAttribute("href");
 const isField = (element) => element.localName === "select" || element.localName === "input";

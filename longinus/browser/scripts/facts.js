@@ -58,6 +58,10 @@ function formSentBy({ form, type }) {
   return form.querySelector(TYPED) ? "typing" : attribute(form, "method")?.toLowerCase() || "get";
 }
 
+// What the fields of a form for searching show is the same wherever it stands.
+const isSearch = (form) =>
+  !!form && !/post/i.test(attribute(form, "method")) && !!form.querySelector(TYPED) && !form.querySelector("main, h1, table, [role=tab]") && textOf(form).length < 2000;
+
 function isExpanded(element) {
   const state = attribute(element, "aria-expanded");
   if (element.localName === "summary" && !state) return !!parentElement(element)?.open;
@@ -113,7 +117,7 @@ function describer() {
       submits: formSentBy(element),
       link: element.localName === "a" && !leadsNowhere(element, PRESS),
       box: textOfBox(boxOf(element, boxes)),
-      shared: !!closest(element, SHARED) && !closest(element, "main, article, [role=main]"),
+      shared: (!!closest(element, SHARED) && !closest(element, "main, article, [role=main]")) || isSearch(closest(element, "form")),
     };
   };
 }
