@@ -3,14 +3,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 APT = $$([ "$$(id -u)" = 0 ] || echo sudo) env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120
 
-.PHONY: demo test lint bench test-opensearch browser
+.PHONY: demo test test-long lint bench test-opensearch browser
 
 demo: browser
 	$(BIN)/longinus demo
 
 test: .venv/.dev browser
 	$(BIN)/python -m compileall -q longinus
-	$(BIN)/pytest -n 4 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile -m "not long"
+
+test-long: .venv/.dev browser
+	$(BIN)/pytest -n 2 -m long
 
 lint: .venv/.dev
 	$(BIN)/ruff check

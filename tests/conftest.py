@@ -56,6 +56,14 @@ def pytest_runtest_setup(item):
         pytest.skip("needs more loopback addresses: see docs/machines.md")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_itemcollected(item):
+    """A hunt in PostgreSQL works on a copy in SQLite, so outside the store its turn is mostly a repeat."""
+    in_postgres = getattr(item, "callspec", None) and item.callspec.params.get("state") == "postgres"
+    if in_postgres and item.path.parent.name != "store":
+        item.add_marker(pytest.mark.long)
+
+
 def do_without(name):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 

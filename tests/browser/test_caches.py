@@ -109,6 +109,7 @@ def test_a_site_that_needs_real_time_is_probed_ever_less_often():
 
 
 @pytest.mark.parametrize("script", ["setTimeout(show, 300)", "indexedDB.open('a').onsuccess = () => show()"])
+@pytest.mark.long
 def test_a_tab_lets_go_of_past_pages(serve, monkeypatch, script):
     monkeypatch.setattr("longinus.browser.tab._SWEEP_PAGES", 3)
     prepare, documents = Tab.prepare, []

@@ -165,6 +165,7 @@ def test_what_dies_is_replaced(serve, monkeypatch, kind, name):
 
 
 @pytest.mark.skipif(not psutil.POSIX, reason="needs signals")
+@pytest.mark.long
 def test_the_wait_for_a_frozen_tab_is_not_taken_from_its_page(serve, monkeypatch):
     monkeypatch.setattr(tab, "_OPEN_SECONDS", 4)
     page, victims = scripted("show()"), []
@@ -180,6 +181,7 @@ def test_the_wait_for_a_frozen_tab_is_not_taken_from_its_page(serve, monkeypatch
 
 
 @pytest.mark.skipif(not psutil.POSIX, reason="needs signals")
+@pytest.mark.long
 def test_a_page_that_always_kills_its_tab_is_the_only_one_lost(serve):
     def trigger(_):
         strike("renderer", signal.SIGKILL)

@@ -26,6 +26,7 @@ def test_in_real_time():
     check(REAL_TIME, real_time=True)
 
 
+@pytest.mark.long
 def test_in_a_full_browser(program):
     check(FULL_BROWSER, browser=program("chromium"))
 

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from tests.browser.cases import TALL, Case, data, js, run, word_of
-from tests.command import hunt
+from tests.command import hunt, longinus
 from tests.web_server import Answer, html, javascript, links, scripted
 
 ROOT = Path(__file__).parents[2]
@@ -382,3 +382,11 @@ def test_a_picture_shows_the_pressed_state(serve, tmp_path):
     assert hunt("zebra", site.url, "--screenshots", tmp_path / "pictures").hits == ["/"]
     assert len(list((tmp_path / "pictures").glob("*.png"))) == 1
     assert len(site.asked("/pressed")) >= 2
+
+
+def test_a_resumed_hunt_with_a_higher_limit_presses_on(serve):
+    code = "const left = ['Oak', 'Ash', 'Elm', WORD]; document.querySelector('button').onclick = () => left[0] && show(left.shift())"
+    site = serve({"/": scripted(code, "<button>Load more</button>")})
+    assert hunt("zebra", site.url, "--press-limit", 2, "--state", "s").ends == {"/": "partial/press-limit"}
+    result = longinus("resume", "s", "--press-limit", 9, "--format", "jsonl")
+    assert (result.hits, result.summary["complete"]) == (["/"], True)

@@ -78,6 +78,7 @@ def test_a_hit_that_could_not_be_written_comes_again(serve):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.long
 def test_chaos(seed, program):
     program("tesseract")
     outcome = chaos.play(seed)

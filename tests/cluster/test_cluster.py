@@ -90,6 +90,7 @@ def test_callbacks_and_filters_run_here(serve, cluster):
         bot.start("zebra")
 
 
+@pytest.mark.long
 def test_a_hosts_limits_hold_across_workers(serve, cluster):
     inside, most, pages = [], [], tree(30)
 
@@ -127,6 +128,7 @@ def test_cookies_and_passwords_reach_every_worker(serve, cluster):
     assert len(hunt("zebra", site.url, "--cluster", cluster.address, "--threads", 1, "--auth", "me:pw").hits) == 12
 
 
+@pytest.mark.long
 def test_a_watch(serve, cluster):
     site = serve(
         lambda request: Answer(
@@ -137,6 +139,7 @@ def test_a_watch(serve, cluster):
     assert [(each.hits, each.page("/")["via"]) for each in rounds] == [(["/"], "http"), ([], "cache")]
 
 
+@pytest.mark.long
 def test_workers_join_leave_and_die(serve, empty_cluster, caplog):
     first, found = empty_cluster.add_worker(), []
     with longinus.hunt("zebra", serve(slowly(tree(80))) / "0", cluster=empty_cluster.address) as hits:
@@ -151,6 +154,7 @@ def test_workers_join_leave_and_die(serve, empty_cluster, caplog):
     assert len(found) == len(set(found)) == 40 and hits.summary.complete
 
 
+@pytest.mark.long
 def test_killing_a_worker_the_database_and_the_coordinator(serve, empty_cluster, postgres):
     pages, out = tree(300), Path("out.jsonl")
     site = serve(slowly(lambda request: scripted("show()") if request.path == "/299" else pages(request)))
@@ -172,6 +176,7 @@ def test_killing_a_worker_the_database_and_the_coordinator(serve, empty_cluster,
 
 
 @pytest.mark.unix
+@pytest.mark.long
 def test_ctrl_c_and_a_scheduler_that_dies(serve, empty_cluster):
     empty_cluster.add_worker()
     site, flags = serve(slowly(tree(400))), ("--cluster", empty_cluster.address)
@@ -207,6 +212,7 @@ def test_time_spent_suspended_is_no_wait_for_workers(serve, cluster, monkeypatch
     assert len(list(longinus.hunt("zebra", serve({"/": "zebra"}).url, cluster=cluster.address))) == 1
 
 
+@pytest.mark.long
 def test_a_seed_whose_workers_die_stays_guarded_and_is_resumed(serve, empty_cluster, monkeypatch):
     monkeypatch.setattr("longinus.cluster.workers._MOST_DEATHS", 1)
     monkeypatch.setattr("longinus.cluster.workers._FIRST_WORKER_SECONDS", 60)
@@ -227,6 +233,7 @@ def test_no_workers(serve, empty_cluster, monkeypatch):
         list(longinus.hunt("zebra", serve({}).url, cluster=empty_cluster.address))
 
 
+@pytest.mark.long
 def test_unfit_workers_are_named_and_left_out(serve, empty_cluster, tmp_path):
     site = serve({"/": scripted("show()")})
     flags = ("zebra", site.url, "--cluster", empty_cluster.address)

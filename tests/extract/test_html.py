@@ -141,6 +141,7 @@ PIECES = [f"<{end}{tag}>" for tag in TAGS for end in ("", "/")] + [
 
 @settings(derandomize=True, max_examples=500, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=30))
+@pytest.mark.long
 def test_any_markup_gives_tidy_text_and_keeps_what_came_before_it(pieces):
     content = read_html("<p>first</p>" + "".join(pieces), URL).content
     assert "first" in content.text

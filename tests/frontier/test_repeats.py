@@ -72,6 +72,7 @@ def test_repeats_reads_them_all_also_on_resuming(serve):
     assert (resumed.summary["pages"]["read"], resumed.summary["left_out"]) == (5 * 4 * 4 * 4 * 3, [])
 
 
+@pytest.mark.long
 def test_what_is_known_of_a_family_survives_stops(serve, state):
     site = site_of(serve, shop)
     results = [command("zebra", site.url, "--state", state, "--max-pages", 20)]
@@ -159,6 +160,7 @@ def day(steps):
         (day, "/events/%Y-%m-%d/"),
     ],
 )
+@pytest.mark.long
 def test_a_calendar_is_followed_so_far_each_way(serve, when, form):
     steps_of = {when(steps).strftime(form): steps for steps in range(-600, 600)}
     events = {BARREN_STEPS - 5: "zebra fair", 2 * BARREN_STEPS - 10: "zebra race", 5 - BARREN_STEPS: "zebra ball"}
@@ -176,6 +178,7 @@ def test_a_calendar_is_followed_so_far_each_way(serve, when, form):
     assert summary.reasons == {"repeat": 2} and len(site.requests) < 5 * BARREN_STEPS + 20
 
 
+@pytest.mark.long
 def test_a_calendar_of_months_days_and_years(serve):
     def page(path, query):
         if path == "/day":
@@ -245,6 +248,7 @@ def test_a_site_that_is_all_one_script(serve):
 
 
 @pytest.mark.parametrize("flags", [(), ("--repeats",)])
+@pytest.mark.long
 def test_a_family_that_never_runs_dry_gets_one_warning(serve, flags):
     visitors = itertools.count(10**6)
     wide = {name: range(9) for name in "abcdef"}

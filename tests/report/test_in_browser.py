@@ -193,6 +193,7 @@ def test_all_is_there_without_scripts(driver):
         devtools(driver, "Emulation.setScriptExecutionDisabled", value=False)
 
 
+@pytest.mark.long
 def test_20000_hits(driver):
     driver.get(large(20_000, ["first"]).report().as_uri())
     assert shown(driver, "#verdict h2") == ["20,002 passages 20,000 hits on 10,000 pages"]

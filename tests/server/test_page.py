@@ -154,6 +154,7 @@ def test_words_are_taken_as_meant_and_mistakes_are_told_in_plain_words(open_page
     assert jobs(page) == [] and not site.requests
 
 
+@pytest.mark.long
 def test_plain_options_and_hints(open_page, serve):
     home = (
         "<header>Acme header</header><main><article><header>Acme story</header></article>"
@@ -241,6 +242,7 @@ def test_a_list_gets_an_answer_for_each_site(open_page, serve):
     assert page.fits and all(link.size["width"] > 150 for link in page.all("#jobs a"))
 
 
+@pytest.mark.long
 def test_tick_off_by_keyboard_and_see_next_week_what_is_left(open_page, serve):
     texts = {"/a": "Mended zebra", "/b": "Forgotten zebra", "/c": "Historic zebra", "/d": "A zebra that isn’t checked"}
     pages = {

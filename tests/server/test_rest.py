@@ -68,6 +68,7 @@ def test_running_jobs_are_few_and_can_be_watched_and_cancelled(start, serve):
     server.wait_for_hits(fourth, 2)
 
 
+@pytest.mark.long
 def test_jobs_survive_kill_9_and_keep_their_numbers_and_limits(start, serve):
     pages = Held(30, held=10)
     site, server = serve(pages), start("--allow-private")
