@@ -139,7 +139,12 @@ def test_a_good_read(image, letters, phrase):
 def test_a_poor_read_is_a_flaw_and_a_photo_is_none():
     smudged = drawn(f"{MINUTES}\n{MINUTES}").resize((170, 40)).resize((1100, 260), Image.Resampling.NEAREST)
     assert "unsure" in recognise(Picture(saved(smudged), is_scan=True), "")[0].flaw
-    assert recognise(Picture(saved(PHOTO), is_scan=True), "")[0].flaw is None
+    assert recognise(Picture(saved(PHOTO)), "")[0].flaw is None
+
+
+def test_a_scan_with_no_word_is_a_flaw_unless_it_is_blank():
+    assert "no word" in recognise(Picture(saved(PHOTO), is_scan=True), "")[0].flaw
+    assert recognise(Picture(saved(Image.new("L", (600, 800), 255)), is_scan=True), "")[0].flaw is None
 
 
 def test_letters_that_no_language_knows_are_a_flaw():

@@ -16,6 +16,7 @@ _SURE, _DOUBTFUL = 75, 45  # a word's confidence
 _MOST_DOUBT = 0.03  # of the letters of a print
 _JUNK = 12  # doubtful letters, as many as the grain of a photo may pass for
 _POOR = "the recogniser is unsure of its words"
+_WORDLESS = "the recogniser finds no word in it"
 
 
 class Recognised(NamedTuple):
@@ -64,10 +65,11 @@ def _recognise(image: Image.Image, letters: str, is_scan: bool) -> Recognised:
     others = [each.lines for each in readings if each.sure > each.doubtful and each.lines != best.lines]
     if lacking:
         flaw = f"no language of Tesseract has the letters {lacking[:10]}: install one, or {tesseract.INSTALL}"
+    is_wordless = is_scan and not best.lines  # it is not blank, so it may be handwriting or a drawing
     return Recognised(
         best.lines,
         [text for lines in others for text in typeset.as_readings(lines)],
-        flaw if best.is_poor or lacking else None,
+        flaw if best.is_poor or lacking else _WORDLESS if is_wordless else None,
     )
 
 
