@@ -112,14 +112,14 @@ class Crawl:
         free = int(min(most_busy, self._pages_left - len(ahead))) - self._busy
         if not (self._busy or self._queue.hosts) and self._retries.seconds_to_next() == math.inf:
             self._retries.release_postponed()
+        hosts = self._queue.hosts
         while free > 0 and (pause := self._retries.seconds_to_next()) <= 0:
             task = self._retries.pop()
-            room, wait = pace.room(urls.split(task.url).host)
+            room, wait = pace.room(urls.split(task.url).host, standing_by=len(hosts) == 1)
             if room:
                 free -= self._start([task])
             else:
                 self._retries.put(task, min(wait, 0.05))
-        hosts = self._queue.hosts
         if not threads and self._queue.is_empty():  # a finished hunt waits for no worker
             hosts.clear()
         # First each host gets its share of the threads, so that slow ones cannot end up holding them all.

@@ -26,7 +26,13 @@ class _Host:
     witness: str  # the latest
     seen_up: float
     down_since: float | None = None
+    came_back: float = -math.inf
     postponed: int = 0
+
+    def note_up(self, now: float) -> None:
+        if self.down_since:
+            self.came_back = now
+        self.seen_up, self.down_since = now, None
 
 
 class RetryQueue:
@@ -66,7 +72,7 @@ class RetryQueue:
     def settle(self, visit: Visit, has_more: bool) -> Visit | None:
         """The try that is to be recorded. None if the page gets another. `has_more`: its host has pages waiting."""
         task, host = visit.task, self._note(visit)
-        self._failed_at.pop(task.id, None)
+        failed_before = self._failed_at.pop(task.id, math.inf)
         if visit.is_doubted and host and self._most and not task.witness:
             self.put(replace(_anew(task), witness=host.witness), 0)
             return None
@@ -76,7 +82,7 @@ class RetryQueue:
         last = visit.steps[-1]
         if last.was_read:
             self._best[task.id] = visit
-        if self._tries_again(visit, host if last.reason in _OF_A_HOST else None, has_more):
+        if self._tries_again(visit, host if last.reason in _OF_A_HOST else None, has_more, failed_before):
             return None
         if task.tries:
             what, semicolon, advice = (last.detail or "").partition(";")
@@ -91,21 +97,24 @@ class RetryQueue:
         is_page = last and last.state == State.READ and last.format == "html" and last.via != "archive"
         if last and is_page and not (last.notice or visit.is_doubted) and urls.split(last.url).host == name:
             host = host or self._hosts.setdefault(name, _Host(last.url, now))
-            host.witness, host.seen_up, host.down_since = last.url, now, None
+            host.witness = last.url
+            host.note_up(now)
         elif host and visit.task.witness and visit.host_is_down:
             host.down_since = host.down_since or now
         elif host and visit.task.witness:
-            host.seen_up, host.down_since = now, None
+            host.note_up(now)
         if last and last.retry and last.walled:  # a notice of an outage asks for patience as a 503 does
             self._pace.refused(name, None)
         return host
 
-    def _tries_again(self, visit: Visit, host: _Host | None, has_more: bool) -> bool:
+    def _tries_again(self, visit: Visit, host: _Host | None, has_more: bool, failed_before: float) -> bool:
         task, crashed = _anew(visit.task), visit.steps[-1].reason == Reason.CRASH
         if host and host.down_since and not self._has_given_up(host):  # such a try does not count
             pause = min(0.5 + (time.monotonic() - host.down_since) / 3, _LONGEST_PAUSE)
             self._pace.pause(urls.split(task.url).host, pause)
             self.put(replace(task, tries=min(task.tries, self._most)), pause)
+        elif host and failed_before < host.came_back:  # nor does one that the outage's last moment may have met
+            self.put(task, 0)
         elif task.tries < max(self._most, _CRASH_RETRIES * crashed):
             self.put(replace(task, tries=task.tries + 1, crashed=crashed), min(0.5 * 2 ** min(task.tries, 6), 30))
         elif host and has_more and 0 < task.tries == self._most and host.postponed < _MOST_POSTPONED:

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from longinus import urls
-from longinus.extract.formats import Format
+from longinus.extract.formats import Format, decode
+from longinus.extract.html import read_html
 from longinus.extract.sitemap import Sitemap, read_sitemap
+from longinus.frontier.own_text import PLENTY
 from longinus.gate import Gate
 from longinus.model import Content, Link, Reason, Sign, State, Unreadable
 from longinus.task import Role, Step, Task
 from longinus.visit import outcome
 from longinus.visit.fetch import Fetcher
 from longinus.web.client import Request, Response
+
+_LARGEST_MESSAGE = 20_000  # bytes
 
 
 def visit_sitemap(task: Task, request: Request, seconds: float, fetcher: Fetcher, gate: Gate) -> Step:
@@ -31,13 +36,29 @@ def visit_sitemap(task: Task, request: Request, seconds: float, fetcher: Fetcher
         outcome.check_status(response)
         if response.cut:
             raise response.cut
+    except Unreadable as failure:
+        return _failed(task, failure)
+    try:
         sitemap = read_sitemap(response.body, response.url)
     except Unreadable as failure:
-        return Step(task.url, State.UNREAD, failure.reason, f"a sitemap: {failure}", via="http", retry=failure.retry)
+        return replace(_failed(task, failure), content=_message_in(response))
     content = Content(links=_links(sitemap))
     if sitemap.cut:
         return Step(task.url, State.UNREAD, Reason.TOO_LARGE, "a sitemap: only its start was read", content=content)
     return Step(task.url, State.EXCLUDED, content=content)
+
+
+def _failed(task: Task, failure: Unreadable) -> Step:
+    return Step(task.url, State.UNREAD, failure.reason, f"a sitemap: {failure}", via="http", retry=failure.retry)
+
+
+def _message_in(response: Response) -> Content | None:
+    """The text of a reply that has only a few words, as a notice of an outage does."""
+    if response.format not in (Format.HTML, Format.TEXT) or len(response.body) > _LARGEST_MESSAGE:
+        return None
+    page = read_html(decode(response.body, response.content_type)[0], response.url)
+    is_bare = 0 < len(page.content.text) < PLENTY and not (page.content.links or page.needs_browser)
+    return page.content if is_bare else None
 
 
 def entries(response: Response) -> tuple[Link, ...]:

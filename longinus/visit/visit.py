@@ -26,6 +26,7 @@ from longinus.web.client import Client, Request, Response
 from longinus.web.transport import is_private_host
 
 MOST_REDIRECTS = 20
+_DOWN = "a sitemap: its site was down"
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 log = logging.getLogger("longinus")
@@ -267,7 +268,13 @@ class Visitor:
         step = visit_sitemap(task, request, self._settings.timeout, self._fetcher, self._gate)
         if step.content:
             step = replace(step, content=replace(step.content, links=self._named(step.content.links)))
-        return Visit(task, task.url, (step,), request.public_only)
+        visit = Visit(task, task.url, (step,), request.public_only)
+        if not task.witness:
+            return replace(visit, is_doubted=bool(step.content and step.content.text))
+        if step.state is State.UNREAD and self._fails_alike(task.witness, visit, [step]):
+            step = step if step.retry else replace(step, reason=Reason.HTTP_ERROR, detail=_DOWN, retry=True)
+            return replace(visit, steps=(step,), host_is_down=True)
+        return visit
 
     def close(self) -> None:
         self._fetcher.client.close()  # first, so that no visit starts another request meanwhile

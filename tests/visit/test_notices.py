@@ -111,11 +111,50 @@ def chain(failure, first_bad, seconds):
     return answer
 
 
-@pytest.mark.parametrize("failure", [Answer(status=500), "<h1>Service unavailable</h1>", Answer("<p>Tietokantayhteys ei toimi</p>")], ids=["500", "in words", "in unknown words"])  # fmt: skip
+FAILURES = pytest.mark.parametrize("failure", [Answer(status=500), "<h1>Service unavailable</h1>", Answer("<p>Tietokantayhteys ei toimi</p>")], ids=["500", "in words", "in unknown words"])  # fmt: skip
+
+
+@FAILURES
 def test_a_hunt_sits_out_an_outage(serve, failure):
     site = serve(chain(failure, first_bad=8, seconds=4))
     result = hunt("zebra", site / "0")
     assert len(result.hits) == 12 and result.summary["complete"]
+
+
+@FAILURES
+@pytest.mark.parametrize("robots", ["", "Sitemap: {}sitemap.xml"], ids=["guessed", "named"])
+def test_a_sitemap_sits_out_an_outage(serve, failure, robots):
+    began = []
+
+    def answer(request):
+        if request.path == "/robots.txt":
+            return Answer(robots.format(request.site.url), headers={"Content-Type": "text/plain"})
+        if request.path == "/sitemap.xml" and not began:
+            began.append(time.monotonic())
+        if began and time.monotonic() < began[0] + 3:
+            return failure
+        pages = {"/": MENU + PROSE, "/sitemap.xml": Answer(request.site / "lone"), "/lone": f"{MENU}<p>zebra</p>"}
+        return pages[request.path]
+
+    result = hunt("zebra", serve(answer).url)
+    assert result.hits == ["/lone"] and result.summary["complete"]
+
+
+def test_an_outage_that_ends_between_a_page_and_its_witness_costs_no_page(serve):
+    def answer(request):
+        asked = {path: len(request.site.asked(path)) for path in ("/", "/last")}
+        if request.path == "/":
+            return Answer(status=500) if asked["/"] == 2 else MENU + PROSE + links("/last")
+        if request.path == "/last":
+            return Answer(status=500) if asked["/"] < 3 else f"{MENU}<p>zebra</p>"
+        return Answer(status=404)
+
+    assert hunt("zebra", serve(answer).url).hits == ["/last"]
+
+
+def test_a_bare_message_for_a_guessed_sitemap_on_a_site_that_is_up_spoils_nothing(serve):
+    site = serve({"/": MENU + PROSE, "/sitemap.xml": Answer("<p>Ei sivukarttaa</p>")})
+    assert hunt("zebra", site.url).summary["complete"] and len(site.asked("/sitemap.xml")) <= 2
 
 
 def test_a_bare_page_on_a_site_that_is_up_is_read(serve):
