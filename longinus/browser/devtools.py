@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import json
 import socket
@@ -35,12 +36,25 @@ class _Frame(websocket.ABNF):
         return bytes(4) + cast(bytes, self.data)
 
 
+class _Buffered(socket.socket):
+    """The library asks for each frame in three parts, and each call of the system lets another thread in."""
+
+    _received = io.BytesIO()
+
+    def recv(self, size: int, flags: int = 0, /) -> bytes:
+        if not (part := self._received.read(size)):
+            self._received = io.BytesIO(super().recv(2**18))
+            part = self._received.read(size)
+        return part
+
+
 class DevTools:
     def __init__(self, url: str, seconds: float) -> None:
         host, _, port = url.split("/")[2].rpartition(":")
         try:
             # Our own socket, or the library would go through the environment's proxy.
-            self._sock = socket.create_connection((host, int(port)), seconds)
+            self._sock = _Buffered(fileno=socket.create_connection((host, int(port)), seconds).detach())
+            self._sock.settimeout(seconds)
             self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._socket = websocket.create_connection(
                 url, seconds, socket=self._sock, suppress_origin=True, skip_utf8_validation=True

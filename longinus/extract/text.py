@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -11,10 +12,10 @@ from longinus.model import PASSING
 
 BREAK = "\x1e"  # marks the edge of a block, while a newline is still mere white space
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_BLOCKS = """address article aside blockquote button caption center dd details dialog dir div dl dt fieldset figcaption
-figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav ol optgroup option p search section select
-summary table td textarea th ul br hr img input iframe object video audio canvas svg text title desc math mtd
-foreignobject pre xmp listing plaintext""".split()
+_BLOCKS = frozenset("""address article aside blockquote button caption center dd details dialog dir div dl dt fieldset
+figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav ol optgroup option p search
+section select summary table td textarea th ul br hr img input iframe object video audio canvas svg text title desc math
+mtd foreignObject pre xmp listing plaintext""".split())  # fmt: skip
 _PREFORMATTED = frozenset(("pre", "textarea", "xmp", "listing", "plaintext"))
 _PRE_EDGE = "\x1f"
 _NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "rp", "annotation"]
@@ -29,6 +30,8 @@ _WRAPPED = re.compile(rf"(?<={_UNSPACED}) *(?:\n|\n?[ \t]*{_LINE_END})[ \t\n]*(?
 _LEADS_UNSPACED = [bytes([first]) for first in (0xE0, 0xE1, *range(0xE3, 0xEA))]  # in UTF-8
 GENERATED = "data-longinus-"  # with "before" or "after": an attribute that holds the words of CSS `content`
 _LETTER_BY_LETTER = re.compile(r">[^\W\d]</(div|span|tspan)><\1")
+
+Elements = defaultdict[str | None, list[LexborNode]]  # by tag, in the order of the document
 
 
 class Text(NamedTuple):
@@ -54,30 +57,37 @@ def lines(text: str) -> str:
 
 def text_of(tree: LexborHTMLParser, lowered: str) -> Text:
     """`tree` is changed on the way, and `lowered` is its source in lower case."""
-    # Each search for a tag walks the whole tree, so we make none for a tag that the source lacks.
-    present = set(re.findall(r"<([a-z][a-z\d]*)", lowered)) | {"p", "br"}  # the parser makes these from a stray end tag
-    tree.strip_tags([tag for tag in _NOT_TEXT if tag in present], recursive=False)
     title = ""
     if heading := tree.css_first("title:not(svg title)"):
         title = " ".join(heading.text().split())
         heading.decompose()
-    for node in tree.tags("iframe") if "iframe" in present else ():
+    by_tag = _elements(tree)
+    for node in (each for tag in _NOT_TEXT for each in by_tag[tag]):
+        node.decompose(recursive=False)
+    for node in by_tag["iframe"]:
         if node.first_child:
             node.first_child.decompose()
     # A ruby's reading stands above the word, not in it.
-    readings = tree.tags("rt") if "rt" in present else []
+    readings = by_tag["rt"]
     above = "".join(node.text() for node in readings)
     for node in reversed(readings):
         node.decompose(recursive=False)
-    _show_values(tree, present)
+    _show_values(by_tag)
     if GENERATED in lowered:
         _show_generated(tree)
-    blocks = {tag: tree.tags(tag) for tag in _BLOCKS if tag in present}
-    headings = [" ".join(node.text().split())[:200] for tag in ("h1", "h2") for node in blocks.get(tag, [])[:2]]
-    _mark_blocks(tree, lowered, list(blocks.items()), present)
+    headings = [" ".join(node.text().split())[:200] for tag in ("h1", "h2") for node in by_tag[tag][:2]]
+    _mark_blocks(tree, lowered, by_tag)
     parts = _unwrapped(tree.root.text() if tree.root else "").split(_PRE_EDGE)
     parts[1::2] = [part.replace("\n", BREAK) for part in parts[1::2]]
     return Text(tidy(title), tidy(lines(BREAK.join([title, *parts, above]))), tuple(map(tidy, headings)))
+
+
+def _elements(tree: LexborHTMLParser) -> Elements:
+    """One walk costs less than a search for each tag."""
+    by_tag: Elements = defaultdict(list)
+    for node in tree.root.traverse() if tree.root else ():
+        by_tag[node.tag].append(node)
+    return by_tag
 
 
 def _unwrapped(text: str) -> str:
@@ -98,28 +108,27 @@ def _show_generated(tree: LexborHTMLParser) -> None:
             node.insert_child(before + after)
 
 
-def _show_values(tree: LexborHTMLParser, present: set[str]) -> None:
+def _show_values(by_tag: Elements) -> None:
     """What a button, a field or a list of choices shows is text, though the markup has it in an attribute."""
-    for node in tree.tags("input") if "input" in present else ():
+    for node in by_tag["input"]:
         attributes = node.attributes
         if (value := attributes.get("value")) and (attributes.get("type") or "").lower() not in _VALUE_NOT_SHOWN:
             node.insert_before(BREAK + value)
-    for node in tree.css("option[label], optgroup[label]") if "option" in present else ():
-        if (label := node.attributes["label"]) and label != node.text().strip():
+    for node in by_tag["option"] + by_tag["optgroup"]:
+        if (label := node.attributes.get("label")) and label != node.text().strip():
             node.insert_before(BREAK + label)
 
 
-def _mark_blocks(
-    tree: LexborHTMLParser, lowered: str, blocks: list[tuple[str, list[LexborNode]]], present: set[str]
-) -> None:
+def _mark_blocks(tree: LexborHTMLParser, lowered: str, by_tag: Elements) -> None:
+    blocks = [(tag, nodes) for tag, nodes in by_tag.items() if tag in _BLOCKS]
     if "display" in lowered:
         for node in tree.css('[style*="display" i]'):
             if styled := _STYLED_BLOCK.search(node.attributes["style"] or ""):
                 boxes = (node, *(node.iter() if styled[1] else ()))
                 blocks.append(("div", [box for box in boxes if box.is_element_node and box.tag != "html"]))
-    if "tspan" in present:
+    if by_tag["tspan"]:
         blocks.append(("div", tree.css("tspan[x]:is([y], [dy])")))
-    for node in tree.tags("sup") if "sup" in present else ():
+    for node in by_tag["sup"]:
         if node.css_first("a") or node.text() in ("TM", "SM"):  # a footnote or a mark is no part of its word
             node.insert_before(" ")
     spelled = _LETTER_BY_LETTER.search(lowered)  # as animated headings are
