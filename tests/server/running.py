@@ -13,7 +13,7 @@ import urllib3
 
 from tests.command import LONGINUS
 from tests.servers import until
-from tests.web_server import links
+from tests.web_server import Answer, links
 
 
 def gone(processes):
@@ -37,7 +37,7 @@ class Held:
         if request.path == "/":
             return self._index + links(*(f"/p{number:03}" for number in range(self._size)))
         if not request.path.startswith("/p"):
-            return ""
+            return Answer(status=404)
         if int(request.path[2:]) >= self.held:
             while not (self._released.wait(0.05) or request.site.closed.is_set()):
                 pass
