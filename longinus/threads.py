@@ -8,10 +8,12 @@ exit waits for the jobs under way, which end soon once their hunt is closed, but
 from __future__ import annotations
 
 import atexit
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
 _EXIT_SECONDS = 5
@@ -38,6 +40,7 @@ class Threads:
                 threading.Thread(target=self._work, name=self._name, daemon=True).start()
 
     def _work(self) -> None:
+        _work_in_batches()
         while job := self._jobs.get():
             _at_work.add(threading.current_thread())
             try:
@@ -53,6 +56,17 @@ class Threads:
         self._closed = True
         for _ in range(self._started):
             self._jobs.put(None)
+
+
+def _work_in_batches() -> None:
+    """Linux then lets a thread finish its turn before one that it woke starts, which saves about a tenth of the CPU.
+
+    This holds for the calling thread and all that it starts, such as the browser. Their share of the CPU stays.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:  # any other was the user's choice
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ MAX_HELPERS = 4
 MAX_MEMORY = 2 << 30
 
 _WINDOW_SECONDS = 0.1
-_BUSY = 0.6  # the share of one core from which this process wants help
+_BUSY = 0.3  # the share of one core that short calls take here, from which this process wants help
 _BACKLOG = 2  # the calls that may be under way in every helper before one more is wanted
 
 
@@ -32,7 +32,7 @@ class Pool:
         self._spare_cores = size - 1  # this process keeps one busy
         self._changed = threading.Condition()
         self._helpers: list[Helper] = []
-        self._window: tuple[float, float] | None = None  # since when we have measured: on the clock, and in CPU time
+        self._since, self._spent = time.monotonic(), 0.0  # the CPU seconds of the short calls made here since then
         self._closed = False
         weakref.finalize(self, _kill_all, self._helpers, os.getpid())
 
@@ -57,7 +57,12 @@ class Pool:
                     return cast(T, reply.result)
             finally:
                 self._count_done(helper)
-        return function(*args)
+        started = time.thread_time()
+        try:
+            return function(*args)
+        finally:
+            with self._changed:
+                self._spent += time.thread_time() - started
 
     def close(self) -> None:
         """Ends the helpers at once. Calls of `run` that are running, waiting or yet to come raise `Unreadable`."""
@@ -101,13 +106,11 @@ class Pool:
             return helper
 
     def _is_busy(self) -> bool:
-        """Whether the interpreter lock is what holds the hunt back. Only the end of a window can say yes."""
-        now, cpu = time.monotonic(), time.process_time()
-        since, cpu_then = self._window = self._window or (now, cpu)
-        if now - since < _WINDOW_SECONDS:
+        """Whether short calls hold the hunt back. Only the end of a window can say yes."""
+        if (seconds := time.monotonic() - self._since) < _WINDOW_SECONDS:
             return False
-        self._window = now, cpu
-        return cpu - cpu_then >= _BUSY * (now - since)
+        self._since, self._spent = self._since + seconds / 2, self._spent / 2  # so that one burst is not enough
+        return self._spent >= _BUSY * seconds / 2
 
     def _share_another(self, function: Callable[..., object]) -> None:
         try:

@@ -83,3 +83,24 @@ def test_a_hunt_that_mostly_waits_starts_none():
             time.sleep(0.11)
             pool.run_anywhere(os.getpid)
         assert set(psutil.Process().children()) <= before
+
+
+def spin(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        pass
+    return os.getpid()
+
+
+def test_a_hunt_that_is_busy_with_other_work_starts_none():
+    with closing(Pool(size=2)) as pool:
+        before = set(psutil.Process().children())
+        for _ in range(4):
+            spin(0.11)
+            pool.run_anywhere(os.getpid)
+        assert set(psutil.Process().children()) <= before
+
+
+def test_a_hunt_that_is_busy_with_short_calls_gets_a_helper():
+    with closing(Pool(size=2)) as pool:
+        until(lambda: pool.run_anywhere(spin, 0.3) != os.getpid())
