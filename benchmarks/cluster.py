@@ -79,7 +79,7 @@ def coordinator() -> None:
     class Instant:
         size = 64
 
-        def __init__(self, _visit: object, _size: int, inbox: Inbox) -> None:
+        def __init__(self, _visit: object, _size: int, inbox: Inbox, _aside: object) -> None:
             self._inbox = inbox
 
         def start(self, task: Task) -> None:
