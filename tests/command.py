@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from tests import forked
+
 LONGINUS = [sys.executable, "-m", "longinus"]
 
 
@@ -44,9 +46,11 @@ class Result:
 
 
 def longinus(*arguments, timeout=120, **popen):
-    done = subprocess.run(
-        [*LONGINUS, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=timeout, **popen
-    )
+    arguments = list(map(str, arguments))
+    if popen or sys.platform != "linux":
+        done = subprocess.run([*LONGINUS, *arguments], capture_output=True, encoding="utf-8", timeout=timeout, **popen)
+    else:
+        done = forked.run(arguments, timeout)
     assert "Traceback" not in done.stderr, done.stderr
     return Result(done.returncode, done.stdout, done.stderr)
 

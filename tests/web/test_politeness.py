@@ -84,12 +84,13 @@ def test_per_host(serve):
 
 @pytest.mark.parametrize("form", [lambda: "2", lambda: formatdate(time.time() + 3, usegmt=True)])
 def test_retry_after_pauses_the_whole_host(serve, form):
-    def limited(request):
-        return Answer(status=429, headers={"Retry-After": form()}) if len(request.site.asked("/a")) == 1 else "zebra"
+    def limited(_):
+        times.append(request.at)
+        return Answer(status=429, headers={"Retry-After": form()}) if len(times) == 1 else "zebra"
 
-    site = serve({"/": links("a", "b"), "/a": limited, "/b": ""})
-    assert hunt("zebra", site.url, "--per-host", 1).hits == ["/a"]
-    assert site.asked("/b")[0].at - site.asked("/a")[0].at > 1.9
+    times, site = [], serve({"/": links("a", "b"), "/a": limited, "/b": limited})
+    assert hunt("zebra", site.url, "--per-host", 1).hits == ["/a", "/b"]
+    assert len(times) == 3 and times[1] - times[0] > 1.9
 
 
 def test_a_host_that_asks_for_hours_is_left_alone(serve):
