@@ -85,7 +85,7 @@ def test_per_host(serve):
 @pytest.mark.parametrize("form", [lambda: "2", lambda: formatdate(time.time() + 3, usegmt=True)])
 def test_retry_after_pauses_the_whole_host(serve, form):
     def limited(_):
-        times.append(request.at)
+        times.append(time.monotonic())
         return Answer(status=429, headers={"Retry-After": form()}) if len(times) == 1 else "zebra"
 
     times, site = [], serve({"/": links("a", "b"), "/a": limited, "/b": limited})
