@@ -88,6 +88,7 @@ class Turn(NamedTuple):
     owner: str | None = None  # if it was pressed before: the widget whose change may have given it more to show
     blank: int = 0  # presses of it in a row that brought no text
     barren: int = 0  # and that brought no news
+    behind: int = 0  # presses that it may need to get back to where it was
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ class Plan:
         self._known: set[Key] = set()
         self._planned: set[tuple[tuple[Key, ...], Key]] = set()  # each control with the presses that lead to it
         self._tally = Tally()
+        self._last: Key | None = None  # pressed
         self._push(Turn(each) for each in controls)
 
     def __bool__(self) -> bool:
@@ -50,11 +51,13 @@ class Plan:
         control = turn.control
         is_first = control.key not in self._tally.pressed
         news = self._tally.note(turn, outcome)
+        resumes = bool(turn.path) and turn.path[-1].key == control.key != self._last
+        self._last = control.key
         if outcome.left:
             return news
         path = (*turn.path, control)
         siblings = [each for each in outcome.controls if each.widget == control.widget]
-        self._stack += self._again(turn, outcome, news)
+        self._stack += self._again(turn, outcome, news, resumes)
         self._push(Turn(each, path, turn.owner) for each in siblings if self._is_new_sibling(each, turn))
         # Two tabs may look the same until something in them is opened.
         switches = news or (is_first and control.purpose is Purpose.TAB and outcome.inserted)
@@ -66,15 +69,18 @@ class Plan:
         numbers = {int(key[1]) for key in self._known if key[0] == widget and key[1].isdecimal()} | {1}
         return len(numbers) > 1 and len(numbers) >= max(numbers)
 
-    def _again(self, turn: Turn, outcome: Outcome, news: bool) -> list[Turn]:
+    def _again(self, turn: Turn, outcome: Outcome, news: bool, resumes: bool) -> list[Turn]:
+        """`resumes`: other controls were pressed since its last press, and may have set it back to its start."""
         control = turn.control
         still = next((each for each in outcome.controls if each.key == control.key), None)
         repeats = control.purpose in (*TURNS, Purpose.UNKNOWN, Purpose.NAMED) and not control.facts.label.isdigit()
         blank = 0 if outcome.texts else turn.blank + 1
         barren = 0 if news else turn.barren + 1
-        if not (still and repeats) or blank >= self._patience(control, outcome) or barren >= BARREN:
+        behind = self._tally.steps(control) if resumes else turn.behind
+        behind *= outcome.inserted and not outcome.texts
+        if not (still and repeats) or blank >= behind + self._patience(control, outcome) or barren >= BARREN:
             return []
-        return [Turn(still, (*turn.path, control), turn.owner, blank, barren)]
+        return [Turn(still, (*turn.path, control), turn.owner, blank, barren, behind)]
 
     def _patience(self, control: Control, outcome: Outcome) -> int:
         """A carousel or a pager may pass over what has no text, or over what we have seen by another way."""

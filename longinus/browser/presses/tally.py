@@ -50,6 +50,10 @@ class Tally:
         """How many presses of its kind in a row have brought no news."""
         return self._barren[control.kind]
 
+    def steps(self, control: Control) -> int:
+        """How often it has brought text."""
+        return self._steps[control.key]
+
     def steps_beside(self, control: Control) -> int:
         """How often the other controls of its widget have brought text."""
         return sum(steps for key, steps in self._steps.items() if key[0] == control.widget and key != control.key)
