@@ -70,14 +70,22 @@ def controls_of(found: Sequence[Facts], frame: str, context: int) -> list[Contro
     return controls
 
 
-def as_before(outcome: Outcome, before: Sequence[Control], pressed: Control) -> list[Control]:
+def as_before(outcome: Outcome, pressed: Control) -> list[Control]:
     """What merely opens moves other controls and changes labels, and yet they stay the controls that they were."""
-    if pressed.purpose is Purpose.PAGE:  # a pager may put another number on the same button
-        return outcome.controls
-    are_the_same = pressed.purpose in _OPENS or not outcome.inserted
-    kept = (each for each in before if are_the_same or each.element == pressed.element or each.facts.role == "combobox")
-    keys = {each.element: each.key for each in kept}
-    return [each._replace(key=keys.get(each.element, each.key)) for each in outcome.controls]
+    earlier = {each.element: each for each in outcome.before}
+
+    def key(control: Control) -> Key:
+        if (was := earlier.get(control.element)) is None:
+            return control.key
+        # A key holds the control's row, which changes with each widget within it, as on a carousel's slide.
+        has_its_row = control.facts.row == was.facts.row or pressed.widget.startswith(f"{control.widget}/")
+        is_unchanged = has_its_row and (control.key[:2], control.key[3:]) == (was.key[:2], was.key[3:])
+        if pressed.purpose is Purpose.PAGE:  # a pager may put another number on the same button
+            return was.key if is_unchanged else control.key
+        is_the_same = pressed.purpose in _OPENS or not outcome.inserted or was.element == pressed.element
+        return was.key if is_unchanged or is_the_same or was.facts.role == "combobox" else control.key
+
+    return [each._replace(key=key(each)) for each in outcome.controls]
 
 
 class Turn(NamedTuple):
@@ -100,6 +108,7 @@ class Outcome:
     """What came of a press."""
 
     controls: list[Control] = field(default_factory=list)  # all that the page has now
+    before: list[Control] = field(default_factory=list)  # and had until then
     texts: list[str] = field(default_factory=list)  # that it had not shown before
     markup: list[tuple[str, str]] = field(default_factory=list)  # of those, each with its document's address
     links: list[str] = field(default_factory=list)

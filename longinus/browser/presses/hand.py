@@ -5,7 +5,7 @@ from __future__ import annotations
 from longinus import urls
 from longinus.browser.devtools import Message
 from longinus.browser.exploring import Endless
-from longinus.browser.presses.control import Control, Key, Outcome, as_before, controls_of
+from longinus.browser.presses.control import Control, Key, Outcome, Turn, as_before, controls_of
 from longinus.browser.presses.guard import Guard
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Reason
@@ -25,6 +25,7 @@ class Hand:
         self.hidden_by: dict[Key, Control] = {}  # which may show it again at a second press
         self.gap: Gap | None = None
         self._guard: Guard | None = None
+        self._replaced_by: dict[str, Key] = {}  # each widget that another one's press has drawn anew, with new text
 
     def look(self) -> list[Control]:
         self.controls = self._controls(
@@ -46,6 +47,11 @@ class Hand:
         by_element = (each for each in self.controls if each.is_still(control))
         return next(by_key, None) or next(by_element, None)
 
+    def has_replaced(self, turn: Turn) -> bool:
+        """Whether what stands in its widget's place came of a press that does not lead to it."""
+        cause = self._replaced_by.get(turn.control.widget)
+        return cause is not None and all(each.key != cause for each in turn.path)
+
     def press(self, control: Control, trusted: bool = False) -> Outcome:
         assert self._guard
         load, guard, facts = self.load, self._guard, control.facts
@@ -57,7 +63,13 @@ class Hand:
         load.run(control.context, "press", facts.number, facts.option, facts.hovers, alone)
         self.page.calm(control.context)
         before, outcome = self.controls, self._outcome(control)
-        outcome.controls = self.controls = as_before(outcome, before, control)
+        outcome.before = before
+        outcome.controls = self.controls = as_before(outcome, control)
+        if outcome.texts:
+            left = {each.widget for each in before} - {control.widget}
+            elements = {each.element for each in before}
+            left -= {each.widget for each in self.controls if each.element in elements}
+            self._replaced_by |= dict.fromkeys(left, control.key)
         if control.purpose in _BOXES:
             self.hidden_by |= dict.fromkeys(
                 {each.key for each in before} - {each.key for each in self.controls}, control

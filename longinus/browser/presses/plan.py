@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from longinus.browser.presses.control import DEPENDENT, TURNS, Control, Key, Outcome, Turn
 from longinus.browser.presses.tally import BARREN, Tally
@@ -46,7 +46,7 @@ class Plan:
             return self._tally.barren(control) < _BLANK_STEPS
         return not (control.purpose is Purpose.NEXT_PAGE and self._has_been_paged(control.widget))
 
-    def note(self, turn: Turn, before: Sequence[Control], outcome: Outcome) -> bool:
+    def note(self, turn: Turn, outcome: Outcome) -> bool:
         """Plans what a press has made possible. Gives whether it brought news."""
         control = turn.control
         is_first = control.key not in self._tally.pressed
@@ -58,10 +58,10 @@ class Plan:
         path = (*turn.path, control)
         siblings = [each for each in outcome.controls if each.widget == control.widget]
         self._stack += self._again(turn, outcome, news, resumes)
-        self._push(Turn(each, path, turn.owner) for each in siblings if self._is_new_sibling(each, turn))
+        self._push(Turn(each, path, turn.owner) for each in siblings if self._is_new_sibling(each, turn, news))
         # Two tabs may look the same until something in them is opened.
         switches = news or (is_first and control.purpose is Purpose.TAB and outcome.inserted)
-        self._push(self._children(path, before, outcome, switches))
+        self._push(self._children(path, outcome, switches))
         return news
 
     def _has_been_paged(self, widget: str) -> bool:
@@ -92,19 +92,17 @@ class Plan:
             return BARREN
         return _BLANK_STEPS + self._tally.steps_beside(control)
 
-    def _is_new_sibling(self, control: Control, turn: Turn) -> bool:
+    def _is_new_sibling(self, control: Control, turn: Turn, news: bool) -> bool:
         """A pager that is pressed anew under another tab has its later numbers pressed anew too."""
         if control.purpose in TURNS and turn.control.purpose in TURNS and turns_back(control.facts):
             self._known.add(control.key)
             return False  # it leads to where we have come from
-        return control.key not in self._known or (turn.owner is not None and control.purpose in DEPENDENT)
+        return control.key not in self._known or ((news or turn.owner is not None) and control.purpose in DEPENDENT)
 
-    def _children(
-        self, path: tuple[Control, ...], before: Sequence[Control], outcome: Outcome, switches: bool
-    ) -> Iterator[Turn]:
+    def _children(self, path: tuple[Control, ...], outcome: Outcome, switches: bool) -> Iterator[Turn]:
         """The controls of other widgets that a press has brought, or may have given more to show."""
         pressed, above = path[-1], {each.widget for each in path}
-        elements = {each.key: each.element for each in before}
+        elements = {each.key: each.element for each in outcome.before}
         is_later = False  # in the page, than the widget that was pressed
         for each in outcome.controls:
             if each.widget == pressed.widget:

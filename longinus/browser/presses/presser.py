@@ -14,11 +14,12 @@ from longinus.browser.presses.hand import Hand
 from longinus.browser.presses.plan import Plan
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Link, Omission, Reason, Unreadable, shell_word
-from longinus.rules.controls import Purpose, may_agree
+from longinus.rules.controls import PAGERS, Purpose, may_agree
 from longinus.settings import Settings
 
 _IDLE_PRESSES = 5  # that neither ask for anything nor bring anything, for each that --press-limit allows
 _MOST_RELOADS = 40
+_RELOADS_IN_DOUBT = 10
 _LAST_SECONDS = 1.5  # of a page's time, in which no press is begun
 
 log = logging.getLogger("longinus")
@@ -97,10 +98,9 @@ class Presser:
             if control and control.purpose is Purpose.DISCLOSURE and control.facts.expanded:
                 continue  # another control has opened it
             if control:
-                before = self._hand.controls
                 outcome = self._press(control, turn)
                 self._keep(turn, outcome, branch)
-                counts = self._plan.note(turn, before, outcome) or outcome.requests > 0
+                counts = self._plan.note(turn, outcome) or outcome.requests > 0
                 presses, idle = presses + counts, idle + (not counts)
             elif not self._has_time() or self._reloads >= _MOST_RELOADS:
                 self.gap = self.gap or Gap(Reason.PRESS_LIMIT, f"we could not get back to “{turn.control.label}”")
@@ -134,6 +134,9 @@ class Presser:
     def _reach(self, turn: Turn) -> Control | None:
         """The control, once the page shows it. None for one that no longer comes, such as a passing message's."""
         hand, path = self._hand, turn.path
+        is_doubtful = turn.control.purpose in PAGERS and hand.has_replaced(turn) and self._plan.is_worth_a_load(turn)
+        if is_doubtful and self._reloads < _RELOADS_IN_DOUBT:  # another list's pager may look the same
+            return self._afresh(turn)
         trail = iter(each.key for each in hand.trail)
         if all(each.key in trail for each in path):
             if control := hand.find(turn.control):
@@ -201,7 +204,7 @@ class Presser:
             outcome.links.append(reply)
             return outcome
         shown = self._open(reply)
-        shown.markup, shown.requests = outcome.markup + shown.markup, 1
+        shown.markup, shown.before, shown.requests = outcome.markup + shown.markup, outcome.before, 1
         return shown
 
     def _keep(self, turn: Turn, outcome: Outcome, branch: _Branch) -> None:
