@@ -118,11 +118,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pages", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--first", type=int, default=0, help="the number of the first page, to try one again")
+    parser.add_argument("--only", type=int, nargs="+", help="the numbers of pages to try again")
     arguments = parser.parse_args()
     os.environ["no_proxy"] = "*"
 
-    pages = [Generator(arguments.seed, arguments.first + number) for number in range(arguments.pages)]
+    pages = [Generator(arguments.seed, number) for number in arguments.only or range(arguments.pages)]
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.pages, server.harm = {f"/{page.number}": page.page() for page in pages}, []
     threading.Thread(target=server.serve_forever, daemon=True).start()

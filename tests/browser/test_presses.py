@@ -290,8 +290,19 @@ def test_a_hit_says_what_to_press(outcome):
     assert after[word_of("date-picker")] == []
 
 
-def test_generated_pages_give_every_word_and_send_nothing():
-    command = [sys.executable, "-m", "benchmarks.presses", "--pages", "8", "--seed", "3"]
+HARD_PAGES = {  # of seed 1
+    "5": "a list that a carousel sets back to its start",
+    "99": "two pagers in one place, and a load afresh",
+    "159": "two carousels whose rows change",
+    "161": "a pager on each of two slides",
+    "177": "pagers within a pager",
+    "205": "a POST that begins as virtual time runs out",
+}
+
+
+@pytest.mark.parametrize("pages", [["--pages", "8", "--seed", "3"], ["--only", *HARD_PAGES]], ids=["any", "hard"])
+def test_generated_pages_give_every_word_and_send_nothing(pages):
+    command = [sys.executable, "-m", "benchmarks.presses", *pages]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stdout + done.stderr
     figures = {name: int(figure) for name, figure in (line.split(": ") for line in done.stdout.splitlines())}

@@ -4,6 +4,7 @@ let pressing = false;
 let muted = false; // also in a frame that a press has brought, before we have looked at it
 let clicking = false; // for --click, which comes first and is not guarded
 let stirs = 0; // counts what may bring text: a request, or text itself
+let hasAsked = false; // the browser may tell us of a request only after the page has said that it is idle
 let heldBack = 0;
 const brought = { markup: [], texts: [], inserted: false };
 const textsKnown = new Set();
@@ -34,8 +35,9 @@ holdBack(window, "open", () => {
   return { focus() {}, close() {}, get location() { return location; }, set location(url) { noteWindow(url); } };
 });
 before(window, "open", (_name, _self, [url]) => (pressing || clicking) && url && noteWindow(url));
-before(window, "fetch", () => stirs++);
-before(XMLHttpRequest.prototype, "send", () => stirs++);
+const noteRequest = () => (stirs++, (hasAsked = pressing));
+before(window, "fetch", noteRequest);
+before(XMLHttpRequest.prototype, "send", noteRequest);
 
 function eachText(node, visit) {
   if (node.nodeType === 3) return node.data.trim() && visit(node.data.trim());
@@ -168,6 +170,7 @@ const isEnding = (animation) => animation.playState === "running" && animation.e
 // In virtual time: the ms until the next thing that a press has set off, if there is one within `most`.
 function msToProvoked(most) {
   if (awaitsAnimation(heard.has("animation") ? allRoots() : [])) trip("animation");
+  if (hasAsked) return ((hasAsked = false), 1);
   if (most <= 0) return (giveUpOnTimers(), null);
   const due = [...timers.values()].filter((timer) => timer.provoked).map((timer) => timer.due - now());
   return openBodies ? 1 : Math.min(...due) <= most ? Math.max(...due.filter((ms) => ms <= most), 1) : null;
