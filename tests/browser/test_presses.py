@@ -117,6 +117,13 @@ SHOWING = {
             f"{tabs('ABC')}<section>{tabs('DEF')}<p>x and u</p></section>",
         )
     ),
+    "deaf-while-it-unfolds": Case(
+        js(
+            "let busy; document.onanimationend = () => busy = false; document.querySelectorAll('button').forEach((e, n) => e.onclick = () => { if (busy) return; busy = e.ariaExpanded = true; show(n == 1 ? W : 'About ' + e.textContent) })",
+            "<style>p { animation: in .8s } @keyframes in { from { opacity: .5 } }</style>"
+            + "".join(f'<div><button aria-expanded="false">{label}</button></div>' for label in ("Oak", "Ash", "Elm")),
+        )
+    ),
     "replaces-its-siblings": Case(
         js(
             "document.querySelectorAll('button').forEach((e, n) => e.onclick = () => $('main').textContent = n == 2 ? W : 'Nothing in ' + e.textContent)",

@@ -116,3 +116,12 @@ class Outcome:
     requests: int = 0
     held: int = 0
     left: bool = False  # it went to another route, which is a page of its own
+
+    def has_left_shut(self, pressed: Control) -> bool:
+        """Whether nothing at all came of a control that should open something."""
+        if pressed.purpose not in (Purpose.DISCLOSURE, Purpose.TAB) or self.inserted or self.requests or self.held:
+            return False
+        now = {each.key: each.facts for each in self.controls}
+        is_as_before = now.keys() == {each.key for each in self.before} and not self.links
+        facts = now.get(pressed.key, pressed.facts)
+        return is_as_before and not (facts.expanded or facts.selected)

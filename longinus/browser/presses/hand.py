@@ -24,6 +24,8 @@ class Hand:
         self.controls: list[Control] = []  # as they are now
         self.hidden_by: dict[Key, Control] = {}  # which may show it again at a second press
         self.gap: Gap | None = None
+        self.may_be_moving = False  # the last press put text in, which may still be sliding into its place
+        self.is_astray = False  # a press on the way to a control has shown what no plan knows of
         self._guard: Guard | None = None
         self._replaced_by: dict[str, Key] = {}  # each widget that another one's press has drawn anew, with new text
 
@@ -63,13 +65,12 @@ class Hand:
         load.run(control.context, "press", facts.number, facts.option, facts.hovers, alone)
         self.page.calm(control.context)
         before, outcome = self.controls, self._outcome(control)
-        outcome.before = before
+        outcome.before, self.may_be_moving = before, outcome.inserted
         outcome.controls = self.controls = as_before(outcome, control)
         if outcome.texts:
-            left = {each.widget for each in before} - {control.widget}
             elements = {each.element for each in before}
-            left -= {each.widget for each in self.controls if each.element in elements}
-            self._replaced_by |= dict.fromkeys(left, control.key)
+            kept = {control.widget, *(each.widget for each in self.controls if each.element in elements)}
+            self._replaced_by |= {each.widget: control.key for each in before if each.widget not in kept}
         if control.purpose in _BOXES:
             self.hidden_by |= dict.fromkeys(
                 {each.key for each in before} - {each.key for each in self.controls}, control

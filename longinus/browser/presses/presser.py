@@ -134,8 +134,9 @@ class Presser:
     def _reach(self, turn: Turn) -> Control | None:
         """The control, once the page shows it. None for one that no longer comes, such as a passing message's."""
         hand, path = self._hand, turn.path
-        is_doubtful = turn.control.purpose in PAGERS and hand.has_replaced(turn) and self._plan.is_worth_a_load(turn)
-        if is_doubtful and self._reloads < _RELOADS_IN_DOUBT:  # another list's pager may look the same
+        # Another list's pager may look the same.
+        is_in_doubt = hand.is_astray or (turn.control.purpose in PAGERS and hand.has_replaced(turn))
+        if is_in_doubt and self._reloads < _RELOADS_IN_DOUBT and self._plan.is_worth_a_load(turn):
             return self._afresh(turn)
         trail = iter(each.key for each in hand.trail)
         if all(each.key in trail for each in path):
@@ -160,11 +161,13 @@ class Presser:
         return self._walk(turn.path, turn.control)
 
     def _walk(self, path: Sequence[Control], goal: Control) -> Control | None:
+        is_a_shortcut, has_shown_more = bool(self._hand.trail), False
         for step in path:
             if (control := self._hand.find(step)) and self._has_time():
-                self._keep_text(
-                    self._press_once(control, trusted=True), tuple(each.label for each in path), self.findings
-                )
+                outcome = self._press_once(control, trusted=True)
+                self._keep_text(outcome, tuple(each.label for each in path), self.findings)
+                has_shown_more |= bool(outcome.texts)
+        self._hand.is_astray |= is_a_shortcut and has_shown_more
         return self._hand.find(goal)
 
     def _open(self, reply: Reply | None) -> Outcome:
@@ -178,7 +181,10 @@ class Presser:
         return self._hand.begin(self._guard, is_new=bool(reply))
 
     def _press(self, control: Control, turn: Turn) -> Outcome:
-        outcome = self._press_once(control)
+        was_moving, outcome = self._hand.may_be_moving, self._press_once(control)
+        if was_moving and outcome.has_left_shut(control) and (again := self._hand.find(control)):
+            first, outcome = outcome, self._press_once(again)  # some widgets take no press while they move
+            outcome.markup += first.markup
         if self._guard.wants_fresh_load and (again := self._afresh(turn)):
             first, outcome = outcome, self._press_once(again, trusted=True)
             outcome.markup += first.markup
