@@ -307,7 +307,11 @@ HARD_PAGES = {  # of seed 1
 }
 
 
-@pytest.mark.parametrize("pages", [["--pages", "8", "--seed", "3"], ["--only", *HARD_PAGES]], ids=["any", "hard"])
+@pytest.mark.parametrize(
+    "pages",
+    [["--pages", "8", "--seed", "3"], ["--only", *HARD_PAGES], ["--seed", "2", "--only", "460"]],
+    ids=["any", "hard", "a way back that leads to a new slide"],
+)
 def test_generated_pages_give_every_word_and_send_nothing(pages):
     command = [sys.executable, "-m", "benchmarks.presses", *pages]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=200)

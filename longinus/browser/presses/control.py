@@ -118,8 +118,8 @@ class Outcome:
     left: bool = False  # it went to another route, which is a page of its own
 
     def has_left_shut(self, pressed: Control) -> bool:
-        """Whether nothing at all came of a control that should open something."""
-        if pressed.purpose not in (Purpose.DISCLOSURE, Purpose.TAB) or self.inserted or self.requests or self.held:
+        """Whether nothing came of a control that should open something."""
+        if pressed.purpose not in (Purpose.DISCLOSURE, Purpose.TAB) or self.texts or self.requests or self.held:
             return False
         now = {each.key: each.facts for each in self.controls}
         is_as_before = now.keys() == {each.key for each in self.before} and not self.links
