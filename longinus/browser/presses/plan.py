@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from longinus.browser.presses.control import DEPENDENT, TURNS, Control, Key, Outcome, Turn
 from longinus.browser.presses.tally import BARREN, Tally
-from longinus.rules.controls import Purpose, turns_back
+from longinus.rules.controls import PAGERS, Purpose, turns_back
 
 _BLANK_STEPS = 3  # of a carousel, whose slides need not all have text
 _SELECTS = (Purpose.TAB, Purpose.CHOICE, Purpose.UNKNOWN)  # what other widgets may depend on
@@ -45,6 +45,10 @@ class Plan:
         if control.purpose is Purpose.HOVER or is_a_number:
             return self._tally.barren(control) < _BLANK_STEPS
         return not (control.purpose is Purpose.NEXT_PAGE and self._has_been_paged(control.widget))
+
+    def may_have_a_double(self, control: Control) -> bool:
+        """Whether another tab or page may have a control that looks the same, in the same place."""
+        return control.purpose in PAGERS or control.key in self._tally.pressed
 
     def note(self, turn: Turn, outcome: Outcome) -> bool:
         """Plans what a press has made possible. Gives whether it brought news."""
@@ -101,7 +105,7 @@ class Plan:
 
     def _children(self, path: tuple[Control, ...], outcome: Outcome, switches: bool) -> Iterator[Turn]:
         """The controls of other widgets that a press has brought, or may have given more to show."""
-        pressed, above = path[-1], {each.widget for each in path}
+        pressed, above = path[-1], {each.widget for each in path if each.purpose is not Purpose.MORE}
         elements = {each.key: each.element for each in outcome.before}
         is_later = False  # in the page, than the widget that was pressed
         for each in outcome.controls:

@@ -14,7 +14,7 @@ from longinus.browser.presses.hand import Hand
 from longinus.browser.presses.plan import Plan
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Link, Omission, Reason, Unreadable, shell_word
-from longinus.rules.controls import PAGERS, Purpose, may_agree
+from longinus.rules.controls import Purpose, may_agree
 from longinus.settings import Settings
 
 _IDLE_PRESSES = 5  # that neither ask for anything nor bring anything, for each that --press-limit allows
@@ -134,8 +134,7 @@ class Presser:
     def _reach(self, turn: Turn) -> Control | None:
         """The control, once the page shows it. None for one that no longer comes, such as a passing message's."""
         hand, path = self._hand, turn.path
-        # Another list's pager may look the same.
-        is_in_doubt = hand.is_astray or (turn.control.purpose in PAGERS and hand.has_replaced(turn))
+        is_in_doubt = hand.is_astray or (self._plan.may_have_a_double(turn.control) and hand.has_replaced(turn))
         if is_in_doubt and self._reloads < _RELOADS_IN_DOUBT and self._plan.is_worth_a_load(turn):
             return self._afresh(turn)
         trail = iter(each.key for each in hand.trail)
