@@ -108,10 +108,12 @@ class NearMisses:
         lowered = markup[:_MOST_MARKUP].encode(errors="replace").lower()
         suspects = dict.fromkeys(self._places, self._regexes & self._open)
         mentions = self._signs.find_matches_as_indexes(lowered, overlapping=True) if self._owners else []
-        wanted = ((owners, at) for sign, at, _ in mentions if (owners := self._owners[sign] & self._open))
-        for owners, at in islice(wanted, _MOST_MENTIONS):
-            if (place := _place_at(lowered, at)) in suspects:
-                suspects[place] = suspects[place] | owners
+        # Thousands of keywords may share a sign, so its owners are gone through once, however often it stands there.
+        sought = {sign for sign in {sign for sign, _, _ in mentions} if not self._owners[sign].isdisjoint(self._open)}
+        wanted = ((sign, at) for sign, at, _ in mentions if sign in sought)
+        for sign, place in {(sign, _place_at(lowered, at)) for sign, at in islice(wanted, _MOST_MENTIONS)}:
+            if place in suspects:
+                suspects[place] = suspects[place] | self._owners[sign] & self._open
         return suspects
 
     def _holding(self, flags: tuple[str, ...], text: str, title: str) -> set[int]:
