@@ -24,7 +24,7 @@ class _Repository(Software):
 
 class Gitweb(_Repository):
     name = "gitweb"
-    needs = ("/usr/share/gitweb/gitweb.cgi",)
+    needs = ("/usr/share/gitweb/gitweb.cgi", "/usr/share/perl5/CGI.pm")
     home = "/gitweb.cgi"
 
     def build(self):
