@@ -58,6 +58,7 @@ def software_of(lowered: str) -> Software | None:
     """`lowered` is a page's source in lower case."""
     entries, finder = _table()
     ends = lowered if len(lowered) < _SEARCHED else lowered[:_SEARCHED] + lowered[-_SEARCHED // 10 :]
+    ends = ends.replace("'", '"')  # as the browser writes an attribute
     found = [place for place, _, _ in finder.find_matches_as_indexes(ends.encode(errors="replace"))]
     return entries[min(found)] if found else None
 
