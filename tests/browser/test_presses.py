@@ -329,6 +329,13 @@ def test_signed_in_only_a_pager_posts_and_unknown_controls_are_named(serve):
     assert result.summary["complete"]
 
 
+def test_the_prompt_of_a_menu_of_pages_is_not_chosen(serve):
+    menu = '<select onchange="location = this.value"><option>Where to?<option value="/shop">Our shop</select>'
+    site = serve({"/": menu, "/shop": "zebra"})
+    assert hunt("zebra", site.url).hits == ["/shop"]
+    assert not [request.path for request in site.requests if "Where" in request.path]
+
+
 def test_no_press_and_the_cookies_of_a_press(serve):
     first = scripted(
         "document.querySelector('button').onclick = () => { document.cookie = 'seen=1'; fetch('/set'); show() }",

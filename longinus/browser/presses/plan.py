@@ -101,7 +101,9 @@ class Plan:
         if control.purpose in TURNS and turn.control.purpose in TURNS and turns_back(control.facts):
             self._known.add(control.key)
             return False  # it leads to where we have come from
-        return control.key not in self._known or ((news or turn.owner is not None) and control.purpose in DEPENDENT)
+        if control.key not in self._known or (news and control.purpose in PAGERS):
+            return True
+        return turn.owner is not None and control.purpose in DEPENDENT
 
     def _children(self, path: tuple[Control, ...], outcome: Outcome, switches: bool) -> Iterator[Turn]:
         """The controls of other widgets that a press has brought, or may have given more to show."""
