@@ -302,7 +302,7 @@ GENERATED = [
     # 5: a carousel sets a list back to its start. 99, 161, 177: pagers in one place. 159: two carousels.
     # 205: a POST begins as virtual time runs out.
     "--seed 1 --only 5 99 159 161 177 205",
-    "--seed 2 --only 460",  # the way back to a control leads to a new slide
+    "--seed 2 --only 460 461",  # 460: the way back to a control leads to a new slide
     "--seed 4 --only 180 453",  # two pages of a pager have the same dialog, or the same "load more"
 ]
 
@@ -313,7 +313,7 @@ def test_generated_pages_give_every_word_and_send_nothing(pages):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stdout + done.stderr
     figures = {name: int(figure) for name, figure in (line.split(": ") for line in done.stdout.splitlines())}
-    assert figures["words planted"] > 20 and figures["buttons that act"] > 5
+    assert figures["words planted"] > 30 and figures["buttons that act"] > 5
 
 
 def test_signed_in_only_a_pager_posts_and_unknown_controls_are_named(serve):
