@@ -136,6 +136,23 @@ class Gap(NamedTuple):
     detail: str
 
 
+class Ruling(NamedTuple):
+    """What a rule says of a URL, and why. The save keeps it, for `longinus why`."""
+
+    rule: str  # its name, such as "sign-in-form"
+    state: State
+    reason: Reason | None = None
+    evidence: str = ""  # what the rule saw, as a clause
+    flag: str | None = None  # that would change the answer
+    pattern: str = ""  # if the URL is excluded, a regular expression for the addresses of its kind
+    retry: bool = False  # another try might do better
+
+    @property
+    def detail(self) -> str | None:
+        """As a page's line shows it."""
+        return (self.pattern if self.state is State.EXCLUDED else self.evidence) or None
+
+
 class Notice(NamedTuple):
     """What a page is if it proves to have next to no other text of its own, which only its site can tell."""
 

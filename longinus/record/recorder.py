@@ -101,7 +101,7 @@ class Recorder:
         steps = [self._watch.remembered(step) for step in visit.steps] if self._watch else visit.steps
         if self.items or first.is_listed or not steps:
             return list(map(judge.as_given, steps))
-        *before, last = judge.sessions.renamed(steps, visit.start)
+        *before, last = judge.links.sessions.renamed(steps, visit.start)
         return [*map(judge.as_given, before), judge.by_its_site(self._forgiven(last, task), task)]
 
     def _forgiven(self, step: Step, task: Task) -> Step:
@@ -114,7 +114,7 @@ class Recorder:
 
     def _try_repeats(self, hosts: set[str]) -> None:
         """In the transaction of the host's last page, so that no save has an empty queue and an open family."""
-        repeats = self._judge.repeats
+        repeats = self._judge.links.repeats
         for host in hosts & repeats.hosts:
             for url in repeats.next_tries(host) if self.queue.is_dry(host) else ():
                 self._routes.lift(url)

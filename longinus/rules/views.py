@@ -192,3 +192,11 @@ def _any_view_word() -> re.Pattern[str]:
     """Spares most addresses a closer look."""
     starts = {word[:3] for word in (*_kinds(), *listed("views", "commits", "trees"))}
     return re.compile(rf"[/_-](?:{'|'.join(sorted(starts))})", re.I)
+
+
+def pattern(url: str) -> str:
+    """A regular expression for the views that are spelled like this one."""
+    if found := hint(url):
+        return re.escape(found.text)
+    names = [name for name, _ in urls.parameters(url)]
+    return f"{re.escape(names[-1])}=" if names else urls.pattern(url)

@@ -18,7 +18,7 @@ from typing import Any, Protocol
 from longinus.model import LonginusError
 from longinus.store.location import Location, in_use, resume_command
 
-FORMAT = 3
+FORMAT = 4
 
 # Python 3.10 does not pass SQLite's result code on, only the fixed words that stand for it.
 _FAULTS_BEFORE_3_11 = {

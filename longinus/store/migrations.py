@@ -11,7 +11,7 @@ from longinus.store.database import FORMAT, Database, statements
 
 def migrate(database: Database, version: int, define: Callable[[str], object]) -> None:
     """From `version` to the current format. `define` runs a CREATE or an ALTER, as the schema's files spell it."""
-    for step in (_to_2, _to_3)[version - 1 : FORMAT - 1]:
+    for step in (_to_2, _to_3, _to_4)[version - 1 : FORMAT - 1]:
         step(database, define)
 
 
@@ -21,6 +21,9 @@ def stand_in(database: Database, version: int) -> None:
         for statement in statements("matches.sql"):
             database.create_temporary(statement)
         matches.from_snippets(database)
+    if version < 4:
+        for statement in statements("facts.sql"):
+            database.create_temporary(statement)
 
 
 def _to_2(database: Database, define: Callable[[str], object]) -> None:
@@ -53,3 +56,10 @@ def _to_3(database: Database, define: Callable[[str], object]) -> None:
             "UPDATE urls SET state = 'excluded', reason = 'action' WHERE url = ? AND state = 'queued' AND hops > 0",
             ((url,) for url in acting),
         )
+
+
+def _to_4(database: Database, define: Callable[[str], object]) -> None:
+    for column in ("rule", "evidence", "flag"):
+        define(f"ALTER TABLE urls ADD COLUMN {column} TEXT")
+    for statement in statements("facts.sql"):
+        define(statement)

@@ -54,7 +54,10 @@ CREATE TABLE urls (
     ended_at REAL,
     address TEXT,  -- to request, if its name lacks a session id
     role TEXT,  -- what it is, or may prove to be, if not a plain page: see task.py
-    signs INTEGER NOT NULL DEFAULT 0  -- the weight of those that it is a view
+    signs INTEGER NOT NULL DEFAULT 0,  -- the weight of those that it is a view
+    rule TEXT,  -- these three: the ruling that gave it its state. NULL if that was before format 4.
+    evidence TEXT,
+    flag TEXT
 );
 CREATE INDEX queue ON urls (host, rank, id) WHERE state = 'queued' AND held = 0;
 

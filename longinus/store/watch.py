@@ -15,7 +15,7 @@ from longinus.store.matches import match_from, sections_from
 from longinus.task import Step
 
 _OF_ONE_ROUND = """scopes seeds urls arrivals links texts sections hits hit_passages near_misses variants blocks members
-pools""".split()  # tables
+pools facts""".split()  # tables
 
 
 def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: bool) -> None:
