@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from longinus.activity import Activity
 from longinus.model import Gap, Link, Omission
 
 Storage = Mapping[str, Mapping[str, Mapping[str, str]]]  # origin -> "local" or "session" -> its items
@@ -53,6 +54,8 @@ class Job:
     # Posts a page back to its own address. Gives the reply, or the address that it redirects to.
     postback: Callable[[Navigation], Reply | str]
     harms: Callable[[str], object]  # whether a GET of an address could change its site
+    # Whether the body of a script, style sheet or data reply of the page's site is wanted, by its URL and its kind.
+    wants_file: Callable[[str, str], bool] = lambda url, kind: False
     presses: bool = False
     signed_in: bool = False
     trackers: bool = False  # their scripts are run
@@ -118,6 +121,7 @@ class Rendered:
     parsed: bool = True  # False if the browser never got to the end of the source
     navigation: Navigation | None = None  # where a script sent the page within the wait
     links: list[str] = field(default_factory=list)  # where else it tried to go
+    activity: Activity = field(default_factory=Activity)
     gap: Gap | None = None
     retry: bool = False
     # Whole pages have these too, so they are a gap only if the page shows next to nothing.
