@@ -6,6 +6,7 @@ import itertools
 import json
 import logging
 import math
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -30,6 +31,8 @@ Ask = Callable[[str, int], list[Any]]
 
 _INSTEAD = "give the URLs to start from, or name another engine with --search"
 _ENCYCLOPEDIAS = ("wikipedia.org", "grokipedia.com", "wikidata.org")
+# DuckDuckGo's and Google's links that lead to a result by way of the engine.
+_REDIRECT = re.compile(r"(?:(?:https:)?//duckduckgo\.com)?/(?:l/|url)\?(?:[^#]*?&)??(?:uddg|q)=([^&#]+)")
 _ddgs_lock = threading.Lock()
 
 
@@ -61,7 +64,8 @@ def search(
             except _NoAnswer as error:
                 urls, why = [], f" ({error})"
             found |= dict.fromkeys(urls[:results])
-            thin += [keyword] if engine != "brave" and _is_only_encyclopedias(urls) else []
+            if engine != "brave" and _is_only_encyclopedias(urls):
+                thin.append(keyword)
             if not urls:
                 empty[keyword] = why
     names, why = ", ".join(map(repr, empty)), next(filter(None, empty.values()), "")
@@ -137,16 +141,25 @@ def _ddgs(results: int, timeout: float, proxy: str | None) -> Iterator[Ask]:
 
 @contextmanager
 def _exact_urls() -> Iterator[None]:
-    """Keep ddgs from percent-decoding URLs, which cannot be undone afterwards: `C%23` becomes `C#`, `a%26b` `a&b`."""
+    """Keep ddgs from percent-decoding URLs, which cannot be undone afterwards: `C%23` becomes `C#`, `a%26b` `a&b`.
+
+    It does so as a result's fields are set, and has no option against it.
+    """
+    from unittest.mock import patch
+
     from ddgs.results import TextResult
 
-    with _ddgs_lock:
-        usual = getattr(TextResult, "_normalizers", {})
-        TextResult._normalizers = {name: tidy for name, tidy in usual.items() if name != "href"}
-        try:
-            yield
-        finally:
-            TextResult._normalizers = usual
+    def set_field(result: TextResult, name: str, value: str) -> None:
+        vars(result)[name] = _unwrapped(value) if name == "href" else value
+
+    with _ddgs_lock, patch.object(TextResult, "__setattr__", set_field):
+        yield
+
+
+def _unwrapped(link: str) -> str:
+    """Where an engine's own redirect leads. Any other link stays as it is."""
+    redirect = _REDIRECT.match(link)
+    return unquote(redirect[1]) if redirect else link
 
 
 @contextmanager

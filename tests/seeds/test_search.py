@@ -6,7 +6,7 @@ import os
 import socket
 import threading
 import time
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 import pytest
 from ddgs.engines import ENGINES
@@ -19,17 +19,25 @@ from tests.command import hunt
 
 
 class Engine(http.server.BaseHTTPRequestHandler):
-    """SearXNG for a GET, DuckDuckGo for a POST. `server.pages[keyword]` lists pages: URLs, a status or a body."""
+    """SearXNG or DuckDuckGo. `server.pages[keyword]` lists pages: URLs, a status or a body."""
 
     def do_GET(self):
         query = dict(parse_qsl(urlsplit(self.path).query))
+        if "pageno" not in query:
+            return self.as_duckduckgo(query)
         self.answer(query["q"], int(query["pageno"]), lambda urls: json.dumps({"results": [{"url": u} for u in urls]}))
 
     def do_POST(self):
-        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-        row = '<div class="result__body"><h2>Title</h2><a href="{}">Text</a></div>'
+        """As ddgs asked before 9.16.3."""
+        self.as_duckduckgo(dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode())))
+
+    def as_duckduckgo(self, form):
+        def row(url):
+            link = self.server.wrapper.format(quote(url, safe="")) if self.server.wrapper else url
+            return f'<div class="result__body"><h2>Title</h2><a href="{html.escape(link)}">Text</a></div>'
+
         page = (int(form["s"]) - 10) // 15 + 2 if "s" in form else 1
-        self.answer(form["q"], page, lambda urls: "<html>" + "".join(row.format(html.escape(u or "")) for u in urls))
+        self.answer(form["q"], page, lambda urls: "<html>" + "".join(row(url or "") for url in urls))
 
     def answer(self, keyword, number, render):
         self.server.asked.append((keyword, number))
@@ -49,6 +57,7 @@ class Engine(http.server.BaseHTTPRequestHandler):
 def server(monkeypatch):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Engine) as server:
         server.pages, server.asked, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+        server.wrapper = None
         server.handle_error = lambda *_: None
         monkeypatch.setitem(ENGINES, "text", {"duckduckgo": Duckduckgo})
         monkeypatch.setattr(Duckduckgo, "search_url", server.url)
@@ -59,9 +68,11 @@ def server(monkeypatch):
         server.shutdown()
 
 
-@pytest.fixture(params=["ddgs", "searxng"])
+@pytest.fixture(params=["ddgs", "ddgs with wrapped links", "searxng"])
 def engine(request, server):
-    return "auto" if request.param == "ddgs" else server.url
+    if "wrapped" in request.param:
+        server.wrapper = "//duckduckgo.com/l/?uddg={}&rut=0a1b"
+    return server.url if request.param == "searxng" else "auto"
 
 
 def find(keywords, engine, results=10, timeout=5, proxy=None):
@@ -90,6 +101,15 @@ def test_only_web_urls_count_and_they_stay_as_they_are(server, engine):
     server.pages = {"a": [[None, "ftp://site.test/", "javascript:1", "/relative", "http://[", *exact]]}
     assert find(["a"], engine, 2) == exact
     assert TextResult(href="a%23").href == "a#"  # ddgs is left as it was found
+
+
+@pytest.mark.parametrize(
+    "wrapper", ["https://duckduckgo.com/l/?uddg={}", "/l/?kh=-1&uddg={}&rut=1", "/url?q={}&sa=U&usg=1"]
+)
+def test_an_engines_redirect_is_unwrapped_once_and_a_sites_own_is_not(server, wrapper):
+    exact = ["https://site.test/url?q=https%3A%2F%2Fother.test%2F", "https://site.test/l/?uddg=a+b%2B"]
+    server.pages, server.wrapper = {"a": [["https://duckduckgo.com/y.js?ad=1", *exact]]}, wrapper
+    assert find(["a"], "auto") == exact
 
 
 def test_no_results(engine):
