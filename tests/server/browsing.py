@@ -95,6 +95,14 @@ class Page:
         """Whether nothing makes it scroll sideways."""
         return self.driver.execute_script("return document.documentElement.scrollWidth <= innerWidth")
 
+    def squeezed(self, selector):
+        """The texts that break into lines while their row has room to spare. No font changes the answer."""
+        script = """return [...document.querySelectorAll(arguments[0])]
+            .filter(e => e.offsetHeight > 1.5 * parseFloat(getComputedStyle(e).lineHeight))
+            .filter(e => e.offsetWidth < e.closest("li").offsetWidth - 1)
+            .map(e => e.innerText)"""
+        return self.driver.execute_script(script, selector)
+
     def resize(self, width):
         metrics = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)

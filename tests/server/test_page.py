@@ -239,7 +239,7 @@ def test_a_list_gets_an_answer_for_each_site(open_page, serve):
     assert order(page)["urls"] == [found.url, without.url]
     page["back"].click()
     until(lambda: len(page.texts("#jobs li")) == 3)
-    assert page.fits and all(link.size["width"] > 150 for link in page.all("#jobs a"))
+    assert page.fits and not page.squeezed("#jobs a")
 
 
 @pytest.mark.long
