@@ -12,7 +12,7 @@ Cause = Literal["press", "scroll", "timer"]
 
 @dataclass(frozen=True)
 class FailedRequest:
-    """A request, to any site, that did not bring what it asked for, and that the page did not then get by asking again."""
+    """A request to any site that did not bring what it asked for, which the page did not then get by asking again."""
 
     url: str
     kind: RequestKind
