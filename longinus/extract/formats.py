@@ -47,6 +47,8 @@ _MEDIA_TYPE = re.compile(
 )
 _DOCUMENT_PART = re.compile(rb"\[Content_Types\]|_rels/|docProps/|mimetypeapplication/(vnd\.oasis|epub)|(word|xl|ppt)/")
 _CHARSET = re.compile(r';\s*charset="?([\w-]+)', re.I)
+_OF_THE_WEB = """utf-8 utf-16-le utf-16-be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 iso8859-2
+    koi8-r koi8-u cp874 cp932 euc_jp gb18030 big5hkscs cp949""".split()
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"?', re.S)  # the last may be cut
 _HTML_TAGS = frozenset(
@@ -62,15 +64,23 @@ def media_type(content_type: str) -> str:
 def decode(body: bytes, content_type: str = "", markup: bool = True) -> tuple[str, str]:
     """The text of a reply, and Python's name for its encoding.
 
-    As in a browser, that is told by the BOM, the header or the markup's own word, and else is UTF-8 or a guess.
+    As in a browser, that is told by the BOM, the header or the markup's own word, and else is a guess.
     Without `markup`, a `<meta>` in the body is only quoted there, and declares nothing.
     """
     charset = _CHARSET.search(content_type)
     sample = body if markup else body.replace(b"<", b" ")
     if sample[-5:].lower() == b"<meta":  # on which frostwork 0.2.2 panics, past `except Exception`
         sample += b"\n"
-    name = whatwg.detect_encoding(sample, charset[1] if charset else None)
+    declared = (charset and whatwg.resolve_label(charset[1])) or whatwg.declared_encoding(sample)
+    name = whatwg.detect_encoding(sample, declared or (None if body.isascii() else _guess(sample)))
     return whatwg.decode(body, name).removeprefix("\ufeff"), whatwg.codec_name(name) or name
+
+
+def _guess(body: bytes) -> str | None:
+    """See results/decoding.md for why it is chardet's."""
+    import chardet  # which takes a while, and most hunts never need
+
+    return chardet.detect(body, include_encodings=_OF_THE_WEB, max_bytes=len(body))["encoding"]
 
 
 def label(encoding: str) -> str:

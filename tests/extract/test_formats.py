@@ -113,6 +113,11 @@ def test_xml():
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
+        ("Tickets cost £25 at the door.", "cp1252"),
+        ("It would be naïve to expect more.", "cp1252"),
+        ("Książki można wypożyczyć w środę.", "iso8859-2"),
+        pytest.param("Nothing but ASCII. " * 20_000 + "Zürich", "utf-8", id="late"),
+        ("Nothing but ASCII.", "utf-8"),
         ("Le café de la gare ferme à midi, même en été.", "cp1252"),
         ("Река несёт песок к морю, и берег растёт с каждым годом.", "cp1251"),
         ("川は砂を海へ運び、岸は毎年少しずつ広がっています。", "cp932"),
