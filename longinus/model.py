@@ -212,6 +212,11 @@ class Content:
     sections: tuple[Section, ...] = ()  # in order. What comes before the first is plain text of the page.
 
 
+class Button(NamedTuple):
+    label: str
+    selector: str  # in CSS
+
+
 class Traits(NamedTuple):
     """What a page shows of its kind, apart from its text."""
 
@@ -224,6 +229,7 @@ class Traits(NamedTuple):
     views_are_marked: bool = False  # among its links, so that any other is a page
     sitemap: str | None = None  # where its software keeps one
     pictures: tuple[str, ...] = ()  # the addresses of those that may hold words
+    posting_buttons: tuple[Button, ...] = ()  # each would POST a form that has nothing to type
 
 
 class Piece(NamedTuple):

@@ -11,6 +11,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
 from longinus.extract import walls
+from longinus.extract.choices import choices_in
+from longinus.extract.forms import posting_buttons, submissions_in
 from longinus.extract.links import hrefs_of, merged, related, resolved, states
 from longinus.extract.pictures import sources_of
 from longinus.extract.shadow import flatten
@@ -53,7 +55,7 @@ class Markup:
     traits: Traits
     extra_links: tuple[Link, ...]  # those that --no-extra-links leaves out
     styles: Styles
-    choices: tuple[Link, ...]  # where its forms of choices lead
+    choices: tuple[Link, ...]  # where its forms lead with no typing
     has_handlers: bool  # it has no script to run, but a press would run one
 
 
@@ -73,15 +75,13 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     extra = resolved(list(related(heads)), base, encoding, url) + states(tree, lowered, base, needs_browser)
     if software and extra:
         extra = marked(extra, software, tree, source, base)
-    choices: tuple[Link, ...] = ()
-    if "<form" in lowered and ("<select" in lowered or "radio" in lowered):
-        from longinus.extract.choices import choices_in
-
-        choices = resolved(list(choices_in(tree, encoding)), base, encoding, url)
-        choices = marked(choices, software, tree, source, base) if software and choices else choices
+    submissions = submissions_in(tree, lowered)
+    choices = resolved(list(choices_in(submissions, encoding)), base, encoding, url) if submissions else ()
+    if software and choices:
+        choices = marked(choices, software, tree, source, base)
     has_handlers = not needs_browser and _has_handlers(tree, lowered)
     styles = Styles() if needs_browser else _styles(tree, lowered, heads, base)
-    traits = traits_of(tree, source, lowered, base, software)
+    traits = traits_of(tree, source, lowered, base, software)._replace(posting_buttons=posting_buttons(submissions))
     title, text, headings = text_of(tree, lowered)
     traits = traits._replace(headings=headings)
     content = Content(title, text, links, walls.locked(tree, text) if traits.asks_for_password else None)

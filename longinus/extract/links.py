@@ -38,7 +38,7 @@ def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
             href = href if fragment.startswith(("/", "!")) or page.endswith(" ") else page
             nofollow = "nofollow" in (attributes.get("rel") or "").lower()
             yield (
-                Link(href, False, _label(node, attributes, has_notes), nofollow, _sign(attributes))
+                Link(href, False, label_of(node, attributes, has_notes), nofollow, sign_of(attributes))
                 if href
                 else Link("")
             )
@@ -46,7 +46,7 @@ def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
         for node in tree.css("[onclick]"):
             attributes = node.attributes
             for found in _ASSIGNED_URL.finditer(attributes["onclick"] or ""):
-                yield Link(_unescaped(found[2]), label=_label(node, attributes), sign=_sign(attributes))
+                yield Link(_unescaped(found[2]), label=label_of(node, attributes), sign=sign_of(attributes))
     if "<embed" in lowered or "<object" in lowered:
         for node in tree.css("embed[src], object[data]"):
             if href := node.attributes.get("src" if node.tag == "embed" else "data"):
@@ -79,12 +79,12 @@ def states(tree: LexborHTMLParser, lowered: str, base: str, has_scripts: bool) -
         state = urls.split(url).fragment
         names_an_element = any(f'{name}="{state.lower()}"' in lowered for name in ("id", "name"))
         if urls.is_state(state) and not names_an_element and urls.extension(url) not in STATIC_EXTENSIONS:
-            label, sign = _label(node, node.attributes), _sign(node.attributes)
+            label, sign = label_of(node, node.attributes), sign_of(node.attributes)
             found.append(Link(f"{urls.canonical(url)}#{state}", label=label, sign=sign))
     return tuple(merged(found).values())
 
 
-def _label(node: LexborNode, attributes: Mapping[str, str | None], has_notes: bool = True) -> str:
+def label_of(node: LexborNode, attributes: Mapping[str, str | None], has_notes: bool = True) -> str:
     """Its text or, where that is only an icon, what a screen reader would say."""
     text = " ".join(node.text().split(None, 16))[:80]
     if len(text) > 2:
@@ -99,7 +99,7 @@ def _label(node: LexborNode, attributes: Mapping[str, str | None], has_notes: bo
     return text
 
 
-def _sign(attributes: Mapping[str, str | None]) -> Sign | None:
+def sign_of(attributes: Mapping[str, str | None]) -> Sign | None:
     if _USUAL_ATTRIBUTES.issuperset(attributes) and "onfirm" not in (attributes.get("class") or ""):
         return None
     sign = None
@@ -111,7 +111,9 @@ def _sign(attributes: Mapping[str, str | None]) -> Sign | None:
             return Sign.POSTS
         if name == "onclick" and ".submit()" in value:
             return Sign.POSTS
-        says_how = name == "class" or name.endswith("click") or (name.startswith("data-") and "/" not in value)
+        says_how = (
+            name == "class" or name.endswith(("click", "submit")) or (name.startswith("data-") and "/" not in value)
+        )
         if "confirm" in name or (says_how and _CONFIRMS.search(value)):
             sign = Sign.ACTS
     return sign
