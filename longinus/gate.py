@@ -12,6 +12,7 @@ from longinus import urls
 from longinus.model import Gap, LonginusError, Reason, Strategy
 from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS, PAGE_EXTENSIONS
 from longinus.rules.harm import Harm
+from longinus.rules.views import opens_editor
 from longinus.settings import Settings
 from longinus.task import Scope, Task
 
@@ -107,14 +108,13 @@ class Gate:
 
     def harm_refusal(self, url: str, shown: Reason | None = None) -> Gap | None:
         """Whether following a link could change the site. `shown` is what its label or its markup says."""
+        shown = shown or (Reason.ACTION if self.signed_in and opens_editor(url) else None)
         refusal = self.harm.by_address(url) or (shown and Gap(shown, urls.pattern(url)))
-        return refusal if refusal and not self._matches([*self._include, *self._follow], url) else None
+        return refusal if refusal and not self.follows(url) else None
 
     def follows(self, url: str) -> bool:
-        """Whether the user has asked for a link that would be left out as a view or a repeat."""
-        if self._matches(self._follow, url):
-            return True
-        return self._matches(self._include, url) and bool(self.harm.by_address(url))
+        """Whether the user has asked for a link that would be left out as an action, a view or a repeat."""
+        return self._matches(self._follow, url)
 
     def _ask_filter(self, url: str) -> bool:
         with self._one_at_a_time:

@@ -32,7 +32,7 @@ _LIST = 12  # links
 _ANY = "*"  # the counter of a page that may start along any
 _EVERY = 50  # pages
 _CROWD = 500  # addresses, of the latest twice as many
-_FRUITFUL_MIXES = 100  # after which those that wait for a try will hardly run dry
+_ENDLESS = 100  # fruitful mixes, after which those that wait for a try will hardly run dry
 
 log = logging.getLogger("longinus")
 
@@ -231,7 +231,7 @@ class Crowds:
         latest = self._database.execute(
             "SELECT u.url, parent.url FROM urls u JOIN urls parent ON parent.id = u.parent_id "
             "WHERE u.id > (SELECT max(id) FROM urls) - ? AND (u.state = 'queued' OR u.reason = ?)",
-            (2 * _CROWD, "repeat" if self._fruitful_mixes[family] >= _FRUITFUL_MIXES else ""),
+            (2 * _CROWD, "repeat" if self._fruitful_mixes[family] >= _ENDLESS else ""),
         )
         return sum("?" in parent and member(url).family == member(parent).family == family for url, parent in latest)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from longinus.frontier.queue import Kind, targets_in
 from longinus.gate import Gate
 from longinus.model import Reason
 from longinus.settings import Settings
@@ -32,6 +33,8 @@ def reconsider(database: Database, gate: Gate, before: Settings, now: Settings) 
     for name, reasons in _LIFTED_BY.items():
         if getattr(before, name) != getattr(now, name):
             database.execute_many("UPDATE urls SET again = 1 WHERE reason = ?", ((reason,) for reason in reasons))
+    if before.include or before.follow != now.follow:
+        _refuse_acting_links(database, gate)
     if before.follow != now.follow:
         left_out = "SELECT url FROM urls WHERE reason IN ('action', 'logout', 'view', 'repeat')"
         wanted = [(url,) for (url,) in database.execute(left_out) if gate.follows(url) and not gate.url_refusal(url)]
@@ -42,3 +45,17 @@ def reconsider(database: Database, gate: Gate, before: Settings, now: Settings) 
             wanted,
         )
         database.execute_many("UPDATE urls SET again = 1, admitted = 1 WHERE url = ?", wanted)
+
+
+def _refuse_acting_links(database: Database, gate: Gate) -> None:
+    """Those that an earlier --follow has queued, or before format 4 an --include. Some show it only on their page."""
+    waiting = "SELECT url FROM urls WHERE hops > 0 AND (state = 'queued' OR again = 1)"
+    kinds: dict[str, set[Kind]] = {url: set() for (url,) in database.execute(waiting)}
+    for (lines,) in database.stream("SELECT targets FROM links"):
+        for link in targets_in(lines):
+            kinds.get(link.url, set()).add(link.kind)
+    for url, shown in kinds.items():
+        acts = shown == {Kind.POSTS} or shown & {Kind.ACTS, Kind.SIGNS_OUT}
+        if acts and (refusal := gate.harm_refusal(url, Reason.LOGOUT if Kind.SIGNS_OUT in shown else Reason.ACTION)):
+            sql = "UPDATE urls SET state = 'excluded', reason = ?, detail = ?, again = 0 WHERE url = ?"
+            database.execute(sql, (*refusal, url))

@@ -22,6 +22,7 @@ SIGN_IN, FEED = "sign-in", "feed"
 _COPIES = ("source", "print", "export", FEED)  # may be all that a site shows of a text
 _PLAINLY_TOOLS = ("edit", "diff", "backlinks")  # unlike "history" or "print", which are also subjects of pages
 _COMMIT_ID = re.compile(r"(?=.*\d)(?=.*[a-f])(?:[\da-f]{7,20}|[\da-f]{40}|[\da-f]{64})")
+_EDITS = re.compile(r"(?<!cr)edit(?!ion|orial)|^(?:draft|submit)$")
 _LANGUAGE = ("lang", "language", "locale", "hl", "l")
 _FRONT_PAGE = re.compile(r"(?:index|default|home)?(?:\.\w+)?")
 
@@ -102,6 +103,12 @@ def is_view(url: str, weight: int, traits: Traits, site_is_indexed: bool, says_n
     signs = (traits.noindex and site_is_indexed) + (points_back and bool(found.subject))
     # A word in a path may be the page's subject, and its text is too much to lose for one more sign.
     return weight + signs - (found.weight == 1) + 2 * says_nothing_new >= ENOUGH
+
+
+def opens_editor(url: str) -> bool:
+    """Whether its query asks for an editor, which may lock the page or start a draft in the user's name."""
+    commands = listed("commands", "parameters")
+    return any(name == "redlink" or (name in commands and _EDITS.search(value)) for name, value in urls.parameters(url))
 
 
 def hint(url: str) -> Hint | None:

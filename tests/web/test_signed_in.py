@@ -104,7 +104,7 @@ def test_links_that_sign_out_or_act_are_not_followed(serve):
     result = hunt("zebra", site.url, "--auth", "a:b", "--no-robots", "--no-sitemaps")
     assert {seen.path for seen in site.requests} == {"/", "/hop", *harmless}
     assert (result.summary["reasons"], result.summary["complete"]) == ({"logout": 3, "action": 4}, True)
-    assert "/post/3/delete" in hunt("zebra", site.url, "--auth", "a:b", "--include", "delete").ends
+    assert "/post/3/delete" in hunt("zebra", site.url, "--auth", "a:b", "--follow", "delete").ends
     assert "/logout" in hunt("zebra", site.url).ends
 
 
