@@ -1,27 +1,47 @@
 # Each target sets up what it needs. PYTHON is the interpreter that the environment is made from: 3.10 or later.
 PYTHON ?= python3
-BIN := .venv/bin
+VENV := .venv
+BIN := $(VENV)/bin
 APT = $$([ "$$(id -u)" = 0 ] || echo sudo) env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120
 
-.PHONY: demo test test-long lint bench test-opensearch browser
+# Every pip that runs under make keeps to these exact versions, also for the tools that build a package.
+PINS := constraints.txt
+ifdef PINS
+SPACE := $() $()
+export PIP_CONSTRAINT := file://$(subst $(SPACE),%20,$(abspath $(PINS)))
+export PIP_BUILD_CONSTRAINT := $(PIP_CONSTRAINT)
+endif
+
+.PHONY: demo test test-newest test-long lint lock bench test-opensearch browser
 
 demo: browser
 	$(BIN)/longinus demo
 
-test: .venv/.dev browser
+test: $(VENV)/.dev browser
 	$(BIN)/python -m compileall -q longinus
 	$(BIN)/pytest -n 2 --dist loadfile -m "not long"
 
-test-long: .venv/.dev browser
+test-newest:
+	rm -rf .cache/newest
+	$(MAKE) test VENV=.cache/newest PINS=
+
+test-long: $(VENV)/.dev browser
 	$(BIN)/pytest -n 2 -m long
 
-lint: .venv/.dev
+lint: $(VENV)/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.dev .cache/peers/.installed browser
+# Keeps the versions that still fit. `make lock LOCK_FLAGS=--upgrade` takes the newest.
+lock: | $(BIN)/pip
+	PIP_CONSTRAINT= PIP_BUILD_CONSTRAINT= $(BIN)/pip install --quiet uv
+	printf '%s\n' hatchling editables | $(BIN)/uv pip compile pyproject.toml - --all-extras --universal \
+		--python-version 3.10 --no-annotate --custom-compile-command 'make lock' --quiet $(LOCK_FLAGS) -o constraints.txt
+	cd tests/browser/apps && npm install --package-lock-only --omit-lockfile-registry-resolved --no-audit --no-fund
+
+bench: $(VENV)/.dev .cache/peers/.installed browser
 	$(BIN)/python -m compileall -q longinus
 	$(BIN)/python -m benchmarks.speed --slow-repeats 1 --chart results/speed.svg
 	$(BIN)/python -m benchmarks.scale screening
@@ -32,17 +52,17 @@ bench: .venv/.dev .cache/peers/.installed browser
 	.cache/peers/bin/pip install --quiet --requirement $<
 	@touch $@
 
-test-opensearch: .venv/.dev
+test-opensearch: $(VENV)/.dev
 	bash tests/sinks/opensearch.sh
 
-browser: .venv/.package
+browser: $(VENV)/.package
 	$(BIN)/longinus doctor --install
 
-.venv/.dev: .venv/.package
+$(VENV)/.dev: $(VENV)/.package
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@
 
-.venv/.package: pyproject.toml | $(BIN)/pip
+$(VENV)/.package: pyproject.toml $(PINS) | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
@@ -54,4 +74,4 @@ $(BIN)/pip:
 		$(APT) install -y --no-install-recommends python3-venv ca-certificates; \
 	fi
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 10) or sys.exit("Longinus needs Python 3.10 or later. Name one: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)

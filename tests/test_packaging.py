@@ -1,10 +1,13 @@
 import os
+import re
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 
@@ -34,6 +37,18 @@ def test_the_wheel_holds_every_file_of_the_package_and_no_other(wheel):
         names = archive.namelist()
     assert {name for name in names if ".dist-info/" not in name} == ours
     assert any(name.endswith(".dist-info/licenses/LICENSE") for name in names)
+
+
+def test_every_dependency_is_pinned_and_no_pin_names_a_registry(wheel):
+    text = (ROOT / "constraints.txt").read_text()
+    pins = [Requirement(line) for line in text.splitlines() if not line.startswith("#")]
+    with zipfile.ZipFile(wheel) as archive:
+        metadata = archive.read(next(name for name in archive.namelist() if name.endswith("/METADATA"))).decode()
+    for needed in map(Requirement, re.findall("^Requires-Dist: (.*)", metadata, re.M)):
+        versions = [str(pin.specifier).removeprefix("==") for pin in pins if pin.name == canonicalize_name(needed.name)]
+        assert any(version in needed.specifier for version in versions), f"{needed} is not pinned. Run: make lock"
+    assert "://" not in text
+    assert '"resolved"' not in (ROOT / "tests/browser/apps/package-lock.json").read_text()
 
 
 def test_the_demo_runs_from_the_wheel_outside_the_checkout(wheel, tmp_path):

@@ -25,14 +25,15 @@ DATA = {
 
 @pytest.fixture
 def modules(program):
-    """The installed packages, which are kept for as long as package.json stays the same."""
-    npm, manifest = program("npm"), APPS / "package.json"
-    folder = APPS / "build" / hashlib.sha1(manifest.read_bytes()).hexdigest()[:12]
+    """The installed packages, which are kept for as long as package-lock.json stays the same."""
+    npm, pins = program("npm"), APPS / "package-lock.json"
+    folder = APPS / "build" / hashlib.sha1(pins.read_bytes()).hexdigest()[:12]
     if not folder.exists():
         folder.parent.mkdir(exist_ok=True)
         fresh = Path(tempfile.mkdtemp(dir=folder.parent))
-        shutil.copy(manifest, fresh)
-        subprocess.run([npm, "install", "--no-audit", "--no-fund", "--no-package-lock"], cwd=fresh, check=True)
+        shutil.copy(APPS / "package.json", fresh)
+        shutil.copy(pins, fresh)
+        subprocess.run([npm, "ci", "--no-audit", "--no-fund"], cwd=fresh, check=True)
         with suppress(OSError):  # a test that runs beside this one was first
             fresh.rename(folder)
         shutil.rmtree(fresh, ignore_errors=True)
