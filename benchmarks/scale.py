@@ -129,7 +129,7 @@ def screening() -> None:
     with Server("firms", FIRMS) as server, tempfile.TemporaryDirectory() as folder:
         sheet = Path(folder, "firms.csv")
         sheet.write_text("firm,url\n" + "".join(f"{n},http://{firm_host(n)}:{server.port}/\n" for n in range(FIRMS)))
-        result = longinus("hunt", WORD, "--seeds", sheet, "--by", "seed")
+        result = longinus("hunt", WORD, "--seeds", sheet, "--by", "site")
     rows = result.lines("seed")
     right = sum(row == row | _expected_row(number, server.port) for number, row in enumerate(rows))
     print(f"{FIRMS} sites: {right} rows right, in {result.seconds:.1f} s and {result.peak_mb:.0f} MB")

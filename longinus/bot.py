@@ -19,7 +19,7 @@ from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
 from longinus.run.config import with_config
 from longinus.run.hunt import Run
 from longinus.run.plan import (
-    Plan,
+    HuntPlan,
     Start,
     Urls,
     keywords_of,
@@ -110,7 +110,7 @@ class Longinus:
         self._start = Start()
         self._seen: list[str] | None = None
         self._filter: Callable[[str], object] = default_filter
-        self._saved: Plan | None = None  # the hunt that `start` goes on with
+        self._saved: HuntPlan | None = None  # the hunt that `start` goes on with
         self._loaded = False
         self._missing: dict[str, str] = {}  # the roles whose code a save could not give back, and why
         self._run: Run | None = None
@@ -183,7 +183,7 @@ class Longinus:
         fields = (hit,) if self._arguments == 1 else (hit.url, hit.keyword, hit.text, hit.title)
         self._callback(*fields[: self._arguments])
 
-    def _plan(self, given: Keywords | None, settings: Settings) -> Plan:
+    def _plan(self, given: Keywords | None, settings: Settings) -> HuntPlan:
         code = {
             "callback": None if self._callback is write_to_file else self._callback,
             "filter": None if self._filter is default_filter else self._filter,

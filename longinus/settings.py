@@ -316,8 +316,8 @@ class Settings:
     urls_only: bool = _option(False, _switch, _OUTPUT, "only the URLs with hits", short="-l", life="run")
     pages_without: bool = _option(False, _switch, _OUTPUT, "list the pages that have no hit", short="-L", life="tuning")
     expect_none: bool = _option(False, _switch, _OUTPUT, "exit 0 only if complete with no hits, else 1", life="run")
-    by: str | None = _option(None, _choice("passage", "site", "seed"), _OUTPUT,
-                             "one row for each passage, or for each site", "passage|site|seed", life="tuning")
+    by: str | None = _option(None, _choice("passage", "site"), _OUTPUT,
+                             "one row for each passage, or for each site", "passage|site", life="tuning")
     quiet: bool = _option(False, _switch, _OUTPUT, "nothing on stderr but errors", life="run")
     state: str | None = _option(
         None, _path, _OUTPUT, "save the hunt for `resume`, in a file or at postgresql://...", _SAVE, life="run")

@@ -164,7 +164,7 @@ class Arguments:
         return base.changed(self.options, flag)
 
 
-class _Parser(argparse.ArgumentParser):
+class _FlagParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[0].upper()}{message[1:].rstrip('.')}. See `{self.prog} --help`.")
 
@@ -199,7 +199,7 @@ def parse(argv: Sequence[str]) -> Arguments:
 
 def parser_for(name: str) -> argparse.ArgumentParser:
     command = COMMANDS[name]
-    parser = _Parser(
+    parser = _FlagParser(
         prog=f"longinus {name}",
         usage=f"%(prog)s {command.usage} [flags]".replace("  ", " "),
         description=f"{command.summary[0].upper()}{command.summary[1:]}.",

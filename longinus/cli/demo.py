@@ -47,7 +47,7 @@ def demo(arguments: Arguments) -> int:
 @contextmanager
 def demo_site() -> Iterator[str]:
     """Serves the site on a free port of this machine, and gives its URL."""
-    with _Server(("127.0.0.1", 0), _Files) as server, _past_any_proxy("127.0.0.1"):
+    with _DemoServer(("127.0.0.1", 0), _Files) as server, _past_any_proxy("127.0.0.1"):
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_address[1]}/"
@@ -67,7 +67,7 @@ def _past_any_proxy(host: str) -> Iterator[None]:
         os.environ.update({} if before is None else {"no_proxy": before})
 
 
-class _Server(ThreadingTCPServer):
+class _DemoServer(ThreadingTCPServer):
     """Unlike `HTTPServer` it does not look its own name up, which can take many seconds."""
 
     daemon_threads = True

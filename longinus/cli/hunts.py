@@ -16,7 +16,7 @@ from longinus.cli.arguments import Arguments
 from longinus.cli.ending import INTERRUPTED, conclude, pipe_closed
 from longinus.model import LonginusError, UsageError
 from longinus.run.hunt import Run
-from longinus.run.plan import Plan, keywords_of, new_plan, resumed_settings, saved_plan
+from longinus.run.plan import HuntPlan, keywords_of, new_plan, resumed_settings, saved_plan
 from longinus.settings import flag
 from longinus.store.legacy import is_legacy
 from longinus.store.location import Location, PostgresUrl, parse_location, resume_command
@@ -54,7 +54,7 @@ def resume(arguments: Arguments) -> int:
     return execute(replace(plan, settings=resumed_settings(plan.settings, arguments.options, flag)))
 
 
-def execute(plan: Plan) -> int:
+def execute(plan: HuntPlan) -> int:
     run = Run(plan, command=True)
     with _stopping_on_signals(run, plan) as interrupted:
         try:
@@ -76,7 +76,7 @@ def execute(plan: Plan) -> int:
     return INTERRUPTED if interrupted.is_set() else status
 
 
-def _say_how_to_go_on(plan: Plan) -> None:
+def _say_how_to_go_on(plan: HuntPlan) -> None:
     if plan.save and not plan.settings.quiet:
         name: Location | str = plan.save
         if isinstance(plan.save, Path):
@@ -85,14 +85,14 @@ def _say_how_to_go_on(plan: Plan) -> None:
         print(f"To go on: {resume_command(name)}", file=sys.stderr, flush=True)
 
 
-def _abandon(plan: Plan) -> None:
+def _abandon(plan: HuntPlan) -> None:
     """A call to a frozen database server cannot be broken off. To leave is as safe as kill -9."""
     _say_how_to_go_on(plan)
     os._exit(INTERRUPTED)
 
 
 @contextmanager
-def _stopping_on_signals(run: Run, plan: Plan) -> Iterator[threading.Event]:
+def _stopping_on_signals(run: Run, plan: HuntPlan) -> Iterator[threading.Event]:
     """A signal stops the hunt between two results. If it is stuck elsewhere, as in a search, it is broken off."""
     interrupted = threading.Event()
     timers = [threading.Timer(1.0, _signal_main_thread)]

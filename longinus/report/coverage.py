@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from longinus.model import Page, Reason, State
-from longinus.report.findings import Findings
+from longinus.report.findings import ReportContent
 from longinus.report.markup import address, listing, text
 from longinus.report.verdict import counted, left_out_kinds, near_advice, near_words
 from longinus.store.queries import Depth
@@ -39,7 +39,7 @@ _MOST_BARS = 12
 _WIDTH, _TOP, _BASE = 440, 18, 112
 
 
-def gaps(findings: Findings) -> str:
+def gaps(findings: ReportContent) -> str:
     kinds: dict[str, list[Page]] = defaultdict(list)
     for page in findings.summary.problems:
         how = "Read in part" if page.state == State.PARTIAL else "Not read"
@@ -57,7 +57,7 @@ def gaps(findings: Findings) -> str:
     return shown and f'<section id="gaps" class="card"><h2>What could not be read</h2>{shown}</section>'
 
 
-def near_misses(findings: Findings) -> str:
+def near_misses(findings: ReportContent) -> str:
     items = [
         f"<li>{text(near_words(each))}, at {address(each['example'])}. {text(near_advice(each))}.</li>"
         for each in findings.summary.near
@@ -65,7 +65,7 @@ def near_misses(findings: Findings) -> str:
     return f'<section id="near" class="card"><h2>Near misses</h2>{listing(items, 5, "plain")}</section>' * bool(items)
 
 
-def left_out(findings: Findings) -> str:
+def left_out(findings: ReportContent) -> str:
     """The examples are no links, since some of them act."""
     shown = ""
     for words, entries in left_out_kinds(findings.summary).items():

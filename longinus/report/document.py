@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from longinus.model import VERSION
 from longinus.report import coverage, evidence
-from longinus.report.findings import Findings
+from longinus.report.findings import ReportContent
 from longinus.report.lines import cell
 from longinus.report.markup import address, listing, text
 from longinus.report.verdict import OTHER_CAUSES, counted
@@ -18,7 +18,7 @@ from longinus.settings import DEFAULTS, OPTIONS, STRATEGIES, Settings, flag
 _NAMED = 3  # keywords or seeds in the heading
 
 
-def document(findings: Findings) -> str:
+def document(findings: ReportContent) -> str:
     style, script = ((files("longinus.report") / name).read_text("utf-8") for name in ("report.css", "report.js"))
     policy = (
         f"default-src 'none'; style-src {csp_hash(style)}; script-src {csp_hash(script)}; "
@@ -58,11 +58,11 @@ def _some(first: list[str], total: int) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
-def _is_scrape(findings: Findings) -> bool:
+def _is_scrape(findings: ReportContent) -> bool:
     return not findings.keywords and not findings.settings.by and list(findings.columns or ())[:2] == ["id", "url"]
 
 
-def _title(findings: Findings) -> str:
+def _title(findings: ReportContent) -> str:
     keywords = _some([f"“{text(each)}”" for each in findings.keywords[:_NAMED]], len(findings.keywords))
     if not keywords:
         return "List of items" if _is_scrape(findings) else "List of pages"
@@ -78,7 +78,7 @@ def _time(moment: float | None) -> str:
     return f'<time datetime="{when:%Y-%m-%dT%H:%MZ}">{when.day} {when:%B %Y, %H:%M} UTC</time>'
 
 
-def _verdict(findings: Findings) -> str:
+def _verdict(findings: ReportContent) -> str:
     summary, pages = findings.summary, findings.summary.pages
     figures = [
         (pages["read"] + pages["partial"], "pages read", True),
@@ -96,7 +96,7 @@ def _verdict(findings: Findings) -> str:
     )
 
 
-def _headline(findings: Findings) -> str:
+def _headline(findings: ReportContent) -> str:
     settings, rows = findings.settings, len(findings.rows)
     if findings.columns is not None:
         noun = settings.by or ("item" if _is_scrape(findings) else "page")
@@ -113,7 +113,7 @@ def _headline(findings: Findings) -> str:
     return ("Nothing new" if settings.watch else "No hits") + " in what was read" * (not findings.summary.complete)
 
 
-def _caveat(findings: Findings) -> str:
+def _caveat(findings: ReportContent) -> str:
     summary = findings.summary
     if summary.complete:
         return (
@@ -133,7 +133,7 @@ def _caveat(findings: Findings) -> str:
     return " ".join([*reasons, "There may be more than this report shows."])
 
 
-def _method(findings: Findings) -> str:
+def _method(findings: ReportContent) -> str:
     facts = {
         "Started from": listing((f"<li>{address(seed)}</li>" for seed in findings.seeds), 5, "plain"),
         "Options": " ".join(f"<code>{text(option)}</code>" for option in _options(findings.settings)),

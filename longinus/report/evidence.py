@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from longinus.model import Hit, Row, hit_id
 from longinus.report import lines
-from longinus.report.findings import Findings
+from longinus.report.findings import ReportContent
 from longinus.report.links import at_page, jump
 from longinus.report.markup import address, link, listing, marked, text
 from longinus.report.passages import SITE_WIDE, Passage
@@ -20,7 +20,7 @@ from longinus.settings import Settings
 _FIRST_HITS = 1000  # shown at first, among all keywords
 
 
-def keyword_list(findings: Findings) -> str:
+def keyword_list(findings: ReportContent) -> str:
     if not findings.hits:
         return ""
     most = max(map(len, findings.hits.values())) or 1
@@ -39,7 +39,7 @@ def keyword_list(findings: Findings) -> str:
     return f'<section id="keywords" class="card"><h2>Keywords</h2>{listing(items, 8, "plain")}</section>'
 
 
-def results(findings: Findings) -> str:
+def results(findings: ReportContent) -> str:
     switch = ""
     if findings.columns is not None:
         shown = _table(findings.columns, findings.rows)
@@ -70,7 +70,7 @@ def _matches(count: int) -> str:
     return counted(count, "match", "matches")
 
 
-def _by_passage(findings: Findings) -> str:
+def _by_passage(findings: ReportContent) -> str:
     return "".join(
         _group(findings, f"keyword-{index}", keyword, _amount(hits, its), (_passage(findings, each) for each in its))
         for index, (keyword, hits) in enumerate(findings.hits.items())
@@ -78,7 +78,7 @@ def _by_passage(findings: Findings) -> str:
     )
 
 
-def _by_page(findings: Findings, name: str) -> str:
+def _by_page(findings: ReportContent, name: str) -> str:
     def items(hits: Sequence[Hit]) -> Iterable[str]:
         return (_hit(findings, hit) for hit in sorted(hits, key=lambda hit: (-hit.count, hit.hops, hit.url)))
 
@@ -89,7 +89,7 @@ def _by_page(findings: Findings, name: str) -> str:
     )
 
 
-def _group(findings: Findings, name: str, keyword: str, amount: str, items: Iterable[str]) -> str:
+def _group(findings: ReportContent, name: str, keyword: str, amount: str, items: Iterable[str]) -> str:
     first = min(max(_FIRST_HITS // findings.keywords_found, 3), 25)
     return (
         f'<section id="{name}" class="group"><h2>{text(keyword)} <span class="count">{amount}</span></h2>'
@@ -97,7 +97,7 @@ def _group(findings: Findings, name: str, keyword: str, amount: str, items: Iter
     )
 
 
-def _passage(findings: Findings, passage: Passage) -> str:
+def _passage(findings: ReportContent, passage: Passage) -> str:
     pieces, url = lines.pieces(passage.text, passage.marks), passage.url
     about = (text(lines.place(passage._asdict())), _screenshot(hit_id(url, passage.keyword), findings.settings))
     badge = f'<strong class="badge">{SITE_WIDE}</strong> ' * passage.site_wide
@@ -117,7 +117,7 @@ def _passage(findings: Findings, passage: Passage) -> str:
     )
 
 
-def _hit(findings: Findings, hit: Hit) -> str:
+def _hit(findings: ReportContent, hit: Hit) -> str:
     # `where` is known only of the first.
     quotes = " ".join(
         link(hit.url if hit.where and at else jump(hit.url, pieces, hit.where), marked(pieces), "passage")

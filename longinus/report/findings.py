@@ -23,7 +23,7 @@ class Breadcrumb(NamedTuple):
     title: str | None
 
 
-class Findings:
+class ReportContent:
     """With `columns`, the results are the rows that were `written`. A watch's hits, too, are only those.
 
     `running` says whether the hunt goes on, if that is known.

@@ -152,9 +152,11 @@ class Output:
                     self._sheets.save(file, verdict, summary, results.lost_seeds(database))
         elif self._format == "html":
             from longinus.report.document import document
-            from longinus.report.findings import Findings
+            from longinus.report.findings import ReportContent
 
-            report = document(Findings(database, keywords, summary, self._settings, self._columns, self._kept, running))
+            report = document(
+                ReportContent(database, keywords, summary, self._settings, self._columns, self._kept, running)
+            )
             if not self._path:
                 return self._emit(report)
             with self._explained(), self._whole_file() as file:

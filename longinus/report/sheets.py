@@ -9,7 +9,7 @@ from longinus.model import Hit, Page, Row, Summary
 from longinus.report import lines
 from longinus.report.coverage import why
 from longinus.report.links import at_page
-from longinus.report.workbook import Link, Marked, Workbook
+from longinus.report.workbook import LinkCell, Marked, WorkbookWriter
 
 # What a reader looks for comes first.
 _HIT_COLUMNS = "url keyword snippets count title where after ocr hops parent seed tag type id".split()
@@ -18,7 +18,7 @@ _HIT_COLUMNS = "url keyword snippets count title where after ocr hops parent see
 class Sheets:
     def __init__(self, columns: Sequence[str] | None) -> None:
         self._columns = _HIT_COLUMNS if columns is None else columns
-        self._book = Workbook(self._columns)
+        self._book = WorkbookWriter(self._columns)
 
     def add(self, result: Hit | Row) -> None:
         values = dict(result.as_dict())
@@ -32,7 +32,7 @@ class Sheets:
         elif result.kind == "passage":
             values["passage"] = Marked(lines.pieces(values["passage"], result.marks))
         if isinstance(result, Hit) or result.kind == "passage":
-            values["url"] = Link(values["url"], at_page(values["url"], values["where"]))
+            values["url"] = LinkCell(values["url"], at_page(values["url"], values["where"]))
         self._book.add(map(values.get, self._columns))
 
     def save(self, file: BinaryIO, verdict: Sequence[str], summary: Summary, lost_seeds: Sequence[Page]) -> None:

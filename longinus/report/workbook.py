@@ -21,7 +21,7 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s\"<>]+")
 _WIDE, _NARROW = 70, 10  # characters
 
 
-class Link(NamedTuple):
+class LinkCell(NamedTuple):
     """A cell that shows one address, and opens it at a place."""
 
     text: str
@@ -34,7 +34,7 @@ class Marked(NamedTuple):
     pieces: Sequence[str]
 
 
-class Workbook:
+class WorkbookWriter:
     """Rows go to a temporary file as they are added, so memory does not grow. Close it to remove that."""
 
     def __init__(self, columns: Sequence[str], name: str = "Results") -> None:
@@ -91,8 +91,8 @@ class Workbook:
             whole = "".join(value.pieces)
             self._write_text(at, value.pieces if fitted(whole) == whole else [fitted(whole)], self._wrapped)
             return len(whole)
-        text = fitted(cell(value.text if isinstance(value, Link) else value))
-        target = cell(value.target) if isinstance(value, Link) else text * bool(_WEB_ADDRESS.fullmatch(text))
+        text = fitted(cell(value.text if isinstance(value, LinkCell) else value))
+        target = cell(value.target) if isinstance(value, LinkCell) else text * bool(_WEB_ADDRESS.fullmatch(text))
         if is_linkable(target) and len(target.encode()) < _LONGEST_LINK and self._links < _MOST_LINKS:
             # XlsxWriter would make a relative path of Windows out of a `file:` in lower case.
             self._sheet.write_url(self._row, at, re.sub("^file:", "FILE:", target), self._link, text)

@@ -21,7 +21,7 @@ from longinus.report.output import check_output
 from longinus.report.progress import is_interactive, progress
 from longinus.report.verdict import near_advice, near_words, why_incomplete
 from longinus.run.parts import Components, assemble
-from longinus.run.plan import Plan, checked
+from longinus.run.plan import HuntPlan, checked
 from longinus.run.reporter import Reporter
 from longinus.store import results
 from longinus.store.database import Database, explained
@@ -34,7 +34,9 @@ log = logging.getLogger("longinus")
 class Run:
     """Making one checks the plan. Its `events` do the work."""
 
-    def __init__(self, plan: Plan, refuses: Callable[[str], object] = default_filter, command: bool = False) -> None:
+    def __init__(
+        self, plan: HuntPlan, refuses: Callable[[str], object] = default_filter, command: bool = False
+    ) -> None:
         """A `command` prints its results even with no format named, and gives its own verdict."""
         plan = checked(plan)
         settings = plan.settings

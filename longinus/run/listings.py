@@ -86,15 +86,14 @@ class ItemList(Listing):
 
 
 class BySite(Listing):
-    """The hits go to the sinks as they are found. `--by seed` has the columns that it had before `outcome`."""
+    """The hits go to the sinks as they are found."""
 
     def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
         super().__init__(database, keywords, settings)
-        self._with_outcome = settings.by == "site"
-        self.columns = screening.seed_columns(database, keywords, self._with_outcome)
+        self.columns = screening.seed_columns(database, keywords)
 
     def last_rows(self, summary: Summary) -> Iterable[Row]:
-        rows = screening.seed_rows(self._database, self._keywords, self._settings.strategy, self._with_outcome)
+        rows = screening.seed_rows(self._database, self._keywords, self._settings.strategy)
         return (Row("seed", values) for values in rows)
 
     def found(self, summary: Summary) -> str:

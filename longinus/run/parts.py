@@ -20,7 +20,7 @@ from longinus.model import VERSION, LonginusError, Strategy, UsageError
 from longinus.query.keywords import search_words
 from longinus.record.recorder import Recorder
 from longinus.rules.harm import Harm
-from longinus.run.plan import Plan
+from longinus.run.plan import HuntPlan
 from longinus.settings import OPTIONS, USER_AGENT
 from longinus.store import metadata, queries, results, sqlite, watch
 from longinus.store.database import Database
@@ -59,7 +59,7 @@ class Components:
 
 
 def assemble(
-    plan: Plan,
+    plan: HuntPlan,
     sign_in: SignIn,
     refuses: Callable[[str], object],
     inbox: Inbox,
@@ -133,7 +133,7 @@ def assemble(
     return Components(database, recorder, crawl, save, seconds, lambda: recogniser.pending if recogniser else 0)
 
 
-def _next_round(plan: Plan, database: Database) -> None:
+def _next_round(plan: HuntPlan, database: Database) -> None:
     before = metadata.Metadata.read(database)
     if not database.get("round"):
         raise LonginusError(f"{database.location} is a saved hunt, not a watch. Give --watch a new file.")
@@ -162,7 +162,7 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
     sources.plant(database, Recorder(database, gate, settings, plan.keywords).seeding, gate)
 
 
-def _files(plan: Plan, stack: ExitStack) -> LocalFiles:
+def _files(plan: HuntPlan, stack: ExitStack) -> LocalFiles:
     if not plan.settings.warc:
         return LocalFiles(plan.settings.screenshots)
     from longinus.archive.warc_write import WarcWriter
@@ -174,7 +174,7 @@ def _files(plan: Plan, stack: ExitStack) -> LocalFiles:
 class Sources:
     """Where a hunt's pages come from: typed sites, a search, folders or an archive."""
 
-    def __init__(self, plan: Plan, typed: list[str], client: Client, stopped: Callable[[], bool]) -> None:
+    def __init__(self, plan: HuntPlan, typed: list[str], client: Client, stopped: Callable[[], bool]) -> None:
         """This is where a search engine or an archive's index is asked. `typed` are the seeds of all runs so far."""
         self.plan, settings = plan, plan.settings
         self.archive: WarcArchive | CommonCrawl | None = None
@@ -193,7 +193,7 @@ class Sources:
 
     def plant(self, database: Database, seeding: Seeding, gate: Gate) -> None:
         settings = self.plan.settings
-        if settings.seeds or settings.by in ("site", "seed"):
+        if settings.seeds or settings.by == "site":
             database.set("apart", True)
         for gap in self._gaps:
             log.warning("%s", gap)
@@ -266,7 +266,7 @@ def _index_query(url: str, strategy: Strategy) -> tuple[str, str]:
     return scope.site, "domain" if strategy in (Strategy.ONLY_SUBDOMAINS, Strategy.FOLLOW_ALL_LINKS) else "host"
 
 
-def _search(plan: Plan, client: Client, on_gap: Callable[[str], object]) -> tuple[Seed, ...]:
+def _search(plan: HuntPlan, client: Client, on_gap: Callable[[str], object]) -> tuple[Seed, ...]:
     from longinus.seeds import brave
     from longinus.seeds.search import search
 

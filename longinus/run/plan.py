@@ -50,7 +50,7 @@ class Start:
 
 
 @dataclass(frozen=True)
-class Plan:
+class HuntPlan:
     settings: Settings
     keywords: tuple[Keyword, ...]  # none for a map
     start: Start
@@ -88,7 +88,7 @@ def start_of(given: Urls | None) -> Start:
     return Start(seeds, tuple(dict.fromkeys(filter(None, paths))))
 
 
-def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, **more: Any) -> Plan:
+def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, **more: Any) -> HuntPlan:
     if settings.seeds:
         from longinus.seeds.sheet import read_sheet
 
@@ -98,16 +98,16 @@ def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, *
         settings = replace(settings, from_warc=os.path.abspath(settings.from_warc))
     if named := settings.watch or settings.state:
         more["save"] = parse_location(named).absolute()
-    return Plan(settings, keywords, start, **more)
+    return HuntPlan(settings, keywords, start, **more)
 
 
-def new_plan(keywords: tuple[Keyword, ...], urls: Urls | Start | None, settings: Settings) -> Plan:
+def new_plan(keywords: tuple[Keyword, ...], urls: Urls | Start | None, settings: Settings) -> HuntPlan:
     """A hunt as `grep -r` would do it: the whole site, or one link deep from a search."""
     plan = make_plan(settings, keywords, urls if isinstance(urls, Start) else start_of(urls))
     return replace(plan, settings=replace(plan.settings, depth=1)) if plan.searches and settings.depth is None else plan
 
 
-def saved_plan(path: Location) -> tuple[Plan, list[str]]:
+def saved_plan(path: Location) -> tuple[HuntPlan, list[str]]:
     """The plan to go on with a save, and the roles in which that has code of its own."""
     with read_save(path) as database:
         saved, roles = Metadata.read(database), code_roles(database)
@@ -116,7 +116,7 @@ def saved_plan(path: Location) -> tuple[Plan, list[str]]:
     if settings.to and (saved.folders or settings.from_warc):
         # A save from somebody else must not send this machine's files anywhere.
         settings, needs = replace(settings, to=()), (*needs, "to")
-    plan = Plan(settings, saved.keywords, start, saved.name, path.absolute(), needs=needs, recipe=saved.recipe)
+    plan = HuntPlan(settings, saved.keywords, start, saved.name, path.absolute(), needs=needs, recipe=saved.recipe)
     return replace(plan, resuming=True), roles
 
 
@@ -132,7 +132,7 @@ def resumed_settings(settings: Settings, options: Mapping[str, Any], spell: Call
     return changed
 
 
-def checked(plan: Plan) -> Plan:
+def checked(plan: HuntPlan) -> HuntPlan:
     """With what the environment adds. Raises if its parts do not fit together."""
     settings, start = plan.settings, plan.start
     if not settings.auth and (auth := os.environ.get("LONGINUS_AUTH")):

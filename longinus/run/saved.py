@@ -2,25 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Iterable
-from contextlib import closing
-from dataclasses import replace
 
 from longinus.model import Hit, State, Summary
 from longinus.run.reporter import Reporter
 from longinus.store import queries, results
 from longinus.store.database import Database
-from longinus.store.metadata import Metadata
-
-
-def write_results(database: Database, path: str | os.PathLike[str], format: str, by: str | None = None) -> Summary:
-    """As `longinus report` does."""
-    saved = Metadata.read(database)
-    settings = replace(saved.settings, output=os.fspath(path), format=format, by=by, pages_without=False)
-    with closing(Reporter(settings, database, saved.keywords)) as reporter:
-        return retell(reporter, database, queries.hits(database, saved.keywords))
 
 
 def retell(reporter: Reporter, database: Database, hits: Iterable[Hit], asked_at: float | None = None) -> Summary:

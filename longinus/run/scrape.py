@@ -12,7 +12,7 @@ from typing import Any
 from longinus.extract.recipe import MOST_DETAILS, MOST_PAGES, Item, parse_recipe
 from longinus.model import Row, Strategy, UsageError
 from longinus.run.hunt import Run
-from longinus.run.plan import Plan, Start, make_plan
+from longinus.run.plan import HuntPlan, Start, make_plan
 from longinus.run.streams import Stream
 from longinus.settings import DEFAULTS, Settings, flag
 from longinus.task import Seed
@@ -29,7 +29,7 @@ _PASSWORD = re.compile(r"^([^:]*:[/\\\s]*)[^/\\?#]*@")
 
 def scrape_plan(
     recipe: Recipe, options: Mapping[str, Any], base: Settings = DEFAULTS, spell: Callable[[str], str] = str
-) -> Plan:
+) -> HuntPlan:
     # Only the recipe's own links are followed, so they need no fence but the guard on private addresses.
     base = replace(base, strategy=Strategy.FOLLOW_ALL_LINKS, max_hops=MOST_PAGES + MOST_DETAILS)
     settings = base.changed(options, spell)
@@ -65,6 +65,6 @@ def _to_keep(table: Mapping[str, Any]) -> dict[str, Any]:
 class Scrape(Stream[Item]):
     """Iterate over it for the items. Leaving the loop, or the `with` block, ends the scrape and saves it."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: HuntPlan) -> None:
         run = Run(plan)
         super().__init__(run, run.events(), lambda event: Item(**event.values) if isinstance(event, Row) else None)

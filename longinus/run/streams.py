@@ -13,7 +13,7 @@ from longinus.model import Hit, LonginusError, Summary
 from longinus.report.lines import HIT_COLUMNS, Event
 from longinus.report.passages import passages
 from longinus.run.hunt import Run
-from longinus.run.plan import Plan
+from longinus.run.plan import HuntPlan
 from longinus.store import queries
 from longinus.store.database import Database
 from longinus.store.open import read_save
@@ -97,7 +97,7 @@ class Stream(Generic[T]):
 class Hunt(Stream[Hit]):
     """Iterate over it for the hits. Leaving the loop, or the `with` block, ends the hunt and saves it."""
 
-    def __init__(self, plan: Plan, refuses: Callable[[str], object] = default_filter) -> None:
+    def __init__(self, plan: HuntPlan, refuses: Callable[[str], object] = default_filter) -> None:
         run, self._plan = Run(plan, refuses), plan
         # The results so far that are not hits: of `by` and `pages_without`, and the lost hits of a `watch`.
         self.rows: list[dict[str, Any]] = []

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from longinus.extract.recipe import column, flat, parse_recipe
 from longinus.model import LonginusError, Row, Summary, UsageError
 from longinus.report.document import document
-from longinus.report.findings import Findings
+from longinus.report.findings import ReportContent
 from longinus.report.passages import COLUMNS
 from longinus.report.verdict import counted
 from longinus.run.listings import ByPassage, BySite, Listing
@@ -33,7 +33,7 @@ _LARGEST_TABLE = 20_000_000  # characters
 _STATUSES = {"done": "done", "kept": "can stay", "new": "to do (new)", "ticked": "to do (ticked, but still there)"}
 _writing = threading.Lock()  # a file is held whole in memory
 
-By = Literal["passage", "site", "seed"]
+By = Literal["passage", "site"]
 
 
 class _Ticked(ByPassage):
@@ -88,7 +88,7 @@ def report(jobs: Jobs, job: Job, by: By | None) -> bytes:
         too_long = sum(len(str(row.values)) for row in rows) > _LARGEST_TABLE
         if too_long or summary.hits + len(summary.problems) + len(rows) > LARGEST_REPORT:
             raise LonginusError("This job has too many results for one page. Fetch them as a spreadsheet.")
-        findings = Findings(database, saved.keywords, summary, settings, columns, rows, running=not job.ended)
+        findings = ReportContent(database, saved.keywords, summary, settings, columns, rows, running=not job.ended)
         return document(findings).encode(errors="replace")
 
 

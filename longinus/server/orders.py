@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from longinus import urls
 from longinus.model import UsageError
-from longinus.run.plan import Plan, Start, checked, keywords_of, new_plan
+from longinus.run.plan import HuntPlan, Start, checked, keywords_of, new_plan
 from longinus.run.scrape import scrape_plan
 from longinus.seeds.typed import typed_seed
 from longinus.server.lists import MOST_SITES, kept_list, read_list
@@ -63,14 +63,14 @@ def settings_with(options: Options, operator: Settings) -> Settings:
     return operator.changed(options.model_dump(exclude_unset=True))
 
 
-def plan_of(order: Order, operator: Settings, jobs: Jobs) -> Plan:
+def plan_of(order: Order, operator: Settings, jobs: Jobs) -> HuntPlan:
     """`operator` has the flags that the server was started with. Raises `UsageError` for an order that is refused."""
     if isinstance(order, HuntOrder):
         plan = _hunt_plan(order, settings_with(order.options, operator), jobs)
     elif isinstance(order, ScrapeOrder):
         plan = scrape_plan(order.recipe, order.options.model_dump(exclude_unset=True), operator)
     else:
-        plan = Plan(replace(operator, depth=0, max_pages=1), (), Start((typed_seed(order.url),)))
+        plan = HuntPlan(replace(operator, depth=0, max_pages=1), (), Start((typed_seed(order.url),)))
     seeds = [urls.split(seed.url) for seed in plan.start.seeds]
     if any(seed.userinfo for seed in seeds):
         raise UsageError("A server keeps its jobs on disk, so it takes no URL with a password. Use `longinus hunt`.")
@@ -96,7 +96,7 @@ def _some(names: Sequence[str]) -> str:
     return shown + f" and {len(names) - 3:,} more" * (len(names) > 3)
 
 
-def _hunt_plan(order: HuntOrder, settings: Settings, jobs: Jobs) -> Plan:
+def _hunt_plan(order: HuntOrder, settings: Settings, jobs: Jobs) -> HuntPlan:
     if order.urls == []:
         raise UsageError("The list of URLs is empty. Give at least one, or leave it out to start from a web search.")
     keywords = keywords_of(order.keywords, settings)

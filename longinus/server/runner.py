@@ -16,7 +16,7 @@ from typing import Any
 from longinus.model import Hit, LonginusError, Page, Row, UsageError
 from longinus.report.lines import json_line, printable
 from longinus.run.hunt import Run
-from longinus.run.plan import Plan, resumed_settings, saved_plan
+from longinus.run.plan import HuntPlan, resumed_settings, saved_plan
 from longinus.server import saves
 from longinus.server.capped import clipped
 from longinus.server.heard import hearing
@@ -217,7 +217,7 @@ class Runner:
             for event in events:
                 self.jobs.add_line(job_id, *_line(event))
 
-    def _plan(self, job_id: str) -> Plan | None:
+    def _plan(self, job_id: str) -> HuntPlan | None:
         """Made anew from the order, so that a resumed job obeys the flags of this server and not those of the last."""
         plan = plan_of(self.order(job_id), self._operator, self.jobs)
         save = self.jobs.save_of(job_id)

@@ -30,6 +30,8 @@ CREATE TABLE IF NOT EXISTS lines (
     job TEXT NOT NULL, number INTEGER NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, line TEXT NOT NULL,
     PRIMARY KEY (job, number), UNIQUE (job, kind, key));
 CREATE TABLE IF NOT EXISTS lists (id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, content BLOB NOT NULL);
+-- An older server took a second name for the rows of sites.
+UPDATE jobs SET asked = json_set(asked, '$.options.by', 'site') WHERE json_extract(asked, '$.options.by') = 'seed';
 COMMIT;
 """
 _ADD_LINE = """INSERT OR IGNORE INTO lines

@@ -34,6 +34,8 @@ class Metadata:
     def read(cls, database: Database) -> Metadata:
         try:
             saved = database.get("settings")
+            if "by" in saved and saved["by"] == "seed":  # up to format 3, these rows had a second name
+                saved["by"] = "site"
             allowed = Settings().saved()  # so that a save from somebody else names no program, and no file to write
             settings = Settings().changed({name: saved[name] for name in allowed if name in saved})
             keywords = tuple(Keyword(*each) for each in database.get("keywords"))

@@ -22,9 +22,9 @@ _OUTCOMES: dict[object, str] = {
 }
 
 
-def seed_columns(database: Database, keywords: Sequence[Keyword], with_outcome: bool = True) -> list[str]:
+def seed_columns(database: Database, keywords: Sequence[Keyword]) -> list[str]:
     """The user's, ours, and one for each keyword. Ours keep their names where two would be the same."""
-    ours = [*[_OUTCOME] * with_outcome, *_OURS]
+    ours = [_OUTCOME, *_OURS]
     taken = set(ours)
 
     def free(name: str, prefix: str) -> str:
@@ -37,11 +37,9 @@ def seed_columns(database: Database, keywords: Sequence[Keyword], with_outcome: 
     return [*(free(name, "seed_") for name in _sheet(database)["columns"]), *ours, *counts]
 
 
-def seed_rows(
-    database: Database, keywords: Sequence[Keyword], strategy: Strategy, with_outcome: bool = True
-) -> Iterator[dict[str, Any]]:
+def seed_rows(database: Database, keywords: Sequence[Keyword], strategy: Strategy) -> Iterator[dict[str, Any]]:
     """One for each row that the user gave."""
-    columns, flawed = seed_columns(database, keywords, with_outcome), bool(database.get("flaw"))
+    columns, flawed = seed_columns(database, keywords), bool(database.get("flaw"))
     unlisted = set(database.get("unlisted", ()))  # the archive's index failed before it got to them
     seeds = {
         given: rest
@@ -65,7 +63,7 @@ def seed_rows(
         outcome = "no address" if problem else _OUTCOMES.get(reason if state == State.UNREAD else state)
         outcome = outcome or ("read" if pages else _OUTCOMES.get(reason, "unreadable"))
         counts = [hits.get((scope, index), 0) if pages else None for index in range(len(keywords))]
-        ours = [*[outcome] * with_outcome, final_url, state, reason, pages, complete]
+        ours = [outcome, final_url, state, reason, pages, complete]
         yield dict(zip(columns, [*cells, *ours, *counts], strict=True))
 
 

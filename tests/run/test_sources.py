@@ -37,13 +37,14 @@ def test_one_row_for_each_firm(serve, state):
     ]
     rows = "".join(f"Firm {n};Ohio;{url};t{n}\r\n" for n, url in enumerate(firms))
     Path("firms.csv").write_text(f"Our list\r\n\r\nName;state;Website;tag\r\n{rows}", "utf-16")
-    result = longinus("hunt", "zebra", "--seeds", "firms.csv", "--by", "seed", "--retries", 0, "--state", state)
+    result = longinus("hunt", "zebra", "--seeds", "firms.csv", "--by", "site", "--retries", 0, "--state", state)
     found = table(result.out)
     assert list(found[0]) == [
         "Name",
         "seed_state",
         "Website",
         "tag",
+        "outcome",
         "final_url",
         "state",
         "reason",
@@ -63,14 +64,14 @@ def test_one_row_for_each_firm(serve, state):
     ]
     assert [found[n]["final_url"] for n in (1, 4)] == [no.url, yes.url]
     assert [found[n]["reason"] for n in (2, 5)] == ["blocked", "network"]
-    assert table(longinus("report", state, "--by", "seed").out) == found
-    assert [row["none"] for row in table(longinus("grep", "none", state, "--by", "seed").out)][:3] == ["0", "1", ""]
+    assert table(longinus("report", state, "--by", "site").out) == found
+    assert [row["none"] for row in table(longinus("grep", "none", state, "--by", "site").out)][:3] == ["0", "1", ""]
     assert longinus("report", state, "--format", "jsonl").page("/a")["tag"] in ("t0", "t3", "t4")
 
 
 def test_seeds_on_one_site_answer_for_their_own_pages(serve, state):
     site = serve({"/a": "zebra", "/b": "none"})
-    with api.hunt("zebra", [site / "a", site / "b"], by="seed", depth=0) as hits:
+    with api.hunt("zebra", [site / "a", site / "b"], by="site", depth=0) as hits:
         list(hits)
     assert [(row["url"], row["zebra"]) for row in hits.rows] == [(site / "a", 1), (site / "b", 0)]
 
@@ -264,7 +265,7 @@ def test_common_crawl(serve, monkeypatch):
     for name in ("INDEX", "DATA"):
         monkeypatch.setenv(f"LONGINUS_COMMON_CRAWL_{name}", crawl.url)
     rows = table(
-        longinus("hunt", "zebra", "firm.example", "other.example", "--from-common-crawl", "latest", "--by", "seed").out
+        longinus("hunt", "zebra", "firm.example", "other.example", "--from-common-crawl", "latest", "--by", "site").out
     )
     assert [(row["state"], row["zebra"]) for row in rows] == [("read", "1"), ("missing", "")]
 

@@ -50,11 +50,7 @@ def _fold_page(folding: Folding, sites: Sites, page: Source, signs: int) -> None
     for each, site_wide, named in shown:
         if named and named in links and other_words(each.quote) >= (3 if site_wide else 1):
             names[each.quote.text[-_NEAR:]].append(each.quote)
-    posts: dict[object, list[_Context]] = defaultdict(list)
-    for url, quote in folding.at_home_on(page.site, links) if signs else ():
-        for context in _contexts(quote) if sites.list_signs(url) < signs else ():
-            for key in context.anchors():
-                posts[key].append(context)
+    posts = _posts(folding, sites, page, links, signs) if signs else {}
     for showing, site_wide, named in shown:
         if site_wide or named or showing.is_name:
             continue
@@ -66,6 +62,16 @@ def _fold_page(folding: Folding, sites: Sites, page: Source, signs: int) -> None
             folding.remove(page, showing.quote)
             for source in filter(None, sources):
                 folding.add(page, showing._replace(quote=source))
+
+
+def _posts(folding: Folding, sites: Sites, page: Source, links: set[str], signs: int) -> dict[object, list[_Context]]:
+    """The matches on the linked pages that look less like a list than this one, by their anchors."""
+    posts: dict[object, list[_Context]] = defaultdict(list)
+    for url, quote in folding.at_home_on(page.site, links):
+        for context in _contexts(quote) if sites.list_signs(url) < signs else ():
+            for key in context.anchors():
+                posts[key].append(context)
+    return posts
 
 
 def _contexts(quote: Quote) -> Iterator[_Context]:
