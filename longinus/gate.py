@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from longinus import urls
-from longinus.model import Gap, LonginusError, Reason, Strategy
+from longinus.model import Link, LonginusError, Reason, Ruling, State, Strategy
+from longinus.rules import links
 from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS, PAGE_EXTENSIONS
 from longinus.rules.harm import Harm
-from longinus.rules.views import opens_editor
 from longinus.settings import Settings
 from longinus.task import Scope, Task
 
-MOST_REPEATS = 3
-LONGEST_URL = 8192
-_LONGEST_HOST = 255
+T = TypeVar("T")
+FILTERED = Ruling("filter", State.EXCLUDED, Reason.FILTER, "the hunt's filter function refused it")
 
 
 class FilterFailed(Exception):
@@ -39,8 +39,7 @@ def scope_of(url: str, public_only: bool, strategy: Strategy) -> Scope:
 class Gate:
     def __init__(self, settings: Settings, refuses: Callable[[str], object], harm: Harm) -> None:
         self._settings, self._refuses, self.harm, self.signed_in = settings, refuses, harm, harm.signed_in
-        self._include, self._exclude = _compiled(settings.include), _compiled(settings.exclude)
-        self._follow = _compiled(settings.follow)
+        self._without_include = replace(settings, include=())
         self._one_at_a_time = threading.Lock()
         self.filters = lru_cache(4096)(self._ask_filter)
         self.failure: BaseException | None = None  # from a filter, on whichever thread; it ends the hunt
@@ -73,48 +72,42 @@ class Gate:
 
     def allows_redirect(self, task: Task, url: str) -> bool:
         if task.seed is None:
-            return any(self.may_request(url, scope, task.embedded) for scope in task.scopes) and not self.url_refusal(
-                url
-            )
+            is_in_scope = any(self.may_request(url, scope, task.embedded) for scope in task.scopes)
+            return is_in_scope and not self.url_refusal(url)
         same_page = urls.split(url).target.rstrip("/") == urls.split(task.url).target.rstrip("/")
         return same_page or not self.url_refusal(url, need_include=False)
 
-    def route_refusal(self, url: str, scope: Scope, left: int, hops: int, embedded: bool) -> Gap | None:
+    def route_refusal(self, url: str, scope: Scope, left: int, hops: int, embedded: bool) -> Ruling | None:
         """A refusal that a better route to the URL would lift."""
         if not self.may_request(url, scope, embedded):
-            return Gap(Reason.SCOPE, "")
+            site = urls.split(url).site
+            wider = "site" if site == scope.site else "subdomains" if site.endswith(f".{scope.site}") else "shallow"
+            evidence = f"it is outside {scope.site}{scope.folder}"
+            return Ruling("scope", State.EXCLUDED, Reason.SCOPE, evidence, f"--strategy {wider}")
         if left < 0 and not embedded:
-            return Gap(Reason.DEPTH, "")
+            evidence = f"no depth was left for link {hops} from its seed"
+            return Ruling("depth", State.EXCLUDED, Reason.DEPTH, evidence, f"--depth {hops}")
         if hops > self._settings.max_hops:
-            return Gap(
-                Reason.TRAP, f"more than {self._settings.max_hops} links from every seed; --max-hops allows more"
-            )
+            evidence = f"more than {self._settings.max_hops} links from every seed; --max-hops allows more"
+            return links.trap("hops", evidence, f"--max-hops {hops}")
         return None
 
-    def url_refusal(self, url: str, need_include: bool = True) -> Gap | None:
+    def url_refusal(self, url: str, need_include: bool = True, label: str = "") -> Ruling | None:
         """A refusal that holds however the URL is reached."""
-        unwanted = need_include and self._include and not self._matches(self._include, url)
-        if unwanted or self._matches(self._exclude, url) or self.filters(url):
-            return Gap(Reason.FILTER, "")
-        if len(url) > LONGEST_URL:
-            return Gap(Reason.TRAP, f"the URL is longer than {LONGEST_URL} characters")
-        if refusal := self.harm_refusal(url):
-            return refusal
-        if len(urls.split(url).host) > _LONGEST_HOST:
-            return Gap(Reason.TRAP, "its host's name is longer than any can be")
-        if _repeats(urls.split(url).path):
-            return Gap(Reason.TRAP, f"its path repeats itself more than {MOST_REPEATS} times")
-        return None
+        settings = self._settings if need_include else self._without_include
+        ruling = self._with_patterns(links.refusal, Link(url, label=label), settings)
+        if (not ruling or ruling.reason is not Reason.FILTER) and self.filters(url):
+            return FILTERED
+        return ruling or self.harm_refusal(url)
 
-    def harm_refusal(self, url: str, shown: Reason | None = None) -> Gap | None:
+    def harm_refusal(self, url: str, shown: Ruling | None = None) -> Ruling | None:
         """Whether following a link could change the site. `shown` is what its label or its markup says."""
-        shown = shown or (Reason.ACTION if self.signed_in and opens_editor(url) else None)
-        refusal = self.harm.by_address(url) or (shown and Gap(shown, urls.pattern(url)))
-        return refusal if refusal and not self.follows(url) else None
+        ruling = links.acts_by_address(url, self.harm) or shown
+        return ruling if ruling and not self.follows(url) else None
 
     def follows(self, url: str) -> bool:
         """Whether the user has asked for a link that would be left out as an action, a view or a repeat."""
-        return self._matches(self._follow, url)
+        return bool(self._with_patterns(links.matching, self._settings.follow, url))
 
     def _ask_filter(self, url: str) -> bool:
         with self._one_at_a_time:
@@ -124,34 +117,10 @@ class Gate:
                 self.failure = self.failure or FilterFailed(error)
                 raise self.failure from None
 
-    def _matches(self, patterns: list[Any], url: str) -> bool:
-        for pattern in patterns:
-            try:
-                # People write a pattern as they see the URL, which may be with or without its escapes.
-                if any(pattern.search(form, timeout=2) for form in {url, unquote(url)}):
-                    return True
-            except TimeoutError:
-                self.failure = LonginusError(f"The pattern {pattern.pattern} takes too long on {url}. Simplify it.")
-                raise self.failure from None
-        return False
-
-
-def _compiled(patterns: tuple[str, ...]) -> list[Any]:
-    if not patterns:
-        return []
-    import regex  # unlike `re`, it can be given a time limit
-
-    return [regex.compile(pattern) for pattern in patterns]
-
-
-def _repeats(path: str) -> bool:
-    if path.count("/") <= MOST_REPEATS:
-        return False
-    segments = path.removesuffix("/").split("/")[1:]
-    for length in range(1, len(segments) // (MOST_REPEATS + 1) + 1):
-        same = 0
-        for this, later in zip(segments, segments[length:], strict=False):
-            same = same + 1 if this == later else 0
-            if same >= length * MOST_REPEATS:
-                return True
-    return False
+    def _with_patterns(self, ask: Callable[..., T], *arguments: Any) -> T:
+        """A pattern that is too slow ends the hunt, and not only the visit that met it."""
+        try:
+            return ask(*arguments)
+        except LonginusError as error:
+            self.failure = error
+            raise

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import time
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from urllib.parse import unquote
 from ahocorasick_rs import AhoCorasick
 
 from longinus import urls
-from longinus.model import Gap, Page, Reason, State
+from longinus.model import Page, Reason, Ruling, State
 from longinus.query.fold import fold
 from longinus.query.keywords import Keyword, stems_of
 from longinus.settings import Settings
@@ -28,9 +29,10 @@ _STEM = 7  # letters, so that "deprecation" is a sign of "deprecated"
 _NAMED = 20.0  # a word of a keyword in the link's text or URL
 _LAST = 1e6
 _FROM_HIT = 10.0  # shared among the links of a page with a hit
+_RULED = "state = ?, reason = ?, detail = ?, rule = ?, evidence = ?, flag = ?"
 
 
-class Kind(str, Enum):
+class LinkKind(str, Enum):
     """Each value is the letter by which the table `links` has it."""
 
     LINK = "l"
@@ -38,7 +40,7 @@ class Kind(str, Enum):
     EMBEDDED = "e"
     REDIRECT = "r"
     ACTS = "a"
-    SIGNS_OUT = "o"
+    SIGNS_OUT = "o"  # before format 4. Since then its ruling says so.
     POSTS = "p"  # a plain link to the same address may still lead to a page
     VIEW = "v"
     REPEAT = "d"
@@ -47,19 +49,39 @@ class Kind(str, Enum):
     GIVEN = "g"  # by no page: a seed, a folder's file, or the pick of a seed that has a quota
 
 
-class Target(NamedTuple):
-    kind: Kind
+# Before format 4, a link's letter was all that was saved of its ruling.
+_REASONS = dict(zip("naopvd", map(Reason, "nofollow action logout action view repeat".split()), strict=True))
+
+
+class Outlink(NamedTuple):
+    """A page's link, with all that the page showed of it. It is saved whole, so it is judged alike when replayed."""
+
+    kind: LinkKind
     url: str
-    # The rest is needed only when the URL is first met, and is not kept with the link.
     label: str = ""
-    pattern: str = ""  # of the addresses that are left out with it
     address: str | None = None  # to request, if its name lacks a session id
     role: Role | None = None
     signs: int = 0  # the weight of those that it is a view
+    ruling: Ruling | None = None  # why it is left out, unless another link speaks for it
+
+    @property
+    def line(self) -> str:
+        """As the table `links` has it."""
+        notes = f"\t{json.dumps(self[3:])}" if self.ruling or self.role or self.address else ""
+        return self.kind + self.url + "\t" + self.label.replace("\t", " ").replace("\n", "\r") + notes
 
 
-def targets_in(lines: str) -> list[Target]:
-    return [Target(Kind(line[0]), line[1:]) for line in lines.split("\n") if line]
+def outlinks_in(lines: str) -> list[Outlink]:
+    return [_outlink_in(LinkKind(line[0]), *line[1:].split("\t")) for line in lines.split("\n") if line]
+
+
+def _outlink_in(kind: LinkKind, url: str, label: str = "", notes: str = "") -> Outlink:
+    address, role, signs, ruling = json.loads(notes) if notes else (None, None, 0, None)
+    if ruling:
+        ruling = Ruling(ruling[0], State(ruling[1]), Reason(ruling[2]), *ruling[3:])
+    elif reason := _REASONS.get(kind):
+        ruling = Ruling(reason.value, State.EXCLUDED, reason, "an older Longinus judged its link so")
+    return Outlink(kind, url, label.replace("\r", "\n"), address, role and Role(role), signs, ruling)
 
 
 class Route(NamedTuple):
@@ -74,17 +96,10 @@ class Route(NamedTuple):
 class Admission(NamedTuple):
     """What the gate said of a URL."""
 
-    refusal: Gap | None = None
+    refusal: Ruling | None = None
     admitted: bool = True  # False while a better route could lift the refusal
     inside: bool = True
     held: bool = False
-
-    @property
-    def columns(self) -> tuple[object, ...]:
-        if not self.refusal:
-            return State.QUEUED, None, None, *self[1:]
-        state = State.UNREAD if self.refusal.reason in (Reason.TRAP, Reason.TOO_LARGE) else State.EXCLUDED
-        return state, self.refusal.reason, self.refusal.detail or None, *self[1:]
 
 
 class Entry(NamedTuple):
@@ -116,9 +131,7 @@ class Queue:
 
     def open(self) -> None:
         """Takes up what the database holds, and the pages that deserve another try."""
-        self._database.execute(
-            "UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, again = 0 WHERE again = 1"
-        )
+        self._database.execute(f"UPDATE urls SET {_RULED}, again = 0 WHERE again = 1", _columns(None))
         by_host = "SELECT host, count(*) FROM urls WHERE state = 'queued' AND held = 0 GROUP BY host ORDER BY min(id)"
         counts = dict(self._database.execute(by_host))
         self.hosts, self.waiting = dict.fromkeys(counts), sum(counts.values())
@@ -157,35 +170,31 @@ class Queue:
         self._database.execute("UPDATE urls SET reported = 1 WHERE state = 'unread' AND reported = 0")
         return found
 
-    def add(self, url: str, route: Route, rank: float, admission: Admission, target: Target | None = None) -> int:
-        host, url_id = urls.split(url).host, self._database.next_id("urls")
-        notes = (target.address, target.role, target.signs) if target else (None, None, 0)
+    def add(self, url: str, route: Route, rank: float, admission: Admission, link: Outlink | None = None) -> int:
+        url_id, notes = self._database.next_id("urls"), link[3:6] if link else (None, None, 0)
+        found = (url_id, url, urls.split(url).host, *route, rank, time.time())
         self._database.execute(
-            "INSERT INTO urls (id, url, host, hops, depth, parent_id, seed_id, rank, found_at, "
-            "state, reason, detail, admitted, inside, held, address, role, signs) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (url_id, url, host, *route, rank, time.time(), *admission.columns, *notes),
+            "INSERT INTO urls (id, url, host, hops, depth, parent_id, seed_id, rank, found_at, state, reason, detail, "
+            f"rule, evidence, flag, admitted, inside, held, address, role, signs) VALUES (?{', ?' * 20})",
+            (*found, *_columns(admission.refusal), *admission[1:], *notes),
         )
-        if not admission.refusal:
-            self._now_queued(host)
+        self._count_in(url, admission.refusal)
         return url_id
 
     def reopen(self, url_id: int, url: str, route: Route, admission: Admission) -> None:
         """Gives a URL a new admission, and the route that earned it."""
         self._database.execute(
-            "UPDATE urls SET hops = ?, depth = ?, parent_id = ?, seed_id = ?, "
-            "state = ?, reason = ?, detail = ?, admitted = ?, inside = inside | ?, held = ? WHERE id = ?",
-            (*route, *admission.columns, url_id),
+            f"UPDATE urls SET hops = ?, depth = ?, parent_id = ?, seed_id = ?, {_RULED}, "
+            "admitted = ?, inside = inside | ?, held = ? WHERE id = ?",
+            (*route, *_columns(admission.refusal), *admission[1:], url_id),
         )
-        if not admission.refusal:
-            self._now_queued(urls.split(url).host)
+        self._count_in(url, admission.refusal)
 
-    def requeue(self, url: str, refusal: Gap | None = None) -> None:
+    def requeue(self, url: str, refusal: Ruling | None = None) -> None:
         """Queues a URL that was left out, and ends any doubt that it is a page."""
-        sql = "UPDATE urls SET state = ?, reason = ?, detail = ?, role = NULL, signs = 0 WHERE url = ?"
-        self._database.execute(sql, (*Admission(refusal).columns[:3], url))
-        if not refusal:
-            self._now_queued(urls.split(url).host)
+        set_ruling(self._database, url, refusal)
+        self._database.execute("UPDATE urls SET role = NULL, signs = 0 WHERE url = ?", (url,))
+        self._count_in(url, refusal)
 
     def vouch_for(self, url_id: int) -> None:
         """A sitemap lists it, so it is a page."""
@@ -201,9 +210,10 @@ class Queue:
         self._database.execute("UPDATE urls SET held = 0 WHERE id = ?", (url_id,))
         self.hosts.setdefault(urls.split(url).host)
 
-    def _now_queued(self, host: str) -> None:
-        self.hosts.setdefault(host)
-        self.waiting += 1
+    def _count_in(self, url: str, refusal: Ruling | None) -> None:
+        if not refusal:
+            self.hosts.setdefault(urls.split(url).host)
+            self.waiting += 1
 
     def scope_id(self, scope: Scope) -> int:
         if scope not in self._scope_ids:
@@ -257,6 +267,17 @@ class Queue:
             self.hosts.setdefault(host)
 
 
+def set_ruling(database: Database, url: str, ruling: Ruling | None) -> None:
+    database.execute(f"UPDATE urls SET {_RULED}, again = 0 WHERE url = ?", (*_columns(ruling), url))
+
+
+def _columns(ruling: Ruling | None) -> tuple[str | None, ...]:
+    """Those of `_RULED`. A URL that nothing refuses is queued."""
+    if not ruling:
+        return State.QUEUED, None, None, None, None, None
+    return ruling.state, ruling.reason, ruling.detail, ruling.rule, ruling.evidence, ruling.flag
+
+
 class Order:
     """Which links come first. It changes when a hit is found, never whether."""
 
@@ -266,12 +287,14 @@ class Order:
         self._words = AhoCorasick(words, store_patterns=False)
         self._names_one = lru_cache(4096)(lambda text: bool(self._words.find_matches_as_indexes(fold(text))))
 
-    def rank(self, target: Target, route: Route) -> float:
+    def rank(self, target: Outlink, route: Route) -> float:
         """Of a URL that is new. The lowest is visited first."""
-        if target.kind is Kind.SITEMAP:  # a site may have a thousand, and its links lead to most of what they list
+        if target.kind is LinkKind.SITEMAP:  # a site may have a thousand, and its links lead to most of what they list
             return _LAST if route.hops else 0
         named = self._best and self._names_one(f"{unquote(urls.split(target.url).target)} {target.label}")
-        return (_LAST / 2 if target.kind is Kind.LISTED and self._best and not named else route.depth) - _NAMED * named
+        return (
+            _LAST / 2 if target.kind is LinkKind.LISTED and self._best and not named else route.depth
+        ) - _NAMED * named
 
     def promote(self, step: Step) -> None:
         """A page with a hit speaks for its links: the more matches and the fewer links, the more for each."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from longinus.frontier.queue import Kind, Route, Target
+from longinus.frontier.queue import LinkKind, Outlink, Route
 from longinus.frontier.routes import Arrival, Routes
 from longinus.store.database import Database
 
@@ -38,7 +38,7 @@ class Quota:
         ).fetchall()
         for url, is_sitemap, links_left, embedded, *route in rows:
             self._routes.arrive(
-                Target(Kind.SITEMAP if is_sitemap else Kind.GIVEN, url),
+                Outlink(LinkKind.SITEMAP if is_sitemap else LinkKind.GIVEN, url),
                 Arrival(scope_id, links_left, nearest, embedded),
                 Route(*route),
             )

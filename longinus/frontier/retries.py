@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from longinus.frontier.queue import Kind, targets_in
+from longinus.frontier.queue import LinkKind, Outlink, outlinks_in, set_ruling
+from longinus.frontier.routes import ACTING
 from longinus.gate import Gate
 from longinus.model import Reason
 from longinus.settings import Settings
@@ -50,12 +51,13 @@ def reconsider(database: Database, gate: Gate, before: Settings, now: Settings) 
 def _refuse_acting_links(database: Database, gate: Gate) -> None:
     """Those that an earlier --follow has queued, or before format 4 an --include. Some show it only on their page."""
     waiting = "SELECT url FROM urls WHERE hops > 0 AND (state = 'queued' OR again = 1)"
-    kinds: dict[str, set[Kind]] = {url: set() for (url,) in database.execute(waiting)}
+    links: dict[str, dict[LinkKind, Outlink]] = {url: {} for (url,) in database.execute(waiting)}
     for (lines,) in database.stream("SELECT targets FROM links"):
-        for link in targets_in(lines):
-            kinds.get(link.url, set()).add(link.kind)
-    for url, shown in kinds.items():
-        acts = shown == {Kind.POSTS} or shown & {Kind.ACTS, Kind.SIGNS_OUT}
-        if acts and (refusal := gate.harm_refusal(url, Reason.LOGOUT if Kind.SIGNS_OUT in shown else Reason.ACTION)):
-            sql = "UPDATE urls SET state = 'excluded', reason = ?, detail = ?, again = 0 WHERE url = ?"
-            database.execute(sql, (*refusal, url))
+        for link in outlinks_in(lines):
+            links.get(link.url, {})[link.kind] = link
+    for url, by_kind in links.items():
+        if LinkKind.LINK in by_kind:
+            by_kind.pop(LinkKind.POSTS, None)
+        shown = next((by_kind[kind].ruling for kind in ACTING if kind in by_kind), None)
+        if refusal := gate.harm_refusal(url, shown):
+            set_ruling(database, url, refusal)

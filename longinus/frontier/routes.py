@@ -7,23 +7,25 @@ from collections import deque
 from typing import NamedTuple
 
 from longinus import urls
-from longinus.frontier.queue import UNLIMITED, Admission, Entry, Kind, Order, Queue, Route, Target, targets_in
+from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Order, Outlink, Queue, Route, outlinks_in
 from longinus.gate import Gate
-from longinus.model import Gap, Reason, State
+from longinus.model import Reason, Ruling, State
+from longinus.rules.links import MOST_NESTING, MOST_SITEMAPS, MOST_VARIANTS, trap
 from longinus.settings import Settings
 from longinus.store.database import Database
 from longinus.task import Role
 from longinus.web.cookies import same_registration
 
-MOST_VARIANTS = 10_000
-MOST_SITEMAPS, MOST_NESTING = 1000, 5
 _REMEMBERED = 100_000
 # Of several routes' refusals, the first of these stands.
 _NEAREST_FIRST = (Reason.TRAP, Reason.ACTION, Reason.LOGOUT, Reason.NOFOLLOW, Reason.DEPTH, Reason.SCOPE)
-_SHOWN_HARM = {Kind.ACTS: Reason.ACTION, Kind.SIGNS_OUT: Reason.LOGOUT, Kind.POSTS: Reason.ACTION}
-_LEFT_OUT = {Kind.VIEW: Reason.VIEW, Kind.REPEAT: Reason.REPEAT}
+ACTING = (LinkKind.ACTS, LinkKind.SIGNS_OUT, LinkKind.POSTS)
 # A plain link from elsewhere shows that an address is no repeat, and a sitemap that it is no view either.
-_LIFTS = {Kind.LINK: (Reason.REPEAT,), Kind.EMBEDDED: (Reason.REPEAT,), Kind.LISTED: (Reason.REPEAT, Reason.VIEW)}
+_LIFTS = {
+    LinkKind.LINK: (Reason.REPEAT,),
+    LinkKind.EMBEDDED: (Reason.REPEAT,),
+    LinkKind.LISTED: (Reason.REPEAT, Reason.VIEW),
+}
 
 
 class Arrival(NamedTuple):
@@ -41,11 +43,11 @@ class Referrer(NamedTuple):
     url: str
     route: Route
     arrival: Arrival
-    targets: list[Target]
+    targets: list[Outlink]
     has_hit: bool
 
 
-class _Known(NamedTuple):
+class _KnownUrl(NamedTuple):
     id: int
     state: str
     reason: Reason
@@ -60,9 +62,6 @@ class Routes:
         self._offered: dict[tuple[str, int], Arrival] = {}  # most links are in every page's menu: they need no SQL
         self.settled: set[str] = set()  # some of the URLs of which `is_settled` is true
         self._work: deque[Referrer] = deque()
-        self.in_hand: dict[
-            int, list[Target]
-        ] = {}  # the links of the visit that is being recorded, with all their notes
         self.counts_variants = True
 
     def arrivals(self, url_id: int) -> list[Arrival]:
@@ -76,10 +75,9 @@ class Routes:
             self.settled.add(url)
         return url in self.settled
 
-    def keep_links(self, page: Entry, targets: list[Target], has_hit: bool) -> list[Referrer]:
+    def keep_links(self, page: Entry, targets: list[Outlink], has_hit: bool) -> list[Referrer]:
         """Stores a page's links, and gives what is to be `spread`."""
-        self.in_hand[page.id] = targets
-        self._database.put("links", page.id, "\n".join([each.kind + each.url for each in targets]), has_hit)
+        self._database.put("links", page.id, "\n".join([each.line for each in targets]), has_hit)
         return [Referrer(page.id, page.url, page.route, each, targets, has_hit) for each in self.arrivals(page.id)]
 
     def spread(self, *referrers: Referrer) -> None:
@@ -87,7 +85,7 @@ class Routes:
         while self._work:
             self._offer_links(self._work.popleft())
 
-    def arrive(self, target: Target, arrival: Arrival, route: Route) -> None:
+    def arrive(self, target: Outlink, arrival: Arrival, route: Route) -> None:
         """An arrival that comes by no link: a seed's, or that of a page in a list."""
         self._offer(target, arrival, route)
         self.spread()
@@ -109,67 +107,71 @@ class Routes:
             left -= 1
         linked = Arrival(scope_id, left, hops + 1, False, not quota)
         for target in page.targets:
-            if target.kind is Kind.LINK:
+            if target.kind is LinkKind.LINK:
                 earlier = self._offered.get((target.url, scope_id))
                 if inside and (not earlier or _improves(linked, earlier)):
                     self._offer(target, linked, page)
-            elif target.kind is Kind.REDIRECT:
+            elif target.kind is LinkKind.REDIRECT:
                 self._offer(target, page.arrival, page.route)
-            elif target.kind is Kind.EMBEDDED:
+            elif target.kind is LinkKind.EMBEDDED:
                 self._offer(target, linked._replace(embedded=True), page)
-            elif target.kind is Kind.SITEMAP or (target.kind is Kind.LISTED and self._gate.in_scope(target.url, scope)):
+            elif target.kind is LinkKind.SITEMAP or (
+                target.kind is LinkKind.LISTED and self._gate.in_scope(target.url, scope)
+            ):
                 self._offer_listed(target, page)
-            elif inside and target.kind is not Kind.LISTED:
+            elif inside and target.kind is not LinkKind.LISTED:
                 self._offer(target, linked, page)
 
-    def _offer_listed(self, target: Target, sitemap: Referrer) -> None:
+    def _offer_listed(self, target: Outlink, sitemap: Referrer) -> None:
         """What a sitemap lists has its seed's whole depth, and its seed as its parent."""
         settings, nesting = self._settings, sitemap.route.hops + 1
         # A seed that may read only some pages picks those that its links lead to first, unless sitemaps were asked for.
         hops = min(100, settings.max_hops // 2) if settings.max_pages_per_seed and not settings.sitemaps else 1
         arrival = sitemap.arrival._replace(hops=hops, picked=not settings.max_pages_per_seed)
-        hops = nesting if target.kind is Kind.SITEMAP else 1
+        hops = nesting if target.kind is LinkKind.SITEMAP else 1
         self._offer(target, arrival, sitemap.route._replace(hops=hops, depth=1))
 
-    def _offer(self, target: Target, arrival: Arrival, came: Route | Referrer) -> None:
+    def _offer(self, target: Outlink, arrival: Arrival, came: Route | Referrer) -> None:
         kind, url = target.kind, target.url
-        harm = self._gate.harm_refusal(url, _SHOWN_HARM[kind]) if kind in _SHOWN_HARM else None
+        harm = self._gate.harm_refusal(url, target.ruling) if kind in ACTING else None
         earlier = self._offered.get((url, arrival.scope_id))
-        if earlier and not harm and kind is not Kind.LISTED and not _improves(arrival, earlier):
+        if earlier and not harm and kind is not LinkKind.LISTED and not _improves(arrival, earlier):
             return
         if len(self._offered) + len(self.settled) > _REMEMBERED:
             self._offered.clear()
             self.settled.clear()
-        if kind in (Kind.LINK, Kind.EMBEDDED, Kind.VIEW, Kind.LISTED):
+        if kind in (LinkKind.LINK, LinkKind.EMBEDDED, LinkKind.VIEW, LinkKind.LISTED):
             self._offered[url, arrival.scope_id] = arrival
 
         route = came if isinstance(came, Route) else _onward(came, url)
         admission = self._admission(target, arrival, harm)
-        if admission.admitted and kind is Kind.LINK:
+        if admission.admitted and kind is LinkKind.LINK:
             self.settled.add(url)
         sql = "SELECT id, state, reason, admitted, inside, held FROM urls WHERE url = ?"
         if known := self._database.execute(sql, (url,)).fetchone():
-            self._reconsider(target, _Known(*known), arrival, route, admission)
+            self._reconsider(target, _KnownUrl(*known), arrival, route, admission)
             return
         admission = admission if admission.refusal else admission._replace(refusal=self._refusal(target, route))
         url_id = self._queue.add(url, route, self._order.rank(target, route), admission, target)
         if not admission.refusal or admission.admitted:
-            self._keep(url_id, arrival)
+            self._database.put("arrivals", url_id, *arrival)
 
-    def _admission(self, target: Target, arrival: Arrival, harm: Gap | None) -> Admission:
+    def _admission(self, target: Outlink, arrival: Arrival, harm: Ruling | None) -> Admission:
         """What this one link to the URL allows."""
-        if target.kind is Kind.SITEMAP:
+        if target.kind is LinkKind.SITEMAP:
             return Admission(held=not arrival.picked)
         scope = self._queue.scopes[arrival.scope_id]
         off_route = self._gate.route_refusal(target.url, scope, arrival.left, arrival.hops, arrival.embedded)
-        off_route = off_route or (Gap(Reason.NOFOLLOW, "") if target.kind is Kind.NOFOLLOW else None)
-        if target.kind is Kind.POSTS:  # any other sign of harm counts for good
+        off_route = off_route or (target.ruling if target.kind is LinkKind.NOFOLLOW else None)
+        if target.kind is LinkKind.POSTS:  # any other sign of harm counts for good
             off_route, harm = off_route or harm, None
         harm = None if off_route and off_route.reason == Reason.SCOPE else harm
         inside = self._gate.in_scope(target.url, scope)
         return Admission(harm or off_route, bool(harm) or not off_route, inside, not arrival.picked)
 
-    def _reconsider(self, target: Target, known: _Known, arrival: Arrival, route: Route, admission: Admission) -> None:
+    def _reconsider(
+        self, target: Outlink, known: _KnownUrl, arrival: Arrival, route: Route, admission: Admission
+    ) -> None:
         url = target.url
         if admission.inside and not known.inside:
             self._database.execute("UPDATE urls SET inside = 1 WHERE id = ?", (known.id,))
@@ -179,23 +181,21 @@ class Routes:
             if waits and not is_seed:
                 self._queue.reopen(known.id, url, route, admission)
         elif admission.refusal:
-            if not known.admitted and _NEAREST_FIRST.index(admission.refusal.reason) < _NEAREST_FIRST.index(
-                known.reason
-            ):
+            if not known.admitted and admission.refusal.reason in _NEAREST_FIRST[: _NEAREST_FIRST.index(known.reason)]:
                 self._queue.reopen(known.id, url, route, admission)
         else:
             if known.reason in _LIFTS.get(target.kind, ()):
                 self.lift(url)
-            elif target.kind is Kind.LISTED and known.state == State.QUEUED:
+            elif target.kind is LinkKind.LISTED and known.state == State.QUEUED:
                 self._queue.vouch_for(known.id)
             self._arrive_again(target, known, arrival, route, admission)
 
     def _arrive_again(
-        self, target: Target, known: _Known, arrival: Arrival, route: Route, admission: Admission
+        self, target: Outlink, known: _KnownUrl, arrival: Arrival, route: Route, admission: Admission
     ) -> None:
         if not (best := self._improved(known.id, arrival)):
             return
-        self._keep(known.id, best)
+        self._database.put("arrivals", known.id, *best)
         if not known.admitted:
             self._queue.reopen(known.id, target.url, route, admission._replace(refusal=self._refusal(target, route)))
             return
@@ -215,34 +215,26 @@ class Routes:
         best = max(arrival.left, earlier.left), min(arrival.hops, earlier.hops)
         return Arrival(arrival.scope_id, *best, arrival.embedded or earlier.embedded, arrival.picked or earlier.picked)
 
-    def _keep(self, url_id: int, arrival: Arrival) -> None:
-        self._database.put("arrivals", url_id, *arrival)
-
     def _replay(self, url_id: int, url: str, arrival: Arrival) -> None:
-        sql = (
-            "SELECT targets, has_hit, hops, depth, parent_id, seed_id FROM links JOIN urls ON id = url_id WHERE id = ?"
-        )
-        for targets, has_hit, *route in self._database.execute(sql, (url_id,)).fetchall():
-            links = self.in_hand.get(url_id) or targets_in(targets)
-            self._work.append(Referrer(url_id, url, Route(*route), arrival, links, has_hit))
+        stored = "SELECT targets, has_hit, hops, depth, parent_id, seed_id FROM links JOIN urls ON id = url_id"
+        for lines, has_hit, *route in self._database.execute(f"{stored} WHERE id = ?", (url_id,)).fetchall():
+            self._work.append(Referrer(url_id, url, Route(*route), arrival, outlinks_in(lines), has_hit))
 
-    def _refusal(self, target: Target, route: Route) -> Gap | None:
+    def _refusal(self, target: Outlink, route: Route) -> Ruling | None:
         """Of a URL whose route is in order."""
-        if target.kind is Kind.SITEMAP:
+        if target.kind is LinkKind.SITEMAP:
             count = self._count(f"{route.seed_id} sitemaps") if target.role is not Role.USUAL_SITEMAP else 0
-            past_limits = count > MOST_SITEMAPS or route.hops > MOST_NESTING
-            too_many = Gap(Reason.TOO_LARGE, "a sitemap: it is past the limits on a site's sitemaps")
-            return too_many if past_limits else self._gate.harm_refusal(target.url)
-        if refusal := self._gate.url_refusal(target.url):
-            return refusal
-        if target.kind in _LEFT_OUT:
-            return Gap(_LEFT_OUT[target.kind], target.pattern)
-        return self._too_many_variants(target.url)
+            if count > MOST_SITEMAPS or route.hops > MOST_NESTING:
+                evidence = f"a sitemap: a seed's are read up to {MOST_SITEMAPS:,} files, and {MOST_NESTING} deep"
+                return Ruling("sitemap-limits", State.UNREAD, Reason.TOO_LARGE, evidence)
+            return self._gate.harm_refusal(target.url)
+        left_out = None if target.kind in ACTING else target.ruling
+        return self._gate.url_refusal(target.url, label=target.label) or left_out or self._too_many_variants(target.url)
 
-    def _too_many_variants(self, url: str) -> Gap | None:
+    def _too_many_variants(self, url: str) -> Ruling | None:
         parts = urls.split(url)
         if parts.query and self.counts_variants and self._count(parts.site + parts.path) > MOST_VARIANTS:
-            return Gap(Reason.TRAP, f"its path has more than {MOST_VARIANTS:,} variants of its query")
+            return trap("variants", f"its path has more than {MOST_VARIANTS:,} variants of its query")
         return None
 
     def _count(self, kind: str) -> int:

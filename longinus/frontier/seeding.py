@@ -6,10 +6,9 @@ import logging
 from collections.abc import Iterable
 
 from longinus import urls
-from longinus.frontier.queue import UNLIMITED, Admission, Kind, Queue, Route, Target
+from longinus.frontier.queue import UNLIMITED, Admission, LinkKind, Outlink, Queue, Route
 from longinus.frontier.routes import Arrival, Routes
-from longinus.gate import Gate, scope_of
-from longinus.model import Gap, Reason
+from longinus.gate import FILTERED, Gate, scope_of
 from longinus.settings import Settings
 from longinus.store.database import Database
 from longinus.task import Origin, Scope, Seed, Visit
@@ -42,12 +41,12 @@ class Seeding:
         self._database.execute("UPDATE seeds SET scope_id = ? WHERE id = ?", (scope_id, seed_id))
         arrival = Arrival(scope_id, self._left(seed), 0, picked=not self._settings.max_pages_per_seed)
         for url in pages:
-            self._routes.arrive(Target(Kind.GIVEN, url), arrival, Route(0, 0, None, seed_id))
+            self._routes.arrive(Outlink(LinkKind.GIVEN, url), arrival, Route(0, 0, None, seed_id))
 
     def leave_out(self, pages: Iterable[str]) -> None:
         for url in pages:
             if not self._queue.id_of(url):
-                self._queue.add(url, Route(0, 0, None, 1), 0, Admission(Gap(Reason.FILTER, "")))
+                self._queue.add(url, Route(0, 0, None, 1), 0, Admission(FILTERED))
 
     def _add(self, seed: Seed) -> int | None:
         """Its id, unless it is a seed already."""
@@ -75,7 +74,7 @@ class Seeding:
         execute("DELETE FROM arrivals WHERE url_id = ? AND hops = 0", (guess,))
         execute("DELETE FROM urls WHERE id = ? AND NOT EXISTS (SELECT 1 FROM arrivals WHERE url_id = id)", (guess,))
 
-    def anchor(self, url_id: int, final: str, public_only: bool, sitemaps: Iterable[Target] = ()) -> list[int]:
+    def anchor(self, url_id: int, final: str, public_only: bool, sitemaps: Iterable[Outlink] = ()) -> list[int]:
         """Gives the seeds at a URL the scope of where its redirects ended, and sets out from there."""
         settings, scope_ids = self._settings, []
         scope = scope_of(final, public_only, settings.strategy)
@@ -88,7 +87,7 @@ class Seeding:
             if urls.split(url).site != scope.site:
                 log.warning("%s has moved to another site, so the hunt goes on at %s", url, final)
             scope_ids.append(scope_id := self._queue.scope_id(scope._replace(seed_id=seed_id if apart else 0)))
-            self._routes.arrive(Target(Kind.GIVEN, final), Arrival(scope_id, left, 0), Route(0, 0, None, seed_id))
+            self._routes.arrive(Outlink(LinkKind.GIVEN, final), Arrival(scope_id, left, 0), Route(0, 0, None, seed_id))
             final_id = self._queue.id_of(final)
             self._database.execute(
                 "UPDATE seeds SET final_id = ?, scope_id = ? WHERE id = ?", (final_id, scope_id, seed_id)

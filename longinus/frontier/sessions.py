@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
@@ -16,7 +16,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from longinus import urls
-from longinus.model import Sign
+from longinus.frontier.queue import set_ruling
+from longinus.frontier.routes import Routes
+from longinus.model import Reason, Ruling, Sign, State
 from longinus.rules.words import joined, listed
 from longinus.store.database import Database
 from longinus.task import Step
@@ -99,7 +101,7 @@ class Sessions:
             named[url] = replace(step, url=url, redirect_to=step.redirect_to and self.name(step.redirect_to))
         return list(named.values() or steps)
 
-    def learn(self, step: Step, address: str | None, known: Container[str]) -> None:
+    def learn(self, step: Step, address: str | None, routes: Routes) -> None:
         """From a page that was read, before its links are named. `address` is its own, if that is not its name."""
         assert step.content
         site, links = urls.split(step.url).site, step.content.links
@@ -109,9 +111,9 @@ class Sessions:
             if proofs.get(slot.name) in (None, Proof.BY_NAME):
                 self._judge_page(site, slot, step.url, step.content.text)
         linked: dict[str, list[Slot]] = defaultdict(list)
-        for link in (each for each in links if each.url not in known and each.sign is not Sign.ACTS):
-            for slot in slots(link.url):
-                if urls.split(link.url).site == site:
+        for link in links:
+            for slot in () if link.url in routes.settled or link.sign is Sign.ACTS else slots(link.url):
+                if urls.split(link.url).site == site and not routes.is_settled(link.url):
                     linked[slot.name].append(slot)
         for name, found in linked.items():
             if self._proofs[site].get(name) != Proof.REFUTED:
@@ -156,12 +158,11 @@ class Sessions:
 
     def _drop_twins(self, host: str, name: str) -> None:
         """Of the addresses that wait, one for each page is enough."""
-        waiting = (
-            "SELECT id, url FROM urls WHERE host = ? AND (state = 'queued' OR reason = 'repeat') ORDER BY state DESC"
-        )
-        for url_id, url in self._database.execute(waiting, (host,)).fetchall():
+        waiting = "SELECT url FROM urls WHERE host = ? AND (state = 'queued' OR reason = 'repeat') ORDER BY state DESC"
+        for (url,) in self._database.execute(waiting, (host,)).fetchall():
             rest = next((slot.rest for slot in slots(url) if slot.name == name), url)
             if rest != url and not self._database.add("twins", rest, "", url, None, False) and self.name(url) != url:
-                leave_out = "UPDATE urls SET state = 'excluded', reason = 'repeat', detail = ? WHERE id = ?"
-                self._database.execute(leave_out, (urls.pattern(rest), url_id))
+                evidence = f"it differs from {self.name(url)} only in a session id"
+                ruling = Ruling("session-id", State.EXCLUDED, Reason.REPEAT, evidence, "--repeats", urls.pattern(rest))
+                set_ruling(self._database, url, ruling)
                 self._database.execute("DELETE FROM members WHERE url = ?", (url,))

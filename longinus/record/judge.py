@@ -8,7 +8,7 @@ from typing import NamedTuple
 from longinus import urls
 from longinus.extract.walls import says_not_found
 from longinus.frontier.own_text import OwnText, PageText
-from longinus.frontier.queue import Target
+from longinus.frontier.queue import Outlink
 from longinus.frontier.repeats import is_variant
 from longinus.frontier.routes import Routes
 from longinus.gate import Gate
@@ -25,7 +25,7 @@ _LONGEST_FORM = 1200  # characters of its own, on a page that is only there to s
 
 class Judged(NamedTuple):
     step: Step
-    targets: list[Target]
+    targets: list[Outlink]
 
 
 class Judge:

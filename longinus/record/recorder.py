@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from longinus import urls
 from longinus.frontier import retries
-from longinus.frontier.queue import UNLIMITED, Admission, Entry, Kind, Order, Queue, Target
+from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Order, Outlink, Queue
 from longinus.frontier.quota import Quota
 from longinus.frontier.routes import Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
@@ -74,7 +74,6 @@ class Recorder:
                 self.seeding.respell(visit)
             first = self.queue.row(visit.start)
             assert first
-            self._routes.in_hand.clear()
             judged = self._judged(visit, first)
             steps = [step for step, _ in judged]
             written = [(row, each) for each in judged if (row := self._write(each.step, first, visit.start, news))]
@@ -119,12 +118,12 @@ class Recorder:
             for url in repeats.next_tries(host) if self.queue.is_dry(host) else ():
                 self._routes.lift(url)
 
-    def _follow(self, wanted: list[str], page: Entry, targets: list[Target]) -> None:
+    def _follow(self, wanted: list[str], page: Entry, targets: list[Outlink]) -> None:
         """A recipe's links, which are the only ones that a scrape follows."""
         # A seed that redirects has its scope at the end of its chain.
         arrivals = self._routes.arrivals(page.id) or [Arrival(self.seeding.scope_id(page.route.seed_id), UNLIMITED, 0)]
         shown = {target.url: target for target in targets}
-        links = [shown.get(each) or Target(Kind.LINK, each) for each in wanted]
+        links = [shown.get(each) or Outlink(LinkKind.LINK, each) for each in wanted]
         self._routes.spread(*(Referrer(page.id, page.url, page.route, each, links, False) for each in arrivals))
 
     def last_results(self) -> list[Result]:
@@ -174,14 +173,16 @@ class Recorder:
     def _keep_links(self, row: Entry, page: Judged, chain: list[Step], start: str) -> list[Referrer]:
         step, targets = page.step, [] if self.items else list(page.targets)
         if step.redirect_to and step.state not in (State.UNREAD, State.EXCLUDED):
-            targets.append(Target(Kind.REDIRECT, step.redirect_to))
+            targets.append(Outlink(LinkKind.REDIRECT, step.redirect_to))
         # A step on the way may be recorded already as leading elsewhere, such as one that only sets a cookie.
         if step.url == start:
-            targets += [Target(Kind.REDIRECT, each.url) for each in chain if each.url not in (start, step.redirect_to)]
+            targets += [
+                Outlink(LinkKind.REDIRECT, each.url) for each in chain if each.url not in (start, step.redirect_to)
+            ]
         return self._routes.keep_links(row, targets, bool(step.matches)) if targets else []
 
 
-def _sitemaps(visit: Visit) -> list[Target]:
+def _sitemaps(visit: Visit) -> list[Outlink]:
     """Those of a seed's site."""
     if visit.sitemaps is None:
         return []
@@ -191,10 +192,10 @@ def _sitemaps(visit: Visit) -> list[Target]:
     if last.content and any(link.sign is Sign.SITEMAP for link in last.content.links):
         usual = []  # the seed is their index, so there is nothing to guess
     roles = dict.fromkeys(usual, Role.USUAL_SITEMAP) | dict.fromkeys(visit.sitemaps, Role.SITEMAP)
-    return [Target(Kind.SITEMAP, url, role=role) for url, role in roles.items()]
+    return [Outlink(LinkKind.SITEMAP, url, role=role) for url, role in roles.items()]
 
 
 def _as_sitemap(step: Step) -> Judged:
     links = step.content.links if step.content else ()
-    nested = [Target(Kind.SITEMAP, link.url, role=Role.SITEMAP) for link in links if link.sign is Sign.SITEMAP]
-    return Judged(step, [*(Target(Kind.LISTED, link.url) for link in links if not link.sign), *nested])
+    nested = [Outlink(LinkKind.SITEMAP, link.url, role=Role.SITEMAP) for link in links if link.sign is Sign.SITEMAP]
+    return Judged(step, [*(Outlink(LinkKind.LISTED, link.url) for link in links if not link.sign), *nested])

@@ -37,7 +37,7 @@ _PAGE_SIZES = (5, 10, 12, 15, 20, 24, 25, 30, 40, 50, 100)
 _NEAR = 10  # a pager shows the numbers this close to its own
 
 
-class Member(NamedTuple):
+class FamilyAddress(NamedTuple):
     """An address as one of its family."""
 
     family: str  # its site and its path, less the numbers
@@ -48,7 +48,7 @@ class Member(NamedTuple):
         return any(name == DATE for name, _ in self.fields)
 
 
-class Move(NamedTuple):
+class CounterStep(NamedTuple):
     """From one member to another, along a counter or a calendar."""
 
     along: str  # the field, and for a date whether by days or by months
@@ -56,7 +56,7 @@ class Move(NamedTuple):
 
 
 @lru_cache(8192)
-def member(url: str) -> Member:
+def in_family(url: str) -> FamilyAddress:
     parts = urls.split(url)
     path = unquote(parts.path + parts.fragment.partition("?")[0])
     parameters = dict[str, str]()
@@ -68,11 +68,11 @@ def member(url: str) -> Member:
             parameters[DATE] = str(day)
     if numbers := _NUMBER.findall(path):
         parameters[PATH] = "/".join(numbers)
-    return Member(parts.site + _NUMBER.sub("#", path), frozenset(parameters.items()))
+    return FamilyAddress(parts.site + _NUMBER.sub("#", path), frozenset(parameters.items()))
 
 
 def is_dated(url: str) -> bool:
-    return bool(_NEAR_A_YEAR.search(urls.split(url).target)) and member(url).is_dated
+    return bool(_NEAR_A_YEAR.search(urls.split(url).target)) and in_family(url).is_dated
 
 
 def _take_date(text: str) -> tuple[str, int | None]:
@@ -112,7 +112,7 @@ def _days(year: str | None, month: str | None, day: str | None) -> int:
     return int(year or 0) * 372 + int(month or 0) * 31 + int(day or 0)
 
 
-def move(start: Member, end: Member) -> Move | None:
+def step_between(start: FamilyAddress, end: FamilyAddress) -> CounterStep | None:
     """If the two differ in one number or date alone."""
     if start.family != end.family or len(added := end.fields - start.fields) != 1:
         return None
@@ -124,7 +124,7 @@ def move(start: Member, end: Member) -> Move | None:
     if len(changed) != 1:
         return None
     distance = changed[0][1] - changed[0][0]
-    return Move(f"{name} by {'days' if abs(distance) < 28 else 'months'}" if name == DATE else name, distance)
+    return CounterStep(f"{name} by {'days' if abs(distance) < 28 else 'months'}" if name == DATE else name, distance)
 
 
 def _integers(value: str) -> list[int]:
@@ -140,7 +140,7 @@ class AddressEcho:
 
     def __init__(self, url: str, labels: Iterable[str]) -> None:
         """`labels` are those of the page's links, of which it may make a heading or a list, in any order."""
-        parts, dated = urls.split(url), member(url).is_dated
+        parts, dated = urls.split(url), in_family(url).is_dated
         self._words = set(_TOKEN.findall(unquote(parts.target + parts.fragment).replace("+", " ").lower()))
         numbers = [int(word) for word in self._words if word.isdecimal() and len(word) < 18]
         self._numbers = {number + step for number in numbers for step in range(-_NEAR, _NEAR + 1)}
@@ -159,7 +159,7 @@ class AddressEcho:
         return " ".join(tokens)
 
     def removed_from_link(self, url: str) -> str:
-        other = member(url)
+        other = in_family(url)
         fields = sorted(f"{name}={value}" for name, value in other.fields if not (self._dated and name == DATE))
         return f"{other.family} {' '.join(self._tokens(' '.join(fields)))}"
 

@@ -6,19 +6,24 @@ falls short is requested, and the page may then show more.
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from longinus import urls
-from longinus.model import Link, Traits
-from longinus.rules.extensions import STATIC_EXTENSIONS
+from longinus.model import Link, Reason, Ruling, Sign, State, Traits
+from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS, STATIC_EXTENSIONS
 from longinus.rules.words import data, joined, listed, split
 
-ENOUGH = 4
-SIGN_IN, FEED = "sign-in", "feed"
+Parameters = tuple[tuple[str, str], ...]
+
+ENOUGH = 4  # more than any address but a commit's gives, and more than a page named "History" gets with its label
+_COMMITS = 3  # that show a repository. An article may cite one or two.
+SIGN_IN, FEED, COMMIT = "sign-in", "feed", "commit"
+_FILES = DOCUMENT_EXTENSIONS | MEDIA_EXTENSIONS
 _COPIES = ("source", "print", "export", FEED)  # may be all that a site shows of a text
 _PLAINLY_TOOLS = ("edit", "diff", "backlinks")  # unlike "history" or "print", which are also subjects of pages
 _COMMIT_ID = re.compile(r"(?=.*\d)(?=.*[a-f])(?:[\da-f]{7,20}|[\da-f]{40}|[\da-f]{64})")
@@ -37,59 +42,87 @@ class Hint(NamedTuple):
 
 
 class Suspect(NamedTuple):
-    kind: str
-    weight: int  # of all the signs so far
-    text: str  # the part of its address that is one
+    hint: Hint
+    signs: dict[str, int]  # each in words, with its weight
+
+    @property
+    def weight(self) -> int:
+        return sum(self.signs.values())
 
 
 def suspects(
-    links: Sequence[Link], page: str, page_is_a_view: bool, settled: Container[str] = ()
+    links: Sequence[Link], page: str, page_is_a_view: bool, known: Callable[[str], bool]
 ) -> dict[str, Suspect]:
-    """Those of a page's links that may be views, less those whose fate is `settled`."""
-    fresh = (link for link in links if link.url not in settled)
-    hints = {link: found for link in fresh if (found := hint(link.url) or _labelled_sign_in(link.label))}
-    if not hints:
-        return {}
+    """Those of a page's links that may be views. `known` is true of the `lessons` of the site's pages."""
+    hints = {link: found for link in links if (found := _in_repository(link.url, known) or hint_of(link))}
     own = hint(page)
     subject = own.subject if own and page_is_a_view else _subject(urls.segments(page), urls.parameters(page))
     of_this_page = {link for link, each in hints.items() if subject and _is_about(each.subject, subject)}
     tools = {hints[link].kind for link in of_this_page if hints[link].kind in _PLAINLY_TOOLS}
     nofollow_tells = sum(link.nofollow for link in links) < 0.8 * len(links) or len(links) < 5
-    weighed = {}
-    for link, (kind, weight, text, _) in hints.items():
-        if weight:  # else only a form can show it
-            weight += _is_labelled(link.label, kind) + (link.nofollow and nofollow_tells) + page_is_a_view
-        if link in of_this_page:
-            weight += 1 + bool(tools - {kind})
-        elif kind in _COPIES:
-            weight = min(weight, ENOUGH - 2)
-        weighed[link.url] = Suspect(kind, weight, text)
-    return weighed
+
+    def signs(link: Link, found: Hint) -> dict[str, int]:
+        seen = {
+            "its label says the same": _is_labelled(link.label, found.kind),
+            "it is nofollow": link.nofollow and nofollow_tells,
+            "a view links to it": page_is_a_view,
+            "it is about the page that has it": link in of_this_page,
+            "that page links to other views of itself": link in of_this_page and bool(tools - {found.kind}),
+        }
+        weights = {f"its address has {found.text}": found.weight} | {sign: 1 for sign in seen if seen[sign]}
+        if found.kind in _COPIES and link not in of_this_page:
+            weights = {f"its address has {found.text}": min(sum(weights.values()), ENOUGH - 2)}
+        if found.kind != SIGN_IN and "=" in found.text and known(found.text):
+            weights["that has led to a view before"] = 1
+        return weights
+
+    return {link.url: Suspect(found, signs(link, found) if found.weight else {}) for link, found in hints.items()}
 
 
-def repositories(links: Sequence[Link]) -> set[str]:
-    """Where a page's links show a code browser to be: they name several commits there."""
-    roots = Counter(code_view_in(link.url) for link in links if _names_a_commit(link.url))
-    return {root for root, count in roots.items() if root and count >= 3}
+def may_be_one(link: Link) -> bool:
+    """Spares most links a closer look."""
+    return "?" in link.url or bool(_any_view_word().search(link.url, len(urls.split(link.url).origin)) or hint_of(link))
 
 
-@lru_cache(4096)
-def code_view_in(url: str) -> str | None:
-    """If there is a code browser at the address that this gives, the link leads to an old version, a diff or a copy."""
+def ruling_on(link: Link, suspect: Suspect | None) -> Ruling | None:
+    if link.sign is Sign.VIEW:
+        return left_out(link.url, "its site's software is known to spell a view so", "software-view")
+    return left_out(link.url, "; ".join(suspect.signs)) if suspect and suspect.weight >= ENOUGH else None
+
+
+def lessons(found: dict[str, Suspect]) -> set[str]:
+    """The commands that lead to views, and the addresses of repositories: several commits are named under each."""
+    commits = Counter(_repository_of(url) for url, each in found.items() if each.hint.kind == COMMIT)
+    commands = {each.hint.text for each in found.values() if each.weight >= ENOUGH and "=" in each.hint.text}
+    return commands | {root for root, count in commits.items() if count >= _COMMITS}
+
+
+def _repository_of(commit: str) -> str:
+    segments = urls.segments(commit)
+    end = next((place - 1 for place, each in enumerate(segments) if _COMMIT_ID.fullmatch(each)), len(segments))
+    return "/".join([urls.split(commit).origin, *segments[:end]])
+
+
+def _in_repository(url: str, known: Callable[[str], bool]) -> Hint | None:
+    """Right under a repository's own address, the name of a tool leads to an old version, a diff or a copy."""
     origin, segments, tools = urls.split(url).origin, urls.segments(url), listed("views", "code_tools")
-    for name, value in urls.parameters(url):
-        if name in listed("commands", "parameters") and tools.intersection(split(value)):
-            return origin + urls.split(url).path
-    for place, segment in enumerate(segments[:4]):
-        name, following = segment.removeprefix("raw-"), "".join(segments[place + 1 : place + 2])
-        is_old = name in listed("views", "commits", "trees") and _COMMIT_ID.fullmatch(following)
-        if is_old or (name in tools and (place or following)):
-            return "/".join([origin, *segments[:place]])
+    commands = (value for name, value in urls.parameters(url) if name in listed("commands", "parameters"))
+    for place, word in [*enumerate(segments), *((len(segments), word) for each in commands for word in split(each))]:
+        is_old = word in listed("views", "trees") and any(map(_COMMIT_ID.fullmatch, segments[place + 1 : place + 2]))
+        if (is_old or word.removeprefix("raw-") in tools) and known("/".join([origin, *segments[:place]])):
+            return Hint("revision", ENOUGH, word, frozenset())
     return None
 
 
-def _names_a_commit(url: str) -> bool:
-    return bool((found := hint(url)) and found.weight == ENOUGH and found.kind == "revision")
+def is_file_to_read(url: str) -> bool:
+    """Whether it is an attachment, or the copy of a document. No page shows their text, so neither is a view."""
+    segments, values = urls.segments(url), [value for _, value in urls.parameters(url)]
+    places = [word for each in (*segments[:-1], *values) for word in split(each)]
+    has_no_page = any(each.rpartition(".")[2].lower() in _FILES for each in (*segments[-1:], *values) if "." in each)
+    if has_no_page and listed("views", "copies").intersection(places):
+        return True
+    before = itertools.takewhile(lambda word: word not in listed("views", "commits"), places)
+    return bool(listed("views", "attachments").intersection(before))
 
 
 def is_view(url: str, weight: int, traits: Traits, site_is_indexed: bool, says_nothing_new: bool) -> bool:
@@ -111,58 +144,71 @@ def opens_editor(url: str) -> bool:
     return any(name == "redlink" or (name in commands and _EDITS.search(value)) for name, value in urls.parameters(url))
 
 
+@lru_cache(4096)
 def hint(url: str) -> Hint | None:
     if "?" not in url and not _any_view_word().search(urls.split(url).path + urls.split(url).fragment):
         return None
-    return max(_hints(urls.segments(url), urls.parameters(url), url), key=lambda each: each.weight, default=None)
-
-
-def _hints(segments: list[str], parameters: tuple[tuple[str, str], ...], url: str) -> Iterator[Hint]:
-    kinds = _kinds()
+    segments, parameters = urls.segments(url), urls.parameters(url)
     returns = any(joined(name) in listed("views", "returns") for name, _ in parameters)
+    found = [*_in_query(segments, parameters, returns), *_of_commits(segments, parameters)]
+    if urls.extension(url) not in STATIC_EXTENSIONS:
+        found += _in_path(segments, parameters, returns)
+    return max(found, key=lambda each: each.weight, default=None)
+
+
+def _in_query(segments: list[str], parameters: Parameters, returns: bool) -> Iterator[Hint]:
+    kinds = _kinds()
     for place, (name, value) in enumerate(parameters):
         key, rest = name.lower(), _subject(segments, parameters[:place] + parameters[place + 1 :])
         kind = kinds.get(joined(value))
         if key in listed("views", "dedicated") and re.fullmatch(r"\d*|yes|true|prev|next|cur", value):
             yield Hint(kinds.get(key, "edit"), 3, f"{name}=", rest)
         elif kind and (key in listed("commands", "parameters") or key in listed("views", "formats")):
-            firm = key in listed("commands", "parameters") or kind in ("print", FEED)
-            weight = 2 + 2 * returns if kind == SIGN_IN else 1 + bool(firm and rest) * (1 + (kind in _PLAINLY_TOOLS))
-            yield Hint(kind, weight, f"{name}={value}", rest)
+            is_firm = bool(rest) and (key in listed("commands", "parameters") or kind in ("print", FEED))
+            weight = 1 if not is_firm else 3 if kind in _PLAINLY_TOOLS else 2
+            yield Hint(kind, (ENOUGH if returns else 2) if kind == SIGN_IN else weight, f"{name}={value}", rest)
         elif joined(name) in listed("views", "returns") and not value.isdigit():
             words = split(" ".join([*segments[-1:], *(each for _, each in parameters[:place])]))[-2:]
             is_named = SIGN_IN in (kinds.get("".join(words)), kinds.get("".join(words[-1:])))
             yield Hint(SIGN_IN, 3 if is_named else 0, f"{name}=", frozenset())
-        elif (kind := kinds.get(joined(name))) and kind != SIGN_IN and _is_a_switch(kind, value):
+        elif kind := _switched_on(name, value):
             yield Hint(kind, 1 if key in ("version", "quote") else 2, f"{name}=", rest)
+
+
+def _in_path(segments: list[str], parameters: Parameters, returns: bool) -> Iterator[Hint]:
     for place in range(max(len(segments) - 3, 0), len(segments)):
         name, after = re.sub(r"\.\w{2,5}$", "", segments[place]), segments[place + 1 :]
-        kind = kinds.get(joined(name)) or (SIGN_IN if kinds.get("".join(split(name)[1:])) == SIGN_IN else None)
-        rest = _subject(segments[:place] + after, parameters)
-        if not kind or urls.extension(url) in STATIC_EXTENSIONS:
-            continue
-        if kind == SIGN_IN:
-            yield from [Hint(kind, 1 + 2 * returns, f"/{segments[place]}", frozenset())] * (not after)
-        elif kind in ("history", "revision") and len(after) == 1 and re.fullmatch(r"(?!(19|20)\d\d$)\d+", after[0]):
-            yield Hint("revision", 1 + name.startswith("rev"), f"/{name}/", _subject(segments[:place], parameters))
-        elif kind != "revision":
-            yield Hint(kind, 1 + (name != segments[place] and bool(parameters)), f"/{segments[place]}", rest)
+        kind, text = _kinds().get(joined(name)), f"/{segments[place]}"
+        if SIGN_IN in (kind, kind or _kinds().get("".join(split(name)[1:]))):
+            if not after:
+                yield Hint(SIGN_IN, 3 if returns else 1, text, frozenset())
+        elif kind in ("history", "revision") and re.fullmatch(r"(?!(19|20)\d\d$)\d+", "/".join(after)):
+            yield Hint("revision", 2 if name[:3] == "rev" else 1, f"/{name}/", _subject(segments[:place], parameters))
+        elif kind and kind != "revision":
+            is_a_program = name != segments[place] and bool(parameters)
+            yield Hint(kind, 2 if is_a_program else 1, text, _subject(segments[:place] + after, parameters))
+
+
+def _of_commits(segments: list[str], parameters: Parameters) -> Iterator[Hint]:
     values = [*segments, *(value for _, value in parameters)]
-    if any(map(_COMMIT_ID.fullmatch, values)) and not any(value.startswith(("HEAD", "refs/heads")) for value in values):
-        names = (name for name, value in parameters if _COMMIT_ID.fullmatch(value))
-        is_whole = any(len(value) == 40 and _COMMIT_ID.fullmatch(value) for value in values)
-        for word in listed("views", "commits", *["trees"] * is_whole).intersection([*values, *names]) - {"file"}:
-            yield Hint("revision", ENOUGH, word, frozenset())
+    ids = list(filter(_COMMIT_ID.fullmatch, values))
+    if ids and not any(value.startswith(("HEAD", "refs/heads")) for value in values):
+        lists = ("commits", "trees") if 40 in map(len, ids) else ("commits",)
+        names = (name for name, value in parameters if value in ids)
+        for word in sorted(listed("views", *lists).intersection([*values, *names]) - {"file"}):
+            yield Hint(COMMIT, ENOUGH, word, frozenset())
 
 
-def _is_a_switch(kind: str, value: str) -> bool:
-    """Whether a parameter that is named like a view asks for one. "source=newsletter" does not."""
+def _switched_on(name: str, value: str) -> str | None:
+    """The view that a parameter asks for by its name, as "print=1" does and "source=newsletter" does not."""
+    kind = _kinds().get(joined(name))
     if kind in ("revision", "reply"):
-        return value.isdigit()
-    return kind in ("share", FEED, "export") or value.lower() in ("", "1", "true", "yes", "on")
+        return kind if value.isdigit() else None
+    is_on = kind in ("share", FEED, "export") or value.lower() in ("", "1", "true", "yes", "on")
+    return kind if is_on and kind != SIGN_IN else None
 
 
-def _subject(segments: Sequence[str], parameters: Sequence[tuple[str, str]]) -> frozenset[str]:
+def _subject(segments: Sequence[str], parameters: Parameters) -> frozenset[str]:
     """What a page is about, however its address spells that: /wiki/Foo and /wiki/index.php?title=Foo are alike."""
     parts = (*segments, *(part for name, value in parameters if name not in _LANGUAGE for part in value.split("/")))
     return frozenset(part.removesuffix(".html") for part in parts if not _FRONT_PAGE.fullmatch(part))
@@ -173,14 +219,15 @@ def _is_about(view: frozenset[str], page: frozenset[str]) -> bool:
     return view >= page and all(part.isdigit() for part in view - page)
 
 
-def _labelled_sign_in(label: str) -> Hint | None:
+def hint_of(link: Link) -> Hint | None:
     """Whatever its address, a link that says "Log in" is one if it leads to a form."""
-    return Hint(SIGN_IN, 0, "", frozenset()) if len(label) < 40 and _is_labelled(label, SIGN_IN) else None
+    is_sign_in = len(link.label) < 40 and _is_labelled(link.label, SIGN_IN)
+    return hint(link.url) or (Hint(SIGN_IN, 0, "", frozenset()) if is_sign_in else None)
 
 
 @lru_cache(4096)
 def _is_labelled(label: str, kind: str) -> bool:
-    names = listed("view_labels", kind)
+    names = listed("view_labels", "revision" if kind == COMMIT else kind)
     for words in map(split, label.split("\n")):
         if "".join(words) in names or (kind == SIGN_IN and "".join(words[:2]) in names and len(words) > 2):
             return kind != SIGN_IN or len(words) < 5
@@ -197,8 +244,12 @@ def _kinds() -> dict[str, str]:
 @cache
 def _any_view_word() -> re.Pattern[str]:
     """Spares most addresses a closer look."""
-    starts = {word[:3] for word in (*_kinds(), *listed("views", "commits", "trees"))}
+    starts = {word[:3] for word in (*_kinds(), *listed("views", "commits", "trees", "code_tools"))}
     return re.compile(rf"[/_-](?:{'|'.join(sorted(starts))})", re.I)
+
+
+def left_out(url: str, evidence: str, rule: str = "view") -> Ruling:
+    return Ruling(rule, State.EXCLUDED, Reason.VIEW, evidence, "--views", pattern(url))
 
 
 def pattern(url: str) -> str:

@@ -9,7 +9,7 @@ from contextlib import closing
 from functools import partial
 
 from longinus.extract.selection import searched_text
-from longinus.frontier.queue import Kind, targets_in
+from longinus.frontier.queue import LinkKind, outlinks_in
 from longinus.model import Content, Gap, Hit, Link, Piece, UsageError
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
@@ -92,7 +92,7 @@ def _searched_text(
 ) -> str | None:
     url, html, kept, targets = grep.markup(database, url_id)
     if html is None:
-        links = tuple(Link(each.url) for each in targets_in(targets or "") if each.kind is not Kind.REDIRECT)
+        links = tuple(Link(each.url) for each in outlinks_in(targets or "") if each.kind is not LinkKind.REDIRECT)
         pieces, others = [], [Content(text=text, links=links)]
     else:
         try:

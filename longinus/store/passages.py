@@ -79,7 +79,7 @@ def web_pages(database: Database) -> Iterable[tuple[int, str]]:
 
 def links_of(database: Database, url_id: int) -> frozenset[str]:
     targets = database.one("SELECT targets FROM links WHERE url_id = ?", url_id) or ""
-    return frozenset(line[1:] for line in targets.split("\n") if line)
+    return frozenset(line[1:].partition("\t")[0] for line in targets.split("\n") if line)
 
 
 def _quote(keyword: int, text: str, marks: str) -> Quote:

@@ -73,6 +73,7 @@ CREATE TABLE arrivals (
 ) WITHOUT ROWID;
 
 -- One a line: a letter for the kind of link, as frontier/queue.py names them, and then the URL.
+-- Since format 4 a tab and the link's text follow, and after another tab may come its notes, as JSON.
 CREATE TABLE links (url_id INTEGER PRIMARY KEY, targets TEXT NOT NULL, has_hit INTEGER NOT NULL);
 
 -- `html` and `pieces` only under --keep-html. `pieces` is JSON: the markup of frames, and of what came and went.

@@ -79,7 +79,7 @@ class Visitor:
                 return [*steps, Step(url, State.UNREAD, *wall, walled=True)] if wall else steps
             # An earlier run may have queued it under other rules.
             if not steps and task.seed is None and (refusal := self._gate.harm_refusal(url)):
-                return [Step(url, State.EXCLUDED, *refusal)]
+                return [Step(url, State.EXCLUDED, refusal.reason, refusal.detail)]
             with self._shared.claims.claim(url, bool(steps)) as was_read:
                 # A page that was sent on by script stands or falls by what it was sent to.
                 if was_read and not any(step.content for step in steps):

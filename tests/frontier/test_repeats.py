@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pytest
 
 from longinus import hunt
-from longinus.frontier.repeats import BARREN_STEPS
+from longinus.rules.repeats import MOST_STEPS
 from tests.command import hunt as command
 from tests.command import longinus, path_of
 from tests.web_server import Answer, html, links
@@ -163,7 +163,7 @@ def day(steps):
 @pytest.mark.long
 def test_a_calendar_is_followed_so_far_each_way(serve, when, form):
     steps_of = {when(steps).strftime(form): steps for steps in range(-600, 600)}
-    events = {BARREN_STEPS - 5: "zebra fair", 2 * BARREN_STEPS - 10: "zebra race", 5 - BARREN_STEPS: "zebra ball"}
+    events = {MOST_STEPS - 5: "zebra fair", 2 * MOST_STEPS - 10: "zebra race", 5 - MOST_STEPS: "zebra ball"}
 
     def answer(request):
         if (steps := steps_of.get(request.path)) is None:
@@ -175,7 +175,7 @@ def test_a_calendar_is_followed_so_far_each_way(serve, when, form):
     site = serve(answer)
     found, summary = hunted(site)
     assert found == sorted(when(steps).strftime(form) for steps in events)
-    assert summary.reasons == {"repeat": 2} and len(site.requests) < 5 * BARREN_STEPS + 20
+    assert summary.reasons == {"repeat": 2} and len(site.requests) < 5 * MOST_STEPS + 20
 
 
 @pytest.mark.long
