@@ -221,15 +221,15 @@ class Robots:
                 break
             url = response.location
         status = response.status
-        if status == 429 or status >= 500:
+        if status == 429 or status >= 500:  # the site is down, and may be asked for nothing until its rules are known
             if status in (429, 503):
                 self._pace.refused(host, failures.retry_after(response.headers))
-            detail = f"robots.txt answers {failures.status_line(status)}, which forbids everything"
-            raise Unreadable(Reason.ROBOTS, detail, retry=True)
+            detail = f"robots.txt answers {failures.status_line(status)}"
+            raise Unreadable(Reason.HTTP_ERROR, detail, retry=True)
         if status >= 300:
             return None
         if response.cut:
-            raise Unreadable(Reason.ROBOTS, f"robots.txt could not be read: {response.cut}", retry=True)
+            raise Unreadable(response.cut.reason, f"robots.txt could not be read: {response.cut}", retry=True)
         # RFC 9309 has it in UTF-8, whatever the header says.
         rules = Protego.parse(_groups_renamed(decode(response.body, "text/plain; charset=utf-8")[0], self._token))
         delay = (rules.crawl_delay(_US) or 0) if self._settings.robots else 0

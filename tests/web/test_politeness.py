@@ -7,7 +7,7 @@ import pytest
 
 from longinus.settings import Settings
 from longinus.web.politeness import Pace
-from tests.command import hunt
+from tests.command import hunt, longinus
 from tests.web_server import Answer, html, links, moved, scripted
 
 PAGES = [f"/p{n}" for n in range(12)]
@@ -34,8 +34,8 @@ def gaps(site):
         (robots("User-agent: *\nAllow: /\n\n  user-agent : LONGINUS/2.0\r\nDisallow: /a"), "unread/robots"),
         (robots("User-agent: *\nCrawl-delay: 86400"), "unread/robots"),
         (robots("User-agent: *\nDisallow: /", 403), "read"),
-        (robots("", 500), "unread/robots"),
-        (robots("", 429), "unread/robots"),
+        (robots("", 500), "unread/http-error"),
+        (robots("", 429), "unread/http-error"),
         (moved("/rules"), "unread/robots"),
         (moved("/robots.txt"), "read"),
     ],
@@ -143,3 +143,20 @@ def test_an_origin_can_lift_only_its_own_crawl_delay():
     assert pace.room("host")[0] == 0
     pace.obey("host", "https://host", 0)
     assert pace.room("host")[0] == 4
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_site_whose_robots_txt_fails_is_down_until_that_recovers(serve, status):
+    failures = iter([robots("", status)] * 2)
+    site = serve({"/robots.txt": lambda _: next(failures, robots("")), "/": "zebra" + links("a"), "/a": "zebra"})
+    result = hunt("zebra", site.url)
+    assert (result.hits, result.summary["complete"]) == (["/", "/a"], True)
+    assert [seen.path for seen in site.requests[:3]] == ["/robots.txt"] * 3
+
+
+def test_resume_tries_a_site_again_whose_robots_txt_failed(serve):
+    site = serve({"/robots.txt": robots("", 500), "/": "zebra"})
+    result = hunt("zebra", site.url, "--retries", 0, "--state", "s")
+    assert result.ends == {"/": "unread/http-error"} and "robots.txt answers 500" in result.err
+    site.pages["/robots.txt"] = robots("")
+    assert longinus("resume", "s", "--format", "jsonl").hits == ["/"]
