@@ -27,6 +27,7 @@ class Interceptor:
     def __init__(self, tab: Tab, job: Job, mode: Mode, traffic: Traffic, on_leaving: Callable[[Navigation], None]):
         self._tab, self._job, self._mode, self._traffic, self._on_leaving = tab, job, mode, traffic, on_leaving
         self._ours = job.ours | mode.distrusted
+        self._cookie_hosts = {urls.split(origin).host for origin in job.cookie_origins}
         self._frames = 0
         self.handed_over = False
         self.stood_in = False  # for some image
@@ -39,6 +40,7 @@ class Interceptor:
             {"urlPattern": "*"} if self.allows else {"resourceType": "Document"},
             *([] if self._mode.images else [{"resourceType": "Image"}]),
             *({"urlPattern": f"{origin}/*"} for origin in sorted(origins)),
+            *({"urlPattern": f"*://{host}{end}"} for host in sorted(self._cookie_hosts) for end in ("/*", ":*")),
             *({"urlPattern": each} for each in ([] if self._job.trackers else trackers.patterns(self._job.url))),
             {"resourceType": "Stylesheet", "requestStage": "Response"},
         ]
@@ -57,7 +59,7 @@ class Interceptor:
             self._fulfil(key, _PIXEL)
         elif not self._is_leaving(params) and self._holds_back(request, kind):
             self.abort(key)
-        elif kind != "Document" and urls.split(url).origin in self._ours:
+        elif kind != "Document" and self._is_ours_to_fetch(url):
             _in_background(self._fetch_resource, key, request)
         elif kind != "Document":
             self._continue(key, request)
@@ -70,6 +72,12 @@ class Interceptor:
         else:
             self.abort(key)
             self._on_leaving(navigation(request))
+
+    def _is_ours_to_fetch(self, url: str) -> bool:
+        """The browser would send pasted cookies to every port of their host."""
+        parts = urls.split(url)
+        is_other_port = parts.host in self._cookie_hosts and parts.origin not in self._job.cookie_origins
+        return is_other_port or parts.origin in self._ours
 
     def _is_leaving(self, params: Message) -> bool:
         return bool(params["resourceType"] == "Document" and params["frameId"] == self._tab.frame)

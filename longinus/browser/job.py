@@ -64,6 +64,7 @@ class Job:
     cookies: list[dict[str, Any]] = field(default_factory=list)
     storage: Storage = field(default_factory=dict)
     credentials: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # headers by origin
+    cookie_origins: frozenset[str] = frozenset()  # the only ones that may have the cookies which the user pasted
     proxy: str | None = None
     referer: str | None = None
     alone: bool = False  # it may be what kills the browser, so no other page is open meanwhile

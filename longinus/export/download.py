@@ -52,7 +52,7 @@ def open_downloader(database: Database, saved: Metadata, settings: Settings, fol
         pace = stack.enter_context(closing(Pace(settings)))
         client = stack.enter_context(closing(Client(settings, Jar(), credentials(settings, typed))))
         given = load_cookies(settings.cookies).cookies if settings.cookies else []
-        for cookie in (*(Cookie(**each) for each in read_cookies(database)), *given):
+        for cookie in (*(Cookie(**each) for each in read_cookies(database)), *client.pasted_cookies, *given):
             client.jar.put(cookie)
         fetcher = Fetcher(client, pace, Robots(client, pace, settings), folders, archive)
         yield Downloader(fetcher, settings, Harm.of(client.signed_in, typed))

@@ -35,7 +35,6 @@ from longinus.web.cookie_files import SignIn
 from longinus.web.cookies import Cookie, Jar
 from longinus.web.folder import Folders
 from longinus.web.politeness import Pace, Robots
-from longinus.web.transport import is_private_host
 
 if TYPE_CHECKING:
     from longinus.archive.common_crawl import CommonCrawl
@@ -99,7 +98,7 @@ def assemble(
         fill(database)
         database.save()
     saved_cookies = metadata.read_cookies(existing) if existing else []
-    for cookie in (*(Cookie(**each) for each in saved_cookies), *sign_in.cookies):
+    for cookie in (*(Cookie(**each) for each in saved_cookies), *client.pasted_cookies, *sign_in.cookies):
         client.jar.put(cookie)
     earlier: float = database.get("seconds", 0)
 
@@ -272,7 +271,7 @@ def _search(plan: HuntPlan, client: Client, on_gap: Callable[[str], object]) -> 
 
     settings = plan.settings
     own = urls.split(urls.resolve(brave.endpoint() if settings.search == "brave" else settings.search) or "")
-    is_local = own.host and is_private_host(own.host)
+    is_local = own.host and client.is_private(own.origin)
     proxy = None if is_local else client.proxies.pick(own.scheme or "https", own.authority or "search.invalid")
     found = search(
         [search_words(keyword) for keyword in plan.keywords],

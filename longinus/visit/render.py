@@ -104,6 +104,7 @@ class Renderer:
             cookies=[to_devtools(cookie) for cookie in cookies],
             storage=self._storage,
             credentials=self._client.credentials,
+            cookie_origins=frozenset(origin for cookie in cookies for origin in cookie.origins or ()),
             proxy=self._way_out(subrequests.public_only),
         )
 

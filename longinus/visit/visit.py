@@ -23,7 +23,6 @@ from longinus.visit.read import Reader, Reading, with_headers
 from longinus.visit.shared import Shared
 from longinus.visit.view import Viewer
 from longinus.web.client import Client, Request, Response
-from longinus.web.transport import is_private_host
 
 MOST_REDIRECTS = 20
 _DOWN = "a sitemap: its site was down"
@@ -252,7 +251,7 @@ class Visitor:
         if self._config.public_only:
             return True
         return (
-            not is_private_host(urls.split(url).host) if task.seed else all(scope.public_only for scope in task.scopes)
+            not self._fetcher.client.is_private(url) if task.seed else all(scope.public_only for scope in task.scopes)
         )
 
     def _sitemaps_of(self, seed: Visit) -> tuple[str, ...] | None:

@@ -8,7 +8,8 @@ import itertools
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -16,6 +17,7 @@ from urllib.parse import unquote
 from longinus import urls
 from longinus.model import UsageError
 from longinus.settings import Settings, proxy_url
+from longinus.web.cookies import MAX_BYTES, Cookie, well_formed
 
 _HAS_SYSTEM_PROXY = sys.platform in ("darwin", "win32")
 
@@ -38,6 +40,39 @@ def credentials(settings: Settings, typed: Iterable[str]) -> dict[str, dict[str,
         for origin in (parts.origin, f"https://{parts.authority}") if headers else ():
             by_origin[origin] = by_origin[urls.with_www(origin)] = by_origin.get(origin, {}) | headers
     return by_origin
+
+
+def pasted_cookies(by_origin: Mapping[str, Mapping[str, str]]) -> list[Cookie]:
+    """Those of the user's `Cookie` header, for each host that may have them."""
+    origins: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for origin, headers in by_origin.items():
+        if header := headers.get("Cookie"):
+            origins[urls.split(origin).host.strip("[]"), header].append(origin)
+    found: dict[tuple[str, str], Cookie] = {}
+    for (host, header), allowed in origins.items():
+        for pair in filter(str.strip, header.split(";")):
+            cookie = _pasted_cookie(pair, host, tuple(allowed))
+            found.setdefault((host, cookie.name), cookie)  # of two, a browser puts the more specific first
+    return list(found.values())
+
+
+def _pasted_cookie(pair: str, host: str, origins: tuple[str, ...]) -> Cookie:
+    name, value = map(str.strip, pair.split("=", 1) if "=" in pair else ("", pair))
+    has_prefix = name.lower().startswith(("__secure-", "__host-", "__http-"))
+    cookie = Cookie(
+        name,
+        value,
+        host,
+        secure=has_prefix or all(origin.startswith("https:") for origin in origins),
+        http_only=name.lower().startswith(("__http-", "__host-http-")),
+        origins=origins,
+    )
+    if not well_formed(cookie):
+        raise UsageError(
+            f"No browser would keep the cookie {name[:40]!r} of the Cookie header: it is malformed, "
+            f"or over {MAX_BYTES:,} bytes. Copy the header again."
+        )
+    return cookie
 
 
 class Proxy(NamedTuple):
@@ -69,11 +104,17 @@ class Proxies:
     def __bool__(self) -> bool:
         return bool(self._given or any(self._by_scheme.values()))
 
+    def is_for(self, scheme: str, authority: str) -> bool:
+        if self._given:
+            return True
+        return bool(self._by_scheme[scheme]) and not (
+            _is_excepted(authority, self._except) or self._is_direct(authority)
+        )
+
     def pick(self, scheme: str, authority: str) -> Proxy | None:
         if self._given:
             return self._given[next(self._turn) % len(self._given)]
-        proxy = self._by_scheme[scheme]
-        return None if not proxy or _is_excepted(authority, self._except) or self._is_direct(authority) else proxy
+        return self._by_scheme[scheme] if self.is_for(scheme, authority) else None
 
 
 def _variable(name: str) -> str:

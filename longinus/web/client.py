@@ -18,8 +18,9 @@ from longinus.model import Reason, Unreadable
 from longinus.rules import languages
 from longinus.settings import Settings
 from longinus.web import failures, transport
-from longinus.web.access import Proxies, Proxy
+from longinus.web.access import Proxies, Proxy, pasted_cookies
 from longinus.web.cookies import Jar
+from longinus.web.private_hosts import PrivateHosts
 from longinus.web.transport import Exchange, Transport
 
 READABLE = frozenset(Format) - NOT_TEXT - {Format.UNKNOWN}
@@ -69,11 +70,17 @@ class Response:
 
 class Client:
     def __init__(self, settings: Settings, jar: Jar, credentials: Mapping[str, Mapping[str, str]]) -> None:
-        self.jar, self.credentials = jar, credentials
+        self.jar = jar
+        self.pasted_cookies = pasted_cookies(credentials)  # for whoever fills the jar
+        self.credentials = {
+            origin: {name: value for name, value in headers.items() if name != "Cookie"}
+            for origin, headers in credentials.items()
+        }
         self.signed_in = bool(credentials or settings.cookies or settings.login)
         self.proxies = Proxies(settings.proxy)
         self.transport = Transport(settings.threads + settings.per_host, settings.insecure)
         self._settings = settings
+        self._behind_proxy = PrivateHosts()
         self._headers = {
             "User-Agent": _on_the_wire(settings.user_agent),
             "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
@@ -91,7 +98,7 @@ class Client:
         return self._send(request, deadline)
 
     def _send(self, request: Request, deadline: float) -> Response:
-        proxy = self._proxy_for(request)
+        proxy = self.proxy_for(urls.split(request.url), request.public_only)
         while True:
             exchange = None
             try:
@@ -102,10 +109,16 @@ class Client:
                 if not (stale and exchange and exchange.reused and not exchange.overdue):
                     raise failures.explain(error, bool(exchange and exchange.overdue), proxy) from None
 
-    def _proxy_for(self, request: Request) -> Proxy | None:
-        parts = urls.split(request.url)
+    def is_private(self, url: str) -> bool:
+        parts = urls.split(url)
+        if self.proxies.is_for(parts.scheme, parts.authority):
+            return self._behind_proxy.is_private(parts.host)
+        return transport.is_private_host(parts.host)
+
+    def proxy_for(self, parts: urls.Parts, public_only: bool) -> Proxy | None:
+        """A proxy would connect to a private address for us, so that is refused here."""
         proxy = self.proxies.pick(parts.scheme, parts.authority)
-        if proxy and request.public_only and transport.is_private_host(parts.host):
+        if proxy and public_only and self._behind_proxy.is_private(parts.host):
             raise transport.refusal(parts.host)
         return proxy
 
@@ -135,7 +148,8 @@ class Client:
 
         found = []
         with suppress(*_ERRORS):
-            leaf = self.transport.certificate(request.url, self._proxy_for(request), request.public_only, deadline)
+            proxy = self.proxy_for(urls.split(request.url), request.public_only)
+            leaf = self.transport.certificate(request.url, proxy, request.public_only, deadline)
             found = find_intermediates(leaf, fetch)
         if found:
             self.transport.trust.add_intermediates(urls.split(request.url).host, found)
@@ -144,13 +158,22 @@ class Client:
     def _headers_for(self, request: Request) -> dict[str, str]:
         own = self.credentials.get(urls.split(request.url).origin, {})
         given = {name: _on_the_wire(value) for name, value in (*request.headers.items(), *own.items())}
-        cookies = [given.pop("Cookie", None), None if "Cookie" in request.headers else self.jar.header(request.url)]
-        if chosen := dict(request.language):
-            others = [pair for pair in (cookies[1] or "").split("; ") if pair.partition("=")[0] not in chosen]
-            cookies[1:] = [*others, *map("=".join, request.language)]
+        given.pop("Cookie", None)
+        if cookies := self._cookies_for(request):
+            given["Cookie"] = cookies
         if request.referer and (referer := urls.referer(request.referer, request.url)):
             given.setdefault("Referer", referer)
-        return self._headers | given | ({"Cookie": "; ".join(filter(None, cookies))} if any(cookies) else {})
+        return self._headers | given
+
+    def _cookies_for(self, request: Request) -> str:
+        """A request that we make for the browser brings the browser's own."""
+        if "Cookie" in request.headers:
+            header = _on_the_wire(self.jar.less_pasted(request.headers["Cookie"], request.url))
+        else:
+            header = self.jar.header(request.url) or ""
+        chosen = dict(request.language)
+        others = [pair for pair in header.split("; ") if pair and pair.partition("=")[0] not in chosen]
+        return "; ".join([*others, *map("=".join, request.language)])
 
     def _read(self, request: Request, reply: urllib3.BaseHTTPResponse, exchange: Exchange) -> Response:
         content_type, extension = reply.headers.get("Content-Type", ""), urls.extension(request.url)

@@ -46,6 +46,8 @@ class Cookie:
 
     Bytes that are not UTF-8 are kept as lone surrogates, so that the site gets them back as it sent them.
     `json.dumps` can store those; a text column cannot.
+
+    A pasted cookie comes from the user's `Cookie` header. It has `origins`, and goes to no other.
     """
 
     name: str
@@ -57,6 +59,7 @@ class Cookie:
     http_only: bool = False
     same_site: str | None = None
     expires: float | None = None
+    origins: tuple[str, ...] | None = None
 
     @property
     def key(self) -> Key:
@@ -76,6 +79,7 @@ class _Target(NamedTuple):
     host: str
     path: str
     secure: bool
+    origin: str
 
 
 class Jar:
@@ -85,6 +89,7 @@ class Jar:
         self.version = 0
         self._domains: dict[str, dict[Key, _Entry]] = {}
         self._changes: dict[Key, Cookie | None] = {}
+        self._pasted_hosts: set[str] = set()
         self._serials = itertools.count()
         self.lock = threading.RLock()
 
@@ -95,9 +100,20 @@ class Jar:
         now = time.time()
         with self.lock:
             entries = [entry for entry in self._near(target.host) if _goes_to(entry.cookie, target, now)]
+        set_by_site = {cookie.name for _, cookie in entries if not cookie.origins}
+        entries = [entry for entry in entries if not (entry.cookie.origins and entry.cookie.name in set_by_site)]
         entries.sort(key=lambda entry: (-len(entry.cookie.path), entry.serial))
-        text = "; ".join(f"{c.name}={c.value}" if c.name else c.value for _, c in entries)
+        text = "; ".join(_pair(cookie) for _, cookie in entries)
         return _bytes(text).decode("latin-1") or None
+
+    def less_pasted(self, header: str, url: str) -> str:
+        """The browser's `Cookie` header without the pasted cookies of another origin. A browser ignores ports."""
+        if not (target := _target(url)):
+            return header
+        with self.lock:
+            near = [cookie for _, cookie in self._near(target.host)]
+        withheld = {_pair(each) for each in near if each.origins and target.origin not in each.origins}
+        return "; ".join(pair for pair in header.split("; ") if pair not in withheld)
 
     def receive(self, url: str, set_cookie_headers: list[str]) -> None:
         """Take a reply's `Set-Cookie` headers, as latin-1 strings. Those that a browser would ignore are ignored."""
@@ -112,10 +128,14 @@ class Jar:
     def put(self, cookie: Cookie) -> None:
         """Add or replace a cookie. An expired one deletes; one that is not `well_formed` is ignored."""
         now = time.time()
-        if cookie.expired(now):
-            self.drop(cookie.key)
-        elif well_formed(cookie):
-            with self.lock:
+        if not cookie.expired(now) and not well_formed(cookie):
+            return
+        with self.lock:
+            for rival in self._rivals(cookie):
+                self.drop(rival.key)
+            if cookie.expired(now):
+                self.drop(cookie.key)
+            else:
                 self._store(cookie, now)
 
     def drop(self, key: Key) -> None:
@@ -143,6 +163,14 @@ class Jar:
         with self.lock:
             changes, self._changes = self._changes, {}
         return changes
+
+    def _rivals(self, cookie: Cookie) -> list[Cookie]:
+        """A pasted cookie does not say for which domain it was set, so its name alone tells what replaces it."""
+        if cookie.origins:
+            self._pasted_hosts.add(cookie.domain)
+        hosts = [host for host in self._pasted_hosts if host.endswith(cookie.domain)]
+        others = (other for host in hosts for _, other in self._near(host))
+        return [other for other in others if other.key != cookie.key and _competes(cookie, other)]
 
     def _store(self, cookie: Cookie, now: float) -> None:
         entries = self._domains.setdefault(cookie.domain, {})
@@ -266,7 +294,8 @@ def _target(url: str) -> _Target | None:
         return None
     if not (host := parts.hostname):
         return None
-    return _Target(host, parts.path or "/", parts.scheme in ("https", "wss") or _is_loopback(host))
+    is_secure = parts.scheme in ("https", "wss") or _is_loopback(host)
+    return _Target(host, parts.path or "/", is_secure, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
 
 
 @lru_cache(maxsize=4096)
@@ -280,7 +309,19 @@ def _goes_to(cookie: Cookie, target: _Target, now: float) -> bool:
         and (target.secure or not cookie.secure)
         and _path_matches(target.path, cookie.path)
         and not cookie.expired(now)
+        and (not cookie.origins or target.origin in cookie.origins)
     )
+
+
+def _competes(one: Cookie, other: Cookie) -> bool:
+    """Whether one is pasted, and the site has set the other in its place, perhaps for a wider domain."""
+    pasted, own = (one, other) if one.origins else (other, one)
+    covers = own.domain == pasted.domain or (not own.host_only and pasted.domain.endswith(f".{own.domain}"))
+    return bool(pasted.origins) and not own.origins and own.name == pasted.name and own.path == "/" and covers
+
+
+def _pair(cookie: Cookie) -> str:
+    return f"{cookie.name}={cookie.value}" if cookie.name else cookie.value
 
 
 def _path_matches(path: str, prefix: str) -> bool:

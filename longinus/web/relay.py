@@ -68,10 +68,7 @@ class Relay:
         parts = urls.split(f"https://{target}/" if tunnel else target)
         if not parts.host:
             raise ValueError(target)
-        proxy = self._client.proxies.pick(parts.scheme, parts.authority)
-        if proxy:
-            if self._public_only and transport.is_private_host(parts.host):
-                raise transport.refusal(parts.host)
+        if proxy := self._client.proxy_for(parts, self._public_only):
             via = urls.split(proxy.url)
             server = transport.connect(via.host, via.port, _CONNECT_SECONDS, public_only=False)
             if via.scheme == "https":

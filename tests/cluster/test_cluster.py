@@ -128,6 +128,18 @@ def test_cookies_and_passwords_reach_every_worker(serve, cluster):
     assert len(hunt("zebra", site.url, "--cluster", cluster.address, "--threads", 1, "--auth", "me:pw").hits) == 12
 
 
+def test_a_pasted_cookie_gives_way_on_every_worker(serve, cluster):
+    def only_with(cookie, body, **headers):
+        return lambda request: Answer(
+            body if request.headers.get("Cookie") == cookie else "", after=0.1, headers=headers
+        )
+
+    site = serve({f"/{number}": only_with("sid=new; a=1", "zebra") for number in range(8)})
+    site.pages["/"] = only_with("sid=old; a=1", links(*range(8)), **{"Set-Cookie": "sid=new"})
+    flags = ("--cluster", cluster.address, "--threads", 1, "-H", "Cookie: sid=old; a=1")
+    assert len(hunt("zebra", site.url, *flags).hits) == 8
+
+
 @pytest.mark.long
 def test_a_watch(serve, cluster):
     site = serve(

@@ -2,12 +2,17 @@
 
 import json
 import socket
+from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
 import longinus
 from longinus.web import transport
+from longinus.web.cookies import is_address
+from longinus.web.private_hosts import PrivateHosts
 from tests.command import hunt
+from tests.servers import until
 from tests.web_server import Answer, javascript, links, moved, scripted
 
 
@@ -81,3 +86,61 @@ def test_behind_a_proxy_too(serve, monkeypatch):
         assert [hit.url for hit in hits] == ["http://firm.example/"]
     assert [page.reason for page in hits.summary.problems] == ["private-address"]
     assert not any("127.0.0.2" in seen.path for seen in proxy.requests)
+
+
+@pytest.fixture
+def resolver(monkeypatch):
+    """Knows the names in `.answers`. It asks a silent server on loopback for any other, until `.give_up()`."""
+    real, asked, answers = socket.getaddrinfo, [], {}
+    with socket.create_server(("127.0.0.1", 0), backlog=128) as silent:
+        address = silent.getsockname()
+
+        def getaddrinfo(host, *arguments, **options):
+            if host == "localhost" or is_address(host):
+                return real(host, *arguments, **options)
+            asked.append(host)
+            if host not in answers:
+                with suppress(OSError), socket.socket() as query:
+                    query.connect(address)
+                    query.recv(1)
+            if host not in answers:
+                raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
+            return real(answers[host], *arguments, **options)
+
+        monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+        yield SimpleNamespace(answers=answers, asked=asked, give_up=silent.close)
+
+
+def test_a_hunt_behind_a_proxy_is_whole_while_the_resolver_is_silent(serve, resolver):
+    resolver.answers["wiki.office.example"] = "127.0.0.1"
+    script = """fetch('http://wiki.office.example/api').catch(() => {});
+        fetch('http://data.example/').then(r => r.text()).then(show)"""
+    pages = {f"http://firm.example/{number}": "zebra" for number in range(20)} | {
+        "http://firm.example/": links(*range(20), "app", "http://wiki.office.example/"),
+        "http://firm.example/app": scripted(script),
+        "http://data.example/": Answer("zebra", "text/plain", headers={"Access-Control-Allow-Origin": "*"}),
+    }
+    proxy = serve(pages)
+    with longinus.hunt("zebra", "http://firm.example/", proxy=proxy.url, strategy="all") as hits:
+        assert len(list(hits)) == 21
+    assert ("http://wiki.office.example/", "private-address") in [
+        (each.url, each.reason) for each in hits.summary.problems
+    ]
+    assert not any("wiki" in seen.path for seen in proxy.requests)
+    assert resolver.asked.count("firm.example") == resolver.asked.count("data.example") == 1
+
+
+def test_what_is_private_while_the_resolver_is_silent(resolver):
+    hosts = PrivateHosts()
+    private = ["10.0.0.1", "[::1]", "localhost", "intranet", "wiki.corp", "printer.local.", "db.cloud.internal"]
+    public = ["93.184.216.34", "[2606:4700::1]", "firm.example", "internal.example", "local.milan.example"]
+    assert [host for host in (*public, *private) if hosts.is_private(host)] == private
+
+
+def test_a_late_answer_still_counts(resolver):
+    hosts = PrivateHosts()
+    assert not hosts.is_private("slow.example")
+    resolver.answers["slow.example"] = "127.0.0.1"
+    resolver.give_up()
+    until(lambda: hosts.is_private("slow.example"))
+    assert resolver.asked == ["slow.example"]
