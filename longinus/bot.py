@@ -42,6 +42,7 @@ Keywords = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 Callback = Callable[..., object]
 
 _SUFFIX = ".longinus"
+_RESULTS = "results.txt"
 _OTHER_NAMES = {
     "wait": "Longinus(wait_for_page_load_ms=...)",
     "threads": "Longinus(threads=...)",
@@ -88,7 +89,7 @@ def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> No
     parts = urls.split(url)
     if _GOOGLE.fullmatch(parts.site) and parts.path.startswith("/search"):
         return
-    with open("results.txt", "a", encoding="utf-8", errors="replace") as file:
+    with open(_RESULTS, "a", encoding="utf-8", errors="replace") as file:
         file.write(f"{title} ({url}): {keyword} \n{full_text}\n\n")
 
 
@@ -112,6 +113,7 @@ class Longinus:
         self._filter: Callable[[str], object] = default_filter
         self._saved: HuntPlan | None = None  # the hunt that `start` goes on with
         self._loaded = False
+        self._inputs: tuple[str, ...] = ()  # the save of 1.1 that it was loaded from
         self._missing: dict[str, str] = {}  # the roles whose code a save could not give back, and why
         self._run: Run | None = None
         self.set_callback(when_find)
@@ -165,6 +167,7 @@ class Longinus:
             )
             raise LonginusError(" ".join(asked))
         plan = self._plan(search_for if keywords is None else keywords, self._settings)
+        plan = replace(plan, inputs=self._inputs, callback_files=(_RESULTS,) if self._callback is write_to_file else ())
         self._run = Run(plan, lambda url: self._filter(url))
         try:
             return self._run.call_for_each_hit(self._call)
@@ -211,6 +214,7 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
         old = legacy.read_legacy(path)
         bot = Longinus(old.name, save_bot=True)
         bot._settings, bot._start, bot._seen, bot._loaded = old.settings, Start(tuple(old.seeds)), old.seen, True
+        bot._inputs = (os.path.abspath(path),)
         return bot
     plan, roles = saved_plan(path)
     bot = Longinus(plan.name)

@@ -312,7 +312,7 @@ class Settings:
     format: str | None = _option(
         None, _choice(*FORMATS), _OUTPUT, "text, unless the output's extension says otherwise", "|".join(FORMATS),
         life="run")
-    output: str | None = _option(None, _path, _OUTPUT, "write results to a file", "F", "-o", "run")
+    output: tuple[str, ...] = _option((), _path, _OUTPUT, "write results to a file", "F", "-o", "run")
     urls_only: bool = _option(False, _switch, _OUTPUT, "only the URLs with hits", short="-l", life="run")
     pages_without: bool = _option(False, _switch, _OUTPUT, "list the pages that have no hit", short="-L", life="tuning")
     expect_none: bool = _option(False, _switch, _OUTPUT, "exit 0 only if complete with no hits, else 1", life="run")
@@ -330,6 +330,7 @@ class Settings:
         (), _sink, _OUTPUT, "also send results to redis://, elasticsearch+http:// or a webhook", "URL", life="secret")
     notify: tuple[str, ...] = _option(
         (), _one_line, _OUTPUT, "send one short message there if there are hits", "URL", life="run")
+    config: str | None = _option(None, _path, None, life="run")  # the file that gave some of the others
     progress: bool | None = _option(None, _switch, None, life="run")
     saving_frequency: int = _option(50, _POSITIVE, None, life="tuning")
 

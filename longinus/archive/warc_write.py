@@ -6,6 +6,7 @@ import io
 import os
 import re
 import threading
+import zlib
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -26,6 +27,33 @@ _LEFT_OUT = re.compile(
 )
 _USERINFO = re.compile(r"^((?:https?:)?//)[^/?#]*@", re.I)
 _ERROR_PAGE_BYTES = 2**18  # where the client stops reading one
+_FIRST_RECORD_BYTES = 4096  # more than the record with which we start an archive
+
+
+def archive_id(path: str) -> str | None:
+    """The random id of an archive's first record, by which a save knows its own archive from any other file."""
+    found = re.match(rb"WARC/1\.\d\r\n(?:.+\r\n)*?WARC-Record-ID: (<urn:uuid:[\da-f-]{36}>)", _start(path)[0])
+    return found[1].decode() if found else None
+
+
+def is_blank(path: str) -> bool:
+    """Whether it holds no more than a run leaves that ended before its first response."""
+    start, has_more = _start(path)
+    is_ours = start.count(b"WARC-Type: ") == 1 and b"\r\nsoftware: Longinus/" in start
+    return (is_ours and not has_more) or (os.path.isfile(path) and not os.path.getsize(path))
+
+
+def _start(path: str) -> tuple[bytes, bool]:
+    """The first bytes, unpacked, and whether the file goes on after them."""
+    with suppress(OSError, zlib.error):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                start = file.read(_FIRST_RECORD_BYTES)
+            if not start.startswith(GZIP[:2]):
+                return start, len(start) == _FIRST_RECORD_BYTES
+            member = zlib.decompressobj(wbits=31)
+            return member.decompress(start, _FIRST_RECORD_BYTES), bool(member.unused_data) or not member.eof
+    return b"", True
 
 
 class WarcWriter:
@@ -61,6 +89,14 @@ class WarcWriter:
             warc_headers_dict={"WARC-Truncated": why} if why else {},
         )
         self._append(record)
+
+    def sync(self) -> None:
+        """Before a save counts a page as read, its response must be on disk."""
+        try:
+            if os.path.isfile(self._path):  # a pipe or a device has no disk
+                os.fsync(self._file.fileno())
+        except OSError as error:
+            raise self._failure(error) from None
 
     def close(self) -> None:
         with self._lock:

@@ -185,7 +185,7 @@ def parse(argv: Sequence[str]) -> Arguments:
     if not command.positionals[0] <= len(positionals) <= command.positionals[1]:
         parser.error(f"the usage is: {parser.prog} {command.usage}".strip())
     own = {name: options.pop(name) for name, *_ in command.own}
-    if (path := options.pop("config")) is not None:
+    if (path := options.get("config")) is not None:
         from longinus.run.config import read_config
 
         # One file may serve several commands, and each takes the flags that it has.
@@ -208,7 +208,12 @@ def parser_for(name: str) -> argparse.ArgumentParser:
         allow_abbrev=False,  # or a new flag could break a script that abbreviates an old one
     )
     parser.add_argument("positionals", nargs="*", help=argparse.SUPPRESS)
-    parser.add_argument("--config", metavar="F", help="read long flags from a TOML file; those given here win")
+    parser.add_argument(
+        "--config",
+        metavar="F",
+        default=argparse.SUPPRESS,
+        help="read long flags from a TOML file; those given here win",
+    )
     for own, metavar, help in command.own:
         shape: dict[str, Any] = {"metavar": metavar} if metavar else {"action": "store_true"}
         parser.add_argument(f"--{own}", help=help, **shape)

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import INTERRUPTED, conclude, pipe_closed
-from longinus.model import LonginusError, UsageError
+from longinus.cli.quotes import check_quotes
+from longinus.model import LonginusError, UsageError, shell_word
 from longinus.run.hunt import Run
 from longinus.run.plan import HuntPlan, keywords_of, new_plan, resumed_settings, saved_plan
 from longinus.settings import flag
@@ -24,6 +25,7 @@ from longinus.store.location import Location, PostgresUrl, parse_location, resum
 
 def hunt(arguments: Arguments) -> int:
     settings, words = arguments.settings(), arguments.positionals
+    check_quotes(words, settings)
     if settings.keyword or settings.keywords_file or settings.query:
         return execute(new_plan(keywords_of(None, settings), words or None, settings))
     if not words:
@@ -72,17 +74,26 @@ def execute(plan: HuntPlan) -> int:
         return INTERRUPTED
     status = conclude(plan.settings, run.summary, run.reporter.verdict, run.reporter.found)
     if run.summary.pages["queued"]:
-        _say_how_to_go_on(plan)
+        _say_how_to_go_on(plan, run.used_up_quota)
     return INTERRUPTED if interrupted.is_set() else status
 
 
-def _say_how_to_go_on(plan: HuntPlan) -> None:
-    if plan.save and not plan.settings.quiet:
-        name: Location | str = plan.save
-        if isinstance(plan.save, Path):
-            with suppress(ValueError):  # it is on another drive
-                name = plan.settings.state or os.path.relpath(plan.save)
-        print(f"To go on: {resume_command(name)}", file=sys.stderr, flush=True)
+def _say_how_to_go_on(plan: HuntPlan, used_up_quota: bool = False) -> None:
+    settings = plan.settings
+    if not plan.save or settings.quiet:
+        return
+    name: Location | str = plan.save
+    if isinstance(plan.save, Path):
+        with suppress(ValueError):  # it is on another drive
+            name = settings.state or os.path.relpath(plan.save)
+    flags = [word for path in settings.output for word in ("-o", path)]
+    if settings.format:
+        flags += ["--format", settings.format]
+    if settings.urls_only:
+        flags.append("-l")
+    if used_up_quota and settings.max_pages_per_seed:
+        flags += ["--max-pages-per-seed", str(settings.max_pages_per_seed * 2)]
+    print("To go on:", resume_command(name), *map(shell_word, flags), file=sys.stderr, flush=True)
 
 
 def _abandon(plan: HuntPlan) -> None:

@@ -12,9 +12,11 @@ from longinus.cli.arguments import Arguments
 from longinus.cli.ending import conclude, pipe_closed
 from longinus.model import Hit, UsageError
 from longinus.query.keywords import Keyword
-from longinus.report.output import check_output
+from longinus.report.formats import check_outputs
+from longinus.run.files import check_files
 from longinus.run.grep import regrep
 from longinus.run.plan import check_clashes, keywords_of
+from longinus.run.remembered import recall
 from longinus.run.reporter import Reporter
 from longinus.run.saved import retell
 from longinus.settings import DEFAULTS, OPTIONS, Settings
@@ -34,6 +36,7 @@ def report(arguments: Arguments) -> int:
     with read_save(path) as database:
         metadata = Metadata.read(database)
         settings = _settings(metadata, _NOT_INHERITED, arguments)
+        settings = replace(settings, screenshots=settings.screenshots or recall(database).found.get("screenshots"))
         status = _tell(database, settings, metadata.keywords, queries.hits(database, metadata.keywords), asked_at=None)
         if not settings.quiet:
             _print_depths(database)
@@ -61,7 +64,11 @@ def _tell(
     database: Database, settings: Settings, keywords: Sequence[Keyword], hits: Iterable[Hit], asked_at: float | None
 ) -> int:
     check_clashes(settings, keywords)
-    check_output(settings, database.location)
+    remembered = recall(database)
+    # The archive is not written here, so it is kept as an input is.
+    inputs = (*remembered.inputs, *remembered.found.values())
+    check_files(settings, database.location, Metadata.read(database).folders, inputs)
+    check_outputs(settings, all_at_end=True)
     with closing(Reporter(settings, database, keywords)) as reporter:
         try:
             summary = retell(reporter, database, hits, asked_at)
@@ -73,4 +80,4 @@ def _tell(
 def _print_depths(database: Database) -> None:
     read = {depth.hops: depth.with_hits + depth.without for depth in queries.depths(database)}
     if depths := [f"{hops}: {pages:,}" for hops, pages in read.items() if pages]:
-        print("Pages read, by depth:", ", ".join(depths[:20]) + ", …" * (len(depths) > 20), file=sys.stderr)
+        print("Pages read, by depth:", ", ".join(depths[:20]) + (", …" if len(depths) > 20 else ""), file=sys.stderr)

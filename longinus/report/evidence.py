@@ -11,6 +11,7 @@ from urllib.parse import quote
 from longinus.model import Hit, Row, hit_id
 from longinus.report import lines
 from longinus.report.findings import ReportContent
+from longinus.report.formats import path_of
 from longinus.report.links import at_page, jump
 from longinus.report.markup import address, link, listing, marked, text
 from longinus.report.passages import SITE_WIDE, Passage
@@ -138,7 +139,7 @@ def _screenshot(name: str, settings: Settings) -> str:
         return ""
     target = path.as_uri()
     with suppress(ValueError):  # on another drive
-        target = quote(os.fsencode(Path(os.path.relpath(path, Path(settings.output or "").parent)).as_posix()))
+        target = quote(os.fsencode(Path(os.path.relpath(path, Path(path_of(settings) or "").parent)).as_posix()))
     return f'<a href="{target}">Screenshot</a>'
 
 

@@ -6,8 +6,10 @@ import csv
 import json
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,10 +19,11 @@ _LONGEST_LINE = 2**20
 class LineFile:
     def __init__(self, path: str, append: bool) -> None:
         self._file = open(path, "ab+" if append else "wb", buffering=0)  # noqa: SIM115
+        self._unsynced = False
 
     def write(self, lines: bytes) -> None:
         """If the disk is full, what fitted of them is taken back."""
-        written = 0
+        written, self._unsynced = 0, True
         try:
             while written < len(lines):
                 written += self._file.write(lines[written:])
@@ -28,6 +31,12 @@ class LineFile:
             with suppress(OSError):  # it is a pipe or a device
                 self._file.truncate(self._file.seek(-written, os.SEEK_CUR))
             raise
+
+    def sync(self) -> None:
+        """What has been written then survives a loss of power."""
+        if self._unsynced:
+            sync(self._file.fileno())
+            self._unsynced = False
 
     def header(self) -> list[str]:
         self._file.seek(0)
@@ -64,6 +73,11 @@ class LineFile:
         return False
 
 
+def sync(descriptor: int) -> None:
+    if stat.S_ISREG(os.fstat(descriptor).st_mode):  # a pipe or a terminal has no disk
+        os.fsync(descriptor)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A reader sees the old file or the new one, and a failure leaves the old."""
@@ -72,7 +86,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
         return
     path = path.resolve()
-    draft = path.with_name(f".longinus-{os.urandom(6).hex()}")
+    stem = f".longinus-draft-{sha256(os.fsencode(path.name)).hexdigest()[:12]}"
+    for leftover in path.parent.glob(f"{stem}-*"):  # of a run that was killed while it wrote this file
+        with suppress(OSError):
+            leftover.unlink()
+    draft = path.with_name(f"{stem}-{os.urandom(6).hex()}")
     try:
         with draft.open("xb") as file:
             with suppress(OSError):

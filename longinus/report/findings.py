@@ -48,7 +48,7 @@ class ReportContent:
         self.lost_seeds = results.lost_seeds(database)
         lost = {page.url for page in self.lost_seeds}
         self.missing = [page for page in queries.pages_in(database, State.MISSING) if page.url not in lost]
-        self.rows = [row for row in written if isinstance(row, Row)]
+        self.rows = [row for row in written if isinstance(row, Row) and row.kind != "passage"]
         self.hits: dict[str, list[Hit]] = {}  # for every keyword
         if columns is None:
             self.hits = {keyword: [] for keyword in self.keywords}

@@ -22,7 +22,9 @@ BOM = "\ufeff"  # without it, Excel does not read a file as UTF-8
 HIT_COLUMNS = tuple("type id url keyword title count snippets hops parent seed tag after where ocr".split())
 
 _LONGEST = 32_000  # Excel's cell holds 32,767 UTF-16 units
-_FORMULA = re.compile(r"[\s\u200b-\u200f\u2060\ufeff]*[-+=@－＋＝＠]")
+_FORMULA = r'(?=[\s"\u200b-\u200f\u2060\ufeff]*[-+=@－＋＝＠])'
+# A spreadsheet splits a line at the sign of its user's country, whatever the file's own is.
+_FORMULA_IN_CSV, _FORMULA_IN_TSV = re.compile(f"(^|;){_FORMULA}"), re.compile(f"(^|[;,]){_FORMULA}")
 _NEGATIVE = re.compile(r"-[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _URL, _MATCH, _DIM, _PLAIN = "\x1b[35m", "\x1b[1;31m", "\x1b[2m", "\x1b[0m"
@@ -144,12 +146,19 @@ def csv_line(event: Event, columns: Sequence[str] | None, hit_columns: Sequence[
     return _record(map(fields.get, hit_columns))
 
 
+def tsv_line(line: str) -> str:
+    """A line of text with tabs, for a file that a spreadsheet will open."""
+    cells = (_inert(each, _FORMULA_IN_TSV) for each in line.removesuffix("\n").split("\t"))
+    # A quote that opens a cell would swallow the cells after it.
+    return line and "\t".join(f"'{each}" if each.startswith('"') else each for each in cells) + "\n"
+
+
 def _record(values: Iterable[object]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(map(_inert, values))
+    csv.writer(line).writerow(_inert(value, _FORMULA_IN_CSV) for value in values)
     return line.getvalue()
 
 
-def _inert(value: object) -> str:
-    text = fitted(cell(value))
-    return "'" + text if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
+def _inert(value: object, formula: re.Pattern[str]) -> str:
+    text = cell(value)
+    return text if _NEGATIVE.fullmatch(text) else fitted(formula.sub(r"\1'", text))

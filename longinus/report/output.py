@@ -1,138 +1,100 @@
-"""Where results go: standard output or a file. Lines are flushed as they come, and a report is written at the end."""
+"""One place where results go: standard output or a file.
+
+Lines are flushed as they come, and a report is written at the end. A file that holds earlier results is left alone
+until the hunt has something to put in their place.
+"""
 
 from __future__ import annotations
 
 import errno
+import logging
 import os
+import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, BinaryIO
 
-from longinus.model import Hit, LonginusError, Page, Row, Summary, UsageError
-from longinus.report import lines
-from longinus.report.files import LineFile, replacing
+from longinus.model import Hit, LonginusError, Page, Row, State, Summary
+from longinus.report import files, lines
+from longinus.report.formats import WHOLE, comes_at_end, format_of, on_terminal, opens_in_a_spreadsheet, path_of
 from longinus.settings import Settings
 from longinus.store import queries, results
-from longinus.store.location import Location, PostgresUrl
 
 if TYPE_CHECKING:
     from longinus.query.keywords import Keyword
-    from longinus.report.sheets import Sheets
     from longinus.store.database import Database
 
-WHOLE = ("html", "xlsx")  # the formats that are written at the end, and cover every run of a hunt
+_HELD_IN_MEMORY = 2**20  # bytes
 
-_BY_EXTENSION = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".csv": "csv",
-    ".html": "html",
-    ".htm": "html",
-    ".xlsx": "xlsx",
-}
-_NOT_WRITTEN = ".doc .docx .odt .rtf .pdf .xls .xlsm .xlsb .ods .numbers .ppt .pptx .odp .parquet".split()
-
-
-def format_of(settings: Settings) -> str:
-    if settings.urls_only:
-        return "urls"
-    return settings.format or _BY_EXTENSION.get(Path(settings.output or "").suffix.lower(), "text")
-
-
-def check_output(settings: Settings, save: Location | None) -> None:
-    """Refuses an output file that would destroy one of the user's inputs, or that cannot be written."""
-    if not settings.output:
-        if format_of(settings) == "xlsx" and (_on_terminal() or not hasattr(sys.stdout, "buffer")):
-            raise UsageError("A workbook cannot be shown here. Name a file for it: -o results.xlsx.")
-        return
-    path = Path(settings.output)
-    if not settings.format and path.suffix.lower() in _NOT_WRITTEN:
-        raise UsageError(
-            f"Longinus does not write {path.suffix} files. Name the output .xlsx, .csv, .html, .jsonl or .txt."
-        )
-    named = (settings.keywords_file, settings.cookies, settings.seeds, settings.from_warc, settings.warc)
-    inputs = [Path(each) for each in (save, *named) if each and not isinstance(each, PostgresUrl)]
-    if any(_same_file(path, each) for each in inputs) or _is_database(path):
-        raise UsageError(f"The output {path} would overwrite a save or an input. Pick another name.")
-    if settings.urls_only and not settings.format and path.suffix.lower() == ".xlsx":
-        raise UsageError("-l writes plain lines, which are no workbook. Leave it out, or name the output .txt.")
-    needed = [path] if path.exists() else []
-    if not path.exists() or (path.is_file() and format_of(settings) in WHOLE):  # it is drafted beside it
-        needed.append(path.resolve().parent)
-    has_folder = path.exists() or path.resolve().parent.is_dir()
-    if path.is_dir() or not has_folder or not all(os.access(each, os.W_OK) for each in needed):
-        raise UsageError(f"Cannot write the output {path}. Name a file in a folder that exists and may be written.")
-    try:
-        if path.is_file():
-            path.open("ab").close()
-    except OSError as error:  # Excel locks a file that it shows, which would otherwise fail the hunt at its end
-        raise UsageError(f"Cannot write the output {path}: {error.strerror}. Close it, or name another.") from None
-
-
-def _same_file(one: Path, other: Path) -> bool:
-    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
-
-
-def _is_database(path: Path) -> bool:
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(15) == b"SQLite format 3"
-    return False
+log = logging.getLogger("longinus")
 
 
 class Output:
     """With `columns`, the results are rows that have those keys. Without, they are hits, and rows for lost ones."""
 
-    def __init__(self, settings: Settings, append: bool, columns: Sequence[str] | None = None) -> None:
-        self._settings, self._columns, self._path = settings, columns, settings.output
-        self._format = format_of(settings)
-        self._line = _line_maker(self._format, columns, colour=not self._path and wants_colour())
-        self._kept: list[Hit | Row] = []  # what a report cannot learn from the database
-        self._file: LineFile | None = None
-        self._sheets: Sheets | None = None
+    def __init__(
+        self, settings: Settings, append: bool, columns: Sequence[str] | None = None, at_end: bool = False
+    ) -> None:
+        """`settings` name at most one file. It is written `at_end` if that is asked for, or if its kind needs it."""
+        self._settings, self._columns, self.path = settings, columns, path_of(settings)
+        self.format = format_of(settings)
+        self.at_end = comes_at_end(settings) or (at_end and bool(self.path))
+        self._line = _line_maker(settings, columns)
         # Windows adds its own carriage return. On a terminal, the progress display takes one to erase the line.
-        self._line_end = "\n" if os.linesep != "\n" or _on_terminal() else "\r\n"
-        with self._explained():
-            continues = append and _holds_something(self._path)
-            if self._format == "xlsx":
-                from longinus.report import sheets
-
-                self._sheets = sheets.Sheets(columns)
-            elif self._path and self._format != "html":
-                self._file = LineFile(self._path, continues)
-                if continues:
-                    self._go_on_in(self._file)
+        self._line_end = "\n" if os.linesep != "\n" or on_terminal() else "\r\n"
+        self._file: files.LineFile | None = None
+        self._held = SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
+        self._has_news = False
+        self.failed = False
+        was_filled = _holds_something(self.path)
+        self.continues = append and was_filled and not self.at_end
+        self._has_earlier = bool(self.path) and was_filled and not self.continues
         # It goes out with the first result or at the end, where the caller is ready for a closed pipe.
         self._header = ""
-        if self._format == "csv" and not continues:
-            self._header = lines.BOM * bool(self._path) + lines.csv_header(columns)
-        if self._file:
-            self._emit("")
+        if self.format == "csv" and not self.continues:
+            self._header = (lines.BOM if self.path else "") + lines.csv_header(columns)
+        if self.path and not (self.at_end or self._has_earlier):
+            self._open(self.path)
 
-    def _go_on_in(self, file: LineFile) -> None:
-        file.end_last_line(self._format)
-        # One that an earlier version began has fewer columns.
-        if self._format == "csv" and "url" in (header := file.header()) and set(header) < set(lines.HIT_COLUMNS):
-            self._line = partial(lines.csv_line, columns=self._columns, hit_columns=header)
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it is a file of lines that still holds those of an earlier hunt."""
+        return self._has_earlier and not self.at_end and not self._file
+
+    def _open(self, path: str) -> None:
+        with self._explained():
+            file = self._file = files.LineFile(path, self.continues)
+            if self.continues:
+                file.end_last_line(self.format)
+                # The file's own header says what its columns are, if an earlier release began it with fewer.
+                if self.format == "csv" and "url" in (header := file.header()) and set(header) < set(lines.HIT_COLUMNS):
+                    self._line = partial(lines.csv_line, columns=self._columns, hit_columns=header)
+            self._held.seek(0)
+            for line in self._held:
+                file.write(line)
+        self._emit("")
 
     def write(self, event: lines.Event) -> None:
-        if self._format not in WHOLE:
-            self._emit(self._line(event))
-        elif isinstance(event, Page) or (isinstance(event, Hit) and not self._settings.watch):
+        """A report or a workbook takes nothing here: `finish` gives it all its results."""
+        if self.format in WHOLE:
             return
-        elif self._sheets:
-            with self._explained():
-                self._sheets.add(event)
-        elif isinstance(event, Hit):
-            self._kept.append(replace(event, text="", _html=None))
-        elif event.kind != "passage":
-            self._kept.append(event)
+        self._has_news = self._has_news or _is_news(event)
+        if self._has_news and self.path and self.is_waiting:
+            self._open(self.path)
+        self._emit(self._line(event))
+
+    def sync(self) -> None:
+        """Once this has returned, the lines so far are on disk."""
+        with self._explained():
+            if self._file:
+                self._file.sync()
+            elif not self.path and _holds_something(None):
+                files.sync(sys.stdout.fileno())
 
     def finish(
         self,
@@ -141,40 +103,70 @@ class Output:
         summary: Summary,
         verdict: Sequence[str] = (),
         running: bool | None = None,
+        rows: Iterable[Hit | Row] = (),
     ) -> None:
-        """Writes the summary line of JSON Lines, or the whole report or workbook."""
-        if self._sheets:
-            has_hits = self._columns is None and not self._settings.watch
-            with self._explained():
-                for hit in queries.hits(database, keywords, summary.hits) if has_hits else ():
-                    self._sheets.add(hit)
-                with self._whole_file() as file:
-                    self._sheets.save(file, verdict, summary, results.lost_seeds(database))
-        elif self._format == "html":
+        """Writes all that comes at the end. `rows` are for a report or a workbook: its rows, or a watch's news."""
+        rows = iter(rows if self.format in WHOLE else ())
+        first = list(islice(rows, 1))
+        has_news = self._has_news or summary.pages["read"] or summary.pages["partial"] or any(map(_is_news, first))
+        if self._has_earlier and not has_news:
+            log.warning("No page was read, so %s is left as it was.", self.path)
+        elif self.format == "xlsx":
+            self._write_workbook(database, keywords, summary, verdict, chain(first, rows))
+        elif self.format == "html":
             from longinus.report.document import document
             from longinus.report.findings import ReportContent
 
-            report = document(
-                ReportContent(database, keywords, summary, self._settings, self._columns, self._kept, running)
+            told = [*first, *rows]
+            self._emit(
+                document(ReportContent(database, keywords, summary, self._settings, self._columns, told, running))
             )
-            if not self._path:
-                return self._emit(report)
-            with self._explained(), self._whole_file() as file:
-                file.write(report.encode())
+            self._release()
         else:
-            self._emit(lines.json_line(summary) if self._format == "jsonl" else "")
+            self._emit(lines.json_line(summary) if self.format == "jsonl" else "")
+            self._release()
 
     def close(self) -> None:
         with suppress(OSError, LonginusError):  # `write` has told of it
-            if opened := self._file or self._sheets:
-                opened.close()
-            else:
+            if self._file:
+                self._file.close()
+            elif not self.path:
                 self._emit("")
+        with suppress(OSError):
+            self._held.close()
+
+    def _write_workbook(
+        self,
+        database: Database,
+        keywords: Sequence[Keyword],
+        summary: Summary,
+        verdict: Sequence[str],
+        rows: Iterable[Hit | Row],
+    ) -> None:
+        from longinus.report.sheets import Sheets
+
+        if self._columns is None and not self._settings.watch:
+            rows = queries.hits(database, keywords, summary.hits)
+        with self._explained(), closing(Sheets(self._columns)) as sheets:
+            for row in rows:
+                sheets.add(row)
+            with self._whole_file() as file:
+                sheets.save(file, verdict, summary, results.lost_seeds(database))
+
+    def _release(self) -> None:
+        """Puts what was held back in the place of the earlier file."""
+        if self.path and self.at_end:
+            with self._explained(), self._whole_file() as file:
+                self._held.seek(0)
+                shutil.copyfileobj(self._held, file)
+        elif self.path and self.is_waiting:
+            self._open(self.path)
+        self.sync()
 
     @contextmanager
     def _whole_file(self) -> Iterator[BinaryIO]:
-        if self._path:
-            with replacing(Path(self._path)) as file:
+        if self.path:
+            with files.replacing(Path(self.path)) as file:
                 yield file
         else:
             yield sys.stdout.buffer
@@ -187,6 +179,8 @@ class Output:
         with self._explained():
             if self._file:
                 self._file.write(text.encode())
+            elif self.path:
+                self._held.write(text.encode())
             else:
                 # Looked up each time, since the progress display stands in for it while it runs.
                 print(text.replace("\r\n", self._line_end), end="", flush=True)
@@ -198,31 +192,36 @@ class Output:
         except BrokenPipeError:
             raise
         except OSError as error:
-            if error.errno == errno.EINVAL and not self._path:  # as Windows tells of a closed pipe
+            if error.errno == errno.EINVAL and not self.path:  # as Windows tells of a closed pipe
                 raise BrokenPipeError from None
-            where = self._path or "standard output"
+            self.failed = True
+            where = self.path or "standard output"
             advice = "Close it" if isinstance(error, PermissionError) else "Free some space"
             raise LonginusError(
                 f"Could not write results to {where}: {error.strerror}. {advice} or name another file."
             ) from None
 
 
-def _line_maker(format: str, columns: Sequence[str] | None, colour: bool) -> Callable[[lines.Event], str]:
-    if format == "urls":
-        return lines.UrlLines()
+def _is_news(event: lines.Event) -> bool:
+    """Whether it shows that a site has answered. A list of sites has its rows even if all of them are down."""
+    if isinstance(event, Page):
+        return event.state in (State.READ, State.PARTIAL)
+    return isinstance(event, Hit) or event.kind != "seed"
+
+
+def _line_maker(settings: Settings, columns: Sequence[str] | None) -> Callable[[lines.Event], str]:
+    format = format_of(settings)
     if format == "jsonl":
         return lines.json_line
     if format == "csv":
         return partial(lines.csv_line, columns=columns)
-    return partial(lines.coloured_lines if colour else lines.text_line, columns=columns)
-
-
-def _on_terminal() -> bool:
-    return bool(sys.stdout and sys.stdout.isatty())
+    text = lines.coloured_lines if not settings.output and wants_colour() else lines.text_line
+    line: Callable[[lines.Event], str] = lines.UrlLines() if format == "urls" else partial(text, columns=columns)
+    return (lambda event: lines.tsv_line(line(event))) if opens_in_a_spreadsheet(settings) else line
 
 
 def wants_colour() -> bool:
-    return _on_terminal() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return on_terminal() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def _holds_something(path: str | None) -> bool:

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from contextlib import ExitStack, suppress
 from shutil import copyfileobj
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple
 
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
+from longinus.browser.scratch import scratch_folder
 from longinus.report.lines import cell, fitted
 from longinus.report.links import is_linkable
 
 # Excel's limits. It calls a workbook damaged that goes past them.
 _MOST_ROWS, _MOST_COLUMNS, _MOST_LINKS, _LONGEST_LINK = 1_048_576, 16_384, 65_530, 2_000
 _WEB_ADDRESS = re.compile(r"https?://[^\s\"<>]+")
+# Excel reads _x0020_ as a space, and XlsxWriter escapes that wrongly. So such a text is cut into runs, after the _.
+_INSIDE_ESCAPE = re.compile(r"(?<=_)(?=x[0-9a-fA-F]{4}_)")
 _WIDE, _NARROW = 70, 10  # characters
 
 
@@ -38,9 +40,10 @@ class WorkbookWriter:
     """Rows go to a temporary file as they are added, so memory does not grow. Close it to remove that."""
 
     def __init__(self, columns: Sequence[str], name: str = "Results") -> None:
-        self._folder = TemporaryDirectory(prefix="longinus-")
-        self._path = Path(self._folder.name, "results.xlsx")
-        options = {"constant_memory": True, "tmpdir": self._folder.name, "use_zip64": True}
+        self._cleanup = ExitStack()
+        folder = self._cleanup.enter_context(scratch_folder())
+        self._path = folder / "results.xlsx"
+        options = {"constant_memory": True, "tmpdir": str(folder), "use_zip64": True}
         self._book = xlsxwriter.Workbook(self._path, options)
         style = self._book.add_format
         self._heading = style({"bold": True, "bg_color": "#E8ECF3", "bottom": 1})
@@ -79,8 +82,9 @@ class WorkbookWriter:
 
     def close(self) -> None:
         for sheet in self._book.worksheets():
-            sheet.row_data_fh.close()  # Windows removes no file that is open
-        self._folder.cleanup()
+            with suppress(OSError):  # on a full disk, which has been reported
+                sheet.row_data_fh.close()  # Windows removes no file that is open
+        self._cleanup.close()
 
     def _write(self, at: int, value: object) -> int:
         """Gives the cell's width."""
@@ -92,7 +96,8 @@ class WorkbookWriter:
             self._write_text(at, value.pieces if fitted(whole) == whole else [fitted(whole)], self._wrapped)
             return len(whole)
         text = fitted(cell(value.text if isinstance(value, LinkCell) else value))
-        target = cell(value.target) if isinstance(value, LinkCell) else text * bool(_WEB_ADDRESS.fullmatch(text))
+        address = text if _WEB_ADDRESS.fullmatch(text) else ""
+        target = cell(value.target) if isinstance(value, LinkCell) else address
         if is_linkable(target) and len(target.encode()) < _LONGEST_LINK and self._links < _MOST_LINKS:
             # XlsxWriter would make a relative path of Windows out of a `file:` in lower case.
             self._sheet.write_url(self._row, at, re.sub("^file:", "FILE:", target), self._link, text)
@@ -104,10 +109,17 @@ class WorkbookWriter:
 
     def _write_text(self, at: int, pieces: Sequence[str], style: Any) -> None:
         if len(pieces) == 1 and pieces[0].startswith("<r>"):  # which XlsxWriter would take for its own markup
-            self._sheet.write_rich_string(self._row, at, "<", style, pieces[0][1:], style)
+            self._write_text(at, ["<", "", pieces[0][1:]], style)
             return
-        runs = [[self._match, piece] if number % 2 else [piece] for number, piece in enumerate(pieces) if piece]
+        runs = [
+            [self._match, run] if number % 2 else [run]
+            for number, piece in enumerate(pieces)
+            for run in _INSIDE_ESCAPE.split(piece)
+            if run
+        ]
         if len(runs) > 1:
+            # XlsxWriter wants three parts at the least, so the first run names a style even if it is plain.
+            runs[0] = runs[0] if len(runs[0]) == 2 else [style, *runs[0]]
             self._sheet.write_rich_string(self._row, at, *(part for run in runs for part in run), style)
         elif len(pieces) > 1:
             self._write_text(at, ["".join(pieces)], style)

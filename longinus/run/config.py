@@ -18,8 +18,8 @@ _NAMES |= {f"no_{name}": (name, True) for name in _NAMES if getattr(DEFAULTS, na
 
 def with_config(options: Mapping[str, Any]) -> dict[str, Any]:
     """Python's options, over those of the file that `config` names."""
-    rest = dict(options)
-    return rest if (path := rest.pop("config", None)) is None else read_config(os.fspath(path)) | rest
+    path = options.get("config")
+    return dict(options) if path is None else read_config(os.fspath(path)) | dict(options)
 
 
 def read_config(path: str, own: Collection[str] = ()) -> dict[str, Any]:
@@ -46,9 +46,16 @@ def _checked(name: str, value: Any, shown: str) -> Any:
         raise UsageError(f"{shown} must be true or false, without quotes.")
     if name == "keyword" and not all(isinstance(each, str) for each in (value if isinstance(value, list) else [value])):
         raise UsageError(f"{shown} must be text, or a list of texts. Put each in quotes.")
-    if OPTIONS[name].metavar in ("F", "DIR", "PATH", "F|URL") and isinstance(value, str):
-        value = os.path.expanduser(value)  # as a shell would have
+    if OPTIONS[name].metavar in ("F", "DIR", "PATH", "F|URL"):
+        value = _expanded(value)
     return getattr(DEFAULTS.changed({name: value}, lambda _: shown), name)
+
+
+def _expanded(value: Any) -> Any:
+    """With ~ for the home folder, as a shell would have it."""
+    if isinstance(value, list):
+        return list(map(_expanded, value))
+    return os.path.expanduser(value) if isinstance(value, str) else value
 
 
 def _hint(name: str) -> str:

@@ -16,15 +16,17 @@ from longinus.crawl import Inbox
 from longinus.gate import FilterFailed, default_filter
 from longinus.model import Hit, Page, Summary, UsageError
 from longinus.query.keywords import looks_like_regex
+from longinus.report.formats import check_outputs
 from longinus.report.lines import Event
-from longinus.report.output import check_output
 from longinus.report.progress import is_interactive, progress
 from longinus.report.verdict import near_advice, near_words, why_incomplete
+from longinus.run.files import check_files
 from longinus.run.parts import Components, assemble
 from longinus.run.plan import HuntPlan, checked
 from longinus.run.reporter import Reporter
 from longinus.store import results
 from longinus.store.database import Database, explained
+from longinus.store.outputs import OutputState
 from longinus.web.access import Proxies
 from longinus.web.cookie_files import SignIn, load_cookies
 
@@ -40,7 +42,8 @@ class Run:
         """A `command` prints its results even with no format named, and gives its own verdict."""
         plan = checked(plan)
         settings = plan.settings
-        check_output(settings, plan.save)
+        check_files(settings, plan.save, plan.start.folders, (*plan.inputs, *plan.remembered.inputs))
+        check_outputs(settings)
         self._notifier = None
         if settings.notify:
             from longinus.report.notify import Notifier
@@ -65,6 +68,7 @@ class Run:
         self.ending = False  # it is making its last save, and must not be broken off
         self.summary: Summary | None = None
         self.lost_seeds: list[Page] = []
+        self.used_up_quota = False  # only a higher --max-pages-per-seed would read more
         self.database: Database | None = None  # once it has started
 
     def stop(self) -> None:
@@ -79,20 +83,32 @@ class Run:
 
         The results that are rows are added to `rows`. A temporary database stays open until `lasting` is closed.
         """
-        plan, settings = self._plan, self._plan.settings
-        with explained(plan.save), _saving_on_sigterm(), ExitStack() as stack:
-            parts = assemble(plan, self._sign_in, self._refuses, self._inbox, lambda: self._stopping, stack, lasting)
-            self.database = parts.database
-            self._open_reporter(parts, rows, stack)
-            try:
-                with ExitStack() as display:
-                    if not settings.quiet and (is_interactive() if settings.progress is None else settings.progress):
-                        display.enter_context(progress(parts.counts, bool(plan.keywords)))
-                    yield from self._crawl(parts)
-            except BaseException as error:
-                self._conclude(parts, failed=not isinstance(error, GeneratorExit))
-                raise
-            self._conclude(parts, failed=False)
+        plan = self._plan
+        with explained(plan.save), _saving_on_sigterm(), ExitStack() as own:
+            storage = own if plan.save or lasting is None else lasting
+            with ExitStack() as stack:
+                parts = assemble(
+                    plan, self._sign_in, self._refuses, self._inbox, lambda: self._stopping, stack, storage
+                )
+                self.database = parts.database
+                self._open_reporter(parts, rows, stack)
+                yield from self._hunt(parts)
+            # This comes last of all, since a watch that is killed after it has told its news for good.
+            if self.reporter and plan.save and parts.database.sound and not self._stopping:
+                self.reporter.note_outputs(OutputState.DONE)
+                parts.database.save()
+
+    def _hunt(self, parts: Components) -> Iterator[Event]:
+        settings = self._plan.settings
+        try:
+            with ExitStack() as display:
+                if not settings.quiet and (is_interactive() if settings.progress is None else settings.progress):
+                    display.enter_context(progress(parts.counts, bool(self._plan.keywords)))
+                yield from self._crawl(parts)
+        except BaseException as error:
+            self._conclude(parts, failed=not isinstance(error, GeneratorExit))
+            raise
+        self._conclude(parts, failed=False)
 
     def call_for_each_hit(self, callback: Callable[[Hit], object]) -> Summary:
         """Unlike a loop's, a hit on which `callback` raises is not delivered, and comes again after a resume."""
@@ -116,9 +132,10 @@ class Run:
             return  # the events are all that the caller wants
         reporter = Reporter(settings, parts.database, plan.keywords, items)
         reporter.rows, reporter.notifier, reporter.running = rows, self._notifier, False
-        if printed:
-            reporter.start_printing(append=plan.resuming)
         self.reporter = stack.enter_context(closing(reporter))
+        if printed:
+            reporter.start_printing(plan.resuming)
+            parts.before_save.append(reporter.sync)
         if settings.to:
             reporter.start_sending(lambda: self._stopping)
 
@@ -142,12 +159,14 @@ class Run:
     def _conclude(self, parts: Components, failed: bool) -> None:
         database, settings = parts.database, self._plan.settings
         self.ending = True
-        if not database.sound:
+        # A result that an output has not taken must come again, so the hunt falls back to its last save.
+        if not database.sound or (self.reporter and self.reporter.failed):
             return
         parts.crawl.hold_over()
         parts.save()
         self.summary = results.summary(database, settings.strategy, parts.seconds())
         self.lost_seeds = results.lost_seeds(database)
+        self.used_up_quota = bool(settings.max_pages_per_seed and results.only_beyond_quota(database))
         if failed:
             return
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from longinus.model import Hit, Page, Row, State, Summary
@@ -11,7 +12,7 @@ from longinus.report import passages
 from longinus.report.lines import Event
 from longinus.report.verdict import counted
 from longinus.settings import Settings
-from longinus.store import queries, screening
+from longinus.store import queries, results, screening, watch
 from longinus.store.database import Database
 
 if TYPE_CHECKING:
@@ -35,8 +36,10 @@ class Listing:
         """Those that come only at the end, and cover the whole hunt."""
         return ()
 
-    def rows_of_all_runs(self) -> Iterable[Hit | Row]:
-        """The rows that `result_of` has given, for a file that a resumed hunt cannot add to."""
+    def told(self) -> Iterable[Hit | Row]:
+        """What `result_of` has given in all runs, for an output that cannot be added to or that has missed it."""
+        if self.columns is None:
+            return chain(results.told_hits(self._database, self._keywords), watch.told_gone(self._database))
         pages = queries.pages_in(self._database, State.READ, State.PARTIAL) if self.needs_pages else ()
         return filter(None, map(self.result_of, pages))
 
@@ -78,7 +81,7 @@ class ItemList(Listing):
     def __init__(self, items: Items) -> None:
         self._items, self.columns = items, items.columns
 
-    def rows_of_all_runs(self) -> Iterable[Row]:
+    def told(self) -> Iterable[Row]:
         return self._items.told()
 
     def found(self, summary: Summary) -> str:

@@ -20,7 +20,9 @@ from longinus.model import VERSION, LonginusError, Strategy, UsageError
 from longinus.query.keywords import search_words
 from longinus.record.recorder import Recorder
 from longinus.rules.harm import Harm
+from longinus.run.files import OwnFiles, inputs_of
 from longinus.run.plan import HuntPlan
+from longinus.run.remembered import remember
 from longinus.settings import OPTIONS, USER_AGENT
 from longinus.store import metadata, queries, results, sqlite, watch
 from longinus.store.database import Database
@@ -39,6 +41,7 @@ from longinus.web.politeness import Pace, Robots
 if TYPE_CHECKING:
     from longinus.archive.common_crawl import CommonCrawl
     from longinus.archive.warc_read import WarcArchive
+    from longinus.archive.warc_write import WarcWriter
 
 log = logging.getLogger("longinus")
 
@@ -49,6 +52,7 @@ class Components:
     recorder: Recorder
     crawl: Crawl
     save: Callable[[], None]
+    before_save: list[Callable[[], None]]  # each puts on disk what the save is about to count as done
     seconds: Callable[[], float]  # of all the hunt's runs
     in_ocr: Callable[[], int]  # the scanned pages and pictures that are still to be read here
 
@@ -64,20 +68,16 @@ def assemble(
     inbox: Inbox,
     stopped: Callable[[], bool],
     stack: ExitStack,
-    lasting: ExitStack | None = None,
+    storage: ExitStack,
 ) -> Components:
-    """`stack` closes the parts, or `lasting` a temporary database. The last save is the caller's to make."""
+    """`storage` closes the database, and `stack` the other parts. The last save is the caller's to make."""
     settings, started = plan.settings, time.monotonic()
     machine.raise_file_limit()
     stack.enter_context(machine.explained())
-    existing = None
-    if plan.save and (plan.resuming or (settings.watch and save_exists(plan.save))):
-        existing = stack.enter_context(closing(resume_save(plan.save)))
+    existing = _open_existing(plan, storage)
     typed = [seed.url for seed in plan.start.seeds]
     if existing and plan.resuming:
         typed += queries.typed_seeds(existing)
-    elif existing:
-        _next_round(plan, existing)
     client = stack.enter_context(closing(Client(settings, Jar(), credentials(settings, typed))))
     if settings.login:
         from longinus.visit.login import log_in
@@ -89,14 +89,9 @@ def assemble(
     sources = Sources(plan, typed, client, stopped)
     if sources.archive:
         stack.callback(sources.archive.close)
-
+    warc = _open_warc(settings.warc, stack) if settings.warc else None
     fill = partial(_fill, sources, gate, any(urls.split(url).userinfo for url in typed))
-    if plan.save and not existing:
-        database = stack.enter_context(closing(create_save(plan.save, fill)))
-    else:
-        database = existing or (lasting or stack).enter_context(closing(sqlite.temporary()))
-        fill(database)
-        database.save()
+    database = _filled(plan, existing, fill, storage)
     saved_cookies = metadata.read_cookies(existing) if existing else []
     for cookie in (*(Cookie(**each) for each in saved_cookies), *client.pasted_cookies, *sign_in.cookies):
         client.jar.put(cookie)
@@ -105,7 +100,11 @@ def assemble(
     def seconds() -> float:
         return earlier + time.monotonic() - started
 
+    before_save: list[Callable[[], None]] = [warc.sync] if warc else []
+
     def save() -> None:
+        for prepare in before_save if plan.save else ():
+            prepare()
         changes = client.jar.take_changes()
         if plan.save and not gate.signed_in:
             metadata.write_cookies(database, changes)
@@ -113,7 +112,7 @@ def assemble(
         database.save()
 
     recorder = Recorder(database, gate, settings, plan.keywords, plan.recipe)
-    files = _files(plan, stack)
+    files = LocalFiles(settings.screenshots, warc.write if warc else None)
     pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
     claims = LocalClaims(partial(results.was_read, database), partial(watch.validators, database))
     shared = Shared(pace, Robots(client, pace, settings), claims, files)
@@ -129,7 +128,30 @@ def assemble(
         workers = LocalWorkers(visitor.visit, settings.threads, inbox, lambda: visitor.recogniser.waiting)
     stack.callback(workers.close)  # visits under way are dropped, and their pages stay queued
     crawl = Crawl(settings, recorder, gate, pace, claims, workers, inbox, save)
-    return Components(database, recorder, crawl, save, seconds, lambda: recogniser.pending if recogniser else 0)
+    return Components(
+        database, recorder, crawl, save, before_save, seconds, lambda: recogniser.pending if recogniser else 0
+    )
+
+
+def _open_existing(plan: HuntPlan, storage: ExitStack) -> Database | None:
+    """The save to go on with, or that of a watch, ready for its next round."""
+    if not (plan.save and (plan.resuming or (plan.settings.watch and save_exists(plan.save)))):
+        return None
+    database = storage.enter_context(closing(resume_save(plan.save)))
+    if not plan.resuming:
+        _next_round(plan, database)
+    return database
+
+
+def _filled(
+    plan: HuntPlan, existing: Database | None, fill: Callable[[Database], None], storage: ExitStack
+) -> Database:
+    if plan.save and not existing:
+        return storage.enter_context(closing(create_save(plan.save, fill)))
+    database = existing or storage.enter_context(closing(sqlite.temporary()))
+    fill(database)
+    database.save()
+    return database
 
 
 def _next_round(plan: HuntPlan, database: Database) -> None:
@@ -154,6 +176,7 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
         if settings.from_common_crawl:  # "latest" may be another crawl by the time that the hunt is resumed
             settings = replace(settings, from_common_crawl=getattr(sources.archive, "name", None))
         metadata.Metadata(plan.name, settings, plan.keywords, needs, plan.start.folders, plan.recipe).write(database)
+        remember(database, settings, (*inputs_of(settings), *plan.inputs))
         if settings.watch and not database.get("round"):
             database.set("round", 1)
         for role, function in plan.code.items():
@@ -161,13 +184,11 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
     sources.plant(database, Recorder(database, gate, settings, plan.keywords).seeding, gate)
 
 
-def _files(plan: HuntPlan, stack: ExitStack) -> LocalFiles:
-    if not plan.settings.warc:
-        return LocalFiles(plan.settings.screenshots)
+def _open_warc(path: str, stack: ExitStack) -> WarcWriter:
     from longinus.archive.warc_write import WarcWriter
 
-    writer = stack.enter_context(closing(WarcWriter(plan.settings.warc, append=plan.resuming)))
-    return LocalFiles(plan.settings.screenshots, writer.write)
+    # The plan's checks have refused any file that the hunt may not add to.
+    return stack.enter_context(closing(WarcWriter(path, append=True)))
 
 
 class Sources:
@@ -188,7 +209,8 @@ class Sources:
             self.archive = common_crawl.CommonCrawl(settings.from_common_crawl, scopes, client, settings, stopped)
         self._gaps: list[str] = []  # in what the search gave
         self.seeds = _search(plan, client, self._gaps.append) if plan.searches else plan.start.seeds
-        self.folders = Folders(plan.start.folders, settings) if plan.start.folders else None
+        self._own = OwnFiles(settings, plan.save, plan.callback_files)
+        self.folders = Folders(plan.start.folders, settings, self._own) if plan.start.folders else None
 
     def plant(self, database: Database, seeding: Seeding, gate: Gate) -> None:
         settings = self.plan.settings
@@ -206,7 +228,7 @@ class Sources:
             database.set("lost_rows", sheet.lost)
         for folder in self.folders.all if self.folders else ():
             top = urls.split(folder.name)
-            if not (pages := list(folder.pages())):
+            if not (pages := list(folder.pages(but=self._own))):
                 raise LonginusError(f"There is no page in {folder.path}. Check the path, or build the site first.")
             whole = folder.path == folder.root
             seed = Seed(folder.name if whole else pages[0], depth=None if whole else 0)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from longinus.model import LonginusError, UsageError
 from longinus.query.keyword_file import read_keywords
 from longinus.query.keywords import Keyword, keywords_from
+from longinus.run.remembered import RememberedFiles, recall
 from longinus.seeds.typed import local_path, typed_seed
 from longinus.settings import OPTIONS, Settings, as_tuple, flag
 from longinus.store.location import Location, parse_location, taken
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 Urls = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _SIGN_INS = {"cookies", "login"}  # either can take the other's place
-_WRITTEN_LATER = ("output", "screenshots", "warc")
 _CLASHES = [
     ("watch", "state"),
     ("watch", "by"),
@@ -61,6 +61,9 @@ class HuntPlan:
     seen: list[str] | None = None  # not to be visited. A hunt of 1.1 has this, and never searches.
     code: Mapping[str, Callable[..., Any] | None] = field(default_factory=dict)  # to be saved, by role
     recipe: dict[str, Any] | None = None  # for a scrape, which has no keywords
+    inputs: tuple[str, ...] = ()  # the files that it was made from, beside those that its settings name
+    callback_files: tuple[str, ...] = ()  # those that its callback is known to write
+    remembered: RememberedFiles = field(default_factory=RememberedFiles)  # by the save that it goes on with
     # For a server, whose clients are not this machine's user: no seed may be private.
     public_only: bool = False
 
@@ -97,7 +100,10 @@ def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, *
     if settings.from_warc:
         settings = replace(settings, from_warc=os.path.abspath(settings.from_warc))
     if named := settings.watch or settings.state:
-        more["save"] = parse_location(named).absolute()
+        more["save"] = save = parse_location(named).absolute()
+        if settings.watch and save_exists(save):
+            with read_save(save) as database:
+                more["remembered"] = recall(database)
     return HuntPlan(settings, keywords, start, **more)
 
 
@@ -112,12 +118,14 @@ def saved_plan(path: Location) -> tuple[HuntPlan, list[str]]:
     with read_save(path) as database:
         saved, roles = Metadata.read(database), code_roles(database)
         settings = replace(saved.settings, watch=str(path)) if database.get("round") else saved.settings
+        remembered = recall(database)
+    settings = settings.changed(remembered.found)
     start, needs = Start(folders=saved.folders), saved.needs
     if settings.to and (saved.folders or settings.from_warc):
         # A save from somebody else must not send this machine's files anywhere.
         settings, needs = replace(settings, to=()), (*needs, "to")
     plan = HuntPlan(settings, saved.keywords, start, saved.name, path.absolute(), needs=needs, recipe=saved.recipe)
-    return replace(plan, resuming=True), roles
+    return replace(plan, resuming=True, remembered=remembered), roles
 
 
 def resumed_settings(settings: Settings, options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Settings:
@@ -134,10 +142,22 @@ def resumed_settings(settings: Settings, options: Mapping[str, Any], spell: Call
 
 def checked(plan: HuntPlan) -> HuntPlan:
     """With what the environment adds. Raises if its parts do not fit together."""
-    settings, start = plan.settings, plan.start
+    settings = plan.settings
     if not settings.auth and (auth := os.environ.get("LONGINUS_AUTH")):
         settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
     check_clashes(settings, plan.keywords)
+    _check_start(plan)
+    if plan.save and not plan.resuming and not settings.watch and save_exists(plan.save):
+        raise taken(plan.save)
+    _check_archive_and_screenshots(plan)
+    _check_secrets(plan.needs, settings)
+    # A callback may change the working directory.
+    paths = {name: os.path.abspath(path) for name in ("screenshots", "warc") if (path := getattr(settings, name))}
+    return replace(plan, settings=settings.changed(paths | {"output": map(os.path.abspath, settings.output)}))
+
+
+def _check_start(plan: HuntPlan) -> None:
+    settings, start = plan.settings, plan.start
     if settings.base and len(start.folders) != 1:
         raise UsageError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
     if plan.archived and start.folders:
@@ -151,14 +171,22 @@ def checked(plan: HuntPlan) -> HuntPlan:
     for folder in start.folders:
         if not os.path.exists(folder):
             raise LonginusError(f"The hunt's folder {folder} is gone. Put it back, or hunt anew.")
-    if plan.save and not plan.resuming and not settings.watch and save_exists(plan.save):
-        raise taken(plan.save)
+
+
+def _check_archive_and_screenshots(plan: HuntPlan) -> None:
+    settings = plan.settings
+    for name, path in plan.remembered.lost.items() if plan.resuming else ():
+        if not getattr(settings, name):
+            raise LonginusError(
+                f"This hunt was started with {flag(name)} {path}, which is gone or is not known to be the hunt's own. "
+                f"Give {flag(name)} again, to say where the rest should go."
+            )
     if settings.warc and not plan.resuming and os.path.lexists(settings.warc):
-        raise UsageError(f"The archive {settings.warc} exists already. Remove it, or pick another name.")
-    _check_secrets(plan.needs, settings)
-    # A callback may change the working directory.
-    paths = {name: os.path.abspath(path) for name in _WRITTEN_LATER if (path := getattr(settings, name))}
-    return replace(plan, settings=replace(settings, **paths))
+        from longinus.archive.warc_write import is_blank
+
+        is_the_watchs = os.path.realpath(settings.warc) == plan.remembered.found.get("warc")
+        if not (is_the_watchs or is_blank(settings.warc)):
+            raise UsageError(f"The archive {settings.warc} exists already. Remove it, or pick another name.")
 
 
 def check_clashes(settings: Settings, keywords: Sequence[Keyword]) -> None:

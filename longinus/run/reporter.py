@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from longinus.model import Hit, Page, Row, Summary
+from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
+from longinus.report.formats import WHOLE, each_output, extension, format_of, path_of
 from longinus.report.lines import GONE, Event
-from longinus.report.output import WHOLE, Output, format_of, wants_colour
-from longinus.report.verdict import verdict
+from longinus.report.output import Output, wants_colour
+from longinus.report.verdict import counted, verdict
 from longinus.run.listings import listing_for
+from longinus.run.remembered import seen_from
 from longinus.settings import Settings
-from longinus.store import results
+from longinus.store import outputs, queries, results
 from longinus.store.database import Database
+from longinus.store.outputs import OutputState
 
 if TYPE_CHECKING:
     from longinus.report.notify import Notifier
@@ -30,12 +33,9 @@ class Reporter:
         self, settings: Settings, database: Database, keywords: Sequence[Keyword], items: Items | None = None
     ) -> None:
         self.listing = listing_for(settings, database, keywords, items)
-        if (settings.by or not keywords) and not (settings.format or Path(settings.output or "").suffix):
-            to_read = settings.by == "passage" and not settings.output and wants_colour()
-            settings = replace(settings, format="jsonl" if items else "text" if to_read else "csv")
         self.settings, self._database, self._keywords = settings, database, keywords
-        self.format = format_of(settings)
-        self._output: Output | None = None
+        self._has_items = bool(items)
+        self._outputs: list[tuple[str, Output]] = []  # each with the name that the save knows it by
         self._outbox: Outbox | None = None
         self.notifier: Notifier | None = None
         self.rows: list[dict[str, Any]] | None = None
@@ -43,12 +43,57 @@ class Reporter:
         self.running: bool | None = None  # whether the hunt goes on, if that is known
         self.verdict: list[str] = []  # once it has finished
 
-    def start_printing(self, append: bool) -> None:
-        # The rows of --by cover the whole hunt, and take the place of the earlier ones.
-        append &= not (self.settings.by and self.format in ("csv", "text"))
-        # A report opens on its passages anyway.
-        is_report = self.format == "html" and self.settings.by == "passage"
-        self._output = Output(self.settings, append, None if is_report else self.listing.columns)
+    def start_printing(self, resuming: bool = False, at_end: bool = False) -> None:
+        """A resumed hunt adds to its files. One that would then lack earlier results gets those first."""
+        before = outputs.read(self._database) if resuming else {}
+        for settings in map(self._with_format, each_output(self.settings)):
+            name, format = _name(settings, self._database), format_of(settings)
+            # A report opens on its passages anyway.
+            columns = None if format == "html" and settings.by == "passage" else self.listing.columns
+            append = resuming and before.get(name) != OutputState.WAITING and not (settings.by and format == "csv")
+            self._outputs.append((name, Output(settings, append, columns, at_end)))
+        broken_off = OutputState.OPEN in before.values()
+        for name, output in self._outputs if resuming else ():
+            goes_on = before.get(name) == OutputState.OPEN and (output.continues or not output.path)
+            if output.format not in WHOLE and (output.at_end or (broken_off and not goes_on)):
+                self._catch_up(output)
+
+    def _with_format(self, settings: Settings) -> Settings:
+        """Rows have other default formats than hits."""
+        if settings.format or extension(settings) or (self._keywords and not settings.by):
+            return settings
+        if self._has_items:
+            return replace(settings, format="jsonl")
+        to_read = settings.by == "passage" and not settings.output and wants_colour()
+        return replace(settings, format="text" if to_read else "csv")
+
+    def _catch_up(self, output: Output) -> None:
+        for page in self.ended_pages() if output.format == "jsonl" else ():
+            output.write(page)
+        for result in self.listing.told():
+            output.write(_as_shown(result, output))
+
+    def ended_pages(self) -> Iterator[Page]:
+        return queries.pages_in(self._database, *set(State) - {State.EXCLUDED, State.QUEUED})
+
+    @property
+    def shows_pages(self) -> bool:
+        return self.listing.needs_pages or any(output.format == "jsonl" for _, output in self._outputs)
+
+    @property
+    def failed(self) -> bool:
+        """Whether an output has not taken all that it was given."""
+        return any(output.failed for _, output in self._outputs)
+
+    def sync(self) -> None:
+        """Before each save: a result counts as told only once it is on disk."""
+        for _, output in self._outputs:
+            output.sync()
+        self.note_outputs(OutputState.OPEN)
+
+    def note_outputs(self, state: OutputState) -> None:
+        if states := {name: OutputState.WAITING if output.is_waiting else state for name, output in self._outputs}:
+            outputs.write(self._database, states)
 
     def start_sending(self, stopped: Callable[[], bool]) -> None:
         from longinus.sinks import outbox
@@ -60,13 +105,12 @@ class Reporter:
             self._outbox.deliver(force=last)
 
     def add(self, event: Event) -> None:
-        if isinstance(event, Page) and self._output:
-            self._output.write(event)
+        for _, output in self._outputs if isinstance(event, Page) else ():
+            output.write(event)
         if result := self.listing.result_of(event):
             self.found |= isinstance(result, Hit) or result.kind != GONE
             self._tell(result)
-            if self.format not in WHOLE or self.settings.watch:
-                self._print(result)
+            self._print(result)
             if self.notifier:
                 self.notifier.add(result)
 
@@ -77,27 +121,51 @@ class Reporter:
             self.rows.append(result.values)
 
     def _print(self, result: Hit | Row) -> None:
-        if isinstance(result, Row) and result.kind == "item" and self.format != "jsonl":
-            from longinus.extract.recipe import flat
-
-            result = Row("item", flat(result.values))
-        if self._output and (isinstance(result, Row) or self.listing.columns is None):
-            self._output.write(result)
+        for _, output in self._outputs if isinstance(result, Row) or self.listing.columns is None else ():
+            output.write(_as_shown(result, output))
 
     def finish(self, summary: Summary) -> None:
-        for result in self.listing.rows_of_all_runs() if self.format in WHOLE else ():
-            self._print(result)
+        # A report or a workbook needs the last rows again, once the verdict has counted them.
+        keeps_rows, last_rows = any(output.format in WHOLE for _, output in self._outputs), []
         for row in self.listing.last_rows(summary):
             self._tell(row)
             self._print(row)
+            if keeps_rows:
+                last_rows.append(row)
         self.tick(last=True)
-        lost_seeds = results.lost_seeds(self._database)
-        self.verdict = verdict(summary, lost_seeds, self.listing.found(summary), self.listing.remarks())
-        if self._output:
-            self._output.finish(self._database, self._keywords, summary, self.verdict, self.running)
+        remarks = [*self.listing.remarks(), *self._remarks_on_quota()]
+        self.verdict = verdict(summary, results.lost_seeds(self._database), self.listing.found(summary), remarks)
+        for _, output in self._outputs:
+            rows = self._all_rows(output, last_rows)
+            output.finish(self._database, self._keywords, summary, self.verdict, self.running, rows)
+
+    def _all_rows(self, output: Output, last_rows: Iterable[Row]) -> Iterator[Hit | Row]:
+        """For a report or a workbook, which finds a hunt's hits in the database by itself, but not a watch's news."""
+        if self.listing.columns is not None or self.settings.watch:
+            yield from (_as_shown(result, output) for result in chain(self.listing.told(), last_rows))
+
+    def _remarks_on_quota(self) -> list[str]:
+        most = self.settings.max_pages_per_seed
+        if not (most and (left := results.only_beyond_quota(self._database))):
+            return []
+        return [f"--max-pages-per-seed {most} has left {counted(left, 'page')} unread. A higher number reads more."]
 
     def close(self) -> None:
         if self._outbox:
             self._outbox.close()
-        if self._output:
-            self._output.close()
+        for _, output in self._outputs:
+            output.close()
+
+
+def _name(settings: Settings, database: Database) -> str:
+    if path := path_of(settings):
+        return seen_from(database.location, path)
+    return "standard output, at the end" if format_of(settings) in WHOLE else "standard output"
+
+
+def _as_shown(result: Hit | Row, output: Output) -> Hit | Row:
+    if isinstance(result, Row) and result.kind == "item" and output.format != "jsonl":
+        from longinus.extract.recipe import flat
+
+        return Row("item", flat(result.values))
+    return result

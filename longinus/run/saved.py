@@ -5,21 +5,20 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable
 
-from longinus.model import Hit, State, Summary
+from longinus.model import Hit, Summary
 from longinus.run.reporter import Reporter
-from longinus.store import queries, results
+from longinus.store import results
 from longinus.store.database import Database
 
 
 def retell(reporter: Reporter, database: Database, hits: Iterable[Hit], asked_at: float | None = None) -> Summary:
     """`asked_at` is when a new question was put. Without one, the answer is the saved hunt's."""
-    reporter.start_printing(append=False)
+    reporter.start_printing(at_end=True)
     # Rows are made from the database, which has the hits already unless the question is new.
     for hit in hits if asked_at or reporter.listing.columns is None else ():
         reporter.add(hit)
-    if reporter.listing.needs_pages or reporter.format == "jsonl":
-        for page in queries.pages_in(database, *set(State) - {State.EXCLUDED, State.QUEUED}):
-            reporter.add(page)
+    for page in reporter.ended_pages() if reporter.shows_pages else ():
+        reporter.add(page)
     seconds = time.monotonic() - asked_at if asked_at else database.get("seconds", 0)
     summary = results.summary(database, reporter.settings.strategy, seconds, all_hits=not asked_at)
     reporter.finish(summary)

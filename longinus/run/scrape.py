@@ -39,9 +39,10 @@ def scrape_plan(
     if settings.sitemaps:
         raise UsageError("--sitemaps is for hunts, not for a scrape. Leave it out.")
     settings = replace(settings, sitemaps=False, press=False)
+    inputs = (os.path.abspath(recipe),) if isinstance(recipe, str | os.PathLike) else ()
     table = _read(os.fspath(recipe)) if isinstance(recipe, str | os.PathLike) else recipe
     seeds = tuple(map(Seed, parse_recipe(table).pages))
-    return make_plan(settings, (), Start(seeds), recipe=_to_keep(table))
+    return make_plan(settings, (), Start(seeds), recipe=_to_keep(table), inputs=inputs)
 
 
 def _read(path: str) -> Any:

@@ -65,7 +65,7 @@ def results(jobs: Jobs, job: Job, format: str, by: By | None) -> bytes:
     _check(job, by)
     with _writing, saves.reading(jobs.save_of(job.id)) as (database, saved), TemporaryDirectory() as folder:
         path = Path(folder, "results")
-        settings = replace(saved.settings, output=str(path), format=format, by=by)
+        settings = replace(saved.settings, output=(str(path),), format=format, by=by)
         with closing(Reporter(settings, database, saved.keywords)) as reporter:
             if saved.recipe:
                 reporter.listing = _Items(database, saved, saves.items(jobs, job))

@@ -120,6 +120,11 @@ def hits(
         yield (url_id, keyword), hit_of(match, keywords, page, text or "", html)
 
 
+def told_hits(database: Database, keywords: Sequence[Keyword]) -> Iterator[Hit]:
+    """Those of all the hunt's runs, without their pages' texts. Under a watch, they are the news of its round."""
+    return (hit for _, hit in hits(database, keywords, f"delivered = {_DELIVERED}", with_text=False))
+
+
 def hit_of(match: Match, keywords: Sequence[Keyword], page: Page, text: str, html: str | None = None) -> Hit:
     found = (page.url, keywords[match.keyword].text, page.title or "", match.times, list(match.snippets[:SNIPPETS]))
     route, (_, where, after, ocr) = (page.hops, page.parent, page.seed or "", page.tag), match.section
@@ -150,6 +155,12 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
         near=matches.near_misses(database),
         left_out=_left_out(database) + omissions.left_out(database),
     )
+
+
+def only_beyond_quota(database: Database) -> int:
+    """How many pages are queued, if --max-pages-per-seed keeps the hunt from all of them."""
+    queued = dict(database.execute("SELECT held, count(*) FROM urls WHERE state = 'queued' GROUP BY held").fetchall())
+    return 0 if 0 in queued else int(queued.get(1, 0))
 
 
 def lost_seeds(database: Database) -> list[Page]:

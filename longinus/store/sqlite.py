@@ -14,6 +14,7 @@ from longinus.model import LonginusError
 from longinus.store.database import FORMAT, Database, check_format, damaged, explained, statements, storable
 from longinus.store.location import taken
 from longinus.store.migrations import migrate, stand_in
+from longinus.store.side_files import check_side_files, database_beside
 
 _APPLICATION = 0x4C4E4753
 _CACHE = "PRAGMA cache_size = -32000;"
@@ -34,7 +35,10 @@ def empty() -> Database:
 
 
 def create(path: Path, fill: Callable[[Database], None]) -> Database:
-    lock, draft = _Lock(path), Path(f"{path}-new")
+    if other := database_beside(path):
+        raise LonginusError(f"The save {other} needs the name {path} while it is in use. Pick another name.")
+    check_side_files(path)
+    lock, draft = _Lock(path), path.with_name(f".{path.name}.longinus-draft")
     try:
         with explained(path):
             if os.path.lexists(path):
@@ -42,6 +46,7 @@ def create(path: Path, fill: Callable[[Database], None]) -> Database:
             # SQLite would replay the log of an earlier file of this name into the new one.
             for leftover in (draft, f"{draft}-journal", f"{path}-wal", f"{path}-shm", f"{path}-journal"):
                 Path(leftover).unlink(missing_ok=True)
+            _make_private(draft, path)
             with closing(connect(draft)) as connection:
                 database = _Sqlite(connection, path)
                 _make_tables(database)
@@ -53,6 +58,17 @@ def create(path: Path, fill: Callable[[Database], None]) -> Database:
         draft.unlink(missing_ok=True)
         lock.release()
         raise
+
+
+def _make_private(file: Path, save: Path) -> None:
+    """A save holds pages and cookies, so it is for its owner alone. SQLite gives its side files the same mode."""
+    try:
+        file.touch(mode=0o600, exist_ok=False)
+    except FileExistsError:
+        pass
+    except OSError as error:
+        advice = "Check that its folder exists, has room and may be written"
+        raise LonginusError(f"Cannot write {save}: {error.strerror}. {advice}.") from None
 
 
 def resume(path: Path) -> Database:
@@ -87,6 +103,7 @@ def read(path: Path) -> Database:
 def _checked(path: Path) -> Database:
     if not path.is_file():
         raise LonginusError(f"There is no saved hunt at {path}. Check the path.")
+    check_side_files(path)
     with explained(path):
         # Not read-only: such a connection leaves its side files behind, and cannot recover from a crash.
         database = _Sqlite(connect(f"{path.absolute().as_uri()}?mode=rw", uri=True), path)
@@ -199,6 +216,7 @@ class _Lock:
 
     def __init__(self, save: Path) -> None:
         self._path = Path(f"{save.resolve()}-lock")
+        _make_private(self._path, save)
         with explained(save):
             self._connection = connect(self._path, "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;", seconds=0)
 

@@ -3,33 +3,63 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from longinus.model import Content, Link, Match, Row, Sign, State, Traits, hit_id
 from longinus.query.keywords import Keyword
 from longinus.query.passages import sentences
-from longinus.store import omissions
+from longinus.store import omissions, outputs
 from longinus.store.database import Database
 from longinus.store.matches import match_from, sections_from
 from longinus.task import Step
 
 _OF_ONE_ROUND = """scopes seeds urls arrivals links texts sections hits hit_passages near_misses variants blocks members
 pools facts""".split()  # tables
+_GONE = "gone "  # in the table `meta`, it starts the key of each hit that this round has lost
 
 
 def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: bool) -> None:
     number = database.get("round", 0)
-    # What the last round found and was stopped from telling is still news.
-    untold = database.execute("SELECT url, keyword FROM hits JOIN urls ON id = url_id WHERE delivered = 0").fetchall()
-    forget = "DELETE FROM passages WHERE url = ? AND keyword = ? AND round = ?"
-    database.execute_many(forget, ((url, keywords[keyword].text, number) for url, keyword in untold))
+    _take_back_untold(database, keywords, number)
+    database.execute("DELETE FROM meta WHERE key LIKE ?", (f"{_GONE}%",))
+    outputs.write(database, {})
     for table in _OF_ONE_ROUND if same_settings else [*_OF_ONE_ROUND, "watched"]:
         database.execute(f"DELETE FROM {table}")
     database.execute("UPDATE twins SET digest = NULL, agreed = 0")  # their pages keep the names that they were told by
     database.set("round", number + 1)
     database.set("seconds", 0)
     omissions.forget(database)
+
+
+def _take_back_untold(database: Database, keywords: tuple[Keyword, ...], number: int) -> None:
+    """What round `number` did not tell is still news. If its outputs were broken off, that is all that it found."""
+    broken_off = outputs.were_broken_off(database)
+    if broken_off:
+        database.execute("DELETE FROM passages WHERE round = ?", (number,))
+    untold = database.execute("SELECT url, keyword FROM hits JOIN urls ON id = url_id WHERE delivered = 0").fetchall()
+    forget = "DELETE FROM passages WHERE url = ? AND keyword = ? AND round = ?"
+    database.execute_many(forget, ((url, keywords[keyword].text, number) for url, keyword in untold))
+    for values, passages, is_told in _lost(database):
+        if broken_off or not is_told:
+            database.execute("DELETE FROM untold WHERE line = ?", (json.dumps(values),))
+            for passage, first_seen in passages:
+                if first_seen != number:
+                    database.add("passages", values["url"], values["keyword"], passage, first_seen)
+
+
+def told_gone(database: Database) -> list[Row]:
+    """The lost hits that this round has told, in all its runs."""
+    return [Row("gone", values) for values, _, is_told in _lost(database) if is_told]
+
+
+def _lost(database: Database) -> Iterator[tuple[dict[str, Any], list[tuple[str, int]], bool]]:
+    """Of each hit that this round has lost: its row, the passages that it had, and whether the loss is told."""
+    untold = {line for (line,) in database.execute("SELECT line FROM untold")}
+    for (saved,) in database.execute("SELECT value FROM meta WHERE key LIKE ? ORDER BY key", (f"{_GONE}%",)).fetchall():
+        values, passages = json.loads(saved)
+        yield values, passages, json.dumps(values) not in untold
 
 
 def validators(database: Database, url: str) -> dict[str, str]:
@@ -74,13 +104,15 @@ class Watch:
             return []
         had = self._database.execute("SELECT DISTINCT keyword FROM passages WHERE url = ?", (step.url,)).fetchall()
         lost = sorted({keyword for (keyword,) in had} - {self._keywords[match.keyword].text for match in step.matches})
-        self._database.execute_many(
-            "DELETE FROM passages WHERE url = ? AND keyword = ?", ((step.url, each) for each in lost)
-        )
-        return [
-            Row("gone", {"id": hit_id(step.url, each), "url": step.url, "keyword": each, "title": step.title})
-            for each in lost
-        ]
+        return [self._lose(step, keyword) for keyword in lost]
+
+    def _lose(self, step: Step, keyword: str) -> Row:
+        database, its = self._database, "FROM passages WHERE url = ? AND keyword = ?"
+        values = {"id": hit_id(step.url, keyword), "url": step.url, "keyword": keyword, "title": step.title}
+        passages = database.execute(f"SELECT passage, round {its}", (step.url, keyword)).fetchall()
+        database.set(f"{_GONE}{values['id']}", [values, passages])
+        database.execute(f"DELETE {its}", (step.url, keyword))
+        return Row("gone", values)
 
 
 def _restored(step: Step, reading: list[Any]) -> Step:

@@ -113,6 +113,7 @@ class LocalFiles:
     def keep_picture(self, name: str, picture: bytes) -> None:
         path = Path(self.screenshots or "", name)
         try:
+            path.unlink(missing_ok=True)  # a link in its place would lead the picture into another file
             path.write_bytes(picture)
         except OSError as error:
             raise LonginusError(f"Could not write {path}: {error.strerror}. Free some space, and resume.") from None

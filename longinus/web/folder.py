@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mimetypes
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from urllib.parse import quote, unquote_to_bytes
@@ -33,10 +33,14 @@ class Folder:
     name: str  # under which it is reported
     also: frozenset[str] = frozenset()  # the extensions of the media that the user has asked to read
 
-    def pages(self) -> Iterator[str]:
-        """Hidden files are none, and neither are scripts, styles and media."""
-        for file in _walk(self.root, set()) if self.path == self.root else [self.path]:
-            if self.path == file or file.suffix[1:].lower() not in _NOT_PAGES - self.also:
+    def files(self) -> Iterable[Path]:
+        """All but the hidden ones."""
+        return _walk(self.root, set()) if self.path == self.root else [self.path]
+
+    def pages(self, but: Container[Path] = ()) -> Iterator[str]:
+        """Scripts, styles and media are none."""
+        for file in self.files():
+            if (self.path == file or file.suffix[1:].lower() not in _NOT_PAGES - self.also) and file not in but:
                 yield self.name + _escaped(file.relative_to(self.root).as_posix())
 
     def inside(self, url: str) -> str | None:
@@ -70,8 +74,9 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
 
 
 class Folders:
-    def __init__(self, paths: Sequence[str], settings: Settings) -> None:
-        self._max_bytes = settings.max_bytes
+    def __init__(self, paths: Sequence[str], settings: Settings, own: Container[Path] = ()) -> None:
+        """`own` are the files that the hunt itself writes, which are no part of the site."""
+        self._max_bytes, self._own = settings.max_bytes, own
         base = settings.base and urls.resolve(settings.base.rstrip("/") + "/")
         self.all = []
         also = frozenset([*ARCHIVE_EXTENSIONS] * settings.unpack + [*PICTURE_EXTENSIONS] * (settings.ocr == "images"))
@@ -106,7 +111,7 @@ class Folders:
             return _response(request, 404)
         file = folder.root.joinpath(*segments)
         try:
-            if file.is_file():
+            if file.is_file() and file not in self._own:
                 return self._read(request, file)
             # As static hosts do. The file's own name is the page's, so that it is reported once.
             for other in (file / "index.html", file / "index.htm", Path(f"{file}.html")):

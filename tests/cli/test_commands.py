@@ -129,4 +129,4 @@ def test_rows_that_were_printed_are_not_kept(command, serve, monkeypatch):
     assert main([*command, site / "0", "-o", "rows.csv", "--no-robots", "--no-sitemaps"]) == 0
     assert Path("rows.csv").read_text("utf-8").count(site.url) == 30
     (reporter,) = kept
-    assert not reporter.rows and len(getattr(reporter._output._line, "_seen", ())) <= 1
+    assert not reporter.rows and len(getattr(reporter._outputs[0][1]._line, "_seen", ())) <= 1

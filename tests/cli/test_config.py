@@ -26,14 +26,15 @@ def test_it_gives_what_the_flags_give(encoding):
         header = {Key = "1"}
     """
     flags = r"hunt -e Café -e b --no-robots --no-sitemaps --no-press --max-pages 5 --look-in text,attrs --exclude /a\d"
-    assert parsed(config, encoding=encoding).settings() == parse([*flags.split(), "-H", "Key: 1"]).settings()
+    expected = parse([*flags.split(), "-H", "Key: 1"]).settings().changed({"config": "c.toml"})
+    assert parsed(config, encoding=encoding).settings() == expected
 
 
 def test_the_command_line_wins_and_each_command_takes_its_own():
     config = 'depth = 1\nexclude = ["a", "b"]\nsitemaps = true\nby = "site"\nport = 81'
     settings = parsed(config, "hunt", "--depth", "2", "--exclude", "c", "--no-sitemaps").settings()
     assert (settings.depth, settings.exclude, settings.sitemaps, settings.by) == (2, ("c",), False, "site")
-    assert parsed(config, "report", "s").options == {"by": "site"}
+    assert parsed(config, "report", "s").options == {"by": "site", "config": "c.toml"}
     assert (parsed(config, "serve").own["port"], parsed(config, "serve", "--port", "82").own["port"]) == ("81", "82")
 
 

@@ -26,3 +26,14 @@ def test_a_save_on_another_drive_is_named_in_full(serve, monkeypatch, capsys):
     monkeypatch.setattr(os.path, "relpath", lambda path, start=None: ntpath.relpath("D:\\w", "C:\\"))
     assert main(["hunt", "zebra", site.url, "--watch", "w", "--max-pages", "1"]) == 0
     assert f"To go on: {resume_command(os.path.abspath('w'))}" in capsys.readouterr().err
+
+
+def test_the_advice_after_a_quota_of_pages_reads_more(serve, capsys):
+    site = serve({"/": links("a", "b", "c"), "/a": "zebra", "/b": "zebra", "/c": "zebra"})
+    main(["hunt", "zebra", site.url, "--state", "s", "--max-pages-per-seed", "2", "--max-pages", "1"])
+    assert capsys.readouterr().err.endswith("To go on: longinus resume s\n")
+    main(["resume", "s"])
+    said = capsys.readouterr().err
+    assert "--max-pages-per-seed 2 has left 2 pages unread" in said
+    main(said.partition("To go on: longinus ")[2].split())
+    assert "3 hits in 4 pages read" in capsys.readouterr().err

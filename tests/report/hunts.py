@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 from pathlib import Path
 
-from longinus.model import Hit, Match, Section
+from longinus.model import Hit, Match, Page, Section
 from longinus.query.keywords import Keyword
 from longinus.report.output import Output
 from longinus.settings import Settings
@@ -57,8 +57,9 @@ class MadeUp:
         with closing(Output(settings, append, columns)) as output:
             for event in events:
                 output.write(event)
+            rows = [event for event in events if not isinstance(event, Page)]
             summary = results.summary(self.database, settings.strategy, 1.5)
-            output.finish(self.database, self.keywords, summary, running=running)
+            output.finish(self.database, self.keywords, summary, running=running, rows=rows)
 
     def report(self, *events, output="report.html", **options):
         self.write(*events, output=output, **options)

@@ -9,12 +9,22 @@ from pathlib import Path
 import pytest
 
 from longinus.model import LonginusError, Page, Row, State
-from longinus.report.output import Output, check_output, format_of
+from longinus.report.formats import check_outputs, each_output, format_of
+from longinus.report.output import Output
 from longinus.settings import Settings
 from tests.report.hunts import SITE, MadeUp, hit
 
 MAP = {"columns": ["Title", "URL"]}
 ROW = Row("page", {"URL": SITE, "Title": "Café"})
+
+
+def named(output, **options):
+    return Settings().changed({"output": output, **options})
+
+
+def test_among_several_outputs_each_extension_keeps_its_format():
+    several = named(["a.xlsx", "b.txt", "c.csv"], format="jsonl")
+    assert [format_of(each) for each in each_output(several)] == ["xlsx", "jsonl", "csv"]
 
 
 @pytest.mark.parametrize(
@@ -29,32 +39,14 @@ ROW = Row("page", {"URL": SITE, "Title": "Café"})
     ],
 )
 def test_format(output, given, format):
-    assert format_of(Settings(output=output, format=given)) == format
-
-
-@pytest.mark.parametrize("option", ["keywords_file", "cookies", "seeds", "from_warc", "warc"])
-def test_an_input_is_not_overwritten(option):
-    with pytest.raises(ValueError, match="would overwrite"):
-        check_output(Settings().changed({"output": "./a.csv", option: "a.csv"}), None)
-
-
-def test_a_save_or_another_name_of_an_input_is_not_overwritten():
-    with pytest.raises(ValueError, match="would overwrite"):
-        check_output(Settings(output="./new"), Path("new"))
-    Path("old").write_bytes(b"SQLite format 3\0")
-    Path("seeds").touch()
-    os.link("seeds", "twin")
-    for name in ("old", "new", "twin"):
-        with pytest.raises(ValueError, match="would overwrite"):
-            check_output(Settings(output=name, seeds="seeds"), Path("new"))
-    check_output(Settings(output="other.html", seeds="seeds"), Path("new"))
+    assert format_of(named(output, format=given)) == format
 
 
 @pytest.mark.parametrize("output", [".", "nowhere/a.html", "file/a.csv"])
 def test_an_output_that_cannot_be_written_is_refused(output):
     Path("file").touch()
     with pytest.raises(ValueError, match="Cannot write"):
-        check_output(Settings(output=output), None)
+        check_outputs(named(output))
 
 
 def test_json_lines_has_every_event_and_then_the_summary(capsys):
@@ -67,7 +59,7 @@ def test_a_csv_file_has_one_bom_and_one_header():
     for _ in range(2):
         MadeUp().write(ROW, output="a.csv", append=True, **MAP)
     assert Path("a.csv").read_bytes().decode() == "\ufeffTitle,URL\r\n" + f"Café,{SITE}\r\n" * 2
-    MadeUp().write(output="a.csv", **MAP)
+    MadeUp().write(Page(SITE, State.READ), output="a.csv", **MAP)
     assert Path("a.csv").read_bytes().decode() == "\ufeffTitle,URL\r\n"
 
 
@@ -107,7 +99,7 @@ def test_half_a_line_is_removed_and_a_whole_one_is_kept(name, before, kept):
 @pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.txt"])
 def test_a_full_disk_leaves_only_whole_lines(name):
     resource = pytest.importorskip("resource")
-    output = Output(Settings(output=name), False)
+    output = Output(named(name), False)
     output.write(hit())
     whole, limits = Path(name).read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) + 10, limits[1]))
@@ -140,13 +132,13 @@ def test_a_closed_pipe_as_windows_tells_of_it(monkeypatch):
 @pytest.mark.parametrize("name", ["a.docx", "a.PDF", "a.xls", "a.ods"])
 def test_an_output_is_not_named_for_a_format_that_it_lacks(name):
     with pytest.raises(ValueError, match="does not write"):
-        check_output(Settings(output=name), None)
-    check_output(Settings(output=name, format="csv"), None)
-    check_output(Settings(output=name + ".log"), None)
+        check_outputs(named(name))
+    check_outputs(named(name, format="csv"))
+    check_outputs(named(name + ".log"))
 
 
 def test_lines_are_flushed_as_they_come():
-    output = Output(Settings(output="a.txt"), False)
+    output = Output(named("a.txt"), False)
     output.write(hit())
     assert Path("a.txt").read_text().startswith(SITE)
     output.close()
@@ -157,14 +149,15 @@ def test_a_report_replaces_the_old_one_only_once_it_is_whole(monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
-    path = Path("report.html")
+    path, made = Path("report.html"), MadeUp()
+    made.page("")
     path.write_text("old")
     path.chmod(0o600)
     with monkeypatch.context() as patch, pytest.raises(LonginusError, match=r"report\.html: No space"):
         patch.setattr(os, "fsync", full)
-        MadeUp().report()
+        made.report()
     assert (os.listdir(), path.read_text()) == (["report.html"], "old")
-    MadeUp().report(append=True)
+    made.report(append=True)
     assert path.read_text("utf-8").startswith("<!doctype html>")
     assert (os.listdir(), path.stat().st_mode & 0o777) == (["report.html"], 0o600)
 

@@ -1,11 +1,12 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
 from longinus.model import Page, Row, State
 from longinus.report.lines import csv_header, csv_line, json_line
-from tests.report.hunts import CONTROLS, SITE, hit
+from tests.report.hunts import CONTROLS, SITE, MadeUp, hit
 
 
 def written(value):
@@ -45,3 +46,20 @@ def test_a_cell_fits_in_excel(letter):
     value = written("=" + letter * 40_000)
     assert 30_000 < len(value.encode("utf-16-le")) // 2 < 32_767
     assert value.endswith(letter + "…")
+
+
+FORMULAS = ["=1+1", "x;=1+1", "x; @A1", 'x;"=1+1"', '"=1+1"', "x,=1+1", "x;-5", "x;;+1", "x\t=1+1", '"x', "a;=1;=2"]
+
+
+@pytest.mark.parametrize("text", FORMULAS)
+@pytest.mark.parametrize(("name", "format"), [("a.csv", None), ("a.tsv", None), ("a.csv", "text")])
+def test_no_formula_wherever_a_spreadsheet_splits_the_line(text, name, format):
+    MadeUp().write(Row("map", {"a": text, "b": text}), columns=["a", "b"], output=name, format=format)
+    line = Path(name).read_text("utf-8-sig").splitlines()[-1]
+    cells = [cell for sign in ",;\t" for cell in next(csv.reader([line], delimiter=sign))]
+    assert [cell for cell in cells if cell.strip().startswith(tuple("=+-@"))] == []
+
+
+def test_text_for_other_programs_stays_as_it_is():
+    MadeUp().write(Row("map", {"a": "=1+1;=2"}), columns=["a"], output="a.txt")
+    assert Path("a.txt").read_text() == "=1+1;=2\n"

@@ -2,7 +2,10 @@
 
 import io
 import os
+import re
+import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 import openpyxl
 import pytest
@@ -93,7 +96,21 @@ def test_a_watch_has_what_is_new_and_gone(serve):
 
 def test_it_can_be_piped_and_leaves_no_temporary_file(capsysbinary, monkeypatch):
     os.mkdir("temporary")
-    monkeypatch.setattr("tempfile.tempdir", os.path.abspath("temporary"))
+    monkeypatch.setenv("TMPDIR", os.path.abspath("temporary"))
     MadeUp().write(Row("map", {"a": 1}), columns=["a"], format="xlsx")
     assert results(io.BytesIO(capsysbinary.readouterr().out))[0]["a"].value == 1
     assert os.listdir("temporary") == []
+
+
+@pytest.mark.parametrize("text", ["a_x0020_b", "_x0041_x0042_", "_x005F_x0020_", "<r>_x000D_</r>"])
+def test_what_looks_like_an_escape_of_excel_stays(text):
+    made = MadeUp()
+    made.page("", f"{text} «zebra» «{text}»", title=text)
+    with zipfile.ZipFile(made.report(output="a.xlsx")) as book:
+        sheet = ElementTree.fromstring(book.read("xl/worksheets/sheet1.xml"))
+
+    def unescaped(run):  # as Excel does, and openpyxl does not
+        return re.sub("_x([0-9A-Fa-f]{4})_", lambda code: chr(int(code[1], 16)), run.text)
+
+    cells = ["".join(map(unescaped, cell.findall(".//{*}t"))) for cell in sheet.findall(".//{*}c")]
+    assert f"{text} zebra {text}" in cells and text in cells

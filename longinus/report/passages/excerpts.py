@@ -64,7 +64,9 @@ def _fold_page(folding: Folding, sites: Sites, page: Source, signs: int) -> None
                 folding.add(page, showing._replace(quote=source))
 
 
-def _posts(folding: Folding, sites: Sites, page: Source, links: set[str], signs: int) -> dict[object, list[_Context]]:
+def _posts(
+    folding: Folding, sites: Sites, page: Source, links: frozenset[str], signs: int
+) -> dict[object, list[_Context]]:
     """The matches on the linked pages that look less like a list than this one, by their anchors."""
     posts: dict[object, list[_Context]] = defaultdict(list)
     for url, quote in folding.at_home_on(page.site, links):
