@@ -51,15 +51,20 @@ def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
         for node in tree.css("embed[src], object[data]"):
             if href := node.attributes.get("src" if node.tag == "embed" else "data"):
                 yield Link(href, embedded=True)
+    if "<track" in lowered:
+        # A track of metadata is for a script, and no reader sees it.
+        for node in tree.css('track[src]:not([kind="metadata" i])'):
+            if href := node.attributes["src"]:
+                yield Link(href, embedded=True)
 
 
 def related(heads: Iterable[Mapping[str, str | None]]) -> Iterator[Link]:
-    """Of `<link>` elements or `Link:` headers, those that lead to the next page, the last, or another language."""
+    """Of `<link>` elements or `Link:` headers, those to the next page, the last, another language or a sitemap."""
     for each in heads:
         kinds = (each.get("rel") or "").lower().split()
         is_page = not _TURNS.isdisjoint(kinds) or ("alternate" in kinds and "hreflang" in each and "type" not in each)
-        if is_page and (href := each.get("href")):
-            yield Link(href)
+        if (is_page or "sitemap" in kinds) and (href := each.get("href")):
+            yield Link(href, sign=None if is_page else Sign.SITEMAP)
 
 
 def in_header(value: str) -> Iterator[dict[str, str | None]]:

@@ -3,8 +3,9 @@ import gzip
 import pytest
 
 from longinus.extract import sitemap
-from longinus.extract.sitemap import Sitemap, read_sitemap
-from longinus.model import Reason, Unreadable
+from longinus.extract.html import read_html
+from longinus.extract.sitemap import Sitemap, is_sitemap, read_sitemap
+from longinus.model import Link, Reason, Sign, Unreadable
 
 SITE = "https://a.example"
 URL = f"{SITE}/maps/sitemap.xml"
@@ -72,3 +73,59 @@ def test_what_is_no_sitemap(body):
     with pytest.raises(Unreadable) as raised:
         read_sitemap(body, URL)
     assert raised.value.reason == Reason.UNSUPPORTED
+
+
+@pytest.mark.parametrize(
+    ("source", "pages", "sitemaps"),
+    [
+        ('<urlset><url><loc>/a</loc><xhtml:link rel="alternate" hreflang="de" href="/b"/></url></urlset>', "a b", ""),
+        (f"<rss><channel><item><guid>{SITE}/a</guid></item><item><guid>1234</guid></item></channel></rss>", "a", ""),
+        (f'<rss><channel><item><guid isPermaLink="false">{SITE}/a</guid></item></channel></rss>', "", ""),
+        ('<rss><channel><item><enclosure url="/a"/><comments>/b</comments></item></channel></rss>', "a b", ""),
+        ('<rss><channel><atom:link rel="next" href="/a"/><atom:link rel="self" href="/b"/></channel></rss>', "", "a"),
+        ('<feed><entry><link rel="enclosure" href="/a"/><content src="/b"/></entry></feed>', "a b", ""),
+        (
+            '<feed xml:base="/x/"><entry xml:base="y/"><link href="a"/></entry><entry><link href="b"/></entry></feed>',
+            "x/y/a x/b",
+            "",
+        ),
+        ('<feed><link rel="prev-archive" href="/a"/></feed>', "", "a"),
+        ('<rdf:RDF><rdf:Seq><rdf:li rdf:resource="/a"/></rdf:Seq><item rdf:about="/b"></item></rdf:RDF>', "a b", ""),
+        (
+            """{"version": "https://jsonfeed.org/version/1.1", "next_url": "/c",
+            "items": [{"url": "/a", "attachments": [{"url": "/b"}]}]}""",
+            "a b",
+            "c",
+        ),
+    ],
+)
+def test_every_address_counts(source, pages, sitemaps):
+    wanted = ([f"{SITE}/{path}" for path in paths.split()] for paths in (pages, sitemaps))
+    assert read_sitemap(source.encode(), URL) == Sitemap(*wanted, False)
+
+
+@pytest.mark.parametrize(
+    ("body", "answer"),
+    [
+        (URLSET.encode("utf-8-sig"), True),
+        (URLSET.encode("utf-16"), True),
+        (gzip.compress(gzip.compress(URLSET.encode())), True),
+        (b'<?xml version="1.0"?>\n<?xml-stylesheet href="a.xsl"?>\n<s:sitemapindex xmlns:s="x">', True),
+        ("\r\n".join(PAGES).encode(), True),
+        (gzip.compress("\n".join(PAGES * 500).encode()), True),
+        (f"Our friends:\n{PAGES[0]}".encode(), False),
+        (f"{PAGES[0]} is our address".encode(), False),
+        (b"<html><pre><urlset></urlset></pre>", False),
+        (b"<rss><channel></channel></rss>", False),
+        (b"\x1f\x8bno", False),
+        (b"", False),
+    ],
+    ids=lambda each: str(each)[:12],
+)
+def test_a_sitemap_is_known_by_its_content(body, answer):
+    assert is_sitemap(body) is answer
+
+
+def test_a_page_may_name_its_sitemap():
+    page = read_html('<link rel="sitemap" type="application/xml" href="all.xml">', URL)
+    assert page.extra_links == (Link(f"{SITE}/maps/all.xml", sign=Sign.SITEMAP),)
