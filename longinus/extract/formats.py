@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 from enum import Enum
+from typing import Literal
 
 from frostwork import encoding as whatwg
 
@@ -51,6 +52,14 @@ _OF_THE_WEB = """utf-8 utf-16-le utf-16-be cp1250 cp1251 cp1252 cp1253 cp1254 cp
     koi8-r koi8-u cp874 cp932 euc_jp gb18030 big5hkscs cp949""".split()
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"?', re.S)  # the last may be cut
+_CAPTIONS = re.compile(r"\s*(?:WEBVTT(?!\S)|(?:\d+[ \t]*[\r\n]+)?\d+:\d\d:\d\d[,.]\d+ *--> *\d)")
+_CARDS = re.compile(r"\s*BEGIN:V(?:CALENDAR|CARD)[ \t]*[\r\n]", re.I)
+_HEADERS = re.compile(r"\s*(?:From \S.*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)+")
+_ONLY_IN_MAIL = re.compile(
+    r"^(?:MIME-Version: *1|Content-Transfer-Encoding:|Content-Type: *multipart/|Message-ID: *<|Return-Path:"
+    r"|Delivered-To:|Received: *(?:from|by) \S+\s+(?:\(|by|with)|(?:DKIM|ARC)-\w+:|(?:Subject|From):.*=\?\S+\?[BQ]\?)",
+    re.I | re.M,
+)
 _HTML_TAGS = frozenset(
     """html head body script iframe h1 h2 h3 div font table a style title b br p meta link center form span ul pre hr
     img main section article nav header frameset base noscript""".split()
@@ -95,10 +104,7 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
     if _is_pdf_or_rtf(head, kind, extension):
         return Format.DOCUMENT
     if head.startswith((b"PK\3\4", b"PK\5\6", b"\xd0\xcf\x11\xe0")):
-        if not named_media or extension in DOCUMENT_EXTENSIONS or _DOCUMENT_PART.search(head):
-            return Format.DOCUMENT
-        is_program = extension in MEDIA_EXTENSIONS - ARCHIVE_EXTENSIONS - {"bin"} or not head.startswith(b"PK")
-        return Format.MEDIA if is_program else Format.ARCHIVE
+        return _container_format(head, extension, named_media)
     if head.startswith(GZIP):
         return _gzipped_format(head)
     if is_tar(head) or _ARCHIVE_START.match(head):
@@ -110,9 +116,21 @@ def sniff(head: bytes, content_type: str, extension: str) -> Format:
     if kind == "text/html" and head.startswith(b"<"):
         return Format.HTML
     text = decode(head, content_type)[0]
+    if text_document(text):
+        return Format.DOCUMENT
     if len(_BINARY.findall(text)) > max(len(text) // 20, 2) and not head.startswith((b"<", b"\0<")):
         return Format.MEDIA if named_media else Format.UNKNOWN
     return _text_format(text, kind, extension, named_media)
+
+
+def text_document(text: str) -> Literal["captions", "cards", "mail"] | None:
+    """Which kind of document a text is by its start, if programs show it otherwise than it is written."""
+    if _CAPTIONS.match(text):
+        return "captions"
+    if _CARDS.match(text):
+        return "cards"
+    headers = _HEADERS.match(text)
+    return "mail" if headers and _ONLY_IN_MAIL.search(headers[0]) else None
 
 
 def format_named(extension: str) -> Format | None:
@@ -126,6 +144,13 @@ def format_named(extension: str) -> Format | None:
 
 def is_tar(head: bytes) -> bool:
     return head[257:265].startswith((b"ustar\0", b"ustar  \0"))
+
+
+def _container_format(head: bytes, extension: str, named_media: bool) -> Format:
+    if not named_media or extension in DOCUMENT_EXTENSIONS or _DOCUMENT_PART.search(head):
+        return Format.DOCUMENT
+    is_program = extension in MEDIA_EXTENSIONS - ARCHIVE_EXTENSIONS - {"bin"} or not head.startswith(b"PK")
+    return Format.MEDIA if is_program else Format.ARCHIVE
 
 
 def _gzipped_format(head: bytes) -> Format:

@@ -55,6 +55,11 @@ def lines(text: str) -> str:
     return "\n".join(map(" ".join, filter(None, map(str.split, text.split(BREAK)))))
 
 
+def runs_on(line: str, following: str) -> bool:
+    """Whether the end of `line` is no space, as in Chinese or Thai."""
+    return bool(_WRAPPED.search(f"{line[-1:]}\n{following[:1]}"))
+
+
 def text_of(tree: LexborHTMLParser, lowered: str) -> Text:
     """`tree` is changed on the way, and `lowered` is its source in lower case."""
     title = ""

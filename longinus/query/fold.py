@@ -11,7 +11,20 @@ from functools import partial
 _QUOTES = "\"'`´ʹʺʻʼ‘’‚‛“”„‟′″‵‶«»‹›「」『』〝〞〟"
 _INVISIBLE = re.compile("[\u034f\u0640\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # with Arabic's tatweel
 # Full NFKC would also turn 10² into 102, and Acme™ into AcmeTM.
-_SAME_LETTERS = ("<wide>", "<narrow>", "<font>", "<small>", "<isolated>", "<initial>", "<medial>", "<final>")
+_SAME_LETTERS = ("<wide>", "<narrow>", "<font>", "<small>", "<isolated>", "<initial>", "<medial>", "<final>",
+                 "<square>", "<vertical>")  # fmt: skip
+# Dots, degrees, Roman numerals, radicals, and the units and words that East Asian fonts set in one square.
+_SAME_SIGNS = re.compile(
+    "[\u2024-\u2026\u203c\u2047-\u2049\u2103\u2109\u2116\u2160-\u217f\u2e80-\u2fdf\u3038-\u303a\u3200-\u33ff]"
+)
+# These are no compatibility characters, but Unicode lists each one's equivalent ideograph, and PDFs have them for it.
+_RADICALS = dict(
+    zip(
+        "⺁⺂⺃⺅⺉⺊⺋⺎⺏⺐⺒⺓⺔⺖⺘⺙⺛⺞⺠⺡⺢⺣⺤⺦⺨⺩⺫⺬⺭⺮⺯⺰⺱⺲⺹⺺⺼⺾⺿⻀⻁⻂⻃⻄⻅⻆⻈⻉⻋⻌⻍⻎⻏⻐⻑⻒⻓⻔⻖⻗⻘⻙⻚⻛⻜⻝⻟⻠⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
+        "厂乛乚亻刂卜㔾兀尣尢巳幺彑忄扌攵旡歺民氵氺灬爫丬犭王目示礻竹糹纟罓罒耂肀肉艹艹艹虎衤覀西见角讠贝车辶辶辶邑钅長镸长门阝雨青韦页风飞食飠饣马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀",
+        strict=True,
+    )
+)
 _UNCOMMON = re.compile(r"[^\x00-\x7f\xc0-\u0131\u0391-\u03c9\u0400-\u0486]+")  # the rest needs no look-up
 _ASCII = bytes(range(128))
 _SPACES = re.compile("  +")
@@ -56,10 +69,18 @@ class _Table(dict[int, str]):
         return in_bulk(text) if in_bulk else text.translate(self)
 
 
+def _spelled_out(char: str, form: str) -> str:
+    # NFKC would go on from the square metre's sign to m2.
+    same = "".join(chr(int(code, 16)) for code in form.split()[1:])
+    return same if "²" in same or "³" in same else unicodedata.normalize("NFKC", char)
+
+
 def _plain(char: str) -> str:
     kind, form = unicodedata.category(char), unicodedata.decomposition(char)
-    if form.startswith(_SAME_LETTERS) or (form.startswith("<compat>") and (kind[0] == "L" or char == "…")):
-        return unicodedata.normalize("NFKC", char).translate(_PLAIN)
+    if char in _RADICALS:
+        return _RADICALS[char]
+    if form.startswith(_SAME_LETTERS) or (form.startswith("<compat>") and (kind[0] == "L" or _SAME_SIGNS.match(char))):
+        return _spelled_out(char, form).translate(_PLAIN)
     if kind == "Cf" or _INVISIBLE.match(char):
         return ""
     if kind == "Pd" or char in "−⁃":

@@ -2,7 +2,7 @@
 
 DOCUMENT_EXTENSIONS = frozenset(
     """pdf doc docx docm dotx xls xlsx xlsm xlsb xlt xltx ppt pptx pptm pps ppsx potx odt ods odp odg ott rtf
-    epub""".split()
+    epub eml mht mhtml""".split()
 )
 PICTURE_EXTENSIONS = frozenset("png jpg jpeg gif webp avif bmp tif tiff".split())  # that --ocr images reads
 ARCHIVE_EXTENSIONS = frozenset("zip gz tgz bz2 xz tar".split())  # that --unpack opens
@@ -13,4 +13,6 @@ MEDIA_EXTENSIONS = PICTURE_EXTENSIONS.union(
 )
 PAGE_EXTENSIONS = frozenset("html htm xhtml shtml".split())
 # A server sends these as they are, and runs no program for them.
-STATIC_EXTENSIONS = DOCUMENT_EXTENSIONS | MEDIA_EXTENSIONS | frozenset("txt text md csv tsv log svg css ics".split())
+STATIC_EXTENSIONS = (
+    DOCUMENT_EXTENSIONS | MEDIA_EXTENSIONS | frozenset("txt text md csv tsv log svg css ics vcf vtt srt".split())
+)

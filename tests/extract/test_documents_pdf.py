@@ -133,3 +133,9 @@ def test_a_lost_page_is_a_gap():
 def test_a_lost_end_is_a_gap():
     content = read_document(pdf(PROSE).partition(b"startxref")[0])
     assert content.gap == Gap(Reason.TRUNCATED, "the PDF is cut short")
+
+
+def test_a_file_that_a_paperclip_holds_is_read():
+    clip = "<< /Subtype /FileAttachment /Rect [0 0 9 9] /FS << /Type /Filespec /F (list) /EF << /F 4 0 R >> >> >>"
+    content = read_document(pdf(PROSE, annotations=clip, objects=[stream("rope and sails")]))
+    assert (where(content, "rope and sails"), content.gap) == ("list", None)

@@ -15,6 +15,7 @@ MAX_CHARACTERS = 50_000_000
 RUNS_ON = "\0"
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?)]""")
 _HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"((?:[^"]|"")*)"\s*[,;)]', re.IGNORECASE)
 
 
@@ -27,6 +28,11 @@ def one_line(text: str) -> str:
 def formula_links(formula: str) -> list[str]:
     """The addresses that a spreadsheet formula spells out in calls of HYPERLINK()."""
     return [url.replace('""', '"') for url in _HYPERLINK_FORMULA.findall(formula)]
+
+
+def addresses_in(text: str) -> list[str]:
+    """Those that a mail program or a calendar would make links of."""
+    return _ADDRESS.findall(text)
 
 
 class Picture(NamedTuple):
@@ -155,11 +161,11 @@ class Blocks:
 
     def content(self) -> Document:
         title = one_line(self.title)
-        stretches = [(Section(), f"{title}\n" * bool(title))]
+        stretches = [(Section(), f"{title}\n" if title else "")]
         for this, following in pairwise([*self._sections, Section(len(self.lines))]):
             lines = "".join(f"{line}\n" for line in self.lines[this.start : following.start] if line)
             stretches.append((this, lines.replace(f"{RUNS_ON}\n", "")))
-        stretches += [(each, f"{PASSING * (not n)}{text}\n") for n, (each, text) in enumerate(self._others)]
+        stretches += [(each, f"{text}\n" if n else f"{PASSING}{text}\n") for n, (each, text) in enumerate(self._others)]
         sections, start = [Section()], 0
         for each, text in stretches:
             if text and each[1:] != sections[-1][1:]:

@@ -21,7 +21,7 @@ _STAMP = 80  # characters: a scanner's or a court's stamp on a picture is shorte
 _SAMPLE = 50  # characters of a page that are checked for having a meaning
 _DIGIT_AFTER_WORD = re.compile(r"\d(?<=[^\W\d_]{3}\d)")
 _DOCUMENT_NAME = re.compile(
-    r"\.(pdf|docx?|xls[xmb]?|pptx?|od[tspg]|rtf|epub|txt|csv|html?|eml|msg|zip)$", re.IGNORECASE
+    r"\.(pdf|docx?|xls[xmb]?|pptx?|od[tspg]|rtf|epub|txt|csv|html?|eml|mht|mhtml|msg|ics|vcf|zip)$", re.IGNORECASE
 )
 
 
@@ -61,7 +61,7 @@ def read_pdf(body: bytes, blocks: Blocks) -> None:
         blocks.enter(None)
         _add_bookmarks(document, blocks)
         _add_pictures(body, pages, laid_out, blocks)
-        blocks.parts += _attachments(document)
+        blocks.parts = list(dict.fromkeys([*blocks.parts, *_attachments(document)]))
         blocks.title = _metadata(document, "Title")
         blocks.gap = _damage(body, pages) or _lacks_text(document, blocks)
 
@@ -75,7 +75,7 @@ def _read_page(document: Any, number: int, blocks: Blocks, by_tex: bool, seen: s
     try:
         with closing(document[number]) as page, closing(page.get_textpage()) as letters:
             text = letters.get_text_range(errors="replace")
-            notes = _read_annotations(document, page, blocks.links)
+            notes = _read_annotations(document, page, blocks)
             for piece in (text, *notes):
                 blocks.count(piece)
             lines, others = lay_out(page, letters, text, typeset.split_lines(_footnote_marks_apart(text, letters)))
@@ -106,8 +106,8 @@ def _footnote_marks_apart(text: str, letters: Any) -> str:
     return _DIGIT_AFTER_WORD.sub(part, text)
 
 
-def _read_annotations(document: Any, page: Any, links: list[str]) -> list[str]:
-    """A page's comments and form values. Its links are added to `links`."""
+def _read_annotations(document: Any, page: Any, blocks: Blocks) -> list[str]:
+    """A page's comments and form values. Its links and attached files are added to `blocks`."""
     notes = []
     for n in range(raw.FPDFPage_GetAnnotCount(page)):
         if not (annotation := raw.FPDFPage_GetAnnot(page, n)):
@@ -115,11 +115,13 @@ def _read_annotations(document: Any, page: Any, links: list[str]) -> list[str]:
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         if kind == raw.FPDF_ANNOT_LINK:
             if action := raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation)):
-                links.append(_address(document, action))
+                blocks.links.append(_address(document, action))
         elif kind == raw.FPDF_ANNOT_WIDGET:
             notes.append(_field_value(document.formenv, annotation))
         elif kind != raw.FPDF_ANNOT_POPUP:  # a popup shows its parent's comment
             notes.append(_wide_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
+        if kind == raw.FPDF_ANNOT_FILEATTACHMENT and (attachment := raw.FPDFAnnot_GetFileAttachment(annotation)):
+            blocks.parts.append(Part(_attachment_name(attachment), _attached_file(attachment)))
         raw.FPDFPage_CloseAnnot(annotation)
     return notes
 
@@ -201,12 +203,20 @@ def _attachments(document: Any) -> Iterator[Part]:
     """Those that a reader would open, which a printer's settings are not."""
     for n in range(document.count_attachments()):
         attachment = raw.FPDFDoc_GetAttachment(document, n)
-        if _DOCUMENT_NAME.search(name := _wide_string(raw.FPDFAttachment_GetName, attachment)):
-            size = ctypes.c_ulong()
-            raw.FPDFAttachment_GetFile(attachment, None, 0, size)
-            buffer = ctypes.create_string_buffer(size.value)
-            raw.FPDFAttachment_GetFile(attachment, buffer, size.value, size)
-            yield Part(name, buffer.raw)
+        if _DOCUMENT_NAME.search(name := _attachment_name(attachment)):
+            yield Part(name, _attached_file(attachment))
+
+
+def _attachment_name(attachment: Any) -> str:
+    return _wide_string(raw.FPDFAttachment_GetName, attachment)
+
+
+def _attached_file(attachment: Any) -> bytes:
+    size = ctypes.c_ulong()
+    raw.FPDFAttachment_GetFile(attachment, None, 0, size)
+    buffer = ctypes.create_string_buffer(size.value)
+    raw.FPDFAttachment_GetFile(attachment, buffer, size.value, size)
+    return buffer.raw
 
 
 def _name_pages(numbers: list[int], total: int) -> str:

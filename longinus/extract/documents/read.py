@@ -10,13 +10,16 @@ from typing import NamedTuple
 from longinus.extract import plain
 from longinus.extract.documents import epub, packed
 from longinus.extract.documents.blocks import Blocks, Document, Part, one_line
+from longinus.extract.documents.captions import read_captions
+from longinus.extract.documents.cards import read_cards
 from longinus.extract.documents.legacy import read_compound_file
+from longinus.extract.documents.mail import read_mail
 from longinus.extract.documents.office import read_office
 from longinus.extract.documents.opendocument import read_opendocument
 from longinus.extract.documents.pdf import read_pdf
 from longinus.extract.documents.rtf import read_rtf
 from longinus.extract.documents.zipped import Package
-from longinus.extract.formats import READ_WITH, SNIFF_BYTES, Format, decode, is_tar, sniff
+from longinus.extract.formats import READ_WITH, SNIFF_BYTES, Format, decode, is_tar, sniff, text_document
 from longinus.extract.html import from_xhtml, read_html
 from longinus.model import Content, Gap, Reason, Unreadable
 from longinus.rules.extensions import ARCHIVE_EXTENSIONS, MEDIA_EXTENSIONS, PICTURE_EXTENSIONS
@@ -27,6 +30,7 @@ _HEADING = 100  # characters: a document with fewer says little more than what i
 _LOGO = 20_000  # bytes: a scan is larger
 _SHUT = {"7z", "rar", "zst"}  # archives that are never opened
 _NO_TEXT = MEDIA_EXTENSIONS - ARCHIVE_EXTENSIONS - PICTURE_EXTENSIONS - _SHUT
+_TEXT_READERS = {"captions": read_captions, "cards": read_cards, "mail": read_mail}
 _DEEPEST = 3  # files within files: a workbook in an object, in a report, in a zip
 
 # A zip with one of these parts is a document, so it must not pass for an archive that nobody needs to read.
@@ -68,6 +72,8 @@ def read_document(body: bytes, limits: Limits = Limits()) -> Document:  # noqa: 
         _note_scans_under_a_heading(blocks)
     elif body.startswith(_ZIP):
         _unpack(body, blocks, limits)
+    elif kind := text_document(decode(body[:SNIFF_BYTES])[0]):
+        _TEXT_READERS[kind](body, blocks)
     elif b"%PDF-" in body[:1024]:
         read_pdf(body, blocks)
     else:

@@ -10,6 +10,7 @@ from striprtf.striprtf import rtf_to_text
 
 from longinus.extract.documents.blocks import Blocks
 from longinus.extract.documents.paragraphs import field_link
+from longinus.extract.documents.rtf_letters import spelled_out
 from longinus.model import Gap, Reason, Unreadable
 
 _TOKEN = re.compile(r"\\bin(\d{1,10}) ?|\\[\\{}]|\{\s*(?:\\\*\s*)?(?:\\([a-z]+)(?:-?\d+)? ?)?|\}")
@@ -21,14 +22,12 @@ _BREAK = "\ue000"  # parts what was moved from the rest
 
 
 def read_rtf(body: bytes, blocks: Blocks) -> None:
-    groups = list(_groups(_CELL.sub(r"\\par", body.decode("latin-1").lstrip()), blocks))
+    groups = list(_groups(_CELL.sub(r"\\par", spelled_out(body.decode("latin-1").lstrip())), blocks))
     main = groups.pop()[1]
     aside = [(name, source) for name, source in groups if _ASIDE.fullmatch(name)]
-    moved = "".join(rf"\u{ord(_BREAK)}?{{{source}}}" for _, source in aside)
-    # A letter that is not escaped is in the file's code page too.
-    source = re.sub("[\x80-\xff]", lambda byte: rf"\'{ord(byte[0]):02x}", rf"{main}\uc1 {moved}}}")
+    moved = "".join(f"{{{_BREAK}{source}}}" for _, source in aside)
     try:
-        text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
+        text = rtf_to_text(f"{main}{moved}}}", errors="replace")  # type: ignore[no-untyped-call]
     except (LookupError, ValueError, TypeError, OverflowError) as error:
         raise Unreadable(Reason.UNSUPPORTED, f"the document is broken: {error}") from None
     running, *others = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace").split(_BREAK)
@@ -66,7 +65,7 @@ def _groups(source: str, blocks: Blocks) -> Iterator[tuple[str, str]]:
         at, word = token.end(), token[2] or ""
         depth += token[0].startswith("{")
         if token[1]:
-            pieces.append(source[at : at + int(token[1])].encode("latin-1").hex() if name == "pict" else "")
+            pieces.append(source[at : at + int(token[1])].encode("latin-1", "replace").hex() if name == "pict" else "")
             at += int(token[1])
         elif word in _UNSEEN or _ASIDE.fullmatch(word):
             taken.append((word, depth, []))
