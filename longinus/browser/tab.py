@@ -22,6 +22,8 @@ _SCRIPTS = (
     "roots",
     "reader",
     "generated",
+    "boxes",
+    "waiting",
     "explore",
     "listeners",
     "labels",

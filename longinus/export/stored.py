@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from longinus import urls
 from longinus.export.names import file_names
-from longinus.model import Piece
+from longinus.model import PASSING, Piece
 from longinus.store import queries
 from longinus.store.database import Database
 from longinus.store.metadata import Metadata
@@ -44,7 +44,7 @@ class Stored:
             text, html, more = queries.stored_text(self._database, url)
             pieces = (Piece(*each) for each in json.loads(more)["pieces"]) if more else ()
             frames = {piece.url: piece.html for piece in pieces if piece.role == "shown"}
-            yield StoredPage(url, title, _CONTROL.sub("", text), html, frames)
+            yield StoredPage(url, title, _CONTROL.sub("", _without_repeats(text)), html, frames)
 
     def find(self, address: str) -> str | None:
         """The stored page at which a browser that follows a link would end."""
@@ -70,6 +70,13 @@ class Stored:
             if url.startswith("file:") and url.startswith(folder.name):
                 return file_names(self.folders.address(url), extension, folder.root.name or "folder")
         return file_names(url, extension)
+
+
+def _without_repeats(text: str) -> str:
+    """A second reading of a line serves a search, and has no word that a reader of the text would miss."""
+    lasting, _, others = text.partition(f"\n{PASSING}")
+    new = (line for line in others.split("\n") if not all(word in lasting for word in line.split()))
+    return "\n".join([lasting, *new])
 
 
 def _as_it_was(path: str) -> str:

@@ -23,11 +23,14 @@ def combine(shown: Sequence[Content], scrolled: Sequence[Content], passing: Sequ
             sections += [*own, Section(start + len(text) + 1)]
         start += len(text) + bool(text)
     seen = set(lasting.split("\n"))
-    left = _unseen(scrolled, seen)
+    scrolled_halves = [part.text.partition(f"\n{PASSING}") for part in scrolled]
+    left = _unseen((text for text, _, _ in scrolled_halves), seen)
     ordered = sorted(seen) if left else []
     teasers = dict.fromkeys(line for line in left if _goes_on(line, ordered))
     text = "\n".join(filter(None, [lasting, *(line for line in left if line not in teasers)]))
-    if gone := "\n".join([*teasers, *_unseen(passing, seen), *(other for _, _, other in halves if other)]):
+    others = [other for _, _, other in halves if other]
+    momentary = _unseen([*(part.text for part in passing), *(other for _, _, other in scrolled_halves)], seen)
+    if gone := "\n".join([*teasers, *momentary, *others]):
         text += f"\n{PASSING}{gone}"
     parts = [*shown, *scrolled, *passing]
     links = tuple(merged(link for part in parts for link in part.links).values())
@@ -38,9 +41,9 @@ def with_presses(
     content: Content, at_once: Iterable[Content], pressed: Iterable[tuple[tuple[str, ...], Content]]
 ) -> Content:
     """Gives each line that a press brought the shortest way to it, as a section."""
-    ways: dict[str, tuple[str, ...]] = {line: () for part in at_once for line in part.text.split("\n")}
+    ways: dict[str, tuple[str, ...]] = {line: () for part in at_once for line in _lines(part.text)}
     for after, part in sorted((each for each in pressed if each[0]), key=lambda each: len(each[0])):
-        for line in part.text.split("\n"):
+        for line in _lines(part.text):
             ways.setdefault(line, after)
     sections, start, given = [Section()], 0, [Section(), *content.sections]
     for line in content.text.split("\n"):
@@ -52,14 +55,18 @@ def with_presses(
     return replace(content, sections=tuple(sections[1:]))
 
 
-def _unseen(parts: Iterable[Content], seen: set[str]) -> list[str]:
+def _unseen(texts: Iterable[str], seen: set[str]) -> list[str]:
     fresh = []
-    for part in parts:
-        for line in part.text.split("\n"):
+    for text in texts:
+        for line in _lines(text):
             if line and line not in seen:
                 seen.add(line)
                 fresh.append(line)
     return fresh
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace(PASSING, "").split("\n")
 
 
 def _goes_on(line: str, ordered: list[str]) -> bool:

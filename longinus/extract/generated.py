@@ -19,7 +19,7 @@ _ON_DEMAND = re.compile(r":(?:hover|focus(?:-\w+)?|active)\b", re.I)
 _WORD = re.compile(r"[^\W\d_]{2}|[\u3040-\u9fff]")
 
 
-class Rule(NamedTuple):
+class ContentRule(NamedTuple):
     selector: str
     side: str  # "before" or "after"
     parts: tuple[tuple[bool, str], ...]  # each a text, or if it is marked, the name of an attribute
@@ -29,7 +29,7 @@ def imports_in(css: str) -> list[str]:
     return _IMPORT.findall(_COMMENT.sub("", css))
 
 
-def rules_in(css: str) -> list[Rule]:
+def content_rules_in(css: str) -> list[ContentRule]:
     """Those that may show words on a screen."""
     if not re.search(r":(?:before|after)", css, re.I):
         return []
@@ -39,7 +39,7 @@ def rules_in(css: str) -> list[Rule]:
     return list(_rules(tinycss2.parse_stylesheet(_WITHOUT_CONTENT.sub("", _COMMENT.sub("", css)))))
 
 
-def _rules(nodes: Iterable[Any], depth: int = 0) -> Iterator[Rule]:
+def _rules(nodes: Iterable[Any], depth: int = 0) -> Iterator[ContentRule]:
     import tinycss2
 
     for node in nodes:
@@ -52,7 +52,7 @@ def _rules(nodes: Iterable[Any], depth: int = 0) -> Iterator[Rule]:
             if parts and any(is_name or _WORD.search(text) for is_name, text in parts[-1]):
                 for selector in re.split(r",(?![^(]*\))", tinycss2.serialize(node.prelude)):
                     if found := _PSEUDO.fullmatch(_ON_DEMAND.sub("", selector)):
-                        yield Rule(found[1].strip() or "*", found[2].lower(), parts[-1])
+                        yield ContentRule(found[1].strip() or "*", found[2].lower(), parts[-1])
 
 
 def _parts(tokens: Sequence[Any]) -> tuple[tuple[bool, str], ...]:
@@ -67,18 +67,17 @@ def _parts(tokens: Sequence[Any]) -> tuple[tuple[bool, str], ...]:
     return tuple(parts)
 
 
-def with_words(html: str, rules: Sequence[Rule]) -> str | None:
-    """The page with the rules' words in attributes, where the extractor looks for them. None if no rule applies."""
-    rules = [
-        rule for rule in rules if all(name in html for name in re.findall(r"^[^(\\]*[.#]([\w-]+)$", rule.selector))
-    ]
-    if not rules:
-        return None
-    tree, changed = LexborHTMLParser(html, scripting=True), False
+def may_apply(rule: ContentRule, html: str) -> bool:
+    return all(name in html for name in re.findall(r"^[^(\\]*[.#]([\w-]+)$", rule.selector))
+
+
+def mark_words(tree: LexborHTMLParser, rules: Sequence[ContentRule]) -> bool:
+    """Puts the rules' words in attributes, where the extractor looks for them. False if no rule applies."""
+    changed = False
     for selector, side, parts in rules:
         with suppress(SelectolaxError):
             for node in tree.css(selector):
                 text = "".join((node.attributes.get(part) or "") if is_name else part for is_name, part in parts)
                 if _WORD.search(text):
                     node.attrs[GENERATED + side], changed = text, True
-    return tree.html if changed else None
+    return changed

@@ -16,7 +16,7 @@ from longinus.extract.forms import posting_buttons, submissions_in
 from longinus.extract.links import hrefs_of, merged, related, resolved, states
 from longinus.extract.pictures import sources_of
 from longinus.extract.shadow import flatten
-from longinus.extract.text import text_of
+from longinus.extract.text import text_of, with_other_reading
 from longinus.model import Content, Gap, Link, Sign, Traits
 from longinus.rules.software import Software, is_view, software_of
 
@@ -41,7 +41,7 @@ _IN_A_BOX = ", ".join(f"{box} {_PASSWORD}" for box in ("nav", "header", "footer"
 
 class Styles(NamedTuple):
     linked: tuple[str, ...] = ()
-    inline: str = ""  # if it may put words into the page
+    inline: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,9 +82,10 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     has_handlers = not needs_browser and _has_handlers(tree, lowered)
     styles = Styles() if needs_browser else _styles(tree, lowered, heads, base)
     traits = traits_of(tree, source, lowered, base, software)._replace(posting_buttons=posting_buttons(submissions))
-    title, text, headings = text_of(tree, lowered)
+    title, text, headings, as_seen = text_of(tree, lowered)
     traits = traits._replace(headings=headings)
-    content = Content(title, text, links, walls.locked(tree, text) if traits.asks_for_password else None)
+    gap = walls.locked(tree, text) if traits.asks_for_password else None
+    content = Content(title, with_other_reading(text, as_seen), links, gap)
     wall = None if content.gap else walls.wall(tree, lowered, url, title, text, traits)
     return Markup(content, needs_browser, refresh, wall, traits, extra, styles, choices, has_handlers)
 
@@ -127,9 +128,13 @@ def _styles(tree: LexborHTMLParser, lowered: str, heads: list[dict[str, str | No
         each for each in heads if (each.get("rel") or "").lower() == "stylesheet" and each.get("media") != "print"
     )
     linked = (urls.resolve(href, base) for each in sheets if (href := each.get("href")))
-    may_add = "<style" in lowered and (":before" in lowered or ":after" in lowered)
-    inline = "\n".join(node.text() for node in tree.css('style:not([media="print"])')) if may_add else ""
+    inline = "\n".join(map(_sheet_in, tree.tags("style"))) if "<style" in lowered else ""
     return Styles(tuple(filter(None, linked)), inline)
+
+
+def _sheet_in(style: LexborNode) -> str:
+    media = style.attributes.get("media")
+    return f"@media {media} {{{style.text()}}}" if media else style.text()
 
 
 def _has_something_to_run(tree: LexborHTMLParser, lowered: str) -> bool:

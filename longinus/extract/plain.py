@@ -9,7 +9,7 @@ import re
 from longinus.extract.formats import Format
 from longinus.extract.html import read_html
 from longinus.extract.text import BREAK, lines, tidy
-from longinus.model import Content
+from longinus.model import PASSING, Content
 
 _JSON_STRING = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?')
 _XML_TOKEN = re.compile(
@@ -71,4 +71,4 @@ def _without_html(text: str) -> str:
     """Feeds carry their articles as escaped HTML."""
     if not _ESCAPED_HTML.search(text):
         return text
-    return read_html(text, "").content.text.replace("\n", BREAK)
+    return read_html(text, "").content.text.partition(PASSING)[0].replace("\n", BREAK)

@@ -15,7 +15,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from longinus import urls
 from longinus.extract.combine import combine
 from longinus.extract.html import lower, parse, read_html
-from longinus.extract.text import BREAK, lines, text_of, tidy
+from longinus.extract.text import BREAK, Text, lines, text_of, tidy, with_other_reading
 from longinus.model import PASSING, Content, Piece
 
 _ATTRIBUTES = ("alt", "title", "aria-label", "placeholder")
@@ -100,17 +100,20 @@ def _piece_text(
     if within:
         _keep_only(tree.root, roots)
     frames.selected |= _frames_in(tree, base)
-    found = {}
+    source = ""
     if "html" in look_in:
-        source = "\n".join(node.html or "" for node in roots) if within else tree.html if unwanted else piece.html
-        found["html"] = tidy((source or "").replace(BREAK, "\n"))
-    if "attrs" in look_in:
-        found["attrs"] = tidy(lines(BREAK.join(_attribute_values(tree))))
-    if "links" in look_in:
-        found["links"] = _link_text(_targets(tree, lowered, base))
-    if "text" in look_in:
-        found["text"] = text_of(tree, lowered).whole  # last, since it changes the tree
-    return "\n".join(filter(None, (found.get(place) for place in ("text", "attrs", "links", "html"))))
+        source = (
+            "\n".join(node.html or "" for node in roots) if within else (tree.html or "") if unwanted else piece.html
+        )
+    return _text_in(tree, lowered, base, look_in, source)
+
+
+def _text_in(tree: LexborHTMLParser, lowered: str, base: str, look_in: Sequence[str], source: str) -> str:
+    attributes = tidy(lines(BREAK.join(_attribute_values(tree)))) if "attrs" in look_in else ""
+    links = _link_text(_targets(tree, lowered, base)) if "links" in look_in else ""
+    text = text_of(tree, lowered) if "text" in look_in else Text("", "", ())  # last, since it changes the tree
+    places = (text.whole, attributes, links, tidy(source.replace(BREAK, "\n")))
+    return with_other_reading("\n".join(filter(None, places)), text.as_seen)
 
 
 def _outermost(nodes: list[LexborNode], gone: set[int]) -> list[LexborNode]:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from longinus.extract import as_seen
+from longinus.extract.boxes import BOX, box_of_style
 from longinus.model import PASSING
 
 BREAK = "\x1e"  # marks the edge of a block, while a newline is still mere white space
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_BLOCKS = frozenset("""address article aside blockquote button caption center dd details dialog dir div dl dt fieldset
+BLOCKS = frozenset("""address article aside blockquote button caption center dd details dialog dir div dl dt fieldset
 figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav ol optgroup option p search
 section select summary table td textarea th ul br hr img input iframe object video audio canvas svg text title desc math
 mtd foreignObject pre xmp listing plaintext""".split())  # fmt: skip
@@ -20,7 +23,6 @@ _PREFORMATTED = frozenset(("pre", "textarea", "xmp", "listing", "plaintext"))
 _PRE_EDGE = "\x1f"
 _NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "rp", "annotation"]
 _VALUE_NOT_SHOWN = frozenset("hidden password checkbox radio file image range color".split())
-_STYLED_BLOCK = re.compile(r"display\s*:\s*(?:block|list-item|table|(flex|grid|inline-flex|inline-grid))", re.I)
 # Thai, Lao, Burmese, Khmer, Chinese and Japanese, with their punctuation.
 _UNSPACED = (
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"
@@ -38,6 +40,7 @@ class Text(NamedTuple):
     title: str
     whole: str  # which starts with the title
     headings: tuple[str, ...]  # the first few, the highest first
+    as_seen: str = ""  # the lines that a reader sees otherwise than `whole` has them
 
 
 def tidy(text: str) -> str:
@@ -81,10 +84,20 @@ def text_of(tree: LexborHTMLParser, lowered: str) -> Text:
     if GENERATED in lowered:
         _show_generated(tree)
     headings = [" ".join(node.text().split())[:200] for tag in ("h1", "h2") for node in by_tag[tag][:2]]
-    _mark_blocks(tree, lowered, by_tag)
-    parts = _unwrapped(tree.root.text() if tree.root else "").split(_PRE_EDGE)
+    boxes = _boxes(tree, lowered)
+    is_marked = _mark_for_second_reading(boxes)
+    _mark_blocks(tree, lowered, by_tag, boxes)
+    text = tree.root.text() if tree.root else ""
+    seen = BREAK.join(dict.fromkeys(as_seen.lines_as_seen(text.replace(_PRE_EDGE, BREAK), BREAK))) if is_marked else ""
+    parts = _unwrapped(as_seen.unmarked(text) if is_marked else text).split(_PRE_EDGE)
     parts[1::2] = [part.replace("\n", BREAK) for part in parts[1::2]]
-    return Text(tidy(title), tidy(lines(BREAK.join([title, *parts, above]))), tuple(map(tidy, headings)))
+    whole = tidy(lines(BREAK.join([title, *parts, above])))
+    return Text(tidy(title), whole, tuple(map(tidy, headings)), tidy(lines(_unwrapped(seen))))
+
+
+def with_other_reading(text: str, other: str) -> str:
+    """A match in `other` counts only if `text` has none."""
+    return f"{text}\n{PASSING}{other}" if other else text
 
 
 def _elements(tree: LexborHTMLParser) -> Elements:
@@ -124,27 +137,58 @@ def _show_values(by_tag: Elements) -> None:
             node.insert_before(BREAK + label)
 
 
-def _mark_blocks(tree: LexborHTMLParser, lowered: str, by_tag: Elements) -> None:
-    blocks = [(tag, nodes) for tag, nodes in by_tag.items() if tag in _BLOCKS]
-    if "display" in lowered:
-        for node in tree.css('[style*="display" i]'):
-            if styled := _STYLED_BLOCK.search(node.attributes["style"] or ""):
-                boxes = (node, *(node.iter() if styled[1] else ()))
-                blocks.append(("div", [box for box in boxes if box.is_element_node and box.tag != "html"]))
-    if by_tag["tspan"]:
-        blocks.append(("div", tree.css("tspan[x]:is([y], [dy])")))
+def _boxes(tree: LexborHTMLParser, lowered: str) -> Elements:
+    """The elements by their box, where a style gives them one."""
+    boxes: Elements = defaultdict(list)
+    attributes = [
+        f"[{name}]" for name, sign in ((BOX, BOX), ("style", "style="), ("hidden", " hidden")) if sign in lowered
+    ]
+    for node in tree.css(f"body :is({','.join(attributes)})") if attributes else ():
+        said = node.attributes
+        box = said.get(BOX, box_of_style(said.get("style") or ""))
+        boxes["hidden" if not box and "hidden" in said else box].append(node)
+    return boxes
+
+
+def _mark_for_second_reading(boxes: Elements) -> bool:
+    """False if the page needs none."""
+    for node in boxes["hidden"]:
+        node.insert_before(as_seen.HIDDEN)
+        node.insert_after(as_seen.HIDDEN_END)
+    apart = [node for node in boxes["apart"] if node.tag not in BLOCKS]
+    for node in apart:
+        node.insert_before(as_seen.ROOM)
+        node.insert_after(as_seen.ROOM)
+    return bool(boxes["hidden"] or apart or boxes["inline"])
+
+
+def _mark_blocks(tree: LexborHTMLParser, lowered: str, by_tag: Elements, boxes: Elements) -> None:
     for node in by_tag["sup"]:
         if node.css_first("a") or node.text() in ("TM", "SM"):  # a footnote or a mark is no part of its word
             node.insert_before(" ")
-    spelled = _LETTER_BY_LETTER.search(lowered)  # as animated headings are
-    for tag, nodes in blocks:
-        edge = _PRE_EDGE if tag in _PREFORMATTED else BREAK
+    for node in by_tag["br"]:
+        node.insert_before(_LINE_END)
+    in_line = {node.mem_id for node in boxes["inline"] if node.tag in ("div", "p")}
+    for edge, nodes in _blocks(tree, lowered, by_tag, boxes):
         for node in nodes:
-            if tag == "br":
-                node.insert_before(_LINE_END)
-            elif not (spelled and tag == "div" and _is_letter(node)):
-                node.insert_before(edge)
-                node.insert_after(edge)
+            its_edge = edge + as_seen.JOINT if in_line and node.mem_id in in_line else edge
+            node.insert_before(its_edge)
+            node.insert_after(its_edge)
+
+
+def _blocks(
+    tree: LexborHTMLParser, lowered: str, by_tag: Elements, boxes: Elements
+) -> Iterator[tuple[str, list[LexborNode]]]:
+    """Each kind with the mark of its edges."""
+    for tag, nodes in by_tag.items():
+        if tag in BLOCKS and tag not in ("div", "br"):
+            yield _PRE_EDGE if tag in _PREFORMATTED else BREAK, nodes
+    items = [child for node in boxes["items"] for child in node.iter() if child.is_element_node]
+    others = by_tag["div"] + [node for node in boxes["block"] + boxes["items"] + items if node.tag not in BLOCKS]
+    if by_tag["tspan"]:
+        others += tree.css("tspan[x]:is([y], [dy])")
+    is_spelled = _LETTER_BY_LETTER.search(lowered)  # as animated headings are
+    yield BREAK, [node for node in others if not _is_letter(node)] if is_spelled else others
 
 
 def _is_letter(node: LexborNode) -> bool:

@@ -1,4 +1,4 @@
-"""The style sheets of pages that need no browser. Each is fetched once, for the words that it may add."""
+"""The style sheets of pages that need no browser. Each is fetched once, for what it may do to their words."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from functools import lru_cache
 
 from longinus import urls
 from longinus.extract.formats import Format, decode
-from longinus.extract.generated import Rule, imports_in, rules_in
+from longinus.extract.generated import imports_in
 from longinus.extract.html import Styles
+from longinus.extract.styled import StyleRule, rules_in
 from longinus.gate import Gate
 from longinus.model import Unreadable
 from longinus.visit.fetch import Fetcher
@@ -28,7 +29,7 @@ _inline_rules = lru_cache(64)(rules_in)
 @dataclass
 class _Sheet:
     lock: threading.Lock = field(default_factory=threading.Lock)
-    read: tuple[list[Rule], list[str]] | None = None  # its rules, and the sheets that it imports
+    read: tuple[list[StyleRule], list[str]] | None = None  # its rules, and the sheets that it imports
 
 
 class StyleSheets:
@@ -37,18 +38,19 @@ class StyleSheets:
         self._sheets: dict[str, _Sheet] = {}
         self._counts = Counter[str]()
 
-    def rules(self, styles: Styles, page: Request, seconds: float) -> list[Rule]:
+    def rules(self, styles: Styles, page: Request, seconds: float) -> list[StyleRule]:
         """Sheets on other people's sites are left alone, and one that fails costs the page nothing."""
-        rules, wanted, host = [], styles.linked, urls.split(page.url).host
+        rules: list[StyleRule] = []
+        wanted, host = styles.linked, urls.split(page.url).host
         for _ in range(_MOST_IMPORTS):
             own = (url for url in wanted if same_registration(urls.split(url).host, host))
             sheets = [self._sheet(Request(url, page.public_only, referer=page.url), seconds) for url in own]
-            rules += [rule for found, _ in sheets for rule in found]
+            rules = [rule for found, _ in sheets for rule in found] + rules  # a sheet overrides those that it imports
             if not (wanted := tuple(url for _, imported in sheets for url in imported)):
                 break
         return rules + _inline_rules(styles.inline) if styles.inline else rules
 
-    def _sheet(self, request: Request, seconds: float) -> tuple[list[Rule], list[str]]:
+    def _sheet(self, request: Request, seconds: float) -> tuple[list[StyleRule], list[str]]:
         host = urls.split(request.url).host
         if request.url not in self._sheets:
             if len(self._sheets) > _REMEMBERED:
@@ -61,7 +63,7 @@ class StyleSheets:
             sheet.read = sheet.read or self._fetched(request, seconds)
             return sheet.read
 
-    def _fetched(self, request: Request, seconds: float) -> tuple[list[Rule], list[str]]:
+    def _fetched(self, request: Request, seconds: float) -> tuple[list[StyleRule], list[str]]:
         if self._gate.harm_refusal(request.url):
             return [], []
         try:

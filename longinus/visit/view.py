@@ -6,7 +6,7 @@ import threading
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from longinus.extract import generated, notices, walls
+from longinus.extract import notices, styled, walls
 from longinus.extract.formats import Format
 from longinus.gate import Gate
 from longinus.model import Gap, Reason, Unreadable
@@ -59,14 +59,13 @@ class Viewer:
         return replace(reading, content=replace(reading.content, gap=gap))
 
     def _styled(self, reading: Reading, hop: Hop) -> Reading:
-        """With the words that its style sheets add."""
+        """With what its style sheets do to its words."""
         styles = reading.styles._replace(linked=()) if self._config.archive else reading.styles
-        if not (
-            self._config.keywords and any(styles) and (rules := self._styles.rules(styles, hop.request, hop.seconds))
-        ):
+        if not (self._config.keywords and any(styles)):
             return reading
         piece = reading.pieces[0]
-        html = self._reader.bounded(piece.html, hop.seconds, generated.with_words, piece.html, rules)
+        rules = styled.needed_by(piece.html, self._styles.rules(styles, hop.request, hop.seconds))
+        html = rules and self._reader.bounded(piece.html, hop.seconds, styled.with_styles, piece.html, rules)
         return self._reader.page(piece._replace(html=html), hop.seconds, reading.encoding) if html else reading
 
     def is_app_shell(self, response: Response, seconds: float) -> bool:

@@ -8,6 +8,7 @@ function adopt() {
   [adopted, loadedAt] = [document, null];
   watch(document);
   listen(document, "DOMContentLoaded", allRoots);
+  listen(document, "DOMContentLoaded", () => openWaitingFrames(select(document, "iframe")));
   listen(document, "load", hearImage, true);
   listen(window, "load", noteLoad);
   listen(document, "load", keepFrameUp, true);

@@ -14,7 +14,10 @@ const escaped = (text) => text.replace(/[&<"]/g, (char) => `&#${char.charCodeAt(
 const opening = (element) =>
   `<${element.localName}${[...attributesOf(element)].map((a) => ` ${a.name}="${escaped(a.value)}"`).join("")}>`;
 
-const observer = new MutationObserver(remember);
+const observer = new MutationObserver((records) => {
+  remember(records);
+  openAddedFrames(records);
+});
 const watch = (root) =>
   observer.observe(root, {
     subtree: true,
@@ -94,7 +97,9 @@ function childrenAsTheyWere(parent, past, whole) {
       const root = rootOf(node);
       const shadow = root ? `<template shadowrootmode="open">${childrenAsTheyWere(root, past, left)}</template>` : "";
       const edge = past.styled && isStyledAsBlock(node) ? "\t\n\t" : "";
-      markup += `${opening(node)}${edge}${shadow}${childrenAsTheyWere(node, past, left)}${edge}</${name}>`;
+      const box = past.styled && styledBoxOf(node);
+      const start = box ? `${opening(node).slice(0, -1)} ${BOX_ATTRIBUTE}="${box}">` : opening(node);
+      markup += `${start}${edge}${shadow}${childrenAsTheyWere(node, past, left)}${edge}</${name}>`;
     }
   }
   return markup;
@@ -123,10 +128,8 @@ function isStyledAsBlock(element) {
 }
 
 // Gives the nodes that it has put in. A bare line end would not do, since in some scripts that is no space.
-function separateBlocks(roots) {
-  if (roots.length === 1 && !document.styleSheets.length && !document.adoptedStyleSheets.length) return [];
-  const blocks = roots.flatMap((root) => [...select(root, "*")].filter(isStyledAsBlock));
-  return blocks.flatMap((element) => {
+function separateBlocks(elements) {
+  return elements.filter(isStyledAsBlock).flatMap((element) => {
     const edges = [0, 1].map(() => document.createTextNode("\t\n\t"));
     (rootOf(element) ?? element).prepend(edges[0]);
     (rootOf(element) ?? element).append(edges[1]);
@@ -140,7 +143,10 @@ function snapshot(goesOn) {
   const roots = allRoots();
   if (!goesOn) observer.disconnect();
   roots.forEach(noteGenerated);
-  const edges = separateBlocks(roots);
+  const hasSheets = roots.length > 1 || document.styleSheets.length || document.adoptedStyleSheets.length;
+  const styled = hasSheets ? roots.flatMap((root) => [...select(root, "*")]) : [];
+  const boxes = markBoxes(styled);
+  const edges = separateBlocks(styled);
   for (const root of roots) {
     if (root.slotAssignment === "manual") nameSlots(root);
     // Such text would end its element early, or never, when the markup is parsed again.
@@ -157,6 +163,7 @@ function snapshot(goesOn) {
   const page = pageOf(document);
   let html = "";
   if (page) html = roots.length > 1 ? opening(page) + page.getHTML({ shadowRoots: roots.slice(1) }) : outerHTML(page);
+  if (goesOn) boxes.forEach((element) => element.removeAttribute(BOX_ATTRIBUTE));
   if (goesOn) (edges.forEach((edge) => edge.remove()), observer.takeRecords());
   return {
     url: document.baseURI,

@@ -12,7 +12,7 @@ from longinus import urls
 from longinus.extract.documents.blocks import Blocks, Part, addresses_in
 from longinus.extract.formats import decode
 from longinus.extract.html import read_html
-from longinus.extract.text import tidy
+from longinus.extract.text import tidy, with_other_reading
 from longinus.model import PASSING, Content, Gap, Link, Reason, Unreadable
 
 _NEXT_MESSAGE = re.compile(rb"^From \S.*\d\d:\d\d.* \d{4}.*\n(?=[\w-]+:)", re.M)  # in a mailbox
@@ -122,7 +122,7 @@ def _plain(text: str, is_wrapped_within_words: bool) -> Content:
     links = tuple(map(Link, addresses_in(text)))
     # Programs draw a quotation's marks as a bar beside it.
     unquoted = _QUOTE_MARKS.sub("", text)
-    return Content(text=text if unquoted == text else f"{unquoted}\n{PASSING}{text}", links=links)
+    return Content(text=with_other_reading(unquoted, "" if unquoted == text else text), links=links)
 
 
 def _name(part: Message) -> str:

@@ -1,0 +1,52 @@
+// What the style sheets do to words that share a line. It goes into an attribute, where the extractor looks.
+
+const BOX_ATTRIBUTE = "data-longinus-box";
+const SIDES = ["marginLeft", "marginRight", "paddingLeft", "paddingRight"];
+
+const isBlank = (node) => node.nodeType === 8 || (node.nodeType === 3 && !node.data.trim());
+const isInLine = (node) => !!node && !BLOCK.test(node.localName) && !NO_TEXT.test(node.localName);
+
+function neighbour(element, side) {
+  let node = element[side];
+  while (node?.nodeType && isBlank(node)) node = node[side];
+  return node;
+}
+
+const touch = (left, right) =>
+  !!left && !!right && /^\S[\p{L}\p{N}\p{Sc}]/u.test((left.textContent.at(-1) ?? " ") + right.textContent.slice(0, 2));
+
+function isHidden(style) {
+  if (style.display === "none" || style.visibility !== "visible") return true;
+  if (style.opacity === "0" || style.fontSize === "0px") return true;
+  // These keep a note for screen readers.
+  if (style.position !== "absolute") return false;
+  return style.clip !== "auto" || style.clipPath !== "none" || parseFloat(style.left) < -99;
+}
+
+function hasRoomBeside(element, style) {
+  if (style.float !== "none" || /block/.test(style.display)) return true;
+  if (SIDES.some((side) => parseFloat(style[side]) > 0)) return true;
+  return ["::before", "::after"].some((side) => getComputedStyle(element, side).content !== "none");
+}
+
+// Reading a style costs more than all else here, so only an element that stands amid text is asked.
+function styledBoxOf(element) {
+  const name = element.localName;
+  if (element.namespaceURI !== XHTML || NO_TEXT.test(name) || name === "form") return "";
+  const isAmid = isInLine(neighbour(element, "previousSibling")) || isInLine(neighbour(element, "nextSibling"));
+  const isLeaf = name === "div" && !element.firstElementChild;
+  if (!(isAmid || isLeaf) || matches(element, "pre *")) return "";
+  const style = getComputedStyle(element);
+  if (isHidden(style)) return "hidden";
+  if (BLOCK.test(name)) return style.display.startsWith("inline") ? "inline" : "";
+  const [left, right] = [element.previousSibling, element.nextSibling].map((node) => isInLine(node) && node);
+  const isGlued = element.textContent ? touch(left, element) || touch(element, right) : touch(left, right);
+  return isGlued && !isStyledAsBlock(element) && hasRoomBeside(element, style) ? "apart" : "";
+}
+
+// Gives the elements that it has marked.
+function markBoxes(elements) {
+  const boxes = elements.map((element) => [element, styledBoxOf(element)]).filter(([, box]) => box);
+  for (const [element, box] of boxes) element.setAttribute(BOX_ATTRIBUTE, box);
+  return boxes.map(([element]) => element);
+}

@@ -1,0 +1,150 @@
+"""Works out the boxes that style sheets give to the elements of a page that no browser has styled."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from longinus.extract.boxes import BOX, ROOM_BESIDE, box_of, declarations
+from longinus.extract.text import BLOCKS
+
+_WIDTH = 1280  # pixels, as in our browser
+_DEEPEST = 8  # of rules within rules
+_LONGEST_SELECTOR = 1000
+# A full parser takes half a second for a framework's sheet, of which a page needs next to nothing.
+_UP_TO_A_BRACE = re.compile(r"""((?:[^{}"'/]+|/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'|["'/])*)([{}]|\Z)""", re.S)
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
+_BOUND = re.compile(r"(min-width\s*:|width\s*>=?|max-width\s*:|width\s*<=?)\s*(\d*\.?\d+)(r?em)?")
+_ONE_SELECTOR = re.compile(r"(?:\\.|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|[^,])+")
+_PSEUDO = re.compile(r"::?(?:before|after)$", re.I)
+_CONTENT = re.compile(r"(?<![\w-])content\s*:\s*[\"']")
+_ARGUMENTS = re.compile(r"(?<!\\)\((?:[^()]|\([^()]*\))*\)|(?<!\\)[~|^$*]?=[^\[\]]*\]")
+_SIMPLE = re.compile(r"([.#\[:]?)((?:\\.|[\w-])+)")
+
+_INLINE_TAG = rf"/?(?!(?:{'|'.join(sorted(BLOCKS))}|script|style|body|html|head|tr)[\s/>])[a-z][^<>]*>"
+_GLUED = re.compile(rf"""<(?<=[^\s>(\[“‘"']<){_INLINE_TAG}(?:<{_INLINE_TAG}){{0,12}}[\w&$£€]""", re.I)
+_AFTER_TEXT = re.compile(rf">[^<]*[^\s<]\s*((?:<{_INLINE_TAG}\s*){{0,12}}(?:</div>(?=<div))?(?:<[a-z][^<>]*>)?)", re.I)
+_NAMES = re.compile(r"""=(?:(?<=class=)|(?<=id=))(?:"([^"]*)"|'([^']*)'|([^\s>]*))""", re.I)
+_TOKEN = re.compile(r"""[^\s"'<>=]+""")
+
+_Weight = tuple[int, ...]
+
+
+class BoxRule(NamedTuple):
+    selector: str
+    names: frozenset[str]  # the classes and ids that a page must have for it to apply
+    subject: str  # a class, id, attribute or tag of the element that it styles
+    specificity: _Weight
+    declared: tuple[tuple[str, str, bool], ...]
+    joins: bool  # it hides its element, or puts it in the line
+
+
+def box_rules_in(css: str) -> list[BoxRule]:
+    return [rule for around, style in _styles_in(css) for rule in _rules(around, style)]
+
+
+def _styles_in(css: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each run of declarations, with the selectors and conditions that stand around it."""
+    around: list[str] = []
+    for said, brace in _UP_TO_A_BRACE.findall(css):
+        said = _COMMENT.sub("", said) if "/*" in said else said
+        style, _, opening = said.rpartition(";") if brace == "{" else (said, "", "")
+        if 0 < len(around) <= _DEEPEST and ":" in style:
+            yield tuple(around), style
+        if brace == "{":
+            around.append(opening.replace("<!--", "").strip())
+        elif around:
+            around.pop()
+
+
+def _rules(around: tuple[str, ...], style: str) -> Iterator[BoxRule]:
+    declared, adds_content = tuple(declarations(style)), bool(_CONTENT.search(style))
+    conditions = [each.lower() for each in around if each.startswith("@")]
+    if not (declared or adds_content) or any(
+        re.match(r"@[\w-]*keyframes|@media (only )?print[^,]*$", each) for each in conditions
+    ):
+        return
+    box = box_of({name: value for name, value, _ in declared})
+    room = ((ROOM_BESIDE, "", False),)
+    if not all(map(_holds, conditions)):
+        # Another screen shows it so, which may only add a reading.
+        declared = room if box in ("block", "apart") else ()
+    for selector in _selectors(around):
+        if _PSEUDO.search(selector):
+            if adds_content:
+                yield _rule(_PSEUDO.sub("", selector) or "*", room, joins=False)
+        elif declared:
+            yield _rule(selector, declared, joins=box in ("hidden", "inline"))
+
+
+def _holds(condition: str) -> bool:
+    if not condition.startswith("@media"):
+        return not condition.startswith(("@container", "@supports not", "@starting-style"))
+    return any(map(_fits_our_screen, condition.split(",")))
+
+
+def _fits_our_screen(query: str) -> bool:
+    bounds = ((kind, float(number) * (16 if unit else 1)) for kind, number, unit in _BOUND.findall(query))
+    fits = all(bound <= _WIDTH if "min" in kind or ">" in kind else bound >= _WIDTH for kind, bound in bounds)
+    fits = fits and not re.search(r"print|speech|portrait|coarse|-ms-", query)
+    return fits != bool(re.search(r"\bnot\b", query))
+
+
+def _selectors(around: tuple[str, ...]) -> list[str]:
+    selectors: list[str] = []
+    for listed in (each for each in around if not each.startswith("@")):
+        own = [each.strip() for each in _ONE_SELECTOR.findall(listed[: 20 * _LONGEST_SELECTOR])]
+        if selectors:
+            outer = selectors[0] if len(selectors) == 1 else f":is({','.join(selectors)})"
+            own = [
+                each.replace("&", outer[:_LONGEST_SELECTOR]) if "&" in each else f"{outer} {each}" for each in own[:50]
+            ]
+        selectors = [each for each in own if 0 < len(each) < _LONGEST_SELECTOR]
+    return selectors
+
+
+def _rule(selector: str, declared: tuple[tuple[str, str, bool], ...], joins: bool) -> BoxRule:
+    bare = _ARGUMENTS.sub("", selector)
+    parts = [(sign, name.replace("\\", "")) for sign, name in _SIMPLE.findall(bare) if name != "where"]
+    signs = [sign for sign, _ in parts]
+    last = [name for sign, name in _SIMPLE.findall(re.split(r"[\s>+~]", bare)[-1]) if sign != ":"]
+    specificity = (signs.count("#"), sum(sign in (".", "[", ":") for sign in signs), signs.count(""))
+    names = frozenset(name for sign, name in parts if sign in (".", "#"))
+    return BoxRule(selector, names, last[-1].replace("\\", "") if last else "", specificity, declared, joins)
+
+
+def needed_by(html: str, rules: Sequence[BoxRule]) -> list[BoxRule]:
+    """Those that may apply to the page. Most need none: no tag touches two words, and none amid text is hidden."""
+    joining = [rule for rule in rules if rule.joins]
+    if not rules or not ((is_glued := bool(_GLUED.search(html))) or joining):
+        return []
+    names = set(" ".join(map("".join, _NAMES.findall(html))).split())
+    if not is_glued:
+        subjects = {rule.subject for rule in joining if rule.names <= names}
+        if not subjects or subjects.isdisjoint(_TOKEN.findall(" ".join(_AFTER_TEXT.findall(html)))):
+            return []
+    return [rule for rule in rules if rule.names <= names]
+
+
+def mark_boxes(tree: LexborHTMLParser, rules: Sequence[BoxRule]) -> bool:
+    """Puts each box in an attribute, where the extractor looks for it. False if there is none."""
+    nodes: dict[int, LexborNode] = {}
+    styles: defaultdict[int, list[tuple[_Weight, str, str]]] = defaultdict(list)
+    for order, rule in enumerate(rules):
+        weighed = [((important, 0, *rule.specificity, order), name, value) for name, value, important in rule.declared]
+        with suppress(SelectolaxError):
+            for node in tree.css(rule.selector):
+                nodes[node.mem_id] = node
+                styles[node.mem_id] += weighed
+    changed = False
+    for key, node in nodes.items():
+        own = [((important, 1), name, value) for name, value, important in declarations(node.attrs.get("style") or "")]
+        box = box_of({name: value for _, name, value in sorted([*styles[key], *own], key=lambda each: each[0])})
+        if own or box not in (("", "block", "apart") if node.tag in BLOCKS else ("", "inline")):
+            node.attrs[BOX], changed = box, True
+    return changed
