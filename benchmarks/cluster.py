@@ -17,7 +17,7 @@ from benchmarks.measure import longinus
 from benchmarks.sites import SLOW_HOSTS, WORD, Server, firm_host, numbered
 from longinus.crawl import Inbox
 from longinus.extract.html import read_html
-from longinus.model import Match, State
+from longinus.model import Match
 from longinus.task import Step, Task, Visit
 from tests.servers import Dask, Postgres
 
@@ -74,7 +74,7 @@ def coordinator() -> None:
         url = f"{origin}/{number}"
         content = read_html(str(site("", f"/{number}").body), url).content
         matches = (Match(0, 1, (WORD,), ((0, len(WORD)),)),) * (number % 10 == 0)
-        steps[url] = Step(url, State.READ, http_status=200, via="http", content=content, matches=matches)
+        steps[url] = Step(url, http_status=200, via="http", content=content, matches=matches)
 
     class Instant:
         size = 64

@@ -14,14 +14,13 @@ from queue import Empty, SimpleQueue
 from typing import Protocol
 
 from longinus import urls
-from longinus.extract.walls import wall_at
 from longinus.frontier.backoff import RetryQueue
 from longinus.frontier.lookahead import Lookahead
 from longinus.gate import Gate
-from longinus.model import Hit, Page, Reason, Row, State
+from longinus.model import Hit, Page, Row, State
 from longinus.record.recorder import Recorder
 from longinus.settings import Settings
-from longinus.task import Task, Visit
+from longinus.task import Fetched, Task, Visit
 from longinus.threads import Threads
 from longinus.visit.shared import LocalClaims
 from longinus.web.politeness import Pace
@@ -31,7 +30,7 @@ _MOST_FAILING = 100  # pages of one host that wait for another try, before no mo
 
 log = logging.getLogger("longinus")
 
-Inbox = SimpleQueue[Visit | BaseException | None]  # None only wakes the coordinator
+Inbox = SimpleQueue[Visit | Fetched | BaseException | None]  # None only wakes the coordinator
 
 
 class Workers(Protocol):
@@ -40,6 +39,7 @@ class Workers(Protocol):
     @property
     def size(self) -> int: ...
     def start(self, task: Task) -> None: ...
+    def finish(self, page: Fetched) -> None: ...
     def close(self) -> None: ...
 
 
@@ -64,7 +64,6 @@ class Crawl:
         looks_ahead = settings.order == "best" and settings.render != "never" and not settings.cluster
         self._fetchers = settings.threads // 4 if looks_ahead and recorder.has_keywords else 0
         self._results = deque(recorder.results.undelivered())
-        self._warned = False
         self.within_matched: bool | None = None  # on any HTML page so far; None before the first
         self.counts = Counter[str]()  # of this run: each state, and "hits"
 
@@ -77,6 +76,8 @@ class Crawl:
                 yield self._results[0].value
                 self.delivered()
                 continue
+            if self._recorder.sign_in and self._recorder.sign_in.has_ended:
+                break
             yield None
             if unsaved >= self._settings.saving_frequency or (unsaved and time.monotonic() - saved_at > _SAVE_SECONDS):
                 self._save()
@@ -90,7 +91,7 @@ class Crawl:
             self._results += self._recorder.last_results()
             if not self._results:
                 break
-        yield from self._queue.traps()
+        yield from self._recorder.last_pages()
 
     def delivered(self) -> None:
         result = self._results.popleft()
@@ -104,11 +105,11 @@ class Crawl:
     def _hand_out(self) -> float:
         """Starts the visits that there is room for. Gives the seconds until time alone may make more."""
         pace, pause, ahead, threads = self._pace, math.inf, self._ahead, self._workers.size
-        while ahead and ahead.rendering < threads and self._busy < min(threads + self._fetchers, self._pages_left):
+        while ahead and len(ahead.rendering) < threads and self._busy < min(threads + self._fetchers, self._pages_left):
             self._busy += 1
-            self._workers.start(ahead.pop())
+            self._workers.finish(ahead.pop())
         # A few more threads fetch ahead while the others render.
-        most_busy = threads + min(ahead.rendering, self._fetchers * ahead.has_room)
+        most_busy = threads + min(len(ahead.rendering), self._fetchers if ahead.has_room else 0)
         free = int(min(most_busy, self._pages_left - len(ahead))) - self._busy
         if not (self._busy or self._queue.hosts) and self._retries.seconds_to_next() == math.inf:
             self._retries.release_postponed()
@@ -141,7 +142,7 @@ class Crawl:
         for task in tasks:
             self._busy += 1
             self._pace.book(urls.split(task.url).host, task.id)
-            self._workers.start(task)
+            self._workers.start(self._recorder.sign_in.prepared(task) if self._recorder.sign_in else task)
         return len(tasks)
 
     def _next_visit(self, seconds: float) -> Visit | None:
@@ -157,12 +158,12 @@ class Crawl:
         if isinstance(visit, BaseException):
             raise visit
         self._busy -= 1
-        self._ahead.rendering -= visit.task.is_fetched
-        if visit.fetched:
+        self._ahead.rendering.discard(visit.task.id)
+        if isinstance(visit, Fetched):
             self._ahead.put(visit)
             return None
         has_more = urls.split(visit.task.url).host in self._queue.hosts
-        if not (final := self._retries.settle(self._recorder.notices.settled(visit), has_more)):
+        if not (final := self._retries.settle(self._recorder.judged(visit), has_more)):
             self._release(visit.task)
         return final
 
@@ -181,13 +182,7 @@ class Crawl:
         for step in kept.steps:
             if step.within_matched is not None:
                 self.within_matched = self.within_matched or step.within_matched
-        for page in news.pages:
-            self.counts[page.state] += 1
-            if page.reason == Reason.LOGIN and self._gate.signed_in and not wall_at(page.url) and not self._warned:
-                self._warned = True
-                log.warning(
-                    "%s asks for a sign-in: yours has expired or is not accepted. Renew it and resume.", page.url
-                )
+        self.counts.update(page.state for page in (*news.pages, *news.untold))
         return news.pages
 
     def hold_over(self) -> None:
@@ -196,7 +191,9 @@ class Crawl:
 
 
 class LocalWorkers:
-    def __init__(self, visit: Callable[[Task], Visit], size: int, inbox: Inbox, aside: Callable[[], int] = int) -> None:
+    def __init__(
+        self, visit: Callable[[Task], Visit | Fetched], size: int, inbox: Inbox, aside: Callable[[], int] = int
+    ) -> None:
         """`aside` gives the number of visits that only wait for OCR, in whose place others may start."""
         self._visit, self._size, self._inbox, self._aside = visit, size, inbox, aside
         self._threads = Threads("longinus-worker")
@@ -206,11 +203,14 @@ class LocalWorkers:
         return self._size + self._aside()
 
     def start(self, task: Task) -> None:
-        self._threads.run(partial(self._work, task))
+        self._threads.run(partial(self._work, partial(self._visit, task)))
 
-    def _work(self, task: Task) -> None:
+    def finish(self, page: Fetched) -> None:
+        self._threads.run(partial(self._work, page.rest))
+
+    def _work(self, visit: Callable[[], Visit | Fetched]) -> None:
         try:
-            self._inbox.put(self._visit(task))
+            self._inbox.put(visit())
         except BaseException as error:
             self._inbox.put(error)
 

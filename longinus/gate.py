@@ -109,6 +109,10 @@ class Gate:
         """Whether the user has asked for a link that would be left out as an action, a view or a repeat."""
         return bool(self._with_patterns(links.matching, self._settings.follow, url))
 
+    def repeats(self, url: str) -> bool:
+        """Whether the user has asked for a link that would be left out as a repeat."""
+        return self._settings.repeats or self.follows(url)
+
     def _ask_filter(self, url: str) -> bool:
         with self._one_at_a_time:
             try:

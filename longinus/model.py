@@ -102,6 +102,7 @@ class Reason(_Word):
     TRUNCATED = "truncated"
     NO_TEXT = "no-text"
     NOT_RENDERED = "not-rendered"
+    HELD_BACK = "held-back"
 
     ROBOTS = "robots"
     BLOCKED = "blocked"
@@ -151,18 +152,6 @@ class Ruling(NamedTuple):
     def detail(self) -> str | None:
         """As a page's line shows it."""
         return (self.pattern if self.state is State.EXCLUDED else self.evidence) or None
-
-
-class Notice(NamedTuple):
-    """What a page is if it proves to have next to no other text of its own, which only its site can tell."""
-
-    state: State
-    reason: Reason | None
-    detail: str
-    retry: bool = False
-    line: str = ""  # of its text, that says so
-    others: tuple[tuple[str, int], ...] = ()  # its other lines outside menus and footers, each with its weight
-    allowance: int = 1  # the weight that makes it a page
 
 
 class Omission(NamedTuple):

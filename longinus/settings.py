@@ -241,8 +241,6 @@ class Settings:
         False, _switch, _WHERE, "also read histories, editors and other views of pages", life="tuning")
     repeats: bool = _option(
         False, _switch, _WHERE, "read on in filters and calendars that bring nothing new", life="tuning")
-    extra_links: bool = _option(
-        True, _switch, _WHERE, "do not follow <link>, Link:, #name=value, or the entries of a feed or sitemap seed")
     nofollow: bool = _option(False, _switch, _WHERE, "skip links marked rel=nofollow")
     strip_query: bool = _option(False, _switch, _WHERE, "drop the query from every link")
     drop_param: tuple[str, ...] = _option((), _text, _WHERE, "drop this parameter from every link", "NAME")
@@ -354,6 +352,11 @@ class Settings:
     def reads_sitemaps(self, limited: bool) -> bool:
         """For a seed whose depth is `limited` or not."""
         return not limited if self.sitemaps is None else self.sitemaps
+
+    @property
+    def has_cookies(self) -> bool:
+        """Whether the user gave any."""
+        return bool(self.cookies or self.login) or any(each.lower().startswith("cookie") for each in self.header)
 
     @property
     def searches_whole_text(self) -> bool:

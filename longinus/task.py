@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from enum import Enum, IntEnum
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
 
-from longinus.model import Content, Match, Notice, Omission, Reason, State, Traits
+from longinus.evidence import Evidence, Role
+from longinus.model import Link, Match, Omission, Reason, Ruling, State
 
 
 class Origin(IntEnum):
@@ -16,16 +18,6 @@ class Origin(IntEnum):
     TYPED = 1
     BARE = 2  # typed without a scheme, so that its other forms may be tried
     LISTED = 3  # a folder or an archive: it is not visited, but lists its pages
-
-
-class Role(str, Enum):
-    """What a URL is, or may prove to be, if not a plain page."""
-
-    SITEMAP = "sitemap"
-    USUAL_SITEMAP = "usual-sitemap"  # where sites keep one, though nothing says that this site does
-    GUESS = "guess"  # a list of all pages that nothing links to
-    VIEW = "view"
-    SIGN_IN = "sign-in"
 
 
 class Seed(NamedTuple):
@@ -56,10 +48,11 @@ class Task:
     address: str | None = None  # to request, if its name lacks a session id
     role: Role | None = None
     signs: int = 0  # the weight of those that it is a view
-    may_wait: bool = False  # once it is fetched, for its turn in the browser
-    is_fetched: bool = False  # and has waited
     referer: str | None = None
-    witness: str | None = None  # a page that its host gave before. If that fails too, the fault is the host's.
+    canary: str | None = None  # a page that its host gave before. If that fails too, the fault is the host's.
+    member_page: str | None = None  # a page of its site that has offered to sign out
+    compares_cookies: bool = False  # if it offers to sign in, it is also read without the user's cookies
+    may_wait: bool = False  # once it is fetched, for its turn in the browser
 
     @property
     def is_sitemap(self) -> bool:
@@ -67,52 +60,51 @@ class Task:
 
 
 class Fetched(NamedTuple):
-    """What is known of a page that waits for the browser."""
+    """A page that waits between its fetching and its rendering."""
 
+    task: Task
     size: int
     promises: bool  # its source has a word of a keyword
+    rest: Callable[[], Visit | Fetched]  # of its visit
 
 
 @dataclass(frozen=True)
-class Step:
-    """What became of one URL of a visit."""
+class Step(Evidence):
+    """One URL of a visit: the evidence, what was found in it, and the ruling that the coordinator then gives it."""
 
-    url: str
-    state: State
-    reason: Reason | None = None
-    detail: str | None = None
-    http_status: int | None = None
-    redirect_to: str | None = None
-    via: str | None = None
+    ruling: Ruling = Ruling("", State.QUEUED)
     title: str | None = None
-    content: Content | None = field(default=None, repr=False)
     matches: tuple[Match, ...] = ()
     near: tuple[tuple[int, str], ...] = ()  # keywords without a match, each with a flag that would give it one
     omissions: tuple[Omission, ...] = ()
+    fragment_links: tuple[Link, ...] = field(default=(), repr=False)  # each keeps its fragment
+    anchors: frozenset[str] | None = field(default=None, repr=False)  # what its elements are named, if it was rendered
     html: str | None = field(default=None, repr=False)
-    retry: bool = False
-    format: str | None = None
     pieces: str | None = field(default=None, repr=False)  # under --keep-html: as the table `texts` has them
     validators: dict[str, str] | None = None  # under --watch: the headers that ask whether it has changed
-    traits: Traits = Traits()
-    walled: bool = False  # a bot check, a sign-in form or the like stood in its place
-    notice: Notice | None = field(default=None, repr=False)  # it may be no page
-    fetched: Fetched | None = None  # it is still `queued`, and its visit is to go on later
-    unanswered: bool = False  # nobody is there, so another spelling of a seed is worth a try
     within_matched: bool | None = None  # whether an HTML page has an element that --within selects
 
     @property
-    def was_read(self) -> bool:
-        return self.state in (State.READ, State.PARTIAL)
+    def state(self) -> State:
+        return self.ruling.state
 
-    def in_place_of(self, asked: str) -> Step:
-        """For a wall. It is the page asked for that we could not read, however many others lead to the same wall."""
-        return replace(self, url=asked, redirect_to=self.url if self.url != asked else None)
+    @property
+    def reason(self) -> Reason | None:
+        return self.ruling.reason
+
+    @property
+    def was_read(self) -> bool:
+        return self.ruling.state in (State.READ, State.PARTIAL)
 
     @property
     def leads_to(self) -> str:
         """Where a chain ends whose last step this is."""
-        return self.redirect_to or self.url if self.state == State.REDIRECT else self.url
+        is_a_redirect = self.state is State.REDIRECT or (self.state is State.QUEUED and not self.content)
+        return self.redirect_to or self.url if is_a_redirect else self.url
+
+    @property
+    def is_unanswered(self) -> bool:
+        return bool(self.failure and self.failure.unanswered)
 
 
 @dataclass(frozen=True)
@@ -124,13 +116,9 @@ class Visit:
     steps: tuple[Step, ...]
     public_only: bool
     sitemaps: tuple[str, ...] | None = None  # that its robots.txt names, for a seed whose live site answered
-    host_is_down: bool = False  # as its task's witness showed
-    is_doubted: bool = False  # it is so unlike its site's pages that a witness should be asked
-
-    @property
-    def fetched(self) -> Fetched | None:
-        return self.steps[0].fetched if self.steps else None
+    host_is_down: bool = False  # as its task's canary showed
+    needs_canary: bool = False  # it is so unlike its site's pages that the site may be down
 
     @property
     def retry(self) -> bool:
-        return bool(self.steps) and self.steps[-1].retry
+        return bool(self.steps) and self.steps[-1].ruling.retry

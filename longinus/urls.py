@@ -84,9 +84,12 @@ def canonical(url: str) -> str:
     return parts.origin + _PATH_SESSION.sub("", parts.path) + (query and f"?{query}") + (route and f"#{route}")
 
 
-def is_state(fragment: str) -> bool:
-    """Whether a fragment looks like a script's parameters, as view=team does, and is not for tracking."""
-    return bool(re.match(r"(?!xtor=|t=\d)[\w.-]+=", fragment)) and not _TRACKING.match(fragment)
+def is_for_tracking(fragment: str) -> bool:
+    return fragment.startswith("xtor=") or bool(_TRACKING.match(fragment))
+
+
+def with_fragment_of(link: str, page: str) -> str:
+    return f"{page}#{link.partition('#')[2]}"
 
 
 def stripped(url: str, whole_query: bool, names: Container[str]) -> str:

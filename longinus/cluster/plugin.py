@@ -32,7 +32,7 @@ from longinus.cluster.messages import (
 )
 from longinus.gate import Gate
 from longinus.model import LonginusError, UsageError
-from longinus.task import Task
+from longinus.task import Task, Visit
 from longinus.threads import Threads
 from longinus.visit.shared import Shared
 from longinus.visit.visit import Visitor
@@ -105,6 +105,7 @@ class Plugin(WorkerPlugin):
     def _visit(self, task: Task) -> None:
         try:
             visit = self._visitor.visit(task)
+            assert isinstance(visit, Visit)  # no task on a cluster may wait
             if self._gate.failure:
                 raise self._gate.failure
             self._send(visit)

@@ -26,8 +26,9 @@ from longinus.cluster import plugin
 from longinus.cluster.messages import SILENT_SECONDS, Call, Cookies, Leave, Message, Setup, WorkerFailed
 from longinus.cluster.remote_worker import RemoteWorker
 from longinus.crawl import Inbox
-from longinus.model import VERSION, LonginusError, Reason, State
-from longinus.task import Step, Task, Visit
+from longinus.evidence import Failure
+from longinus.model import VERSION, LonginusError, Reason
+from longinus.task import Fetched, Step, Task, Visit
 from longinus.threads import Threads
 from longinus.web.cookies import Jar
 
@@ -70,6 +71,9 @@ class Workers:
                 remote.connection.put(task)
             else:
                 self._inbox.put(Visit(task, task.url, (), False))
+
+    def finish(self, page: Fetched) -> None:
+        raise AssertionError("no page waits on a cluster, whose workers cannot hand each other what they hold")
 
     def close(self) -> None:
         self._closed.set()
@@ -207,6 +211,6 @@ class Workers:
     def _unvisited(self, task: Task, died: bool) -> Visit:
         """A visit without steps leaves its page in the queue."""
         self._deaths[task.id] += died
-        crash = Step(task.url, State.UNREAD, Reason.CRASH, f"{_MOST_DEATHS} workers died while they had it")
+        crash = Step(task.url, failure=Failure(Reason.CRASH, f"{_MOST_DEATHS} workers died while they had it"))
         # Guarded, since a seed takes its scope from this, and nobody has found its host to be private.
         return Visit(task, task.url, (crash,) if self._deaths[task.id] >= _MOST_DEATHS else (), public_only=True)

@@ -17,8 +17,7 @@ from longinus.settings import Settings, flag
 from longinus.store import queries
 from longinus.store.database import Database
 from longinus.store.metadata import Metadata, read_cookies
-from longinus.visit.fetch import Fetcher
-from longinus.visit.outcome import check_status
+from longinus.visit.fetch import Fetcher, check_whole
 from longinus.web.access import credentials
 from longinus.web.client import Client, Request, Response
 from longinus.web.cookie_files import load_cookies
@@ -85,9 +84,7 @@ class Downloader:
             raise Unreadable(Reason.ACTION, "its address looks like one that changes the site")
         request = Request(url, public_only, headers={"Accept": "*/*"})
         response = self._fetcher.file(request, self.settings.timeout, self._is_harmless)
-        check_status(response)
-        if response.cut:
-            raise response.cut
+        check_whole(response)
         return response
 
     def _is_harmless(self, url: str) -> bool:

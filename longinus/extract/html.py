@@ -13,7 +13,7 @@ from longinus import urls
 from longinus.extract import walls
 from longinus.extract.choices import choices_in
 from longinus.extract.forms import posting_buttons, submissions_in
-from longinus.extract.links import hrefs_of, merged, related, resolved, states
+from longinus.extract.links import hrefs_of, merged, related, resolved, with_fragments
 from longinus.extract.pictures import sources_of
 from longinus.extract.shadow import flatten
 from longinus.extract.text import text_of, with_other_reading
@@ -53,7 +53,8 @@ class Markup:
     refresh: tuple[float, str] | None  # after how many seconds the page moves on by itself, and where to
     wall: Gap | None
     traits: Traits
-    extra_links: tuple[Link, ...]  # those that --no-extra-links leaves out
+    head_links: tuple[Link, ...]  # of its <link> elements
+    fragment_links: tuple[Link, ...]
     styles: Styles
     choices: tuple[Link, ...]  # where its forms lead with no typing
     has_handlers: bool  # it has no script to run, but a press would run one
@@ -72,7 +73,7 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     if software := software_of(lowered):
         links = marked(links, software, tree, source, base)
     heads = [node.attributes for node in tree.tags("link")] if "<link" in lowered else []
-    extra = resolved(list(related(heads)), base, encoding, url) + states(tree, lowered, base, needs_browser)
+    extra = resolved(list(related(heads)), base, encoding, url)
     if software and extra:
         extra = marked(extra, software, tree, source, base)
     submissions = submissions_in(tree, lowered)
@@ -82,12 +83,13 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     has_handlers = not needs_browser and _has_handlers(tree, lowered)
     styles = Styles() if needs_browser else _styles(tree, lowered, heads, base)
     traits = traits_of(tree, source, lowered, base, software)._replace(posting_buttons=posting_buttons(submissions))
+    fragments = with_fragments(tree, source, base, needs_browser) if "#" in source else ()
     title, text, headings, as_seen = text_of(tree, lowered)
     traits = traits._replace(headings=headings)
     gap = walls.locked(tree, text) if traits.asks_for_password else None
     content = Content(title, with_other_reading(text, as_seen), links, gap)
     wall = None if content.gap else walls.wall(tree, lowered, url, title, text, traits)
-    return Markup(content, needs_browser, refresh, wall, traits, extra, styles, choices, has_handlers)
+    return Markup(content, needs_browser, refresh, wall, traits, extra, fragments, styles, choices, has_handlers)
 
 
 def lower(source: str) -> str:

@@ -9,8 +9,8 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
+from longinus.extract.fragments import anchors_in, may_be_a_page, names_an_element
 from longinus.model import Link, Sign
-from longinus.rules.extensions import STATIC_EXTENSIONS
 from longinus.rules.harm import guarded_by_token
 
 _ASSIGNED_URL = re.compile(
@@ -23,7 +23,6 @@ _IS_A_METHOD = re.compile(r"(?:data-)?(?:hx|ic|up)-(?:post|put|patch|delete)(?:-
 _STARTS_A_PATH = re.compile(r"[\w.-]+(?![\w.+-]*:)|/|https?://")
 _in_folder = lru_cache(20_000)(urls.resolve)
 _TURNS = frozenset(("next", "prev", "previous"))
-_MAY_HAVE_STATE = re.compile(r"#[\w.-]+=")
 _CONFIRMS = re.compile(r"""confirm(?!ed)|are you sure|return \w+\(.*\?\s*["']""")
 
 
@@ -74,19 +73,18 @@ def in_header(value: str) -> Iterator[dict[str, str | None]]:
         yield {name.lower(): quoted or bare for name, quoted, bare in pairs} | {"href": href}
 
 
-def states(tree: LexborHTMLParser, lowered: str, base: str, has_scripts: bool) -> tuple[Link, ...]:
-    """The links whose fragment may be a state of its page, as in #view=team. They keep that fragment."""
-    if not (has_scripts and _MAY_HAVE_STATE.search(lowered)):
-        return ()
-    found = []
-    for node in tree.css('a[href*="#"][href*="="]'):
-        url = urls.resolve(node.attributes["href"] or "", base) or ""
-        state = urls.split(url).fragment
-        names_an_element = any(f'{name}="{state.lower()}"' in lowered for name in ("id", "name"))
-        if urls.is_state(state) and not names_an_element and urls.extension(url) not in STATIC_EXTENSIONS:
-            label, sign = label_of(node, node.attributes), sign_of(node.attributes)
-            found.append(Link(f"{urls.canonical(url)}#{state}", label=label, sign=sign))
-    return tuple(merged(found).values())
+def with_fragments(tree: LexborHTMLParser, source: str, base: str, has_scripts: bool) -> tuple[Link, ...]:
+    """The links whose fragment may be a page of its own. They keep that fragment."""
+    found: dict[str, Link] = {}
+    anchors, folder = anchors_in(source) if has_scripts else frozenset(), _folder(base)
+    for node in tree.css('a[href*="#"]' if has_scripts else 'a[href*="#"]:not([href^="#"])'):
+        attributes = node.attributes
+        page, _, fragment = (href := (attributes["href"] or "").strip()).partition("#")
+        if href in found or not may_be_a_page(fragment) or (not page and names_an_element(fragment, anchors)):
+            continue
+        if (url := _resolved(page, base, folder, "utf-8")) and not sign_of(attributes):
+            found[href] = Link(f"{urls.canonical(url.partition('#')[0])}#{fragment}", label=label_of(node, attributes))
+    return tuple(found.values())
 
 
 def label_of(node: LexborNode, attributes: Mapping[str, str | None], has_notes: bool = True) -> str:
@@ -131,13 +129,17 @@ def _unescaped(literal: str) -> str:
 
 def resolved(links: list[Link], base: str, encoding: str = "utf-8", page: str = "") -> tuple[Link, ...]:
     """`links` as canonical URLs, each once, without those that are not http(s). `page` has them, if not `base`."""
-    folder = base.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
+    folder = _folder(base)
     targets = {href: _resolved(href, base, folder, encoding) for href in {link.url for link in links}}
     found = merged(Link._make((urls.canonical(url), *link[1:])) for link in links if (url := targets[link.url]))
     for url in guarded_by_token(list(found), page or base):
         if not found[url].embedded:
             found[url] = found[url]._replace(sign=Sign.ACTS)
     return tuple(found.values())
+
+
+def _folder(base: str) -> str:
+    return base.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
 
 
 def _resolved(href: str, base: str, folder: str, encoding: str) -> str | None:

@@ -6,13 +6,13 @@ A wall says little else. So an article about captchas, and a page with a cookie 
 from __future__ import annotations
 
 import re
-from collections.abc import Container
 
 from selectolax.lexbor import LexborHTMLParser
 
 from longinus import urls
 from longinus.extract.text import lines
 from longinus.model import Content, Gap, Reason, Traits
+from longinus.rules.measures import LONGEST_FORM, LONGEST_WALL
 from longinus.rules.words import phrases
 
 BOT_CHECK = Gap(Reason.BLOCKED, "a bot check stands in front of the page; ask the site's owner to let Longinus in")
@@ -21,7 +21,6 @@ CONSENT = Gap(Reason.BLOCKED, "the site asks for consent first; give it in a bro
 LOCKED = Gap(Reason.LOGIN, "a part of it is locked; enter its password in a browser and pass --cookies")
 
 _EXCLAMATION = re.compile(r"^\W*(?:oops|whoops|oups|ups|hoppla|vaya|упс|ой)\W+", re.I)
-_LONGEST_WALL = 5000  # characters of text
 _CHALLENGE_CODE = re.compile(
     r"_cf_chl_opt|/challenge-platform/\w/\w/orchestrate/|captcha-delivery\.com/(?:c|i)\.js|id=.px-captcha|cf-browser-veri"
     r"|incapsula incident id|id=.main-iframe.[^>]*_incapsula_resource|/\.well-known/sgcaptcha|id=.anubis_challenge"
@@ -80,7 +79,7 @@ def is_offered_for_sale(asked: str, url: str) -> bool:
 
 def is_sent_to_sign_in(asked: str, url: str, text: str) -> bool:
     """A redirect is a sign of its own, since many a sign-in page has no password field, or not even a form."""
-    return wall_at(url) == SIGN_IN != wall_at(asked) and len(text) < 1200
+    return wall_at(url) == SIGN_IN != wall_at(asked) and len(text) < LONGEST_FORM
 
 
 def locked(tree: LexborHTMLParser, text: str) -> Gap | None:
@@ -93,14 +92,11 @@ def locked(tree: LexborHTMLParser, text: str) -> Gap | None:
     return None
 
 
-def says_not_found(content: Content, traits: Traits, new: Container[str]) -> bool:
-    """Whether its title or its heading says so, and nothing else. `new` are the lines that only this page has."""
-    lines = [content.title, *(content.text.split("\n")[:2] if len(content.text) < 100 and not traits.headings else ())]
-    for heading in traits.headings:  # the site's name may come first
-        lines.append(heading)
-        if heading in new:
-            break
-    return any(map(is_not_found, lines))
+def not_found_lines(content: Content, traits: Traits) -> frozenset[str]:
+    """Its title and its headings that say so, and nothing else."""
+    is_one_line = len(content.text) < 100 and not traits.headings
+    top = [content.title, *traits.headings, *(content.text.split("\n")[:2] if is_one_line else ())]
+    return frozenset(filter(is_not_found, top))
 
 
 def is_not_found(line: str) -> bool:
@@ -113,9 +109,9 @@ def is_not_found(line: str) -> bool:
 
 def wall(tree: LexborHTMLParser, lowered: str, url: str, title: str, text: str, traits: Traits) -> Gap | None:
     """`tree` has its blocks marked, and is used up."""
-    if len(text) > _LONGEST_WALL:
+    if len(text) > LONGEST_WALL:
         return None
-    if len(text) < 1200 and _is_bot_check(lowered, title, text):
+    if len(text) < LONGEST_FORM and _is_bot_check(lowered, title, text):
         return BOT_CHECK
     if "<input" not in lowered and "<button" not in lowered and "consent" not in lowered:
         return None

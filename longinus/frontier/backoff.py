@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 
 from longinus import urls
 from longinus.model import Reason, State
+from longinus.rules.pages import is_wall
 from longinus.settings import Settings
-from longinus.task import Task, Visit
+from longinus.task import Step, Task, Visit
 from longinus.web.politeness import Pace
 
 _CRASH_RETRIES = 2  # whatever --retries says, since a browser that dies takes innocent pages with it
-_OF_A_HOST = (Reason.HTTP_ERROR, Reason.NETWORK, Reason.RESOURCE)  # failures that may be no fault of the page
+# Failures that may be no fault of the page. A sitemap that we only guessed fails for no reason.
+_OF_A_HOST = (Reason.HTTP_ERROR, Reason.NETWORK, Reason.RESOURCE, None)
 _LONGEST_PAUSE = 4.0  # seconds between tries at a host that is down
 _MOST_POSTPONED = 50  # pages of one host
 
@@ -23,7 +25,7 @@ _MOST_POSTPONED = 50  # pages of one host
 class _Host:
     """One that has given a page."""
 
-    witness: str  # the latest
+    canary: str  # the latest
     seen_up: float
     down_since: float | None = None
     came_back: float = -math.inf
@@ -54,11 +56,11 @@ class RetryQueue:
         return self._tasks[0][0] - time.monotonic() if self._tasks else math.inf
 
     def pop(self) -> Task:
-        """A last try brings a witness, unless its host has shown meanwhile that it is up."""
+        """A last try brings a canary, unless its host has shown meanwhile that it is up."""
         task = heapq.heappop(self._tasks)[-1]
         host, failed_at = self._hosts.get(urls.split(task.url).host), self._failed_at.get(task.id, 0)
         if host and host.seen_up < failed_at and task.tries == self._most and not self._has_given_up(host):
-            return replace(task, witness=host.witness)
+            return replace(task, canary=host.canary)
         return task
 
     def put(self, task: Task, seconds: float) -> None:
@@ -72,10 +74,10 @@ class RetryQueue:
     def settle(self, visit: Visit, has_more: bool) -> Visit | None:
         """The try that is to be recorded. None if the page gets another. `has_more`: its host has pages waiting."""
         task, host = visit.task, self._note(visit)
-        failed_before = self._failed_at.pop(task.id, math.inf)
-        if visit.is_doubted and host and self._most and not task.witness:
-            self.put(replace(_anew(task), witness=host.witness), 0)
+        if visit.needs_canary and host and self._most and not task.canary:
+            self.put(replace(_anew(task), canary=host.canary), 0)
             return None
+        failed_before = self._failed_at.pop(task.id, math.inf)
         if not visit.retry:
             best = self._best.pop(task.id, visit)
             return visit if not visit.steps or visit.steps[-1].state != State.UNREAD else best
@@ -85,25 +87,28 @@ class RetryQueue:
         if self._tries_again(visit, host if last.reason in _OF_A_HOST else None, has_more, failed_before):
             return None
         if task.tries:
-            what, semicolon, advice = (last.detail or "").partition(";")
-            last = replace(last, detail=f"{what} after {task.tries + 1} tries{semicolon}{advice}")
+            what, semicolon, advice = last.ruling.evidence.partition(";")
+            evidence = f"{what} after {task.tries + 1} tries{semicolon}{advice}"
+            last = replace(last, ruling=last.ruling._replace(evidence=evidence))
         best = self._best.pop(task.id, visit)
         return replace(visit, steps=(*visit.steps[:-1], last)) if best is visit else best
 
     def _note(self, visit: Visit) -> _Host | None:
         """Learns from a visit whether its host is up."""
-        name, last, now = urls.split(visit.task.url).host, visit.steps[-1] if visit.steps else None, time.monotonic()
+        name, now = urls.split(visit.task.url).host, time.monotonic()
         host = self._hosts.get(name)
-        is_page = last and last.state == State.READ and last.format == "html" and last.via != "archive"
-        if last and is_page and not (last.notice or visit.is_doubted) and urls.split(last.url).host == name:
+        if not visit.steps:
+            return host
+        last = visit.steps[-1]
+        if _may_be_a_canary(last, name) and not visit.needs_canary:
             host = host or self._hosts.setdefault(name, _Host(last.url, now))
-            host.witness = last.url
+            host.canary = last.url
             host.note_up(now)
-        elif host and visit.task.witness and visit.host_is_down:
+        elif host and visit.host_is_down:
             host.down_since = host.down_since or now
-        elif host and visit.task.witness:
+        elif host and visit.task.canary:
             host.note_up(now)
-        if last and last.retry and last.walled:  # a notice of an outage asks for patience as a 503 does
+        if last.ruling.retry and is_wall(last.ruling):  # a notice of an outage asks for patience as a 503 does
             self._pace.refused(name, None)
         return host
 
@@ -115,7 +120,7 @@ class RetryQueue:
             self.put(replace(task, tries=min(task.tries, self._most)), pause)
         elif host and failed_before < host.came_back:  # nor does one that the outage's last moment may have met
             self.put(task, 0)
-        elif task.tries < max(self._most, _CRASH_RETRIES * crashed):
+        elif task.tries < (max(self._most, _CRASH_RETRIES) if crashed else self._most):
             self.put(replace(task, tries=task.tries + 1, crashed=crashed), min(0.5 * 2 ** min(task.tries, 6), 30))
         elif host and has_more and 0 < task.tries == self._most and host.postponed < _MOST_POSTPONED:
             host.postponed += 1
@@ -130,5 +135,10 @@ class RetryQueue:
         return bool(host.down_since and time.monotonic() - host.down_since > self._patience)
 
 
+def _may_be_a_canary(step: Step, host: str) -> bool:
+    is_plain_page = step.ruling.rule == "page" and step.format == "html" and step.http_status != 404
+    return is_plain_page and not step.notice and step.via != "archive" and urls.split(step.url).host == host
+
+
 def _anew(task: Task) -> Task:
-    return replace(task, witness=None, may_wait=False, is_fetched=False)
+    return replace(task, canary=None, may_wait=False)

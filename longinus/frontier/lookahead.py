@@ -5,23 +5,22 @@ from __future__ import annotations
 import heapq
 import itertools
 from collections import Counter
-from dataclasses import replace
 
 from longinus import urls
-from longinus.task import Task, Visit
+from longinus.task import Fetched
 
 _MOST_PAGES, _MOST_BYTES = 800, 64 * 2**20
 
 
 class Lookahead:
-    """The pages whose source a worker holds, until they are handed out again to be rendered."""
+    """The queue between fetching and rendering."""
 
     def __init__(self) -> None:
-        self._waiting: list[tuple[int, int, int, int, Task]] = []  # a heap
+        self._waiting: list[tuple[bool, int, int, Fetched]] = []  # a heap
         self._serials = itertools.count()
         self._bytes = 0
         self.by_host = Counter[str]()
-        self.rendering = 0
+        self.rendering: set[int] = set()  # the tasks that have left it, and are not done
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -30,17 +29,15 @@ class Lookahead:
     def has_room(self) -> bool:
         return len(self._waiting) < _MOST_PAGES and self._bytes < _MOST_BYTES
 
-    def put(self, visit: Visit) -> None:
+    def put(self, page: Fetched) -> None:
         """Of those that promise a hit, the small ones go first, since they give the most hits in a second."""
-        assert visit.fetched
-        size, promises = visit.fetched
-        heapq.heappush(self._waiting, (not promises, size * promises, next(self._serials), size, visit.task))
-        self._bytes += size
-        self.by_host[urls.split(visit.task.url).host] += 1
+        heapq.heappush(self._waiting, (not page.promises, page.size if page.promises else 0, next(self._serials), page))
+        self._bytes += page.size
+        self.by_host[urls.split(page.task.url).host] += 1
 
-    def pop(self) -> Task:
-        *_, size, task = heapq.heappop(self._waiting)
-        self._bytes -= size
-        self.by_host[urls.split(task.url).host] -= 1
-        self.rendering += 1
-        return replace(task, may_wait=False, is_fetched=True)
+    def pop(self) -> Fetched:
+        page = heapq.heappop(self._waiting)[-1]
+        self._bytes -= page.size
+        self.by_host[urls.split(page.task.url).host] -= 1
+        self.rendering.add(page.task.id)
+        return page

@@ -8,18 +8,17 @@ a page seem to say more of its own, never less.
 from __future__ import annotations
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
+from longinus.rules.measures import LEAST_MENU, LITTLE, SHARED
 from longinus.store.database import Database
+from longinus.store.facts import SiteFacts
 
-_SHARED = 3  # a block on so many other pages belongs to the site, and is counted no further
 _REMEMBERED = 200_000
 _SAMPLE = 5  # of a page's longest blocks
 _WHOLE_PAGES = 20  # of each site, from which its menus are learnt
-PLENTY = 300  # characters
 _KEYS = "SELECT value FROM json_each(?)"
 
 
@@ -29,34 +28,30 @@ class PageText(NamedTuple):
     new: list[str]  # none
     own: list[str]  # a few at most
 
-    @property
-    def is_little(self) -> bool:
-        return sum(map(len, self.own)) < PLENTY
-
 
 class OwnText:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, facts: SiteFacts) -> None:
+        self._database, self._facts = database, facts
         self._shared: set[int] = set()  # spares the menus any SQL
-        self._pages: dict[str, int] = {}
-        self._frames = Counter[str]()
 
     def add(self, site: str, blocks: Sequence[str], whole: bool) -> PageText:
         """Counts a page. Unless it is wanted `whole`, a sample will do once that shows plenty of news."""
-        self._pages[site] = self._pages.get(site, 0) + 1
-        new = [] if whole or self._pages[site] <= _WHOLE_PAGES else self._longest_news(site, blocks)
-        if sum(map(len, new)) >= PLENTY:
+        pages = self._facts.get(site, "pages", 0)
+        self._facts.set(site, "pages", min(pages + 1, _WHOLE_PAGES))
+        new = [] if whole or pages < _WHOLE_PAGES else self._longest_news(site, blocks)
+        if sum(map(len, new)) >= LITTLE:
             return PageText(new, new)
         keyed = self._keyed(site, (block for block in blocks if block not in new))
         rest = self._count(keyed)
-        self._frames[site] += sum(map(len, keyed.values())) - sum(map(len, rest.own))
+        menu_size = self._facts.get(site, "menu size", 0) + sum(map(len, keyed.values())) - sum(map(len, rest.own))
+        self._facts.set(site, "menu size", min(menu_size, LEAST_MENU))
         return PageText(new + rest.new, new + rest.own)
 
     def _longest_news(self, site: str, blocks: Sequence[str]) -> list[str]:
         new, size = [], 0
         for block in sorted(blocks, key=len, reverse=True)[:_SAMPLE]:
             if (
-                size < PLENTY
+                size < LITTLE
                 and (key := _key(site, block)) not in self._shared
                 and self._database.add("blocks", key, 1)
             ):
@@ -70,18 +65,14 @@ class OwnText:
 
     def known_of(self, subject: str, texts: Iterable[str]) -> set[str]:
         """As `new_of`, but it counts nothing, and gives the others."""
-        texts = set(texts)
-        keyed = self._keyed(subject, texts)
-        counts = self._counts(keyed)
-        return texts - {text for key, text in keyed.items() if key not in counts}
+        return set(self.pages_with(subject, texts))
 
-    def shared_of(self, site: str, blocks: Iterable[str]) -> set[str]:
-        """Those that belong to the site."""
-        return {block for block in blocks if _key(site, block) in self._shared}
-
-    def frame_size(self, site: str) -> int:
-        """The characters of all the blocks that belong to the site."""
-        return self._frames[site]
+    def pages_with(self, site: str, blocks: Iterable[str]) -> dict[str, int]:
+        """Those that earlier pages had, each with the number of those pages."""
+        blocks = set(blocks)
+        keyed = self._keyed(site, blocks)
+        counted = {keyed[key]: pages for key, pages in self._counts(keyed).items()}
+        return dict.fromkeys(blocks.difference(keyed.values()), SHARED) | counted
 
     def _keyed(self, subject: str, texts: Iterable[str]) -> dict[int, str]:
         return {key: text for text in texts if text and (key := _key(subject, text)) not in self._shared}
@@ -94,7 +85,7 @@ class OwnText:
         counts = self._counts(keyed)
         if len(self._shared) > _REMEMBERED:
             self._shared.clear()
-        self._shared.update(key for key, pages in counts.items() if pages >= _SHARED)
+        self._shared.update(key for key, pages in counts.items() if pages >= SHARED)
         own = {key: text for key, text in keyed.items() if key not in self._shared}
         if own:
             self._database.execute(

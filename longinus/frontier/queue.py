@@ -14,13 +14,14 @@ from urllib.parse import unquote
 from ahocorasick_rs import AhoCorasick
 
 from longinus import urls
+from longinus.evidence import Role
 from longinus.model import Page, Reason, Ruling, State
 from longinus.query.fold import fold
 from longinus.query.keywords import Keyword, stems_of
 from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.database import Database
-from longinus.task import Origin, Role, Scope, Step, Task
+from longinus.task import Origin, Scope, Step, Task
 
 UNLIMITED = 2**31 - 1  # links left, when there is no depth
 
@@ -153,21 +154,25 @@ class Queue:
         ).fetchone()
         return Entry(found[0], url, found[1], Route(*found[2:6]), *found[6:]) if found else None
 
-    def end(self, row: Entry, step: Step, again: bool) -> Page:
+    def end(self, row: Entry, step: Step, again: bool, reported: bool = True) -> Page:
         """Writes what became of a URL. With `again`, a resumed hunt tries it again."""
         self.waiting -= row.state == State.QUEUED
-        how = (step.state, step.reason, step.detail or None, step.http_status, step.redirect_to, step.via, step.title)
+        ruling = step.ruling
+        how = (ruling.state, ruling.reason, ruling.detail, step.http_status, step.redirect_to, step.via, step.title)
+        why = (ruling.rule, ruling.evidence or None, ruling.flag)
         self._database.execute(
             "UPDATE urls SET state = ?, reason = ?, detail = ?, http_status = ?, redirect_to = ?, via = ?, title = ?, "
-            "format = ?, admitted = ?, again = ?, reported = 1, held = 0, ended_at = ? WHERE id = ?",
-            (*how, step.format, step.reason != Reason.SCOPE, again, time.time(), row.id),
+            "rule = ?, evidence = ?, flag = ?, format = ?, admitted = ?, again = ?, reported = ?, held = 0, "
+            "ended_at = ? WHERE id = ?",
+            (*how, *why, step.format, step.reason != Reason.SCOPE, again, reported, time.time(), row.id),
         )
         return Page(step.url, *how, row.route.hops, row.parent, row.seed, row.tag)
 
-    def traps(self) -> list[Page]:
-        """They are reported last, since until then a shorter route may clear one."""
-        found = list(results.pages(self._database, "u.state = 'unread' AND u.reported = 0"))
-        self._database.execute("UPDATE urls SET reported = 1 WHERE state = 'unread' AND reported = 0")
+    def unreported(self) -> list[Page]:
+        """These come last: a shorter route may yet clear a trap, and a site's other pages may put a seed in doubt."""
+        last = "state IN ('unread', 'read', 'partial') AND reported = 0"
+        found = list(results.pages(self._database, f"u.id IN (SELECT id FROM urls WHERE {last})"))
+        self._database.execute(f"UPDATE urls SET reported = 1 WHERE {last}")
         return found
 
     def add(self, url: str, route: Route, rank: float, admission: Admission, link: Outlink | None = None) -> int:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from longinus import urls
-from longinus.frontier.own_text import PLENTY, OwnText, PageText
+from longinus.frontier.own_text import OwnText, PageText
 from longinus.frontier.queue import Outlink
 from longinus.frontier.sessions import slots
 from longinus.model import Reason, Ruling, State, shell_word
@@ -23,6 +23,7 @@ from longinus.rules.families import (
     is_paging,
     step_between,
 )
+from longinus.rules.measures import LITTLE
 from longinus.rules.repeats import ANY, MIXES, FamilyLink, RepeatRule
 from longinus.store.database import Database
 
@@ -44,7 +45,7 @@ class Repeats:
         self, start: str, url: str, said: PageText, offered: Iterable[Outlink], has_queries: bool
     ) -> dict[str, Ruling]:
         """Takes in the page at `url`, which was asked for as `start`. Gives those of its links that wait."""
-        plainly_fruitful = not is_variant(url) and sum(map(len, said.new)) >= PLENTY
+        plainly_fruitful = not is_variant(url) and sum(map(len, said.new)) >= LITTLE
         if plainly_fruitful and not self.hosts and not has_queries:
             return {}  # as most pages are
         here, links = in_family(url), list(offered)

@@ -7,13 +7,13 @@ from collections import deque
 from typing import NamedTuple
 
 from longinus import urls
+from longinus.evidence import Role
 from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Order, Outlink, Queue, Route, outlinks_in
 from longinus.gate import Gate
 from longinus.model import Reason, Ruling, State
 from longinus.rules.links import MOST_NESTING, MOST_SITEMAPS, MOST_VARIANTS, trap
 from longinus.settings import Settings
 from longinus.store.database import Database
-from longinus.task import Role
 from longinus.web.cookies import same_registration
 
 _REMEMBERED = 100_000

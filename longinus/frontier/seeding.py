@@ -6,6 +6,7 @@ import logging
 from collections.abc import Iterable
 
 from longinus import urls
+from longinus.frontier import fragments
 from longinus.frontier.queue import UNLIMITED, Admission, LinkKind, Outlink, Queue, Route
 from longinus.frontier.routes import Arrival, Routes
 from longinus.gate import FILTERED, Gate, scope_of
@@ -24,6 +25,7 @@ class Seeding:
         """What the user typed always passes. Their filter has a say in what a search engine found."""
         for seed in seeds:
             url = urls.canonical(seed.url)
+            fragments.remember(self._database, seed.url)
             if seed.origin == Origin.SEARCH and self._gate.filters(url):
                 self.leave_out([url])
             elif seed_id := self._add(seed._replace(url=url)):

@@ -1,6 +1,6 @@
-"""What the coordinator does with a finished visit, in one transaction.
+"""What the coordinator does with a finished visit.
 
-`notices` first settles whether the reply is a page at all. `judge` then sets the page against the rest of its site: is
-it a view or a "not found", and which of its links act, or only repeat? `recorder` writes the outcome and the hits, and
-offers the links to the frontier.
+`judge` gives each of its steps a ruling, and the visit may then be tried again. Once it stands, `recorder` writes the
+rulings and the hits in one transaction, and offers to the frontier the links that `links` has sorted. `sign_in` watches
+whether a signed-in hunt still is one.
 """

@@ -1,93 +1,88 @@
-"""Judges a page by its site, and sorts its links: which act, which are views, and which only repeat."""
+"""Gives each step of a visit its ruling, by the rules on pages and what its site has shown, and settles its chain."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 from longinus import urls
-from longinus.extract.walls import says_not_found
-from longinus.frontier.own_text import OwnText, PageText
-from longinus.frontier.queue import Outlink
-from longinus.frontier.repeats import is_variant
-from longinus.frontier.routes import Routes
+from longinus.evidence import Background
+from longinus.frontier.own_text import OwnText
 from longinus.gate import Gate
-from longinus.model import Content, Reason, State
-from longinus.record.links import LinkSorter
-from longinus.record.notices import Notices
-from longinus.rules import views
+from longinus.model import Content, Ruling, State
+from longinus.rules.measures import new_lines
+from longinus.rules.pages import host_is_down, is_bare, is_wall, judge
 from longinus.settings import Settings
-from longinus.store.database import Database
-from longinus.task import Role, Step, Task
+from longinus.store.facts import SiteFacts
+from longinus.task import Step, Visit
 
-_LONGEST_FORM = 1200  # characters of its own, on a page that is only there to sign in or register
-
-
-class Judged(NamedTuple):
-    step: Step
-    targets: list[Outlink]
+_FREE_DOUBTS = 2  # bare replies of a site that may prove to be pages. After them, one must come twice to be doubted.
+_KEEP_THEIR_LINKS = ("view", "says-not-found", "sitemap")  # rules, beside those that leave a page read
 
 
 class Judge:
-    def __init__(self, database: Database, gate: Gate, routes: Routes, settings: Settings) -> None:
-        self._gate, self._settings = gate, settings
-        self._own_text = OwnText(database)
-        self.notices = Notices(self._own_text)
-        self._indexed: set[str] = set()  # the sites that do not say noindex on every page
-        self.links = LinkSorter(database, gate, routes, settings, self._own_text)
+    def __init__(self, own_text: OwnText, facts: SiteFacts, gate: Gate, settings: Settings) -> None:
+        self._own_text, self._facts, self._gate, self._settings = own_text, facts, gate, settings
 
-    def as_given(self, step: Step) -> Judged:
-        """For a page of a scrape, a folder or an archive, which choose their own pages."""
-        return Judged(step, [self.links.target(link) for link in step.content.links] if step.content else [])
+    def judged(self, visit: Visit, is_listed: bool) -> Visit:
+        """This changes nothing, so a visit may be judged and then tried again."""
+        if not visit.steps:
+            return visit
+        sites = [self._background(step, is_listed) for step in visit.steps]
+        steps = [_ruled(step, site) for step, site in zip(visit.steps, sites, strict=True)]
+        needs_canary = not visit.task.canary and self._may_be_an_outage(visit.steps[-1], steps[-1].ruling, sites[-1])
+        return replace(
+            visit, steps=settled(steps), host_is_down=host_is_down(visit.steps[-1]), needs_canary=needs_canary
+        )
 
-    def by_its_site(self, step: Step, task: Task) -> Judged:
-        if not (step.content and step.was_read):
-            return self.as_given(self._without_text(step, task))
-        site, content = urls.split(step.url).site, step.content
-        self.links.learn(step, task)
-        said = self._own_text.add(site, content.text.split("\n"), whole=is_variant(step.url))
-        links = content.links
-        is_about_it = step.url == task.url and "404" in urls.segments(step.url)
-        if (
-            step.format == "html"
-            and said.is_little
-            and not is_about_it
-            and says_not_found(content, step.traits, said.new)
-        ):
-            step = _ended(step, State.MISSING, None, "the page says that it was not found")
-            # Its relative links would lead one level deeper each time.
-            folder = step.url.partition("?")[0].rpartition("/")[0]
-            links = tuple(link for link in links if folder.count("/") == 2 or not link.url.startswith(f"{folder}/"))
-        elif self._is_view(step, task, said):
-            step = _as_view(step)
-        return Judged(step, self.links.sorted(links, step, task, said))
+    def learn(self, step: Step) -> None:
+        """From a page that is recorded."""
+        site = urls.split(step.url).site
+        if not step.traits.noindex:
+            self._facts.set(site, "is indexed", True)
+        if step.canary and step.was_read:
+            self._facts.set(site, "bare pages", self._facts.get(site, "bare pages", 0) + 1)
 
-    def _without_text(self, step: Step, task: Task) -> Step:
-        """What stands in front of a view spoils nothing."""
-        if self._settings.views or task.seed is not None or step.state != State.UNREAD:
-            return step
-        is_sign_in = task.role is Role.SIGN_IN and (step.reason is Reason.LOGIN or task.signs > 0)
-        is_view = task.role is Role.VIEW and task.signs + 1 >= views.ENOUGH and "?" in step.url
-        walled = step.reason in (Reason.LOGIN, Reason.ROBOTS)
-        return _as_view(step) if walled and (is_sign_in or is_view) else step
+    def _background(self, step: Step, is_listed: bool) -> Background:
+        site = urls.split(step.url).site
+        return Background(
+            partial(self._own_text.pages_with, site),
+            menu_size=self._facts.get(site, "menu size", 0),
+            is_indexed=self._facts.get(site, "is indexed", False),
+            wants_views=self._settings.views or self._gate.follows(step.url),
+            is_listed=is_listed,
+            wants_sitemaps=bool(self._settings.sitemaps),
+        )
 
-    def _is_view(self, step: Step, task: Task, said: PageText) -> bool:
-        site, traits = urls.split(step.url).site, step.traits
-        if not traits.noindex:
-            self._indexed.add(site)
-        if self._settings.views or task.seed is not None or self._gate.follows(step.url):
+    def _may_be_an_outage(self, step: Step, ruling: Ruling, site: Background) -> bool:
+        if ruling.retry or not (step.is_sitemap or ruling.state is State.READ) or not is_bare(step, site):
             return False
-        if task.role is Role.SIGN_IN:
-            return traits.asks_for_password and sum(map(len, said.own)) < _LONGEST_FORM
-        if task.role is Role.VIEW and step.url == task.url:
-            return views.is_view(step.url, task.signs, traits, site in self._indexed, says_nothing_new=not said.new)
-        return traits.is_view
+        is_usual = self._facts.get(urls.split(step.url).site, "bare pages", 0) >= _FREE_DOUBTS
+        return step.is_sitemap or not (is_usual and new_lines(step.lines, site))
 
 
-def _as_view(step: Step) -> Step:
-    return _ended(step, State.EXCLUDED, Reason.VIEW, views.pattern(step.url))
+def _ruled(step: Step, site: Background) -> Step:
+    """What is no page is not searched, and nothing of it is kept."""
+    step = replace(step, ruling=step.ruling if step.ruling.rule else judge(step, site))
+    if step.was_read:
+        return step
+    content = step.content if step.ruling.rule in _KEEP_THEIR_LINKS else None
+    return replace(step, content=content, matches=(), near=(), omissions=() if step.content else step.omissions)
 
 
-def _ended(step: Step, state: State, reason: Reason | None, detail: str) -> Step:
-    """The page is not searched, and nothing of it is kept."""
-    return replace(step, state=state, reason=reason, detail=detail, content=Content(), matches=(), retry=False)
+def settled(steps: list[Step]) -> tuple[Step, ...]:
+    """The steps as they are recorded, now that the end of the chain is known."""
+    first, last = steps[0], steps[-1]
+    if is_wall(last.ruling) or last.ruling.rule == "in-front-of-a-view":
+        return (replace(last, url=first.url, redirect_to=last.url if last.url != first.url else None),)
+    was_shown = last.was_read or last.ruling.rule in _KEEP_THEIR_LINKS
+    if was_shown and last.format == "html" and last.http_status != 204 and not last.redirect_to:
+        # Otherwise a page that a script sent on stays a page: nothing took its place on the screen.
+        steps = [*(step if step.matches else _as_redirect(step) for step in steps[:-1]), last]
+    return (*{step.url: step for step in steps if step.url != last.url}.values(), last)
+
+
+def _as_redirect(step: Step) -> Step:
+    """It keeps the links that it showed meanwhile."""
+    content = step.content and Content(links=step.content.links)
+    return replace(step, ruling=Ruling("redirect", State.REDIRECT), content=content, title=None, format=None)

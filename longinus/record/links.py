@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from longinus import urls
+from longinus.evidence import Role
 from longinus.frontier.own_text import OwnText, PageText
 from longinus.frontier.queue import LinkKind, Outlink
 from longinus.frontier.repeats import Repeats
@@ -16,7 +17,7 @@ from longinus.rules import views
 from longinus.rules.links import acts_by_its_page
 from longinus.settings import Settings
 from longinus.store.database import Database
-from longinus.task import Role, Step, Task
+from longinus.task import Step, Task
 
 _NOFOLLOW = Ruling("nofollow", State.EXCLUDED, Reason.NOFOLLOW, "its links say rel=nofollow", "without --nofollow")
 

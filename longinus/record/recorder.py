@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from longinus import urls
+from longinus.evidence import Role
 from longinus.frontier import retries
+from longinus.frontier.fragments import Fragments
+from longinus.frontier.own_text import OwnText
 from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Order, Outlink, Queue
 from longinus.frontier.quota import Quota
+from longinus.frontier.repeats import is_variant
 from longinus.frontier.routes import Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
 from longinus.gate import Gate
 from longinus.model import Page, Reason, Sign, State
 from longinus.query.keywords import Keyword
-from longinus.record.judge import Judge, Judged
+from longinus.record.judge import Judge
+from longinus.record.links import LinkSorter
+from longinus.record.sign_in import SignInWatch
 from longinus.settings import Settings
 from longinus.store import omissions
 from longinus.store.database import Database
+from longinus.store.facts import SiteFacts
 from longinus.store.results import Result, Results
 from longinus.store.watch import Watch
-from longinus.task import Role, Step, Task, Visit
+from longinus.task import Step, Task, Visit
 
 if TYPE_CHECKING:
     from longinus.store.items import Items
@@ -30,6 +37,12 @@ if TYPE_CHECKING:
 class News:
     pages: list[Page] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
+    untold: list[Page] = field(default_factory=list)  # they count now, and are reported at the end of the run
+
+
+class _Linked(NamedTuple):
+    step: Step
+    targets: list[Outlink]
 
 
 class Recorder:
@@ -49,8 +62,12 @@ class Recorder:
         self._order = Order(database, keywords, settings)
         self._routes = Routes(database, self.queue, gate, self._order, settings)
         self.seeding = Seeding(database, self.queue, self._routes, gate, settings)
-        self._judge = Judge(database, gate, self._routes, settings)
-        self.notices = self._judge.notices
+        facts = SiteFacts(database)
+        self._own_text = OwnText(database, facts)
+        self._judge = Judge(self._own_text, facts, gate, settings)
+        self._links = LinkSorter(database, gate, self._routes, settings, self._own_text)
+        self._fragments = Fragments(database, self.queue, self._routes, facts, gate)
+        self.sign_in = SignInWatch(database, facts, settings.has_cookies) if gate.signed_in else None
         self._watch = Watch(database, keywords) if settings.watch else None
         self.results = Results(database, keywords, self._watch)
         self.items: Items | None = None
@@ -67,6 +84,13 @@ class Recorder:
         if self._quota:
             self._quota.pick(list(self.queue.scopes))
 
+    def judged(self, visit: Visit) -> Visit:
+        row = self.queue.row(visit.task.url)
+        steps = tuple(map(self._watch.restored, visit.steps)) if self._watch else visit.steps
+        if visit.task.role and not (row and row.role):  # a sitemap has vouched for it meanwhile
+            steps = tuple(replace(step, role=None) for step in steps)
+        return self._judge.judged(replace(visit, steps=steps), is_listed=bool(self.items or (row and row.is_listed)))
+
     def record(self, visit: Visit) -> News:
         news, task = News(), visit.task
         with self._database.whole_or_nothing():
@@ -74,15 +98,17 @@ class Recorder:
                 self.seeding.respell(visit)
             first = self.queue.row(visit.start)
             assert first
-            judged = self._judged(visit, first)
+            judged = self._with_targets(visit, first)
             steps = [step for step, _ in judged]
             written = [(row, each) for each in judged if (row := self._write(each.step, first, visit.start, news))]
             # Only now, or a redirect would queue the step that follows it.
             referrers = [each for row, page in written for each in self._keep_links(row, page, steps, visit.start)]
             self._routes.spread(*referrers)
             anchored = self._anchor(visit, first, steps, [(row, each.step) for row, each in written])
-            for _, each in written:
+            for row, each in written:
                 self._order.promote(each.step)
+                if not self.items:
+                    self._fragments.note(row, each.step, task.url)
             if self.items and steps:
                 self._follow(self.items.record(steps), first, [target for each in judged for target in each.targets])
                 news.results += self.results.write_rows(self.items.ready(final=False))
@@ -93,27 +119,33 @@ class Recorder:
         self.queue.give_back(task, still_queued=all(row.id != first.id for row, _ in written))
         return news
 
-    def _judged(self, visit: Visit, first: Entry) -> list[Judged]:
-        task, judge = visit.task if first.role else replace(visit.task, role=None), self._judge
-        if task.is_sitemap:
-            return [_as_sitemap(self._forgiven(step, task)) for step in visit.steps]
-        steps = [self._watch.remembered(step) for step in visit.steps] if self._watch else visit.steps
-        if self.items or first.is_listed or not steps:
-            return list(map(judge.as_given, steps))
-        *before, last = judge.links.sessions.renamed(steps, visit.start)
-        return [*map(judge.as_given, before), judge.by_its_site(self._forgiven(last, task), task)]
+    def _with_targets(self, visit: Visit, first: Entry) -> list[_Linked]:
+        """A scrape, a folder and an archive choose their own pages, so their links are taken as they are."""
+        if visit.task.is_sitemap:
+            return [_as_sitemap(step) for step in visit.steps]
+        if self.items or first.is_listed or not visit.steps:
+            return list(map(self._as_given, visit.steps))
+        *before, last = self._links.sessions.renamed(visit.steps, visit.start)
+        return [*map(self._as_given, before), self._by_its_site(last, visit.task)]
 
-    def _forgiven(self, step: Step, task: Task) -> Step:
-        """An address that we only guessed costs nothing if it fails. Asked for by name, a sitemap has less excuse."""
-        if task.role not in (Role.USUAL_SITEMAP, Role.GUESS) or step.state not in (State.UNREAD, State.MISSING):
-            return step
-        if step.reason == Reason.TOO_LARGE or (step.retry and task.is_sitemap and self._settings.sitemaps):
-            return step
-        return Step(step.url, State.EXCLUDED)
+    def _as_given(self, step: Step) -> _Linked:
+        return _Linked(step, [self._links.target(link) for link in step.content.links] if step.content else [])
+
+    def _by_its_site(self, step: Step, task: Task) -> _Linked:
+        if not step.content or step.state is State.REDIRECT:
+            return self._as_given(step)
+        self._judge.learn(step)
+        self._links.learn(step, task)
+        said = self._own_text.add(urls.split(step.url).site, step.lines, whole=is_variant(step.url))
+        links = step.content.links
+        if step.state is State.MISSING:  # its relative links would lead one level deeper each time
+            folder = step.url.partition("?")[0].rpartition("/")[0]
+            links = tuple(link for link in links if folder.count("/") == 2 or not link.url.startswith(f"{folder}/"))
+        return _Linked(step, self._links.sorted(links, step, task, said))
 
     def _try_repeats(self, hosts: set[str]) -> None:
         """In the transaction of the host's last page, so that no save has an empty queue and an open family."""
-        repeats = self._judge.links.repeats
+        repeats = self._links.repeats
         for host in hosts & repeats.hosts:
             for url in repeats.next_tries(host) if self.queue.is_dry(host) else ():
                 self._routes.lift(url)
@@ -125,6 +157,12 @@ class Recorder:
         shown = {target.url: target for target in targets}
         links = [shown.get(each) or Outlink(LinkKind.LINK, each) for each in wanted]
         self._routes.spread(*(Referrer(page.id, page.url, page.route, each, links, False) for each in arrivals))
+
+    def last_pages(self) -> list[Page]:
+        """At the end of a run."""
+        if self.sign_in:
+            self.sign_in.doubt_seeds()
+        return self.queue.unreported()
 
     def last_results(self) -> list[Result]:
         """Once nothing is left to visit: the items that were waiting for a page that never came."""
@@ -150,11 +188,18 @@ class Recorder:
         if not self._may_write(step, row, row is first):
             return None
         # With a new sign-in, a resumed hunt may get further.
-        again = step.retry or step.reason in retries.ALWAYS or (step.reason == Reason.LOGIN and self._gate.signed_in)
-        page = self.queue.end(row, step, again)
+        again = step.reason in retries.ALWAYS or (step.reason == Reason.LOGIN and self._gate.signed_in)
+        again = again or (step.ruling.retry and step.state is not State.EXCLUDED)
+        if self.sign_in:
+            self.sign_in.note(step)
+        is_untold = bool(self.sign_in and self.sign_in.may_yet_doubt(step))
+        page = self.queue.end(row, step, again, reported=not is_untold)
+        if step.state is not State.EXCLUDED:
+            (news.untold if is_untold else news.pages).append(page)
         if step.omissions:
             omissions.add(self._database, step.url, step.omissions)
-        news.pages += [page] * (step.state != State.EXCLUDED)
+        if self._watch:
+            self._watch.remember(step)
         news.results += self.results.write(row.id, step, page)
         news.results += self.results.write_rows(self._watch.gone(step) if self._watch else ())
         return row
@@ -170,7 +215,7 @@ class Recorder:
                 return False
         return row.state in (State.QUEUED, State.EXCLUDED)
 
-    def _keep_links(self, row: Entry, page: Judged, chain: list[Step], start: str) -> list[Referrer]:
+    def _keep_links(self, row: Entry, page: _Linked, chain: list[Step], start: str) -> list[Referrer]:
         step, targets = page.step, [] if self.items else list(page.targets)
         if step.redirect_to and step.state not in (State.UNREAD, State.EXCLUDED):
             targets.append(Outlink(LinkKind.REDIRECT, step.redirect_to))
@@ -188,14 +233,14 @@ def _sitemaps(visit: Visit) -> list[Outlink]:
         return []
     last = visit.steps[-1]
     origin, softwares = urls.split(last.leads_to).origin, last.traits.sitemap or ""
-    usual = [f"{origin}/sitemap.xml", *[softwares] * softwares.startswith(f"{origin}/")]
+    usual = [f"{origin}/sitemap.xml", softwares] if softwares.startswith(f"{origin}/") else [f"{origin}/sitemap.xml"]
     if last.content and any(link.sign is Sign.SITEMAP for link in last.content.links):
         usual = []  # the seed is their index, so there is nothing to guess
     roles = dict.fromkeys(usual, Role.USUAL_SITEMAP) | dict.fromkeys(visit.sitemaps, Role.SITEMAP)
     return [Outlink(LinkKind.SITEMAP, url, role=role) for url, role in roles.items()]
 
 
-def _as_sitemap(step: Step) -> Judged:
+def _as_sitemap(step: Step) -> _Linked:
     links = step.content.links if step.content else ()
     nested = [Outlink(LinkKind.SITEMAP, link.url, role=Role.SITEMAP) for link in links if link.sign is Sign.SITEMAP]
-    return Judged(step, [*(Outlink(LinkKind.LISTED, link.url) for link in links if not link.sign), *nested])
+    return _Linked(step, [*(Outlink(LinkKind.LISTED, link.url) for link in links if not link.sign), *nested])

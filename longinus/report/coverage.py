@@ -21,6 +21,7 @@ WHY = {
     Reason.TRUNCATED: "cut short",
     Reason.NO_TEXT: "shows no text to search, as a scan or a blank app does",
     Reason.NOT_RENDERED: "has scripts that were not run",
+    Reason.HELD_BACK: "has more to show, by a request that might change the site",
     Reason.ROBOTS: "the site's robots.txt does not allow it",
     Reason.BLOCKED: "the site turned the crawler away",
     Reason.LOGIN: "needs a sign-in or consent",

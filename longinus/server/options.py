@@ -14,7 +14,7 @@ LONGEST_TEXT, LONGEST_LIST = 1000, 100
 _WORDS = "query regex word case_sensitive ignore_accents stem fuzzy unless".split()
 _MATCHING = [*_WORDS, *"look_in within without".split()]
 _FOLLOWING = (
-    "depth bonus strategy max_hops extra_links nofollow strip_query drop_param order offsite_documents sitemaps "
+    "depth bonus strategy max_hops nofollow strip_query drop_param order offsite_documents sitemaps "
     "search_results views repeats max_pages_per_seed max_hits by"
 ).split()
 _READING = (

@@ -1,2 +1,7 @@
 -- What each site has shown of itself. See facts.py.
 CREATE TABLE facts (site TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (site, name));  -- JSON
+
+-- The fragments of the links to a page that is not yet read, and the names of the elements of each page that was
+-- rendered, one a line. See frontier/fragments.py.
+CREATE TABLE fragments (url TEXT NOT NULL, fragment TEXT NOT NULL, label TEXT, PRIMARY KEY (url, fragment));
+CREATE TABLE anchors (url_id INTEGER PRIMARY KEY, names TEXT NOT NULL);

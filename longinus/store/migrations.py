@@ -63,3 +63,5 @@ def _to_4(database: Database, define: Callable[[str], object]) -> None:
         define(f"ALTER TABLE urls ADD COLUMN {column} TEXT")
     for statement in statements("facts.sql"):
         define(statement)
+    # These readings lack what today's rules ask of a page, so each is fetched once more.
+    database.execute("DELETE FROM watched")

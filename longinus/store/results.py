@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from longinus.model import SNIPPETS, Hit, Match, Page, Reason, Row, State, Strategy, Summary
+from longinus.model import SNIPPETS, Hit, Match, Page, Reason, Row, Ruling, State, Strategy, Summary
 from longinus.query.keywords import Keyword
 from longinus.store import matches, omissions
 from longinus.store.database import Database
@@ -161,6 +161,20 @@ def only_beyond_quota(database: Database) -> int:
     """How many pages are queued, if --max-pages-per-seed keeps the hunt from all of them."""
     queued = dict(database.execute("SELECT held, count(*) FROM urls WHERE state = 'queued' GROUP BY held").fetchall())
     return 0 if 0 in queued else int(queued.get(1, 0))
+
+
+def read_seeds(database: Database) -> list[str]:
+    """The pages at which seeds ended, if they were read whole."""
+    sql = "SELECT url FROM urls WHERE id IN (SELECT final_id FROM seeds) AND state = 'read'"
+    return [url for (url,) in database.execute(sql)]
+
+
+def overrule(database: Database, url: str, ruling: Ruling) -> None:
+    """For a page that later ones have put in doubt. A resumed hunt reads it again."""
+    database.execute(
+        "UPDATE urls SET state = ?, reason = ?, detail = ?, rule = ?, evidence = ?, flag = ?, again = 1 WHERE url = ?",
+        (ruling.state, ruling.reason, ruling.detail, ruling.rule, ruling.evidence, ruling.flag, url),
+    )
 
 
 def lost_seeds(database: Database) -> list[Page]:

@@ -16,7 +16,7 @@ from longinus.store.matches import match_from, sections_from
 from longinus.task import Step
 
 _OF_ONE_ROUND = """scopes seeds urls arrivals links texts sections hits hit_passages near_misses variants blocks members
-pools facts""".split()  # tables
+pools facts fragments anchors""".split()  # tables
 _GONE = "gone "  # in the table `meta`, it starts the key of each hit that this round has lost
 
 
@@ -73,19 +73,22 @@ class Watch:
         self._database, self._keywords = database, keywords
         self._round = database.get("round")
 
-    def remembered(self, step: Step) -> Step:
-        """A page that has not changed is what it was. Any other is kept for the next round."""
+    def restored(self, step: Step) -> Step:
+        """A page that has not changed is what it was."""
+        if step.via != "cache":
+            return step
+        return _restored(step, json.loads(self._database.one("SELECT reading FROM watched WHERE url = ?", step.url)))
+
+    def remember(self, step: Step) -> None:
+        """Keeps a page for the next round, if its site can say whether it has changed."""
         if step.via == "cache":
-            return _restored(
-                step, json.loads(self._database.one("SELECT reading FROM watched WHERE url = ?", step.url))
-            )
-        if step.validators and step.content:
+            return
+        if step.validators and step.content and step.state is State.READ and step.http_status == 200:
             said = (step.title, step.content.text, step.content.links, step.content.sections, step.matches, step.near)
-            form = (step.format, step.html if step.pieces else None, step.pieces, step.traits)
+            form = (step.format, step.html if step.pieces else None, step.pieces, step.traits, step.fragment_links)
             self._database.put("watched", step.url, json.dumps(step.validators), json.dumps([*said, *form]))
         elif step.state != State.UNREAD:
             self._database.execute("DELETE FROM watched WHERE url = ?", (step.url,))
-        return step
 
     def told(self, url: str, match: Match) -> set[int]:
         """The places of the passages that have nothing new. The others count as told from now on."""
@@ -116,10 +119,11 @@ class Watch:
 
 
 def _restored(step: Step, reading: list[Any]) -> Step:
-    title, text, links, sections, matches, near, format, html, pieces, traits = reading
+    title, text, links, sections, matches, near, format, html, pieces, traits, fragment_links = reading
     content = Content(title, text, tuple(map(_link, links)), sections=sections_from(sections))
     found = tuple(map(match_from, matches))
     step = replace(step, title=title, content=content, matches=found, near=tuple(map(tuple, near)))
+    step = replace(step, fragment_links=tuple(map(_link, fragment_links)))
     return replace(step, format=format, html=html, pieces=pieces, traits=Traits(*traits))
 
 

@@ -9,10 +9,13 @@ from typing import Protocol
 from urllib3 import HTTPHeaderDict
 
 from longinus import urls
+from longinus.evidence import Evidence
 from longinus.extract.formats import NOT_TEXT, Format
+from longinus.extract.walls import BOT_CHECK
 from longinus.model import Reason, Unreadable
-from longinus.visit.outcome import is_challenge
+from longinus.rules.pages import MISSING_STATUSES, NEW_SITE, error_status
 from longinus.visit.shared import Files, RobotsRules, Throttle
+from longinus.visit.signs import wall_in_head
 from longinus.web import failures
 from longinus.web.client import Client, Request, Response
 from longinus.web.folder import Folders
@@ -47,7 +50,7 @@ class Fetcher:
     def address(self, name: str) -> str:
         return self.folders.address(name) if self.folders else name
 
-    def page(self, request: Request, seconds: float, task_id: int = 0) -> tuple[Response, float]:
+    def page(self, request: Request, seconds: float, task_id: int = 0, archived: bool = True) -> tuple[Response, float]:
         """The response, and how many of `seconds` are left. The wait for the host's turn takes none."""
         if not self._is_live(request.url):
             self.pace.unbook(task_id)
@@ -60,9 +63,9 @@ class Fetcher:
             took = time.monotonic() - started
             if response.status not in (429, 503):
                 self.pace.answered(host, took)
-            elif not is_challenge(response):
+            elif wall_in_head(response) != BOT_CHECK:
                 self.pace.refused(host, failures.retry_after(response.headers))
-        return self._kept(response, request), seconds - took
+        return self._kept(response, request) if archived else response, seconds - took
 
     def file(self, request: Request, seconds: float, may_follow: Callable[[str], object], task_id: int = 0) -> Response:
         """The response at the end of any redirects, for what is no page, such as a sitemap."""
@@ -101,3 +104,15 @@ class Fetcher:
         ):
             self._warc.archive(response)
         return response
+
+
+def check_whole(response: Response) -> None:
+    """Raises `Unreadable` unless a reply that is no page of its own, such as a frame's, is all that was asked for."""
+    if wall := wall_in_head(response):
+        raise Unreadable(*wall)
+    if response.status in MISSING_STATUSES:
+        raise Unreadable(Reason.HTTP_ERROR, str(response.status))
+    if (ruling := error_status(Evidence(response.url, http_status=response.status), NEW_SITE)) and ruling.reason:
+        raise Unreadable(ruling.reason, ruling.evidence, ruling.retry)
+    if response.cut:
+        raise response.cut

@@ -10,8 +10,8 @@ from longinus.browser.job import BLANK, Navigation, Reply
 from longinus.extract.formats import Format, decode, label
 from longinus.gate import Gate
 from longinus.model import Content, Reason, Unreadable
-from longinus.visit.fetch import Fetcher
-from longinus.visit.outcome import MISSING, check_status
+from longinus.rules.pages import MISSING_STATUSES
+from longinus.visit.fetch import Fetcher, check_whole
 from longinus.visit.read import Reader
 from longinus.web.client import Request, Response
 
@@ -46,7 +46,7 @@ class Subrequests:
     reader: Reader
     gate: Gate
     seconds: float
-    public_only: bool
+    page: Request
     embedded: frozenset[str]  # each is a page of its own
     documents: dict[str, Content] = field(default_factory=dict)  # the frames that are not HTML, which are read here
     refused: list[str] = field(default_factory=list)  # frames, which become links so that the verdict names them
@@ -62,11 +62,9 @@ class Subrequests:
         cookies = _cookies(response)
         if response.location:
             return Reply(response.status, [("Location", response.location), *cookies], b"")
-        if response.status in MISSING:
+        if response.status in MISSING_STATUSES:
             return BLANK
-        check_status(response)
-        if response.cut:
-            raise response.cut
+        check_whole(response)
         if response.format in (Format.HTML, Format.XHTML):
             reply = page_reply(response, decode(response.body, response.content_type)[1])
             return reply._replace(headers=reply.headers + cookies)
@@ -90,17 +88,17 @@ class Subrequests:
         response, _ = self.fetcher.page(self._request(posted), self.seconds)
         if response.location:
             return response.location
-        check_status(response)
-        if response.cut:
-            raise response.cut
+        check_whole(response)
         if response.format not in (Format.HTML, Format.XHTML):
             raise Unreadable(Reason.UNSUPPORTED, "its reply is no page")
         reply = page_reply(response, decode(response.body, response.content_type)[1])
         return reply._replace(headers=reply.headers + _cookies(response))
 
     def _request(self, asked: Navigation) -> Request:
-        request = Request(asked.url, self.public_only, asked.method, asked.body, asked.headers)
-        return request._replace(keeps_cookies=not asked.pressed)
+        page = self.page
+        request = Request(asked.url, page.public_only, asked.method, asked.body, asked.headers)
+        keeps_cookies = page.keeps_cookies and not asked.pressed
+        return request._replace(keeps_cookies=keeps_cookies, is_anonymous=page.is_anonymous)
 
 
 def _cookies(response: Response) -> list[tuple[str, str]]:

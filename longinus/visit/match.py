@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from longinus.extract import selection
-from longinus.model import State, Unreadable
+from longinus.model import Unreadable
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.query.misses import NearMisses
@@ -34,8 +34,8 @@ class Searcher:
             return step
         sections = carried(content.sections, content.text, text)
         matches, too_slow = self._matcher.search(text, seconds, content.title, sections)
-        if too_slow and not step.reason:
-            step = replace(step, state=State.PARTIAL, reason=too_slow.reason, detail=too_slow.detail, validators=None)
+        if too_slow and step.content and not step.content.gap:
+            step = replace(step, content=replace(step.content, gap=too_slow))
         near: tuple[tuple[int, str], ...] = ()
         with suppress(Unreadable):  # a hint is not worth the page
             markup, select = partial(_markup, reading), partial(self._selected, reading, seconds)

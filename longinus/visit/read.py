@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from longinus import urls
+from longinus.activity import Activity
 from longinus.browser.job import Navigation, Storage
 from longinus.extract import plain
 from longinus.extract.documents.blocks import Document, Picture
@@ -45,13 +46,19 @@ class Reading:
     navigation: Navigation | None = None  # where its script sent it
     storage: Storage | None = None
     retry: bool = False
-    extra_links: tuple[Link, ...] = ()
+    head_links: tuple[Link, ...] = ()  # of its <link> elements and its Link header
+    fragment_links: tuple[Link, ...] = ()
     styles: Styles = Styles()
     choices: tuple[Link, ...] = ()
     has_handlers: bool = False
-    failed: str | None = None  # a request of its scripts, to any site
-    threw: str | None = None
+    activity: Activity = Activity()
+    held: tuple[str, ...] = ()  # the cookies that its script chose before it sent us on, as Set-Cookie headers
     omissions: tuple[Omission, ...] = ()
+
+    @property
+    def html(self) -> str:
+        """Of its own document."""
+        return self.pieces[0].html if self.pieces else ""
 
 
 class Reader:
@@ -82,17 +89,7 @@ class Reader:
         return self.page(piece, seconds, encoding)
 
     def page(self, piece: Piece, seconds: float, encoding: str) -> Reading:
-        page = self.markup(piece, seconds, encoding)
-        reading = Reading(
-            page.content, (piece,), (), encoding, page.traits, page.wall, page.refresh, page.needs_browser
-        )
-        return replace(
-            reading,
-            extra_links=page.extra_links,
-            styles=page.styles,
-            choices=page.choices,
-            has_handlers=page.has_handlers,
-        )
+        return Reading(pieces=(piece,), encoding=encoding, **vars(self.markup(piece, seconds, encoding)))
 
     def markup(self, piece: Piece, seconds: float, encoding: str = "utf-8") -> Markup:
         return self.bounded(piece.html, seconds, read_html, piece.html, piece.url, encoding)
@@ -150,7 +147,7 @@ def with_headers(reading: Reading, response: Response) -> Reading:
         reading = replace(reading, content=content, refresh=refresh)
     if "Link" in response.headers:
         named = resolved(list(related(in_header(response.headers["Link"]))), response.url)
-        reading = replace(reading, extra_links=reading.extra_links + named)
+        reading = replace(reading, head_links=reading.head_links + named)
     if cut := response.cut:
         late = cut.reason == Reason.TIMEOUT
         gap = Gap(Reason.TIMEOUT if late else Reason.TRUNCATED, f"only its start arrived: {cut}")

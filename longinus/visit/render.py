@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import threading
 from dataclasses import replace
-from typing import Any
 
 from longinus import urls
 from longinus.browser.job import Job, Mark, Rendered, Reply, Storage, View
@@ -16,15 +15,16 @@ from longinus.extract.html import from_xhtml
 from longinus.extract.links import resolved
 from longinus.gate import Gate
 from longinus.model import Content, Link, Piece, Reason, Unreadable
-from longinus.rules.languages import is_language_cookie
+from longinus.rules import choices
 from longinus.settings import Settings
+from longinus.visit.config import Hop
 from longinus.visit.fetch import Fetcher
 from longinus.visit.frames import Subrequests, page_reply
 from longinus.visit.read import Reader, Reading
 from longinus.web import failures
 from longinus.web.client import Request, Response
 from longinus.web.cookie_files import SignIn
-from longinus.web.cookies import Cookie, from_devtools, to_devtools
+from longinus.web.cookies import Cookie, Jar, from_devtools, to_devtools
 from longinus.web.relay import Relay
 
 
@@ -52,40 +52,36 @@ class Renderer:
                 self._relays[public_only] = Relay(self._client, public_only)
             return self._relays[public_only].url
 
-    def render(
-        self,
-        source: Reading,
-        response: Response,
-        request: Request,
-        seconds: float,
-        storage: Storage | None,
-        alone: bool,
-    ) -> Reading:
+    def render(self, source: Reading, response: Response, hop: Hop, alone: bool) -> Reading:
+        request, seconds = hop.request, hop.seconds
         embedded = frozenset(link.url for link in source.content.links if link.embedded)
-        subrequests = Subrequests(self._fetcher, self._reader, self._gate, seconds, request.public_only, embedded)
-        cookies = self._cookies(response.url)
+        subrequests = Subrequests(self._fetcher, self._reader, self._gate, seconds, request, embedded)
+        cookies = self._cookies(request)
         job = self._job(response.url, page_reply(response, source.encoding), subrequests, cookies)
+        storage = {} if request.is_anonymous else hop.storage or job.storage
         referer = request.referer and urls.referer(request.referer, request.url)
-        rendered = self._pool.render(replace(job, storage=storage or job.storage, alone=alone, referer=referer))
-        if rendered.cookies is not None:
-            self._take_cookies(cookies, rendered.cookies, request)
+        rendered = self._pool.render(replace(job, storage=storage, alone=alone, referer=referer))
+        held = self._take_cookies(cookies, rendered, request) if request.keeps_cookies else ()
         for refused, headers in rendered.refusals:
             self._fetcher.pace.refused(urls.split(refused).host, failures.retry_after(headers))
         rendered.links += subrequests.refused
-        return self._reading(source, response, rendered, tuple(subrequests.documents.values()), seconds)
+        reading = self._reading(source, response, rendered, tuple(subrequests.documents.values()), seconds)
+        return replace(reading, held=held)
 
-    def pictures(self, url: str, reply: Reply, marks: tuple[Mark, ...], public_only: bool) -> list[bytes]:
-        subrequests = Subrequests(
-            self._fetcher, self._reader, self._gate, self._settings.timeout, public_only, frozenset()
-        )
-        rendered = self._pool.render(replace(self._job(url, reply, subrequests, self._cookies(url)), marks=marks))
+    def pictures(self, request: Request, reply: Reply, marks: tuple[Mark, ...]) -> list[bytes]:
+        subrequests = Subrequests(self._fetcher, self._reader, self._gate, self._settings.timeout, request, frozenset())
+        job = self._job(request.url, reply, subrequests, self._cookies(request))
+        rendered = self._pool.render(replace(job, marks=marks))
         if len(rendered.pictures) != len(marks):
             raise Unreadable(Reason.TIMEOUT, "it was not drawn in time")
         return rendered.pictures
 
-    def _cookies(self, url: str) -> list[Cookie]:
-        hosts = (urls.split(url).host, *self._signed_in_hosts)
-        return list({cookie.key: cookie for host in hosts for cookie in self._client.jar.for_host(host)}.values())
+    def _cookies(self, request: Request) -> list[Cookie]:
+        hosts = () if request.is_anonymous else (urls.split(request.url).host, *self._signed_in_hosts)
+        chosen = Jar()
+        chosen.receive(request.url, [f"{name}={value}; Path=/" for name, value in request.cookies])
+        others = {each.key: each for host in hosts for each in self._client.jar.for_host(host)}.values()
+        return [*(each for each in others if each.name not in dict(request.cookies)), *chosen.all()]
 
     def _job(self, url: str, reply: Reply, subrequests: Subrequests, cookies: list[Cookie]) -> Job:
         folders = self._fetcher.folders.all if self._fetcher.folders else ()
@@ -105,18 +101,26 @@ class Renderer:
             storage=self._storage,
             credentials=self._client.credentials,
             cookie_origins=frozenset(origin for cookie in cookies for origin in cookie.origins or ()),
-            proxy=self._way_out(subrequests.public_only),
+            proxy=self._way_out(subrequests.page.public_only),
         )
 
-    def _take_cookies(self, given: list[Cookie], found: list[dict[str, Any]], request: Request) -> None:
-        """Only what this page changed: other pages have been changing the jar meanwhile."""
-        before = {cookie.key: cookie.value for cookie in given}
-        for cookie in map(from_devtools, found):
-            is_held = not request.sets_language and is_language_cookie(cookie.name, cookie.value, request.url)
-            if before.pop(cookie.key, None) != cookie.value and "\ufffd" not in cookie.value and not is_held:
+    def _take_cookies(self, given: list[Cookie], rendered: Rendered, request: Request) -> tuple[str, ...]:
+        """Only what this page changed, since other pages have been changing the jar. Gives those that are held."""
+        if rendered.cookies is None:
+            return ()
+        before, held = {cookie.key: cookie.value for cookie in given}, []
+        for cookie in map(from_devtools, rendered.cookies):
+            if before.pop(cookie.key, None) == cookie.value or "\ufffd" in cookie.value:
+                continue
+            is_ours = cookie.domain == urls.split(request.url).host
+            sends_on = bool(rendered.navigation) and is_ours
+            if not request.is_seed and choices.is_held(cookie.name, cookie.value, request.url, sends_on):
+                held.append(f"{cookie.name}={cookie.value}; Path={cookie.path}")
+            else:
                 self._client.jar.put(cookie)
         for key in before:
             self._client.jar.drop(key)
+        return tuple(held)
 
     def _reading(
         self, source: Reading, response: Response, rendered: Rendered, documents: tuple[Content, ...], seconds: float
@@ -162,10 +166,10 @@ class Renderer:
             navigation=navigation,
             storage=rendered.storage,
             retry=rendered.retry,
-            extra_links=tuple(link for markup in markups for link in markup.extra_links),
+            head_links=tuple(link for markup in markups for link in markup.head_links),
+            fragment_links=tuple(link for markup in markups for link in markup.fragment_links),
             choices=tuple(link for markup in markups for link in markup.choices),
-            failed=rendered.failed,
-            threw=rendered.threw,
+            activity=rendered.activity,
             omissions=tuple(rendered.findings.omissions),
         )
 

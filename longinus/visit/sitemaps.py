@@ -1,4 +1,4 @@
-"""Visits to sitemaps, and the entries of a sitemap or a feed that is given as a seed."""
+"""The addresses that a sitemap or a feed lists."""
 
 from __future__ import annotations
 
@@ -7,64 +7,52 @@ from contextlib import suppress
 from dataclasses import replace
 
 from longinus import urls
+from longinus.evidence import Failure, Role
 from longinus.extract.formats import Format, decode
 from longinus.extract.html import read_html
 from longinus.extract.sitemap import Sitemap, read_sitemap
-from longinus.frontier.own_text import PLENTY
 from longinus.gate import Gate
-from longinus.model import Content, Link, Reason, Sign, State, Unreadable
-from longinus.task import Role, Step, Task
-from longinus.visit import outcome
+from longinus.model import Content, Gap, Link, Reason, Sign, Unreadable
+from longinus.task import Step, Task
+from longinus.visit.config import Hop
 from longinus.visit.fetch import Fetcher
-from longinus.web.client import Request, Response
+from longinus.web.client import Response
 
 _LARGEST_MESSAGE = 20_000  # bytes
+_MAY_LIST = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)\b|\A\W{0,4}https?://")
 
 
-def visit_sitemap(task: Task, request: Request, seconds: float, fetcher: Fetcher, gate: Gate) -> Step:
-    """A sitemap is no page. One that was read is `excluded` for no reason, and so is counted nowhere."""
+def fetch(task: Task, hop: Hop, fetcher: Fetcher, gate: Gate) -> Response:
+    """A sitemap may be on any host."""
 
     def may_follow(url: str) -> bool:
         # Many sites answer a guess by sending it to their home page.
-        is_astray = task.role is Role.USUAL_SITEMAP and not re.search("sitemap|xml", urls.split(url).path, re.I)
-        return not is_astray and not gate.harm_refusal(url)
+        is_sent_home = task.role is Role.USUAL_SITEMAP and not re.search("sitemap|xml", urls.split(url).path, re.I)
+        return not is_sent_home and not gate.harm_refusal(url)
 
-    try:
-        response = fetcher.file(request, seconds, may_follow, task.id)
-        if response.status in outcome.MISSING:
-            return Step(task.url, State.MISSING, detail="a sitemap", http_status=response.status, via="http")
-        outcome.check_status(response)
-        if response.cut:
-            raise response.cut
-    except Unreadable as failure:
-        return _failed(task, failure)
+    return fetcher.file(hop.request, hop.seconds, may_follow, task.id)
+
+
+def read(step: Step, response: Response) -> Step:
     try:
         sitemap = read_sitemap(response.body, response.url)
-    except Unreadable as failure:
-        return replace(_failed(task, failure), content=_message_in(response))
-    content = Content(links=_links(sitemap))
-    if sitemap.cut:
-        return Step(task.url, State.UNREAD, Reason.TOO_LARGE, "a sitemap: only its start was read", content=content)
-    return Step(task.url, State.EXCLUDED, content=content)
-
-
-def _failed(task: Task, failure: Unreadable) -> Step:
-    return Step(task.url, State.UNREAD, failure.reason, f"a sitemap: {failure}", via="http", retry=failure.retry)
+    except Unreadable as error:
+        return replace(step, failure=Failure(error.reason, error.detail), content=_message_in(response))
+    gap = Gap(Reason.TOO_LARGE, "only its start was read") if sitemap.cut else None
+    return replace(step, format="sitemap", content=Content(links=_links(sitemap), gap=gap))
 
 
 def _message_in(response: Response) -> Content | None:
-    """The text of a reply that has only a few words, as a notice of an outage does."""
+    """The text of a short reply, which may be a notice of an outage."""
     if response.format not in (Format.HTML, Format.TEXT) or len(response.body) > _LARGEST_MESSAGE:
         return None
     page = read_html(decode(response.body, response.content_type)[0], response.url)
-    is_bare = 0 < len(page.content.text) < PLENTY and not (page.content.links or page.needs_browser)
-    return page.content if is_bare else None
+    return None if page.needs_browser or page.content.links else page.content
 
 
 def entries(response: Response) -> tuple[Link, ...]:
-    """What a seed lists, if it is a sitemap or a feed. A plain list of addresses must be named as a sitemap."""
-    is_named = "sitemap" in urls.split(response.url).path.lower()
-    if response.format is Format.XML or response.body[:100].lstrip().startswith(b"<") or is_named:
+    """What a page lists if it proves to be a sitemap or a feed, whatever its name and its type."""
+    if _MAY_LIST.search(response.body, 0, 4096):
         with suppress(Unreadable):
             return _links(read_sitemap(response.body, response.url))
     return ()

@@ -6,7 +6,7 @@ import http.client
 import time
 from collections.abc import Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -15,7 +15,7 @@ import urllib3
 from longinus import urls
 from longinus.extract.formats import NOT_TEXT, SNIFF_BYTES, Format, sniff
 from longinus.model import Reason, Unreadable
-from longinus.rules import languages
+from longinus.rules import choices
 from longinus.settings import Settings
 from longinus.web import failures, transport
 from longinus.web.access import Proxies, Proxy, pasted_cookies
@@ -38,9 +38,11 @@ class Request(NamedTuple):
     wanted: Container[Format] = READABLE  # of any other body only the start is read
     first_bytes: int | None = None  # read no more than about this, and call that no fault
     referer: str | None = None  # the page that led here
+    follows_redirects: bool = False  # as a page's does, which can take a choice along
     keeps_cookies: bool = True  # those of its reply, for the rest of the hunt
-    sets_language: bool = False  # a cookie in its reply may choose the language of the whole hunt
-    language: tuple[tuple[str, str], ...] = ()  # cookies that choose it for this request alone
+    is_seed: bool = False  # so its reply may choose a language or a branch for the whole hunt
+    cookies: tuple[tuple[str, str], ...] = ()  # for this request alone, in place of the hunt's of those names
+    is_anonymous: bool = False  # it goes without the hunt's cookies
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Response:
     body: bytes = field(repr=False)
     format: Format
     cut: Unreadable | None = None  # why the body is not whole
+    held: tuple[str, ...] = ()  # its Set-Cookie headers that make a choice, and that the hunt has not taken
 
     @property
     def content_type(self) -> str:
@@ -126,10 +129,19 @@ class Client:
         with self.transport.send(exchange, request.method, request.body, self._headers_for(request)) as reply:
             if exchange.proxy and reply.status == 401 and "proxy" in reply.headers.get("Server", "").lower():
                 reply.status = 407  # what tinyproxy means by it
-            if request.keeps_cookies and (cookies := reply.headers.getlist("Set-Cookie")):
-                held = {} if request.sets_language else languages.set_by(cookies, request.url)
-                self.jar.receive(request.url, [each for each in cookies if each not in held])
-            return self._read(request, reply, exchange)
+            held = self._take_cookies(request, reply)
+            response = self._read(request, reply, exchange)
+            return replace(response, held=held) if held else response
+
+    def _take_cookies(self, request: Request, reply: urllib3.BaseHTTPResponse) -> tuple[str, ...]:
+        """Gives those that are held."""
+        if not (request.keeps_cookies and (cookies := reply.headers.getlist("Set-Cookie"))):
+            return ()
+        sends_on = request.follows_redirects and bool(reply.get_redirect_location())
+        held = [each for each in cookies if choices.is_held(*choices.pair(each), request.url, sends_on)]
+        held = [] if request.is_seed else held
+        self.jar.receive(request.url, [each for each in cookies if each not in held])
+        return tuple(held)
 
     def _fetch_intermediates(self, request: Request, deadline: float) -> bool:
         """As a browser does when a server leaves them out. They are fetched under the guards of `request`."""
@@ -170,10 +182,10 @@ class Client:
         if "Cookie" in request.headers:
             header = _on_the_wire(self.jar.less_pasted(request.headers["Cookie"], request.url))
         else:
-            header = self.jar.header(request.url) or ""
-        chosen = dict(request.language)
+            header = "" if request.is_anonymous else self.jar.header(request.url) or ""
+        chosen = dict(request.cookies)
         others = [pair for pair in header.split("; ") if pair and pair.partition("=")[0] not in chosen]
-        return "; ".join([*others, *map("=".join, request.language)])
+        return "; ".join([*others, *map("=".join, request.cookies)])
 
     def _read(self, request: Request, reply: urllib3.BaseHTTPResponse, exchange: Exchange) -> Response:
         content_type, extension = reply.headers.get("Content-Type", ""), urls.extension(request.url)

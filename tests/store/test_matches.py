@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from longinus import hunt, load_bot_from_save
-from longinus.model import Content, Page, Section, State
+from longinus.model import Content, Page, Ruling, Section, State
 from longinus.query.keywords import Keyword
 from longinus.store.location import parse_location
 from longinus.store.matches import section_from
@@ -71,7 +71,10 @@ def test_a_page_that_is_read_again_brings_its_hit_up_to_date_and_does_not_tell_i
     )
     matches, _ = matcher("hen").search(content.text, sections=content.sections)
     with closing(resume_save(parse_location(state))) as database:
-        step, results = Step(site.url, State.READ, content=content, matches=matches), Results(database, keywords, None)
+        step, results = (
+            Step(site.url, ruling=Ruling("page", State.READ), content=content, matches=matches),
+            Results(database, keywords, None),
+        )
         assert results.write(1, step, Page(site.url, State.READ)) == results.undelivered() == []
         [(_, hit)] = hits(database, keywords, "true", with_text=False)
         assert (hit.count, hit.snippets, hit.after, hit.ocr) == (2, ["A hen 2", "A hen"], ["More"], True)

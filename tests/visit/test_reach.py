@@ -70,7 +70,7 @@ def test_a_line_s_end_is_no_space_in_a_script_without_spaces(markup, text):
     assert read_html(markup, "http://example.test/").content.text == text
 
 
-def test_sitemaps_and_feeds_as_seeds_and_the_flag_for_plain_links(serve):
+def test_sitemaps_and_feeds_as_seeds(serve):
     site = serve({f"/{name}": "zebra" for name in "abcd"})
     site.pages |= {
         "/index.xml": Answer(
@@ -85,7 +85,6 @@ def test_sitemaps_and_feeds_as_seeds_and_the_flag_for_plain_links(serve):
     }
     seeds = [site / name for name in ("index.xml", "map.xml.gz", "feed", "first")]
     assert hunt("zebra", *seeds).hits == ["/a", "/b", "/c", "/d"]
-    assert hunt("zebra", *seeds, "--no-extra-links").hits == []
 
 
 def test_another_site_learns_only_our_origin(serve):

@@ -1,9 +1,8 @@
-"""Cookies that choose a site's language. One that a link sets would turn the rest of a hunt into that language."""
+"""Cookies that hold a choice, such as a language or a branch. One that a link sets would turn the rest of a hunt."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 from longinus import urls
 from longinus.model import Omission, Reason
@@ -12,19 +11,28 @@ from longinus.rules.words import listed, split
 _TAG = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?", re.I)
 
 
-def is_language_cookie(name: str, value: str, url: str) -> bool:
+def pair(header: str) -> tuple[str, str]:
+    """The name and the value in a `Set-Cookie` header."""
+    name, _, value = header.partition(";")[0].partition("=")
+    return name.strip(), value.strip()
+
+
+def is_held(name: str, value: str, url: str, sends_on: bool) -> bool:
+    """Whether a cookie stays out of the hunt's own for now. `sends_on`: the page that sets it leads elsewhere."""
+    return is_language(name, value, url) or (sends_on and value not in ("", "deleted") and not _is_a_token(value))
+
+
+def is_language(name: str, value: str, url: str) -> bool:
     """By its name, or by a value that is a language's code and that the address asked for."""
     if not listed("languages", "cookies").isdisjoint(split(name)):
-        return len(value) <= 40 and not re.fullmatch(r"(?=.*\d)\w{16,}", value)  # such a one is a session's
+        return not _is_a_token(value)
     tag = _TAG.fullmatch(value)
     return bool(tag and tag[1].lower() in listed("languages", "codes") and mentions(url, value))
 
 
-def set_by(headers: Iterable[str], url: str) -> dict[str, tuple[str, str]]:
-    """Of some `Set-Cookie` headers, those that choose a language, each with its name and value."""
-    pairs = {header: header.partition(";")[0].partition("=") for header in headers}
-    named = {header: (name.strip(), value.strip()) for header, (name, _, value) in pairs.items()}
-    return {header: pair for header, pair in named.items() if is_language_cookie(*pair, url)}
+def _is_a_token(value: str) -> bool:
+    """As a session's is, which a hunt must take at once."""
+    return len(value) > 40 or bool(re.fullmatch(r"(?=.*\d)[\w-]{16,}", value))
 
 
 def mentions(url: str, language: str) -> bool:

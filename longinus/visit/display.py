@@ -6,8 +6,7 @@ import threading
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from longinus.extract import notices, styled, walls
-from longinus.extract.formats import Format
+from longinus.extract import styled, walls
 from longinus.gate import Gate
 from longinus.model import Gap, Reason, Unreadable
 from longinus.task import Task
@@ -24,7 +23,7 @@ _NEVER = Gap(Reason.NOT_RENDERED, "it has scripts or frames, and --render is nev
 _ARCHIVED = Gap(Reason.NOT_RENDERED, "it has scripts or frames, which are not run in an archive")
 
 
-class Viewer:
+class Display:
     def __init__(self, config: Config, fetcher: Fetcher, reader: Reader, gate: Gate) -> None:
         self._config, self._settings = config, config.settings
         self._fetcher, self._reader, self._gate = fetcher, reader, gate
@@ -41,7 +40,7 @@ class Viewer:
             return replace(reading, content=replace(reading.content, gap=self._no_scripts))
         if self._no_scripts or not (reading.needs_browser or self._is_worth_rendering(reading, hop.seconds)):
             return self._awaited(self._styled(reading, hop), hop.seconds)
-        return self.browser().render(reading, response, hop.request, hop.seconds, hop.storage, task.crashed)
+        return self.browser().render(reading, response, hop, task.crashed)
 
     def _is_worth_rendering(self, reading: Reading, seconds: float) -> bool:
         """For a page that runs nothing by itself."""
@@ -67,21 +66,6 @@ class Viewer:
         rules = styled.needed_by(piece.html, self._styles.rules(styles, hop.request, hop.seconds))
         html = rules and self._reader.bounded(piece.html, hop.seconds, styled.with_styles, piece.html, rules)
         return self._reader.page(piece._replace(html=html), hop.seconds, reading.encoding) if html else reading
-
-    def is_app_shell(self, response: Response, seconds: float) -> bool:
-        """A host of static files answers each route of an app with 404 and the app itself."""
-        if response.status != 404 or response.format is not Format.HTML or self._config.archive:
-            return False
-        reading = self._reader.read(response, seconds)
-        return reading.needs_browser and notices.is_app_shell(reading.pieces[0].html, reading.content)
-
-    def state_counts(self, reading: Reading, source: Reading, response: Response, hop: Hop, task: Task) -> bool:
-        """Whether a page shows anything under a fragment such as #view=team that it does not show without."""
-        plain = self.shown(source, replace(response, url=response.url.partition("#")[0]), hop, task).content
-        content = reading.content
-        return not (
-            set(content.text.split("\n")) <= set(plain.text.split("\n")) and set(content.links) <= set(plain.links)
-        )
 
     def browser(self) -> Renderer:
         from longinus.visit.render import Renderer  # a hunt of static pages never pays for it

@@ -1,12 +1,16 @@
-"""What a short page shows between its menus and its footer."""
+"""What a page shows between its menus and its footer."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
 
+from longinus.evidence import Outline
 from longinus.extract.html import lower, parse
 from longinus.extract.text import lines, text_of
+from longinus.extract.walls import is_not_found
 from longinus.model import PASSING, Content
+from longinus.rules.measures import BESIDE_A_HEADING, LONGEST_WALL, size
+from longinus.rules.words import literals
 
 _FURNITURE = """nav, header:not(main *, article *), footer, aside, dialog, [role=dialog], [role=alertdialog],
 [role=navigation], [role=banner], [role=contentinfo], [role=search],
@@ -17,23 +21,19 @@ _SPINNER = """[role=progressbar], [aria-busy=true], [class*=spinner i], [class*=
 _MOUNT = "main, [role=main], #root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, app-root"
 _HIDDEN = "body :is([hidden], [style*='display:none' i], [style*='display: none' i])"
 _FOR_TYPING = "textarea, input:is([type=email i], [type=password i], [name*=mail i])"
+_MAY_STAND_IN = re.compile(r"<canvas|progressbar|aria-busy|pinner|keleton|oad(?:er|ing)")
+_TRAILS_OFF = re.compile(r".{0,40}(?:…|\.\.\.)|[\W\d]*%|\W*")
 
 
-@dataclass(frozen=True)
-class Body:
-    lines: list[str]  # outside the furniture, in frames too, and without the title
-    dialogs: list[str]  # the lines of what lies over it
-    hidden: frozenset[str]  # the lines that its markup hides
-    headings: frozenset[str]
-    labels: frozenset[str]  # the lines that are nothing but links
-    shows_media: bool
-    has_canvas: bool
-    has_spinner: bool
-    has_empty_mount: bool  # where an app would put its page
-    has_form: bool  # that takes more than a search or a date
+def may_be_unfinished(html: str, content: Content, had_faults: bool) -> bool:
+    """Whether a rendered page is worth an outline, as one that may show only its frame, a loading sign or a canvas."""
+    text = content.text.partition(PASSING)[0]
+    if len(text) > LONGEST_WALL:
+        return False
+    return had_faults or bool(_MAY_STAND_IN.search(html)) or any(map(_is_loading_sign, text.split("\n")))
 
 
-def body_of(html: str, content: Content) -> Body:
+def outline_of(html: str, content: Content) -> Outline:
     """`html` is the page's own document, and `content` all that it showed."""
     lowered = lower(html)
     tree = parse(html, lowered)
@@ -60,5 +60,26 @@ def body_of(html: str, content: Content) -> Body:
     remove("a[href]")
     labels = frozenset(linked - set(lines_in("body")))
     shown = content.text.partition(PASSING)[0].split("\n")[bool(content.title) :]
-    own = [line for line in shown if line and (line in inner or line not in everything)]
-    return Body(own, dialogs, hidden, headings, labels, shows_media, has_canvas, has_spinner, empty, has_form)
+    own = tuple(line for line in shown if line and (line in inner or line not in everything))
+    signs = frozenset(line for line in own if _is_loading_sign(line) and line not in labels)
+    is_little = size(own) < BESIDE_A_HEADING
+    sentences = [each for line in own for each in re.split(r"(?<=[.!。])\s*", line)] if is_little else []
+    return Outline(
+        own,
+        tuple(dialogs),
+        hidden,
+        headings,
+        labels,
+        signs,
+        says_not_found=any(map(is_not_found, [content.title, *headings, *sentences])),
+        shows_media=shows_media,
+        has_canvas=has_canvas,
+        is_loading=has_spinner or any(re.search(r"\w", line) for line in signs),
+        has_empty_mount=empty,
+        has_form=has_form,
+    )
+
+
+def _is_loading_sign(line: str) -> bool:
+    starts = len(line) < 60 and line.lower().startswith(literals("notices", "loading"))
+    return starts or bool(_TRAILS_OFF.fullmatch(line))

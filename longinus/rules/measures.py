@@ -1,0 +1,54 @@
+"""The two measures that the rules on pages share: how much a page says of its own, and whether any of it is new.
+
+Every size is in characters.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+
+from longinus.evidence import Background
+from longinus.model import Content
+from longinus.rules.families import without_numbers
+
+# A line that so many other pages have belongs to the site, as its menu does. Two pages often share a teaser.
+SHARED = 3
+# About a paragraph. A page that has less of its own says little, and may be a message in place of a page.
+LITTLE = 300
+# What makes a page of a reply that has a notice. A notice in a heading brings a paragraph of apology with it, one in a
+# plain line brings a sentence, and a parked domain brings a sales pitch.
+BESIDE_A_HEADING, BESIDE_A_LINE, BESIDE_AN_OFFER = 400, 120, 700
+# What makes a page of an app that failed: more than a cookie note if its place is empty, else more than a few words.
+BESIDE_AN_EMPTY_APP, BESIDE_A_SPINNER = 200, 40
+# The most that a bot check or a sign-in form says, with its help and its small print.
+LONGEST_FORM = 1200
+# The most that any wall or notice says, with its site's menus. A longer page is spared a closer look.
+LONGEST_WALL = 5000
+# The least that a site's pages share, before a page that has none of it stands out.
+LEAST_MENU = 40
+# A link counts for a part of its length, since markup does not always show that it belongs to a menu.
+_LINK_SHARE = 4
+
+
+def own_lines(lines: Iterable[str], site: Background, most_pages: int = SHARED - 1) -> list[str]:
+    """Those that at most so many earlier pages had. With `most_pages` 0, they are the new ones."""
+    lines = [line for line in lines if line]
+    pages = site.pages_with(lines)
+    return [line for line in lines if pages.get(line, 0) <= most_pages]
+
+
+def new_lines(lines: Iterable[str], site: Background) -> list[str]:
+    return own_lines(lines, site, most_pages=0)
+
+
+def size(lines: Iterable[str], links: Container[str] = ()) -> int:
+    return sum(len(line) // _LINK_SHARE if line in links else len(line) for line in lines)
+
+
+def adds_to(plain: Content, other: Content) -> bool:
+    """Whether a second reading of a page has any line or link that the first lacks. A clock's new time is none."""
+    fresh = set(other.text.split("\n")) - set(plain.text.split("\n"))
+    gone = {without_numbers(line) for line in set(plain.text.split("\n")) - set(other.text.split("\n"))}
+    if any(without_numbers(line) not in gone for line in fresh):
+        return True
+    return not {link.url for link in other.links} <= {link.url for link in plain.links}

@@ -1,0 +1,235 @@
+"""What happens to one URL, as a list of stages that go one way. Each takes a draft, and gives a fuller one."""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from urllib3 import HTTPHeaderDict
+
+from longinus import urls
+from longinus.evidence import Failure
+from longinus.extract.formats import READ_WITH, Format, format_named
+from longinus.extract.fragments import anchors_in
+from longinus.extract.links import merged
+from longinus.extract.outline import outline_of
+from longinus.gate import Gate
+from longinus.model import Content, Link, LonginusError, Omission, Reason, Unreadable
+from longinus.rules.measures import LITTLE, size
+from longinus.rules.pages import MISSING_STATUSES
+from longinus.task import Step, Task
+from longinus.visit import onward, signs, sitemaps
+from longinus.visit.config import Config, Hop
+from longinus.visit.display import Display
+from longinus.visit.fetch import Fetcher
+from longinus.visit.match import Searcher
+from longinus.visit.pictures import Pictures
+from longinus.visit.read import HTML, Reader, Reading, with_headers
+from longinus.visit.shared import Claims
+from longinus.web.client import Response
+from longinus.web.failures import NoHandshake
+
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+log = logging.getLogger("longinus")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A step in the making, with what only the later stages need."""
+
+    task: Task
+    hop: Hop
+    step: Step
+    times_here: int = 0  # how often its chain has been at this URL before
+    is_extra: bool = False  # it is not the URL's own reading, so no archive or watch hears of it
+    response: Response = Response("", 0, HTTPHeaderDict(), b"", Format.TEXT)
+    reading: Reading = Reading(Content())
+    next_hop: Hop | None = None
+    is_done: bool = False
+
+    def done(self, step: Step | None = None, next_hop: Hop | None = None) -> Draft:
+        return replace(self, step=step or self.step, next_hop=next_hop, is_done=True)
+
+
+Stage = Callable[[Draft], Draft]
+
+
+class Stages:
+    def __init__(self, config: Config, fetcher: Fetcher, gate: Gate, claims: Claims) -> None:
+        self._config, self._settings, self._gate, self._claims = config, config.settings, gate, claims
+        self._fetcher, self._reader = fetcher, Reader(config.settings)
+        self.display = Display(config, fetcher, self._reader, gate)
+        self.pictures = Pictures(config.settings, config.keywords, self._reader, bool(config.archive))
+        self._searcher = Searcher(config.keywords, config.settings, self._reader)
+        # A page may wait between these two lists, so that those with a keyword are rendered first.
+        self.fetching: tuple[Stage, ...] = (self._request, self._check_reply)
+        self.reading: tuple[Stage, ...] = (self._parse, self._render, self._note_signs, self._read_scans, self._keep)
+        self.matching: tuple[Stage, ...] = (self._match,)
+
+    def begin(self, task: Task, url: str, hop: Hop, first: str | None = None) -> Draft:
+        """`first` is the start of its chain."""
+        kind = format_named(urls.extension(url))
+        step = Step(
+            url,
+            is_seed=task.seed is not None,
+            is_signed_in=self._gate.signed_in,
+            is_wanted=task.is_sitemap or self._gate.wants_page_of(task, url),
+            role=task.role,
+            view_signs=task.signs,
+            named_as_media=READ_WITH.get(kind, "") if kind and kind not in self._reader.formats else None,
+            redirected_from=first if first != url else None,
+            via=self._fetcher.via,
+        )
+        return Draft(task, hop, step)
+
+    def run(self, draft: Draft, stages: Iterable[Stage]) -> Draft:
+        """A bad page is a value. This raises only what must end the hunt."""
+        try:
+            for stage in stages:
+                draft = draft if draft.is_done else stage(draft)
+            return draft
+        except Unreadable as error:
+            # A bad certificate is an answer.
+            is_silent = error.reason in (Reason.NETWORK, Reason.TIMEOUT) or isinstance(error, NoHandshake)
+            failure = Failure(error.reason, error.detail, error.retry, is_silent and not draft.step.http_status)
+        except LonginusError:
+            raise
+        except Exception as error:
+            log.debug("Could not read %s", draft.step.url, exc_info=True)
+            failure = Failure(Reason.CRASH, f"Longinus failed on it: {error!r:.200}")
+        return draft.done(replace(draft.step, failure=failure))
+
+    def _request(self, draft: Draft) -> Draft:
+        """Of a link that is wanted only if it is a document, any other body is dropped at its start."""
+        task, hop = draft.task, draft.hop
+        if task.is_sitemap:
+            response, seconds = sitemaps.fetch(task, hop, self._fetcher, self._gate), hop.seconds
+        else:
+            validators = self._claims.validators(draft.step.url) if self._watches(draft) else {}
+            wanted = self._reader.formats if draft.step.is_wanted else {Format.DOCUMENT}
+            request = hop.request._replace(headers={**hop.request.headers, **validators}, wanted=wanted)
+            response, seconds = self._fetcher.page(request, hop.seconds, task.id, archived=not draft.is_extra)
+        step = replace(draft.step, http_status=response.status)
+        return replace(draft, hop=hop._replace(seconds=seconds), step=step, response=response)
+
+    def _check_reply(self, draft: Draft) -> Draft:
+        """Ends the step unless the reply has a body that may be the page."""
+        step, response = draft.step, draft.response
+        if target := response.location:
+            languages = self._other_languages(response, (Link(target),))
+            step = replace(step, redirect_to=self._fetcher.name(target), omissions=languages)
+            return draft.done(step, onward.by_redirect(draft.hop, response, target))
+        if response.status == 304 and self._watches(draft) and self._claims.validators(step.url):
+            return draft.done(replace(step, via="cache"))
+        if wall := signs.wall_in_head(response):
+            return draft.done(replace(step, wall=wall, offer="sign-in" if wall.reason is Reason.LOGIN else None))
+        if response.status in MISSING_STATUSES:
+            return draft if step.is_wanted and response.format in HTML and not step.is_sitemap else draft.done()
+        if not 200 <= response.status < 300:
+            return draft.done()
+        if response.cut and (response.format is Format.DOCUMENT or not response.body or step.is_sitemap):
+            raise response.cut
+        if not step.is_wanted and response.format is not Format.DOCUMENT:
+            raise Unreadable(Reason.SCOPE, "")
+        return draft.done(self._named(sitemaps.read(step, response))) if step.is_sitemap else draft
+
+    def _parse(self, draft: Draft) -> Draft:
+        response = self._reader.inflated(draft.response)
+        source = self._reader.read(response, draft.hop.seconds)
+        draft = replace(draft, response=response, reading=source)
+        if response.status not in MISSING_STATUSES:
+            return draft
+        # A host of static files answers each route of an app with 404, and some sites answer so with an article.
+        outline = outline_of(source.html, source.content)
+        step = replace(draft.step, is_app_shell=signs.is_app_shell(source, outline) and not self._config.archive)
+        may_be_a_page = step.is_app_shell or (size(outline.lines) >= LITTLE and not outline.says_not_found)
+        return replace(draft, step=step) if may_be_a_page else draft.done(replace(step, outline=outline))
+
+    def _render(self, draft: Draft) -> Draft:
+        shown = self.display.shown(draft.reading, draft.response, draft.hop, draft.task)
+        return replace(draft, reading=with_headers(shown, draft.response))
+
+    def _note_signs(self, draft: Draft) -> Draft:
+        reading, response = draft.reading, draft.response
+        step = replace(
+            signs.with_signs(draft.step, reading, response),
+            via="browser" if reading.rendered else draft.step.via,
+            title=reading.content.title,
+        )
+        if next_hop := onward.by_itself(draft.hop, response, reading, draft.times_here, self._settings.timeout):
+            return replace(
+                draft, step=replace(step, redirect_to=self._fetcher.name(next_hop.request.url)), next_hop=next_hop
+            )
+        return draft.done(step) if step.wall else replace(draft, step=step)
+
+    def _read_scans(self, draft: Draft) -> Draft:
+        return replace(draft, reading=self.pictures.added_to(draft.reading, draft.hop.seconds))
+
+    def _keep(self, draft: Draft) -> Draft:
+        """Puts into the step what the coordinator needs of the reading."""
+        reading, response, pieces = draft.reading, draft.response, draft.reading.pieces
+        links = () if self._config.archive else self._links(reading, response)
+        kept = {"pieces": pieces[1:], "others": [each.text for each in reading.others]}
+        # An unchanged shell says nothing of the text that its scripts will bring.
+        may_be_skipped = self._watches(draft) and not (reading.rendered or draft.next_hop)
+        step = replace(
+            draft.step,
+            format="html" if pieces else response.format.value,
+            content=replace(reading.content, links=links),
+            may_say_more=reading.retry,
+            traits=reading.traits,
+            activity=replace(reading.activity, loaded=()),
+            omissions=reading.omissions + self._other_languages(response, links),
+            fragment_links=() if self._config.archive else reading.fragment_links,
+            anchors=anchors_in(reading.html) if reading.rendered else None,
+            html=reading.html if pieces else None,
+            pieces=json.dumps(kept) if self._settings.keep_html and pieces else None,
+            validators=_validators(response) if may_be_skipped else None,
+        )
+        return replace(draft, step=self._named(step))
+
+    def _match(self, draft: Draft) -> Draft:
+        return replace(draft, step=self._searcher.matched(draft.step, draft.reading, max(draft.hop.seconds, 1)))
+
+    def _watches(self, draft: Draft) -> bool:
+        return bool(self._settings.watch) and not draft.is_extra
+
+    def _links(self, reading: Reading, response: Response) -> tuple[Link, ...]:
+        links, more = reading.content.links, reading.head_links + sitemaps.entries(response)
+        if self._settings.press:
+            more += reading.choices
+        known = {link.url for link in links} if more else ()
+        return links + tuple(merged(link for link in more if link.url not in known).values())
+
+    def _named(self, step: Step) -> Step:
+        """Unlike a seed or a redirect, a link loses the parameters that the user named."""
+        strip, dropped = self._settings.strip_query, self._settings.drop_param
+        if not (step.content and (strip or dropped or self._config.folders)):
+            return step
+
+        def named(link: Link) -> Link:
+            return link._replace(url=self._fetcher.name(urls.stripped(link.url, strip, dropped)))
+
+        fragments = (
+            each._replace(url=urls.with_fragment_of(each.url, named(each).url)) for each in step.fragment_links
+        )
+        content = replace(step.content, links=tuple(map(named, step.content.links)))
+        return replace(step, content=content, fragment_links=tuple(fragments))
+
+    def _other_languages(self, response: Response, leads_to: tuple[Link, ...]) -> tuple[Omission, ...]:
+        if "Set-Cookie" not in response.headers:
+            return ()
+        return onward.other_languages(response, self._fetcher.client.jar.header(response.url) or "", leads_to)
+
+    def close(self) -> None:
+        self.display.stop()
+        self._reader.close()
+        self.pictures.recogniser.close()
+        self.display.close()
+
+
+def _validators(response: Response) -> dict[str, str]:
+    return {ask: response.headers[name] for name, ask in _VALIDATORS.items() if name in response.headers}
