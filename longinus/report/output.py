@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from longinus.store.database import Database
 
 _HELD_IN_MEMORY = 2**20  # bytes
+_ADVICE: dict[int | None, str] = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Free some space"),
+    **dict.fromkeys((errno.EACCES, errno.EPERM), "Close it"),
+}
 
 log = logging.getLogger("longinus")
 
@@ -84,9 +88,10 @@ class Output:
         if self.format in WHOLE:
             return
         self._has_news = self._has_news or _is_news(event)
-        if self._has_news and self.path and self.is_waiting:
+        line = self._line(event)
+        if line and self._has_news and self.path and self.is_waiting:
             self._open(self.path)
-        self._emit(self._line(event))
+        self._emit(line)
 
     def sync(self) -> None:
         """Once this has returned, the lines so far are on disk."""
@@ -196,7 +201,7 @@ class Output:
                 raise BrokenPipeError from None
             self.failed = True
             where = self.path or "standard output"
-            advice = "Close it" if isinstance(error, PermissionError) else "Free some space"
+            advice = _ADVICE.get(error.errno, "Check the path")
             raise LonginusError(
                 f"Could not write results to {where}: {error.strerror}. {advice} or name another file."
             ) from None

@@ -22,11 +22,12 @@ from longinus.record.recorder import Recorder
 from longinus.rules.harm import Harm
 from longinus.run.files import OwnFiles, inputs_of
 from longinus.run.plan import HuntPlan
-from longinus.run.remembered import remember
+from longinus.run.remembered import remember, seen_from
 from longinus.settings import OPTIONS, USER_AGENT
-from longinus.store import metadata, queries, results, sqlite, watch
+from longinus.store import metadata, outputs, queries, results, sqlite, watch
 from longinus.store.database import Database
 from longinus.store.open import create_save, resume_save, save_exists
+from longinus.store.outputs import OutputState
 from longinus.task import Origin, Scope, Seed
 from longinus.visit.config import Config
 from longinus.visit.shared import LocalClaims, LocalFiles, Shared
@@ -177,6 +178,9 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
             settings = replace(settings, from_common_crawl=getattr(sources.archive, "name", None))
         metadata.Metadata(plan.name, settings, plan.keywords, needs, plan.start.folders, plan.recipe).write(database)
         remember(database, settings, (*inputs_of(settings), *plan.inputs))
+        if not plan.resuming:
+            names = (seen_from(plan.save, path) for path in settings.output)
+            outputs.write(database, dict.fromkeys(names, OutputState.WAITING))
         if settings.watch and not database.get("round"):
             database.set("round", 1)
         for role, function in plan.code.items():

@@ -43,7 +43,7 @@ def recall(database: Database) -> RememberedFiles:
             found[name] = own
         elif paths:
             lost[name] = paths[-1]
-    return RememberedFiles(tuple(_paths(database, "inputs")), found, lost)
+    return RememberedFiles(tuple(filter(os.path.exists, _paths(database, "inputs"))), found, lost)
 
 
 def seen_from(save: Location | None, path: str) -> str:

@@ -9,7 +9,7 @@ from longinus.store.database import Database, damaged
 
 
 class OutputState(str, Enum):
-    WAITING = "waiting"  # it still holds an earlier hunt's results, which the first page that is read replaces
+    WAITING = "waiting"  # it still holds an earlier hunt's results, which the first new ones replace
     OPEN = "open"  # its run has not come to its end
     DONE = "done"
 

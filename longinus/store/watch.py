@@ -24,7 +24,6 @@ def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: 
     number = database.get("round", 0)
     _take_back_untold(database, keywords, number)
     database.execute("DELETE FROM meta WHERE key LIKE ?", (f"{_GONE}%",))
-    outputs.write(database, {})
     for table in _OF_ONE_ROUND if same_settings else [*_OF_ONE_ROUND, "watched"]:
         database.execute(f"DELETE FROM {table}")
     database.execute("UPDATE twins SET digest = NULL, agreed = 0")  # their pages keep the names that they were told by

@@ -18,6 +18,7 @@ import longinus as api
 from longinus.cli import main
 from longinus.report import files
 from tests.command import LONGINUS, hunt, longinus
+from tests.servers import until
 from tests.web_server import Answer, links, scripted, tree
 
 FORMATS = ["a.txt", "a.jsonl", "a.csv", "a.html", "a.xlsx"]
@@ -192,8 +193,9 @@ class TestOutputs:
         run("resume s" + self.ALL)
         assert [name for name in FORMATS if b"last week" in Path(name).read_bytes()] == []
 
-    def test_a_missing_browser_replaces_none(self, run, site):
-        site.pages["/"] = scripted("show()")
+    @pytest.mark.parametrize("first", [scripted("show()"), links("app")])
+    def test_a_missing_browser_replaces_none(self, run, site, first):
+        site.pages = {"/": first, "/app": scripted("show()")}
         Path("a.csv").write_text("last week")
         assert run("hunt zebra URL -o a.csv --browser nowhere")[0] == 2
         assert Path("a.csv").read_text() == "last week"
@@ -204,6 +206,17 @@ class TestOutputs:
         for _ in api.hunt("zebra", site.url, by="passage", output=name):
             assert Path(name).read_text() == "last week"
         assert words_in(name) == {"one", "two", "three"}
+
+    def test_a_hunt_that_is_killed_before_its_first_page_replaces_it_on_resuming(self, run, site):
+        Path("a.txt").write_text("last week\n")
+        pages, site.pages = site.pages, {"/": lambda request: request.hang()}
+        with subprocess.Popen([*LONGINUS, "hunt", "zebra", site.url, "--state", "s", "-o", "a.txt"]) as process:
+            until(lambda: site.asked("/"))
+            process.kill()
+        assert Path("a.txt").read_text() == "last week\n"
+        site.pages = pages
+        run("resume s -o a.txt")
+        assert len(Path("a.txt").read_text().splitlines()) == len(words_in("a.txt")) == 3
 
     def test_a_resumed_watch_has_the_news_of_its_whole_round(self, run):
         said = run("hunt zebra URL --watch w --max-pages 2" + self.ALL)[1]
