@@ -36,11 +36,11 @@ def demo(arguments: Arguments) -> int:
     settings = arguments.settings()
     with demo_site() as url:
         if not settings.quiet:
-            flags = f" --render {settings.render}" * (settings.render != "auto")
+            flags = "" if settings.render == "auto" else f" --render {settings.render}"
             print(_OPENING.format(word=OLD_NAME, url=url, flags=flags), file=sys.stderr)
         status = hunts.execute(new_plan(keywords_of(OLD_NAME, settings), url, settings))
     if not settings.quiet and status != INTERRUPTED:
-        print(_CLOSING.format(comparison=_WITHOUT_A_BROWSER * (settings.render != "never")), file=sys.stderr)
+        print(_CLOSING.format(comparison="" if settings.render == "never" else _WITHOUT_A_BROWSER), file=sys.stderr)
     return status
 
 

@@ -37,7 +37,8 @@ def export(arguments: Arguments) -> int:
         with _progress(pages, settings.quiet) as on_page:
             if as_html:
                 index, assets = write_mirror(stored, folder, downloader, on_page)
-                told = f" and {counted(assets, 'asset')}" * with_assets + f" to {folder}. Open {index}"
+                also = f" and {counted(assets, 'asset')}" if with_assets else ""
+                told = f"{also} to {folder}. Open {index}"
             else:
                 write_texts(stored, folder, on_page)
                 told = f" as text to {folder}."

@@ -49,7 +49,7 @@ def gaps(findings: ReportContent) -> str:
     groups += [(words, pages, "gap") for words, pages in sorted(kinds.items(), key=lambda each: -len(each[1]))]
     groups += [("Broken link: the page does not exist", findings.missing, "broken")]
     shown = "".join(
-        f'<details class="{css}"{" open" * (css == "gap" and len(pages) <= 3)}>'
+        f'<details class="{css}"{" open" if css == "gap" and len(pages) <= 3 else ""}>'
         f'<summary>{text(words)} <span class="count">{counted(len(pages), "page")}</span></summary>'
         f"{listing(map(_problem, pages), 20, 'plain')}</details>"
         for words, pages, css in groups
@@ -63,7 +63,9 @@ def near_misses(findings: ReportContent) -> str:
         f"<li>{text(near_words(each))}, at {address(each['example'])}. {text(near_advice(each))}.</li>"
         for each in findings.summary.near
     ]
-    return f'<section id="near" class="card"><h2>Near misses</h2>{listing(items, 5, "plain")}</section>' * bool(items)
+    return (
+        f'<section id="near" class="card"><h2>Near misses</h2>{listing(items, 5, "plain")}</section>' if items else ""
+    )
 
 
 def left_out(findings: ReportContent) -> str:

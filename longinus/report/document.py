@@ -26,7 +26,9 @@ def document(findings: ReportContent) -> str:
     )
     title = _title(findings)
     chart = coverage.chart(findings.depths, with_hits=any(depth.with_hits for depth in findings.depths))
-    totals, is_index = f'<div class="pair">{evidence.keyword_list(findings)}{chart}</div>', len(findings.hits) > 1
+    totals = f'<div class="pair">{evidence.keyword_list(findings)}{chart}</div>'
+    # With several keywords, their list is the index of the results.
+    above, below = (totals, "") if len(findings.hits) > 1 else ("", totals)
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
@@ -42,8 +44,8 @@ def document(findings: ReportContent) -> str:
 <p class="where">{_some([address(seed) for seed in findings.seeds[:_NAMED]], len(findings.seeds))}</p></header>
 <main>{_verdict(findings)}
 {coverage.near_misses(findings)}{coverage.gaps(findings)}
-{totals * is_index}{evidence.results(findings)}
-{coverage.left_out(findings)}{totals * (not is_index)}</main>
+{above}{evidence.results(findings)}
+{coverage.left_out(findings)}{below}</main>
 {_method(findings)}
 </body></html>
 """
@@ -54,7 +56,7 @@ def csp_hash(source: str) -> str:
 
 
 def _some(first: list[str], total: int) -> str:
-    names = first + [f"{total - len(first):,} more"] * (total > len(first))
+    names = [*first, f"{total - len(first):,} more"] if total > len(first) else first
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
@@ -100,7 +102,7 @@ def _headline(findings: ReportContent) -> str:
     settings, rows = findings.settings, len(findings.rows)
     if findings.columns is not None:
         noun = settings.by or ("item" if _is_scrape(findings) else "page")
-        return counted(rows, noun) + " without a hit" * settings.pages_without
+        return f"{counted(rows, noun)} without a hit" if settings.pages_without else counted(rows, noun)
     hits = [hit for each in findings.hits.values() for hit in each]
     if settings.watch and (hits or rows):
         return f"{counted(len(hits), 'new hit')}, {rows:,} gone"
@@ -110,16 +112,16 @@ def _headline(findings: ReportContent) -> str:
         return f"{counted(passages, 'passage')} <span>{found}</span>"
     if not findings.summary.pages["read"] + findings.summary.pages["partial"]:
         return "No page was read"
-    return ("Nothing new" if settings.watch else "No hits") + " in what was read" * (not findings.summary.complete)
+    nothing = "Nothing new" if settings.watch else "No hits"
+    return nothing if findings.summary.complete else f"{nothing} in what was read"
 
 
 def _caveat(findings: ReportContent) -> str:
     summary = findings.summary
     if summary.complete:
-        return (
-            f"Every page in scope was read{', but for those left out on purpose' * bool(summary.left_out)}."
-            + " Some on other sites were not." * bool(summary.problems)
-        )
+        exception = ", but for those left out on purpose" if summary.left_out else ""
+        elsewhere = " Some on other sites were not." if summary.problems else ""
+        return f"Every page in scope was read{exception}.{elsewhere}"
     reasons = []
     if queued := summary.pages["queued"]:
         how = {True: "is still running", False: "was stopped", None: "has not finished"}[findings.running]

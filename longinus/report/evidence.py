@@ -101,14 +101,14 @@ def _group(findings: ReportContent, name: str, keyword: str, amount: str, items:
 def _passage(findings: ReportContent, passage: Passage) -> str:
     pieces, url = lines.pieces(passage.text, passage.marks), passage.url
     about = (text(lines.place(passage._asdict())), _screenshot(hit_id(url, passage.keyword), findings.settings))
-    badge = f'<strong class="badge">{SITE_WIDE}</strong> ' * passage.site_wide
+    badge = f'<strong class="badge">{SITE_WIDE}</strong> ' if passage.site_wide else ""
     others = ""
     if passage.others:
         unlisted = passage.pages - 1 - len(passage.others)
         others = (
             f"<details><summary>{badge}Also on {counted(passage.pages - 1, 'other page')}</summary>"
             f'<ul class="plain">{" ".join(f"<li>{address(each)}</li>" for each in passage.others)}</ul>'
-            + f'<p class="note">…and {unlisted:,} more, which are under Pages.</p>' * bool(unlisted)
+            + (f'<p class="note">…and {unlisted:,} more, which are under Pages.</p>' if unlisted else "")
             + "</details>"
         )
     return (

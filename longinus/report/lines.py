@@ -70,7 +70,9 @@ def place(values: Mapping[str, Any]) -> str:
 
 
 def spread(pages: int, site_wide: bool) -> str:
-    return "site-wide, " * site_wide + f"on {pages:,} pages" if pages > 1 else ""
+    if pages < 2:
+        return ""
+    return f"site-wide, on {pages:,} pages" if site_wide else f"on {pages:,} pages"
 
 
 def json_line(event: Event | Summary) -> str:

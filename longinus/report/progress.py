@@ -29,9 +29,9 @@ def progress(counts: Callable[[], Mapping[str, int]], with_hits: bool = True) ->
         now, seconds = counts(), time.monotonic() - started
         read = now["read"] + now["partial"]
         parts = [
-            (f"{counted(now['hits'], 'hit')} · " * with_hits, "bold green"),
+            (f"{counted(now['hits'], 'hit')} · " if with_hits else "", "bold green"),
             (f"{read:,} read · {max(now['queued'], 0):,} to go", ""),
-            (f" · {now['ocr']:,} in OCR" * bool(now["ocr"]), ""),
+            (f" · {now['ocr']:,} in OCR" if now["ocr"] else "", ""),
             (f" · {problems:,} not read whole" if (problems := now["partial"] + now["unread"]) else "", "yellow"),
             (f" · {read / max(seconds, 1):.0f}/s · {int(seconds) // 60}:{int(seconds) % 60:02}", "dim"),
         ]

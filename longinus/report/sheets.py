@@ -27,7 +27,8 @@ class Sheets:
         if isinstance(result, Hit):
             joined = [""]
             for first, *rest in lines.passages(result):
-                joined[-1:] = [joined[-1] + " | " * any(joined) + first, *rest]
+                joined[-1] += f" | {first}" if any(joined) else first
+                joined += rest
             values["snippets"] = Marked(joined)
         elif result.kind == "passage":
             values["passage"] = Marked(lines.pieces(values["passage"], result.marks))

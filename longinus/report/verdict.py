@@ -43,8 +43,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def why_incomplete(summary: Summary, lost_seeds: Sequence[Page]) -> str:
     reasons = Counter(f"{page.state}/{page.reason}" for page in summary.problems)
     parts = [f"{count:,} {reason}" for reason, count in reasons.most_common()]
-    parts += [f"{summary.pages['queued']:,} still queued"] * bool(summary.pages["queued"])
-    parts += [f"{counted(len(lost_seeds), 'seed')} with nothing to read"] * bool(lost_seeds)
+    if queued := summary.pages["queued"]:
+        parts.append(f"{queued:,} still queued")
+    if lost_seeds:
+        parts.append(f"{counted(len(lost_seeds), 'seed')} with nothing to read")
     return ", ".join(parts) or (OTHER_CAUSES if summary.pages["read"] else "no page was read")
 
 
@@ -65,7 +67,7 @@ def left_out_kinds(summary: Summary) -> dict[str, list[dict[str, Any]]]:
     worded = {}
     for nouns, entries in kinds.items():
         flags = list(dict.fromkeys(each["flag"] for each in entries if each["flag"]))
-        advice = f" ({'such as ' * (len(flags) > 1)}{flags[0]})" if flags else ""
+        advice = f" ({'such as ' if len(flags) > 1 else ''}{flags[0]})" if flags else ""
         worded[printable(counted(sum(each["count"] for each in entries), *nouns) + advice)] = entries
     return worded
 

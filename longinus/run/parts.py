@@ -173,7 +173,7 @@ def _next_round(plan: HuntPlan, database: Database) -> None:
 def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Database) -> None:
     plan, settings = sources.plan, sources.plan.settings
     if plan.save:
-        needs = tuple(sorted({*settings.secrets(), *["auth"] * password_in_url}))
+        needs = tuple(sorted({*settings.secrets(), "auth"} if password_in_url else settings.secrets()))
         if settings.from_common_crawl:  # "latest" may be another crawl by the time that the hunt is resumed
             settings = replace(settings, from_common_crawl=getattr(sources.archive, "name", None))
         metadata.Metadata(plan.name, settings, plan.keywords, needs, plan.start.folders, plan.recipe).write(database)
