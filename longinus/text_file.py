@@ -1,4 +1,4 @@
-"""A user's text file or table, however Windows, an editor or a spreadsheet saved it."""
+"""A user's text file or CSV table, however Windows, an editor or a spreadsheet saved it."""
 
 from __future__ import annotations
 
@@ -6,12 +6,8 @@ import csv
 import logging
 import re
 import sys
-import warnings
-from collections.abc import Sequence
-from datetime import datetime
-from io import BytesIO
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from longinus.model import UsageError
 
@@ -25,8 +21,6 @@ log = logging.getLogger("longinus")
 SEPARATORS = "\t;,|"
 
 _SAVE = "Save it as UTF-8 text or, in a spreadsheet, as CSV UTF-8."
-_SAVE_TABLE = "Save it as .xlsx without a password, or as CSV UTF-8."
-_LARGEST_WORKBOOK = 200 * 2**20  # bytes, unpacked
 _NEWLINE = re.compile(r"\r\n|\r|\n")
 _BLANKS = " \t\r\n\v\f\xa0\u202f\u3000\u200b\u200e\u200f\u2060"
 
@@ -81,52 +75,6 @@ def lines_in(data: bytes, name: str) -> list[str]:
         raise UsageError(f"The {name} is not plain text, or is UTF-16 that is damaged or has no BOM. {_SAVE}")
     # Files that were joined have a BOM or DOS's end mark in the middle.
     return _NEWLINE.split(text.replace("\ufeff", "").replace("\x1a", ""))
-
-
-def sheets_in(data: bytes, name: str) -> dict[str, list[Line]] | None:
-    """If it is a workbook, the rows that are not blank of each sheet that has any and is not hidden."""
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise UsageError(f"The {name} has a password, or is in an old format such as .xls. {_SAVE_TABLE}")
-    if not data.startswith(b"PK\3\4"):
-        return None
-    from zipfile import ZipFile
-
-    import openpyxl
-
-    try:
-        if sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()) > _LARGEST_WORKBOOK:
-            raise UsageError(f"The {name} holds more than {_LARGEST_WORKBOOK >> 20} MB. Save its list alone, as CSV.")
-        sheets = {}
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of styles and extensions that it does not know
-            for sheet in openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets:
-                cast(Any, sheet).reset_dimensions()  # some programs state too few
-                rows = (Line(number, _cells(row)) for number, row in enumerate(sheet.values, 1))
-                if sheet.sheet_state == "visible" and (filled := [row for row in rows if row.cells]):
-                    sheets[sheet.title] = filled
-        return sheets
-    except UsageError:
-        raise
-    except Exception:  # openpyxl raises whatever its parsers do
-        raise UsageError(f"The {name} is damaged, or is no .xlsx workbook. {_SAVE_TABLE}") from None
-
-
-def _cells(values: Sequence[object]) -> list[str]:
-    """As a spreadsheet shows them, up to the last that is filled."""
-    cells = ["" if value is None else trim(_shown(value)) for value in values]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    if isinstance(value, datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, str):  # openpyxl leaves these escapes of control characters in
-        return re.sub("_x00[01][0-9A-F]_", lambda escape: chr(int(escape[0][2:6], 16)), value)
-    return str(value).upper() if isinstance(value, bool) else str(value)
 
 
 def read_toml(path: str, what: str) -> dict[str, Any]:

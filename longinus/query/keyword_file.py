@@ -9,7 +9,8 @@ import logging
 import re
 
 from longinus.model import UsageError
-from longinus.text_file import SEPARATORS, Line, declared_separator, lines_in, read_bytes, sheets_in, split_cells, trim
+from longinus.text_file import SEPARATORS, Line, declared_separator, lines_in, read_bytes, split_cells, trim
+from longinus.workbook_file import sheets_in
 
 log = logging.getLogger("longinus")
 
@@ -19,7 +20,8 @@ _HEADER = re.compile(r"key ?words?|search terms?", re.I)
 def read_keywords(path: str) -> list[str]:
     name = f"keywords file {path}"
     if (sheets := sheets_in(data := read_bytes(path, name), name)) is not None:
-        keywords = _from_workbook(sheets, name) if sheets else []
+        keywords = _from_workbook({title: sheet.rows for title, sheet in sheets.items()}, name) if sheets else []
+        _tell_of_a_date(keywords, name)
     else:
         separator, lines = declared_separator(lines_in(data, name))
         is_table = separator or str(path).lower().endswith((".csv", ".tsv"))
@@ -62,20 +64,19 @@ def _from_workbook(sheets: dict[str, list[Line]], name: str) -> list[str]:
     return [row.cells[-1] for row in rows]
 
 
+def _tell_of_a_date(keywords: list[str], name: str) -> None:
+    """A workbook does not say how its usual dates are shown, which depends on the country of the computer."""
+    if date := next((each for each in keywords if re.match(r"\d\d?/\d\d?/\d{4}", each)), None):
+        log.warning("A date in the %s is looked for as %s. If you see it otherwise, type it as text.", name, date)
+
+
 def _tell_of_a_title(rows: list[Line], header: int, name: str) -> None:
     if header:
         log.warning("The %s has its header in line %d. What is above it is left out.", name, rows[header].number)
 
 
 def _from_table(lines: list[str], separators: str, name: str) -> list[str]:
-    tables, failure = {}, None
-    for separator in separators:
-        try:
-            tables[separator] = split_cells(lines, separator, name)
-        except ValueError as error:
-            failure = error
-    if failure and not any(_header(rows) for rows in tables.values()):
-        raise failure
+    tables = _split_by_each(lines, separators, name)
     separator = max(tables, key=lambda each: _fit(tables[each], each))
     rows = tables[separator]
     if all(len(row.cells) == 1 for row in rows):
@@ -92,6 +93,18 @@ def _from_table(lines: list[str], separators: str, name: str) -> list[str]:
             raise UsageError(f"Line {wide.number} of the {name} has more cells than its header. Quote the keyword.")
         return [row.cells[column] for row in rows[at + 1 :] if any(row.cells[column : column + 1])]
     return _one_column(rows, separator, name)
+
+
+def _split_by_each(lines: list[str], separators: str, name: str) -> dict[str, list[Line]]:
+    tables, failure = {}, None
+    for separator in separators:
+        try:
+            tables[separator] = split_cells(lines, separator, name)
+        except ValueError as error:
+            failure = error
+    if failure and not any(_header(rows) for rows in tables.values()):
+        raise failure
+    return tables
 
 
 def _fit(rows: list[Line], separator: str) -> tuple[bool, bool, int]:

@@ -13,7 +13,8 @@ from longinus import urls
 from longinus.model import UsageError
 from longinus.seeds.typed import typed_seed
 from longinus.task import Origin, Seed
-from longinus.text_file import SEPARATORS, Line, declared_separator, lines_in, read_bytes, sheets_in, split_cells, trim
+from longinus.text_file import SEPARATORS, Line, declared_separator, lines_in, read_bytes, split_cells, trim
+from longinus.workbook_file import Worksheet, sheets_in
 
 log = logging.getLogger("longinus")
 
@@ -23,12 +24,21 @@ NOT_AN_ADDRESS = "not a web address"
 _NOTHING = re.compile(
     r"[\W_]*|#?n[./ ]?a\.?|#[a-z/0]+[!?]|nan|none|null|nil|tb[acd]|unknown|no|(no|not) [a-z ]+|k\.? ?a\.?|0", re.I
 )
+_FIGURE = re.compile(r"\W*\d[\W\d]*")
 _EMAIL = re.compile(r"mailto:.*|(https?://)?[^\s/:@]+@[^\s/]+", re.I)
 _PATH = re.compile(r"[a-z]:[\\/]|file:|[/\\~]|\.\.?[/\\]", re.I)
 _BARE_ADDRESS = re.compile(r"([^/]*@)?(\d+\.\d+\.\d+\.\d+|\[)")
 _PRIVATE_ENDINGS = frozenset("localhost local localdomain internal intranet lan corp home test example invalid".split())
 _NAME = r"urls?|uri|web ?(sites?|seite|page|address)?|sites?|site web|sitio web|domains?|home ?page|links?|seeds?|www"
-_URL_NAME, _URL_WORD = re.compile(rf"\W*({_NAME})\W*", re.I), re.compile(rf"(?<![a-z])({_NAME})(?![a-z])", re.I)
+_URL_NAME = re.compile(rf"\W*({_NAME})\W*", re.I)
+_URL_HEADING = re.compile(rf"[^.:/]*(?<![a-z])({_NAME})(\W*|\s*\(.*\)|[ _]?\d|[ _](name|address|of .*))", re.I)
+_OTHER_HEADING = re.compile(
+    r"#|no\.?|nr\.?|id|tags?|notes?|e-?mail|country|city|(\w+[ _])?name|company|firma?|organi[sz]ation|supplier|vendor"
+    r"|customer|client|unternehmen|nom|société|entreprise|nombre|empresa|nome|azienda|naam|bedrijf|nazwa|название"
+    r"|компания|сайт|名称|名前|会社名|网址|网站|이름",
+    re.I,
+)
+_SEEMS_A_HEADER, _NAMES_THE_ADDRESSES = 1, 2
 _SAMPLE = 200  # rows that decide the separator
 _TOP = 30  # rows among which the header stands
 
@@ -52,56 +62,95 @@ def read_sheet(path: str, name: str | None = None) -> Sheet:
     """One row for each of the file's, less its title, header, comments and blank rows. `name` is for messages."""
     name = name or f"seeds file {path}"
     if (sheets := sheets_in(data := read_bytes(path, name), name)) is not None:
-        rows = _sheet_with_addresses(sheets, name)
+        source = _sheet_with_addresses(sheets, name)
     else:
-        separator, lines = declared_separator(lines_in(data, name))
-        separator = separator or _separator(lines, name, str(path).lower().endswith((".csv", ".tsv")))
-        rows = split_cells(lines, separator, name) if separator else _plain(lines)
+        source = Worksheet(_rows_of_text(data, name, str(path).lower().endswith((".csv", ".tsv"))), {})
+    _tell_of_comments(source.rows, name)
+    shown = {row.number: row for row in source.rows}
+    header, rows = _take_header(_with_links(source))
+    if not rows:
+        raise UsageError(f"The {name} is empty. Put one web address on each line.")
+    names = _padded(header, max(len(header), *(len(row.cells) for row in rows)))
+    column = _url_column(names, rows, [shown[row.number] for row in rows], name)
+    rows = [row for row in rows if not (column == 0 and _is_commented_out(row))]
+    names[column] = names[column] or "url"
+    kept = [at for at, each in enumerate(names) if each or any(_cell(row, at) for row in rows)]
+    made = []
+    for row in rows:
+        cells = [_cell(shown[row.number], at) for at in kept]
+        seed = _seed_of(row, column, names, len(header) if sheets is None else 0)
+        made.append(
+            SheetRow(cells, None, seed, row.number)
+            if isinstance(seed, str)
+            else SheetRow(cells, seed, None, row.number)
+        )
+    _tell_of_problems(made, name)
+    return Sheet(_column_names(names, kept), made, _count_lost(rows, made, column))
+
+
+def _rows_of_text(data: bytes, name: str, is_named_as_table: bool) -> list[Line]:
+    separator, lines = declared_separator(lines_in(data, name))
+    separator = separator or _separator(lines, name, is_named_as_table)
+    return split_cells(lines, separator, name) if separator else _plain(lines)
+
+
+def _seed_of(row: Line, column: int, names: list[str], most_cells: int) -> Seed | str:
+    """Or why it has none. If there are `most_cells`, a row with more may have been split inside its address."""
+    seed = _read_cell(_cell(row, column))
+    if isinstance(seed, str):
+        return seed
+    if most_cells and any(row.cells[most_cells:]) and urls.split(seed.url).target != "/":
+        return "more cells than the header, so the address may be split; put it in quotes"
+    tag = next((_cell(row, at) for at, each in enumerate(names) if each.lower() == "tag"), "")
+    return seed._replace(tag=tag or None)
+
+
+def _column_names(names: list[str], kept: list[int]) -> list[str]:
+    return _unique([names[at] or f"column {n}" for n, at in enumerate(kept, 1)])
+
+
+def _count_lost(rows: list[Line], made: list[SheetRow], column: int) -> int:
+    cells = (_cell(row, column) for row, each in zip(rows, made, strict=True) if each.problem)
+    return sum(bool(re.search(r"://|\w\w\.[a-z]{2}", cell, re.I)) for cell in cells)
+
+
+def _tell_of_comments(rows: list[Line], name: str) -> None:
     if comments := [str(row.number) for row in rows if _is_comment(row) and any(map(_is_address, row.cells[1:]))]:
         log.warning(
             "The %s has addresses on lines that start as comments, and are skipped: %s.", name, ", ".join(comments[:9])
         )
-    header, rows = _take_header(rows)
-    if not rows:
-        raise UsageError(f"The {name} is empty. Put one web address on each line.")
-    width = max(len(header), *(len(row.cells) for row in rows))
-    names = _padded(header, width)
-    column = _url_column(names, rows, name)
-    rows = [row for row in rows if not (column == 0 and _is_commented_out(row))]
-    names[column] = names[column] or "url"
-    kept = [at for at in range(width) if names[at] or any(_cell(row, at) for row in rows)]
-    tag = next((at for at in kept if names[at].lower() == "tag"), width)
 
-    def sheet_row(row: Line) -> SheetRow:
-        cells, seed = [_cell(row, at) for at in kept], _read_cell(_cell(row, column))
-        if isinstance(seed, str):
-            return SheetRow(cells, None, seed, row.number)
-        if sheets is None and header and any(row.cells[len(header) :]) and urls.split(seed.url).target != "/":
-            split = "more cells than the header, so the address may be split; put it in quotes"
-            return SheetRow(cells, None, split, row.number)
-        return SheetRow(cells, seed._replace(tag=_cell(row, tag) or None), None, row.number)
 
-    made = list(map(sheet_row, rows))
-    bad = [(row, each.problem) for row, each in zip(rows, made, strict=True) if each.problem]
-    if bad:
-        shown = ", ".join(f"line {row.number} ({problem})" for row, problem in bad[:5])
+def _tell_of_problems(rows: list[SheetRow], name: str) -> None:
+    if bad := [row for row in rows if row.problem]:
+        shown = ", ".join(f"line {row.line} ({row.problem})" for row in bad[:5])
         shown += f" and {len(bad) - 5} more" if len(bad) > 5 else ""
         log.warning("%d of the %d rows of the %s cannot be hunted: %s.", len(bad), len(rows), name, shown)
-    lost = sum(bool(re.search(r"://|\w\w\.[a-z]{2}", _cell(row, column), re.I)) for row, _ in bad)
-    return Sheet(_unique([names[at] or f"column {n}" for n, at in enumerate(kept, 1)]), made, lost)
 
 
-def _sheet_with_addresses(sheets: dict[str, list[Line]], name: str) -> list[Line]:
+def _sheet_with_addresses(sheets: dict[str, Worksheet], name: str) -> Worksheet:
     """Notes on another sheet may cite an address or two, so it is the one with the most."""
-    counts = Counter({title: sum(map(_has_address, rows)) for title, rows in sheets.items()})
+    counts = Counter({title: sum(map(_has_address, _with_links(sheet))) for title, sheet in sheets.items()})
     if not counts:
-        return []
+        return Worksheet([], {})
     (title, _), *others = counts.most_common()
     if skipped := [f"{other!r} ({count:,})" for other, count in others if count]:
         log.warning(
             "Only the sheet %r of the %s is hunted. These have addresses too: %s.", title, name, ", ".join(skipped)
         )
     return sheets[title]
+
+
+def _with_links(sheet: Worksheet) -> list[Line]:
+    """Each label gives way to the address behind it. A shown address stays, since its link may be an older one."""
+
+    def address(cell: str, link: str) -> str:
+        return link if link and not _is_address(cell) and _is_address(link) else cell
+
+    return [
+        Line(number, [address(cell, sheet.links.get((number, at), "")) for at, cell in enumerate(cells)])
+        for number, cells in sheet.rows
+    ]
 
 
 def _cell(row: Line, at: int) -> str:
@@ -155,15 +204,10 @@ def _separator(lines: list[str], name: str, table: bool) -> str | None:
     failure = None
     for separator in SEPARATORS:
         try:
-            header, rows = _take_header(split_cells(lines, separator, name))
+            if fit := _fit(split_cells(lines, separator, name), whole):
+                fits[separator] = fit
         except ValueError as error:
             failure = failure or error
-            continue
-        widths = [len(row.cells) for row in rows[:_SAMPLE] if _has_address(row)]
-        split = [width for width in widths if width > 1]
-        named = len(header) > 1 and any(map(_URL_NAME.fullmatch, header))
-        if named or len(split) > len(widths) / 2 or (len(widths) > whole and len(split) == len(widths) / 2):
-            fits[separator] = (named or len(header) > 1, len(widths), max(Counter(split).values(), default=0))
     if not fits:
         if failure and not whole:
             raise failure
@@ -179,6 +223,20 @@ def _separator(lines: list[str], name: str, table: bool) -> str | None:
     return best if table else None
 
 
+def _fit(split_rows: list[Line], whole: int) -> tuple[bool, int, int] | None:
+    """Whether the rows have a header, how many have an address, and how many of those are equally wide.
+
+    None if they are no table. `whole` is how many have an address when they are not split.
+    """
+    header, rows = _take_header(split_rows)
+    widths = [len(row.cells) for row in rows[:_SAMPLE] if _has_address(row)]
+    split = [width for width in widths if width > 1]
+    named = len(header) > 1 and any(map(_URL_NAME.fullmatch, header))
+    if named or len(split) > len(widths) / 2 or (len(widths) > whole and len(split) == len(widths) / 2):
+        return len(header) > 1, len(widths), max(Counter(split).values(), default=0)
+    return None
+
+
 def _take_header(rows: list[Line]) -> tuple[list[str], list[Line]]:
     """The header's cells, if there is one, and the rows of data."""
     at = _header_at(rows[:_TOP])
@@ -188,26 +246,45 @@ def _take_header(rows: list[Line]) -> tuple[list[str], list[Line]]:
 
 
 def _header_at(rows: list[Line]) -> int | None:
+    """A row that is taken for the header gets no answer, so it must show that it is one."""
     data = [row for row in rows if _has_address(row) and not _is_comment(row)]
-    is_table = any(_filled(row) > 1 for row in data)
-    column = next((at for row in data for at, cell in enumerate(row.cells) if _is_address(cell)), 0)
     ranks = {}
     for at, row in enumerate(rows):
         # A title may cite an address, but is narrower than the table.
         above = [each for each in data if each.number < row.number]
         if _has_address(row) or any(_filled(each) >= _filled(row) for each in above):
             continue
-        named = any(map(_URL_NAME.fullmatch, row.cells))
-        if not named and (above or _is_comment(row) or _read_cell(_cell(row, column)) != NOT_AN_ADDRESS):
-            continue
-        worded = bool(_URL_WORD.search(_cell(row, column))) and not re.search(r"[.:/]", _cell(row, column))
-        if _filled(row) > 1 or (not is_table and (named or worded)):
-            # Of two lines in one column, the first is the title. In a table, the second is a row with no address.
-            ranks[at] = (_filled(row) > 1, named, _filled(row), -at if _filled(row) > 1 else at)
+        below = [each for each in data if each.number > row.number]
+        if (signs := _signs_of_a_header(row, below)) and (not above or signs == _NAMES_THE_ADDRESSES):
+            ranks[at] = (_filled(row) > 1, signs, _filled(row), at)
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def _url_column(names: list[str], rows: list[Line], name: str) -> int:
+def _signs_of_a_header(row: Line, data: list[Line]) -> int:
+    """How sure it is that `row` heads the rows of `data`. Nought for a title, or a row whose address is lacking."""
+    columns = {at for each in data for at, cell in enumerate(each.cells) if _is_address(cell)}
+    headings = [_cell(row, at) for at in columns] if data else row.cells
+    if _filled(row) == 1 and any(_filled(each) > 1 for each in data):
+        return 0
+    if any(map(_URL_NAME.fullmatch, headings)) or "url" in map(str.lower, row.cells):
+        return _NAMES_THE_ADDRESSES
+    headings = [each for each in headings if _read_cell(each) == NOT_AN_ADDRESS]
+    if _is_comment(row) or not headings:
+        return 0
+    is_worded = any(map(_URL_HEADING.fullmatch, headings)) or len(headings) == len(columns) > 1
+    return _SEEMS_A_HEADER if is_worded or (_filled(row) > 1 and _heads_other_columns(row, data)) else 0
+
+
+def _heads_other_columns(row: Line, data: list[Line]) -> bool:
+    """By a usual name, or by a word above a column of numbers or dates."""
+
+    words = [at for at, cell in enumerate(row.cells) if re.fullmatch(r"\D+", cell) and not _NOTHING.fullmatch(cell)]
+    has_figures = len(data) > 1 and any(all(_FIGURE.fullmatch(_cell(each, at)) for each in data) for at in words)
+    return has_figures or any(map(_OTHER_HEADING.fullmatch, row.cells))
+
+
+def _url_column(names: list[str], rows: list[Line], shown: list[Line], name: str) -> int:
+    """`shown` are the rows with their labels in place of their links."""
     called_url = [at for at, each in enumerate(names) if each.lower() == "url"]
     counts = {at: sum(_is_address(_cell(row, at)) for row in rows) for at in called_url or range(len(names))}
     if not any(counts.values()):
@@ -215,13 +292,19 @@ def _url_column(names: list[str], rows: list[Line], name: str) -> int:
         raise UsageError(f"The {name} has no web addresses, such as https://example.com/ or example.com. {where}.")
     named = [at for at, count in counts.items() if count and _URL_NAME.fullmatch(names[at])]
     columns = named or [at for at, count in counts.items() if count >= max(counts.values()) / 3]
+    columns = _spelled_out(columns, shown) or columns
     if len(columns) > 1:
-        shown = ", ".join(repr(names[at]) if names[at] else f"column {at + 1}" for at in columns)
+        listed = ", ".join(repr(names[at]) if names[at] else f"column {at + 1}" for at in columns)
         raise UsageError(
-            f"The {name} has web addresses in several columns: {shown}. "
+            f"The {name} has web addresses in several columns: {listed}. "
             "In its header, name the one to hunt `url`, and no other."
         )
     return columns[0]
+
+
+def _spelled_out(columns: list[int], shown: list[Line]) -> list[int]:
+    """Those that show addresses. They go before one that only links its words, as a column of names may."""
+    return [at for at in columns if any(_is_address(_cell(row, at)) for row in shown)]
 
 
 def _unique(names: list[str]) -> list[str]:

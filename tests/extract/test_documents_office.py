@@ -2,7 +2,7 @@
 
 import pytest
 
-from longinus.extract.documents.numbers import show_number
+from longinus.cells import show_number
 from longinus.extract.documents.read import read_document
 from longinus.model import Reason
 from tests.extract.documents import (
@@ -166,11 +166,11 @@ def test_every_kind_of_cell():
     ],
 )
 def test_a_number_reads_as_it_is_shown(stored, code, shown):
-    assert show_number(stored, code) == shown
+    assert show_number(stored, code).in_both_forms == shown
 
 
 def test_dates_may_count_from_1904():
-    assert show_number("1", "yyyy-mm-dd", from_1904=True) == "1904-01-02"
+    assert show_number("1", "yyyy-mm-dd", from_1904=True).in_both_forms == "1904-01-02"
 
 
 def test_opendocument_shows_fields_but_not_descriptions():

@@ -66,6 +66,14 @@ def test_tables_as_they_are_saved(encoding, separator, top):
         ("Domain,URL\nb.example,a.example", ["Domain", "URL"], [A]),
         (f"name,url\nx,{A}a,b\ny,{B}", ["name", "url", "column 3"], [None, B]),
         ("name,url\nx,a.example\nname,url\ny,b.example", ["name", "url"], [A, B]),
+        ("Acme,ask Bob\nBeta,b.example", ["column 1", "url"], [None, B]),
+        ("Acme,website down\nBeta,b.example", ["column 1", "url"], [None, B]),
+        ("Acme,a example,Web\nBeta,b.example,Shop", ["column 1", "url", "column 3"], [None, B]),
+        ("Acme,soon,12\nBeta,b.example,3\nAlpha,a.example,4", ["column 1", "url", "column 3"], [None, B, A]),
+        ("Kund,Hemsida,Antal\nBeta,b.example,3\nAlpha,a.example,4", ["Kund", "Hemsida", "Antal"], [B, A]),
+        ("Websites,to check\nMade by,Ann\nFirm,Website\nBeta,b.example", ["Firm", "Website"], [B]),
+        ("Our list,May 2024\nMade by,Ann\nFirma,Netz\nAcme,soon\nBeta,b.example", ["Firma", "Netz"], [None, B]),
+        ("Our list,\nMay 2024,\nAcme,soon\nBeta,b.example", ["column 1", "url"], [None, None, None, B]),
     ],
 )
 def test_layouts(text, columns, urls):

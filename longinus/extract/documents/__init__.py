@@ -4,7 +4,7 @@
 
 - `pdf`, for which `layout` puts a page in reading order (with `glyphs`, `bidi`, `columns` and `typeset`), and `scans`
   tells a scanned page;
-- `office` (with `paragraphs`, `sheets` and `numbers`), `opendocument` and `epub`, which `zipped` opens;
+- `office` (with `paragraphs` and `sheets`), `opendocument` and `epub`, which `zipped` opens;
 - `legacy` (with `records`) and `rtf` (with `rtf_letters`), for the old formats;
 - `mail`, `cards` (calendars and address cards) and `captions`;
 - `packed`, for zip, tar and gzip files.

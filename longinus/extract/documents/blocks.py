@@ -16,18 +16,12 @@ RUNS_ON = "\0"
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?)]""")
-_HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"((?:[^"]|"")*)"\s*[,;)]', re.IGNORECASE)
 
 
 def one_line(text: str) -> str:
     """`text` with single spaces for its white space and control characters."""
     # A soft hyphen at a line's end would tell the matcher to join that line to the next.
     return " ".join(_CONTROLS.sub(" ", text).split()).rstrip("\xad ")
-
-
-def formula_links(formula: str) -> list[str]:
-    """The addresses that a spreadsheet formula spells out in calls of HYPERLINK()."""
-    return [url.replace('""', '"') for url in _HYPERLINK_FORMULA.findall(formula)]
 
 
 def addresses_in(text: str) -> list[str]:

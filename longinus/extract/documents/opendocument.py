@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from longinus.extract.documents.blocks import Blocks, Part, formula_links, one_line
+from longinus.cells import formula_links
+from longinus.extract.documents.blocks import Blocks, Part, one_line
 from longinus.extract.documents.zipped import END, TEXT, Event, Package, skip
 from longinus.model import Gap, Reason, Unreadable
 from longinus.rules.extensions import PICTURE_EXTENSIONS

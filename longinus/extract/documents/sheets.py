@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from longinus.extract.documents.blocks import Blocks, formula_links
-from longinus.extract.documents.numbers import BUILT_IN_FORMATS, show_number
+from longinus.cells import BUILT_IN_FORMATS, formula_links, show_number
+from longinus.extract.documents.blocks import Blocks
 from longinus.extract.documents.zipped import END, START, TEXT, Event, Package, skip
 from longinus.model import Gap, Reason
 
@@ -72,7 +72,7 @@ def _add_cell(cell: dict[str, str], value: str, workbook: Workbook, blocks: Bloc
             blocks.gap = Gap(Reason.TRUNCATED, "the text of some cells is missing from the file")
         blocks.add(text or "")
     elif kind == "n":
-        blocks.add(show_number(value, workbook.formats.get(cell.get("s", "0"), ""), workbook.from_1904))
+        blocks.add(show_number(value, workbook.formats.get(cell.get("s", "0"), ""), workbook.from_1904).in_both_forms)
     elif kind == "b":
         blocks.add("TRUE" if value.strip() in ("1", "true") else "FALSE")
     else:

@@ -1,4 +1,4 @@
-"""Show a spreadsheet's number as its reader sees it: XLSX stores 15% as 0.15, and a date as a count of days."""
+"""What a spreadsheet's cell shows and links to. XLSX stores 15% as 0.15, and a date as a count of days."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 # As Excel shows them in the United States. Elsewhere the dates differ, so every date is also given as ISO 8601.
 BUILT_IN_FORMATS = {
@@ -23,19 +24,34 @@ _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|e[+-]|y+|m+|d+|h+
 _MONTHS = "January February March April May June July August September October November December"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _DIGITS = ("0", "#", "?")
+_HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"((?:[^"]|"")*)"\s*[,;)]', re.IGNORECASE)
 _MAX_FORMAT = 255  # Excel's own limit
 
 
-def show_number(stored: str, code: str, from_1904: bool = False) -> str:
-    """The number in the format `code`, followed by its plain form if that reads differently."""
+class CellNumber(NamedTuple):
+    shown: str
+    plain: str  # with no format, or as ISO 8601
+
+    @property
+    def in_both_forms(self) -> str:
+        return self.shown if self.plain in self.shown else f"{self.shown} {self.plain}"
+
+
+def formula_links(formula: str) -> list[str]:
+    """The addresses that a spreadsheet formula spells out in calls of HYPERLINK()."""
+    return [url.replace('""', '"') for url in _HYPERLINK_FORMULA.findall(formula)]
+
+
+def show_number(stored: str, code: str, from_1904: bool = False) -> CellNumber:
+    """The number in the format `code`."""
     try:
         number = float(stored)
     except ValueError:
-        return stored
+        return CellNumber(stored, stored)
     plain = f"{number:.15g}"  # a spreadsheet shows 15 digits, so 0.30000000000000004 is 0.3
     sections = _sections(code)
     if not sections:
-        return plain
+        return CellNumber(plain, plain)
     has_own_sign = number < 0 and len(sections) > 1
     tokens = sections[has_own_sign]
     try:
@@ -44,8 +60,8 @@ def show_number(stored: str, code: str, from_1904: bool = False) -> str:
         else:
             shown = ("-" if number < 0 and not has_own_sign else "") + _decimal(abs(Decimal(plain)), tokens)
     except (ArithmeticError, ValueError):
-        return plain
-    return shown if plain in shown else f"{shown} {plain}"
+        return CellNumber(plain, plain)
+    return CellNumber(shown, plain)
 
 
 @lru_cache(maxsize=1024)
