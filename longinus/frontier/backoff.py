@@ -78,6 +78,9 @@ class RetryQueue:
             self.put(replace(_anew(task), canary=host.canary), 0)
             return None
         failed_before = self._failed_at.pop(task.id, math.inf)
+        if host and visit.steps and visit.steps[-1].canary and failed_before < host.came_back:
+            self.put(_anew(task), 0)  # the outage has ended between the page and its canary
+            return None
         if not visit.retry:
             best = self._best.pop(task.id, visit)
             return visit if not visit.steps or visit.steps[-1].state != State.UNREAD else best
@@ -137,7 +140,12 @@ class RetryQueue:
 
 def _may_be_a_canary(step: Step, host: str) -> bool:
     is_plain_page = step.ruling.rule == "page" and step.format == "html" and step.http_status != 404
-    return is_plain_page and not step.notice and step.via != "archive" and urls.split(step.url).host == host
+    return (
+        is_plain_page
+        and not (step.notice or step.canary)
+        and step.via != "archive"
+        and urls.split(step.url).host == host
+    )
 
 
 def _anew(task: Task) -> Task:

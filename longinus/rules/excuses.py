@@ -15,7 +15,7 @@ def excused(ruling: Ruling, page: Evidence, site: Background) -> Ruling:
     """The ruling on a page that could not be read, or the one that takes its place."""
     if ruling.state not in (State.UNREAD, State.MISSING):
         return ruling
-    for excuse in (only_guessed, on_another_site, without_text, in_front_of_a_view):
+    for excuse in EXCUSES:
         if found := excuse(ruling, page, site):
             return found._replace(rule=excuse.__name__.replace("_", "-"))
     return ruling._replace(evidence=f"a sitemap: {ruling.evidence or 'not found'}") if page.is_sitemap else ruling
@@ -62,3 +62,6 @@ def in_front_of_a_view(ruling: Ruling, page: Evidence, site: Background) -> Ruli
     is_sign_in = page.role is Role.SIGN_IN and (ruling.reason is Reason.LOGIN or page.view_signs > 0)
     is_view = page.role is Role.VIEW and page.view_signs + 1 >= views.ENOUGH and "?" in asked
     return views.left_out(asked, f"its link shows a view, and {ruling.evidence}") if is_sign_in or is_view else None
+
+
+EXCUSES = (only_guessed, on_another_site, without_text, in_front_of_a_view)

@@ -158,7 +158,7 @@ def _has_an_article(page: Evidence, site: Background) -> bool:
         return False
     # The rest of a page for what is missing may differ each time, as its suggestions do.
     message = new_lines((line for line in usual.lines if line not in usual.labels), site)[:1]
-    own = new_lines((line for line in lines if line not in usual.lines), site)
+    own = own_lines((line for line in lines if line not in usual.lines), site)
     return set(message).isdisjoint(lines) and size(own, page.outline.labels) >= measures.LITTLE
 
 

@@ -170,9 +170,12 @@ def read_seeds(database: Database) -> list[str]:
 
 
 def overrule(database: Database, url: str, ruling: Ruling) -> None:
-    """For a page that later ones have put in doubt. A resumed hunt reads it again."""
+    """For a seed that later pages have put in doubt. A resumed hunt reads it again, and all the pages of its host."""
     database.execute(
-        "UPDATE urls SET state = ?, reason = ?, detail = ?, rule = ?, evidence = ?, flag = ?, again = 1 WHERE url = ?",
+        "UPDATE urls SET again = 1 WHERE state = 'read' AND host = (SELECT host FROM urls WHERE url = ?)", (url,)
+    )
+    database.execute(
+        "UPDATE urls SET state = ?, reason = ?, detail = ?, rule = ?, evidence = ?, flag = ? WHERE url = ?",
         (ruling.state, ruling.reason, ruling.detail, ruling.rule, ruling.evidence, ruling.flag, url),
     )
 

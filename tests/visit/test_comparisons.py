@@ -1,0 +1,145 @@
+"""Pages that only a comparison with another reply can tell, each beside a look-alike."""
+
+# ruff: noqa: E501
+
+from pathlib import Path
+
+import pytest
+
+from tests.browser.cases import Case, js, run
+from tests.command import hunt, longinus
+from tests.web_server import Answer, html, links, moved, scripted
+
+TREES = ["oak", "ash", "elm", "yew", "fir", "box", "may", "bay", "fig", "gum"]
+PROSE = "".join(f"<p>The {tree} is felled in winter, and dries for a year for each inch.</p>" for tree in TREES)
+
+
+def app(fragment):
+    return js(f"if (decodeURIComponent(location.hash) == '{fragment}') show()", "<p>Reports</p>")
+
+
+def back(cookie):
+    return moved("./", Set_Cookie=f"{cookie}; Path=/")
+
+
+def by_cookie(cookie, body):
+    return lambda request: body + "<p>@WORD@</p>" * (cookie in request.headers.get("Cookie", ""))
+
+
+def only_after(storage):
+    return js(f"{storage}.seen ? show() : location.replace('./')", "<p>Oak</p>")
+
+
+PAGES = {
+    "fragment-from-a-plain-page": Case(links("app#report=9"), {"app": app("#report=9")}, at="app#report=9"),
+    "fragment-of-one-word": Case(js("", links("app#équipe")), {"app": app("#équipe")}, at="app#équipe"),
+    "fragment-behind-a-redirect": Case(links("old#a7"), {"old": moved("app"), "app": app("#a7")}, at="app#a7"),
+    "fragment-of-a-page-read-before": Case(app("#late") + links("two"), {"two": links("./#late")}, at="#late"),
+    "fragment-that-is-a-command": Case('<a href="app#x">Add to basket</a>', {"app": app("#x")}, at=None),
+    "broken-fragment-beside-a-clock": Case(js("show(); show('At ' + Date.now())", links("#nowhere"))),
+    "branch": Case(by_cookie("shop=north", links("north", "next")), {"north": back("shop=north"), "next": by_cookie("shop=north", "Oak")}, at="north"),
+    "branch-by-script": Case(by_cookie("town=oulu", links("oulu")), {"oulu": js("document.cookie = 'town=oulu'; location = './'")}, at="oulu"),
+    "branch-that-a-script-shows": Case(js("document.cookie.includes('pier=7') && show()", links("seven")), {"seven": back("pier=7")}, at="seven"),
+    "cookie-that-changes-nothing": Case("@WORD@" + links("dark"), {"dark": back("theme=dark")}),
+    "session-storage": Case(js("sessionStorage.seen = 1", links("two")), {"two": only_after("sessionStorage")}, at="two"),
+    "local-storage-two-pages-on": Case(js("localStorage.seen = 1", links("two")), {"two": js("localStorage.seen || location.replace('./')", links("three")), "three": only_after("localStorage")}, at="three"),
+    "sent-away-whatever-it-has": Case(js("localStorage.seen = 1", links("two")), {"two": js("location.replace('three')"), "three": "@WORD@"}, at="three"),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def outcome():
+    return run(PAGES)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_is_read_as_a_reader_gets_it(outcome, name):
+    outcome.check(name)
+
+
+def test_seeds_keep_their_fragments_and_a_heading_is_no_page(serve):
+    page = scripted("location.hash.startsWith('#r=') && show(WORD + location.hash.replace(/\\d/, d => 'abc'[d]))", '<h2 id="part">Oak</h2>')  # fmt: skip
+    site = serve({"/": page})
+    assert hunt("zebra", site / "#r=1", site / "#r=2", site / "#part").hits == ["/#r=1", "/#r=2"]
+    assert len(site.asked("/")) <= 5
+
+
+def test_a_broken_link_in_every_menu_is_tried_on_few_pages_unless_it_proves_to_be_a_page(serve):
+    def pages(code):
+        return {f"/{n}": scripted(code, f"<p>{tree}</p>" + links("#skip", min(n + 1, 7))) for n, tree in enumerate(TREES[:8])}  # fmt: skip
+
+    broken = hunt("zebra", serve(pages("")) / "0")
+    assert broken.summary["complete"] and broken.summary["reasons"] == {"repeat": 5}
+    assert len(hunt("zebra", serve(pages("location.hash && show()")) / "0").hits) == 8
+
+
+def test_an_article_that_comes_with_404_is_read_and_the_site_s_own_404_is_not(serve):
+    def answer(request):
+        if request.path == "/":
+            return links("/article", "/broken", "/gone")
+        suggestions = "".join(f"<p>Lue myös: zebra {len(request.site.requests)} {tree * 12}</p>" for tree in TREES)
+        body = f"<h1>Puut</h1>{PROSE}zebra" if request.path == "/article" else f"<h1>Hups!</h1>{suggestions}"
+        return Answer(html(body), status=410 if request.path == "/gone" else 404)
+
+    site = serve(answer)
+    result = hunt("zebra", site.url, "--threads", 1)
+    assert (result.hits, result.ends["/broken"], result.ends["/gone"]) == (["/article"], "missing", "missing")
+    assert sum("no-such-page" in seen.path for seen in site.requests) == 1
+
+
+def test_a_sitemap_is_known_by_its_content(serve):
+    site = serve({"/": links("/all.php", "/list"), "/a": "zebra", "/b": "zebra"})
+    site.pages["/all.php"] = Answer(f'<?xml version="1.0"?><urlset><url><loc>{site / "a"}</loc></url></urlset>')
+    site.pages["/list"] = Answer(f"{site / 'b'}\n{site / 'a'}", "text/plain")
+    assert hunt("zebra", site.url).hits == ["/a", "/b"]
+
+
+def club(is_member, leave='<form method="post" action="/ulos"><button>Kirjaudu ulos</button></form>'):
+    """Six articles in a row, of which only a member sees the word."""
+
+    def answer(request):
+        if not (request.path[1:] or "0").isdigit():
+            return Answer(status=404)
+        number = int(request.path[1:] or 0)
+        rest = f"{leave}<p>zebra</p>" if is_member(request, number) else "<button>Kirjaudu sisään</button>"
+        return f"<h1>{TREES[number]}</h1>{rest}{links(min(number + 1, 5))}"
+
+    return answer
+
+
+def cookies(value):
+    Path("cookies.txt").write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t{value}\n")
+    return "--cookies", "cookies.txt"
+
+
+def has(value):
+    return lambda request, _: request.headers.get("Cookie") == f"sid={value}"
+
+
+def test_a_session_that_ends_stops_the_hunt_and_new_cookies_read_the_rest(serve):
+    site = serve(club(lambda request, n: has("new")(request, n) or not request.site.asked("/3")))
+    stopped = hunt("zebra", site.url, *cookies("old"), "--state", "s")
+    assert (stopped.hits, stopped.ends["/3"]) == (["/", "/1", "/2"], "partial/login")
+    assert not site.asked("/4") and "expired" in stopped.err
+    resumed = longinus("resume", "s", *cookies("new"), "--format", "jsonl")
+    assert (resumed.hits, resumed.summary["complete"]) == (["/3", "/4", "/5"], True)
+
+
+def test_a_public_page_of_a_site_that_still_knows_us_is_read(serve):
+    result = hunt("zebra", serve(club(lambda _, number: number != 3)).url, *cookies("old"))
+    assert (result.ends["/3"], len(result.hits), result.summary["complete"]) == ("read", 5, True)
+
+
+def test_cookies_that_make_no_difference_put_the_seed_in_doubt(serve, state):
+    site = serve(club(has("new")))
+    result = hunt("zebra", site.url, *cookies("old"), "--state", state)
+    assert (result.ends["/"], result.ends["/1"], result.status) == ("partial/login", "read", 3)
+    assert "the cookies made no difference" in result.err
+    resumed = longinus("resume", state, *cookies("new"), "--format", "jsonl")
+    assert (len(resumed.hits), resumed.summary["complete"]) == (6, True)
+
+
+def test_cookies_that_show_more_on_one_page_leave_no_doubt(serve):
+    site = serve(club(lambda request, n: n == 2 and has("old")(request, n), leave='<a href="/login">Log in</a>'))
+    result = hunt("zebra", site.url, *cookies("old"))
+    assert (result.hits, result.ends["/"], result.summary["complete"]) == (["/2"], "read", True)
