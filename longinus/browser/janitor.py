@@ -24,9 +24,9 @@ def main() -> None:
         os.write(1, os.fsencode(folder) + b"\n")
     drivers: list[int] = []
     if len(sys.argv) > 1:
-        limit, tally, library = sys.argv[1:]
+        limit, history, library = sys.argv[1:]
         sys.path.append(library)
-        watch = (drivers, int(limit), os.path.join(folder, tally))
+        watch = (drivers, int(limit), os.path.join(folder, history))
         with contextlib.suppress(RuntimeError):  # with no thread to spare, no browser will start either
             threading.Thread(target=_watch_memory, args=watch, daemon=True).start()
     while (line := sys.stdin.readline()).strip():
@@ -47,7 +47,7 @@ def main() -> None:
         _end_users_of(folder)
 
 
-def _watch_memory(drivers: list[int], limit: int, tally: str) -> None:
+def _watch_memory(drivers: list[int], limit: int, history: str) -> None:
     """The browser's own flags bound only a script's objects: not its buffers, nor a page's layout."""
     import psutil
 
@@ -67,7 +67,7 @@ def _watch_memory(drivers: list[int], limit: int, tally: str) -> None:
         for pid, process in list(ours.items()):
             with contextlib.suppress(psutil.Error):
                 if process.memory_info().rss > limit and "--type=renderer" in " ".join(process.cmdline()):
-                    with contextlib.suppress(OSError), open(tally, "ab") as file:
+                    with contextlib.suppress(OSError), open(history, "ab") as file:
                         file.write(b".")
                     ours.pop(pid).kill()
 

@@ -100,14 +100,14 @@ class Shown(NamedTuple):
 
 
 @dataclass
-class Findings:
+class PressResults:
     """What presses have brought."""
 
     shown: list[Shown] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
 
-    def add(self, other: Findings) -> None:
+    def add(self, other: PressResults) -> None:
         self.shown += other.shown
         self.links += other.links
         self.omissions += other.omissions
@@ -117,7 +117,7 @@ class Findings:
 class Rendered:
     views: list[View] = field(default_factory=list)  # the page's own comes first
     gone: list[View] = field(default_factory=list)  # frames that were removed or moved on
-    findings: Findings = field(default_factory=Findings)
+    findings: PressResults = field(default_factory=PressResults)
     unclicked: list[View] = field(default_factory=list)  # as `views` were before --click
     parsed: bool = True  # False if the browser never got to the end of the source
     navigation: Navigation | None = None  # where a script sent the page within the wait

@@ -12,16 +12,16 @@ from longinus.browser.devtools import Gone, Message, Overdue, Refused
 from longinus.browser.job import Mark, Rendered, Reply
 from longinus.browser.load import Load, NeedsRealTime, view
 from longinus.browser.pictures import take_picture
-from longinus.browser.presses.habits import Habits
 from longinus.browser.presses.presser import Presser
+from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait, Reload
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
 
 
 class PageReader:
-    def __init__(self, load: Load, settings: Settings, habits: Habits) -> None:
-        self._settings, self._habits = settings, habits
+    def __init__(self, load: Load, settings: Settings, shared: SharedControls) -> None:
+        self._settings, self._shared = settings, shared
         self._tab, self._job, self._result, self._deadline = load.tab, load.job, load.result, load.deadline
         self._page = PageWait(load, settings)  # of the latest load: presses may need several
 
@@ -54,7 +54,7 @@ class PageReader:
         if not (wanted or posts_back) or self._result.retry:
             return None
         self._page.load.posted = None
-        return Presser(self._page, self._reload, self._habits, self._settings, posts_back)
+        return Presser(self._page, self._reload, self._shared, self._settings, posts_back)
 
     def _press(self, presser: Presser) -> None:
         """Whatever goes wrong now, we have the page as it was at first."""
@@ -98,7 +98,9 @@ class PageReader:
         ):
             if presses:
                 page = self._reload(None) if pictures else self._page
-                Presser(page, self._reload, Habits(), self._settings, bool(self._settings.click)).replay(presses)
+                Presser(page, self._reload, SharedControls(), self._settings, bool(self._settings.click)).replay(
+                    presses
+                )
             pictures |= {mark: take_picture(self._page.load, mark) for mark in marks}
         self._result.pictures = [pictures[mark] for mark in self._job.marks]
         self._end_load()

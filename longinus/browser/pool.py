@@ -17,9 +17,9 @@ from longinus.browser.job import Job, Mode, Rendered
 from longinus.browser.launch import Browser
 from longinus.browser.load import Load
 from longinus.browser.page import PageReader
-from longinus.browser.presses.habits import Habits
+from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.site_profile import SiteProfile
-from longinus.browser.tab import Kind, Tab
+from longinus.browser.tab import Tab, TabKind
 from longinus.browser.wait import Reload
 from longinus.model import Gap, LonginusError, Reason, Unreadable
 from longinus.settings import CORES, Settings
@@ -54,7 +54,7 @@ class Pool:
         self._limit = _TabLimit(settings.threads)
         self._most_open = min(max(settings.threads, 2), machine.room_for_tabs())
         self._profiles: dict[str, SiteProfile] = {}
-        self._habits: dict[str, Habits] = {}
+        self._shared: dict[str, SharedControls] = {}
         self._idle: list[Tab] = []
         self._working = {True: 0, False: 0}  # by whether in virtual time
         self._wanted_alone = 0
@@ -88,13 +88,16 @@ class Pool:
     def _render(self, job: Job, laid_out: bool) -> Rendered:
         fresh = job.alone or not laid_out
         site = urls.split(job.url).site
-        profile, habits = self._profiles.setdefault(site, SiteProfile()), self._habits.setdefault(site, Habits())
+        profile, shared = (
+            self._profiles.setdefault(site, SiteProfile()),
+            self._shared.setdefault(site, SharedControls()),
+        )
         probe, seconds = profile.is_due_a_probe(), job.seconds
         careful = Mode(virtual=not job.marks, images=bool(job.marks), distrusted=profile.distrusted)
 
-        def kind() -> Kind:
+        def kind() -> TabKind:
             """Asked again while we wait for a tab, since other pages are teaching us meanwhile."""
-            return Kind(site, careful.virtual and (probe or profile.virtual), job.proxy, bool(job.marks))
+            return TabKind(site, careful.virtual and (probe or profile.virtual), job.proxy, bool(job.marks))
 
         try:
             while True:
@@ -105,7 +108,7 @@ class Pool:
                     try:
                         if not laid_out:
                             tab.do_without_layout()
-                        rendered = PageReader(Load(tab, job, mode, deadline), self._settings, habits).read()
+                        rendered = PageReader(Load(tab, job, mode, deadline), self._settings, shared).read()
                         profile.sufficed(mode)
                         log.debug("Rendered %s in %s time", job.url, "virtual" if mode.virtual else "real")
                         return rendered
@@ -127,7 +130,7 @@ class Pool:
             raise Unreadable(Reason.CRASH, f"{error}; {why}" if why else str(error), retry=True) from None
 
     @contextmanager
-    def _tab(self, wanted: Callable[[], Kind], alone: bool, fresh: bool) -> Iterator[Tab]:
+    def _tab(self, wanted: Callable[[], TabKind], alone: bool, fresh: bool) -> Iterator[Tab]:
         with self._changed:
             self._wanted_alone += alone
             while not self._has_room((kind := wanted()).virtual, alone) and not self._closed:
@@ -160,7 +163,7 @@ class Pool:
             return False
         return self._working[virtual] < self._limit.tabs(virtual)
 
-    def _new_tab(self, kind: Kind) -> Tab:
+    def _new_tab(self, kind: TabKind) -> Tab:
         browser = self._running()
         try:
             return Tab(browser, kind, self._settings)

@@ -41,7 +41,7 @@ _SWEEP_PAGES = 30  # between collections of garbage: left alone, the browser kee
 _MOST_AHEAD = 60  # seconds of virtual time, since pages compare dates with their servers'
 
 
-class Kind(NamedTuple):
+class TabKind(NamedTuple):
     """A tab is used again only for a page of its own kind."""
 
     site: str
@@ -60,7 +60,7 @@ def _script(virtual: bool, max_chars: int) -> str:
 
 
 class Tab:
-    def __init__(self, browser: Browser, kind: Kind, settings: Settings) -> None:
+    def __init__(self, browser: Browser, kind: TabKind, settings: Settings) -> None:
         self.browser, self.kind = browser, kind
         # The page is laid out and observed at full size, but only one pixel is painted. A full browser would have no
         # room left in such a window, and would draw no frames.

@@ -64,12 +64,12 @@ class PageWait:
                 self._calm_virtually(context, patience)
             return
         traffic = self._traffic
-        for turn in range(_ROUNDS):
+        for attempt in range(_ROUNDS):
             self._await_requests.afresh()
             requests, new = traffic.requests, traffic.new_requests
             load.run(context, "settle", patience, thorough)
             # A page that polls asks for the same again and again.
-            if traffic.new_requests == new and (traffic.requests == requests or turn >= 2):
+            if traffic.new_requests == new and (traffic.requests == requests or attempt >= 2):
                 return
 
     def _calm_virtually(self, context: int, patience: float) -> None:
@@ -117,12 +117,12 @@ class PageWait:
         load, traffic, wait = self.load, self._traffic, self._settings.wait
         with self._virtual_deadline():
             budget, busy, new = wait + 40.0, 0.0, 0  # the load itself takes a moment
-            for turn in range(_ROUNDS):
+            for attempt in range(_ROUNDS):
                 self._spend(budget)
                 statuses = self._statuses()
-                asked = traffic.new_requests > new if turn else traffic.requests > load.requests_at_load
+                asked = traffic.new_requests > new if attempt else traffic.requests > load.requests_at_load
                 # The clock stood still while requests were open, where a real one would have run on.
-                owed = (traffic.busy_seconds - busy) * 1000 * (asked or not turn) + wait * asked
+                owed = (traffic.busy_seconds - busy) * 1000 * (asked or not attempt) + wait * asked
                 busy, new = traffic.busy_seconds, traffic.new_requests
                 budget = max(wait - min(status["age"] for status in statuses), 0 if load.loaded else 1)
                 if any(status["nextTimer"] <= owed for status in statuses):
@@ -190,13 +190,13 @@ class PageWait:
         self._await_requests()
         ms: float = wait
         made_up = 0.0
-        for turn in range(_ROUNDS):
+        for attempt in range(_ROUNDS):
             requests, new = traffic.requests, traffic.new_requests
             self._on_page("wait", ms)
             self._await_requests()
             # A page that wants its real images must say so early, while there is time to load it again.
-            may_want_images = turn == 0 and self.load.stood_in
-            if (ms := self._owed(turn, requests, new)) and self._has_time(ms) and not may_want_images:
+            may_want_images = attempt == 0 and self.load.stood_in
+            if (ms := self._owed(attempt, requests, new)) and self._has_time(ms) and not may_want_images:
                 continue
             statuses = self._statuses()
             ms = max((wait - status["age"] for status in statuses[1:] if status["age"]), default=0)
@@ -204,7 +204,7 @@ class PageWait:
             late = max(status["late"] for status in statuses)
             if late > made_up + _LATE_MS or any(status["calls"] for status in statuses):
                 ms, made_up = max(ms, min(late - made_up, wait), _LATE_MS), late
-            ms = max(ms, self._owed(turn, requests, new))  # it may have asked meanwhile
+            ms = max(ms, self._owed(attempt, requests, new))  # it may have asked meanwhile
             if ms <= 0:
                 return statuses
             if not self._has_time(ms):
@@ -212,10 +212,10 @@ class PageWait:
                 return statuses
         return self._statuses()
 
-    def _owed(self, turn: int, requests: int, new: int) -> float:
+    def _owed(self, attempt: int, requests: int, new: int) -> float:
         """The ms that are left of the wait after the last answer, if the page has asked since it had these counts."""
         traffic = self._traffic
-        if traffic.new_requests > new or (turn == 0 and traffic.requests > requests):
+        if traffic.new_requests > new or (attempt == 0 and traffic.requests > requests):
             return max(self._settings.wait - (time.monotonic() - traffic.last_answer) * 1000, 1)
         return 0
 

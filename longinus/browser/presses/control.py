@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from longinus.rules.controls import PAGERS, Facts, Purpose, has_letters, purpose_of
 
-TURNS = (*PAGERS, Purpose.STEP)  # each press shows a further part
-DEPENDENT = (*TURNS, Purpose.TAB, Purpose.CHOICE)  # what they show may depend on another widget
+ADVANCING = (*PAGERS, Purpose.STEP)  # each press shows a further part
+DEPENDENT = (*ADVANCING, Purpose.TAB, Purpose.CHOICE)  # what they show may depend on another widget
 _OPENS = (Purpose.DISCLOSURE, Purpose.HOVER, Purpose.OPENER, Purpose.MORE)
 _SIBLINGS = 30  # that are enough to tell what a widget is
 
@@ -35,7 +35,7 @@ class Control(NamedTuple):
             return facts.label
         if self.purpose is Purpose.DISCLOSURE and facts.row:
             return facts.row
-        beside = "" if self.purpose in TURNS else facts.row or facts.near
+        beside = "" if self.purpose in ADVANCING else facts.row or facts.near
         return facts.spoken or facts.label or beside or facts.selector
 
     @property
@@ -88,14 +88,14 @@ def as_before(outcome: Outcome, pressed: Control) -> list[Control]:
     return [each._replace(key=key(each)) for each in outcome.controls]
 
 
-class Turn(NamedTuple):
+class PlannedPress(NamedTuple):
     """A press that is planned."""
 
     control: Control
     path: tuple[Control, ...] = ()  # the presses that lead to it
     owner: str | None = None  # if it was pressed before: the widget whose change may have given it more to show
     blank: int = 0  # presses of it in a row that brought no text
-    barren: int = 0  # and that brought no news
+    without_news: int = 0  # and that brought no news
     behind: int = 0  # presses that it may need to get back to where it was
 
     @property

@@ -13,7 +13,7 @@ from longinus.rules.harm import guarded_by_token, is_a_command, plain_token
 _FILES = ("Script", "Stylesheet", "Font", "Media")
 
 
-class Guard:
+class RequestGuard:
     """A request cannot be traced to the press that caused it: a timer or a worker may send it much later.
 
     So a POST passes only while nothing but loading controls have been pressed in this load of the page, or if its

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from longinus.browser.presses.control import DEPENDENT, TURNS, Control, Key, Outcome, Turn
-from longinus.browser.presses.tally import BARREN, Tally
+from longinus.browser.presses.control import ADVANCING, DEPENDENT, Control, Key, Outcome, PlannedPress
+from longinus.browser.presses.history import MOST_WITHOUT_NEWS, PressHistory
 from longinus.rules.controls import PAGERS, Purpose, turns_back
 
 _BLANK_STEPS = 3  # of a carousel, whose slides need not all have text
@@ -13,56 +13,61 @@ _SELECTS = (Purpose.TAB, Purpose.CHOICE, Purpose.UNKNOWN)  # what other widgets 
 _SWITCHES = (*_SELECTS, Purpose.PAGE, Purpose.NEXT_PAGE, Purpose.STEP)  # what may replace a part of the page
 
 
-class Plan:
+class PressPlan:
     def __init__(self, controls: Iterable[Control], is_wanted: Callable[[Control], bool]) -> None:
         self._is_wanted = is_wanted
-        self._stack: list[Turn] = []
+        self._stack: list[PlannedPress] = []
         self._known: set[Key] = set()
         self._planned: set[tuple[tuple[Key, ...], Key]] = set()  # each control with the presses that lead to it
-        self._tally = Tally()
+        self._history = PressHistory()
         self._last: Key | None = None  # pressed
-        self._push(Turn(each) for each in controls)
+        self._push(PlannedPress(each) for each in controls)
 
     def __bool__(self) -> bool:
-        while self._stack and self._tally.is_spent(self._stack[-1]):
+        while self._stack and self._history.is_spent(self._stack[-1]):
             self._stack.pop()
         return bool(self._stack)
 
-    def pop(self) -> Turn:
+    def pop(self) -> PlannedPress:
         return self._stack.pop()
 
     def has_more_to_give(self) -> bool:
-        """Whether any control is left whose kind has not proved barren."""
-        tally = self._tally
-        return any(tally.barren(turn.control) < BARREN and not tally.is_spent(turn) for turn in self._stack)
+        """Whether any control is left whose kind may still bring news."""
+        history = self._history
+        return any(
+            history.without_news(press.control) < MOST_WITHOUT_NEWS and not history.is_spent(press)
+            for press in self._stack
+        )
 
-    def is_worth_a_load(self, turn: Turn) -> bool:
+    def is_worth_a_load(self, press: PlannedPress) -> bool:
         """For a control that the page no longer shows."""
-        control = turn.control
-        if control.purpose is Purpose.DISMISS or (turn.owner is not None and control.key in self._tally.pressed):
+        control = press.control
+        if control.purpose is Purpose.DISMISS or (press.owner is not None and control.key in self._history.pressed):
             return False
         is_a_number = control.purpose is Purpose.UNKNOWN and control.facts.label.isdigit()  # a day, as a rule
         if control.purpose is Purpose.HOVER or is_a_number:
-            return self._tally.barren(control) < _BLANK_STEPS
+            return self._history.without_news(control) < _BLANK_STEPS
         return not (control.purpose is Purpose.NEXT_PAGE and self._has_been_paged(control.widget))
 
     def may_have_a_double(self, control: Control) -> bool:
         """Whether another tab or page may have a control that looks the same, in the same place."""
-        return control.purpose in PAGERS or control.key in self._tally.pressed
+        return control.purpose in PAGERS or control.key in self._history.pressed
 
-    def note(self, turn: Turn, outcome: Outcome) -> bool:
+    def note(self, press: PlannedPress, outcome: Outcome) -> bool:
         """Plans what a press has made possible. Gives whether it brought news."""
-        control = turn.control
-        is_first = control.key not in self._tally.pressed
-        news = self._tally.note(turn, outcome)
-        resumes = bool(turn.path) and turn.path[-1].key == control.key != self._last
+        control = press.control
+        is_first = control.key not in self._history.pressed
+        news = self._history.note(press, outcome)
+        resumes = bool(press.path) and press.path[-1].key == control.key != self._last
         self._last = control.key
         if outcome.left:
             return news
-        path = (*turn.path, control)
+        path = (*press.path, control)
         siblings = [each for each in outcome.controls if each.widget == control.widget]
-        self._stack += self._again(turn, outcome, news, resumes)
-        self._push(Turn(each, path, turn.owner) for each in siblings if self._is_new_sibling(each, turn, news))
+        self._stack += self._again(press, outcome, news, resumes)
+        self._push(
+            PlannedPress(each, path, press.owner) for each in siblings if self._is_new_sibling(each, press, news)
+        )
         # Two tabs may look the same until something in them is opened.
         switches = news or (is_first and control.purpose is Purpose.TAB and outcome.inserted)
         self._push(self._children(path, outcome, switches))
@@ -73,39 +78,43 @@ class Plan:
         numbers = {int(key[1]) for key in self._known if key[0] == widget and key[1].isdecimal()} | {1}
         return len(numbers) > 1 and len(numbers) >= max(numbers)
 
-    def _again(self, turn: Turn, outcome: Outcome, news: bool, resumes: bool) -> list[Turn]:
+    def _again(self, press: PlannedPress, outcome: Outcome, news: bool, resumes: bool) -> list[PlannedPress]:
         """`resumes`: other controls were pressed since its last press, and may have set it back to its start."""
-        control = turn.control
+        control = press.control
         still = next((each for each in outcome.controls if each.key == control.key), None)
-        repeats = control.purpose in (*TURNS, Purpose.UNKNOWN, Purpose.NAMED) and not control.facts.label.isdigit()
-        blank = 0 if outcome.texts else turn.blank + 1
-        barren = 0 if news else turn.barren + 1
-        behind = self._tally.steps(control) if resumes else turn.behind
+        repeats = control.purpose in (*ADVANCING, Purpose.UNKNOWN, Purpose.NAMED) and not control.facts.label.isdigit()
+        blank = 0 if outcome.texts else press.blank + 1
+        without_news = 0 if news else press.without_news + 1
+        behind = self._history.steps(control) if resumes else press.behind
         behind *= outcome.inserted and not outcome.texts
-        if not (still and repeats) or blank >= behind + self._patience(control, outcome) or barren >= BARREN:
+        if (
+            not (still and repeats)
+            or blank >= behind + self._patience(control, outcome)
+            or without_news >= MOST_WITHOUT_NEWS
+        ):
             return []
-        return [Turn(still, (*turn.path, control), turn.owner, blank, barren, behind)]
+        return [PlannedPress(still, (*press.path, control), press.owner, blank, without_news, behind)]
 
     def _patience(self, control: Control, outcome: Outcome) -> int:
         """A carousel or a pager may pass over what has no text, or over what we have seen by another way."""
-        if control.purpose not in TURNS or self._has_been_paged(control.widget):
+        if control.purpose not in ADVANCING or self._has_been_paged(control.widget):
             return 1
         if control.purpose is Purpose.MORE:
             return _BLANK_STEPS if outcome.requests else 1
         if control.purpose is Purpose.NEXT_PAGE and outcome.inserted:
-            return BARREN
-        return _BLANK_STEPS + self._tally.steps_beside(control)
+            return MOST_WITHOUT_NEWS
+        return _BLANK_STEPS + self._history.steps_beside(control)
 
-    def _is_new_sibling(self, control: Control, turn: Turn, news: bool) -> bool:
+    def _is_new_sibling(self, control: Control, press: PlannedPress, news: bool) -> bool:
         """A pager that is pressed anew under another tab has its later numbers pressed anew too."""
-        if control.purpose in TURNS and turn.control.purpose in TURNS and turns_back(control.facts):
+        if control.purpose in ADVANCING and press.control.purpose in ADVANCING and turns_back(control.facts):
             self._known.add(control.key)
             return False  # it leads to where we have come from
         if control.key not in self._known or (news and control.purpose in PAGERS):
             return True
-        return turn.owner is not None and control.purpose in DEPENDENT
+        return press.owner is not None and control.purpose in DEPENDENT
 
-    def _children(self, path: tuple[Control, ...], outcome: Outcome, switches: bool) -> Iterator[Turn]:
+    def _children(self, path: tuple[Control, ...], outcome: Outcome, switches: bool) -> Iterator[PlannedPress]:
         """The controls of other widgets that a press has brought, or may have given more to show."""
         pressed, above = path[-1], {each.widget for each in path if each.purpose is not Purpose.MORE}
         elements = {each.key: each.element for each in outcome.before}
@@ -114,24 +123,24 @@ class Plan:
             if each.widget == pressed.widget:
                 is_later = True
             elif each.key not in self._known:
-                yield Turn(each, path)
+                yield PlannedPress(each, path)
             elif each.widget not in above and (switches or outcome.texts):
                 is_back, is_redrawn = each.key not in elements, elements.get(each.key) != each.element
                 may_differ = pressed.purpose in _SWITCHES and (is_redrawn or _may_depend(each, pressed, is_later))
                 if is_back or (switches and may_differ):
-                    yield Turn(each, path, owner=pressed.widget)
+                    yield PlannedPress(each, path, owner=pressed.widget)
 
-    def _push(self, turns: Iterable[Turn]) -> None:
+    def _push(self, presses: Iterable[PlannedPress]) -> None:
         fresh = []
-        for turn in turns:
-            control = turn.control
+        for press in presses:
+            control = press.control
             if control.facts.expanded and not control.facts.hovers:
                 continue  # a press would close it. It is new to us if it ever closes.
-            place = (tuple(each.key for each in turn.path if each.widget != control.widget), control.key)
+            place = (tuple(each.key for each in press.path if each.widget != control.widget), control.key)
             is_chosen = control.purpose is Purpose.CHOICE and control.facts.selected
             if place not in self._planned and not is_chosen and self._is_wanted(control):
                 self._planned.add(place)
-                fresh.append(turn)
+                fresh.append(press)
             self._known.add(control.key)
         self._stack += _in_order(fresh)[::-1]
 
@@ -140,16 +149,16 @@ def _may_depend(control: Control, pressed: Control, is_later: bool) -> bool:
     """As a pager does on the tab above it, though it looks the same under each."""
     if control.purpose not in DEPENDENT or pressed.purpose not in _SELECTS or control.facts.shared:
         return False
-    return is_later or control.purpose in TURNS
+    return is_later or control.purpose in ADVANCING
 
 
-def _in_order(turns: list[Turn]) -> list[Turn]:
+def _in_order(presses: list[PlannedPress]) -> list[PlannedPress]:
     # Of two widgets that switch the page, the later one may lie within the earlier, and so goes first.
-    widgets = {turn.control.widget: -number for number, turn in enumerate(turns)}
+    widgets = {press.control.widget: -number for number, press in enumerate(presses)}
     last: dict[str, int] = {}  # of each pager's first run of numbers
 
-    def rank(turn: Turn) -> tuple[int, int, int]:
-        control, label = turn.control, turn.control.facts.label
+    def rank(press: PlannedPress) -> tuple[int, int, int]:
+        control, label = press.control, press.control.facts.label
         if control.purpose in (Purpose.CHOICE, Purpose.TAB):
             return Purpose.TAB.value, widgets[control.widget], control.facts.selected
         if control.purpose not in (Purpose.PAGE, Purpose.NEXT_PAGE):
@@ -161,4 +170,4 @@ def _in_order(turns: list[Turn]) -> list[Turn]:
         jumps = label.isdecimal() or turns_back(control.facts)
         return Purpose.PAGE.value, widgets[control.widget], 0 if follows else 1 + jumps
 
-    return sorted(turns, key=rank)
+    return sorted(presses, key=rank)

@@ -6,12 +6,12 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from longinus.browser.job import Findings, Reply, Shown
-from longinus.browser.presses.control import Control, Key, Outcome, Turn
-from longinus.browser.presses.guard import Guard
-from longinus.browser.presses.habits import Habits
-from longinus.browser.presses.hand import Hand
-from longinus.browser.presses.plan import Plan
+from longinus.browser.job import PressResults, Reply, Shown
+from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress
+from longinus.browser.presses.guard import RequestGuard
+from longinus.browser.presses.live_page import LivePage
+from longinus.browser.presses.plan import PressPlan
+from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Link, Omission, Reason, Unreadable, shell_word
 from longinus.rules.controls import Purpose, may_agree
@@ -30,7 +30,7 @@ class _Branch:
     """A control that was there at once, with all that lies behind it."""
 
     control: Control
-    findings: Findings = field(default_factory=Findings)
+    findings: PressResults = field(default_factory=PressResults)
     texts: set[str] = field(default_factory=set)
 
 
@@ -39,7 +39,7 @@ class Presser:
         self,
         page: PageWait,
         reload: Callable[[Reply | None], PageWait],
-        habits: Habits,
+        shared: SharedControls,
         settings: Settings,
         clicks: bool,
     ) -> None:
@@ -48,18 +48,18 @@ class Presser:
         With `clicks`, the elements of --click are controls too. Only those that post the page back need that.
         """
         self._named = settings.click if clicks else None
-        self._reload, self._habits, self._settings = reload, habits, settings
-        self._hand, self._job = Hand(page, settings, self._named), page.load.job
-        self._guard = Guard(self._job.url, self._job.harms, self._job.signed_in, page.load.traffic.asked)
-        self.findings = Findings()
+        self._reload, self._shared, self._settings = reload, shared, settings
+        self._live, self._job = LivePage(page, settings, self._named), page.load.job
+        self._guard = RequestGuard(self._job.url, self._job.harms, self._job.signed_in, page.load.traffic.asked)
+        self.findings = PressResults()
         self.gap: Gap | None = None
         self._unpressed: set[object] = set()
-        self._recalled = self._recall(self._hand.look())
-        at_first = [each.facts for each in self._hand.controls]
+        self._recalled = self._recall(self._live.look())
+        at_first = [each.facts for each in self._live.controls]
         self._on_a_banner = {
-            each.key for each in self._hand.controls if each.facts.box and may_agree(each.facts, at_first)
+            each.key for each in self._live.controls if each.facts.box and may_agree(each.facts, at_first)
         }
-        self._plan = Plan(self._hand.controls, self._is_wanted)
+        self._plan = PressPlan(self._live.controls, self._is_wanted)
         self._reloads = 0
 
     def __bool__(self) -> bool:
@@ -68,7 +68,7 @@ class Presser:
 
     def _recall(self, controls: list[Control]) -> set[Key]:
         """Takes what the site's other pages have shown of these controls. Gives those that need no press."""
-        known = {each.key: found for each in controls if (found := self._habits.recall(each)) is not None}
+        known = {each.key: found for each in controls if (found := self._shared.recall(each)) is not None}
         for found in known.values():
             self.findings.add(found)
         return set(known)
@@ -84,28 +84,28 @@ class Presser:
         return control.purpose not in (Purpose.ACTS, Purpose.IDLE)
 
     def press_all(self) -> None:
-        self._hand.begin(self._guard)
+        self._live.begin(self._guard)
         limit, presses, idle = self._settings.press_limit, 0, 0
         branch: _Branch | None = None
         while self._plan and presses < limit and idle < _IDLE_PRESSES * limit and self._has_time():
-            turn = self._plan.pop()
-            if not turn.path and self._recall([turn.control]):  # other tabs have learnt it meanwhile
+            press = self._plan.pop()
+            if not press.path and self._recall([press.control]):  # other tabs have learnt it meanwhile
                 continue
-            if not (branch and turn.path):
+            if not (branch and press.path):
                 self._learn(branch)
-                branch = _Branch(turn.control)
-            control = self._reach(turn)
+                branch = _Branch(press.control)
+            control = self._reach(press)
             if control and control.purpose is Purpose.DISCLOSURE and control.facts.expanded:
                 continue  # another control has opened it
             if control:
-                outcome = self._press(control, turn)
-                self._keep(turn, outcome, branch)
-                counts = self._plan.note(turn, outcome) or outcome.requests > 0
+                outcome = self._press(control, press)
+                self._keep(press, outcome, branch)
+                counts = self._plan.note(press, outcome) or outcome.requests > 0
                 presses, idle = presses + counts, idle + (not counts)
             elif not self._has_time() or self._reloads >= _MOST_RELOADS:
-                self.gap = self.gap or Gap(Reason.PRESS_LIMIT, f"we could not get back to “{turn.control.label}”")
+                self.gap = self.gap or Gap(Reason.PRESS_LIMIT, f"we could not get back to “{press.control.label}”")
         if branch and self._has_time():
-            self._keep(turn, self._hand.finish(), branch)
+            self._keep(press, self._live.finish(), branch)
         if not self._plan.has_more_to_give():
             self._learn(branch)
         elif self._has_time():
@@ -117,81 +117,81 @@ class Presser:
 
     def replay(self, labels: Sequence[str]) -> PageWait:
         """Brings a page that has not been pressed to the state that these labels lead to, as far as they do."""
-        self._hand.begin(self._guard)
+        self._live.begin(self._guard)
         for label in labels:
-            alike = [each for each in self._hand.controls if each.label == label and self._is_wanted(each)]
+            alike = [each for each in self._live.controls if each.label == label and self._is_wanted(each)]
             for control in sorted(alike, key=lambda each: not each.facts.hovers):
                 self._press_once(control, trusted=True)
-        return self._hand.page
+        return self._live.page
 
     def _has_time(self) -> bool:
-        return self._hand.load.seconds_left > _LAST_SECONDS + self._settings.wait / 1000
+        return self._live.load.seconds_left > _LAST_SECONDS + self._settings.wait / 1000
 
     def _learn(self, branch: _Branch | None) -> None:
-        if branch and not self._hand.load.traffic.failed:
-            self._habits.learn(self._job.url, branch.control, branch.findings, frozenset(branch.texts))
+        if branch and not self._live.load.traffic.failed:
+            self._shared.learn(self._job.url, branch.control, branch.findings, frozenset(branch.texts))
 
-    def _reach(self, turn: Turn) -> Control | None:
+    def _reach(self, press: PlannedPress) -> Control | None:
         """The control, once the page shows it. None for one that no longer comes, such as a passing message's."""
-        hand, path = self._hand, turn.path
-        is_in_doubt = hand.is_astray or (self._plan.may_have_a_double(turn.control) and hand.has_replaced(turn))
-        if is_in_doubt and self._reloads < _RELOADS_IN_DOUBT and self._plan.is_worth_a_load(turn):
-            return self._afresh(turn)
-        trail = iter(each.key for each in hand.trail)
+        live, path = self._live, press.path
+        is_in_doubt = live.is_off_plan or (self._plan.may_have_a_double(press.control) and live.has_replaced(press))
+        if is_in_doubt and self._reloads < _RELOADS_IN_DOUBT and self._plan.is_worth_a_load(press):
+            return self._afresh(press)
+        trail = iter(each.key for each in live.trail)
         if all(each.key in trail for each in path):
-            if control := hand.find(turn.control):
+            if control := live.find(press.control):
                 return control
-            toggle = hand.hidden_by.get(turn.control.key)
-            if toggle and toggle.facts.role == "treeitem" and turn.control.is_arrow_of(toggle):
+            toggle = live.hidden_by.get(press.control.key)
+            if toggle and toggle.facts.role == "treeitem" and press.control.is_arrow_of(toggle):
                 return None  # the node has proved to be a leaf
-            if toggle and (control := self._walk([toggle], turn.control)):
+            if toggle and (control := self._walk([toggle], press.control)):
                 return control
-            nearest = next((at for at in reversed(range(len(path))) if hand.find(path[at])), None)
-            if nearest is not None and (control := self._walk(path[nearest:], turn.control)):
+            nearest = next((at for at in reversed(range(len(path))) if live.find(path[at])), None)
+            if nearest is not None and (control := self._walk(path[nearest:], press.control)):
                 return control
-        return self._afresh(turn) if self._plan.is_worth_a_load(turn) else hand.find(turn.control)
+        return self._afresh(press) if self._plan.is_worth_a_load(press) else live.find(press.control)
 
-    def _afresh(self, turn: Turn) -> Control | None:
+    def _afresh(self, press: PlannedPress) -> Control | None:
         if self._reloads >= _MOST_RELOADS or not self._has_time():
             return None
         self._reloads += 1
-        log.debug("Loading %s again, to press “%s”", self._job.url, turn.control.label)
+        log.debug("Loading %s again, to press “%s”", self._job.url, press.control.label)
         self._open(None)
-        return self._walk(turn.path, turn.control)
+        return self._walk(press.path, press.control)
 
     def _walk(self, path: Sequence[Control], goal: Control) -> Control | None:
-        is_a_shortcut, has_shown_more = bool(self._hand.trail), False
+        is_a_shortcut, has_shown_more = bool(self._live.trail), False
         for step in path:
-            if (control := self._hand.find(step)) and self._has_time():
+            if (control := self._live.find(step)) and self._has_time():
                 outcome = self._press_once(control, trusted=True)
                 self._keep_text(outcome, tuple(each.label for each in path), self.findings)
                 has_shown_more |= bool(outcome.texts)
-        self._hand.is_astray |= is_a_shortcut and has_shown_more
-        return self._hand.find(goal)
+        self._live.is_off_plan |= is_a_shortcut and has_shown_more
+        return self._live.find(goal)
 
     def _open(self, reply: Reply | None) -> Outcome:
-        trail, self.gap = self._hand.trail, self.gap or self._hand.gap
-        self._hand = Hand(self._reload(reply), self._settings, self._named)
+        trail, self.gap = self._live.trail, self.gap or self._live.gap
+        self._live = LivePage(self._reload(reply), self._settings, self._named)
         self._guard.loaded_afresh()
         if reply:
-            self._hand.trail = trail
+            self._live.trail = trail
         else:
-            self._hand.look()
-        return self._hand.begin(self._guard, is_new=bool(reply))
+            self._live.look()
+        return self._live.begin(self._guard, is_new=bool(reply))
 
-    def _press(self, control: Control, turn: Turn) -> Outcome:
-        was_moving, outcome = self._hand.may_be_moving, self._press_once(control)
-        if was_moving and outcome.has_left_shut(control) and (again := self._hand.find(control)):
+    def _press(self, control: Control, press: PlannedPress) -> Outcome:
+        was_moving, outcome = self._live.may_be_moving, self._press_once(control)
+        if was_moving and outcome.has_left_shut(control) and (again := self._live.find(control)):
             first, outcome = outcome, self._press_once(again)  # some widgets take no press while they move
             outcome.markup += first.markup
-        if self._guard.wants_fresh_load and (again := self._afresh(turn)):
+        if self._guard.wants_fresh_load and (again := self._afresh(press)):
             first, outcome = outcome, self._press_once(again, trusted=True)
             outcome.markup += first.markup
-        self.gap = self.gap or self._hand.gap
+        self.gap = self.gap or self._live.gap
         return outcome
 
     def _press_once(self, control: Control, trusted: bool = False) -> Outcome:
-        outcome, load = self._hand.press(control, trusted), self._hand.load
+        outcome, load = self._live.press(control, trusted), self._live.load
         said = (control.label, control.purpose.name.lower(), self._job.url, len(outcome.texts), outcome.held)
         log.debug("Pressed “%s” (%s) on %s: %d new texts, %d requests held back", *said)
         posted, load.posted = load.posted, None
@@ -212,15 +212,15 @@ class Presser:
         shown.markup, shown.before, shown.requests = outcome.markup + shown.markup, outcome.before, 1
         return shown
 
-    def _keep(self, turn: Turn, outcome: Outcome, branch: _Branch) -> None:
-        found = Findings(links=[Link(url, label=turn.control.facts.label) for url in outcome.links])
-        self._keep_text(outcome, turn.labels, found)
-        found.omissions += [_omission(Reason.PRESS, turn.control)] * bool(outcome.held)
+    def _keep(self, press: PlannedPress, outcome: Outcome, branch: _Branch) -> None:
+        found = PressResults(links=[Link(url, label=press.control.facts.label) for url in outcome.links])
+        self._keep_text(outcome, press.labels, found)
+        found.omissions += [_omission(Reason.PRESS, press.control)] * bool(outcome.held)
         self.findings.add(found)
         branch.findings.add(found)
         branch.texts.update(outcome.texts)
 
-    def _keep_text(self, outcome: Outcome, labels: tuple[str, ...], findings: Findings) -> None:
+    def _keep_text(self, outcome: Outcome, labels: tuple[str, ...], findings: PressResults) -> None:
         findings.shown += [Shown(url, markup, labels) for url, markup in outcome.markup]
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from longinus import urls
 from longinus.browser.devtools import Message
 from longinus.browser.exploring import Endless
-from longinus.browser.presses.control import Control, Key, Outcome, Turn, as_before, controls_of
-from longinus.browser.presses.guard import Guard
+from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress, as_before, controls_of
+from longinus.browser.presses.guard import RequestGuard
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Reason
 from longinus.rules.controls import LOADERS, Facts, Purpose
@@ -15,7 +15,7 @@ from longinus.settings import Settings
 _BOXES = (Purpose.OPENER, Purpose.UNKNOWN, Purpose.DISCLOSURE)  # what may have left a dialog open
 
 
-class Hand:
+class LivePage:
     def __init__(self, page: PageWait, settings: Settings, named: str | None) -> None:
         """`named` selects controls that may send anything."""
         self._named = named
@@ -25,8 +25,8 @@ class Hand:
         self.hidden_by: dict[Key, Control] = {}  # which may show it again at a second press
         self.gap: Gap | None = None
         self.may_be_moving = False  # the last press put text in, which may still be sliding into its place
-        self.is_astray = False  # a press on the way to a control has shown what no plan knows of
-        self._guard: Guard | None = None
+        self.is_off_plan = False  # a press on the way to a control has shown what no plan knows of
+        self._guard: RequestGuard | None = None
         self._replaced_by: dict[str, Key] = {}  # each widget that another one's press has drawn anew, with new text
 
     def look(self) -> list[Control]:
@@ -35,7 +35,7 @@ class Hand:
         )
         return self.controls
 
-    def begin(self, guard: Guard, is_new: bool = False) -> Outcome:
+    def begin(self, guard: RequestGuard, is_new: bool = False) -> Outcome:
         """From now on the guard sees every request. With `is_new`, all that the page shows came of a press."""
         self._guard = guard
         self.load.guard(guard.allows)
@@ -49,10 +49,10 @@ class Hand:
         by_element = (each for each in self.controls if each.is_still(control))
         return next(by_key, None) or next(by_element, None)
 
-    def has_replaced(self, turn: Turn) -> bool:
+    def has_replaced(self, press: PlannedPress) -> bool:
         """Whether what stands in its widget's place came of a press that does not lead to it."""
-        cause = self._replaced_by.get(turn.control.widget)
-        return cause is not None and all(each.key != cause for each in turn.path)
+        cause = self._replaced_by.get(press.control.widget)
+        return cause is not None and all(each.key != cause for each in press.path)
 
     def press(self, control: Control, trusted: bool = False) -> Outcome:
         assert self._guard

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from longinus.browser.job import Findings
+from longinus.browser.job import PressResults
 from longinus.browser.presses.control import Control
 from longinus.rules.controls import PAGERS, Purpose
 
@@ -12,22 +12,22 @@ _PAGES = 3  # on which a control must have brought the same
 _MOST = 2000  # controls of one site
 
 
-class _Habit(NamedTuple):
+class _Brought(NamedTuple):
     digest: int
     pages: frozenset[str]  # that it has brought this on. Empty if it has differed.
-    findings: Findings
+    findings: PressResults
 
 
-class Habits:
+class SharedControls:
     def __init__(self) -> None:
-        self._known: dict[tuple[str, ...], _Habit] = {}
+        self._known: dict[tuple[str, ...], _Brought] = {}
 
-    def recall(self, control: Control) -> Findings | None:
+    def recall(self, control: Control) -> PressResults | None:
         """What the control would bring, with all that lies behind it, if that is known."""
-        habit = self._known.get(_name(control))
-        return habit.findings if habit and len(habit.pages) >= _PAGES and _may_be_shared(control) else None
+        brought = self._known.get(_name(control))
+        return brought.findings if brought and len(brought.pages) >= _PAGES and _may_be_shared(control) else None
 
-    def learn(self, url: str, control: Control, findings: Findings, texts: frozenset[str]) -> None:
+    def learn(self, url: str, control: Control, findings: PressResults, texts: frozenset[str]) -> None:
         if not _may_be_shared(control) or len(self._known) >= _MOST:
             return
         digest, earlier = hash((texts, frozenset(findings.links))), self._known.get(_name(control))
@@ -35,7 +35,7 @@ class Habits:
         differs = earlier is not None and not (earlier.pages and earlier.digest == digest)
         is_own_next = control.purpose is Purpose.STEP and bool(texts or findings.links)
         pages = frozenset(() if differs or is_own_next else (url, *(earlier.pages if earlier else ())))
-        self._known[_name(control)] = _Habit(digest, pages, findings)
+        self._known[_name(control)] = _Brought(digest, pages, findings)
 
 
 def _name(control: Control) -> tuple[str, ...]:

@@ -5,50 +5,52 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from longinus.browser.presses.control import DEPENDENT, Control, Key, Outcome, Turn
+from longinus.browser.presses.control import DEPENDENT, Control, Key, Outcome, PlannedPress
 from longinus.rules.controls import Purpose
 from longinus.rules.families import without_numbers
 
-BARREN = 24  # presses in a row that bring only dates, numbers or their own labels, before a control is dropped
+MOST_WITHOUT_NEWS = (
+    24  # presses in a row that bring only dates, numbers or their own labels, before a control is dropped
+)
 _MUTE = 3  # the weight of a press that shows no text at all, beside 1 for one that shows text that we know
 _UNTOUCHED = 6  # presses that show that a widget does not depend on another
 _REPEATED = (Purpose.HOVER, Purpose.OPENER, Purpose.UNKNOWN)  # in each item of a list
 _LINK = "\0"  # leads a text that is a link's address
 
 
-class Tally:
+class PressHistory:
     def __init__(self) -> None:
         self.pressed: set[Key] = set()
         self._texts: set[int] = set()
         self._said: set[str] = set()  # those texts without their numbers
-        self._barren = Counter[tuple[str, Purpose]]()  # presses in a row, by kind
+        self._without_news = Counter[tuple[str, Purpose]]()  # presses in a row, by kind
         self._idle = Counter[object]()  # the weight of those that asked for nothing either, by twins
         self._steps = Counter[Key]()  # presses that have brought text
-        self._untouched = Counter[tuple[str, tuple[str, Purpose]]]()  # barren presses, by owner and kind
+        self._untouched = Counter[tuple[str, tuple[str, Purpose]]]()  # presses without news, by owner and kind
         self._touched: set[tuple[str, tuple[str, Purpose]]] = set()
 
-    def note(self, turn: Turn, outcome: Outcome) -> bool:
+    def note(self, press: PlannedPress, outcome: Outcome) -> bool:
         """Gives whether the press brought news. Takes from the outcome the texts that an earlier load has shown."""
-        control, twins = turn.control, _twins(turn.control)
+        control, twins = press.control, _twins(press.control)
         outcome.texts = [text for text in outcome.texts if hash(text) not in self._texts]
         self._texts.update(map(hash, outcome.texts))
         news = self._has_news(control, outcome)
         self.pressed.add(control.key)
-        self._barren[control.kind] = 0 if news else self._barren[control.kind] + 1
+        self._without_news[control.kind] = 0 if news else self._without_news[control.kind] + 1
         self._steps[control.key] += bool(outcome.texts)
         if outcome.texts or outcome.links or outcome.requests > outcome.held:
             self._idle[twins] = 0
         else:
             self._idle[twins] += 1 if outcome.inserted or control.facts.hovers else _MUTE
-        if turn.owner is not None and news:
-            self._touched.add((turn.owner, control.kind))
-        elif turn.owner is not None:
-            self._untouched[turn.owner, control.kind] += 1
+        if press.owner is not None and news:
+            self._touched.add((press.owner, control.kind))
+        elif press.owner is not None:
+            self._untouched[press.owner, control.kind] += 1
         return news
 
-    def barren(self, control: Control) -> int:
+    def without_news(self, control: Control) -> int:
         """How many presses of its kind in a row have brought no news."""
-        return self._barren[control.kind]
+        return self._without_news[control.kind]
 
     def steps(self, control: Control) -> int:
         """How often it has brought text."""
@@ -58,17 +60,17 @@ class Tally:
         """How often the other controls of its widget have brought text."""
         return sum(steps for key, steps in self._steps.items() if key[0] == control.widget and key != control.key)
 
-    def is_spent(self, turn: Turn) -> bool:
-        control, label = turn.control, turn.control.facts.label
-        if turn.owner is not None and control.key in self.pressed and self._is_independent(control, turn.owner):
+    def is_spent(self, press: PlannedPress) -> bool:
+        control, label = press.control, press.control.facts.label
+        if press.owner is not None and control.key in self.pressed and self._is_independent(control, press.owner):
             return True
-        if control.purpose in _REPEATED and self._idle[_twins(control)] >= BARREN:
+        if control.purpose in _REPEATED and self._idle[_twins(control)] >= MOST_WITHOUT_NEWS:
             return True
         is_one_of_a_list = label and (control.purpose in (Purpose.CHOICE, Purpose.PAGE) or not without_numbers(label))
-        return bool(is_one_of_a_list or control.facts.link) and self.barren(control) >= BARREN
+        return bool(is_one_of_a_list or control.facts.link) and self.without_news(control) >= MOST_WITHOUT_NEWS
 
     def _is_independent(self, control: Control, owner: str) -> bool:
-        most = _UNTOUCHED if control.purpose in DEPENDENT else BARREN
+        most = _UNTOUCHED if control.purpose in DEPENDENT else MOST_WITHOUT_NEWS
         most *= 2 if control.purpose is Purpose.TAB else 1
         return (owner, control.kind) not in self._touched and self._untouched[owner, control.kind] >= most
 
