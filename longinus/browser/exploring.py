@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from longinus.browser.job import Shown
 from longinus.browser.load import Load, view
+from longinus.browser.presses.guard import CLICK, SCROLL
 from longinus.browser.request_wait import RequestWait
 from longinus.settings import Settings
 
@@ -21,7 +22,7 @@ class Explorer:
 
     def explore(self, for_frames: bool, clicks: bool = True) -> None:
         """`for_frames`: the page is scrolled for the sake of its frames, even if it does not care itself."""
-        self._load.exploring = True
+        self._load.guard()
         done: set[int] = set()
         # Scrolling can bring new frames.
         while todo := [context for context in self._load.frames() if context not in done]:
@@ -34,14 +35,25 @@ class Explorer:
         load, labels = self._load, list[str]()
         if not load.result.unclicked and load.run(context, "has", selector):
             load.result.unclicked = [view(each) for frame in load.frames() if (each := load.run(frame, "look"))]
-        while label := load.run(context, "clickStep", selector):
-            self._calm(context, None)
+        while label := self._click_once(context, selector):
             self._scroll(context, False)
             if (brought := load.run(context, "takeMarkup")) and brought["markup"]:
                 labels.append(str(label))
                 markup = "<br>".join(map(str, brought["markup"]))
                 load.result.findings.shown.append(Shown(str(brought["url"]), markup, tuple(labels)))
             self._check_time()
+
+    def _click_once(self, context: int, selector: str) -> str | None:
+        """The user has named it, so it may send anything, and the cookies that it gets are the hunt's."""
+        load = self._load
+        if not load.run(context, "has", selector):
+            return None
+        load.guard(CLICK)
+        if label := load.run(context, "clickStep", selector):
+            self._calm(context, None)
+            load.keep_state()
+        load.guard(SCROLL)
+        return str(label) if label else None
 
     def _scroll(self, context: int, for_frames: bool) -> None:
         while limit := self._settings.scroll:

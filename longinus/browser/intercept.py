@@ -10,8 +10,11 @@ from contextlib import suppress
 from longinus import urls
 from longinus.browser.devtools import Gone, Message
 from longinus.browser.job import BLANK, Job, Mode, Navigation, Reply
+from longinus.browser.observers import Observers
+from longinus.browser.stand_ins import stand_in
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic, navigation
+from longinus.model import Reason, Unreadable
 from longinus.rules import trackers
 
 _PIXEL = Reply(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*")],
@@ -24,20 +27,29 @@ _MOST_FRAMES = 200
 class Interceptor:
     """For one load of a page. `on_leaving` hears of each request for another page, which is refused."""
 
-    def __init__(self, tab: Tab, job: Job, mode: Mode, traffic: Traffic, on_leaving: Callable[[Navigation], None]):
+    def __init__(
+        self,
+        tab: Tab,
+        job: Job,
+        mode: Mode,
+        traffic: Traffic,
+        observers: Observers,
+        on_leaving: Callable[[Navigation], None],
+    ):
+        self._guard, self._failures = observers.guard, observers.failures
         self._tab, self._job, self._mode, self._traffic, self._on_leaving = tab, job, mode, traffic, on_leaving
         self._ours = job.ours | mode.distrusted
         self._cookie_hosts = {urls.split(origin).host for origin in job.cookie_origins}
         self._frames = 0
         self.handed_over = False
         self.stood_in = False  # for some image
-        self.allows: Callable[[Navigation, str], bool] | None = None  # once we press, it is asked of every request
+        self.is_guarded = False  # once we scroll or press, the guard is asked of every request
 
     def patterns(self) -> list[Message]:
         """The requests that the tab is to pause."""
         origins = {*self._job.credentials, *self._ours, *(urls.split(url).origin for url in self._mode.blocked)}
         return [
-            {"urlPattern": "*"} if self.allows else {"resourceType": "Document"},
+            {"urlPattern": "*"} if self.is_guarded else {"resourceType": "Document"},
             *([] if self._mode.images else [{"resourceType": "Image"}]),
             *({"urlPattern": f"{origin}/*"} for origin in sorted(origins)),
             *({"urlPattern": f"*://{host}{end}"} for host in sorted(self._cookie_hosts) for end in ("/*", ":*")),
@@ -57,16 +69,20 @@ class Interceptor:
         elif kind == "Image" and not self._mode.images:
             self.stood_in = True
             self._fulfil(key, _PIXEL)
-        elif not self._is_leaving(params) and self._holds_back(request, kind):
-            self.abort(key)
-        elif kind != "Document" and self._is_ours_to_fetch(url):
+        elif self._is_leaving(params):
+            self._on_page_request(key, request)
+        elif self._holds_back(params, self._tab.session):
+            return
+        elif kind == "Document":
+            _in_background(self._fetch_frame, key, params)
+        elif self._is_ours_to_fetch(url):
             _in_background(self._fetch_resource, key, request)
-        elif kind != "Document":
+        else:
             self._continue(key, request)
-        elif params["frameId"] != self._tab.frame:
-            _in_background(self._fetch_frame, key, request)
+
+    def _on_page_request(self, key: str, request: Message) -> None:
         # Only the origins are compared, since the browser may escape a URL a little differently from us.
-        elif not self.handed_over and urls.split(url).origin == urls.split(self._job.url).origin:
+        if not self.handed_over and urls.split(request["url"]).origin == urls.split(self._job.url).origin:
             self.handed_over = True
             self._fulfil(key, self._job.reply)
         else:
@@ -83,14 +99,20 @@ class Interceptor:
         return bool(params["resourceType"] == "Document" and params["frameId"] == self._tab.frame)
 
     def on_paused_in_worker(self, params: Message, session: str) -> None:
-        key = {"requestId": params["requestId"]}
-        if self._holds_back(params["request"], params["resourceType"]):
-            self._tab.devtools.send("Fetch.failRequest", key | {"errorReason": "Aborted"}, session)
-        else:
-            self._tab.devtools.send("Fetch.continueRequest", key, session)
+        if not self._holds_back(params, session):
+            self._tab.devtools.send("Fetch.continueRequest", {"requestId": params["requestId"]}, session)
 
-    def _holds_back(self, request: Message, kind: str) -> bool:
-        return bool(self.allows and not self.allows(navigation(request, all_headers=True), kind))
+    def _holds_back(self, params: Message, session: str) -> bool:
+        """Answers a request that the guard does not let out."""
+        if not self.is_guarded:
+            return False
+        key, request = params["requestId"], navigation(params["request"], all_headers=True)
+        hold = self._guard.check(request, params["resourceType"])
+        if hold and hold.stand_in is not None:
+            self._fulfil(key, stand_in(request, hold.stand_in), session)
+        elif hold:
+            self.abort(key, session)
+        return bool(hold)
 
     def _keep_style_sheet(self, key: str, status: int | None, headers: list[Message]) -> None:
         """If its server says nothing of caching. A script is never kept so, since it may bring each page's text."""
@@ -111,7 +133,7 @@ class Interceptor:
     def _fetch_resource(self, key: str, request: Message) -> None:
         with suppress(Gone):
             try:
-                reply = self._job.resource(navigation(request, all_headers=True)._replace(pressed=bool(self.allows)))
+                reply = self._job.resource(navigation(request, all_headers=True)._replace(pressed=self.is_guarded))
             except Exception:  # whatever it is, the browser is waiting for an answer
                 self._tab.send("Fetch.failRequest", requestId=key, errorReason="Failed")
                 return
@@ -120,32 +142,37 @@ class Interceptor:
             else:
                 self._continue(key, request)
 
-    def _fetch_frame(self, key: str, request: Message) -> None:
+    def _fetch_frame(self, key: str, params: Message) -> None:
+        request = params["request"]
         self._frames += 1
         try:
-            asked = navigation(request)._replace(pressed=bool(self.allows))
-            reply = self._job.frame(asked) if self._frames <= _MOST_FRAMES else None
-            why = None if reply else f"is one of more than {_MOST_FRAMES}"
+            asked = navigation(request)._replace(pressed=self.is_guarded)
+            if self._frames > _MOST_FRAMES:
+                raise Unreadable(Reason.FRAME, f"it is one of more than {_MOST_FRAMES}")
+            reply, why = self._job.frame(asked), None
+            self._failures.frame_came(request["url"])
         except Exception as failure:  # whatever it is, the browser is waiting for an answer
             reply, why = None, f"could not be read: {failure}"
+            self._failures.failed(request["url"], "frame", failure, params["frameId"])
         if why and self._traffic.is_own(request["url"]):
             self._traffic.failed_frame = f"its frame {request['url']} {why}"
         with suppress(Gone):
             self._fulfil(key, reply or BLANK)
 
-    def abort(self, key: str) -> None:
-        self._tab.send("Fetch.failRequest", requestId=key, errorReason="Aborted")
+    def abort(self, key: str, session: str | None = None) -> None:
+        refusal = {"requestId": key, "errorReason": "Aborted"}
+        self._tab.devtools.send("Fetch.failRequest", refusal, session or self._tab.session)
 
-    def _fulfil(self, key: str, reply: Reply) -> None:
+    def _fulfil(self, key: str, reply: Reply, session: str | None = None) -> None:
         head = b"\0".join(f"{name}: {value}".encode("latin-1", "replace") for name, value in reply.headers)
-        self._tab.send(
-            "Fetch.fulfillRequest",
-            requestId=key,
-            responseCode=reply.status,
-            responsePhrase="OK",
-            binaryResponseHeaders=base64.b64encode(head).decode(),
-            body=base64.b64encode(reply.body).decode(),
-        )
+        answer = {
+            "requestId": key,
+            "responseCode": reply.status,
+            "responsePhrase": "OK",
+            "binaryResponseHeaders": base64.b64encode(head).decode(),
+            "body": base64.b64encode(reply.body).decode(),
+        }
+        self._tab.devtools.send("Fetch.fulfillRequest", answer, session or self._tab.session)
 
 
 def _in_background(fetch: Callable[[str, Message], None], key: str, request: Message) -> None:

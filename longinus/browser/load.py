@@ -5,15 +5,18 @@ from __future__ import annotations
 import json
 import threading
 import time
-from collections.abc import Callable
 from typing import Any
 
-from longinus.browser import memory, workers
+from longinus import urls
+from longinus.browser import frames, memory, workers
 from longinus.browser.devtools import Gone, Message, Refused
 from longinus.browser.intercept import Interceptor
 from longinus.browser.job import Job, Mode, Navigation, Rendered, View
+from longinus.browser.observers import Observers
+from longinus.browser.presses.guard import Trigger
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic
+from longinus.model import Reason, Unreadable
 
 _RESTORE_STORAGE = """try { const kept = %s[location.origin] ?? {};
 for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kept.session]])
@@ -28,7 +31,8 @@ class NeedsRealTime(Exception):
 
 
 class Load:
-    def __init__(self, tab: Tab, job: Job, mode: Mode, deadline: float) -> None:
+    def __init__(self, tab: Tab, job: Job, mode: Mode, deadline: float, observers: Observers) -> None:
+        self.observers = observers
         self.tab, self.job, self.mode, self.deadline = tab, job, mode, deadline
         self.result = Rendered()
         self.traffic = Traffic(job.url, bool(job.credentials), mode.images)
@@ -40,7 +44,9 @@ class Load:
         self.posted: Navigation | None = None  # a form that the page tried to send as we explored it
         self.workers: dict[str, Message] = {}  # the target of each, by its session
         self.requests_at_load = 0
-        self._interceptor = Interceptor(tab, job, mode, self.traffic, self._on_leaving)
+        self._interceptor = Interceptor(tab, job, mode, self.traffic, observers, self._on_leaving)
+        self._is_muted = False
+        self._stuck: set[str] = set()  # requests that the failure log has heard of
         self._storage_script: str | None = None
 
     @property
@@ -49,15 +55,41 @@ class Load:
 
     @property
     def is_guarded(self) -> bool:
-        return self._interceptor.allows is not None
+        return self._interceptor.is_guarded
 
-    def guard(self, allows: Callable[[Navigation, str], bool]) -> None:
-        """From now on no request leaves the page, its frames or its workers unless `allows` says so."""
-        self.exploring, self._interceptor.allows = True, allows
+    def guard(self, trigger: Trigger | None = None) -> None:
+        """From now on no request leaves the page, its frames or its workers unless the guard lets it."""
+        if not self.is_guarded:
+            self._start_guarding()
+        if trigger:
+            self.observers.guard.begin(trigger)
+
+    def _start_guarding(self) -> None:
+        self.observers.guard.loaded(self.traffic.asked)
+        self.exploring = self._interceptor.is_guarded = True
         self.tab.forget_cookies()
         self.tab.pause_all(self._interceptor.patterns(), self.deadline)
         running = list(self.workers.items())
         self._await_workers([each for session, target in running for each in workers.guard(self.tab, session, target)])
+
+    def mute(self) -> None:
+        """From now on no worker and no new frame can send on a socket."""
+        self._is_muted = True
+        self._await_workers([workers.mute(self.tab, session) for session in list(self.workers)])
+
+    def keep_state(self, storage: Message | None = None) -> None:
+        """Takes the cookies and the storage that the hunt goes on with."""
+        kept = storage if storage is not None else next((self.run(each, "storage") for each in self.frames()), None)
+        self.result.storage = {**self.job.storage, urls.split(self.job.url).origin: kept or {}}
+        self.result.cookies = self.tab.cookies(self.deadline)
+
+    def note_failures(self) -> None:
+        """Those that no event tells of: the requests that we have stopped waiting for, and how failed frames look."""
+        failures = self.observers.failures
+        for key in self.traffic.abandoned.keys() - self._stuck:
+            self._stuck.add(key)
+            failures.timed_out(key)
+        failures.look_at_frames(lambda frame: frames.is_readable(self.tab, frame, self.deadline))
 
     @property
     def seconds_left(self) -> float:
@@ -180,28 +212,39 @@ class Load:
             # The blank page by which the last one left may be told of late.
             self.committed = self._interceptor.handed_over and params["frame"]["url"] != "about:blank"
         elif self.committed:  # all else before that is about the tab's last page
-            self._on_page_event(method, params)
+            self._on_page_event(method, params, event.get("sessionId", ""))
 
-    def _on_page_event(self, method: str, params: Message) -> None:
+    def _on_page_event(self, method: str, params: Message, session: str) -> None:
         if method.startswith("Network.") or method == "Page.frameDetached":
             if params.get("type") != "Document" or params.get("frameId") != self.tab.frame:
                 self.traffic.on_event(method, params)
                 self.memory.on_event(method, params)
-        elif method == "Runtime.executionContextCreated":
+                self.observers.failures.on_event(method, params, self.mode.blocked)
+                self.observers.bodies.on_event(method, params, session)
+        elif method == "Runtime.bindingCalled":
+            self._on_news(json.loads(params["payload"]))
+        elif session == self.tab.session and method.startswith("Runtime."):
+            self._on_script_event(method, params)
+        elif session == self.tab.session:
+            self._on_progress(method, params)
+
+    def _on_script_event(self, method: str, params: Message) -> None:
+        if method == "Runtime.executionContextCreated":
             about = params["context"].get("auxData", {})
             if about.get("isDefault"):
                 self.contexts[params["context"]["id"]] = about["frameId"]
-                if self.is_guarded:
+                if self._is_muted:
                     self.tab.send("Runtime.evaluate", expression="__longinus.mute()", contextId=params["context"]["id"])
         elif method == "Runtime.executionContextDestroyed":
             self.contexts.pop(params["executionContextId"], None)
         elif method == "Runtime.executionContextsCleared":
             self.contexts.clear()
-        elif method == "Runtime.bindingCalled":
-            self._on_news(json.loads(params["payload"]))
         elif method == "Runtime.exceptionThrown" and not self.exploring:
             self.result.threw = self.result.threw or _described(params["exceptionDetails"])
-        elif method == "Page.windowOpen" and self.exploring:
+            self.observers.threw = self.observers.threw or self.result.threw
+
+    def _on_progress(self, method: str, params: Message) -> None:
+        if method == "Page.windowOpen" and self.exploring:
             self.result.links.append(params["url"])
         elif method == "Page.domContentEventFired":
             self.parsed = True
@@ -217,14 +260,20 @@ class Load:
     def _on_attached(self, session: str, target: Message) -> None:
         if target["type"] == "iframe":
             self.traffic.failed_frame = f"its frame {target['url']} runs in a process that we cannot read"
-        if workers.follow(self.tab, session, target, self.is_guarded):
+            failure = Unreadable(Reason.FRAME, "it runs in a process that we cannot read")
+            self.observers.failures.failed(target["url"], "frame", failure, target["targetId"])
+        if workers.follow(self.tab, session, target, self.is_guarded, self._is_muted):
             self.workers |= {session: target} if target["type"].endswith("worker") else {}
             self.traffic.worker_started(target["targetId"])
 
     def _on_news(self, news: Message) -> None:
         if "trip" in news:
             raise NeedsRealTime(news["trip"])
-        if "gone" in news:
+        if "standIn" in news:
+            self.observers.guard.note_stand_in(int(news["standIn"]), news["read"])
+        elif "failed" in news:
+            self.observers.failures.note_answer(news["failed"], news["read"])
+        elif "gone" in news:
             self.result.gone.append(view(news["gone"]))
         elif news["download"]:
             self.result.links.append(news["leaves"])

@@ -12,6 +12,7 @@ from longinus.browser.devtools import Gone, Message, Overdue, Refused
 from longinus.browser.job import Mark, Rendered, Reply
 from longinus.browser.load import Load, NeedsRealTime, view
 from longinus.browser.pictures import take_picture
+from longinus.browser.presses.guard import PAGE
 from longinus.browser.presses.presser import Presser
 from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait, Reload
@@ -46,10 +47,13 @@ class PageReader:
         finally:
             if self._page.load.is_guarded and self._tab.spoiled:
                 self._page.load.dispose()
+        self._result.activity = self._page.load.observers.activity()
         return self._result
 
     def _presser(self) -> Presser | None:
         posts_back = bool(self._settings.click and self._page.load.posted)
+        if self._page.load.posted and not posts_back:  # it came of a scroll, for which no page is posted
+            self._page.load.observers.guard.check(self._page.load.posted, PAGE)
         wanted = self._job.presses and self._page.may_have_controls and not self._job.marks
         if not (wanted or posts_back) or self._result.retry:
             return None
@@ -79,7 +83,7 @@ class PageReader:
         self._end_load()
         self._tab.spoiled = True
         job = replace(self._job, reply=reply or self._job.reply, cookies=cookies)
-        self._page = PageWait(Load(self._tab, job, old.mode, self._deadline), self._settings)
+        self._page = PageWait(Load(self._tab, job, old.mode, self._deadline, old.observers), self._settings)
         self._page.live_through()
         self._page.load.posted = None
         return self._page
@@ -106,12 +110,11 @@ class PageReader:
         self._end_load()
 
     def _take(self, function: str) -> list[Message]:
-        load, result = self._page.load, self._result
+        load = self._page.load
         load.deadline = max(load.deadline, time.monotonic() + RESCUE_SECONDS)
         snapshots = self._snapshots(function)
-        origin = urls.split(self._job.url).origin
-        result.storage = {**self._job.storage, origin: snapshots[0].get("storage") or {}}
-        result.cookies = self._tab.cookies(load.deadline)
+        if not load.is_guarded:
+            load.keep_state(snapshots[0].get("storage") or {})
         return snapshots
 
     def _snapshots(self, function: str) -> list[Message]:
@@ -129,10 +132,11 @@ class PageReader:
     def _clean_up(self, finished: list[Message]) -> None:
         load = self._page.load
         load.deadline = max(load.deadline, time.monotonic() + RESCUE_SECONDS)
-        if load.is_guarded:
-            load.end_workers()
-        load.end()
+        load.observers.bodies.take(self._tab.devtools, load.deadline)
         with suppress(Overdue, Refused):
+            if load.is_guarded:
+                load.end_workers()
+            load.end()
             if (
                 load.is_guarded
                 or load.traffic.abandoned

@@ -16,6 +16,7 @@ from longinus.browser.devtools import Gone, Refused
 from longinus.browser.job import Job, Mode, Rendered
 from longinus.browser.launch import Browser
 from longinus.browser.load import Load
+from longinus.browser.observers import Observers
 from longinus.browser.page import PageReader
 from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.site_profile import SiteProfile
@@ -108,7 +109,8 @@ class Pool:
                     try:
                         if not laid_out:
                             tab.do_without_layout()
-                        rendered = PageReader(Load(tab, job, mode, deadline), self._settings, shared).read()
+                        load = Load(tab, job, mode, deadline, Observers(job, self._settings.max_bytes))
+                        rendered = PageReader(load, self._settings, shared).read()
                         profile.sufficed(mode)
                         log.debug("Rendered %s in %s time", job.url, "virtual" if mode.virtual else "real")
                         return rendered

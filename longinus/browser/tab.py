@@ -18,6 +18,7 @@ _SCRIPTS = (
     "natives",
     "timers",
     "signals",
+    "answers",
     "text",
     "roots",
     "reader",
@@ -36,6 +37,7 @@ _VIEWPORT = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": Fal
 _NO_LAYOUT = """{ const sheet = new CSSStyleSheet(); sheet.replaceSync(":root { display: none !important }");
 document.adoptedStyleSheets = [sheet] }"""
 _OPEN_SECONDS = 20
+_MOST_BUFFERED = 2**29
 _PAGES = 100  # before a tab is replaced, which bounds its memory
 _SWEEP_PAGES = 30  # between collections of garbage: left alone, the browser keeps most of a megabyte for each past page
 _MOST_AHEAD = 60  # seconds of virtual time, since pages compare dates with their servers'
@@ -51,8 +53,13 @@ class TabKind(NamedTuple):
 
 
 @cache
-def _script(virtual: bool, max_chars: int) -> str:
-    body = "".join((files("longinus.browser") / "scripts" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+def script(name: str) -> str:
+    return (files("longinus.browser") / "scripts" / f"{name}.js").read_text("utf-8")
+
+
+@cache
+def _page_script(virtual: bool, max_chars: int) -> str:
+    body = "".join(map(script, _SCRIPTS))
     return (
         f"((VIRTUAL, MAX_CHARS, BINDING) => {{if (window.__longinus) return __longinus.adopt();\n{body}}})"
         f"(...{json.dumps([virtual, max_chars, BINDING])})"
@@ -98,11 +105,12 @@ class Tab:
             self.send("Emulation.setDeviceMetricsOverride", **_VIEWPORT, dontSetVisibleSize=True)
         for domain in ("Page", "Runtime", "Inspector"):
             self.send(f"{domain}.enable")
-        self.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
+        room = min(settings.max_bytes, _MOST_BUFFERED)  # for the bodies of one page's requests
+        self.send("Network.enable", maxTotalBufferSize=2 * room, maxResourceBufferSize=room)
         self.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
         self.send("Emulation.setFocusEmulationEnabled", enabled=True)
         self.send("Runtime.addBinding", name=BINDING)
-        source = _script(self.kind.virtual, settings.max_bytes)
+        source = _page_script(self.kind.virtual, settings.max_bytes)
         self.call("Page.addScriptToEvaluateOnNewDocument", deadline, source=source)
 
     def send(self, method: str, **params: Any) -> None:

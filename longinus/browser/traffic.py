@@ -42,7 +42,7 @@ class Traffic:
         self.new_requests = 0  # of those, the ones that are no repeat, as polling is
         self.last_answer = 0.0
         self.asked: list[Navigation] = []  # for data
-        self.abandoned: list[str] = []  # the URLs of those that we no longer wait for
+        self.abandoned: dict[str, str] = {}  # the URL of each that we no longer wait for, by its id
         self.failed: str | None = None  # a script or data request to the page's own site
         self.missed: str | None = None  # such a one to any site and with any error, as whole pages also have
         self.failed_frame: str | None = None
@@ -68,8 +68,9 @@ class Traffic:
 
     def abandon(self) -> None:
         """What is open now has had its time, and must not use up that of the requests to come."""
-        self.abandoned += self.holding()
-        for key in list(self._open):
+        self.holding()
+        for key, request in list(self._open.items()):
+            self.abandoned[key] = request.url
             self._end(key)
 
     def on_event(self, method: str, params: Message) -> None:

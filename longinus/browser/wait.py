@@ -237,6 +237,7 @@ class PageWait:
         return bool(lazy_frame or any(status["scrolls"] or status["clicks"] for status in statuses))
 
     def _explore(self, for_frames: bool) -> None:
+        self.load.keep_state()  # what comes of our scrolling is for this page alone
         try:
             Explorer(self.load, self._await_requests, self._settings).explore(for_frames)
             if any(status["age"] < self._settings.wait for status in self._statuses(scroll=False)[1:]):
@@ -266,12 +267,13 @@ class PageWait:
         traffic, result = self._traffic, self._result
         if not self._await_requests():
             traffic.abandon()
-        pending = [url for url in traffic.abandoned if traffic.is_own(url) or not self.load.parsed]
+        pending = [url for url in traffic.abandoned.values() if traffic.is_own(url) or not self.load.parsed]
         if (mode := self.load.mode).distrusted < mode.distrusted | traffic.distrusted:
             raise Reload(replace(mode, distrusted=mode.distrusted | traffic.distrusted))
         if self.load.memory.misled and mode.memory:
             raise Reload(replace(mode, memory=False))
-        if not self.load.is_guarded:
+        self.load.note_failures()
+        if not self.load.is_guarded or not result.views:
             result.failed = traffic.missed
         if traffic.failed:
             result.gap, result.retry = Gap(Reason.RESOURCE, traffic.failed), True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from longinus.browser import memory
 from longinus.browser.devtools import Message
-from longinus.browser.tab import Tab
+from longinus.browser.tab import BINDING, Tab, script
 
 _ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 OWN_REQUESTS = ("shared_worker", "service_worker")  # those of any other worker are paused with its page's
@@ -21,7 +21,7 @@ def watch_shared(tab: Tab, watch: bool) -> None:
     tab.devtools.send("Target.setAutoAttach", params | {"flatten": True})
 
 
-def follow(tab: Tab, session: str, target: Message, guarded: bool) -> bool:
+def follow(tab: Tab, session: str, target: Message, guarded: bool, muted: bool) -> bool:
     """Lets a worker start. False if it is another tab's."""
     if target["type"] == "shared_worker" and target.get("browserContextId") != tab.context:
         tab.devtools.send("Target.detachFromTarget", {"sessionId": session})
@@ -32,6 +32,8 @@ def follow(tab: Tab, session: str, target: Message, guarded: bool) -> bool:
         tab.devtools.send("Fetch.enable", {"patterns": _NO_REQUEST}, session)
     if guarded:
         guard(tab, session, target)
+    if muted:
+        mute(tab, session)
     tab.devtools.send("Network.enable", None, session)
     tab.devtools.send("Target.setAutoAttach", _ATTACH, session)
     tab.devtools.send("Runtime.runIfWaitingForDebugger", None, session)
@@ -39,11 +41,20 @@ def follow(tab: Tab, session: str, target: Message, guarded: bool) -> bool:
 
 
 def guard(tab: Tab, session: str, target: Message) -> list[tuple[str, int]]:
-    """Pauses all of a worker's requests, and silences its sockets. Gives the commands whose answers say so."""
-    asked = [tab.devtools.ask("Runtime.evaluate", {"expression": _MUTE}, session)]
-    if target["type"] in OWN_REQUESTS:
-        asked.append(tab.devtools.ask("Fetch.enable", {"patterns": [{"urlPattern": "*"}]}, session))
-    return [(session, each) for each in asked]
+    """Pauses all of a worker's requests. Gives the commands whose answers say so."""
+    if target["type"].endswith("worker"):
+        tab.devtools.send("Runtime.enable", None, session)
+        tab.devtools.send("Runtime.addBinding", {"name": BINDING}, session)
+        source = f"{{ const tell = (news) => {BINDING}(JSON.stringify(news));\n{script('answers')} }}"
+        tab.devtools.send("Runtime.evaluate", {"expression": source}, session)
+    if target["type"] not in OWN_REQUESTS:
+        return []
+    return [(session, tab.devtools.ask("Fetch.enable", {"patterns": [{"urlPattern": "*"}]}, session))]
+
+
+def mute(tab: Tab, session: str) -> tuple[str, int]:
+    """Silences a worker's sockets."""
+    return session, tab.devtools.ask("Runtime.evaluate", {"expression": _MUTE}, session)
 
 
 def halt(tab: Tab, session: str) -> tuple[str, int]:

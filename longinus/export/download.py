@@ -89,4 +89,4 @@ class Downloader:
 
     def _is_harmless(self, url: str) -> bool:
         """A file such as /icons/delete.png or /admin/style.css does nothing."""
-        return urls.extension(url) in STATIC_EXTENSIONS or not self._harm.by_address(url)
+        return urls.extension(url) in STATIC_EXTENSIONS or not self._harm.ruling(url)

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from longinus.rules.harm import Harm
+from longinus.rules.harm import Caution, Deed, acts
 from longinus.rules.words import listed, literals, split
 
 
@@ -25,6 +25,7 @@ class Purpose(Enum):
     MORE = auto()  # loads
     PAGE = auto()  # loads
     NEXT_PAGE = auto()  # loads
+    NUMBER = auto()  # in a row that may be a pager, a scale or a quantity. Only its request can tell.
     CHOICE = auto()
     TAB = auto()  # loads
     DISMISS = auto()
@@ -34,8 +35,9 @@ class Purpose(Enum):
     IDLE = auto()  # it shows nothing: copy, print, play
 
 
-PAGERS = (Purpose.MORE, Purpose.PAGE, Purpose.NEXT_PAGE)
-LOADERS = (Purpose.DISCLOSURE, Purpose.TAB, *PAGERS)
+NUMBERS = (Purpose.PAGE, Purpose.NUMBER)
+PAGERS = (Purpose.MORE, Purpose.NEXT_PAGE, *NUMBERS)
+LOADERS = (Purpose.DISCLOSURE, Purpose.TAB, Purpose.MORE, Purpose.PAGE, Purpose.NEXT_PAGE)
 
 
 class Facts(NamedTuple):
@@ -80,7 +82,8 @@ class Facts(NamedTuple):
 
 _ARROW = re.compile(r"[<>‹›«»←→◀▶❮❯⟨⟩]{1,2}")
 _RANGE = re.compile(r"\d+ ?(?:[-–] ?\d+ ?)?(?:/|of|von|sur|de|di|van|z|из) ?\d+", re.I)
-_POSTBACK_PAGE = re.compile(r"Page(?:\$|%24)|pager", re.I)
+_PAGE_LIST = re.compile(r"Page(?:\$|%24)|pager|page[-_]?(?:num|link|list|item|nav|button)", re.I)
+_GAP = re.compile(r"\d ?(?:…|\.\.\.) ?\d")
 _SENTENCE = re.compile(r".{30}[^\W\d][.?!](?:\s|$)|.{12}[。？؟।]")
 _BUTTONS_OF_A_BANNER = 4
 _CROSS = frozenset("×✕✖✗x╳")
@@ -97,9 +100,13 @@ def purpose_of(facts: Facts, siblings: Sequence[Facts] = ()) -> Purpose:
     if facts.submits in ("post", "typing") and not facts.is_structure:
         is_a_pager = facts.submits == "post" and facts.label.isdigit() and _is_in_a_pager(facts, siblings)
         return Purpose.PAGE if is_a_pager else Purpose.ACTS
-    commands = any(map(says_it_acts, facts.labels)) or _pictures_an_act(facts)
     if facts.submits and _has(_names_near(facts), "poll"):
         return Purpose.ACTS
+    return _of_a_button(facts, siblings)
+
+
+def _of_a_button(facts: Facts, siblings: Sequence[Facts]) -> Purpose:
+    commands = any(map(says_it_acts, facts.labels)) or _pictures_an_act(facts)
     if facts.popup or facts.role == "combobox":
         return Purpose.ACTS if commands else Purpose.OPENER
     if facts.is_structure:
@@ -109,6 +116,8 @@ def purpose_of(facts: Facts, siblings: Sequence[Facts] = ()) -> Purpose:
         return Purpose.OPENER if _is_a_heading(facts) else Purpose.ACTS
     if _says(facts.labels, "idle") or (not has_letters(facts.label) and _has(_words(facts.names), "idle_names")):
         return Purpose.IDLE
+    if facts.label.isdigit() or (facts.label in ("...", "…") and _is_in_a_pager(facts, siblings)):
+        return _of_a_number(facts, siblings)
     purpose = _by_its_words(facts, siblings) or _by_its_names(facts, siblings)
     return Purpose.OPENER if facts.toggles and purpose in (Purpose.MORE, Purpose.DISCLOSURE) else purpose
 
@@ -189,11 +198,16 @@ def _on_a_consent_banner(facts: Facts, closes: bool) -> Purpose:
     return Purpose.ACTS  # in a language that we do not know, any other may be the one that accepts
 
 
+def _of_a_number(facts: Facts, siblings: Sequence[Facts]) -> Purpose:
+    if _is_in_a_pager(facts, siblings):
+        return Purpose.PAGE
+    is_a_row = sum(each.label.isdecimal() for each in siblings) > 1 and not _counts_something_else(facts)
+    return Purpose.NUMBER if is_a_row else Purpose.UNKNOWN
+
+
 def _by_its_words(facts: Facts, siblings: Sequence[Facts]) -> Purpose | None:
     label, labels, names = facts.label, facts.labels, _words(facts.names)
     said = _words(" ".join(labels)) if len(split(label)) <= 5 else frozenset()
-    if label.isdigit() or (label in ("...", "…") and _is_in_a_pager(facts, siblings)):
-        return Purpose.PAGE if _is_in_a_pager(facts, siblings) else Purpose.UNKNOWN
     if _ARROW.fullmatch(label) and _has(said | names, "folding"):
         return Purpose.OPENER
     if _has(said, "turn") or _contains(labels, "turn_unspaced") or _ARROW.fullmatch(label) or _has(names, "turn_names"):
@@ -222,39 +236,33 @@ def _by_its_names(facts: Facts, siblings: Sequence[Facts]) -> Purpose:
     return Purpose.OPENER if _has(names, "menu_names") or _says(facts.labels, "show", leads=True) else Purpose.UNKNOWN
 
 
+def _counts_something_else(facts: Facts) -> bool:
+    """Numbers may also be days or slides, and "Next" may lead through a booking."""
+    words = _words(f"{facts.names} {facts.spoken} {facts.label} {facts.around}")
+    is_a_step = _has(words | _words(facts.beside), "step_names")
+    return is_a_step or _has(words, "carousel_names") or _has(words, "calendar_names")
+
+
 def _is_in_a_pager(facts: Facts, siblings: Sequence[Facts]) -> bool:
-    """Numbers may also be days or marks out of five, and "Next" may lead through a booking."""
-    own = _words(f"{facts.names} {facts.spoken} {facts.label}")
-    words = own | _words(facts.around)
-    if any(_has(words, name) for name in ("step_names", "carousel_names", "calendar_names")):
+    """Whether the page shows that it is. A marked or a missing number does not, since a scale has those too."""
+    if _counts_something_else(facts):
         return False
-    numbers = sorted({int(each.label) for each in siblings if each.label.isdecimal()})
-    # What holds a whole page is often named "page" too.
-    is_named_so = _has(words, "pager_names") or _has(words if numbers or facts.label.isdigit() else own, "page")
-    if is_named_so or _POSTBACK_PAGE.search(facts.code) or _RANGE.search(facts.beside):
-        return not _has(_words(facts.beside), "step_names")
-    has_turns = any(_has(_words(each.label), "turn") or _ARROW.fullmatch(each.label) for each in siblings)
-    lacks_one = bool(numbers) and len(numbers) < numbers[-1] <= 3000 and numbers[0] <= 2  # the page that it is on
-    return len(numbers) > 1 and (has_turns or lacks_one or any(each.selected for each in siblings))
-
-
-@lru_cache(4096)
-def says_it_acts(label: str) -> bool:
-    """Whether a label is a command to buy, send, accept or the like. "Deleted scenes" and "Order history" are not."""
-    words = split(label)
-    if not words or len(words) > 6 or label.endswith(("?", "？")):
-        return False
-    if Harm(signed_in=True).by_label(label) or "".join(words) in listed("commands", "cart_labels"):
+    own = f"{facts.names} {facts.spoken} {facts.label}"
+    if _has(_words(f"{own} {facts.around}"), "pager_names") or _PAGE_LIST.search(f"{facts.code} {facts.around}"):
         return True
-    words = [word for word in words if not word.isdigit()]
-    starts = {"".join(words[:cut]) for cut in (1, 2, 3)}
-    others = [word for word in words if word not in listed("commands", "fillers")]
-    return (
-        _has(starts, "acts")
-        or _has({*starts, *words[-1:]}, "acts_abroad")
-        or _has({"".join(others)}, "acts_alone")
-        or (len(label) <= 12 and _contains([label], "acts_unspaced"))
-    )
+    numbers = [each for each in siblings if each.label.isdecimal()]
+    # What holds a whole page is often named "page" too, so only the controls' own names count.
+    if _has(_words(" ".join([own, *(each.names for each in numbers)])), "page"):
+        return True
+    if _RANGE.search(facts.beside) and not facts.label.isdigit():  # beside numbers, "3 of 5" may be the mark
+        return True
+    has_arrows = any(_has(_words(each.label), "turn") or _ARROW.fullmatch(each.label) for each in siblings)
+    return len(numbers) > 1 and (has_arrows or bool(_GAP.search(facts.beside))) and numbers[0].label != "0"
+
+
+def says_it_acts(label: str) -> bool:
+    """A question, such as "Can I cancel?", is a heading."""
+    return not label.endswith(("?", "？")) and bool(acts(Deed(label=label), Caution.PRESS))
 
 
 @lru_cache(4096)

@@ -1,33 +1,60 @@
-"""Tells the links that change something on a site from those that only show something.
-
-Each rule gives the reason and a regular expression for the addresses of its kind, which `--follow` would take.
-"""
+"""Whether a link, a control or a request would change something on its site. `acts` is the one rule for all three."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import lru_cache
 from itertools import dropwhile, pairwise
+from typing import NamedTuple
 
-from longinus import urls
-from longinus.model import Gap, Reason
-from longinus.rules.extensions import STATIC_EXTENSIONS
+from longinus import payload, urls
+from longinus.model import Reason, Ruling, State
+from longinus.rules import reads
+from longinus.rules.extensions import PAGE_EXTENSIONS, STATIC_EXTENSIONS
 from longinus.rules.words import joined, listed, split
 
-_ANTI_FORGERY = re.compile(
-    r".*[cx]srf.*|.*(?:[_-]|wp|ajax)nonce|[\da-f]{32}"
-)  # the last is Joomla's, whose name is the secret
+# The last is Joomla's, whose name is the secret.
+_ANTI_FORGERY = re.compile(r".*[cx]srf.*|.*(?:[_-]|wp|ajax)nonce|[\da-f]{32}")
 _SECRET = re.compile(r"(?=.*(?:\d|[a-z][A-Z]))[\w,=]{10,}", re.ASCII)
 _OPENS_AN_EDITOR = re.compile(r"\w+-new\.php|customize\.php|site-editor\.php")
 _MAY_ACT = re.compile(r"\?|cart|key|tok|srf|nonce", re.I)  # for anyone: this spares most addresses a closer look
+_ID = re.compile(r"\d+|[\da-f-]{16,}", re.I)
 _SESSION_LINKS = 5  # that must share a plain token before it is taken for a session id
+
+
+class Deed(NamedTuple):
+    """What we know of something that a hunt could do: follow a link, press a control or let a request out."""
+
+    url: str = ""
+    label: str = ""  # with a line for each of a page's links to one address
+    method: str = "GET"
+    body: bytes | None = None
+
+
+class Caution(IntEnum):
+    """The more a deed could do, the weaker the sign that is enough. Each level also heeds those before it."""
+
+    ANYONE = 0
+    SIGNED_IN = 1
+    PRESS = 2  # a control, and what it asks for unless it is known to load
+    POST = 3
+
+
+@lru_cache(4096)
+def acts(deed: Deed, caution: Caution) -> Ruling | None:
+    """The first sign that it would change its site."""
+    for rule, least_caution, reason, find in _SIGNS:
+        if caution >= least_caution and (sign := find(deed)):
+            return _refusal(rule, reason, deed, sign)
+    return None
 
 
 @dataclass(frozen=True)
 class Harm:
-    """The rules for one hunt."""
+    """Which links one hunt leaves alone: those that act, and those that lead where acting is to be expected."""
 
     signed_in: bool = False
     open_areas: frozenset[str] = frozenset()  # the administration areas that its seeds lie in
@@ -36,31 +63,39 @@ class Harm:
     def of(cls, signed_in: bool, seeds: Iterable[str]) -> Harm:
         return cls(signed_in, frozenset(filter(None, map(_administration_area, seeds))) if signed_in else frozenset())
 
-    def by_address(self, url: str) -> Gap | None:
+    def ruling(self, url: str = "", label: str = "") -> Ruling | None:
         if not self.signed_in and not _MAY_ACT.search(url):
             return None
-        if self.signed_in and (sign := _command_in_address(url, Reason.LOGOUT)):
-            return Gap(Reason.LOGOUT, re.escape(sign))
-        area = _administration_area(url) if self.signed_in else None
-        if area and area not in self.open_areas:
-            return Gap(Reason.ACTION, re.escape(area.rpartition(":")[2]))
-        sign = _anti_forgery_token(url) or _public_command(url)
-        sign = sign or (_command_in_address(url, Reason.ACTION) if self.signed_in else None)
-        return Gap(Reason.ACTION, re.escape(sign)) if sign else None
-
-    def by_label(self, label: str) -> Reason | None:
-        """`label` has a line for each of a page's links to one address."""
-        return _command_in_label(label) if self.signed_in and label else None
+        link = Deed(url, label)
+        found = acts(link, Caution.SIGNED_IN if self.signed_in else Caution.ANYONE)
+        if found and found.reason is Reason.LOGOUT:
+            return found
+        if self.signed_in and (area := _administration_area(url)) and area not in self.open_areas:
+            return _refusal("administration-area", Reason.ACTION, link, area.rpartition(":")[2])
+        token = _anti_forgery_token(url)
+        return _refusal("anti-forgery-token", Reason.ACTION, link, token) if token else found
 
 
-def is_a_command(url: str) -> bool:
-    """Whether an address would delete, sign out or the like, if it were requested in somebody's name."""
-    return any(_command_in_address(url, reason) for reason in (Reason.ACTION, Reason.LOGOUT))
+def _refusal(rule: str, reason: Reason, deed: Deed, sign: str) -> Ruling:
+    where = "label" if sign in deed.label else "address" if deed.method == "GET" else "request"
+    return Ruling(rule, State.EXCLUDED, reason, f"its {where} has {sign}", pattern=re.escape(sign))
 
 
 def says_it_buys(url: str, label: str) -> bool:
     """Whether a link with a query says only "Add to cart" or the like. A product's own page may be linked so too."""
     return "?" in url and all(joined(line) in listed("commands", "cart_labels") for line in label.split("\n"))
+
+
+def names_a_thing(url: str) -> bool:
+    """Without a thing to act on, an address that names an act is a page that explains it."""
+    return bool(urls.parameters(url)) or any(map(_ID.fullmatch, urls.segments(url)))
+
+
+def commands(url: str, body: bytes | None) -> list[str]:
+    """What a request calls: the last part of its path that is no id, and its `action` or the like."""
+    called = next((each for each in reversed(urls.segments(url)) if not _ID.fullmatch(each)), "")
+    names, arguments = listed("commands", "parameters") | {"operationname"}, payload.arguments(url, body)
+    return [called, *sorted(value for path, value in arguments.items() if payload.name_of(path).lower() in names)]
 
 
 def guarded_by_token(links: Sequence[str], page: str) -> set[str]:
@@ -76,7 +111,7 @@ def guarded_by_token(links: Sequence[str], page: str) -> set[str]:
     return {
         url
         for url, token in tokens.items()
-        if not (token in sessions or _is_file(url)) or _command_in_address(url, Reason.ACTION)
+        if not (token in sessions or _is_file(url)) or _command_in_address(Deed(url))
     }
 
 
@@ -106,16 +141,14 @@ def _anti_forgery_token(url: str) -> str | None:
     return None
 
 
-def _public_command(url: str) -> str | None:
+def _public_command(deed: Deed) -> str | None:
     """What anyone can do by a link: fill a cart, vote, subscribe."""
-    parameters, verbs = urls.parameters(url), listed("commands", "public")
-    if not parameters and "cart" not in url:
+    parameters, segments, verbs = urls.parameters(deed.url), urls.segments(deed.url), listed("commands", "public")
+    if not parameters and "cart" not in deed.url:
         return None
-    segments = urls.segments(url)
-    names_a_thing = any(re.search(r"\d|@", value) for _, value in parameters) or "".join(segments[-1:]).isdigit()
     values = [value for name, value in parameters if name.lower() not in listed("commands", "subjects")]
-    words = {word for text in (*segments[-3:], *values, *dict(parameters)) for word in split(text)}
-    if is_cart := bool(words & listed("commands", "carts")):
+    words = split(" ".join([*segments[-3:], *values, *dict(parameters)]))
+    if is_cart := not listed("commands", "carts").isdisjoint(words):
         verbs |= listed("commands", "cart_verbs")
     for name, value in parameters:
         if _is_public(split(name), verbs, nouns=int(is_cart or (value.isdigit() and "like" not in name))):
@@ -123,10 +156,16 @@ def _public_command(url: str) -> str | None:
         may_command = _takes_commands(name) or (is_cart and value in values)
         if may_command and _is_public(split(value)[-2 if "/" in value else 0 :], verbs | {"delete"}):
             return f"{name}={value}"
-    # A path that ends in the verb is often a page that explains it, unless the address also names a thing to act on.
+    return _public_path(deed.url, verbs, is_cart)
+
+
+def _public_path(url: str, verbs: frozenset[str], is_cart: bool) -> str | None:
+    """A path that ends in the verb is often a page that explains it, unless the address names a thing to act on."""
+    parameters, segments = urls.parameters(url), urls.segments(url)
+    has_an_id = any(re.search(r"\d|@", value) for _, value in parameters) or "".join(segments[-1:]).isdigit()
     last = next((segment for segment in reversed(segments) if not segment.isdigit()), "")
     is_a_command = _is_public(_without_extension(last), verbs, nouns=int(is_cart))
-    return f"/{last}" if is_a_command and (names_a_thing or (is_cart and parameters)) else None
+    return f"/{last}" if is_a_command and (has_an_id or (is_cart and parameters)) else None
 
 
 def _is_public(words: list[str], verbs: frozenset[str], nouns: int = 1) -> bool:
@@ -138,60 +177,116 @@ def _is_public(words: list[str], verbs: frozenset[str], nouns: int = 1) -> bool:
 
 
 def _takes_commands(name: str) -> bool:
-    """Some programs nest it, as in "news[action]"."""
-    return name.lower().removesuffix("]").rpartition("[")[2] in listed("commands", "parameters")
+    return payload.name_of((name.lower(),)) in listed("commands", "parameters")
 
 
-def _command_in_address(url: str, reason: Reason) -> str | None:
-    acts, parameters, segments = reason == Reason.ACTION, urls.parameters(url), urls.segments(url)
-    verbs = listed("commands", "english", "other") if acts else listed("commands", "sign_out")
+def _signs_out(deed: Deed) -> str | None:
+    verbs = listed("commands", "sign_out")
+    said = (line for line, words in _lines(deed) if _is_command([word for word in words if word != "me"], verbs))
+    return _verb_in_path(deed.url, verbs) or _verb_in_query(deed.url, verbs, verbs) or next(said, None)
 
-    def is_one(words: list[str], verbs: frozenset[str], is_a_program: bool) -> bool:
-        # A program's name may be short for its verb, or have a word on each side, as in "admin_delete_user.php".
-        forms = (words, words[1:]) if is_a_program else (words,)
-        is_short = acts and (words == ["del"] or (is_a_program and _is_command(words, frozenset({"del"}))))
-        return is_short or (acts and _marks(words)) or any(_is_command(form, verbs, either_end=True) for form in forms)
 
+def _command_in_address(deed: Deed) -> str | None:
+    verbs = listed("commands", "english", "other")
+    editors = (f"/{segment}" for segment in urls.segments(deed.url) if _OPENS_AN_EDITOR.fullmatch(segment))
+    found = _verb_in_path(deed.url, verbs) or next(editors, None)
+    return found or _verb_in_query(deed.url, verbs, verbs | listed("commands", "in_queries"))
+
+
+def _verb_in_path(url: str, verbs: frozenset[str]) -> str | None:
+    segments = urls.segments(url)
     for segment in segments[:-1] if urls.extension(url) in STATIC_EXTENSIONS else segments:
-        is_a_program = bool(parameters) or "_" in segment or segment.endswith(".php")
-        if is_one(_without_extension(segment), verbs, is_a_program) or (acts and _OPENS_AN_EDITOR.fullmatch(segment)):
+        is_a_program = bool(urls.parameters(url)) or "_" in segment or segment.endswith(".php")
+        if _is_a_call(_without_extension(segment), verbs, is_a_program):
             return f"/{segment}"
-    wider = verbs | listed("commands", "in_queries") if acts else verbs
-    for name, value in parameters:
-        if _is_command(split(name), wider, nouns=int(not acts or _leads_with_verb(name))):
+    return None
+
+
+def _verb_in_query(url: str, verbs: frozenset[str], wider: frozenset[str]) -> str | None:
+    """The `wider` verbs count only as a parameter's name, or as the value of one that takes commands."""
+    for name, value in urls.parameters(url):
+        # "delete_id" leads with its verb, and "new_page" has none.
+        if _is_command(split(name), wider, nouns=int(wider == verbs or _leads_with(name, "english"))):
             return f"{name}="
-        # Under any other name, a value is a command only if it is a route or nothing but the verb.
         if _takes_commands(name):
-            found = is_one(split(value), wider, is_a_program=True)
+            found = _is_a_call(split(value), wider, is_a_program=True)
         elif "/" in value and not joined(name).startswith(tuple(listed("views", "returns"))):
-            found = any(is_one(split(part), verbs, is_a_program=False) for part in value.split("/"))
+            found = any(_is_a_call(split(part), verbs, is_a_program=False) for part in value.split("/"))
         else:
-            plain = verbs | {"admin"} if acts and name in ("page", "p") else verbs
+            plain = verbs | (wider & {"admin"}) if name in ("page", "p") else verbs
             found = name.lower() not in listed("commands", "subjects") and joined(value) in plain
         if found:
             return f"{name}={value}"
     return None
 
 
-def _leads_with_verb(name: str) -> bool:
-    """Whether a parameter is like "delete_id", and not like "new_page"."""
-    return bool(listed("commands", "english").intersection(split(name)[:1]))
+def _leads_with(name: str, verbs: str) -> bool:
+    return not listed("commands", verbs).isdisjoint(split(name)[:1])
 
 
-@lru_cache(4096)
-def _command_in_label(label: str) -> Reason | None:
-    for line in label.split("\n"):
-        words = list(dropwhile(listed("commands", "openers").__contains__, split(re.sub(r"\(.*", "", line))))
-        if _is_command([word for word in words if word != "me"], listed("commands", "sign_out")):
-            return Reason.LOGOUT
+def _is_a_call(words: list[str], verbs: frozenset[str], is_a_program: bool) -> bool:
+    """A program's name may be short for its verb, or have a word on each side, as in "admin_delete_user.php"."""
+    is_short = words == ["del"] or (is_a_program and _is_command(words, frozenset({"del"})))
+    if "delete" in verbs and (is_short or _marks(words)):
+        return True
+    return any(_is_command(form, verbs, either_end=True) for form in ((words, words[1:]) if is_a_program else (words,)))
+
+
+def _lines(deed: Deed) -> list[tuple[str, list[str]]]:
+    """Each line of its label, with the words that may be its command."""
+    is_opener = listed("commands", "openers").__contains__
+    return [(line, list(dropwhile(is_opener, split(re.sub(r"\(.*", "", line))))) for line in deed.label.splitlines()]
+
+
+def _command_in_label(deed: Deed) -> str | None:
+    for line, words in _lines(deed):
         if (
             _is_command(words, listed("commands", "english"))
             or _is_command(words, listed("commands", "other"), either_end=True)
             or _marks(words)
             or _is_unspaced_command("".join(words))
         ):
-            return Reason.ACTION
+            return line
     return None
+
+
+def _call_to_action(deed: Deed) -> str | None:
+    """A label that says to buy, send, accept or the like. "Order history" and "Sender details" do not."""
+    label, words = deed.label, [word for word in split(deed.label) if not word.isdigit()]
+    starts = {"".join(words[:cut]) for cut in (1, 2, 3)}
+    alone = "".join(word for word in words if word not in listed("commands", "fillers"))
+    found = (
+        starts & listed("controls", "acts")
+        or {*starts, *words[-1:]} & listed("controls", "acts_abroad")
+        or {alone} & listed("controls", "acts_alone")
+        or joined(label) in listed("commands", "cart_labels")
+        or (len(label) <= 12 and any(word in label for word in listed("controls", "acts_unspaced")))
+    )
+    return label if found and len(words) <= 6 else None
+
+
+def _other_method(deed: Deed) -> str | None:
+    return deed.method if deed.method not in ("GET", "HEAD", "OPTIONS", "POST") else None
+
+
+def _mutation(deed: Deed) -> str | None:
+    return min(reads.graphql_operations(deed.url, deed.body) - {"query"}, default=None)
+
+
+def _calls_a_change(deed: Deed) -> str | None:
+    """Such as /like/12. A file of that name, such as buy.html, is only text."""
+    if urls.extension(deed.url) in (*PAGE_EXTENSIONS, *STATIC_EXTENSIONS, "json"):
+        return None
+    called = commands(deed.url, None)
+    return next((each for each in called if len(split(each)) <= 3 and _leads_with(each, "changes")), None)
+
+
+def _calls_a_write(deed: Deed) -> str | None:
+    """A write among the words of what it calls, or a thing of the reader's own, such as a cart, in its path."""
+    words = {form for word in split(" ".join(commands(deed.url, deed.body))) for form in (word, word.removesuffix("s"))}
+    own = listed("controls", "of_the_reader").intersection(urls.segments(deed.url.lower()))
+    marked = re.findall(r"/\d+/(read|unread|viewed)/?$", urls.split(deed.url).path)
+    return min({*(words & listed("controls", "writes")), *own, *marked}, default=None)
 
 
 def _without_extension(segment: str) -> list[str]:
@@ -237,3 +332,17 @@ def _administration_area(url: str) -> str | None:
         if segment in listed("administration", "subjects") and "wp-admin" not in segments:
             break
     return None
+
+
+# A rule's name, the least caution that heeds it, its reason, and what finds its sign.
+_SIGNS = (
+    ("signs-out", Caution.SIGNED_IN, Reason.LOGOUT, _signs_out),
+    ("other-method", Caution.ANYONE, Reason.ACTION, _other_method),
+    ("graphql-mutation", Caution.ANYONE, Reason.ACTION, _mutation),
+    ("public-command", Caution.ANYONE, Reason.ACTION, _public_command),
+    ("acts-by-address", Caution.SIGNED_IN, Reason.ACTION, _command_in_address),
+    ("acts-by-label", Caution.SIGNED_IN, Reason.ACTION, _command_in_label),
+    ("call-to-action", Caution.PRESS, Reason.ACTION, _call_to_action),
+    ("calls-a-change", Caution.PRESS, Reason.ACTION, _calls_a_change),
+    ("calls-a-write", Caution.POST, Reason.ACTION, _calls_a_write),
+)

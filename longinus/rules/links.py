@@ -68,24 +68,23 @@ def refusal(link: Link, settings: Settings) -> Ruling | None:
 
 
 def acts_by_address(url: str, harm: Harm) -> Ruling | None:
-    if found := harm.by_address(url):
-        sign = found.detail.replace("\\", "")
-        return action("acts-by-address", url, f"its address has {sign}", found.reason)._replace(pattern=found.detail)
+    if found := harm.ruling(url):
+        return found._replace(flag=f"--follow {_exactly(url)}")
     return action("editor", url, "it opens an editor in your name") if harm.signed_in and opens_editor(url) else None
 
 
 def acts_by_its_page(link: Link, harm: Harm) -> Ruling | None:
     if link.sign is Sign.POSTS:
         return action("posts", link.url, "a script sends it by another method than GET")
-    if reason := harm.by_label(link.label):
-        return action("acts-by-label", link.url, f"its label is a command: {link.label!r}", reason)
+    if found := harm.ruling(label=link.label):
+        return action(found.rule, link.url, found.evidence)._replace(reason=found.reason)
     if link.sign is Sign.ACTS:
         return action("acts-by-markup", link.url, "it asks for confirmation, or carries a token")
     return action("buys", link.url, f"its label is {link.label!r}") if says_it_buys(link.url, link.label) else None
 
 
-def action(rule: str, url: str, evidence: str, reason: Reason = Reason.ACTION) -> Ruling:
-    return Ruling(rule, State.EXCLUDED, reason, evidence, f"--follow {_exactly(url)}", urls.pattern(url))
+def action(rule: str, url: str, evidence: str) -> Ruling:
+    return Ruling(rule, State.EXCLUDED, Reason.ACTION, evidence, f"--follow {_exactly(url)}", urls.pattern(url))
 
 
 def trap(rule: str, evidence: str, flag: str | None = None) -> Ruling:

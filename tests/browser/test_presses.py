@@ -316,14 +316,14 @@ def test_generated_pages_give_every_word_and_send_nothing(pages):
     assert figures["words planted"] > 30 and figures["buttons that act"] > 5
 
 
-def test_signed_in_only_a_pager_posts_and_unknown_controls_are_named(serve):
-    code = f"""{POST} const [tab, more, odd] = document.querySelectorAll('button');
-    tab.onclick = () => post('/tab'); more.onclick = () => (more.remove(), post('/more').then(show)); odd.onclick = () => fetch('/odd')"""
+def test_signed_in_a_label_earns_no_post_and_what_is_left_out_is_named(serve):
+    code = f"""{POST} const [tab, more, odd] = document.querySelectorAll('button'); post('/rows', 'page=1');
+    tab.onclick = () => post('/seen'); more.onclick = () => (more.remove(), post('/rows', 'page=2').then(show)); odd.onclick = () => fetch('/odd')"""
     body = '<button role="tab">Inbox</button><button>Load more</button><button class="odd">Frob</button>'
-    site = serve({"/": scripted(code, body), "/more": data("zebra")})
+    site = serve({"/": scripted(code, body), "/rows": lambda request: data("zebra" if b"2" in request.body else "")})
     result = hunt("zebra", site.url, "-H", "Cookie: session=1")
     assert [hit["after"] for hit in result.lines("hit")] == [["Load more"]]
-    assert not site.asked("/tab") and not site.asked("/odd")
+    assert not site.asked("/seen") and not site.asked("/odd")
     left_out = {each["reason"]: (each["pattern"], each["count"], each["flag"]) for each in result.summary["left_out"]}
     assert left_out == {"press": ("Inbox", 1, "--click button"), "control": ("Frob", 1, "--click button.odd")}
     assert result.summary["complete"]

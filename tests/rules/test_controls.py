@@ -1,8 +1,7 @@
-"""What a control is for, and which of its requests only read."""
+"""What a control is for."""
 
 import pytest
 
-from longinus.rules import reads
 from longinus.rules.controls import Facts, Purpose, purpose_of, says_it_acts
 
 ACTING = (
@@ -56,38 +55,29 @@ def test_purposes(facts, purpose):
     assert purpose_of(facts) is purpose
 
 
-@pytest.mark.parametrize(
-    ("query", "body", "is_query"),
-    [
-        ("", b'{"query": "query Notes { notes { mutation } }"}', True),
-        ("", b'{"query": "{ notes(of: \\"} mutation {\\") }"}', True),
-        ("", b"{ notes }", True),
-        ("", b'{"query": "fragment F on N { id } mutation { vote }"}', False),
-        ("", b'[{"query": "{ notes }"}, {"query": "mutation { vote }"}]', False),
-        ("?query=mutation%7Bvote%7D", None, False),
-        ("", b'{"query": "oak chairs"}', None),
-        ("", b'{"operationName": "Vote"}', None),
-        ("", b"{}", None),
-    ],
-)
-def test_graphql(query, body, is_query):
-    assert reads.graphql(f"http://example.test/graphql{query}", body) is is_query
+def row(labels, marked="", **shared):
+    return [Facts("button", label, selected=label == marked, **shared) for label in labels.split()]
 
 
 @pytest.mark.parametrize(
-    ("path", "body", "loads"),
+    ("buttons", "purpose"),
     [
-        ("/wp-admin/admin-ajax.php", b"action=load_more_posts&page=2&nonce=1", True),
-        ("/wp-admin/admin-ajax.php", b"action=add_like&id=2", False),
-        ("/events/search", b'{"page": 2}', True),
-        ("/api/likes", b"{}", False),
-        ("/api/likes/7", b"{}", False),
-        ("/api/cart/items", b"{}", False),
-        ("/notifications/read", b"", False),
-        ("/api/reviews/7", b"", True),
-        ("/items/7", b"_method=DELETE", False),
-        ("/matomo.php", b"", False),
+        (row("1 2 3", around="pagination"), Purpose.PAGE),
+        (row("1 2 3", around="page-numbers"), Purpose.PAGE),
+        ([Facts("button", "1", names="page"), *row("2 3")], Purpose.PAGE),  # aria-current
+        (row("‹ 2 3 ›"), Purpose.PAGE),
+        (row("1 2 3 40", beside="1 2 3 … 40"), Purpose.PAGE),
+        (row("1 2 3", spoken="Zu Seite 2"), Purpose.PAGE),
+        (row("1 2 3 4 5", marked="3"), Purpose.NUMBER),
+        (row("1 2 4 5"), Purpose.NUMBER),
+        (row("1 2 5 10"), Purpose.NUMBER),
+        (row("1 2 3 4 5", beside="1 2 3 4 5 Your mark: 3/5"), Purpose.NUMBER),
+        (row("1 2 3 4 5", around="page content"), Purpose.NUMBER),
+        (row("0 1 2 3 4 5 6 7 8 9 10 Next"), Purpose.NUMBER),
+        (row("1 2 3 4 5", around="page-feedback"), Purpose.ACTS),
+        (row("1 2 3", around="calendar"), Purpose.UNKNOWN),
+        (row("1 2 3 4 5", marked="3", submits="post"), Purpose.ACTS),
     ],
 )
-def test_a_post_that_may_load(path, body, loads):
-    assert reads.may_load(f"http://example.test{path}", {}, body) is loads
+def test_a_row_of_numbers_is_a_pager_only_if_the_page_shows_it(buttons, purpose):
+    assert purpose_of(buttons[1], buttons) is purpose

@@ -25,7 +25,7 @@ SIGNED_IN = ("-H", "Cookie: sid=1")
     /?ajouter_panier=3 /votar.php?id=1 /?newsletter=subscribe""".split(),
 )
 def test_addresses_that_act_for_anyone(path):
-    assert ANYONE.by_address(SITE + path).reason == MEMBER.by_address(SITE + path).reason == Reason.ACTION
+    assert ANYONE.ruling(SITE + path).reason == MEMBER.ruling(SITE + path).reason == Reason.ACTION
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_addresses_that_act_for_anyone(path):
     /admin123/""".split(),
 )
 def test_addresses_that_act_only_with_a_sign_in(path):
-    assert (ANYONE.by_address(SITE + path), MEMBER.by_address(SITE + path).reason) == (None, Reason.ACTION)
+    assert (ANYONE.ruling(SITE + path), MEMBER.ruling(SITE + path).reason) == (None, Reason.ACTION)
 
 
 @pytest.mark.parametrize(
@@ -51,15 +51,15 @@ def test_addresses_that_act_only_with_a_sign_in(path):
     /login?next=/posts/1/edit /bags?add_ons""".split(),
 )
 def test_addresses_of_pages(path):
-    assert MEMBER.by_address(SITE + path) is None
+    assert MEMBER.ruling(SITE + path) is None
 
 
 def test_an_administration_area_is_open_to_a_seed_in_it_and_its_commands_are_not():
     harm = Harm.of(True, [f"{SITE}/shop/admin/"])
-    refused = {path: bool(harm.by_address(SITE + path)) for path in ("/shop/admin/a", "/shop/admin/a/edit", "/admin/")}
+    refused = {path: bool(harm.ruling(SITE + path)) for path in ("/shop/admin/a", "/shop/admin/a/edit", "/admin/")}
     assert refused == {"/shop/admin/a": False, "/shop/admin/a/edit": True, "/admin/": True}
-    assert MEMBER.by_address("http://admin.site.test/")
-    assert not Harm.of(True, ["http://admin.site.test/"]).by_address("http://admin.site.test/a")
+    assert MEMBER.ruling("http://admin.site.test/")
+    assert not Harm.of(True, ["http://admin.site.test/"]).ruling("http://admin.site.test/a")
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_an_administration_area_is_open_to_a_seed_in_it_and_its_commands_are_not
     "|Beitrag löschen|Supprimer le message|Eliminar|Удалить запись|記事を削除|删除文章".split("|"),
 )
 def test_labels_that_act(label):
-    assert (ANYONE.by_label(label), MEMBER.by_label(label)) == (None, Reason.ACTION)
+    assert (ANYONE.ruling(label=label), MEMBER.ruling(label=label).reason) == (None, Reason.ACTION)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_labels_that_act(label):
     ],
 )
 def test_labels_that_sign_out(label):
-    assert MEMBER.by_label(label) == Reason.LOGOUT
+    assert MEMBER.ruling(label=label).reason == Reason.LOGOUT
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_labels_that_sign_out(label):
     "|Del Monte|Gelöschte Szenen|編集部からのお知らせ|".split("|"),
 )
 def test_labels_of_pages(label):
-    assert MEMBER.by_label(label) is None
+    assert MEMBER.ruling(label=label) is None
 
 
 def signs(body, page="/"):

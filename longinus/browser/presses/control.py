@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from longinus.rules.controls import PAGERS, Facts, Purpose, has_letters, purpose_of
+from longinus.browser.presses.guard import Hold
+from longinus.rules.controls import NUMBERS, PAGERS, Facts, Purpose, has_letters, purpose_of
 
 ADVANCING = (*PAGERS, Purpose.STEP)  # each press shows a further part
 DEPENDENT = (*ADVANCING, Purpose.TAB, Purpose.CHOICE)  # what they show may depend on another widget
@@ -80,7 +81,7 @@ def as_before(outcome: Outcome, pressed: Control) -> list[Control]:
         # A key holds the control's row, which changes with each widget within it, as on a carousel's slide.
         has_its_row = control.facts.row == was.facts.row or pressed.widget.startswith(f"{control.widget}/")
         is_unchanged = has_its_row and (control.key[:2], control.key[3:]) == (was.key[:2], was.key[3:])
-        if pressed.purpose is Purpose.PAGE:  # a pager may put another number on the same button
+        if pressed.purpose in NUMBERS:  # a pager may put another number on the same button
             return was.key if is_unchanged else control.key
         is_the_same = pressed.purpose in _OPENS or not outcome.inserted or was.element == pressed.element
         return was.key if is_unchanged or is_the_same or was.facts.role == "combobox" else control.key
@@ -114,12 +115,12 @@ class Outcome:
     links: list[str] = field(default_factory=list)
     inserted: bool = False  # any text at all
     requests: int = 0
-    held: int = 0
+    holds: list[Hold] = field(default_factory=list)  # of the requests that were held back
     left: bool = False  # it went to another route, which is a page of its own
 
     def has_left_shut(self, pressed: Control) -> bool:
         """Whether nothing came of a control that should open something."""
-        if pressed.purpose not in (Purpose.DISCLOSURE, Purpose.TAB) or self.texts or self.requests or self.held:
+        if pressed.purpose not in (Purpose.DISCLOSURE, Purpose.TAB) or self.texts or self.requests or self.holds:
             return False
         now = {each.key: each.facts for each in self.controls}
         is_as_before = now.keys() == {each.key for each in self.before} and not self.links

@@ -1,16 +1,70 @@
-"""Passes or holds back each request that a page makes once we have begun to press."""
+"""Passes or holds back each request that a page makes once we have begun to scroll or to press."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from longinus import urls
+from longinus import payload, urls
+from longinus.activity import Cause, HeldRequest
 from longinus.browser.job import Navigation
-from longinus.rules import reads
+from longinus.model import Reason, Ruling, State
+from longinus.rules import harm, reads, trackers
 from longinus.rules.controls import LOADERS, PAGERS, Purpose
-from longinus.rules.harm import guarded_by_token, is_a_command, plain_token
+from longinus.rules.harm import Caution, Deed
 
+PAGE = "Page"  # the kind of a request for another page. The others have the browser's names.
+SEND = "SEND"  # in place of a method, for a message on a socket
 _FILES = ("Script", "Stylesheet", "Font", "Media")
+_DATA = ("XHR", "Fetch")
+_POST_BACK = (Purpose.PAGE, Purpose.NEXT_PAGE, Purpose.TAB)
+_OVERRIDES = ("X-Http-Method-Override", "X-Http-Method", "X-Method-Override")
+
+
+def _unproven(rule: str, evidence: str, retry: bool = False) -> Ruling:
+    """For a request that shows no sign of acting, and too little sign of only reading."""
+    return Ruling(rule, State.EXCLUDED, Reason.PRESS, evidence, retry=retry)
+
+
+_BEACON = _unproven("beacon", "it takes no answer")
+_TOKEN = _unproven("guarded-address", "its address has a token, or lies where a hunt does not go")
+_SIGNED_IN = _unproven("signed-in-post", "the page did not ask for the like of it while it loaded")
+_NOT_A_LOADER = _unproven("post-of-no-loader", "it came of a control that is not known to load")
+_MAY_BE_A_MARK = _unproven("number-of-no-pager", "nothing shows that its number is a page's", retry=True)
+_MAY_BE_A_BEACON = _unproven("may-be-a-beacon", "it is named as beacons are", retry=True)
+_MAY_BE_LATE = _unproven("may-be-an-earlier-press", "an earlier press may have caused it", retry=True)
+_SOCKET = _unproven("socket", "it is a message on a socket")
+
+
+class Trigger(NamedTuple):
+    """What we did last."""
+
+    purpose: Purpose
+    label: str = ""
+    click: str | None = None
+    cause: Cause = "press"
+
+
+SCROLL = Trigger(Purpose.MORE, cause="scroll")
+CLICK = Trigger(Purpose.NAMED)
+
+
+@dataclass
+class Hold:
+    """A request that was held back."""
+
+    request: Navigation
+    trigger: Trigger
+    ruling: Ruling
+    may_show: bool  # for all that can be told before it has an answer
+    is_read: bool  # the page has used its answer, or would have
+    stand_in: int | None = None  # the number of the answer that it gets in place of its own
+
+    @property
+    def asks_to_show(self) -> bool:
+        return self.may_show and self.is_read
 
 
 class RequestGuard:
@@ -20,78 +74,180 @@ class RequestGuard:
     endpoint has passed in such a load before.
     """
 
-    def __init__(self, url: str, harms: Callable[[str], object], signed_in: bool, asked: Iterable[Navigation]) -> None:
-        """`asked` is what the page requested by itself."""
-        self._url, self._harms, self._loaders = url, harms, PAGERS if signed_in else LOADERS
-        asked = list(asked)
-        self._tokens = {plain_token(each.url) for each in asked}
-        self._own_posts = {reads.endpoint(each.url, each.body) for each in asked if each.method == "POST"}
+    def __init__(self, url: str, harms: Callable[[str], object], signed_in: bool) -> None:
+        self._url, self._harms, self._signed_in = url, harms, signed_in
+        self._asked: dict[tuple[str, str, bytes | None], Navigation] = {}  # by the page itself
         self._passed: set[str] = set()  # endpoints
+        self._read: set[str] = set()  # endpoints whose stand-in answer the page has used
         self._refused: set[tuple[str, bytes | None]] = set()
-        self._purpose: Purpose | None = None
-        self._tainted = False
-        self._trusted = False
-        self.scales: set[str] = set()  # widgets of numbers that did not look like a pager until one was pressed
-        self.held = 0
-        self.wants_fresh_load = False  # a POST was held back that would have passed in one
+        self._stood_in: list[Hold] = []
+        self._trigger = SCROLL
+        self._tainted = self._trusted = False
+        self.holds: list[Hold] = []
 
-    def begin(self, purpose: Purpose | None, trusted: bool = False) -> bool:
-        """The next requests may come of a press with this purpose. Gives whether it may POST.
+    def loaded(self, asked: Iterable[Navigation]) -> None:
+        """A load of the page comes under guard. `asked` is what it has requested by itself."""
+        self._asked |= {(each.method, each.url, each.body): each for each in asked}
+        self._trigger, self._tainted, self._trusted = SCROLL, False, False
 
-        `trusted`: only what leads to this control has been pressed in this load, so no load could be any fresher.
-        """
-        self._trusted = trusted
-        self._tainted |= self._purpose not in (None, *self._loaders)
-        self._purpose, self.held, self.wants_fresh_load = purpose, 0, False
-        return purpose in self._loaders
+    def begin(self, trigger: Trigger, trusted: bool = False) -> None:
+        """`trusted`: only what leads to this control has been pressed in this load, so no load could be any fresher."""
+        self._tainted |= self._trigger.purpose not in (*LOADERS, Purpose.NAMED)
+        self._trigger, self._trusted = trigger, trusted
 
-    def loaded_afresh(self) -> None:
-        self._purpose, self._tainted = None, False
+    @contextmanager
+    def scrolling(self) -> Iterator[None]:
+        """For a scroll that follows a press. What comes late may be the press's again."""
+        trigger, trusted = self._trigger, self._trusted
+        self.begin(SCROLL, trusted and trigger.purpose in LOADERS)
+        try:
+            yield
+        finally:
+            self.begin(trigger, trusted)
 
-    def allows(self, request: Navigation, kind: str) -> bool:
-        allowed = self._purpose is Purpose.NAMED or self._allows(request, kind)
-        self.held += not allowed and kind != "Ping" and not reads.is_tracking(request.url)
-        return allowed
+    def check(self, request: Navigation, kind: str) -> Hold | None:
+        """None if it may leave."""
+        if self._trigger.purpose is Purpose.NAMED or not (ruling := self._ruling(request, kind)):
+            return None
+        hold = self._hold(request, ruling, is_read=kind in (PAGE, "Document") or _endpoint(request) in self._read)
+        if hold.may_show and not hold.is_read and kind in _DATA:
+            hold.stand_in = len(self._stood_in)
+            self._stood_in.append(hold)
+        return hold
 
     def allows_link(self, url: str) -> bool:
         """For an address that the last press would go to. As a link, it would be requested."""
-        allowed = self._purpose in (*LOADERS, Purpose.NAMED) or not reads.leads_to_a_change(url)
-        self.held += not allowed
-        return allowed
+        if self._trigger.purpose in (*LOADERS, Purpose.NAMED) or not harm.names_a_thing(url):
+            return True
+        if ruling := harm.acts(Deed(url), Caution.PRESS):
+            self._hold(Navigation(url), ruling, is_read=False)
+        return not ruling
 
-    def allows_postback(self, request: Navigation) -> bool:
-        """Whether the page may post itself back to its own address."""
-        here, there = urls.split(self._url), urls.split(request.url)
-        may_post = self._purpose is Purpose.NAMED or self._purpose in (*PAGERS, Purpose.TAB)
-        if may_post and (here.origin, here.path) == (there.origin, there.path):
-            return self.allows(request, "Document")
-        self.held += 1
-        return False
+    def note_socket(self, url: str) -> None:
+        """The page has been kept from sending a message. It would have shown the answer, if its control loads."""
+        self._hold(Navigation(url, SEND), _SOCKET, is_read=self._trigger.purpose in LOADERS)
 
-    def _allows(self, request: Navigation, kind: str) -> bool:
-        url, is_query = request.url, reads.graphql(request.url, request.body)
-        if kind == "Ping" or is_query is False or self._harms(url):
+    def note_stand_in(self, number: int, is_read: bool) -> None:
+        for hold in self._stood_in[number : number + 1]:
+            hold.is_read = is_read
+            if is_read:
+                self._read.add(_endpoint(hold.request))
+            else:
+                self._read.discard(_endpoint(hold.request))
+
+    def would_pass_afresh(self, hold: Hold) -> bool:
+        """Whether it would leave if the page were loaded again, and its control pressed first."""
+        return hold.ruling.retry and hold.trigger.cause == "press" and (hold.is_read or hold.ruling is _MAY_BE_LATE)
+
+    def withdraw(self, holds: list[Hold]) -> None:
+        """Their press has been made again."""
+        self.holds = [each for each in self.holds if not any(each is hold for hold in holds)]
+
+    def report(self, is_own: Callable[[str], bool]) -> tuple[HeldRequest, ...]:
+        held = []
+        for hold in self.holds:
+            url, (_, label, click, cause) = hold.request.url, hold.trigger
+            held.append(HeldRequest(url, hold.request.method, cause, label, click, is_own(url), hold.asks_to_show))
+        return tuple(dict.fromkeys(held))
+
+    def _hold(self, request: Navigation, ruling: Ruling, is_read: bool) -> Hold:
+        self.holds.append(Hold(request, self._trigger, ruling, self._may_show(request, ruling), is_read))
+        return self.holds[-1]
+
+    def _may_show(self, request: Navigation, ruling: Ruling) -> bool:
+        purpose = self._trigger.purpose
+        if ruling is _BEACON or purpose is Purpose.DISMISS:
             return False
-        if guarded_by_token([url], self._url) and not (self._purpose in LOADERS and plain_token(url) in self._tokens):
-            return False
+        if ruling.reason is not Reason.PRESS:  # a list of orders or of notifications has their name, and also pages
+            return ruling.rule == "calls-a-write" and purpose in PAGERS and bool(_position(request))
+        # A poll brings what the page has had. A pager may leave it to the server to know which part comes next.
+        is_a_repeat = (request.method, request.url, request.body) in self._asked
+        return not is_a_repeat or (purpose in PAGERS and self._trigger.cause == "press")
+
+    def _ruling(self, request: Navigation, kind: str) -> Ruling | None:
+        if kind == "Ping":
+            return _BEACON
+        method = next((request.headers[name] for name in _OVERRIDES if name in request.headers), request.method)
+        deed = Deed(request.url, method=method.upper(), body=request.body)
+        is_a_query = reads.graphql_operations(request.url, request.body) == {"query"} and deed.method == "POST"
         if request.method in ("GET", "HEAD", "OPTIONS"):
-            return self._purpose in LOADERS or kind in _FILES or not (is_a_command(url) or reads.names_a_change(url))
-        return request.method == "POST" and (is_query or self._allows_post(request))
+            return self._of_a_get(request, deed, kind)
+        if is_a_query:
+            return _TOKEN if self._is_guarded(request.url) else None
+        if ruling := harm.acts(deed, Caution.POST):
+            return ruling
+        return None if self._is_another_part(request) else self._of_a_post(request, kind)
 
-    def _allows_post(self, request: Navigation) -> bool:
-        endpoint = reads.endpoint(request.url, request.body)
-        # A lone "Next" is a pager if it asks where the page got its first part.
-        turns_a_page = self._purpose is Purpose.STEP and endpoint in self._own_posts and self._loaders is LOADERS
-        if not (self._purpose in self._loaders or turns_a_page):
+    def _of_a_get(self, request: Navigation, deed: Deed, kind: str) -> Ruling | None:
+        is_guarded, purpose = self._is_guarded(request.url), self._trigger.purpose
+        if (is_guarded or not (purpose in LOADERS or kind in _FILES)) and (ruling := harm.acts(deed, Caution.PRESS)):
+            return ruling
+        if deed.method != request.method:
+            return harm.acts(deed, Caution.ANYONE)
+        if is_guarded:
+            return None if self._is_another_part(request) else _TOKEN
+        if purpose is not Purpose.NUMBER or kind not in _DATA or _position(request):
+            return None
+        endpoints = {_endpoint(each) for each in self._asked.values() if each.method == "GET"}
+        if _endpoint(request) in endpoints or (_endpoint(request) in self._read and not self._signed_in):
+            return None
+        return _MAY_BE_A_MARK._replace(retry=not self._signed_in)
+
+    def _of_a_post(self, request: Navigation, kind: str) -> Ruling | None:
+        """For one that shows no sign of acting, and is not like any that the page sent by itself."""
+        purpose, endpoint = self._trigger.purpose, _endpoint(request)
+        if self._is_guarded(request.url):
+            return _TOKEN
+        names_its_page = purpose is Purpose.NUMBER and self._trigger.label in _position(request)
+        if self._is_a_postback(request, kind):
+            is_earned = names_its_page or purpose in _POST_BACK or (purpose is Purpose.MORE and not self._signed_in)
+        elif self._signed_in:
+            return _SIGNED_IN
+        else:
+            is_earned = (names_its_page or purpose in LOADERS) and kind != PAGE
+        if not is_earned:
             self._refused.add((request.url, request.body))
-            return False
-        # A page may try again what we held back.
-        if (request.url, request.body) in self._refused or not reads.may_load(
-            request.url, request.headers, request.body
-        ):
-            return False
+        if (request.url, request.body) in self._refused:  # a page may try again what we held back
+            return _NOT_A_LOADER
+        if trackers.may_be_a_beacon(request.url) and endpoint not in self._read:
+            return _MAY_BE_A_BEACON
         if self._tainted and not (self._trusted or endpoint in self._passed):
-            self.wants_fresh_load = True
-            return False
+            return _MAY_BE_LATE
         self._passed.add(endpoint)
-        return True
+        return None
+
+    def _is_guarded(self, url: str) -> bool:
+        """Whether the hunt would not follow it as a link. What loads may use a token that the page itself has used."""
+        if self._harms(url):
+            return True
+        if not harm.guarded_by_token([url], self._url):
+            return False
+        tokens = {harm.plain_token(each.url) for each in self._asked.values()}
+        return not (self._trigger.purpose in (*LOADERS, Purpose.NUMBER) and harm.plain_token(url) in tokens)
+
+    def _is_another_part(self, request: Navigation) -> bool:
+        by_a_pager, endpoint = self._trigger.purpose in (Purpose.PAGE, Purpose.NEXT_PAGE), _endpoint(request)
+        return any(
+            reads.is_another_part(request.url, request.body, (each.url, each.body), by_a_pager)
+            for each in self._asked.values()
+            if each.method == request.method and _endpoint(each) == endpoint
+        )
+
+    def _is_a_postback(self, request: Navigation, kind: str) -> bool:
+        """Whether the page posts itself to its own address: as a whole, or by a script with the state of its form."""
+        here, there = urls.split(self._url), urls.split(request.url)
+        if (here.origin, here.path) != (there.origin, there.path) or self._trigger.cause != "press":
+            return False
+        names = map(payload.name_of, payload.arguments(request.url, request.body))
+        return kind == PAGE or any("viewstate" in name.lower() for name in names)
+
+
+def _endpoint(request: Navigation) -> str:
+    """What a request calls, whatever its arguments."""
+    return " ".join(
+        [urls.split(request.url).origin, urls.pattern(request.url), *harm.commands(request.url, request.body)]
+    )
+
+
+def _position(request: Navigation) -> set[str]:
+    return reads.position(request.url, request.body)

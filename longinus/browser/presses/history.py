@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from longinus.browser.presses.control import DEPENDENT, Control, Key, Outcome, PlannedPress
-from longinus.rules.controls import Purpose
+from longinus.rules.controls import NUMBERS, Purpose
 from longinus.rules.families import without_numbers
 
 MOST_WITHOUT_NEWS = (
@@ -38,7 +38,7 @@ class PressHistory:
         self.pressed.add(control.key)
         self._without_news[control.kind] = 0 if news else self._without_news[control.kind] + 1
         self._steps[control.key] += bool(outcome.texts)
-        if outcome.texts or outcome.links or outcome.requests > outcome.held:
+        if outcome.texts or outcome.links or outcome.requests > len(outcome.holds):
             self._idle[twins] = 0
         else:
             self._idle[twins] += 1 if outcome.inserted or control.facts.hovers else _MUTE
@@ -66,7 +66,7 @@ class PressHistory:
             return True
         if control.purpose in _REPEATED and self._idle[_twins(control)] >= MOST_WITHOUT_NEWS:
             return True
-        is_one_of_a_list = label and (control.purpose in (Purpose.CHOICE, Purpose.PAGE) or not without_numbers(label))
+        is_one_of_a_list = label and (control.purpose in (Purpose.CHOICE, *NUMBERS) or not without_numbers(label))
         return bool(is_one_of_a_list or control.facts.link) and self.without_news(control) >= MOST_WITHOUT_NEWS
 
     def _is_independent(self, control: Control, owner: str) -> bool:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
+
 from longinus import urls
 from longinus.browser.devtools import Message
 from longinus.browser.exploring import Endless
 from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress, as_before, controls_of
-from longinus.browser.presses.guard import RequestGuard
+from longinus.browser.presses.guard import Trigger
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Reason
-from longinus.rules.controls import LOADERS, Facts, Purpose
+from longinus.rules.controls import LOADERS, PAGERS, Facts, Purpose
 from longinus.settings import Settings
 
 _BOXES = (Purpose.OPENER, Purpose.UNKNOWN, Purpose.DISCLOSURE)  # what may have left a dialog open
@@ -26,7 +28,7 @@ class LivePage:
         self.gap: Gap | None = None
         self.may_be_moving = False  # the last press put text in, which may still be sliding into its place
         self.is_off_plan = False  # a press on the way to a control has shown what no plan knows of
-        self._guard: RequestGuard | None = None
+        self._guard = self.load.observers.guard
         self._replaced_by: dict[str, Key] = {}  # each widget that another one's press has drawn anew, with new text
 
     def look(self) -> list[Control]:
@@ -35,10 +37,10 @@ class LivePage:
         )
         return self.controls
 
-    def begin(self, guard: RequestGuard, is_new: bool = False) -> Outcome:
+    def begin(self, is_new: bool = False) -> Outcome:
         """From now on the guard sees every request. With `is_new`, all that the page shows came of a press."""
-        self._guard = guard
-        self.load.guard(guard.allows)
+        self.load.guard()
+        self.load.mute()
         for context in () if is_new else self.load.frames():
             self.load.run(context, "startPressing")
         return self._outcome() if is_new else Outcome(self.controls)
@@ -55,15 +57,22 @@ class LivePage:
         return cause is not None and all(each.key != cause for each in press.path)
 
     def press(self, control: Control, trusted: bool = False) -> Outcome:
-        assert self._guard
         load, guard, facts = self.load, self._guard, control.facts
         if self.trail and self.trail[-1].purpose in _BOXES and load.run(control.context, "escape", facts.number):
             self.page.calm(control.context)
-        links, requests = len(load.result.links), load.traffic.requests
-        alone = guard.begin(Purpose.UNKNOWN if control.widget in guard.scales else control.purpose, trusted)
+        links, requests, holds = len(load.result.links), load.traffic.requests, len(guard.holds)
+        guard.begin(Trigger(control.purpose, control.label, facts.selector), trusted)
         self.trail.append(control)
-        load.run(control.context, "press", facts.number, facts.option, facts.hovers, alone)
+        load.run(
+            control.context,
+            "press",
+            facts.number,
+            facts.option,
+            facts.hovers,
+            control.purpose in (*LOADERS, Purpose.NUMBER),
+        )
         self.page.calm(control.context)
+        load.result.links[links:] = filter(guard.allows_link, load.result.links[links:])
         before, outcome = self.controls, self._outcome(control)
         outcome.before, self.may_be_moving = before, outcome.inserted
         outcome.controls = self.controls = as_before(outcome, control)
@@ -75,11 +84,9 @@ class LivePage:
             self.hidden_by |= dict.fromkeys(
                 {each.key for each in before} - {each.key for each in self.controls}, control
             )
-        if guard.held and control.purpose is Purpose.UNKNOWN and facts.label.isdigit():
-            guard.scales.add(control.widget)
-        load.result.links[links:] = filter(guard.allows_link, load.result.links[links:])
-        outcome.links = [*filter(guard.allows_link, outcome.links), *load.result.links[links:]]
-        outcome.requests, outcome.held = load.traffic.requests - requests, outcome.held + guard.held
+        outcome.links = [*outcome.links, *load.result.links[links:]]
+        outcome.requests, outcome.holds = load.traffic.requests - requests, guard.holds[holds:]
+        load.note_failures()
         return outcome
 
     def finish(self) -> Outcome:
@@ -93,7 +100,8 @@ class LivePage:
         told = self._collect(outcome)
         if pressed and pressed.context in told and (moved := told[pressed.context]["moved"]):
             before, now = map(urls.canonical, moved)
-            outcome.links += [now] * (now != before)
+            if now != before and self._guard.allows_link(now):
+                outcome.links.append(now)
             if is_another_page(self.load.job.url, before, now):
                 outcome.left = True
                 self.load.run(pressed.context, "goBack")
@@ -101,7 +109,8 @@ class LivePage:
                 told = self._collect(outcome)
         if self._settings.scroll and not self.gap and any(each["scrolls"] for each in told.values()):
             try:
-                self.page.scroll()
+                with self._guard.scrolling():
+                    self.page.scroll()
             except Endless as endless:
                 self.gap = Gap(Reason.SCROLL_LIMIT, str(endless))
             told = self._collect(outcome)
@@ -113,9 +122,11 @@ class LivePage:
         told = {context: each for context in frames if (each := self.load.run(context, "outcome", self._named))}
         for each in told.values():
             outcome.texts += map(str, each["texts"])
-            outcome.markup += [(str(each["url"]), "<br>".join(map(str, each["markup"])))] * bool(each["markup"])
+            if each["markup"]:
+                outcome.markup.append((str(each["url"]), "<br>".join(map(str, each["markup"]))))
             outcome.inserted |= bool(each["inserted"])
-            outcome.held += int(each["held"])
+            if each["socket"]:
+                self._guard.note_socket(re.sub("^ws", "http", str(each["socket"])))
             if each["cut"]:
                 self.gap = Gap(Reason.TRUNCATED, "its scripts made it larger than --max-size")
         return told
@@ -127,7 +138,9 @@ class LivePage:
                 all_of_them = controls_of([Facts(**each) for each in listed["found"]], f"{number}:", context)
                 # Another site's frame may be an advertisement, a player or a bot check.
                 is_own = not number or self.load.traffic.is_own(str(listed["url"]))
-                controls += [each for each in all_of_them if is_own or each.purpose in (*LOADERS, Purpose.DISMISS)]
+                controls += [
+                    each for each in all_of_them if is_own or each.purpose in (*LOADERS, *PAGERS, Purpose.DISMISS)
+                ]
         return controls
 
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 from longinus.browser.presses.control import ADVANCING, DEPENDENT, Control, Key, Outcome, PlannedPress
 from longinus.browser.presses.history import MOST_WITHOUT_NEWS, PressHistory
-from longinus.rules.controls import PAGERS, Purpose, turns_back
+from longinus.rules.controls import NUMBERS, PAGERS, Purpose, turns_back
 
 _BLANK_STEPS = 3  # of a carousel, whose slides need not all have text
 _SELECTS = (Purpose.TAB, Purpose.CHOICE, Purpose.UNKNOWN)  # what other widgets may depend on
-_SWITCHES = (*_SELECTS, Purpose.PAGE, Purpose.NEXT_PAGE, Purpose.STEP)  # what may replace a part of the page
+_SWITCHES = (*_SELECTS, *NUMBERS, Purpose.NEXT_PAGE, Purpose.STEP)  # what may replace a part of the page
 
 
 class PressPlan:
@@ -44,7 +44,9 @@ class PressPlan:
         control = press.control
         if control.purpose is Purpose.DISMISS or (press.owner is not None and control.key in self._history.pressed):
             return False
-        is_a_number = control.purpose is Purpose.UNKNOWN and control.facts.label.isdigit()  # a day, as a rule
+        is_a_number = (
+            control.purpose in (Purpose.UNKNOWN, Purpose.NUMBER) and control.facts.label.isdigit()
+        )  # often a day
         if control.purpose is Purpose.HOVER or is_a_number:
             return self._history.without_news(control) < _BLANK_STEPS
         return not (control.purpose is Purpose.NEXT_PAGE and self._has_been_paged(control.widget))
@@ -86,7 +88,8 @@ class PressPlan:
         blank = 0 if outcome.texts else press.blank + 1
         without_news = 0 if news else press.without_news + 1
         behind = self._history.steps(control) if resumes else press.behind
-        behind *= outcome.inserted and not outcome.texts
+        if outcome.texts or not outcome.inserted:
+            behind = 0
         if (
             not (still and repeats)
             or blank >= behind + self._patience(control, outcome)
@@ -161,7 +164,7 @@ def _in_order(presses: list[PlannedPress]) -> list[PlannedPress]:
         control, label = press.control, press.control.facts.label
         if control.purpose in (Purpose.CHOICE, Purpose.TAB):
             return Purpose.TAB.value, widgets[control.widget], control.facts.selected
-        if control.purpose not in (Purpose.PAGE, Purpose.NEXT_PAGE):
+        if control.purpose not in (*NUMBERS, Purpose.NEXT_PAGE):
             return control.purpose.value, 0, 0
         # In "1 2 3 … 50", it may take "Next" to get from 3 to 50.
         follows = label.isdecimal() and int(label) <= last.setdefault(control.widget, int(label)) + 2

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from longinus.browser.job import PressResults, Reply, Shown
 from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress
-from longinus.browser.presses.guard import RequestGuard
+from longinus.browser.presses.guard import PAGE, SEND, Hold
 from longinus.browser.presses.live_page import LivePage
 from longinus.browser.presses.plan import PressPlan
 from longinus.browser.presses.shared_controls import SharedControls
@@ -50,7 +50,7 @@ class Presser:
         self._named = settings.click if clicks else None
         self._reload, self._shared, self._settings = reload, shared, settings
         self._live, self._job = LivePage(page, settings, self._named), page.load.job
-        self._guard = RequestGuard(self._job.url, self._job.harms, self._job.signed_in, page.load.traffic.asked)
+        self._guard = page.load.observers.guard
         self.findings = PressResults()
         self.gap: Gap | None = None
         self._unpressed: set[object] = set()
@@ -84,7 +84,7 @@ class Presser:
         return control.purpose not in (Purpose.ACTS, Purpose.IDLE)
 
     def press_all(self) -> None:
-        self._live.begin(self._guard)
+        self._live.begin()
         limit, presses, idle = self._settings.press_limit, 0, 0
         branch: _Branch | None = None
         while self._plan and presses < limit and idle < _IDLE_PRESSES * limit and self._has_time():
@@ -117,7 +117,7 @@ class Presser:
 
     def replay(self, labels: Sequence[str]) -> PageWait:
         """Brings a page that has not been pressed to the state that these labels lead to, as far as they do."""
-        self._live.begin(self._guard)
+        self._live.begin()
         for label in labels:
             alike = [each for each in self._live.controls if each.label == label and self._is_wanted(each)]
             for control in sorted(alike, key=lambda each: not each.facts.hovers):
@@ -172,19 +172,19 @@ class Presser:
     def _open(self, reply: Reply | None) -> Outcome:
         trail, self.gap = self._live.trail, self.gap or self._live.gap
         self._live = LivePage(self._reload(reply), self._settings, self._named)
-        self._guard.loaded_afresh()
         if reply:
             self._live.trail = trail
         else:
             self._live.look()
-        return self._live.begin(self._guard, is_new=bool(reply))
+        return self._live.begin(is_new=bool(reply))
 
     def _press(self, control: Control, press: PlannedPress) -> Outcome:
         was_moving, outcome = self._live.may_be_moving, self._press_once(control)
         if was_moving and outcome.has_left_shut(control) and (again := self._live.find(control)):
             first, outcome = outcome, self._press_once(again)  # some widgets take no press while they move
             outcome.markup += first.markup
-        if self._guard.wants_fresh_load and (again := self._afresh(press)):
+        if any(map(self._guard.would_pass_afresh, outcome.holds)) and (again := self._afresh(press)):
+            self._guard.withdraw(outcome.holds)
             first, outcome = outcome, self._press_once(again, trusted=True)
             outcome.markup += first.markup
         self.gap = self.gap or self._live.gap
@@ -192,13 +192,13 @@ class Presser:
 
     def _press_once(self, control: Control, trusted: bool = False) -> Outcome:
         outcome, load = self._live.press(control, trusted), self._live.load
-        said = (control.label, control.purpose.name.lower(), self._job.url, len(outcome.texts), outcome.held)
+        said = (control.label, control.purpose.name.lower(), self._job.url, len(outcome.texts), len(outcome.holds))
         log.debug("Pressed “%s” (%s) on %s: %d new texts, %d requests held back", *said)
         posted, load.posted = load.posted, None
         if not posted:
             return outcome
-        if not self._guard.allows_postback(posted):
-            outcome.held += 1
+        if hold := self._guard.check(posted, PAGE):
+            outcome.holds.append(hold)
             return outcome
         try:
             reply = self._job.postback(posted)
@@ -215,10 +215,17 @@ class Presser:
     def _keep(self, press: PlannedPress, outcome: Outcome, branch: _Branch) -> None:
         found = PressResults(links=[Link(url, label=press.control.facts.label) for url in outcome.links])
         self._keep_text(outcome, press.labels, found)
-        found.omissions += [_omission(Reason.PRESS, press.control)] * bool(outcome.held)
+        if any(map(self._is_left_out, outcome.holds)):
+            found.omissions.append(_omission(Reason.PRESS, press.control))
         self.findings.add(found)
         branch.findings.add(found)
         branch.texts.update(outcome.texts)
+
+    def _is_left_out(self, hold: Hold) -> bool:
+        """A beacon holds nothing, and what the page's own site was asked to show is more than an omission."""
+        if hold.asks_to_show:
+            return not self._live.load.observers.is_own(hold.request.url)
+        return hold.ruling.reason is not Reason.PRESS or hold.request.method == SEND
 
     def _keep_text(self, outcome: Outcome, labels: tuple[str, ...], findings: PressResults) -> None:
         findings.shown += [Shown(url, markup, labels) for url, markup in outcome.markup]

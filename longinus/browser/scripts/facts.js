@@ -102,7 +102,7 @@ function describer() {
       spoken: spokenOf(element),
       near: label ? "" : textNear(element),
       icon: iconOf(element),
-      names: squeezed(`${namesOf(element)} ${namesOf(element.firstElementChild)} ${attribute(element, "rel") ?? ""}`, 300),
+      names: squeezed(`${namesOf(element)} ${namesOf(element.firstElementChild)} ${attributes(element, "rel aria-current").join(" ")}`, 300),
       code: squeezed(attribute(element, matches(element, SCRIPT_LINK) ? "href" : "onclick"), 200),
       around: squeezed([...[parent, widget, widget?.parentElement, table, formSentBy(element) && element.form].map(namesAround), host?.localName].join(" "), 400),
       beside: textBeside(widget),

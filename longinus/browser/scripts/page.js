@@ -121,6 +121,7 @@ const api = {
     };
   },
 
+  storage: () => takeStorage(false),
   look: () => ({ ...snapshot(true), storage: takeStorage(false) }),
 
   // What a page shows once it has been pressed is known already.

@@ -5,7 +5,7 @@ let muted = false; // also in a frame that a press has brought, before we have l
 let clicking = false; // for --click, which comes first and is not guarded
 let stirs = 0; // counts what may bring text: a request, or text itself
 let hasAsked = false; // the browser may tell us of a request only after the page has said that it is idle
-let heldBack = 0;
+let heldBack = null; // the address of a socket that the last press would have used
 const brought = { markup: [], texts: [], inserted: false };
 const textsKnown = new Set();
 const markupKnown = new Set();
@@ -19,15 +19,15 @@ function holdBack(owner, names, answer) {
   for (const name of names.split(" ")) {
     if (typeof owner?.[name] !== "function") continue;
     owner[name] = new Proxy(owner[name], {
-      apply: (target, self, args) => (muted ? answer() : Reflect.apply(target, self, args)),
+      apply: (target, self, args) => (muted ? answer(self) : Reflect.apply(target, self, args)),
       construct: (target, args, kind) => (muted ? answer() : Reflect.construct(target, args, kind)),
     });
   }
 }
-for (const kind of [WebSocket, window.RTCDataChannel]) holdBack(kind?.prototype, "send", () => void heldBack++);
+for (const kind of [WebSocket, window.RTCDataChannel]) holdBack(kind?.prototype, "send", (socket) => void (provoked() && (heldBack = socket.url ?? location.href)));
 holdBack(Navigator.prototype, "sendBeacon", () => true);
 holdBack(window, "fetchLater", () => ({ activated: false }));
-holdBack(window, "WebTransport WebSocketStream", () => (heldBack++, { ready: new Promise(() => {}), opened: new Promise(() => {}) }));
+holdBack(window, "WebTransport WebSocketStream", () => ((heldBack = location.href), { ready: new Promise(() => {}), opened: new Promise(() => {}) }));
 // A page may open an empty window first, and send it somewhere once it knows where.
 const noteWindow = (url) => tell({ leaves: URL.parse(url, document.baseURI)?.href ?? "", download: true });
 holdBack(window, "open", () => {
@@ -193,13 +193,13 @@ function outcome(named) {
     ...takeMarkup(),
     texts: brought.texts.splice(0),
     inserted: brought.inserted,
-    held: heldBack,
+    socket: heldBack,
     moved: !isNew && location.href !== pressedAt.href ? [pressedAt.href, location.href] : null,
     scrolls: unseen.size > 0 || (brought.inserted && worthScrolling(allRoots(), false).length > 0),
     cut: gone.size > MAX_CHARS,
     controls: controls(named),
   };
   for (const timer of fired.splice(0)) if (timer.stirs === stirs) needless.add(nameOf(timer));
-  [heldBack, brought.inserted] = [0, false];
+  [heldBack, brought.inserted] = [null, false];
   return result;
 }

@@ -120,19 +120,6 @@ for (const name of ["json", "text", "arrayBuffer", "blob", "bytes", "formData"])
 }
 beforeAccess(Response.prototype, "body", "get", trip);
 
-// A request for what may not be cached stays open until its body is read, and some pages never read it.
-const nativeFetch = fetch;
-window.fetch = function (...args) {
-  return nativeFetch(...args).then((response) => {
-    if (/no-store/.test(response.headers.get("cache-control")))
-      response
-        .clone()
-        .arrayBuffer()
-        .catch(() => {});
-    return response;
-  });
-};
-
 const FIRST_MOVES = /^(mouse(move|over)|pointer(move|over)|wheel|key(down|up|press)|touch(start|move))$/;
 
 function listens(type, target, capture) {
@@ -150,6 +137,7 @@ function listens(type, target, capture) {
   else if (type === "pagereveal" || (type === "resize" && window !== top)) trip(type);
   if (FIRST_MOVES.test(type)) awaitsReader(target);
   noteListener(type, target);
+  noteListening(target, type);
   if (target instanceof HTMLMediaElement) lasting("media");
 }
 
