@@ -16,7 +16,7 @@ class FailedRequest:
 
     url: str
     kind: RequestKind
-    status: int | None = None
+    status: int | None = None  # 0 if the browser's rules, such as CORS, forbid it to every reader
     error: str | None = None  # for a failure with no status
     timed_out: bool = False
     no_such_host: bool = False

@@ -77,12 +77,12 @@ def test_a_page_whose_request_we_could_not_relay_is_not_read(serve, monkeypatch,
 @pytest.mark.parametrize(("error", "fails"), [("INSUFFICIENT_RESOURCES", True), ("CONNECTION_REFUSED", False)])
 def test_another_sites_script_that_the_browser_had_no_room_for(error, fails):
     traffic, request = (
-        Traffic("http://firm.example/", False, False),
+        Traffic(lambda url: False, images=False),
         {"url": "http://cdn.example/a.js", "method": "GET"},
     )
     traffic.on_event("Network.requestWillBeSent", {"requestId": "1", "type": "Script", "request": request})
     traffic.on_event("Network.loadingFailed", {"requestId": "1", "errorText": f"net::ERR_{error}"})
-    assert bool(traffic.failed) == fails
+    assert bool(traffic.limit) == fails
 
 
 def test_a_full_temporary_folder_is_named(serve, monkeypatch):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from longinus.browser.job import Shown
-from longinus.browser.load import Load, view
+from longinus.browser.load import Load, snapshot_of
 from longinus.browser.presses.guard import CLICK, SCROLL
 from longinus.browser.request_wait import RequestWait
 from longinus.settings import Settings
@@ -34,7 +34,7 @@ class Explorer:
     def _click(self, context: int, selector: str) -> None:
         load, labels = self._load, list[str]()
         if not load.result.unclicked and load.run(context, "has", selector):
-            load.result.unclicked = [view(each) for frame in load.frames() if (each := load.run(frame, "look"))]
+            load.result.unclicked = [snapshot_of(each) for frame in load.frames() if (each := load.run(frame, "look"))]
         while label := self._click_once(context, selector):
             self._scroll(context, False)
             if (brought := load.run(context, "takeMarkup")) and brought["markup"]:

@@ -59,7 +59,9 @@ class FailureLog:
             self._on_response(self._attempts[key], params["response"])
         elif method == "Network.loadingFailed" and not params.get("canceled"):
             error = str(params["errorText"])
-            self._fail(self._attempts[key], error=error, no_such_host=error == "net::ERR_NAME_NOT_RESOLVED")
+            is_forbidden = params.get("blockedReason") or params.get("corsErrorStatus")
+            no_such_host = error == "net::ERR_NAME_NOT_RESOLVED"
+            self._fail(self._attempts[key], 0 if is_forbidden else None, error, no_such_host=no_such_host)
 
     def timed_out(self, key: str) -> None:
         if attempt := self._attempts.get(key):

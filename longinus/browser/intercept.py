@@ -9,17 +9,17 @@ from contextlib import suppress
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message
-from longinus.browser.job import BLANK, Job, Mode, Navigation, Reply
+from longinus.browser.job import BLANK, Job, Mode, Navigation, Served
 from longinus.browser.observers import Observers
 from longinus.browser.stand_ins import stand_in
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic, navigation
-from longinus.model import Reason, Unreadable
+from longinus.model import Gap, Reason
 from longinus.rules import trackers
 
-_PIXEL = Reply(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*")],
+_PIXEL = Served(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*")],
                base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="))  # fmt: skip
-_NOTHING = Reply(200, [("Content-Type", "text/javascript"), ("Access-Control-Allow-Origin", "*")], b"")
+_NOTHING = Served(200, [("Content-Type", "text/javascript"), ("Access-Control-Allow-Origin", "*")], b"")
 _ON_CACHING = frozenset(("cache-control", "expires", "pragma", "last-modified", "etag", "vary"))
 _MOST_FRAMES = 200
 
@@ -145,25 +145,25 @@ class Interceptor:
     def _fetch_frame(self, key: str, params: Message) -> None:
         request = params["request"]
         self._frames += 1
+        reply = BLANK
         try:
-            asked = navigation(request)._replace(pressed=self.is_guarded)
-            if self._frames > _MOST_FRAMES:
-                raise Unreadable(Reason.FRAME, f"it is one of more than {_MOST_FRAMES}")
-            reply, why = self._job.frame(asked), None
-            self._failures.frame_came(request["url"])
+            if self._frames <= _MOST_FRAMES:
+                reply = self._job.frame(navigation(request)._replace(pressed=self.is_guarded))
+                self._failures.frame_came(request["url"])
+            elif self._traffic.is_own(request["url"]):
+                self._traffic.limit = Gap(
+                    Reason.FRAME, f"its frame {request['url']} is one of more than {_MOST_FRAMES}"
+                )
         except Exception as failure:  # whatever it is, the browser is waiting for an answer
-            reply, why = None, f"could not be read: {failure}"
             self._failures.failed(request["url"], "frame", failure, params["frameId"])
-        if why and self._traffic.is_own(request["url"]):
-            self._traffic.failed_frame = f"its frame {request['url']} {why}"
         with suppress(Gone):
-            self._fulfil(key, reply or BLANK)
+            self._fulfil(key, reply)
 
     def abort(self, key: str, session: str | None = None) -> None:
         refusal = {"requestId": key, "errorReason": "Aborted"}
         self._tab.devtools.send("Fetch.failRequest", refusal, session or self._tab.session)
 
-    def _fulfil(self, key: str, reply: Reply, session: str | None = None) -> None:
+    def _fulfil(self, key: str, reply: Served, session: str | None = None) -> None:
         head = b"\0".join(f"{name}: {value}".encode("latin-1", "replace") for name, value in reply.headers)
         answer = {
             "requestId": key,

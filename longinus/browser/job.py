@@ -12,7 +12,7 @@ from longinus.model import Gap, Link, Omission
 Storage = Mapping[str, Mapping[str, Mapping[str, str]]]  # origin -> "local" or "session" -> its items
 
 
-class Reply(NamedTuple):
+class Served(NamedTuple):
     """A response that we fetched, for the browser to take as its own."""
 
     status: int
@@ -20,7 +20,7 @@ class Reply(NamedTuple):
     body: bytes
 
 
-BLANK = Reply(200, [("Content-Type", "text/html")], b"")
+BLANK = Served(200, [("Content-Type", "text/html")], b"")
 
 
 class Navigation(NamedTuple):
@@ -44,15 +44,15 @@ class Mark(NamedTuple):
 @dataclass(frozen=True)
 class Job:
     url: str
-    reply: Reply
+    reply: Served
     seconds: float
     # Fetches a frame's document, on a thread of its own. It raises `Unreadable` if it may not or cannot.
-    frame: Callable[[Navigation], Reply]
+    frame: Callable[[Navigation], Served]
     # Fetches any other request in the browser's stead, for the origins in `ours` and for those whose certificate only
     # we trust. None leaves it to the browser.
-    resource: Callable[[Navigation], Reply | None]
+    resource: Callable[[Navigation], Served | None]
     # Posts a page back to its own address. Gives the reply, or the address that it redirects to.
-    postback: Callable[[Navigation], Reply | str]
+    postback: Callable[[Navigation], Served | str]
     harms: Callable[[str], object]  # whether a GET of an address could change its site
     # Whether the body of a script, style sheet or data reply of the page's site is wanted, by its URL and its kind.
     wants_file: Callable[[str, str], bool] = lambda url, kind: False
@@ -81,7 +81,7 @@ class Mode:
     distrusted: frozenset[str] = frozenset()  # origins whose issuer the browser does not know, as we may
 
 
-class View(NamedTuple):
+class Snapshot(NamedTuple):
     """One document of a page: the page itself or a frame."""
 
     url: str
@@ -115,19 +115,16 @@ class PressResults:
 
 @dataclass
 class Rendered:
-    views: list[View] = field(default_factory=list)  # the page's own comes first
-    gone: list[View] = field(default_factory=list)  # frames that were removed or moved on
+    snapshots: list[Snapshot] = field(default_factory=list)  # the page's own comes first
+    gone: list[Snapshot] = field(default_factory=list)  # frames that were removed or moved on
     findings: PressResults = field(default_factory=PressResults)
-    unclicked: list[View] = field(default_factory=list)  # as `views` were before --click
+    unclicked: list[Snapshot] = field(default_factory=list)  # as `snapshots` were before --click
     parsed: bool = True  # False if the browser never got to the end of the source
     navigation: Navigation | None = None  # where a script sent the page within the wait
     links: list[str] = field(default_factory=list)  # where else it tried to go
     activity: Activity = field(default_factory=Activity)
-    gap: Gap | None = None
-    retry: bool = False
-    # Whole pages have these too, so they are a gap only if the page shows next to nothing.
-    failed: str | None = None  # a request for a script or for data, to any site
-    threw: str | None = None  # the first error that its scripts did not catch
+    gap: Gap | None = None  # a limit of our own that was reached
+    retry: bool = False  # the machine ran short of something, which may pass
     pictures: list[bytes] = field(default_factory=list)
     cookies: list[dict[str, Any]] | None = None
     storage: Storage = field(default_factory=dict)

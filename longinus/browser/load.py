@@ -11,12 +11,12 @@ from longinus import urls
 from longinus.browser import frames, memory, workers
 from longinus.browser.devtools import Gone, Message, Refused
 from longinus.browser.intercept import Interceptor
-from longinus.browser.job import Job, Mode, Navigation, Rendered, View
+from longinus.browser.job import Job, Mode, Navigation, Rendered, Snapshot
 from longinus.browser.observers import Observers
 from longinus.browser.presses.guard import Trigger
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic
-from longinus.model import Reason, Unreadable
+from longinus.model import Gap, Reason
 
 _RESTORE_STORAGE = """try { const kept = %s[location.origin] ?? {};
 for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kept.session]])
@@ -35,7 +35,7 @@ class Load:
         self.observers = observers
         self.tab, self.job, self.mode, self.deadline = tab, job, mode, deadline
         self.result = Rendered()
-        self.traffic = Traffic(job.url, bool(job.credentials), mode.images)
+        self.traffic = Traffic(observers.is_own, mode.images)
         self.result.refusals = self.traffic.refusals
         self.memory = memory.Memory()
         self.contexts: dict[int, str] = {}  # script context -> its frame
@@ -240,8 +240,7 @@ class Load:
         elif method == "Runtime.executionContextsCleared":
             self.contexts.clear()
         elif method == "Runtime.exceptionThrown" and not self.exploring:
-            self.result.threw = self.result.threw or _described(params["exceptionDetails"])
-            self.observers.threw = self.observers.threw or self.result.threw
+            self.observers.threw = self.observers.threw or _described(params["exceptionDetails"])
 
     def _on_progress(self, method: str, params: Message) -> None:
         if method == "Page.windowOpen" and self.exploring:
@@ -259,9 +258,8 @@ class Load:
 
     def _on_attached(self, session: str, target: Message) -> None:
         if target["type"] == "iframe":
-            self.traffic.failed_frame = f"its frame {target['url']} runs in a process that we cannot read"
-            failure = Unreadable(Reason.FRAME, "it runs in a process that we cannot read")
-            self.observers.failures.failed(target["url"], "frame", failure, target["targetId"])
+            detail = f"its frame {target['url']} runs in a process that we cannot read"
+            self.traffic.limit = Gap(Reason.FRAME, detail)
         if workers.follow(self.tab, session, target, self.is_guarded, self._is_muted):
             self.workers |= {session: target} if target["type"].endswith("worker") else {}
             self.traffic.worker_started(target["targetId"])
@@ -274,7 +272,7 @@ class Load:
         elif "failed" in news:
             self.observers.failures.note_answer(news["failed"], news["read"])
         elif "gone" in news:
-            self.result.gone.append(view(news["gone"]))
+            self.result.gone.append(snapshot_of(news["gone"]))
         elif news["download"]:
             self.result.links.append(news["leaves"])
         else:
@@ -299,6 +297,6 @@ def _described(problem: Message) -> str:
     return why.partition("\n")[0][:200]
 
 
-def view(snapshot: Message) -> View:
-    lists = (list(map(str, snapshot.get(name, ()))) for name in ("scrolled", "passing"))
-    return View(str(snapshot["url"]), str(snapshot["html"]), bool(snapshot.get("xml")), *lists)
+def snapshot_of(told: Message) -> Snapshot:
+    lists = (list(map(str, told.get(name, ()))) for name in ("scrolled", "passing"))
+    return Snapshot(str(told["url"]), str(told["html"]), bool(told.get("xml")), *lists)

@@ -9,8 +9,8 @@ from itertools import groupby
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
-from longinus.browser.job import Mark, Rendered, Reply
-from longinus.browser.load import Load, NeedsRealTime, view
+from longinus.browser.job import Mark, Rendered, Served
+from longinus.browser.load import Load, NeedsRealTime, snapshot_of
 from longinus.browser.pictures import take_picture
 from longinus.browser.presses.guard import PAGE
 from longinus.browser.presses.presser import Presser
@@ -73,7 +73,7 @@ class PageReader:
             gap = Gap(Reason.PRESS_LIMIT, f"its controls could not be pressed: {error}")
         result.gap = result.gap or gap
 
-    def _reload(self, reply: Reply | None) -> PageWait:
+    def _reload(self, reply: Served | None) -> PageWait:
         """The page starts anew, with the cookies that it had before any press."""
         old = self._page.load
         if reply and not self._job.marks:
@@ -124,7 +124,7 @@ class PageReader:
         if not taken or not taken[0] or load.contexts.get(frames[0]) != self._tab.frame:
             raise Refused("the browser showed no document")
         snapshots = [each for each in taken if each and not str(each["url"]).startswith("chrome-error:")]
-        result.views, result.parsed = list(map(view, snapshots)), load.parsed
+        result.snapshots, result.parsed = list(map(snapshot_of, snapshots)), load.parsed
         if any(each.get("cut") for each in snapshots):
             result.gap = result.gap or Gap(Reason.TRUNCATED, "its scripts made it larger than --max-size")
         return snapshots

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from longinus.browser.job import Navigation, Reply
+from longinus.browser.job import Navigation, Served
 
 _TYPE = "application/json; stand-in="
 
 
-def stand_in(request: Navigation, number: int) -> Reply:
+def stand_in(request: Navigation, number: int) -> Served:
     """Its body has its number in white space, so that a page which shows it shows nothing."""
     headers = [
         ("Content-Type", f"{_TYPE}{number}"),
         ("Access-Control-Allow-Origin", request.headers.get("Origin", "*")),
         ("Access-Control-Allow-Credentials", "true"),
     ]
-    return Reply(200, headers, b"\t\r" + b" " * number + b"\r\t")
+    return Served(200, headers, b"\t\r" + b" " * number + b"\r\t")
 
 
 def is_stand_in(headers: Mapping[str, str]) -> bool:

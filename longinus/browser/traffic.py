@@ -1,15 +1,17 @@
-"""Follows a page's requests, to know which hold it and which failed."""
+"""Follows a page's requests, to know which hold it."""
 
 from __future__ import annotations
 
 import base64
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from longinus import urls
 from longinus.browser.devtools import Message
 from longinus.browser.job import Navigation
+from longinus.model import Gap, Reason
 
 _NEVER_HOLD = frozenset(("Media", "Ping", "CSPViolationReport", "Prefetch", "Manifest", "TextTrack", "Preflight"))
 _BRING_TEXT = frozenset(("Script", "XHR", "Fetch", "Document", "EventSource", "WebSocket", "Worker"))
@@ -31,10 +33,10 @@ class _Request:
 
 
 class Traffic:
-    def __init__(self, page_url: str, signed_in: bool, images: bool) -> None:
+    def __init__(self, is_own: Callable[[str], bool], images: bool) -> None:
         """`images`: the page reacts to them, so that they too can bring text."""
         self._awaited = _AWAITED | {"Image"} if images else _AWAITED
-        self._site, self._signed_in = urls.split(page_url).site, signed_in
+        self.is_own = is_own
         self._open: dict[str, _Request] = {}
         self._asked: set[str] = set()
         self._busy_since = self._busy = 0.0
@@ -43,15 +45,9 @@ class Traffic:
         self.last_answer = 0.0
         self.asked: list[Navigation] = []  # for data
         self.abandoned: dict[str, str] = {}  # the URL of each that we no longer wait for, by its id
-        self.failed: str | None = None  # a script or data request to the page's own site
-        self.missed: str | None = None  # such a one to any site and with any error, as whole pages also have
-        self.failed_frame: str | None = None
+        self.limit: Gap | None = None  # one of our own, which kept a request from its answer
         self.distrusted: set[str] = set()
         self.refusals: list[tuple[str, dict[str, str]]] = []
-
-    def is_own(self, url: str) -> bool:
-        """Hosts under the page's site count too: that is where sites keep their API."""
-        return f".{urls.split(url).site}".endswith(f".{self._site}")
 
     @property
     def busy_seconds(self) -> float:
@@ -104,22 +100,14 @@ class Traffic:
             status = response["status"]
             if status in (429, 503) and request.kind != "Document":
                 self.refusals.append((request.url, {k.title(): v for k, v in response["headers"].items()}))
-            if status == 429 or status >= 500 or (status == 401 and self._signed_in):
-                self._fail(request, f"answered {status}")
-            if status >= 400:
-                self._miss(request, f"answered {status}")
             if request.kind == "EventSource" or _STREAM.match(response["mimeType"]) or status >= 400:
                 self._end(key)
         elif method == "Network.loadingFailed":
             if params["errorText"] == "net::ERR_CERT_AUTHORITY_INVALID":
                 self.distrusted.add(urls.split(request.url).origin)
-            by_policy = params.get("blockedReason") or params.get("corsErrorStatus")
-            if not params.get("canceled") and (request.kind == "Document" or not by_policy):
-                self._fail(request, f"failed with {params['errorText']}")
             if params["errorText"] in _OUR_FAULT and request.kind in _BRING_TEXT:
-                self.failed = self.failed or f"the browser ran short of resources for its request for {request.url}"
-            if not params.get("canceled"):
-                self._miss(request, f"failed with {params['errorText']}")
+                detail = f"the browser ran short of resources for its request for {request.url}"
+                self.limit = Gap(Reason.RESOURCE, detail)
             self._end(key)
         elif method in (
             "Network.loadingFinished",
@@ -146,18 +134,6 @@ class Traffic:
             self.last_answer = time.monotonic()
         if not self._open:
             self._busy += time.monotonic() - self._busy_since
-
-    def _miss(self, request: _Request, how: str) -> None:
-        if request.kind in _BRING_TEXT and request.kind != "Document":
-            self.missed = self.missed or f"its request for {request.url} {how}"
-
-    def _fail(self, request: _Request, how: str) -> None:
-        if not self.is_own(request.url):
-            return
-        if request.kind == "Document":
-            self.failed_frame = self.failed_frame or f"its frame {request.url} {how}"
-        elif request.kind in _BRING_TEXT:
-            self.failed = self.failed or f"its request for {request.url} {how}"
 
 
 def navigation(request: Message, all_headers: bool = False) -> Navigation:

@@ -273,12 +273,8 @@ class PageWait:
         if self.load.memory.misled and mode.memory:
             raise Reload(replace(mode, memory=False))
         self.load.note_failures()
-        if not self.load.is_guarded or not result.views:
-            result.failed = traffic.missed
-        if traffic.failed:
-            result.gap, result.retry = Gap(Reason.RESOURCE, traffic.failed), True
-        elif traffic.failed_frame:
-            result.gap = Gap(Reason.FRAME, traffic.failed_frame)
+        if traffic.limit:
+            result.gap, result.retry = traffic.limit, traffic.limit.reason is Reason.RESOURCE
         elif pending:
             result.gap = Gap(Reason.PENDING, f"its request for {pending[0]} had not ended")
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from longinus import urls
-from longinus.browser.job import BLANK, Navigation, Reply
+from longinus.browser.job import BLANK, Navigation, Served
 from longinus.extract.formats import Format, decode, label
 from longinus.gate import Gate
 from longinus.model import Content, Reason, Unreadable
@@ -25,13 +25,13 @@ _NOT_FOR_A_PAGE = re.compile(
 _CLOSED_ROOT = re.compile(rb"""(<template\s[^>]*shadowrootmode\s*=\s*["']?)closed""", re.I)
 
 
-def page_reply(response: Response, encoding: str) -> Reply:
+def page_reply(response: Response, encoding: str) -> Served:
     """The bytes stay as they are, since the page's scripts and forms take their encoding from it."""
     kind = "application/xhtml+xml" if response.format is Format.XHTML else "text/html"
     headers = [(name, value) for name, value in _headers(response) if not _NOT_FOR_A_PAGE.fullmatch(name)]
     # A closed root that the parser makes is out of every script's reach, ours too.
     body = _CLOSED_ROOT.sub(rb"\1open", response.body)
-    return Reply(200, [*headers, ("Content-Type", f"{kind}; charset={label(encoding)}")], body)
+    return Served(200, [*headers, ("Content-Type", f"{kind}; charset={label(encoding)}")], body)
 
 
 def _headers(response: Response) -> list[tuple[str, str]]:
@@ -51,7 +51,7 @@ class Subrequests:
     documents: dict[str, Content] = field(default_factory=dict)  # the frames that are not HTML, which are read here
     refused: list[str] = field(default_factory=list)  # frames, which become links so that the verdict names them
 
-    def frame(self, frame: Navigation) -> Reply:
+    def frame(self, frame: Navigation) -> Served:
         url = urls.canonical(frame.url)
         if url in self.embedded:
             return BLANK
@@ -61,7 +61,7 @@ class Subrequests:
         response = self.fetcher.frame(self._request(frame)._replace(wanted=self.reader.formats), self.seconds)
         cookies = _cookies(response)
         if response.location:
-            return Reply(response.status, [("Location", response.location), *cookies], b"")
+            return Served(response.status, [("Location", response.location), *cookies], b"")
         if response.status in MISSING_STATUSES:
             return BLANK
         check_whole(response)
@@ -75,16 +75,16 @@ class Subrequests:
                 raise
         return BLANK
 
-    def resource(self, asked: Navigation) -> Reply:
+    def resource(self, asked: Navigation) -> Served:
         headers = {name: value for name, value in asked.headers.items() if name != "Accept-Encoding"}
         response = self.fetcher.send(
             self._request(asked)._replace(headers=headers, wanted=frozenset(Format)), self.seconds
         )
         if response.cut:
             raise response.cut
-        return Reply(response.status, _headers(response), response.body)
+        return Served(response.status, _headers(response), response.body)
 
-    def postback(self, posted: Navigation) -> Reply | str:
+    def postback(self, posted: Navigation) -> Served | str:
         response, _ = self.fetcher.page(self._request(posted), self.seconds)
         if response.location:
             return response.location

@@ -7,7 +7,7 @@ import threading
 from dataclasses import replace
 
 from longinus import urls
-from longinus.browser.job import Job, Mark, Rendered, Reply, Storage, View
+from longinus.browser.job import Job, Mark, Rendered, Served, Snapshot, Storage
 from longinus.browser.pool import Pool
 from longinus.extract.combine import combine, with_presses
 from longinus.extract.formats import Format
@@ -68,7 +68,7 @@ class Renderer:
         reading = self._reading(source, response, rendered, tuple(subrequests.documents.values()), seconds)
         return replace(reading, held=held)
 
-    def pictures(self, request: Request, reply: Reply, marks: tuple[Mark, ...]) -> list[bytes]:
+    def pictures(self, request: Request, reply: Served, marks: tuple[Mark, ...]) -> list[bytes]:
         subrequests = Subrequests(self._fetcher, self._reader, self._gate, self._settings.timeout, request, frozenset())
         job = self._job(request.url, reply, subrequests, self._cookies(request))
         rendered = self._pool.render(replace(job, marks=marks))
@@ -83,7 +83,7 @@ class Renderer:
         others = {each.key: each for host in hosts for each in self._client.jar.for_host(host)}.values()
         return [*(each for each in others if each.name not in dict(request.cookies)), *chosen.all()]
 
-    def _job(self, url: str, reply: Reply, subrequests: Subrequests, cookies: list[Cookie]) -> Job:
+    def _job(self, url: str, reply: Served, subrequests: Subrequests, cookies: list[Cookie]) -> Job:
         folders = self._fetcher.folders.all if self._fetcher.folders else ()
         return Job(
             url,
@@ -126,9 +126,9 @@ class Renderer:
         self, source: Reading, response: Response, rendered: Rendered, documents: tuple[Content, ...], seconds: float
     ) -> Reading:
         url = response.url
-        pieces = [piece for view in rendered.views for piece in _pieces(view, url)]
-        pieces += [piece._replace(role="passing") for view in rendered.gone for piece in _pieces(view, url)]
-        if not rendered.views:
+        pieces = [piece for snapshot in rendered.snapshots for piece in _pieces(snapshot, url)]
+        pieces += [piece._replace(role="passing") for snapshot in rendered.gone for piece in _pieces(snapshot, url)]
+        if not rendered.snapshots:
             pieces.insert(0, source.pieces[0])
         elif not rendered.parsed or response.format is Format.XHTML:  # a browser stops at XHTML's first error
             pieces.append(source.pieces[0]._replace(role="scrolled"))
@@ -145,7 +145,7 @@ class Renderer:
         content = combine([*shown, *documents], scrolled, [*passing, tried])
         if rendered.findings.shown:
             parts = [(piece.after, markup.content) for piece, markup in zip(pieces, markups, strict=True)]
-            unclicked = (piece for view in rendered.unclicked for piece in _pieces(view, url))
+            unclicked = (piece for snapshot in rendered.unclicked for piece in _pieces(snapshot, url))
             at_once = [self._reader.markup(piece, seconds).content for piece in unclicked]
             content = with_presses(content, at_once or [part for after, part in parts if not after], parts)
         navigation, refresh = rendered.navigation, markups[0].refresh
@@ -183,8 +183,11 @@ def _is_blank(content: Content) -> bool:
     return bool(re.fullmatch(r"\W*(loading\W*)?", content.text.removeprefix(content.title), re.I))
 
 
-def _pieces(view: View, page_url: str) -> list[Piece]:
-    url = view.url if view.url.startswith("http") else page_url
-    shown = Piece("shown", url, from_xhtml(view.html) if view.xml else view.html)
-    gone = (Piece("scrolled", url, "<br>".join(view.scrolled)), Piece("passing", url, "<br>".join(view.passing)))
+def _pieces(snapshot: Snapshot, page_url: str) -> list[Piece]:
+    url = snapshot.url if snapshot.url.startswith("http") else page_url
+    shown = Piece("shown", url, from_xhtml(snapshot.html) if snapshot.xml else snapshot.html)
+    gone = (
+        Piece("scrolled", url, "<br>".join(snapshot.scrolled)),
+        Piece("passing", url, "<br>".join(snapshot.passing)),
+    )
     return [shown, *(piece for piece in gone if piece.html)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime, timezone
 from html import escape
 
-from longinus.browser.job import Mark, Reply
+from longinus.browser.job import Mark, Served
 from longinus.extract.formats import decode
 from longinus.model import PASSING, Unreadable, hit_id
 from longinus.settings import Settings
@@ -32,14 +32,14 @@ def take_pictures(renderer: Renderer, files: Files, config: Config, step: Step, 
         files.keep_picture(f"{hit_id(step.url, config.keywords[match.keyword].text)}.png", picture)
 
 
-def _reply(step: Step, response: Response, settings: Settings) -> Reply:
+def _reply(step: Step, response: Response, settings: Settings) -> Served:
     """A document is shown as its text. So is an archived page, which would fetch its looks from the live site."""
     if response.format in HTML and step.via != "archive":
         reply = page_reply(response, decode(response.body, response.content_type)[1])
     else:
         text = escape(step.content.text[:200_000].replace(PASSING, "") if step.content else "")
         body = f'<pre style="white-space: pre-wrap; font: 16px/1.5 sans-serif; margin: 3em">{text}</pre>'
-        reply = Reply(200, [("Content-Type", "text/html; charset=utf-8")], body.encode())
+        reply = Served(200, [("Content-Type", "text/html; charset=utf-8")], body.encode())
     if settings.render == "never":
         reply.headers.append(("Content-Security-Policy", "script-src 'none'"))
     return reply

@@ -30,7 +30,12 @@ CASES = {
     "own-script-hangs": Case('<script src="a"></script>@WORD@', {"a": hang}, end="partial/pending"),
     "foreign-script-hangs": Case('<script src="@OTHER@a"></script>' + js("setTimeout(show, 99)"), {"a": hang}),
     "foreign-style-hangs": Case('<link rel="stylesheet" href="@OTHER@a">' + js("onload = () => show()"), {"a": hang}),
-    "foreign-frame-hangs": Case('<iframe src="@OTHER@a"></iframe>' + js("onload = () => show()"), {"a": hang}),
+    "foreign-frame-hangs": Case(
+        '<iframe src="@OTHER@a"></iframe>' + js("onload = () => show()"), {"a": hang}, end="partial/frame"
+    ),
+    "hidden-foreign-frame-hangs": Case(
+        '<iframe src="@OTHER@a" hidden></iframe>' + js("onload = () => show()"), {"a": hang}
+    ),
     "own-frame-hangs": Case('<iframe src="a"></iframe>@WORD@', {"a": hang}, end="partial/pending"),
     "beacon-hangs": Case(js("navigator.sendBeacon('a'); setTimeout(show, 99)"), {"a": hang}),
     "video-hangs": Case(js("setTimeout(show, 99)", '<video src="a" autoplay></video>'), {"a": hang}),
@@ -42,7 +47,8 @@ CASES = {
     "data-500": asks(Answer(status=500), end="partial/resource"),
     "data-404": asks(Answer(status=404)),
     "data-reset": asks(reset, end="partial/resource"),
-    "foreign-data-500": asks(Answer(status=500), "@OTHER@a"),
+    "foreign-data-500": asks(Answer(status=500), "@OTHER@a", end="partial/resource"),
+    "foreign-data-404": asks(Answer(status=404), "@OTHER@a"),
     "script-500": Case('<script src="a"></script>@WORD@', {"a": Answer(status=500)}, end="partial/resource"),
     "style-500": Case('<link rel="stylesheet" href="a">' + js("show()"), {"a": Answer(status=500)}),
     "worker-500": Case(js("new Worker('a'); show()"), {"a": Answer(status=500)}, end="partial/resource"),

@@ -234,7 +234,11 @@ SHOWING = {
         )
     ),
     "failing-tab": button(
-        "fetch('part')", more='role="tab"', files={"part": Answer(status=500)}, at=None, end="partial/resource"
+        "fetch('part').then(r => r.json())",
+        more='role="tab"',
+        files={"part": Answer(status=500)},
+        at=None,
+        end="partial/resource",
     ),
     "press-that-hangs": Case(
         js("show(); $('button').onclick = () => { for (;;); }", "<button>Open</button>"), end="partial/timeout"

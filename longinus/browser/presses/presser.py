@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from longinus.browser.job import PressResults, Reply, Shown
+from longinus.browser.job import PressResults, Served, Shown
 from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress
 from longinus.browser.presses.guard import PAGE, SEND, Hold
 from longinus.browser.presses.live_page import LivePage
@@ -38,7 +38,7 @@ class Presser:
     def __init__(
         self,
         page: PageWait,
-        reload: Callable[[Reply | None], PageWait],
+        reload: Callable[[Served | None], PageWait],
         shared: SharedControls,
         settings: Settings,
         clicks: bool,
@@ -128,8 +128,13 @@ class Presser:
         return self._live.load.seconds_left > _LAST_SECONDS + self._settings.wait / 1000
 
     def _learn(self, branch: _Branch | None) -> None:
-        if branch and not self._live.load.traffic.failed:
+        if branch and not self._has_had_a_failure():
             self._shared.learn(self._job.url, branch.control, branch.findings, frozenset(branch.texts))
+
+    def _has_had_a_failure(self) -> bool:
+        """One that another page may not have. Many sites ask on each page for something that is missing."""
+        failures = self._live.load.observers.failures.report()
+        return any(each.own_site and (each.status is None or each.status >= 429) for each in failures)
 
     def _reach(self, press: PlannedPress) -> Control | None:
         """The control, once the page shows it. None for one that no longer comes, such as a passing message's."""
@@ -169,7 +174,7 @@ class Presser:
         self._live.is_off_plan |= is_a_shortcut and has_shown_more
         return self._live.find(goal)
 
-    def _open(self, reply: Reply | None) -> Outcome:
+    def _open(self, reply: Served | None) -> Outcome:
         trail, self.gap = self._live.trail, self.gap or self._live.gap
         self._live = LivePage(self._reload(reply), self._settings, self._named)
         if reply:
@@ -203,7 +208,7 @@ class Presser:
         try:
             reply = self._job.postback(posted)
         except Unreadable as failure:
-            self.gap = Gap(Reason.RESOURCE, f"its request for “{control.label}” failed: {failure}")
+            load.observers.failures.failed(posted.url, "data", failure)
             return outcome
         if isinstance(reply, str):
             outcome.links.append(reply)
