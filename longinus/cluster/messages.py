@@ -45,7 +45,7 @@ class Call(NamedTuple):
     arguments: tuple[Any, ...]
 
 
-class Reply(NamedTuple):
+class CallResult(NamedTuple):
     number: int
     value: Any = None
     error: Exception | None = None
@@ -63,7 +63,7 @@ class WorkerFailed(NamedTuple):
     why: str
 
 
-Message = Task | Visit | Cookies | Call | Reply | Leave | WorkerFailed
+Message = Task | Visit | Cookies | Call | CallResult | Leave | WorkerFailed
 
 
 class Connection:

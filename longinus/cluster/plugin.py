@@ -22,11 +22,11 @@ from longinus import machine
 from longinus.cluster.messages import (
     SILENT_SECONDS,
     Call,
+    CallResult,
     Connection,
     Cookies,
     Leave,
     Message,
-    Reply,
     Setup,
     WorkerFailed,
 )
@@ -59,7 +59,7 @@ class Plugin(WorkerPlugin):
     def __init__(self, name: str, setup: Setup) -> None:
         self.name, self._connection = name, Connection()
         self._jar, self._sending = Jar(), threading.Lock()
-        self._numbers, self._waiting = itertools.count(), dict[int, SimpleQueue[Reply | None]]()
+        self._numbers, self._waiting = itertools.count(), dict[int, SimpleQueue[CallResult | None]]()
         self._threads, self._ended = Threads("longinus-worker"), False
         settings, remote = setup.config.settings, _RemoteShared(self)
         client = Client(settings, self._jar, setup.credentials)
@@ -94,7 +94,7 @@ class Plugin(WorkerPlugin):
     def _hear(self, message: Message) -> None:
         if isinstance(message, Task):
             self._threads.run(partial(self._visit, message))
-        elif isinstance(message, Reply):
+        elif isinstance(message, CallResult):
             self._waiting.pop(message.number).put(message)
         elif isinstance(message, Cookies):
             with self._sending, self._jar.lock:

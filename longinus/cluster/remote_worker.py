@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from typing import Any
 
-from longinus.cluster.messages import Call, Connection, Leave, Reply
+from longinus.cluster.messages import Call, CallResult, Connection, Leave
 from longinus.crawl import Inbox
 from longinus.model import Unreadable
 from longinus.task import Task
@@ -38,9 +38,9 @@ class RemoteWorker:
             value = self._method(call.name)(*call.arguments)
             if isinstance(value, AbstractContextManager):
                 value = self._await_requests(number, value)
-            self.connection.put(Reply(number, value))
+            self.connection.put(CallResult(number, value))
         except Unreadable as error:
-            self.connection.put(Reply(number, error=error))
+            self.connection.put(CallResult(number, error=error))
         except BaseException as error:  # such as the user's filter's, which ends the hunt
             self._inbox.put(error)
 

@@ -20,7 +20,7 @@ _GREETING = b"longinus helper ready: "
 _PR_SET_PDEATHSIG = 1
 
 
-class Reply(NamedTuple):
+class Returned(NamedTuple):
     result: object = None
     error: Unreadable | None = None
     reusable: bool = True  # whether the helper is fit for another call
@@ -81,17 +81,17 @@ def _handle(request: bytes, memory: int) -> bytes:
         if seconds is not None:
             # The last resort of an orphan whose C code holds the GIL: this timer needs none.
             faulthandler.dump_traceback_later(min(max(seconds, 0), 86400) + GRACE_SECONDS, exit=True)
-        return pickle.dumps(Reply(function(*args)))
+        return pickle.dumps(Returned(function(*args)))
     except Unreadable as error:
-        return pickle.dumps(Reply(error=error))
+        return pickle.dumps(Returned(error=error))
     except MemoryError:
         pass  # leave this block first, which frees what the function held
     except Exception as error:
         failure = Unreadable(Reason.CRASH, f"reading the document failed: {error!r}")
-        return pickle.dumps(Reply(error=failure, reusable=False))
+        return pickle.dumps(Returned(error=failure, reusable=False))
     finally:
         faulthandler.cancel_dump_traceback_later()
-    return pickle.dumps(Reply(error=too_large(memory), reusable=False))
+    return pickle.dumps(Returned(error=too_large(memory), reusable=False))
 
 
 def _set_limits(memory: int) -> None:

@@ -17,7 +17,7 @@ from typing import IO, cast
 
 from longinus.model import Reason, Unreadable
 from longinus.processes import child
-from longinus.processes.child import Reply
+from longinus.processes.child import Returned
 
 _START_SECONDS = 120.0
 _POLL_SECONDS = 0.05
@@ -47,7 +47,7 @@ class Helper:
                 os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
         self._requests, self._replies = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
 
-    def call(self, function: Callable[..., object], args: tuple[object, ...]) -> Reply | None:
+    def call(self, function: Callable[..., object], args: tuple[object, ...]) -> Returned | None:
         """With no deadline. None if the process has gone."""
         reply = self._exchange(pickle.dumps((function, args, None)))
         return pickle.loads(reply) if reply else None
@@ -89,7 +89,7 @@ class Helper:
             self.kill()
         return reply
 
-    def _watched_call(self, function: Callable[..., object], args: tuple[object, ...], seconds: float) -> Reply:
+    def _watched_call(self, function: Callable[..., object], args: tuple[object, ...], seconds: float) -> Returned:
         request = pickle.dumps((function, args, seconds))
         # A thread makes the call, since Windows cannot wait for a pipe with a timeout.
         replies: SimpleQueue[bytes | None] = SimpleQueue()
@@ -98,7 +98,7 @@ class Helper:
         while True:
             with suppress(Empty):
                 if reply := replies.get(timeout=_POLL_SECONDS):
-                    return cast(Reply, pickle.loads(reply))
+                    return cast(Returned, pickle.loads(reply))
                 raise self._cause_of_death(peak)
             # macOS and Windows have no limit that the helper could set for itself.
             peak = max(peak, self._memory_in_use())
