@@ -78,8 +78,9 @@ def _shown(cell: Any) -> str:
         return re.sub("_x00[01][0-9A-F]_", lambda escape: chr(int(escape[0][2:6], 16)), value)
     if isinstance(value, bool):
         return str(value).upper()
-    number = to_excel(value) if isinstance(value, datetime | date | time | timedelta) else value
-    return show_number(str(number), BUILT_IN_FORMATS.get(cell.style_array.numFmtId) or cell.number_format).shown
+    if isinstance(value, datetime | date | time | timedelta):
+        value = to_excel(value)  # type: ignore[no-untyped-call]
+    return show_number(str(value), BUILT_IN_FORMATS.get(cell.style_array.numFmtId) or cell.number_format).shown
 
 
 def _links(package: ZipFile, part: str) -> Iterator[tuple[str, str]]:

@@ -17,11 +17,6 @@ def combine(shown: Sequence[Content], scrolled: Sequence[Content], passing: Sequ
     # A document in a frame has its own sections, and other readings that must stay behind all the rest.
     halves = [part.text.partition(f"\n{PASSING}") for part in shown]
     lasting = "\n".join(text for text, _, _ in halves if text)
-    sections, start = [], 0
-    for part, (text, _, _) in zip(shown, halves, strict=True):
-        if own := [each._replace(start=start + each.start) for each in part.sections if each.start < len(text)]:
-            sections += [*own, Section(start + len(text) + 1)]
-        start += len(text) + bool(text)
     seen = set(lasting.split("\n"))
     scrolled_halves = [part.text.partition(f"\n{PASSING}") for part in scrolled]
     left = _unseen((text for text, _, _ in scrolled_halves), seen)
@@ -34,7 +29,18 @@ def combine(shown: Sequence[Content], scrolled: Sequence[Content], passing: Sequ
         text += f"\n{PASSING}{gone}"
     parts = [*shown, *scrolled, *passing]
     links = tuple(merged(link for part in parts for link in part.links).values())
-    return Content(shown[0].title, text, links, next((part.gap for part in shown if part.gap), None), tuple(sections))
+    return Content(shown[0].title, text, links, next((part.gap for part in shown if part.gap), None), _sections(shown))
+
+
+def _sections(shown: Sequence[Content]) -> tuple[Section, ...]:
+    """Those of each part's lasting text, in their places in the joined one."""
+    sections, start = [], 0
+    for part in shown:
+        text = part.text.partition(f"\n{PASSING}")[0]
+        if own := [each._replace(start=start + each.start) for each in part.sections if each.start < len(text)]:
+            sections += [*own, Section(start + len(text) + 1)]
+        start += len(text) + 1 if text else 0
+    return tuple(sections)
 
 
 def with_presses(

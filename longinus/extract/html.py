@@ -64,7 +64,7 @@ def read_html(source: str, url: str, encoding: str = "utf-8") -> Markup:
     lowered = lower(source)
     tree = parse(source, lowered)
     needs_browser = _has_something_to_run(tree, lowered)
-    base = _base(tree, url) if "<base" in lowered else url
+    base = base_of(tree, url) if "<base" in lowered else url
     refresh = None
     if "refresh" in lowered and (meta := tree.css_first('meta[http-equiv="refresh" i][content]')):
         refresh = parse_refresh(meta.attributes["content"] or "", base)
@@ -120,7 +120,7 @@ def parse_refresh(value: str, base: str) -> tuple[float, str] | None:
     return (float(found[1].partition(".")[0] or 0), url) if found and url else None
 
 
-def _base(tree: LexborHTMLParser, url: str) -> str:
+def base_of(tree: LexborHTMLParser, url: str) -> str:
     element = tree.css_first("base[href]")
     return (element and urls.resolve(element.attributes["href"] or "", url)) or url
 

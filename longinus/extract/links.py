@@ -46,6 +46,10 @@ def hrefs_of(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
             attributes = node.attributes
             for found in _ASSIGNED_URL.finditer(attributes["onclick"] or ""):
                 yield Link(_unescaped(found[2]), label=label_of(node, attributes), sign=sign_of(attributes))
+    yield from _embedded(tree, lowered)
+
+
+def _embedded(tree: LexborHTMLParser, lowered: str) -> Iterator[Link]:
     if "<embed" in lowered or "<object" in lowered:
         for node in tree.css("embed[src], object[data]"):
             if href := node.attributes.get("src" if node.tag == "embed" else "data"):

@@ -24,22 +24,22 @@ _NOWHERE = re.compile(r"\s*(#(?![/!]).*)?", re.S)  # an href that leads to no ot
 Value = str | list[str] | None
 
 
-class Part(TypedDict):
+class RecipeValues(TypedDict):
     """What one level of a recipe takes."""
 
     fields: dict[str, Value]
     link: str | None
 
 
-class Reading(TypedDict):
+class RecipeReading(TypedDict):
     """A page in each role that it could have, since a redirect may give it another after it was read."""
 
-    items: list[Part]
+    items: list[RecipeValues]
     next: str | None
-    details: list[Part]
+    details: list[RecipeValues]
 
 
-def read_page(recipe: Recipe, html: str, url: str) -> Reading:
+def read_page(recipe: Recipe, html: str, url: str) -> RecipeReading:
     tree = parse(html)
     root, element = tree.root, tree.css_first("base[href]")
     assert root is not None
@@ -52,7 +52,7 @@ def read_page(recipe: Recipe, html: str, url: str) -> Reading:
     }
 
 
-def _part(scope: LexborNode, level: Level, base: str) -> Part:
+def _part(scope: LexborNode, level: Level, base: str) -> RecipeValues:
     fields = {name: _value(scope, selector, base) for name, selector in level.fields.items()}
     return {"fields": fields, "link": _link(scope, level.follow, base)}
 

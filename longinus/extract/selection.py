@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
 from longinus.extract.combine import combine
-from longinus.extract.html import lower, parse, read_html
+from longinus.extract.html import base_of, lower, parse, read_html
 from longinus.extract.text import BREAK, Text, lines, text_of, tidy, with_other_reading
 from longinus.model import PASSING, Content, Piece
 
@@ -83,8 +83,7 @@ def _piece_text(
 ) -> str | None:
     lowered = lower(piece.html)
     tree = parse(piece.html, lowered)
-    element = tree.css_first("base[href]")
-    base = (element and urls.resolve(element.attributes["href"] or "", piece.url)) or piece.url
+    base = base_of(tree, piece.url)
     # Both before anything is removed, which would change what a selector such as `h2 + p` means.
     wanted, unwanted = tree.css(within) if within else [], tree.css(without) if without else []
     if not tree.root or any(node.mem_id == tree.root.mem_id for node in unwanted):
@@ -100,12 +99,14 @@ def _piece_text(
     if within:
         _keep_only(tree.root, roots)
     frames.selected |= _frames_in(tree, base)
-    source = ""
-    if "html" in look_in:
-        source = (
-            "\n".join(node.html or "" for node in roots) if within else (tree.html or "") if unwanted else piece.html
-        )
-    return _text_in(tree, lowered, base, look_in, source)
+    source = piece.html
+    if "html" in look_in and (within or unwanted):
+        source = _markup_of(roots if within else [tree])
+    return _text_in(tree, lowered, base, look_in, source if "html" in look_in else "")
+
+
+def _markup_of(nodes: Sequence[LexborNode | LexborHTMLParser]) -> str:
+    return "\n".join(node.html or "" for node in nodes)
 
 
 def _text_in(tree: LexborHTMLParser, lowered: str, base: str, look_in: Sequence[str], source: str) -> str:

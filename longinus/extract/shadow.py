@@ -58,13 +58,22 @@ def _expand(node: LexborNode, root: _Root | None) -> list[_Work]:
         return [opening]
     closing = f"\n</{tag}>" if tag in _TABLE_PARTS else f"</{tag}>"
     children = [] if tag in _RAW else _children(node)
-    for template in children:
-        declares = template.tag == "template" and template.attributes.get("shadowrootmode") in ("open", "closed")
-        if declares and template.template_fragments():
-            inner = _Root({}, root)
-            for child in children:
-                if child.tag != "template":
-                    slot = child.attributes.get("slot") if child.is_element_node else None
-                    inner.unplaced.setdefault(slot or "", []).append(child)
-            return [opening, *((child, inner) for child in _children(template.template_fragments()[0])), inner, closing]
-    return [opening, *((child, root) for child in children), closing]
+    template = next(filter(_declares_a_root, children), None)
+    if template is None:
+        return [opening, *((child, root) for child in children), closing]
+    inner = _Root(_by_slot(children), root)
+    return [opening, *((child, inner) for child in _children(template.template_fragments()[0])), inner, closing]
+
+
+def _declares_a_root(node: LexborNode) -> bool:
+    declares = node.tag == "template" and node.attributes.get("shadowrootmode") in ("open", "closed")
+    return declares and bool(node.template_fragments())
+
+
+def _by_slot(children: list[LexborNode]) -> dict[str, list[LexborNode]]:
+    slots: dict[str, list[LexborNode]] = {}
+    for child in children:
+        if child.tag != "template":
+            slot = child.attributes.get("slot") if child.is_element_node else None
+            slots.setdefault(slot or "", []).append(child)
+    return slots

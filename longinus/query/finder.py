@@ -17,23 +17,23 @@ from longinus.model import PASSING, Section
 from longinus.query import patterns
 from longinus.query.fold import Folded, folding, is_word, unaccented
 from longinus.query.near import SHIFT, Neighbours
-from longinus.query.sections import Source
+from longinus.query.sections import SectionedText
 from longinus.query.slips import Slips
-from longinus.query.syntax import Near, Term, terms
+from longinus.query.syntax import Proximity, Term, terms
 from longinus.settings import Settings
 
 MOST_PLACES = 100_000  # on one page. Further matches are counted, but are in no passage.
 _WINDOW = 2**20  # bounds the list of matches that the automaton builds
 _LINE_END_HYPHEN = "\u00ad\n"  # how a PDF's text marks a hyphen that may or may not belong to the word
 
-Sought = Term | Near
+Sought = Term | Proximity
 
 
 class Found(NamedTuple):
     """The matches of one term in one text."""
 
     times: int
-    source: Source
+    source: SectionedText
     places: Sequence[int]  # each is start * SHIFT + end
     folded: Folded | None = None  # if the places are in that, not in the source
 
@@ -42,7 +42,7 @@ class Found(NamedTuple):
         return [self.folded.span(*span) for span in spans] if self.folded else spans
 
 
-class _Tally:
+class _MatchCounter:
     """Counts matches that do not overlap. Only for NEAR is `every` place kept."""
 
     __slots__ = ("end", "every", "places", "times")
@@ -96,7 +96,7 @@ class Finder:
         self._word, self._ignore_accents = settings.word, settings.ignore_accents
         self._fold = folding(settings.case_sensitive, settings.ignore_accents)
         self._unless = [phrase for given in settings.unless if (phrase := self._fold(given).strip())]
-        self._nears = [each for each in sought if isinstance(each, Near)]
+        self._nears = [each for each in sought if isinstance(each, Proximity)]
         self._in_near = {term for near in self._nears for term in terms(near)}
         self._patterns: dict[Term, tuple[Any, Any]] = {}  # as given, and for a text without accents
         literals: dict[str, list[Term]] = {}
@@ -124,12 +124,14 @@ class Finder:
     def _slips(self) -> Slips:
         return Slips([owners[0].text for owners in self._owners], self._settings)
 
-    def find(self, source: Source, deadline: float, slow: list[Term]) -> dict[Sought, Found]:
+    def find(self, source: SectionedText, deadline: float, slow: list[Term]) -> dict[Sought, Found]:
         """What is in `source`. The regular expressions that were stopped at the deadline are added to `slow`."""
         lasting, _, passing = source.text.partition(PASSING)
         best: dict[Sought, Found] = {}
         for hyphen in ("", "-", "- ") if _LINE_END_HYPHEN in lasting else (None,):
-            reading = Source(lasting, source.sections) if hyphen is None else _joined(lasting, source.sections, hyphen)
+            reading = (
+                SectionedText(lasting, source.sections) if hyphen is None else _joined(lasting, source.sections, hyphen)
+            )
             for sought, found in self._read(reading, hyphen, deadline, slow):
                 if found.times > best.setdefault(sought, found).times:
                     best[sought] = found
@@ -139,7 +141,7 @@ class Finder:
         return best
 
     def _read(
-        self, source: Source, hyphen: str | None, deadline: float, slow: list[Term]
+        self, source: SectionedText, hyphen: str | None, deadline: float, slow: list[Term]
     ) -> Iterator[tuple[Sought, Found]]:
         text = source.text
         folded = Folded(text, self._fold)
@@ -152,16 +154,10 @@ class Finder:
                     places[term] = tally.places
         plain = Folded(text, unaccented) if self._ignore_accents else None
         for term in self._patterns:
-            tally, every = _Tally(), array("q") if term in self._in_near else None
+            spans = self._regex_spans(term, text, plain, deadline)
+            tally, every = _MatchCounter(), array("q") if term in self._in_near else None
             try:
-                for start, end in self._regex_spans(term, text, plain, deadline):
-                    if every is not None or (exclusions and exclusions.present):
-                        first, last = folded.position(start), folded.position(end)
-                        if exclusions and exclusions.cover(first, last):
-                            continue
-                        if every is not None and start >= tally.end:
-                            every.append(first * SHIFT + last)
-                    tally.add(start, end)
+                _count_regex_matches(spans, folded, exclusions, tally, every)
             except (TimeoutError, MemoryError):
                 slow.append(term)
             if tally.times:
@@ -169,15 +165,22 @@ class Finder:
             if every:
                 places[term] = every
         if places:
-            neighbours = Neighbours(folded.text, places)
-            for near in self._nears:
-                tally = _Tally()
-                for span in neighbours.spans(near):
-                    tally.add(*span)
-                if tally.times:
-                    yield near, Found(tally.times, source, tally.places, folded)
+            yield from self._near_one_another(source, folded, places)
 
-    def _phrases(self, source: Source, folded: Folded, exclusions: _Exclusions | None) -> dict[int, _Tally]:
+    def _near_one_another(
+        self, source: SectionedText, folded: Folded, places: dict[Term, array[int]]
+    ) -> Iterator[tuple[Sought, Found]]:
+        neighbours = Neighbours(folded.text, places)
+        for near in self._nears:
+            tally = _MatchCounter()
+            for span in neighbours.spans(near):
+                tally.add(*span)
+            if tally.times:
+                yield near, Found(tally.times, source, tally.places, folded)
+
+    def _phrases(
+        self, source: SectionedText, folded: Folded, exclusions: _Exclusions | None
+    ) -> dict[int, _MatchCounter]:
         """The literal terms as they are spelled, and in the other ways that count."""
         others = self._forms.find(source.text, folded.text) if self._forms else {}
         for offset, recognised in source.recognised():
@@ -190,20 +193,20 @@ class Finder:
             spans = [span for span in spans if not (exclusions and exclusions.cover(*span))]
             spans += (divmod(place, SHIFT) for place in (tallies[literal].places if literal in tallies else ()))
             if spans:
-                tallies[literal] = _Tally(literal in self._kept)
+                tallies[literal] = _MatchCounter(literal in self._kept)
                 for span in sorted(spans, key=lambda span: (span[0], -span[1])):
                     tallies[literal].add(*span)
         return tallies
 
-    def _literals(self, text: str, exclusions: _Exclusions | None, kept: set[int]) -> dict[int, _Tally]:
-        tallies: dict[int, _Tally] = {}
+    def _literals(self, text: str, exclusions: _Exclusions | None, kept: set[int]) -> dict[int, _MatchCounter]:
+        tallies: dict[int, _MatchCounter] = {}
         for offset in range(0, len(text), _WINDOW):
             window = text[offset : offset + _WINDOW + self._longest]
             for literal, start, end in self._automaton.find_matches_as_indexes(window, overlapping=True):
                 start, end = start + offset, end + offset
                 if (not self._word or is_word(text, start, end)) and not (exclusions and exclusions.cover(start, end)):
                     if literal not in tallies:
-                        tallies[literal] = _Tally(literal in kept)
+                        tallies[literal] = _MatchCounter(literal in kept)
                     tallies[literal].add(start, end)
         return tallies
 
@@ -216,15 +219,34 @@ class Finder:
         return merge(spans, (plain.span(*span) for span in _spans(plain_pattern, plain.text, deadline)))
 
 
+def _count_regex_matches(
+    spans: Iterable[tuple[int, int]],
+    folded: Folded,
+    exclusions: _Exclusions | None,
+    tally: _MatchCounter,
+    every: array[int] | None,
+) -> None:
+    """`every` gains their places in the folded text, which NEAR needs."""
+    for start, end in spans:
+        if every is not None or (exclusions and exclusions.present):
+            first, last = folded.position(start), folded.position(end)
+            if exclusions and exclusions.cover(first, last):
+                continue
+            if every is not None and start >= tally.end:
+                every.append(first * SHIFT + last)
+        tally.add(start, end)
+
+
 def _spans(pattern: Any, text: str, deadline: float) -> Iterator[tuple[int, int]]:
     # Each pattern gets a moment, so that a slow one does not hide the hits of the others.
     seconds = max(deadline - time.monotonic(), 0.1)
-    return (found.span() for found in pattern.finditer(text, concurrent=True, timeout=seconds))
+    for found in pattern.finditer(text, concurrent=True, timeout=seconds):
+        yield found.span()
 
 
-def _joined(text: str, sections: Sequence[Section], hyphen: str) -> Source:
+def _joined(text: str, sections: Sequence[Section], hyphen: str) -> SectionedText:
     """With each hyphen at a line's end read as `hyphen`."""
     ends = [found.end() - 1 for found in re.finditer(_LINE_END_HYPHEN, text)] if sections else []
     lost = len(_LINE_END_HYPHEN) - len(hyphen)
     moved = [each._replace(start=each.start - lost * bisect_left(ends, each.start)) for each in sections]
-    return Source(text.replace(_LINE_END_HYPHEN, hyphen), moved)
+    return SectionedText(text.replace(_LINE_END_HYPHEN, hyphen), moved)

@@ -44,7 +44,7 @@ _PLAIN_LETTERS = {"æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ð": "d", "Ð
 _PIECE = 250  # characters from one cut to the next
 
 
-class _Table(dict[int, str]):
+class _CharacterMap(dict[int, str]):
     """What each character becomes, worked out when it is first met."""
 
     def __init__(self, rule: Callable[[str], str]) -> None:
@@ -111,7 +111,7 @@ def _caseless(text: str) -> str:
     return text.replace("İ", "i").replace("ı", "i").casefold()  # Turkish has its own pairs of capital and small i
 
 
-_PLAIN, _BARE = _Table(_plain), _Table(_bare)
+_PLAIN, _BARE = _CharacterMap(_plain), _CharacterMap(_bare)
 
 
 def fold(text: str, case_sensitive: bool = False, ignore_accents: bool = False) -> str:

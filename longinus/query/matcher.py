@@ -10,8 +10,8 @@ from longinus.model import PASSING, SNIPPETS, Gap, Match, Reason, Section
 from longinus.query.finder import MOST_PLACES, Finder, Found, Sought
 from longinus.query.keywords import Keyword, tree_of
 from longinus.query.passages import match_of
-from longinus.query.sections import Source
-from longinus.query.syntax import And, Near, Node, Not, Term, Title, leaves, terms
+from longinus.query.sections import SectionedText
+from longinus.query.syntax import And, Node, Not, Proximity, Term, Title, leaves, terms
 from longinus.settings import Settings
 
 _Key = tuple[Sought, bool]  # and whether it is sought in the title
@@ -37,7 +37,7 @@ class Matcher:
     ) -> tuple[tuple[Match, ...], Gap | None]:
         """The keywords in `text`, and a gap if a regular expression used up its `seconds`."""
         slow: list[Term] = []
-        held = self._evidence(Source(text, sections), title, seconds, slow)
+        held = self._evidence(SectionedText(text, sections), title, seconds, slow)
         most = _share([len(found.places) for evidence in held.values() for found in evidence])
         matches = tuple(match_of(index, held[index], most) for index in sorted(held))
         if not slow:
@@ -46,14 +46,14 @@ class Matcher:
 
     def holding(self, text: str, seconds: float, title: str) -> Iterable[int]:
         """Only which keywords `text` has."""
-        return self._evidence(Source(text), title, seconds, [])
+        return self._evidence(SectionedText(text), title, seconds, [])
 
-    def _evidence(self, source: Source, title: str, seconds: float, slow: list[Term]) -> dict[int, list[Found]]:
+    def _evidence(self, source: SectionedText, title: str, seconds: float, slow: list[Term]) -> dict[int, list[Found]]:
         deadline = time.monotonic() + seconds
         in_text = self._text.find(source, deadline, slow)
         held = {index: [found] for each, found in in_text.items() for index in self._keywords.get(each, ())}
         if self._queries:
-            in_title = self._title.find(Source(title), deadline, slow) if self._title else {}
+            in_title = self._title.find(SectionedText(title), deadline, slow) if self._title else {}
             evaluator = _Evaluator(in_text, in_title, slow)
             for index, query in self._queries.items():
                 if (evidence := evaluator.evidence(query)) is not None:
@@ -70,7 +70,7 @@ class _Evaluator:
 
     def evidence(self, node: Node, titled: bool = False, negated: bool = False) -> dict[_Key, Found] | None:
         """The matches that make `node` hold, or None if it does not."""
-        if isinstance(node, Term | Near):
+        if isinstance(node, Term | Proximity):
             if found := (self.in_title if titled else self.in_text).get(node):
                 return {(node, titled): found}
             # What we had no time to look for is not known to be absent.
@@ -87,7 +87,7 @@ class _Evaluator:
 
 
 def _opening(text: str) -> Found:
-    return Found(1, Source(text[:200].replace(PASSING, "").lstrip()), [0])
+    return Found(1, SectionedText(text[:200].replace(PASSING, "").lstrip()), [0])
 
 
 def _share(counts: list[int]) -> int:

@@ -10,7 +10,7 @@ from heapq import merge
 from itertools import groupby
 
 from longinus.query.fold import UNSPACED
-from longinus.query.syntax import Near, Node, Or, Term
+from longinus.query.syntax import Node, Or, Proximity, Term
 
 # A word runs from the first letter or digit after a space to the last before the next, so "don't" is one.
 _WORD = re.compile(rf"[^\W{UNSPACED}](?:[^ {UNSPACED}]*[^\W{UNSPACED}])?|\w")
@@ -28,16 +28,16 @@ class Neighbours:
         self._word_starts, self._word_ends = array("I"), array("I")
         self._indexed = False
 
-    def spans(self, near: Near) -> Iterator[tuple[int, int]]:
+    def spans(self, near: Proximity) -> Iterator[tuple[int, int]]:
         """The matches that take part in `near`, in order."""
         return (divmod(place, SHIFT) for place in merge(*self._of(near).values()))
 
     def _of(self, node: Node) -> Places:
         if isinstance(node, Term):
             return {node: self._places[node]} if self._places.get(node) else {}
-        assert isinstance(node, Near | Or)
+        assert isinstance(node, Proximity | Or)
         parts = [self._of(part) for part in node.parts]
-        if isinstance(node, Near):
+        if isinstance(node, Proximity):
             # There and back, so that what is left of each part belongs to a whole chain.
             for index, distance in enumerate(node.distances):
                 parts[index + 1] = self._beside(parts[index + 1], parts[index], distance)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from longinus.model import Match, Section
 from longinus.query.finder import Found
 from longinus.query.fold import fold
-from longinus.query.sections import Source
+from longinus.query.sections import SectionedText
 
 CONTEXT = 70  # characters on each side of a match
 _LONG, _LONGEST = 200, 500  # characters of close matches: they are parted at a sentence's end, or else anywhere
@@ -47,9 +47,9 @@ def match_of(keyword: int, evidence: Sequence[Found], most: int) -> Match:
     return Match(keyword, sum(found.times for found in evidence), snippets, marks, sections if has_sections else ())
 
 
-def _by_source(evidence: Sequence[Found], most: int) -> list[tuple[Source, list[_Span]]]:
+def _by_source(evidence: Sequence[Found], most: int) -> list[tuple[SectionedText, list[_Span]]]:
     """The title is a text of its own, and also the start of the page's."""
-    groups: list[tuple[Source, list[_Span]]] = []
+    groups: list[tuple[SectionedText, list[_Span]]] = []
     for term, found in sorted(enumerate(evidence), key=lambda each: -len(each[1].source.text)):
         text, spans = found.source.text, [(start, end, term) for start, end in found.spans(most)]
         for source, others in groups:
@@ -61,7 +61,7 @@ def _by_source(evidence: Sequence[Found], most: int) -> list[tuple[Source, list[
     return groups
 
 
-def _passages(source: Source, spans: list[_Span]) -> Iterator[tuple[_Passage, set[int]]]:
+def _passages(source: SectionedText, spans: list[_Span]) -> Iterator[tuple[_Passage, set[int]]]:
     text, groups = source.text, list(_groups(source.text, spans))
     for index, (edges, terms) in enumerate(groups):
         # The words around a passage stop short of its neighbours' matches, which it does not mark.

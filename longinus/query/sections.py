@@ -13,7 +13,7 @@ from longinus.model import PASSING, Section
 _START = itemgetter(0)
 
 
-class Source(NamedTuple):
+class SectionedText(NamedTuple):
     """A text with its sections."""
 
     text: str
@@ -31,16 +31,16 @@ class Source(NamedTuple):
             if section.ocr and (stretch := self.text[section.start : end]):
                 yield section.start, stretch
 
-    def after(self, place: int) -> Source:
+    def after(self, place: int) -> SectionedText:
         moved = [each._replace(start=max(each.start - place, 0)) for each in self.sections]
-        return Source(self.text[place:], moved)
+        return SectionedText(self.text[place:], moved)
 
 
 def carried(sections: Sequence[Section], whole: str, selected: str) -> Sequence[Section]:
     """The sections of the text that --within and its kin have `selected`: a line keeps the one that it had."""
     if not sections or selected == whole:
         return sections
-    source = Source(whole, sections)
+    source = SectionedText(whole, sections)
     had: dict[str, deque[Section]] = defaultdict(deque)
     for start, line in _lines(whole):
         had[line].append(source.section_at(start))

@@ -24,7 +24,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Near:
+class Proximity:
     parts: tuple[Node, ...]
     distances: tuple[int, ...]  # the most words between each part and the next
 
@@ -49,7 +49,7 @@ class Title:
     part: Node
 
 
-Node = Term | Near | And | Or | Not | Title
+Node = Term | Proximity | And | Or | Not | Title
 
 _TOKEN = re.compile(
     r"""(?P<bracket>[()])
@@ -73,12 +73,12 @@ class _Token(NamedTuple):
 
 
 def parse(query: str, ignore_accents: bool = False) -> Node:
-    return _Parser(query, ignore_accents).whole()
+    return _QueryParser(query, ignore_accents).whole()
 
 
-def leaves(node: Node, above: tuple[type, ...] = ()) -> Iterator[tuple[Term | Near, tuple[type, ...]]]:
+def leaves(node: Node, above: tuple[type, ...] = ()) -> Iterator[tuple[Term | Proximity, tuple[type, ...]]]:
     """What is looked for in a text, each with the kinds of node that it stands under."""
-    if isinstance(node, Term | Near):
+    if isinstance(node, Term | Proximity):
         yield node, above
     else:
         for part in (node.part,) if isinstance(node, Not | Title) else node.parts:
@@ -90,7 +90,7 @@ def terms(node: Node) -> Iterator[Term]:
         yield from [leaf] if isinstance(leaf, Term) else (term for part in leaf.parts for term in terms(part))
 
 
-class _Parser:
+class _QueryParser:
     """NEAR binds tightest, then NOT, then AND, then OR."""
 
     def __init__(self, query: str, ignore_accents: bool) -> None:
@@ -137,7 +137,7 @@ class _Parser:
                 self._fail(at, "title: cannot be one side of NEAR. Write title:(a NEAR/5 b)")
             if not _has_a_place(node):
                 self._fail(at, "a side of NEAR cannot hold AND, NOT or title:. Join words by OR, or quote a phrase")
-        return Near(tuple(node for _, node in operands), tuple(distances))
+        return Proximity(tuple(node for _, node in operands), tuple(distances))
 
     def _operand(self) -> Node:
         if token := self._take("term"):
@@ -206,7 +206,7 @@ class _Parser:
 
 
 def _has_a_place(node: Node) -> bool:
-    return isinstance(node, Term | Near) or (isinstance(node, Or) and all(map(_has_a_place, node.parts)))
+    return isinstance(node, Term | Proximity) or (isinstance(node, Or) and all(map(_has_a_place, node.parts)))
 
 
 def _columns(char: str) -> int:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from longinus import urls
 from longinus.extract.recipe import Level, Selector, column, parse_recipe
-from longinus.extract.recipe_page import Part, Reading, Value, read_page
+from longinus.extract.recipe_page import RecipeReading, RecipeValues, Value, read_page
 from longinus.model import Row, State
 from longinus.store.database import Database
 from longinus.task import Step
@@ -19,7 +19,7 @@ from longinus.task import Step
 class _Chain(NamedTuple):
     """How far an item's links can be followed through the pages read so far."""
 
-    parts: list[Part]
+    parts: list[RecipeValues]
     urls: list[str]
     lacks: str | None  # the page that it needs next
 
@@ -105,7 +105,7 @@ class Items:
             elif step.state == State.REDIRECT:
                 self._database.add("readings", step.url, end, None)
 
-    def _known(self, url: str) -> tuple[str | None, Reading | None]:
+    def _known(self, url: str) -> tuple[str | None, RecipeReading | None]:
         row = self._database.execute("SELECT leads_to, reading FROM readings WHERE url = ?", (url,)).fetchone()
         return (row[0], row[1] and json.loads(row[1])) if row else (None, None)
 
@@ -123,7 +123,7 @@ class Items:
                 waiting.append(onward)
         return unknown
 
-    def _add_items(self, url: str, reading: Reading) -> None:
+    def _add_items(self, url: str, reading: RecipeReading) -> None:
         equals = Counter[str]()
         for part in reading["items"]:
             equals[same := _digest(part)] += 1
@@ -134,7 +134,7 @@ class Items:
         self._note([(self._recipe.item, bool(reading["items"])), (self._recipe.next, bool(reading["next"]))])
         self._note_parts((self._recipe.levels[0], part) for part in reading["items"])
 
-    def _follow(self, listed: Part) -> _Chain:
+    def _follow(self, listed: RecipeValues) -> _Chain:
         parts, passed = [listed], list[str]()
         while url := parts[-1]["link"]:
             chain, reading = set(), None
@@ -154,7 +154,7 @@ class Items:
         """Whether it is queued, or refused in a way that a better route would lift."""
         return bool(self._database.one("SELECT state = 'queued' OR admitted = 0 FROM urls WHERE url = ?", url) != 0)
 
-    def _note_parts(self, parts: Iterable[tuple[Level, Part]]) -> None:
+    def _note_parts(self, parts: Iterable[tuple[Level, RecipeValues]]) -> None:
         tried: set[tuple[Selector | None, bool]] = set()
         for level, part in parts:
             tried.update((each, part["fields"][name] not in (None, [])) for name, each in level.fields.items())

@@ -63,8 +63,9 @@ class Display:
         if not (self._config.keywords and any(styles)):
             return reading
         piece = reading.pieces[0]
-        rules = styled.needed_by(piece.html, self._styles.rules(styles, hop.request, hop.seconds))
-        html = rules and self._reader.bounded(piece.html, hop.seconds, styled.with_styles, piece.html, rules)
+        if not (rules := styled.needed_by(piece.html, self._styles.rules(styles, hop.request, hop.seconds))):
+            return reading
+        html = self._reader.bounded(piece.html, hop.seconds, styled.with_styles, piece.html, rules)
         return self._reader.page(piece._replace(html=html), hop.seconds, reading.encoding) if html else reading
 
     def browser(self) -> Renderer:

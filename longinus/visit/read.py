@@ -117,9 +117,9 @@ class Reader:
         if kind is Format.PICTURE:
             return Document(pictures=(Picture(response.body),))
         if kind in (Format.DOCUMENT, Format.ARCHIVE):
-            from longinus.extract.documents.read import Limits, read_document
+            from longinus.extract.documents.read import DocumentLimits, read_document
 
-            limits = Limits(settings.unpack, settings.ocr == "images", settings.max_bytes)
+            limits = DocumentLimits(settings.unpack, settings.ocr == "images", settings.max_bytes)
             document = self._pool.run(read_document, response.body, limits, seconds=seconds)
             return replace(document, links=resolved(list(document.links), response.url))
         source = decode(response.body, response.content_type, markup=kind in (Format.XML, Format.SVG))[0]

@@ -27,7 +27,7 @@ _inline_rules = lru_cache(64)(rules_in)
 
 
 @dataclass
-class _Sheet:
+class _StyleSheet:
     lock: threading.Lock = field(default_factory=threading.Lock)
     read: tuple[list[StyleRule], list[str]] | None = None  # its rules, and the sheets that it imports
 
@@ -35,7 +35,7 @@ class _Sheet:
 class StyleSheets:
     def __init__(self, fetcher: Fetcher, gate: Gate) -> None:
         self._fetcher, self._gate = fetcher, gate
-        self._sheets: dict[str, _Sheet] = {}
+        self._sheets: dict[str, _StyleSheet] = {}
         self._counts = Counter[str]()
 
     def rules(self, styles: Styles, page: Request, seconds: float) -> list[StyleRule]:
@@ -58,7 +58,7 @@ class StyleSheets:
             self._counts[host] += 1
             if self._counts[host] > _MOST_SHEETS:
                 return [], []
-        sheet = self._sheets.setdefault(request.url, _Sheet())
+        sheet = self._sheets.setdefault(request.url, _StyleSheet())
         with sheet.lock:
             sheet.read = sheet.read or self._fetched(request, seconds)
             return sheet.read

@@ -5,7 +5,7 @@ import posixpath
 import zipfile
 from xml.sax.saxutils import quoteattr
 
-from longinus.query.sections import Source
+from longinus.query.sections import SectionedText
 
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 OFFICE = " ".join(
@@ -25,7 +25,7 @@ PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
 
 def where(content, phrase):
     """The place that a hit on `phrase` would be given."""
-    return Source(content.text, content.sections).section_at(content.text.index(phrase)).where
+    return SectionedText(content.text, content.sections).section_at(content.text.index(phrase)).where
 
 
 def zipped(parts, method=zipfile.ZIP_DEFLATED):

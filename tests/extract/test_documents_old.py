@@ -11,13 +11,13 @@ from pathlib import Path
 import pytest
 
 from longinus.extract.documents import packed
-from longinus.extract.documents.read import Limits, read_document
+from longinus.extract.documents.read import DocumentLimits, read_document
 from longinus.model import Gap, Link, Reason, Unreadable
 from tests.extract import documents as build
 from tests.extract.documents import where
 
 FILES = Path(__file__).parent / "files"
-UNPACK = Limits(unpack=True, most=2**20)
+UNPACK = DocumentLimits(unpack=True, most=2**20)
 
 
 def birds(suffix):

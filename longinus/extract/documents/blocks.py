@@ -43,7 +43,7 @@ class Picture(NamedTuple):
         return self.source() if callable(self.source) else self.source
 
 
-class Part(NamedTuple):
+class InnerFile(NamedTuple):
     """A file inside a document or an archive."""
 
     name: str
@@ -72,7 +72,7 @@ class Blocks:
         self.title = ""
         self.pictures: list[Picture] = []
         self.scans = "the document has pictures but next to no text"  # what to say, if some of them are scans
-        self.parts: list[Part] = []  # which are still to be read
+        self.parts: list[InnerFile] = []  # which are still to be read
         self.size = 0
         self._open: list[tuple[int, list[str]]] = []
         self._sections: list[Section] = [Section()]  # these start at a line, not at a character

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from longinus.extract.documents.blocks import Blocks, Part, addresses_in
+from longinus.extract.documents.blocks import Blocks, InnerFile, addresses_in
 from longinus.extract.formats import decode
 from longinus.extract.html import read_html
 from longinus.model import PASSING
@@ -88,7 +88,7 @@ def _add_file(each: _Property, blocks: Blocks) -> None:
     if each.name == "ATTACH":
         name = next((value for key, value in each.parameters.items() if key.endswith("FILENAME")), "attachment")
         with suppress(ValueError):
-            blocks.parts.append(Part(name, binascii.a2b_base64(each.value.rpartition(",")[2] + "==")))
+            blocks.parts.append(InnerFile(name, binascii.a2b_base64(each.value.rpartition(",")[2] + "==")))
 
 
 def _fields(value: str) -> list[str]:

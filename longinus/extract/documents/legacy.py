@@ -14,7 +14,7 @@ import olefile
 from office_oxide import Document, OfficeOxideError
 
 from longinus.extract.documents import records
-from longinus.extract.documents.blocks import Blocks, Part, one_line
+from longinus.extract.documents.blocks import Blocks, InnerFile, one_line
 from longinus.model import Gap, Reason, Unreadable
 
 _MAIN_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
@@ -37,7 +37,7 @@ def read_compound_file(body: bytes, blocks: Blocks) -> None:
     except _DAMAGE:
         streams, name = [], None
     if name in _WRAPPED:
-        blocks.parts.append(Part("", main))
+        blocks.parts.append(InnerFile("", main))
     elif name:
         kind, blocks.title = _MAIN_STREAMS[name], title
         if kind == "xls":

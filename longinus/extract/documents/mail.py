@@ -9,7 +9,7 @@ from dataclasses import replace
 from email.message import Message
 
 from longinus import urls
-from longinus.extract.documents.blocks import Blocks, Part, addresses_in
+from longinus.extract.documents.blocks import Blocks, InnerFile, addresses_in
 from longinus.extract.formats import decode
 from longinus.extract.html import read_html
 from longinus.extract.text import tidy, with_other_reading
@@ -62,7 +62,7 @@ def _add_part(part: Message, blocks: Blocks) -> None:
     elif kind in ("text/plain", "text/html") or kind.startswith("multipart/"):  # which has lost its boundary
         _add_text(part, blocks)
     elif not _SIGNATURE.fullmatch(kind):
-        blocks.parts.append(Part(_name(part) or "attachment", _body(part)))
+        blocks.parts.append(InnerFile(_name(part) or "attachment", _body(part)))
 
 
 def _add_parts(kind: str, parts: list[Message], blocks: Blocks) -> None:
@@ -107,7 +107,7 @@ def _add_text(part: Message, blocks: Blocks) -> None:
         address = urls.resolve(_header(part, "content-location")) or ""
         content = replace(read_html(decode(body, kind)[0], address).content, gap=None)
     elif name and not part.get_content_charset():
-        blocks.parts.append(Part(name, body))  # a file with no type counts as plain text, whatever it is
+        blocks.parts.append(InnerFile(name, body))  # a file with no type counts as plain text, whatever it is
         return
     else:
         content = _plain(tidy(decode(body, kind, markup=False)[0]), str(part.get_param("delsp")).lower() == "yes")

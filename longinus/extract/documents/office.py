@@ -8,11 +8,11 @@ from itertools import count
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from longinus.extract.documents.blocks import Blocks, Part, one_line
+from longinus.extract.documents.blocks import Blocks, InnerFile, one_line
 from longinus.extract.documents.legacy import read_cells
 from longinus.extract.documents.paragraphs import read_paragraphs
 from longinus.extract.documents.records import in_binary_part, sheet_names
-from longinus.extract.documents.sheets import Workbook, read_sheet, read_workbook
+from longinus.extract.documents.sheets import WorkbookTables, read_sheet, read_workbook
 from longinus.extract.documents.zipped import START, Package, local_name
 from longinus.model import Gap, Reason, Unreadable
 
@@ -71,7 +71,7 @@ class _Reader:
         self.package, self.blocks = package, blocks
         self.has_text = self.has_pictures = False
         self._seen: set[str] = set()
-        self._workbook = Workbook()
+        self._workbook = WorkbookTables()
 
     def read_listed(self, main: str) -> None:
         """Read the sheets or slides in the order that their reader sees, which is not that of their names."""
@@ -154,7 +154,7 @@ class _Reader:
             if part in self.package:
                 self.blocks.add_picture(partial(self.package.read, part))
         elif part in self.package:
-            self.blocks.parts.append(Part(posixpath.basename(part), self.package.read(part)))
+            self.blocks.parts.append(InnerFile(posixpath.basename(part), self.package.read(part)))
         else:
             self.blocks.gap = Gap(Reason.NO_TEXT, f"the document includes {part}, which is missing from the file")
 

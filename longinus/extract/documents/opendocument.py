@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from longinus.cells import formula_links
-from longinus.extract.documents.blocks import Blocks, Part, one_line
+from longinus.extract.documents.blocks import Blocks, InnerFile, one_line
 from longinus.extract.documents.zipped import END, TEXT, Event, Package, skip
 from longinus.model import Gap, Reason, Unreadable
 from longinus.rules.extensions import PICTURE_EXTENSIONS
@@ -43,7 +43,7 @@ def read_opendocument(package: Package, blocks: Blocks) -> None:
         if part.startswith(_DRAWN) and part.rpartition(".")[2] in _STILL:
             blocks.add_picture(partial(package.read, part))
     # An object of another program is one file, where one of our own kind is a folder.
-    blocks.parts += [Part("", package.read(part)) for part in package if re.fullmatch(r"object ?\d+", part)]
+    blocks.parts += [InnerFile("", package.read(part)) for part in package if re.fullmatch(r"object ?\d+", part)]
     if not has_text:
         blocks.mark_scans()
         if not (blocks.pictures or blocks.parts) and any(part.startswith(_DRAWN) for part in package):
@@ -73,15 +73,6 @@ def _read_part(events: Iterator[Event], blocks: Blocks) -> bool:
                 blocks.close()
         elif tag in _UNSEEN or (in_master and _is_unused(attributes)):
             skip(events)
-        elif tag in _BLOCKS:
-            blocks.open()
-        elif tag in _SPACES:
-            blocks.write(" ")
-        elif tag in _LINKS:
-            if not (url := attributes.get("xlink:href", "")).startswith("#"):
-                blocks.links.append(url)
-        elif tag == "table:table-cell":
-            blocks.links += formula_links(attributes.get("table:formula", ""))
         elif tag == "table:table" and in_spreadsheet:
             blocks.enter(f"sheet {one_line(attributes.get('table:name', ''))}")
             blocks.add(attributes.get("table:name", ""))
@@ -90,14 +81,28 @@ def _read_part(events: Iterator[Event], blocks: Blocks) -> bool:
             blocks.enter(f"{unit} {count}")
         elif tag == "office:presentation":
             unit = "slide"
-        elif tag.startswith("form:"):
-            blocks.add(attributes.get("form:label", ""))
-            blocks.add(attributes.get("form:current-value", ""))
         elif tag == "office:spreadsheet":
             in_spreadsheet = True
         elif tag == "office:master-styles":
             in_master = True
+        else:
+            _start_element(tag, attributes, blocks)
     return has_text
+
+
+def _start_element(tag: str, attributes: dict[str, str], blocks: Blocks) -> None:
+    if tag in _BLOCKS:
+        blocks.open()
+    elif tag in _SPACES:
+        blocks.write(" ")
+    elif tag in _LINKS:
+        if not (url := attributes.get("xlink:href", "")).startswith("#"):
+            blocks.links.append(url)
+    elif tag == "table:table-cell":
+        blocks.links += formula_links(attributes.get("table:formula", ""))
+    elif tag.startswith("form:"):
+        blocks.add(attributes.get("form:label", ""))
+        blocks.add(attributes.get("form:current-value", ""))
 
 
 def _is_unused(attributes: dict[str, str]) -> bool:

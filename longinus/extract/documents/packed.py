@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from longinus.extract.documents.blocks import Part
+from longinus.extract.documents.blocks import InnerFile
 from longinus.extract.documents.zipped import Package
 from longinus.extract.formats import GZIP, is_tar
 from longinus.model import Reason, Unreadable
@@ -42,7 +42,7 @@ def inflated(body: bytes, most: int, used: int = 0) -> bytes:
     return inside
 
 
-def files_in(body: bytes, most: int, is_wanted: Callable[[str], bool]) -> Iterator[Part]:
+def files_in(body: bytes, most: int, is_wanted: Callable[[str], bool]) -> Iterator[InnerFile]:
     """Those of a zip or a tar file. An archive that is too large is refused before any is taken out."""
 
     def counts(name: str) -> bool:
@@ -53,7 +53,7 @@ def files_in(body: bytes, most: int, is_wanted: Callable[[str], bool]) -> Iterat
         package = Package(body)
         entries = [each for each in package.entries if counts(each.filename)]
         _check(sum(each.file_size for each in entries), len(entries), most)
-        yield from (Part(each.filename, package.unpack(each)) for each in entries)
+        yield from (InnerFile(each.filename, package.unpack(each)) for each in entries)
         return
     try:
         with tarfile.open(fileobj=io.BytesIO(body), mode="r:") as archive:
@@ -61,7 +61,7 @@ def files_in(body: bytes, most: int, is_wanted: Callable[[str], bool]) -> Iterat
             _check(sum(each.size for each in members), len(members), most)
             for member in members:
                 if file := archive.extractfile(member):
-                    yield Part(member.name.removeprefix("./"), file.read())
+                    yield InnerFile(member.name.removeprefix("./"), file.read())
     except tarfile.TarError as error:
         raise Unreadable(Reason.UNSUPPORTED, f"the tar file is broken or cut short: {error}") from None
 

@@ -37,31 +37,34 @@ def read_paragraphs(events: Iterator[Event], blocks: Blocks, backdrop: bool = Fa
                 blocks.close()
             elif tag == "AlternateContent":
                 alternatives.pop()
-        elif tag in _BLOCKS:
-            blocks.open()
-        elif tag in _UNSEEN:
+        elif tag in _UNSEEN or (tag == "nvSpPr" and backdrop and _is_placeholder(events)):
             skip(events)
-        elif tag in _CHARACTERS:
-            blocks.write(_CHARACTERS[tag])
-        elif tag in _ATTRIBUTES:
-            blocks.add(attributes.get(_ATTRIBUTES[tag], ""))
         elif tag == "AlternateContent":
             alternatives.append(written)
         elif tag in ("Choice", "Fallback"):
             # All say the same, but the first may say it in a way that we don't know.
             if alternatives and written > alternatives[-1]:
                 skip(events)
-        elif tag == "fldSimple":
-            blocks.links += field_link(attributes.get("instr", ""))
-        elif tag == "fldChar":
-            if attributes.get("fldCharType") == "begin":
-                instructions.append([])
-            elif attributes.get("fldCharType") == "end" and instructions:
-                blocks.links += field_link("".join(instructions.pop()))
-        elif tag == "nvSpPr" and backdrop and _is_placeholder(events):
-            skip(events)
+        else:
+            _start_element(tag, attributes, blocks, instructions)
     for unfinished in instructions:
         blocks.links += field_link("".join(unfinished))
+
+
+def _start_element(tag: str, attributes: dict[str, str], blocks: Blocks, instructions: list[list[str]]) -> None:
+    if tag in _BLOCKS:
+        blocks.open()
+    elif tag in _CHARACTERS:
+        blocks.write(_CHARACTERS[tag])
+    elif tag in _ATTRIBUTES:
+        blocks.add(attributes.get(_ATTRIBUTES[tag], ""))
+    elif tag == "fldSimple":
+        blocks.links += field_link(attributes.get("instr", ""))
+    elif tag == "fldChar":
+        if attributes.get("fldCharType") == "begin":
+            instructions.append([])
+        elif attributes.get("fldCharType") == "end" and instructions:
+            blocks.links += field_link("".join(instructions.pop()))
 
 
 def _is_placeholder(events: Iterator[Event]) -> bool:

@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from longinus.extract.documents import typeset
-from longinus.extract.documents.blocks import Blocks, Part, Picture, one_line
+from longinus.extract.documents.blocks import Blocks, InnerFile, Picture, one_line
 from longinus.extract.documents.layout import lay_out
 from longinus.extract.documents.scans import Look, look_at
 from longinus.model import Gap, Reason, Unreadable
@@ -25,7 +25,7 @@ _DOCUMENT_NAME = re.compile(
 )
 
 
-class _Page(NamedTuple):
+class _PdfPage(NamedTuple):
     lines: list[str]
     notes: list[str]  # comments and form fields
     others: list[str]  # readings of its lines
@@ -70,7 +70,7 @@ def _place(index: int) -> str:
     return f"page {index + 1}"
 
 
-def _read_page(document: Any, number: int, blocks: Blocks, by_tex: bool, seen: set[int]) -> _Page:
+def _read_page(document: Any, number: int, blocks: Blocks, by_tex: bool, seen: set[int]) -> _PdfPage:
     """`seen` gains the page's pictures, of which its look keeps only the new ones."""
     try:
         with closing(document[number]) as page, closing(page.get_textpage()) as letters:
@@ -83,9 +83,9 @@ def _read_page(document: Any, number: int, blocks: Blocks, by_tex: bool, seen: s
             look = look_at(page, letters, len(text), seen)
             look = look._replace(pictures=look.pictures - seen)
             seen |= look.pictures
-            return _Page(lines, notes, others, look, _is_garbled(letters))
+            return _PdfPage(lines, notes, others, look, _is_garbled(letters))
     except pdfium.PdfiumError:
-        return _Page([], [], [], broken=True)
+        return _PdfPage([], [], [], broken=True)
 
 
 def _footnote_marks_apart(text: str, letters: Any) -> str:
@@ -121,7 +121,7 @@ def _read_annotations(document: Any, page: Any, blocks: Blocks) -> list[str]:
         elif kind != raw.FPDF_ANNOT_POPUP:  # a popup shows its parent's comment
             notes.append(_wide_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
         if kind == raw.FPDF_ANNOT_FILEATTACHMENT and (attachment := raw.FPDFAnnot_GetFileAttachment(annotation)):
-            blocks.parts.append(Part(_attachment_name(attachment), _attached_file(attachment)))
+            blocks.parts.append(InnerFile(_attachment_name(attachment), _attached_file(attachment)))
         raw.FPDFPage_CloseAnnot(annotation)
     return notes
 
@@ -159,7 +159,7 @@ def _is_garbled(letters: Any) -> bool:
     return unknown > len(sample) / 2
 
 
-def _damage(body: bytes, pages: list[_Page]) -> Gap | None:
+def _damage(body: bytes, pages: list[_PdfPage]) -> Gap | None:
     if broken := [n for n, page in enumerate(pages, 1) if page.broken]:
         return Gap(Reason.TRUNCATED, f"the PDF is damaged: {_name_pages(broken, len(pages))} cannot be opened")
     # PDFium repairs a file that has lost its end, and does not say so.
@@ -168,7 +168,7 @@ def _damage(body: bytes, pages: list[_Page]) -> Gap | None:
     return None
 
 
-def _add_pictures(body: bytes, pages: list[_Page], laid_out: list[typeset.Page], blocks: Blocks) -> None:
+def _add_pictures(body: bytes, pages: list[_PdfPage], laid_out: list[typeset.TypesetPage], blocks: Blocks) -> None:
     # A title on a cover photo is text. As few words on every picture of the file are a stamp on a scan.
     only_stamps = all(len(" ".join(page.body)) < _STAMP for page in laid_out)
     scans = []
@@ -199,12 +199,12 @@ def _add_bookmarks(document: Any, blocks: Blocks) -> None:
     blocks.add_other_reading("\n".join(filter(None, map(one_line, titles))))
 
 
-def _attachments(document: Any) -> Iterator[Part]:
+def _attachments(document: Any) -> Iterator[InnerFile]:
     """Those that a reader would open, which a printer's settings are not."""
     for n in range(document.count_attachments()):
         attachment = raw.FPDFDoc_GetAttachment(document, n)
         if _DOCUMENT_NAME.search(name := _attachment_name(attachment)):
-            yield Part(name, _attached_file(attachment))
+            yield InnerFile(name, _attached_file(attachment))
 
 
 def _attachment_name(attachment: Any) -> str:

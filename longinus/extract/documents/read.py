@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from longinus.extract import plain
 from longinus.extract.documents import epub, packed
-from longinus.extract.documents.blocks import Blocks, Document, Part, one_line
+from longinus.extract.documents.blocks import Blocks, Document, InnerFile, one_line
 from longinus.extract.documents.captions import read_captions
 from longinus.extract.documents.cards import read_cards
 from longinus.extract.documents.legacy import read_compound_file
@@ -44,7 +44,7 @@ _UNREAD_PARTS = {
 }
 
 
-class Limits(NamedTuple):
+class DocumentLimits(NamedTuple):
     """How far to go into a file."""
 
     unpack: bool = False
@@ -54,7 +54,7 @@ class Limits(NamedTuple):
     in_archive: bool = False
 
 
-def read_document(body: bytes, limits: Limits = Limits()) -> Document:  # noqa: B008
+def read_document(body: bytes, limits: DocumentLimits = DocumentLimits()) -> Document:  # noqa: B008
     """The text and links of a document or a packed file. Anything else is `Unreadable`.
 
     PDFium is not thread-safe, and a bad file can crash it: call this in a process of its own.
@@ -62,7 +62,7 @@ def read_document(body: bytes, limits: Limits = Limits()) -> Document:  # noqa: 
     blocks = Blocks()
     # Containers come first, since one may hold an uncompressed PDF near its start.
     if packed.is_compressed(body):
-        inside = _read_file(Part("", packed.inflated(body, limits.most)), limits)
+        inside = _read_file(InnerFile("", packed.inflated(body, limits.most)), limits)
         if isinstance(inside, Document):
             return inside
         blocks.include(inside)
@@ -119,7 +119,7 @@ def _read_zip(body: bytes, blocks: Blocks) -> bool:
     return True
 
 
-def _unpack(body: bytes, blocks: Blocks, limits: Limits) -> None:
+def _unpack(body: bytes, blocks: Blocks, limits: DocumentLimits) -> None:
     if limits.in_archive:
         raise Unreadable(Reason.TOO_LARGE, "an archive inside an archive is not opened")
     if not limits.unpack:
@@ -128,7 +128,7 @@ def _unpack(body: bytes, blocks: Blocks, limits: Limits) -> None:
     _add_files(files, blocks, limits._replace(in_archive=True))
 
 
-def _add_files(files: Iterable[Part], blocks: Blocks, limits: Limits) -> None:
+def _add_files(files: Iterable[InnerFile], blocks: Blocks, limits: DocumentLimits) -> None:
     """One that cannot be read is a gap, and the others are still read. One that inflates too far ends it all."""
     inflated = 0
     for file in files:
@@ -138,7 +138,7 @@ def _add_files(files: Iterable[Part], blocks: Blocks, limits: Limits) -> None:
                 raise Unreadable(Reason.TOO_LARGE, "it lies too deep within other files")
             # All that is packed once more shares one limit, or many small files could each take the whole of it.
             if packed.is_compressed(file.body):
-                file = Part(posixpath.splitext(name)[0], packed.inflated(file.body, limits.most, inflated))
+                file = InnerFile(posixpath.splitext(name)[0], packed.inflated(file.body, limits.most, inflated))
                 inflated += len(file.body)
             content = _read_file(file, limits._replace(depth=limits.depth + 1))
         except Unreadable as error:
@@ -151,7 +151,7 @@ def _add_files(files: Iterable[Part], blocks: Blocks, limits: Limits) -> None:
         blocks.include(content, name)
 
 
-def _read_file(file: Part, limits: Limits) -> Content:
+def _read_file(file: InnerFile, limits: DocumentLimits) -> Content:
     """With no address of its own, a page keeps only its links to other sites."""
     kind = sniff(file.body[:SNIFF_BYTES], "", _extension(file.name))
     if kind in (Format.DOCUMENT, Format.ARCHIVE):

@@ -29,15 +29,15 @@ _NO_PLACEHOLDER = 4  # a kind of text
 _DEEPEST = 30
 
 
-class Workbook(NamedTuple):
+class WorkbookExtras(NamedTuple):
     sheets: list[str]
     texts: Texts
     links: list[str]
     pictures: list[bytes]
 
 
-def in_workbook(stream: bytes) -> Workbook:
-    found = Workbook([], [], [], [])
+def in_workbook(stream: bytes) -> WorkbookExtras:
+    found = WorkbookExtras([], [], [], [])
     starts: dict[int, str] = {}
     sheet, goes_on, drawings = None, None, bytearray()
     is_old = stream[4:6] != b"\0\6"  # before Excel 97, a text has no byte that gives its width
@@ -139,9 +139,14 @@ def in_presentation(stream: bytes) -> Texts:
                 texts.append((slides[notes_of], text))
             elif (top == _MASTER and text_kind == _NO_PLACEHOLDER) or (_SLIDE_LIST, 2) in path:
                 texts.append((None, text))
-        elif kind == _STRING and path and (path[-1][0] == _SLIDE_MARGINS or (path[-1][0], instance) == (_COMMENT, 1)):
+        elif kind == _STRING and _is_margin_or_comment(path, instance):
             texts.append((slide if top == _SLIDE else None, str(data, "utf-16-le", "replace")))
     return texts
+
+
+def _is_margin_or_comment(path: tuple[tuple[int, int], ...], instance: int) -> bool:
+    holder = path[-1][0] if path else None
+    return holder == _SLIDE_MARGINS or (holder, instance) == (_COMMENT, 1)
 
 
 def has_objects(presentation: bytes) -> bool:

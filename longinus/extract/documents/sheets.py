@@ -18,7 +18,7 @@ _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
 @dataclass(frozen=True)
-class Workbook:
+class WorkbookTables:
     """What the cells of all sheets refer to, each by its number as a cell writes it."""
 
     strings: dict[str, str] = field(default_factory=dict)
@@ -26,15 +26,15 @@ class Workbook:
     from_1904: bool = False
 
 
-def read_workbook(package: Package, main: str, strings: str | None, styles: str | None) -> Workbook:
-    return Workbook(
+def read_workbook(package: Package, main: str, strings: str | None, styles: str | None) -> WorkbookTables:
+    return WorkbookTables(
         {str(n): text for n, text in enumerate(_shared_strings(package.events(strings)))} if strings else {},
         {str(n): code for n, code in enumerate(_cell_formats(package.events(styles)))} if styles else {},
         any(found.get("date1904") in ("1", "true") for found in package.elements(main, "workbookPr")),
     )
 
 
-def read_sheet(events: Iterator[Event], workbook: Workbook, blocks: Blocks) -> None:
+def read_sheet(events: Iterator[Event], workbook: WorkbookTables, blocks: Blocks) -> None:
     cell: dict[str, str] = {}
     value: list[str] = []
     other: list[str] = []
@@ -65,7 +65,7 @@ def margin_text(coded: str) -> str:
     return _MARGIN_CODE.sub(lambda code: code[1] or (" " if code[2] else ""), coded)
 
 
-def _add_cell(cell: dict[str, str], value: str, workbook: Workbook, blocks: Blocks) -> None:
+def _add_cell(cell: dict[str, str], value: str, workbook: WorkbookTables, blocks: Blocks) -> None:
     kind = cell.get("t", "n")
     if kind == "s":
         if (text := workbook.strings.get(value.strip())) is None:

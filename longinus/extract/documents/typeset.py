@@ -39,7 +39,7 @@ ACCENTS = dict(
 _LOOSE_ACCENT = re.compile(r"([´ˆ˜¨˚ˇ˘˝¸]|(?<=[A-Za-z])`)([A-Za-zı])")
 
 
-class Page(NamedTuple):
+class TypesetPage(NamedTuple):
     """A page's lines: running heads and page numbers above, the text, and the same below."""
 
     above: list[str]
@@ -68,7 +68,7 @@ def attach_accents(text: str) -> str:
     return _LOOSE_ACCENT.sub(attach, text)
 
 
-def find_margins(pages: list[list[str]]) -> list[Page]:
+def find_margins(pages: list[list[str]]) -> list[TypesetPage]:
     """Tell apart the lines at each end of a page that are its number, or that recur but for their digits."""
     seen = Counter(
         shape for lines in pages for shape in {_shape(line) for line in lines[:_MARGIN_LINES] + lines[-_MARGIN_LINES:]}
@@ -84,15 +84,15 @@ def find_margins(pages: list[list[str]]) -> list[Page]:
     for lines in pages:
         start = count_margin(lines)
         end = len(lines) - count_margin(lines[start:][::-1])
-        split.append(Page(lines[:start], lines[start:end], lines[end:]))
+        split.append(TypesetPage(lines[:start], lines[start:end], lines[end:]))
     return split
 
 
-def join_pages(pages: list[Page]) -> list[tuple[int, str]]:
+def join_pages(pages: list[TypesetPage]) -> list[tuple[int, str]]:
     """All the lines, each with its page's index. Margins that would cut a word or a sentence in two come last."""
     lines: list[tuple[int, str]] = []
     aside: list[tuple[int, str]] = []
-    last = Page([], [], [])
+    last = TypesetPage([], [], [])
     for n, page in enumerate(pages):
         between = [*((n - 1, line) for line in last.below), *((n, line) for line in page.above)]
         if last.body and page.body and (last.body[-1].endswith(BROKEN) or _may_go_on(page.body[0][0])):
@@ -140,7 +140,7 @@ def as_readings(lines: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(text.replace(f"{BROKEN}\n", hyphen).strip() for hyphen in ("", "-")))
 
 
-def _other_readings(last: Page, page: Page) -> list[str]:
+def _other_readings(last: TypesetPage, page: TypesetPage) -> list[str]:
     """A word broken at the end of `last`, joined in the ways that `join_pages` may have missed.
 
     Footnotes, or a running head that never recurs, can stand between its halves; and what looks
