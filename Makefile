@@ -12,10 +12,13 @@ export PIP_CONSTRAINT := file://$(subst $(SPACE),%20,$(abspath $(PINS)))
 export PIP_BUILD_CONSTRAINT := $(PIP_CONSTRAINT)
 endif
 
-.PHONY: demo test test-newest test-long lint lock bench test-opensearch browser
+.PHONY: demo unit test test-newest test-long lint lock bench test-opensearch browser
 
 demo: browser
 	$(BIN)/longinus demo
+
+unit: $(VENV)/.dev
+	$(BIN)/pytest -q tests/rules
 
 test: $(VENV)/.dev browser
 	$(BIN)/python -m compileall -q longinus

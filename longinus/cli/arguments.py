@@ -24,6 +24,7 @@ _ONLY_AT_THE_START = ("keyword", "keywords_file", "query", "seeds", "search", "s
 _NOT_FOR_A_MAP = "bonus search search_results max_hits watch screenshots pages_without expect_none".split()
 _CHOOSING_PAGES = "depth strategy order max_pages_per_seed offsite_documents views repeats".split()
 _NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, *_CHOOSING_PAGES, "by")
+_FOR_ONE_PAGE = ("look_in", "within", "without", "robots", "allow_private", "retries")
 _FOR_A_SERVER = ("allow_private", "browser", "driver", "sandbox", "proxy", "insecure")
 
 
@@ -79,6 +80,23 @@ With -e, -f or --query, every positional is a URL. A local folder or file may st
         ("saved", "grep"),
         lambda name: OPTIONS[name].group == "what matches" or name in (*_TELLING, "max_hits", "timeout"),
         (1, 2),
+    ),
+    "why": Command(
+        "what became of one address in a saved hunt, and why",
+        "URL STATE",
+        "longinus why https://example.com/team acme.longinus\n\nIt exits 1 if the hunt never met the address.",
+        ("explain", "why"),
+        lambda name: False,
+        (2, 2),
+    ),
+    "read": Command(
+        "print the text that a hunt would search in one page",
+        "URL",
+        "longinus read example.com/team\n  longinus read example.com/team --within main --no-press\n\n"
+        "It exits 3 if some of the page could not be read, and 2 if none could.",
+        ("explain", "read"),
+        lambda name: OPTIONS[name].group in ("reading a page", "signing in and proxies") or name in _FOR_ONE_PAGE,
+        (1, 1),
     ),
     "map": Command(
         "list a site's pages, as CSV: Title,URL",

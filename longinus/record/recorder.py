@@ -69,7 +69,7 @@ class Recorder:
         self._fragments = Fragments(database, self.queue, self._routes, facts, gate)
         self.sign_in = SignInWatch(database, facts, settings.has_cookies) if gate.signed_in else None
         self._watch = Watch(database, keywords) if settings.watch else None
-        self.results = Results(database, keywords, self._watch)
+        self.results = Results(database, keywords, self._watch, settings.keep_html)
         self.items: Items | None = None
         if recipe:
             from longinus.store import items

@@ -65,7 +65,7 @@ def _partial(reason: Reason, evidence: str, flag: str | None = None, retry: bool
 
 
 def _outage(line: str) -> Ruling:
-    return _unread(Reason.HTTP_ERROR, f"200, but it says only “{line[:80].replace(';', ',')}”", retry=True)
+    return _unread(Reason.HTTP_ERROR, f"it answered 200, but says only “{line[:80].replace(';', ',')}”", retry=True)
 
 
 _NOTICES = {

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 
 from longinus.extract.selection import searched_text
 from longinus.frontier.queue import LinkKind, outlinks_in
-from longinus.model import Content, Gap, Hit, Link, Piece, UsageError
+from longinus.model import Content, Gap, Hit, Link, Piece, Section, UsageError
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.query.misses import NearMisses
@@ -71,6 +71,15 @@ def _search(
     finally:
         if database.sound:  # it may have failed, or been closed before we are
             grep.note_unsearched(database, searched_up_to, gaps)
+
+
+def searched_texts(database: Database, settings: Settings) -> Iterator[tuple[str, str, tuple[Section, ...]]]:
+    """The URL of each stored page, with the text that is searched under these settings, and its sections."""
+    with closing(grep.texts(database)) as rows:
+        for url_id, _, text, sections in rows:
+            is_plain = settings.searches_whole_text
+            searched = text if is_plain else _searched_text(database, url_id, text, settings, settings.look_in) or ""
+            yield grep.markup(database, url_id)[0], searched, tuple(carried(sections, text, searched))
 
 
 def _do_without_html(database: Database, settings: Settings) -> None:

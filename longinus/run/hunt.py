@@ -37,9 +37,16 @@ class Run:
     """Making one checks the plan. Its `events` do the work."""
 
     def __init__(
-        self, plan: HuntPlan, refuses: Callable[[str], object] = default_filter, command: bool = False
+        self,
+        plan: HuntPlan,
+        refuses: Callable[[str], object] = default_filter,
+        command: bool = False,
+        warns: bool = True,
     ) -> None:
-        """A `command` prints its results even with no format named, and gives its own verdict."""
+        """A `command` prints its results even with no format named, and gives its own verdict.
+
+        Unless it `warns`, a run does not say at its end what its keywords may have missed.
+        """
         plan = checked(plan)
         settings = plan.settings
         check_files(settings, plan.save, plan.start.folders, (*plan.inputs, *plan.remembered.inputs))
@@ -62,6 +69,7 @@ class Run:
             _make_folder(settings.screenshots)
         self._sign_in = load_cookies(settings.cookies) if settings.cookies else SignIn([], {})
         self._plan, self._refuses, self._command = plan, refuses, command
+        self._warns = warns
         self._inbox: Inbox = SimpleQueue()
         self._stopping = False
         self.reporter: Reporter | None = None  # once it has started, if it has one
@@ -177,7 +185,8 @@ class Run:
                 parts.save()  # or a resume would send it all again
         if self._notifier and self.reporter:
             self._notifier.send(self.summary, self.reporter.listing.nouns, bool(settings.watch), self._stopping)
-        self._warn(parts, self.summary)
+        if self._warns:
+            self._warn(parts, self.summary)
 
     def _warn(self, parts: Components, summary: Summary) -> None:
         settings = self._plan.settings

@@ -42,6 +42,7 @@ class Database(ABC):
 
     def __init__(self, location: Location | None) -> None:
         self.location = location  # None if the hunt is not saved
+        self.format = FORMAT  # an older one, if it is only read
         self._last_ids: dict[str, int] = {}
 
     @abstractmethod

@@ -32,6 +32,8 @@ CREATE TABLE IF NOT EXISTS lines (
 CREATE TABLE IF NOT EXISTS lists (id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, content BLOB NOT NULL);
 -- An older server took a second name for the rows of sites.
 UPDATE jobs SET asked = json_set(asked, '$.options.by', 'site') WHERE json_extract(asked, '$.options.by') = 'seed';
+-- And it had an option that is gone.
+UPDATE jobs SET asked = json_remove(asked, '$.options.extra_links') WHERE asked LIKE '%"extra_links"%';
 COMMIT;
 """
 _ADD_LINE = """INSERT OR IGNORE INTO lines

@@ -17,6 +17,7 @@ def migrate(database: Database, version: int, define: Callable[[str], object]) -
 
 def stand_in(database: Database, version: int) -> None:
     """For a save that is only read, and so stays as it is: temporary tables for those that its format lacks."""
+    database.format = version
     if version < 3:
         for statement in statements("matches.sql"):
             database.create_temporary(statement)

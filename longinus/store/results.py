@@ -40,15 +40,18 @@ class Result(NamedTuple):
 
 
 class Results:
-    def __init__(self, database: Database, keywords: tuple[Keyword, ...], watch: Watch | None) -> None:
+    def __init__(
+        self, database: Database, keywords: tuple[Keyword, ...], watch: Watch | None, keep_html: bool = False
+    ) -> None:
         self._database, self._keywords, self._watch = database, keywords, watch
+        self._keeps_texts = bool(database.location) or keep_html
 
     def write(self, url_id: int, step: Step, page: Page) -> list[Result]:
         """The hits that are to be delivered."""
         if not (step.content and step.was_read):
             return []
         database, text, fresh = self._database, step.content.text, []
-        if database.location:
+        if self._keeps_texts:
             database.put("texts", url_id, text, step.html if step.pieces else None, step.pieces)
             matches.write_sections(database, url_id, step.content.sections)
         matches.write_near(database, url_id, step.near, self._keywords)
@@ -186,13 +189,20 @@ def lost_seeds(database: Database) -> list[Page]:
     return list(pages(database, f"u.id IN ({ends}) AND u.state IN ('missing', 'excluded')", Origin.SEARCH))
 
 
+def ruling_columns(database: Database) -> str:
+    return "rule, evidence, flag" if database.format >= 4 else "NULL, NULL, NULL"
+
+
 def _left_out(database: Database) -> list[dict[str, Any]]:
     """By kind. For an excluded URL, `detail` holds a regular expression for the addresses of its kind.
 
-    After a tab it may have the flag that reads it, if its reason does not tell that.
+    The reason tells the flag that reads it, but for a file without text. Before format 4 that followed in `detail`.
     """
     excluded = "FROM urls WHERE state = 'excluded' AND reason != 'scope'"
-    kinds = f"SELECT reason, detail, count(*), min(url) {excluded} GROUP BY 1, 2"
+    detail = "coalesce(detail, '') || CASE WHEN reason = 'media' THEN '\t' || coalesce(flag, '') ELSE '' END"
+    kinds = (
+        f"SELECT reason, {detail if database.format >= 4 else 'detail'}, count(*), min(url) {excluded} GROUP BY 1, 2"
+    )
     hosts = "SELECT 'scope', host, count(*), min(url) FROM urls WHERE reason = 'scope' GROUP BY host"
     rows = database.execute(kinds).fetchall()
     # Links to other people's sites are not part of the question. Those to other parts of a seed's site are.
@@ -202,6 +212,7 @@ def _left_out(database: Database) -> list[dict[str, Any]]:
     found: dict[tuple[str, str, str], dict[str, Any]] = {}
     for reason, detail, count, example in sorted(rows, key=lambda row: (order.index(row[0]), -row[2], row[3])):
         pattern, _, flag = (detail or "").partition("\t")
+        flag = flag.rstrip("\t")
         patterns[reason] += 1
         pattern = pattern if pattern and patterns[reason] < _MOST_PATTERNS else _ANY
         entry = {"reason": reason, "pattern": pattern, "count": 0, "example": example, "flag": flag or FLAGS[reason]}
