@@ -14,7 +14,7 @@ RUN apt-get update \
 COPY pyproject.toml README.md LICENSE /src/
 COPY longinus /src/longinus
 RUN python3 -m venv /opt/longinus \
-    && /opt/longinus/bin/pip install --no-cache-dir "/src[all]" \
+    && /opt/longinus/bin/pip install --no-cache-dir "/src[all,office]" \
     && useradd --uid 1000 longinus \
     && install -d -o longinus /data
 

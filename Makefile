@@ -61,8 +61,10 @@ test-opensearch: $(VENV)/.dev
 browser: $(VENV)/.package
 	$(BIN)/longinus doctor --install
 
+# An old Linux has no wheel of office-oxide, and goes on without.
 $(VENV)/.dev: $(VENV)/.package
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	-$(BIN)/pip install --quiet --only-binary office-oxide --editable '.[office]'
 	@touch $@
 
 $(VENV)/.package: pyproject.toml $(PINS) | $(BIN)/pip

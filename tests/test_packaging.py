@@ -9,6 +9,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from longinus.cli.office_setup import REQUIREMENT
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -47,6 +49,9 @@ def test_every_dependency_is_pinned_and_no_pin_names_a_registry(wheel):
     for needed in map(Requirement, re.findall("^Requires-Dist: (.*)", metadata, re.M)):
         versions = [str(pin.specifier).removeprefix("==") for pin in pins if pin.name == canonicalize_name(needed.name)]
         assert any(version in needed.specifier for version in versions), f"{needed} is not pinned. Run: make lock"
+    assert Requirement(REQUIREMENT).specifier == next(
+        Requirement(line).specifier for line in re.findall("^Requires-Dist: (office-oxide.*)", metadata, re.M)
+    )
     assert "://" not in text
     assert '"resolved"' not in (ROOT / "tests/browser/apps/package-lock.json").read_text()
 

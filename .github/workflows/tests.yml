@@ -46,7 +46,7 @@ jobs:
       - name: Install
         run: |
           python -m pip install uv
-          uv pip install --system --resolution ${{ matrix.resolution }} --editable ".[all]"
+          uv pip install --system --resolution ${{ matrix.resolution }} --editable ".[all,office]"
           uv pip install --system --editable ".[dev]"
       - name: Give loopback the addresses that some tests need
         if: runner.os == 'macOS'

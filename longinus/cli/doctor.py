@@ -10,6 +10,7 @@ from longinus.browser.setup.install import diagnosis, install
 from longinus.cli.arguments import Arguments
 from longinus.cli.demo import OLD_NAME, demo_site
 from longinus.cli.ocr_setup import install_ocr, try_ocr
+from longinus.cli.office_setup import install_office, office_state
 from longinus.model import VERSION, LonginusError
 from longinus.run.plan import keywords_of, new_plan
 from longinus.run.streams import Hunt
@@ -25,6 +26,7 @@ def doctor(arguments: Arguments) -> int:
     if arguments.own["install"]:
         install(settings.browser, settings.driver)
         install_ocr()
+        install_office()
     found = _pair_in_use(settings)
     for role, path in (("browser", found.browser), ("driver", found.driver)):
         _show(role, f"{path} ({version_of(path) or 'version unknown'})")
@@ -33,6 +35,7 @@ def doctor(arguments: Arguments) -> int:
         advice = _BY_HAND if arguments.own["install"] else _INSTALL
         raise LonginusError(f"{problem if works(found) else diagnosis(found)}\n{advice}")
     _show("rendering", f"works: a page's script was run and its text found, in {time.monotonic() - started:.1f} s")
+    _show("office", office_state())
     _show("ocr", try_ocr())
     return 0
 

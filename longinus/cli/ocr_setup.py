@@ -21,7 +21,7 @@ _INSTALLERS = (
     ("brew", "install", "tesseract", "tesseract-lang"),
     ("winget", "install", "--exact", "--id", "UB-Mannheim.TesseractOCR"),
 )
-_BY_HAND = "Install Tesseract 5 with your system's packages, and put it on the PATH."
+_BY_HAND = "Install Tesseract 4 or 5 with your system's packages, and put it on the PATH."
 _PHRASE = "The harbour opens in May"
 
 

@@ -13,7 +13,7 @@ from longinus.settings import Settings
 
 
 def serve(arguments: Arguments) -> int:
-    _need("serve", "fastapi", "uvicorn")
+    _need("serve", "fastapi", "fastapi_offline", "uvicorn")
     from longinus.server.listen import access_for, listen
 
     host, port = (arguments.own["host"] or "127.0.0.1").strip("[]"), arguments.own["port"] or "8000"

@@ -123,13 +123,14 @@ class Workers:
             idle, looked_at = idle + min(time.monotonic() - looked_at, 2), time.monotonic()
             if self._remotes:
                 idle, patience, told = 0, _NEXT_WORKER_SECONDS, False
-            elif idle > patience + SILENT_SECONDS * bool(present):
+            elif idle > (patience + SILENT_SECONDS if present else patience):
                 raise LonginusError(f"The cluster has no workers. Start one with `dask worker {self._address}`.")
             elif idle > 1 and not present and not told:
                 log.warning("The cluster has no workers. Waiting %d s for one to join.", patience)
                 told = True
             for _ in range(10):
-                await asyncio.sleep(0.05 * (not self._closed.is_set()))
+                if not self._closed.is_set():
+                    await asyncio.sleep(0.05)
 
     async def _present(self) -> set[str]:
         try:

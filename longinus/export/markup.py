@@ -103,7 +103,9 @@ class _Page:
             yield from page_parts(value, self.base, self.nested + 1) if self.nested < _MOST_NESTED else ()
         elif name == "srcset":
             for number, (written, size) in enumerate(_CANDIDATE.findall(value)):
-                yield from (", " * bool(number), reference("file", written, self.base, self.encoding), size.rstrip())
+                if number:
+                    yield ", "
+                yield from (reference("file", written, self.base, self.encoding), size.rstrip())
         elif name in _URL_ATTRIBUTES and (name != "data" or tag == "object"):
             yield reference(_role(tag, name, attributes), value, self.base, self.encoding)
         else:

@@ -30,7 +30,7 @@ def file_names(url: str, extension: str, top: str | None = None) -> tuple[str, .
     variant = " ".join(filter(None, (parts.query, parts.fragment)))
     name = _safe(f"{stem} {unquote(variant)}" if variant else stem)
     digest = hashlib.sha256(url.encode(errors="replace")).hexdigest()[:12]
-    stems = [name] * (name == stem and not variant) + [f"{name}~{digest}"]
+    stems = [name, f"{name}~{digest}"] if name == stem and not variant else [f"{name}~{digest}"]
     return tuple("/".join([*folders, f"{each}.{extension}"]) for each in stems)
 
 

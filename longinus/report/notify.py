@@ -50,7 +50,9 @@ class Notifier:
         url = values.get("url") or values.get("URL") or ""
         if isinstance(result, Hit):
             self._keywords[result.keyword], url = None, at_page(url, result.where)
-        line = "Gone: " * gone + quote(url[:250], safe="%/:?#&=+,;$-._", errors="replace")
+        line = quote(url[:250], safe="%/:?#&=+,;$-._", errors="replace")
+        if gone:
+            line = f"Gone: {line}"
         if len(self._lines) < _SHOWN:
             self._lines[line] = None
         self._more |= line not in self._lines
@@ -59,20 +61,36 @@ class Notifier:
         """`nouns` name what was found. A failure is logged as an error, and spoils nothing else."""
         if not (self._found or self._gone):
             return
-        title = counted(self._found, *("new " * watching + noun for noun in nouns))
-        if keywords := [f"“{_inert(each[:40])}”" for each in self._keywords]:
-            title += f" for {', '.join(keywords[:3])}" + f" and {len(keywords) - 3:,} more" * (len(keywords) > 3)
-        title += f", {self._gone:,} gone" * bool(self._gone)
-        read = counted(summary.pages["read"] + summary.pages["partial"], "page")
-        verdict = f"{read} read. {'Complete.' if summary.complete else 'NOT complete: there may be more.'}"
-        body = "\n".join([verdict, *self._lines, *["…and more."] * self._more])
+        title, body = self._title(nouns, watching), self._body(summary)
         waiting = self._services
         for pause in (0,) if in_a_hurry else (0, *_PAUSES):
             time.sleep(pause)
-            if not (waiting := [each for each in waiting if not each[1].notify(body, f"Longinus: {title}")]):
+            # Unless it is told, Apprise takes the body for HTML, in which `&section=` reads `§ion=`.
+            waiting = [each for each in waiting if not each[1].notify(body, title, body_format="text")]
+            if not waiting:
                 return
         for name, _ in waiting:
             log.error("The message could not be sent to %s. Try that address with `apprise -vv -b test URL`.", name)
+
+    def _title(self, nouns: tuple[str, str], watching: bool) -> str:
+        title = counted(self._found, *(f"new {noun}" if watching else noun for noun in nouns))
+        if keywords := [f"“{_inert(each[:40])}”" for each in self._keywords]:
+            title += f" for {', '.join(keywords[:3])}"
+        if len(keywords) > 3:
+            title += f" and {len(keywords) - 3:,} more"
+        if self._gone:
+            title += f", {self._gone:,} gone"
+        return f"Longinus: {title}"
+
+    def _body(self, summary: Summary) -> str:
+        read = counted(summary.pages["read"] + summary.pages["partial"], "page")
+        lines = [
+            f"{read} read. {'Complete.' if summary.complete else 'NOT complete: there may be more.'}",
+            *self._lines,
+        ]
+        if self._more:
+            lines.append("…and more.")
+        return "\n".join(lines)
 
 
 def _inert(keyword: str) -> str:

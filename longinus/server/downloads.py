@@ -95,7 +95,10 @@ def report(jobs: Jobs, job: Job, by: By | None) -> bytes:
 def disposition(job: Job, by: By | None, extension: str) -> str:
     """The header that names the file, for the job's words and day."""
     words = re.findall(r"\w+", job.title.partition("” on ")[0])[:5]
-    name = "-".join(["-".join(words)[:50] or "longinus", *[f"{by}s"] * bool(by), job.created[:10]]) + f".{extension}"
+    subject = "-".join(words)[:50] or "longinus"
+    if by:
+        subject += f"-{by}s"
+    name = f"{subject}-{job.created[:10]}.{extension}"
     return f"{'inline' if extension == 'html' else 'attachment'}; filename*=UTF-8''{quote(name)}"
 
 

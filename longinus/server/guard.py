@@ -14,7 +14,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LARGEST_BODY, LARGEST_LIST = 2**20, 10 * 2**20
 _BODY_SECONDS = 30
-_OPEN_TO_ALL = ("/", "/docs", "/openapi.json")  # a browser cannot send the token for these, and they hold no job
+DOCS_FILES = "/docs/files"
+# A browser cannot send the token for these, and they hold no job.
+_OPEN_TO_ALL = re.compile(rf"/|/docs|/openapi\.json|{DOCS_FILES}/[\w.-]+")
 _AUTHORITY = re.compile(r"(\[[\da-f:.]+\]|[\w.-]+)(?::\d{1,5})?")
 
 
@@ -66,7 +68,7 @@ class Guard:
             return _refused(403, "This server does not answer to that Host. If it is ours, add it to LONGINUS_HOSTS.")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             return _refused(403, "A page from another Origin may not use this server. Open the server's own page.")
-        if self._access.token and path not in _OPEN_TO_ALL:
+        if self._access.token and not _OPEN_TO_ALL.fullmatch(path):
             scheme, _, given = headers.get("authorization", "").partition(" ")
             right = hmac.compare_digest(given.strip().encode(), self._access.token.encode())
             if scheme.lower() != "bearer" or not right:

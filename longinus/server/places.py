@@ -39,7 +39,7 @@ def searchable(*texts: object) -> str:
 @contextmanager
 def checklist_of(jobs: Jobs, job: Job) -> Iterator[Checklist]:
     path = jobs.save_of(job.id).with_name("places.sqlite")
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
     with _folding, open_checklist(path) as checklist:
         if job.earlier and not checklist.get("compared") and (earlier := jobs.get(job.earlier)):
             with suppress(LonginusError), checklist_of(jobs, earlier) as before:  # its save may be damaged

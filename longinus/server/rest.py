@@ -6,13 +6,14 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.security import HTTPBearer
+from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException as RoutingError
 from starlette.routing import Route
 
 from longinus.model import VERSION, LonginusError, UsageError
 from longinus.report.lines import printable
 from longinus.server import job_routes, view_routes
-from longinus.server.guard import Access, Guard
+from longinus.server.guard import DOCS_FILES, Access, Guard
 from longinus.server.page import page_and_policy
 from longinus.server.runner import Busy, Conflict, Runner
 
@@ -45,11 +46,18 @@ def _fault(error: dict[str, Any]) -> str:
         return 'kind: must be "hunt" or "scrape".'
     where = ".".join(str(each) for each in error["loc"][1:] if each not in ("hunt", "scrape"))
     what = error["msg"].removeprefix("Value error, ")
-    return f"{where}: {what}" + "." * (not what.endswith((".", "?")))
+    return f"{where}: {what}" if what.endswith((".", "?")) else f"{where}: {what}."
 
 
 def make_app(runner: Runner, access: Access) -> FastAPI:
-    app = FastAPI(title="Longinus", version=VERSION, summary="grep for the live web", redoc_url=None)
+    app = FastAPIOffline(
+        title="Longinus",
+        version=VERSION,
+        summary="grep for the live web",
+        redoc_url=None,
+        static_url=DOCS_FILES,
+        swagger_ui_parameters={"validatorUrl": None},  # or it would show our address to a public service
+    )
     app.state.runner = runner
     # Only so that the docs ask for the token. The guard checks it.
     for router in _ROUTERS:

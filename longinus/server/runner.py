@@ -224,7 +224,7 @@ class Runner:
         # The status and the report of a running job are read from its save.
         settings = replace(plan.settings, saving_frequency=1, progress=False)
         if not save.exists():
-            save.parent.mkdir(exist_ok=True)
+            save.parent.mkdir(mode=0o700, exist_ok=True)
             return replace(plan, settings=settings, save=save)
         left = saves.what_is_left(save, settings)
         if any(amount <= 0 for amount in left.values()):

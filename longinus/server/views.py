@@ -149,7 +149,7 @@ def _part(rows: list[dict[str, Any]], more: int) -> Part:
 def _why_not_whole(reason: str, pages: int) -> str:
     if reason in _NOT_WHOLE or reason not in WHY:
         return _NOT_WHOLE.get(reason, reason)
-    return f"{'not all could be read: ' * bool(pages)}{why(Reason(reason))}"
+    return f"not all could be read: {why(Reason(reason))}" if pages else why(Reason(reason))
 
 
 def _options(flags: str) -> dict[str, Any]:

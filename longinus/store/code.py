@@ -123,8 +123,7 @@ def _reach(start: object, role: str) -> list[Any]:
 
 def _parts(value: Any, role: str) -> Iterable[tuple[str, Any]]:
     """What one value refers to. Each part comes with the start of a sentence that says where the user finds it."""
-    kind = type(value)
-    if kind in _PLAIN or _import_name(value):
+    if type(value) in _PLAIN or _import_name(value):
         return ()
     if isinstance(value, types.ModuleType):
         if not _is_importable(value.__name__) or sys.modules[value.__name__] is not value:
@@ -144,7 +143,12 @@ def _parts(value: Any, role: str) -> Iterable[tuple[str, Any]]:
         return [(f"{role} a method of", value.__self__)]
     if isinstance(value, _UNBOUND):
         return [(f"{role} a method of", value.__objclass__)]
+    return _parts_of_instance(value, role)
 
+
+def _parts_of_instance(value: Any, role: str) -> list[tuple[str, Any]]:
+    """Only an instance that cannot change may be saved."""
+    kind = type(value)
     inside: Iterable[Any]
     if kind is functools.partial:
         inside = (value.func, *value.args, *value.keywords.values(), *vars(value).values())

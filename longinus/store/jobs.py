@@ -104,6 +104,7 @@ class Jobs:
         self._folder, self._lock = folder.absolute(), threading.RLock()
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (folder / "jobs.sqlite").touch(mode=0o600)  # the folder may be one that others can read
             self._connection = connect(folder / "jobs.sqlite", _SCHEMA, seconds=1, isolation_level="DEFERRED")
         except (OSError, sqlite3.Error) as error:
             if sqlite_fault(error) == "BUSY":

@@ -44,9 +44,7 @@ def test_why_reads_an_older_save(version, host):
 
 
 def test_read_prints_what_a_hunt_searches_with_each_press(serve):
-    tabs = (
-        '<p role="tablist"><button role="tab" aria-selected="true">One</button><button role="tab">Two</button>'
-    )
+    tabs = '<p role="tablist"><button role="tab" aria-selected="true">One</button><button role="tab">Two</button>'
     page = scripted("document.querySelectorAll('button')[1].onclick = () => show()", f"<main>Oak</main>{tabs}")
     site = serve({"/": page + links("other"), "/other": "Elm"})
     result = longinus("read", site.url)

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import struct
+import sys
 import tarfile
 from pathlib import Path
 
@@ -165,3 +166,12 @@ def test_what_inflates_too_far_is_refused(body):
 def test_a_gzipped_file_that_breaks_off_is_not_taken_for_a_whole_one():
     with pytest.raises(Unreadable, match="cut short"):
         read_document(gzip.compress(b"some words")[:-9])
+
+
+@pytest.mark.parametrize("suffix", ["doc", "xls"])
+def test_without_its_library_an_old_format_is_unread_with_what_to_install(suffix, monkeypatch):
+    monkeypatch.setitem(sys.modules, "office_oxide", None)
+    with pytest.raises(Unreadable, match="office-oxide; run `longinus doctor --install`") as caught:
+        read_document(birds(suffix))
+    assert caught.value.reason is Reason.UNSUPPORTED
+    assert "albatross" in read_document(birds("docx")).text

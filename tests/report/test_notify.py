@@ -1,11 +1,16 @@
 """--notify, with the real Apprise, against servers that answer as Slack's and Discord's docs say."""
 
+import email
+import email.policy
 import json
+import socketserver
 import sys
+import threading
 
 import pytest
 from apprise.plugins.discord import NotifyDiscord
 from apprise.plugins.slack import NotifySlack
+from selectolax.lexbor import LexborHTMLParser
 
 import longinus
 from longinus.cli import main
@@ -94,3 +99,32 @@ def test_a_bad_address_or_no_apprise_is_told_before_any_request(monkeypatch):
     monkeypatch.setitem(sys.modules, "apprise", None)
     with pytest.raises(longinus.LonginusError, match=r"\.\[notify\]"):
         longinus.hunt("zebra", "http://127.0.0.1:9/", notify=SLACK)
+
+
+class Mailbox(socketserver.StreamRequestHandler):
+    """As much of SMTP as takes a message."""
+
+    def handle(self):
+        self.wfile.write(b"220 Ready\r\n")
+        for line in self.rfile:
+            if line.upper().startswith(b"DATA"):
+                self.wfile.write(b"354 Go on\r\n")
+                raw = b"".join(iter(self.rfile.readline, b".\r\n"))
+                self.server.messages.append(email.message_from_bytes(raw, policy=email.policy.default))
+            self.wfile.write(b"250 OK\r\n")
+
+
+def test_a_mail_keeps_addresses_and_lines_as_they_are(serve):
+    site = serve(lambda _: "zebra")
+    url = site / "page?id=1&section=2&copy=3"
+    with socketserver.TCPServer(("127.0.0.1", 0), Mailbox) as server:
+        server.messages, server.timeout = [], 30
+        receiving = threading.Thread(target=server.handle_request)
+        receiving.start()
+        address = f"mailto://127.0.0.1:{server.server_address[1]}?from=a@firm.example&to=b@firm.example"
+        list(longinus.hunt("zebra", url, depth=0, notify=address))
+        receiving.join()
+    (message,) = server.messages
+    assert message.get_body(("plain",)).get_content().splitlines() == ["1 page read. Complete.", url]
+    if rich := message.get_body(("html",)):  # some releases of Apprise add one
+        assert url in LexborHTMLParser(rich.get_content()).text()

@@ -293,3 +293,11 @@ def test_tick_off_by_keyboard_and_see_next_week_what_is_left(open_page, serve):
     page.says("lost", "not on this server")
     page.server.kill()
     page.says("offline", "does not answer")
+
+
+def test_the_api_docs_need_no_network_and_no_token(open_page):
+    page = open_page(LONGINUS_TOKEN="secret")
+    page.driver.get(f"{page.server.url.rstrip('/')}/docs")
+    until(lambda: "/jobs" in page.texts(".opblock-summary-path"))
+    loaded = page.driver.execute_script("return performance.getEntriesByType('resource').map(each => each.name)")
+    assert loaded and all(url.startswith(page.server.url) for url in loaded)

@@ -1,6 +1,7 @@
 import json
 import signal
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -170,3 +171,15 @@ def test_a_missing_extra_gives_its_install_command(command, module, monkeypatch,
     monkeypatch.setitem(sys.modules, module, None)
     assert main([command]) == 2
     assert f'pip install ".[{command}]"' in capsys.readouterr().err
+
+
+@pytest.mark.unix
+@pytest.mark.parametrize("exists", [False, True])
+def test_the_data_is_for_its_owner_alone(start, serve, exists):
+    data = Path("kept")
+    if exists:
+        data.mkdir(mode=0o755)
+    server = start("--allow-private", "--data", "kept")
+    server.ended(server.hunt(serve({"/": "zebra"}).url))
+    assert [each for each in data.iterdir() if each.stat().st_mode & 0o077] == []
+    assert exists or data.stat().st_mode & 0o777 == 0o700

@@ -244,3 +244,14 @@ def test_what_a_style_sheet_or_a_drawing_would_run_is_reported(serve, body, end)
     site = serve({"/a": Answer(body, "text/xml")})
     assert len(list(found := longinus.hunt("Ada", site / "a"))) == 1
     assert found.summary.pages[end] == 1
+
+
+@pytest.mark.unix
+def test_tesseract_4_lists_its_languages_without_their_folder(tmp_path, monkeypatch):
+    script, real = tmp_path / "tesseract", tesseract.find()
+    script.write_text(f"""#!/bin/sh\n{real} "$@" | sed '1s/ in ".*"//'\n""")
+    script.chmod(0o755)
+    monkeypatch.setattr(tesseract, "find", lambda: str(script))
+    monkeypatch.setattr(languages, "installed", languages.installed.__wrapped__)
+    assert b'"' not in tesseract.run("--list-langs").stdout
+    assert languages.for_letters("λ") == (["ell", "eng"], "")

@@ -8,14 +8,22 @@ import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 import olefile
-from office_oxide import Document, OfficeOxideError
 
 from longinus.extract.documents import records
+<<<<<<< Updated upstream
 from longinus.extract.documents.blocks import Blocks, InnerFile, one_line
 from longinus.model import Gap, Reason, Unreadable
+=======
+from longinus.extract.documents.blocks import Blocks, Part, one_line
+from longinus.model import Gap, Reason, Unreadable, how_to_install
+
+if TYPE_CHECKING:
+    from office_oxide import Document
+>>>>>>> Stashed changes
 
 _MAIN_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
 _INSTALLER = bytes.fromhex("84100c0000000000c000000000000046")  # the class of a Windows Installer package
@@ -24,6 +32,16 @@ _CUT = re.compile(r"\[.*(?:not shown|character budget).*\]")  # how the library 
 _CUT_SHORT = Gap(Reason.TRUNCATED, "some of the document's text could not be taken from it")
 _COMMENT = re.compile(r"^[A-Z]{1,3}\d+ \([^\t]*?\): ")  # its cell and its author
 _WRAPPED = ("CONTENTS", "Package")  # the streams in which an embedded object keeps a whole file
+
+
+def lack() -> str | None:
+    """What the user must do before these formats can be read."""
+    if find_spec("office_oxide"):
+        return None
+    return (
+        "the old Office formats need office-oxide; run `longinus doctor --install`. If that finds no wheel for this "
+        f"system, install Rust, which builds one. {how_to_install('office')}"
+    )
 
 
 def read_compound_file(body: bytes, blocks: Blocks) -> None:
@@ -78,6 +96,10 @@ def _refusal(body: bytes, is_whole: bool) -> Unreadable:
 
 @contextmanager
 def _opened(body: bytes, kind: Any, blocks: Blocks) -> Iterator[Document]:
+    if advice := lack():
+        raise Unreadable(Reason.UNSUPPORTED, advice)
+    from office_oxide import Document, OfficeOxideError
+
     try:
         yield Document.from_bytes(body, kind)
     except OfficeOxideError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import struct
 import unicodedata
@@ -27,15 +28,20 @@ class Model(NamedTuple):
 @cache
 def installed() -> list[Model]:
     listing = tesseract.run("--list-langs").stdout.decode(errors="replace")
-    heading, *names = listing.splitlines() or [""]
-    folder = Path(found[1]) if (found := re.search('"(.*)"', heading)) else None
+    names, folder = listing.splitlines()[1:], _models_folder()
     ranks = {name: n for n, name in enumerate(USUAL)}
     names = sorted(set(names) - {"osd", "equ", "snum"}, key=lambda name: (ranks.get(name, len(ranks)), name))
     return [_model(name, folder) for name in names if not name.endswith("_vert")]
 
 
+def _models_folder() -> Path | None:
+    """Tesseract 4 names it only when it misses a model there."""
+    said = tesseract.run("-", "-", "-l", "no-such-model").stderr
+    found = re.search(rb"Error opening data file (.*)no-such-model", said)
+    return Path(os.fsdecode(found[1])) if found else None
+
+
 def _model(name: str, folder: Path | None) -> Model:
-    """Tesseract 4 does not say where its models are. Their letters are then unknown."""
     rows: list[list[str]] = []
     if folder:
         with (folder / f"{name}.traineddata").open("rb") as file:

@@ -25,11 +25,15 @@ class Recognised(NamedTuple):
     flaw: str | None  # why words may have been missed
 
 
-class _Reading(NamedTuple):
+class _Attempt(NamedTuple):
     words: list[list[Word]]
     sure: int  # letters
     doubtful: int
     is_poor: bool
+
+    @property
+    def is_good(self) -> bool:
+        return bool(self.sure) and not self.is_poor
 
     @property
     def lines(self) -> list[str]:
@@ -46,34 +50,40 @@ def _recognise(image: Image.Image, letters: str, is_scan: bool) -> Recognised:
     if lightest - darkest < 16:
         return Recognised([], [], None)
     chosen, lacking = languages.for_letters(letters)
-    flaw = _POOR
-    readings = [_read(image, chosen)]
-    if readings[0].is_poor:
+    attempts, script = [_read(image, chosen)], ""
+    if attempts[0].is_poor:
         degrees, script = tesseract.orientation(prepare.as_file(image))
         more = [name for name in languages.for_script(script) if name not in chosen]
-        if script not in ("", "Latin") and not languages.for_script(script):
-            flaw = f"{_POOR}, which may be in {script} letters: Tesseract has no language for those"
         if degrees or more:
             turned = prepare.cleaned(image.rotate(-degrees, expand=True)) if degrees else image
-            readings.append(_read(turned, more + chosen))
-            if readings[1].sure > readings[0].sure:
+            attempts.append(_read(turned, more + chosen))
+            if attempts[1].sure > attempts[0].sure:
                 image, chosen = turned, more + chosen
     # The words of a banner or a logo stand anywhere, and on any ground.
-    if not is_scan or all(each.is_poor or not each.sure for each in readings):
-        readings += [_read(each, chosen, scattered=True) for each in prepare.evened(image)]
-    best = max(readings, key=lambda each: (bool(each.sure) and not each.is_poor, each.sure))
-    others = [each.lines for each in readings if each.sure > each.doubtful and each.lines != best.lines]
+    if not is_scan or not any(each.is_good for each in attempts):
+        attempts += [_read(each, chosen, scattered=True) for each in prepare.evened(image)]
+    best = max(attempts, key=lambda each: (each.is_good, each.sure))
+    return Recognised(best.lines, _other_readings(best, attempts), _flaw(best, lacking, script, is_scan))
+
+
+def _other_readings(best: _Attempt, attempts: list[_Attempt]) -> list[str]:
+    others = [each.lines for each in attempts if each.sure > each.doubtful and each.lines != best.lines]
+    return [text for lines in others for text in typeset.as_readings(lines)]
+
+
+def _flaw(best: _Attempt, lacking: str, script: str, is_scan: bool) -> str | None:
     if lacking:
-        flaw = f"no language of Tesseract has the letters {lacking[:10]}: install one, or {tesseract.INSTALL}"
-    is_wordless = is_scan and not best.lines  # it is not blank, so it may be handwriting or a drawing
-    return Recognised(
-        best.lines,
-        [text for lines in others for text in typeset.as_readings(lines)],
-        flaw if best.is_poor or lacking else _WORDLESS if is_wordless else None,
-    )
+        return f"no language of Tesseract has the letters {lacking[:10]}: install one, or {tesseract.INSTALL}"
+    if best.is_poor and script not in ("", "Latin") and not languages.for_script(script):
+        return f"{_POOR}, which may be in {script} letters: Tesseract has no language for those"
+    if best.is_poor:
+        return _POOR
+    if is_scan and not best.lines:  # it is not blank, so it may be handwriting or a drawing
+        return _WORDLESS
+    return None
 
 
-def _read(image: Image.Image, chosen: list[str], scattered: bool = False) -> _Reading:
+def _read(image: Image.Image, chosen: list[str], scattered: bool = False) -> _Attempt:
     lines = tesseract.lines_in(prepare.as_file(image), chosen, scattered)
     words = [word for line in lines for word in line]
     sure = sum(_letters(word) for word in words if word.confidence >= _SURE)
@@ -82,7 +92,7 @@ def _read(image: Image.Image, chosen: list[str], scattered: bool = False) -> _Re
     allowed = max(_MOST_DOUBT * sure, 0 if is_print else _JUNK)
     is_poor = doubtful > allowed or looks_like_print(_rows(_without(image, words)))
     kept = lines if is_print and sure > doubtful else list(filter(_is_text, lines))
-    return _Reading(kept, sure, doubtful, is_poor)
+    return _Attempt(kept, sure, doubtful, is_poor)
 
 
 def _is_text(line: list[Word]) -> bool:
