@@ -14,16 +14,11 @@ from typing import TYPE_CHECKING, Any
 import olefile
 
 from longinus.extract.documents import records
-<<<<<<< Updated upstream
 from longinus.extract.documents.blocks import Blocks, InnerFile, one_line
-from longinus.model import Gap, Reason, Unreadable
-=======
-from longinus.extract.documents.blocks import Blocks, Part, one_line
 from longinus.model import Gap, Reason, Unreadable, how_to_install
 
 if TYPE_CHECKING:
     from office_oxide import Document
->>>>>>> Stashed changes
 
 _MAIN_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
 _INSTALLER = bytes.fromhex("84100c0000000000c000000000000046")  # the class of a Windows Installer package
