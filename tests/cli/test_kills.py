@@ -52,29 +52,30 @@ def has_ended():
 
 def play(site, keep, flags, name, chance):
     """`keep` is --state or --watch."""
-    hunt = ["hunt", "zebra", site / "0", "--no-robots", "--no-sitemaps", *flags]
-    # The run before leaves an output to be replaced, and tells how long one takes on this machine.
-    started = time.monotonic()
-    assert forked.run([*hunt, keep, "before"], 120).returncode == 0
-    seconds = time.monotonic() - started
-    if name.endswith((".txt", ".jsonl", ".csv")):
+    hunt = ["hunt", "zebra", site / "0", "--no-robots", "--no-sitemaps", *flags, keep, "save"]
+    seconds, kills = 600, 0
+    # The first hunt is unbroken. It tells how long one takes here, as does any that ends before its first kill.
+    while not kills:
+        Path("save").unlink(missing_ok=True)
         Path(name).write_text(f"last week: no{PAGES}x\n")
-    else:
-        Path(name).unlink()
-
-    kills = 0
-    while not has_ended():
-        again = not os.path.exists("save") or (keep == "--watch" and chance.random() < 0.5)
-        command = [*hunt, keep, "save"] if again else ["resume", "save", *flags]
-        try:
-            done = forked.run(command, seconds * chance.uniform(0.1, 1) if kills < 3 else 120)
-        except subprocess.TimeoutExpired:
-            kills += 1
-        else:
-            assert done.returncode == 0 and "Complete." in done.stderr, done.stderr
-    assert numbers_in(name) == set(range(PAGES))
+        started = time.monotonic()
+        while not has_ended():
+            again = not os.path.exists("save") or (keep == "--watch" and chance.random() < 0.5)
+            limit = seconds * chance.uniform(0.1, 1) if kills < 3 else 120
+            kills += was_killed(hunt if again else ["resume", "save", *flags], limit)
+        seconds = time.monotonic() - started
+        assert numbers_in(name) == set(range(PAGES))
     until(lambda: not os.listdir("temporary"))
     assert [each for each in os.listdir() if "draft" in each] == []
+
+
+def was_killed(command, seconds):
+    try:
+        done = forked.run(command, seconds)
+    except subprocess.TimeoutExpired:
+        return True
+    assert done.returncode == 0 and "Complete." in done.stderr, done.stderr
+    return False
 
 
 @pytest.fixture
