@@ -15,7 +15,7 @@ import urllib3
 from warcio.recordloader import ArcWarcRecord
 
 from longinus import urls
-from longinus.archive.warc_records import Damaged, Reader
+from longinus.archive.warc_records import Damaged, RecordReader
 from longinus.extract.formats import SNIFF_BYTES, Format, media_type, sniff
 from longinus.model import Reason, Unreadable
 from longinus.settings import Settings
@@ -29,7 +29,7 @@ _HEAD = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})[^\n]*\n((?:[^\r\n][^\n]*\n)*)(?:\r
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([\da-fA-F]{1,15})[ \t]*(?:;[^\r\n]*)?\r?\n")
 
 
-class Head(NamedTuple):
+class CapturedHead(NamedTuple):
     status: int
     headers: urllib3.HTTPHeaderDict
     size: int  # where in the block the payload starts
@@ -68,9 +68,11 @@ def max_block_bytes(settings: Settings) -> int:
     return settings.max_bytes * 5 // 4 + HEAD_BYTES
 
 
-def read_head(record: ArcWarcRecord, block: bytes) -> Head | None:
+def read_head(record: ArcWarcRecord, block: bytes) -> CapturedHead | None:
     if record.rec_type == "resource":
-        return Head(200, urllib3.HTTPHeaderDict({"Content-Type": record.rec_headers.get("Content-Type", "")}), 0)
+        return CapturedHead(
+            200, urllib3.HTTPHeaderDict({"Content-Type": record.rec_headers.get("Content-Type", "")}), 0
+        )
     found = _HEAD.match(block, 0, HEAD_BYTES)
     while found and found[1] < b"200" and (final := _HEAD.match(block, found.end(), HEAD_BYTES)):
         found = final
@@ -80,10 +82,10 @@ def read_head(record: ArcWarcRecord, block: bytes) -> Head | None:
     for line in re.sub(r"\r?\n[ \t]+", " ", found[2].decode("latin-1")).split("\n")[:-1]:
         name, _, value = line.partition(":")
         headers.add(name.strip(), value.strip(" \t\r"))
-    return Head(int(found[1]), headers, found.end())
+    return CapturedHead(int(found[1]), headers, found.end())
 
 
-def read_block(reader: Reader, settings: Settings) -> tuple[ArcWarcRecord, bytes]:
+def read_block(reader: RecordReader, settings: Settings) -> tuple[ArcWarcRecord, bytes]:
     """The first record, and as much of its block as could be needed."""
     try:
         return next(iter(reader)), reader.read(max_block_bytes(settings))
@@ -109,7 +111,7 @@ def to_response(record: ArcWarcRecord, block: bytes, request: Request, settings:
     return Response(request.url, head.status, head.headers, body, kind, cut)
 
 
-def _digest_matches(record: ArcWarcRecord, block: bytes, head: Head) -> bool:
+def _digest_matches(record: ArcWarcRecord, block: bytes, head: CapturedHead) -> bool:
     """Writers disagree on what a digest covers, so one that fits is enough. So is having none for the block."""
 
     def fits(name: str, data: bytes) -> bool | None:
@@ -125,7 +127,7 @@ def _digest_matches(record: ArcWarcRecord, block: bytes, head: Head) -> bool:
     return bool(fits("WARC-Payload-Digest", block[head.size :]))
 
 
-def _dechunked(payload: bytes, head: Head) -> tuple[bytes, bool]:
+def _dechunked(payload: bytes, head: CapturedHead) -> tuple[bytes, bool]:
     """The payload, and whether it has its end. Some writers join the chunks and leave the header."""
     if "chunked" not in head.headers.get("Transfer-Encoding", "").lower() or not _CHUNK_SIZE.match(payload):
         length = head.headers.get("Content-Length", "")
@@ -152,7 +154,7 @@ def _decompressed(payload: bytes, encoding: str, limit: int) -> bytes:
     return bytes(body)
 
 
-def _truncation(record: ArcWarcRecord, head: Head, ended: bool) -> str | None:
+def _truncation(record: ArcWarcRecord, head: CapturedHead, ended: bool) -> str | None:
     if record.rec_type != "revisit" and (said := record.rec_headers.get("WARC-Truncated")) is not None:
         return f"WARC-Truncated: {said[:40]}"
     if record.rec_headers.get("WARC-Segment-Number"):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode
 
 from longinus.archive import captures
-from longinus.archive.warc_records import Reader
+from longinus.archive.warc_records import RecordReader
 from longinus.extract.formats import Format
 from longinus.model import LonginusError, Reason, Unreadable
 from longinus.settings import Settings
@@ -29,7 +29,7 @@ _BARRED = "Common Crawl answers 403, as it does for up to a day to an address th
 _T = TypeVar("_T")
 
 
-class _Capture(NamedTuple):
+class _IndexedCapture(NamedTuple):
     rank: tuple[int, bool, str]
     is_page: bool
     filename: str
@@ -86,7 +86,7 @@ class CommonCrawl:
         self._index = _Server(index, INDEX_SPACING, client, stopped)
         self._data = _Server(data, DATA_SPACING, client, stopped)
         self._settings = settings
-        self._captures: dict[str, _Capture] = {}
+        self._captures: dict[str, _IndexedCapture] = {}
         self.name = crawl
         self.empty: list[str] = []  # the scopes of which the crawl has no page
         self.unlisted: list[str] = []  # the scopes whose index could not be read to its end
@@ -124,7 +124,7 @@ class CommonCrawl:
             raise Unreadable(Reason.HTTP_ERROR, _answers(reply))
         if reply.cut:
             raise reply.cut
-        record, block = captures.read_block(Reader(io.BytesIO(reply.body)), self._settings)
+        record, block = captures.read_block(RecordReader(io.BytesIO(reply.body)), self._settings)
         if captures.url_key(record.rec_headers.get("WARC-Target-URI", "")) != url:
             raise Unreadable(Reason.HTTP_ERROR, "Common Crawl sent the record of another page")
         return captures.to_response(record, block, request, self._settings)
@@ -180,7 +180,7 @@ class CommonCrawl:
         return None
 
 
-def _read_page(body: bytes) -> list[tuple[str, _Capture]]:
+def _read_page(body: bytes) -> list[tuple[str, _IndexedCapture]]:
     rows: list[dict[str, Any]] = [json.loads(line) for line in body.splitlines() if line.strip()]
     listed = []
     for row in rows:
@@ -188,7 +188,9 @@ def _read_page(body: bytes) -> list[tuple[str, _Capture]]:
             status = int(row["status"]) if row.get("status", "").isdecimal() else 304  # a revisit has none
             rank = (captures.status_rank(status), "truncated" not in row, row["timestamp"])
             is_page = captures.is_page(url, status, row.get("mime", ""))
-            listed.append((url, _Capture(rank, is_page, row["filename"], int(row["offset"]), int(row["length"]))))
+            listed.append(
+                (url, _IndexedCapture(rank, is_page, row["filename"], int(row["offset"]), int(row["length"])))
+            )
     return listed
 
 

@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 from warcio.recordloader import ArcWarcRecord
 
 from longinus.archive import captures
-from longinus.archive.warc_records import GZIP, Damaged, Reader
+from longinus.archive.warc_records import GZIP, Damaged, RecordReader
 from longinus.model import LonginusError, Reason, Unreadable, UsageError
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
@@ -27,7 +27,7 @@ class _Location(NamedTuple):
     offset: int
 
 
-class _Capture(NamedTuple):
+class _StoredCapture(NamedTuple):
     rank: tuple[int, bool, str]  # by its status, whether it has a whole body, and its date
     is_page: bool
     location: _Location | None  # None if it is damaged
@@ -40,9 +40,9 @@ class WarcArchive:
     def __init__(self, path: str, settings: Settings) -> None:
         self.problem: str | None = None  # why pages may be missing
         self._path, self._settings = path, settings
-        self._captures: dict[str, _Capture] = {}
+        self._captures: dict[str, _StoredCapture] = {}
         self._originals: dict[str, _Location] = {}
-        self._revisits: list[tuple[str, _Capture]] = []
+        self._revisits: list[tuple[str, _StoredCapture]] = []
         self._lock = threading.Lock()
         self._spool: IO[bytes] | None = None
         with ExitStack() as files:
@@ -84,11 +84,11 @@ class WarcArchive:
                 raise captures.damaged()
             try:
                 location.file.seek(location.offset)
-                return captures.read_block(Reader(location.file), self._settings)
+                return captures.read_block(RecordReader(location.file), self._settings)
             except OSError as error:
                 raise Unreadable(Reason.NETWORK, f"cannot read the archive: {error.strerror}") from None
 
-    def _original(self, revisit: _Capture) -> _Location | None:
+    def _original(self, revisit: _StoredCapture) -> _Location | None:
         return next((self._originals[name] for name in revisit.refers_to if name in self._originals), None)
 
     def _index(self) -> None:
@@ -97,7 +97,7 @@ class WarcArchive:
         seen = 0
         while start is not None:
             self._file.seek(start)
-            reader, last = Reader(self._file), start
+            reader, last = RecordReader(self._file), start
             try:
                 for record in reader:
                     seen, last = seen + 1, reader.offset or last
@@ -122,7 +122,7 @@ class WarcArchive:
         if not self._captures and not self.problem:
             raise UsageError(f"The archive {self._path} holds no web pages. Give a .warc file, not a .wet or .wat.")
 
-    def _add(self, record: ArcWarcRecord, reader: Reader) -> None:
+    def _add(self, record: ArcWarcRecord, reader: RecordReader) -> None:
         if record.rec_type not in ("response", "resource", "revisit"):
             return
         target = record.rec_headers.get("WARC-Target-URI", "")
@@ -131,7 +131,7 @@ class WarcArchive:
                 self.problem = self.problem or f"The archive {self._path} is damaged, and has lost a record's URL."
             return
         # Noted first, so that a record which proves damaged is reported and not just absent.
-        self._keep_best(url, _Capture((-1, False, ""), captures.is_page(url, 0, ""), None))
+        self._keep_best(url, _StoredCapture((-1, False, ""), captures.is_page(url, 0, ""), None))
         if reader.offset is None:
             block = reader.read(captures.max_block_bytes(self._settings))
             location = self._spool_record(record, block)
@@ -146,14 +146,16 @@ class WarcArchive:
             refers_to = captures.url_key(header("WARC-Refers-To-Target-URI", "").strip("<>"))
             when = header("WARC-Refers-To-Date", "").rstrip("Z")
             names = (header("WARC-Refers-To", ""), header("WARC-Payload-Digest", ""), f"{refers_to} {when}")
-            self._revisits.append((url, _Capture((captures.status_rank(status), True, date), is_page, location, names)))
+            self._revisits.append(
+                (url, _StoredCapture((captures.status_rank(status), True, date), is_page, location, names))
+            )
         elif head:
             whole = record.length > head.size and header("WARC-Truncated") is None
-            self._keep_best(url, _Capture((captures.status_rank(status), whole, date), is_page, location))
+            self._keep_best(url, _StoredCapture((captures.status_rank(status), whole, date), is_page, location))
             for name in filter(None, (header("WARC-Record-ID"), header("WARC-Payload-Digest"), f"{url} {date}")):
                 self._originals.setdefault(name, location)
 
-    def _keep_best(self, url: str, capture: _Capture) -> None:
+    def _keep_best(self, url: str, capture: _StoredCapture) -> None:
         if url not in self._captures or capture.rank >= self._captures[url].rank:
             self._captures[url] = capture
 
@@ -172,7 +174,7 @@ class WarcArchive:
         return location
 
 
-def _orphan_rank(revisit: _Capture) -> tuple[int, bool, str]:
+def _orphan_rank(revisit: _StoredCapture) -> tuple[int, bool, str]:
     """The rank of a revisit whose original is elsewhere: below any capture that has the page."""
     return min(revisit.rank[0], captures.status_rank(206)), False, revisit.rank[2]
 

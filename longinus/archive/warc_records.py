@@ -62,11 +62,11 @@ class _GzipStream(io.RawIOBase):
                 raise EOFError
 
 
-class Reader:
+class RecordReader:
     """The records from where `file` stands. Every method may raise `Damaged`."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self.offset: int | None = file.tell()  # where a new `Reader` finds this record; None inside a gzip member
+        self.offset: int | None = file.tell()  # where a new reader finds this record; None inside a gzip member
         gzipped = file.read(2) == GZIP[:2]
         file.seek(self.offset)
         self._gzip = _GzipStream(file) if gzipped else None

@@ -15,7 +15,7 @@ from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from longinus.archive.warc_records import GZIP, Damaged, Reader
+from longinus.archive.warc_records import GZIP, Damaged, RecordReader
 from longinus.extract.formats import SNIFF_BYTES
 from longinus.model import VERSION, LonginusError, Reason, UsageError
 from longinus.web import failures
@@ -132,7 +132,7 @@ class WarcWriter:
                 file.truncate(0)
             file.seek(0)
             try:
-                for _ in Reader(file):
+                for _ in RecordReader(file):
                     pass
             except Damaged as damage:
                 if not damage.truncated or damage.offset is None:

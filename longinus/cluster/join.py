@@ -32,6 +32,6 @@ def join(address: str, config: Config, client: Client, gate: Gate, shared: Share
     unsent = {"login": None, "state": None, "to": (), "keyword": (), "watch": config.settings.watch and "kept"}
     config = replace(config, settings=replace(config.settings, **unsent))  # type: ignore[arg-type]
     setup = Setup(config, client.credentials, gate.harm)
-    return workers.Workers(
+    return workers.ClusterWorkers(
         address, setup, client.jar, lambda name: gate.filters if name == "filters" else attrgetter(name)(shared), inbox
     )

@@ -43,7 +43,7 @@ class _UnfitError(Exception):
     """Says why a worker cannot be used."""
 
 
-class Workers:
+class ClusterWorkers:
     """`method` gives what a worker may call, by name. All but `size`, `start` and `close` run on one event loop."""
 
     def __init__(

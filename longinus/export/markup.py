@@ -42,11 +42,11 @@ def page_parts(source: str, url: str, nested: int = 0) -> list[Part]:
     named = tree.css_first("base[href]")
     base = (named and urls.resolve(named.attributes["href"] or "", url)) or url
     encoding = decode(source[:4096].encode("ascii", "replace"))[1]  # which the queries of its links are in
-    return list(_Page(base, encoding, nested).parts(tree))
+    return list(_MarkupSplitter(base, encoding, nested).parts(tree))
 
 
 @dataclass(frozen=True)
-class _Page:
+class _MarkupSplitter:
     base: str
     encoding: str
     nested: int

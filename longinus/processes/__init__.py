@@ -3,7 +3,7 @@
 A parser that is written in C can hang, crash or eat all memory on a bad file, and threads cannot parse side by side.
 One pool of processes answers both:
 
-    pool = Pool()
+    pool = HelperPool()
     content = pool.run(read_document, body, seconds=30)  # always in a helper, with a deadline and a cap on memory
     markup = pool.run_anywhere(read_html, source, url)  # here, or on a spare core once the hunt is busy
     pool.close()

@@ -23,7 +23,7 @@ _BUSY = 0.3  # the share of one core that short calls take here, from which this
 _BACKLOG = 2  # the calls that may be under way in every helper before one more is wanted
 
 
-class Pool:
+class HelperPool:
     """Helper processes, started when first needed. Any thread may use it."""
 
     def __init__(self, size: int = min(CORES, MAX_HELPERS), memory: int = MAX_MEMORY, background: bool = False) -> None:

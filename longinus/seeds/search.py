@@ -165,7 +165,7 @@ def _unwrapped(link: str) -> str:
 @contextmanager
 def _api(engine: str, timeout: float, proxy: str | None, user_agent: str) -> Iterator[Ask]:
     with _pool(proxy) as pool:
-        client = _Client(pool, timeout, user_agent)
+        client = _EngineClient(pool, timeout, user_agent)
         if engine == "brave":
             name = f"Brave at {urlsplit(brave.endpoint()).hostname}"
             yield brave.Brave(partial(client.get, name, "the network and any proxy")).ask
@@ -173,7 +173,7 @@ def _api(engine: str, timeout: float, proxy: str | None, user_agent: str) -> Ite
             yield _searxng(engine, client)
 
 
-def _searxng(address: str, client: _Client) -> Ask:
+def _searxng(address: str, client: _EngineClient) -> Ask:
     if not _is_web_url(address):
         raise LonginusError("--search takes `auto`, `brave` or a SearXNG server, such as http://localhost:8888.")
     parts = urlsplit(address.strip())
@@ -215,7 +215,7 @@ def _read_reply(endpoint: str, status: int, body: bytes, page: int) -> list[Any]
     return urls
 
 
-class _Client:
+class _EngineClient:
     def __init__(self, pool: urllib3.PoolManager, timeout: float, user_agent: str) -> None:
         self._pool, self._timeout = pool, timeout
         self._headers = {"User-Agent": user_agent, "Accept": "application/json", "Accept-Encoding": "gzip, deflate"}

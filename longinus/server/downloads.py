@@ -49,7 +49,7 @@ class _Ticked(ByPassage):
             yield replace(row, values=row.values | {"status": status})
 
 
-class _Items(Listing):
+class _ItemRows(Listing):
     def __init__(self, database: Database, saved: Metadata, items: list[Row]) -> None:
         super().__init__(database, (), saved.settings)
         self.columns, self._items = _item_columns(saved), items
@@ -68,7 +68,7 @@ def results(jobs: Jobs, job: Job, format: str, by: By | None) -> bytes:
         settings = replace(saved.settings, output=(str(path),), format=format, by=by)
         with closing(Reporter(settings, database, saved.keywords)) as reporter:
             if saved.recipe:
-                reporter.listing = _Items(database, saved, saves.items(jobs, job))
+                reporter.listing = _ItemRows(database, saved, saves.items(jobs, job))
             elif by == "passage" and (statuses := _statuses(jobs, job)):
                 reporter.listing = _Ticked(database, saved, statuses)
             retell(reporter, database, queries.hits(database, saved.keywords))

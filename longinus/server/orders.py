@@ -30,11 +30,11 @@ Urls = Annotated[list[Url] | None, Field(max_length=100, description=_WHERE)]
 Recipe = Annotated[dict[str, Any], Field(description="url, item and fields; pages or next; detail")]
 
 
-class _Order(BaseModel):
+class _CommonOrder(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class HuntOrder(_Order):
+class HuntOrder(_CommonOrder):
     kind: Literal["hunt"]
     keywords: Keywords = []
     urls: Annotated[list[Url] | None, Field(max_length=MOST_SITES, description=_WHERE)] = None
@@ -42,13 +42,13 @@ class HuntOrder(_Order):
     options: HuntOptions = Field(default_factory=HuntOptions)
 
 
-class ScrapeOrder(_Order):
+class ScrapeOrder(_CommonOrder):
     kind: Literal["scrape"]
     recipe: Recipe
     options: ScrapeOptions = Field(default_factory=ScrapeOptions)
 
 
-class PageOrder(_Order):
+class PageOrder(_CommonOrder):
     """One page, for its text."""
 
     kind: Literal["page"]

@@ -24,12 +24,12 @@ _MEANINGS = {
 }
 
 
-class Refusal(BaseModel):
+class ErrorBody(BaseModel):
     detail: str
 
 
 def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    content = {"application/json": {"schema": Refusal.model_json_schema()}}
+    content = {"application/json": {"schema": ErrorBody.model_json_schema()}}
     return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}
 
 

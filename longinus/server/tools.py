@@ -56,7 +56,7 @@ class Reply(Status, title="Answer"):
     error: str | None = None
 
 
-class PageText(BaseModel):
+class TextExcerpt(BaseModel):
     url: str = Field(description="after any redirects")
     title: str
     text: str
@@ -107,7 +107,7 @@ class Tools:
         """
         return await _blocking(self._grep, id, keywords, options or GrepOptions(), after)
 
-    async def read_page(self, context: Context, url: Url, offset: Offset = 0) -> PageText:
+    async def read_page(self, context: Context, url: Url, offset: Offset = 0) -> TextExcerpt:
         """Read the text of one web page, PDF or office file, after running its JavaScript. Use it to see a hit in its
         context. Gives up to 20,000 characters; for the rest, call again with the same `url` and `next_offset` as
         `offset`, which goes on in the same copy of the page.
@@ -194,7 +194,7 @@ class Tools:
             **dict(status), id=job.id, state=job.state, hits=found, next=after if more else None, advice=advice
         )
 
-    def _text(self, job_id: str, offset: int) -> PageText:
+    def _text(self, job_id: str, offset: int) -> TextExcerpt:
         job = self._pages.jobs.get(job_id)
         if not job or not job.ended:
             self._pages.cancel(job_id)
@@ -206,7 +206,7 @@ class Tools:
         if page.state not in (State.READ, State.PARTIAL):
             raise LonginusError(f"{page.url[:300]} could not be read ({problem}).")
         end, complete = offset + MOST_CHARACTERS, page.state == State.READ
-        return PageText(
+        return TextExcerpt(
             url=page.url,
             title=(page.title or "")[:300],
             text=text[offset:end],

@@ -53,7 +53,7 @@ class LeftOut(BaseModel):
     flag: str | None = Field(description="it names the option that reads them")
 
 
-class Summary(BaseModel):
+class JobSummary(BaseModel):
     hits: int
     pages: dict[str, int] = Field(description="how many URLs ended in each state")
     reasons: dict[str, int]
@@ -73,7 +73,7 @@ class Problem(BaseModel):
 class Status(BaseModel):
     """How far a hunt has come."""
 
-    summary: Summary | None = None
+    summary: JobSummary | None = None
     verdict: str = Field(
         default="Not started: nothing has been read yet.", description="whether it is complete, in words"
     )

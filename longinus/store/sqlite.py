@@ -226,7 +226,7 @@ class _Lock:
         self._connection.close()
 
 
-class _Connection(sqlite3.Connection):
+class _AnyTextConnection(sqlite3.Connection):
     """It takes any text."""
 
     def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
@@ -244,7 +244,7 @@ def _storable(value: object) -> Any:
 
 def connect(name: str | Path, opening: str = _CACHE, seconds: float = 10, **options: Any) -> sqlite3.Connection:
     """Runs the script `opening`. A lock is waited for up to `seconds`."""
-    options = {"isolation_level": None, "factory": _Connection} | options
+    options = {"isolation_level": None, "factory": _AnyTextConnection} | options
     connection: sqlite3.Connection = sqlite3.connect(name, timeout=seconds, check_same_thread=False, **options)
     try:
         connection.executescript(opening)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from longinus.extract.documents.blocks import Blocks, Picture
 from longinus.model import Content, Gap, Reason, Unreadable
-from longinus.processes.pool import MAX_HELPERS, Pool
+from longinus.processes.pool import MAX_HELPERS, HelperPool
 from longinus.settings import CORES
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Recogniser:
     def __init__(self, letters: str) -> None:
         """`letters` are those of the keywords that English does not have."""
         self._letters = letters
-        self._pool = Pool(_HELPERS, background=True)
+        self._pool = HelperPool(_HELPERS, background=True)
         self._turns = threading.Semaphore(_HELPERS)
         self._lock = threading.Lock()
         self._known: dict[bytes, Future[Outcome]] = {}

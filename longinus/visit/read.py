@@ -16,7 +16,7 @@ from longinus.extract.formats import GZIP, NOT_TEXT, READ_WITH, SNIFF_BYTES, For
 from longinus.extract.html import Markup, Styles, from_xhtml, parse_refresh, read_html, selects
 from longinus.extract.links import in_header, related, resolved
 from longinus.model import Content, Gap, Link, Omission, Piece, Reason, Traits, Unreadable
-from longinus.processes.pool import Pool
+from longinus.processes.pool import HelperPool
 from longinus.settings import Settings
 from longinus.web.client import READABLE, Response
 
@@ -63,7 +63,7 @@ class Reading:
 
 class Reader:
     def __init__(self, settings: Settings) -> None:
-        self._pool, self._settings = Pool(), settings
+        self._pool, self._settings = HelperPool(), settings
         asked = {Format.PICTURE: settings.ocr == "images", Format.ARCHIVE: settings.unpack}
         self.formats = READABLE.union(kind for kind in asked if asked[kind])
 

@@ -70,12 +70,12 @@ class Cookie:
         return self.expires is not None and self.expires <= now
 
 
-class _Entry(NamedTuple):
+class _StoredCookie(NamedTuple):
     serial: int  # the order of creation, which a new value does not change
     cookie: Cookie
 
 
-class _Target(NamedTuple):
+class _Destination(NamedTuple):
     host: str
     path: str
     secure: bool
@@ -87,7 +87,7 @@ class Jar:
 
     def __init__(self) -> None:
         self.version = 0
-        self._domains: dict[str, dict[Key, _Entry]] = {}
+        self._domains: dict[str, dict[Key, _StoredCookie]] = {}
         self._changes: dict[Key, Cookie | None] = {}
         self._pasted_hosts: set[str] = set()
         self._serials = itertools.count()
@@ -179,14 +179,14 @@ class Jar:
             return
         if not old and len(entries) >= MAX_PER_DOMAIN:
             self.drop(min(entries.values(), key=lambda entry: _worth(entry, now)).cookie.key)
-        entries[cookie.key] = _Entry(old.serial if old else next(self._serials), cookie)
+        entries[cookie.key] = _StoredCookie(old.serial if old else next(self._serials), cookie)
         self._changed(cookie.key, cookie)
 
     def _changed(self, key: Key, cookie: Cookie | None) -> None:
         self._changes[key] = cookie
         self.version += 1
 
-    def _near(self, host: str) -> Iterator[_Entry]:
+    def _near(self, host: str) -> Iterator[_StoredCookie]:
         """The cookies of a host and of the domains above it."""
         while host:
             yield from self._domains.get(host, {}).values()
@@ -287,7 +287,7 @@ def same_registration(domain: str, host: str) -> bool:
     return (registered_domain(domain) or domain) == (registered_domain(host) or host)
 
 
-def _target(url: str) -> _Target | None:
+def _target(url: str) -> _Destination | None:
     try:
         parts = urlsplit(url)
     except ValueError:
@@ -295,7 +295,7 @@ def _target(url: str) -> _Target | None:
     if not (host := parts.hostname):
         return None
     is_secure = parts.scheme in ("https", "wss") or _is_loopback(host)
-    return _Target(host, parts.path or "/", is_secure, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
+    return _Destination(host, parts.path or "/", is_secure, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
 
 
 @lru_cache(maxsize=4096)
@@ -303,7 +303,7 @@ def _is_loopback(host: str) -> bool:
     return ipaddress.ip_address(host).is_loopback if is_address(host) else host.rpartition(".")[2] == "localhost"
 
 
-def _goes_to(cookie: Cookie, target: _Target, now: float) -> bool:
+def _goes_to(cookie: Cookie, target: _Destination, now: float) -> bool:
     return (
         (not cookie.host_only or cookie.domain == target.host)
         and (target.secure or not cookie.secure)
@@ -328,7 +328,7 @@ def _path_matches(path: str, prefix: str) -> bool:
     return path.startswith(prefix) and (path == prefix or prefix.endswith("/") or path[len(prefix)] == "/")
 
 
-def _live(entries: list[_Entry]) -> list[Cookie]:
+def _live(entries: list[_StoredCookie]) -> list[Cookie]:
     now = time.time()
     return [cookie for _, cookie in sorted(entries) if not cookie.expired(now)]
 
@@ -340,7 +340,7 @@ def _same(old: Cookie, new: Cookie) -> bool:
     return old == new
 
 
-def _worth(entry: _Entry, now: float) -> tuple[bool, bool, int]:
+def _worth(entry: _StoredCookie, now: float) -> tuple[bool, bool, int]:
     """A flood of cookies pushes out the expired, then the oldest, and last those that look like a sign-in."""
     return (not entry.cookie.expired(now), entry.cookie.secure or entry.cookie.http_only, entry.serial)
 
@@ -352,7 +352,7 @@ def _bytes(text: str) -> bytes:
         return text.encode(errors="replace")
 
 
-def _parse(header: str, target: _Target, now: float) -> Cookie | None:
+def _parse(header: str, target: _Destination, now: float) -> Cookie | None:
     """The cookie that a `Set-Cookie` header asks for, if this host may set it."""
     text = header.encode("latin-1", "replace").decode(errors="surrogateescape")
     text = re.sub(r"\r?\n[ \t]+", " ", text)  # http.client leaves a folded header folded

@@ -33,7 +33,7 @@ _US, _OTHERS = "us", "others"
 
 
 @dataclass
-class _Host:
+class _HostPace:
     room: float  # requests that may be in flight
     active: int = 0
     booked: int = 0  # visits that were handed out and have not asked yet
@@ -52,18 +52,18 @@ class Pace:
 
     def __init__(self, settings: Settings, on_room: Callable[[], None] = lambda: None) -> None:
         self._settings, self._on_room = settings, on_room
-        self._hosts: dict[str, _Host] = {}
-        self._booked: dict[int, _Host] = {}  # by task
+        self._hosts: dict[str, _HostPace] = {}
+        self._booked: dict[int, _HostPace] = {}  # by task
         self._changed = threading.Condition()
         self._closed = False
 
-    def _host(self, name: str) -> _Host:
-        return self._hosts.get(name) or self._hosts.setdefault(name, _Host(self._settings.per_host))
+    def _host(self, name: str) -> _HostPace:
+        return self._hosts.get(name) or self._hosts.setdefault(name, _HostPace(self._settings.per_host))
 
-    def _delay(self, host: _Host) -> float:
+    def _delay(self, host: _HostPace) -> float:
         return max(self._settings.delay, host.brake, *host.crawl_delays.values())
 
-    def _wait(self, host: _Host) -> float:
+    def _wait(self, host: _HostPace) -> float:
         now = time.monotonic()
         if host.paused_until - now > LONGEST_PAUSE:
             return 0  # its turns fail at once
@@ -153,7 +153,7 @@ class Pace:
 
 
 @dataclass
-class _Entry:
+class _CachedRules:
     lock: threading.Lock = field(default_factory=threading.Lock)
     expires: float = 0
     rules: Protego | Unreadable | None = None
@@ -174,7 +174,7 @@ class Robots:
 
     def __init__(self, client: Client, pace: Pace, settings: Settings) -> None:
         self._client, self._pace, self._settings = client, pace, settings
-        self._entries: dict[tuple[str, bool], _Entry] = {}
+        self._entries: dict[tuple[str, bool], _CachedRules] = {}
         self._lock = threading.Lock()
         product = re.match(r"(?!Mozilla)[\w-]+", settings.user_agent)
         self._token = product[0] if product else "Longinus"
@@ -197,7 +197,7 @@ class Robots:
 
     def _rules(self, origin: str, public_only: bool) -> Protego | Unreadable | None:
         with self._lock:
-            entry = self._entries.pop((origin, public_only), _Entry())
+            entry = self._entries.pop((origin, public_only), _CachedRules())
             self._entries[origin, public_only] = entry
             if len(self._entries) > _ORIGINS_KEPT:
                 del self._entries[next(iter(self._entries))]

@@ -146,7 +146,7 @@ class _WatchedTLS(_Watched, HTTPSConnection):
         self.is_verified = True  # or --insecure would print a warning for each request
 
 
-class _Pool(urllib3.HTTPConnectionPool):
+class _PlainPool(urllib3.HTTPConnectionPool):
     ConnectionCls = _Watched
 
 
@@ -224,7 +224,7 @@ class Transport:
                     if proxy
                     else urllib3.PoolManager(**options)
                 )
-                manager.pool_classes_by_scheme = {"http": _Pool, "https": _TLSPool}
+                manager.pool_classes_by_scheme = {"http": _PlainPool, "https": _TLSPool}
             return self._managers[key]
 
     def _watch(self) -> None:

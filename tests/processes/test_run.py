@@ -15,7 +15,7 @@ import pytest
 
 from longinus.extract.documents.read import read_document
 from longinus.model import Reason, Unreadable
-from longinus.processes.pool import Pool
+from longinus.processes.pool import HelperPool
 from tests.extract.documents import lines, pdf
 from tests.servers import until
 
@@ -42,7 +42,7 @@ def eat_memory_then_abort():
 
 @pytest.fixture
 def pool():
-    with closing(Pool(size=1)) as pool:
+    with closing(HelperPool(size=1)) as pool:
         yield pool
 
 
@@ -72,7 +72,7 @@ def test_results_and_refusals_come_back_from_one_reused_helper(pool):
 
 
 def test_many_threads_share_few_helpers_and_get_their_own_answers():
-    with closing(Pool(size=2)) as pool, ThreadPoolExecutor(8) as threads:
+    with closing(HelperPool(size=2)) as pool, ThreadPoolExecutor(8) as threads:
         assert list(threads.map(lambda n: pool.run(abs, -n, seconds=60), range(50))) == list(range(50))
         assert len(set(threads.map(lambda _: pool.run(os.getpid, seconds=60), range(50)))) <= 2
 
@@ -108,7 +108,7 @@ def test_a_failed_helper_is_ended_and_replaced(pool, function, args, seconds, re
 
 @linux
 def test_an_abort_for_want_of_memory_is_too_large():
-    with closing(Pool(memory=600 << 20)) as pool:
+    with closing(HelperPool(memory=600 << 20)) as pool:
         assert failure(pool, eat_memory_then_abort).reason is Reason.TOO_LARGE
 
 
@@ -131,7 +131,7 @@ def test_close_ends_running_waiting_and_later_calls(pool, tmp_path):
 
 
 def test_a_forgotten_pool_ends_its_helpers():
-    pid = Pool().run(os.getpid, seconds=60)
+    pid = HelperPool().run(os.getpid, seconds=60)
     gc.collect()
     wait_until(lambda: is_gone(pid))
 
@@ -148,7 +148,7 @@ def test_helpers_print_nothing_and_ignore_ctrl_c(pool, capfd):
 @linux
 def test_a_stuck_helper_dies_with_a_killed_parent(tmp_path):
     marker = tmp_path / "pid"
-    script = f"from {__name__} import *; Pool().run(announce_and_hang, sys.argv[1], seconds=100)"
+    script = f"from {__name__} import *; HelperPool().run(announce_and_hang, sys.argv[1], seconds=100)"
     with subprocess.Popen([sys.executable, "-c", script, marker], cwd=Path(__file__).parents[2]) as parent:
         try:
             wait_until(marker.exists)

@@ -9,7 +9,7 @@ import pytest
 
 from longinus.extract.html import read_html
 from longinus.processes import pool as module
-from longinus.processes.pool import Pool
+from longinus.processes.pool import HelperPool
 from tests.processes.test_run import announce_and_hang
 from tests.servers import until
 
@@ -18,7 +18,7 @@ from tests.servers import until
 def pool(monkeypatch):
     """With a helper that is ready."""
     monkeypatch.setattr(module, "_BUSY", 0)
-    with closing(Pool(size=2)) as pool:
+    with closing(HelperPool(size=2)) as pool:
         until(lambda: pool.run_anywhere(os.getpid) != os.getpid())
         yield pool
 
@@ -65,7 +65,7 @@ def test_both_kinds_of_call_share_the_helpers_and_a_short_one_never_waits_for_a_
 def test_a_helper_that_cannot_start_is_not_tried_for_ever(monkeypatch):
     monkeypatch.setattr(module, "_BUSY", 0)
     monkeypatch.setattr("longinus.processes.helper._import_path", list)
-    with closing(Pool(size=2)) as pool:
+    with closing(HelperPool(size=2)) as pool:
         until(lambda: pool.run_anywhere(os.getpid) == os.getpid() and not pool._spare_cores)
 
 
@@ -77,7 +77,7 @@ def test_closing_ends_the_helper(pool):
 
 
 def test_a_hunt_that_mostly_waits_starts_none():
-    with closing(Pool(size=2)) as pool:
+    with closing(HelperPool(size=2)) as pool:
         before = set(psutil.Process().children())
         for _ in range(4):
             time.sleep(0.11)
@@ -93,7 +93,7 @@ def spin(seconds):
 
 
 def test_a_hunt_that_is_busy_with_other_work_starts_none():
-    with closing(Pool(size=2)) as pool:
+    with closing(HelperPool(size=2)) as pool:
         before = set(psutil.Process().children())
         for _ in range(4):
             spin(0.11)
@@ -102,5 +102,5 @@ def test_a_hunt_that_is_busy_with_other_work_starts_none():
 
 
 def test_a_hunt_that_is_busy_with_short_calls_gets_a_helper():
-    with closing(Pool(size=2)) as pool:
+    with closing(HelperPool(size=2)) as pool:
         until(lambda: pool.run_anywhere(spin, 0.3) != os.getpid())

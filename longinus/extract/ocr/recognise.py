@@ -10,7 +10,7 @@ from longinus.extract.documents import typeset
 from longinus.extract.documents.blocks import Picture
 from longinus.extract.documents.scans import looks_like_print
 from longinus.extract.ocr import languages, prepare, tesseract
-from longinus.extract.ocr.tesseract import Word
+from longinus.extract.ocr.tesseract import RecognisedWord
 
 _SURE, _DOUBTFUL = 75, 45  # a word's confidence
 _MOST_DOUBT = 0.03  # of the letters of a print
@@ -25,8 +25,8 @@ class Recognised(NamedTuple):
     flaw: str | None  # why words may have been missed
 
 
-class _Attempt(NamedTuple):
-    words: list[list[Word]]
+class _Pass(NamedTuple):
+    words: list[list[RecognisedWord]]
     sure: int  # letters
     doubtful: int
     is_poor: bool
@@ -50,28 +50,28 @@ def _recognise(image: Image.Image, letters: str, is_scan: bool) -> Recognised:
     if lightest - darkest < 16:
         return Recognised([], [], None)
     chosen, lacking = languages.for_letters(letters)
-    attempts, script = [_read(image, chosen)], ""
-    if attempts[0].is_poor:
+    passes, script = [_read(image, chosen)], ""
+    if passes[0].is_poor:
         degrees, script = tesseract.orientation(prepare.as_file(image))
         more = [name for name in languages.for_script(script) if name not in chosen]
         if degrees or more:
             turned = prepare.cleaned(image.rotate(-degrees, expand=True)) if degrees else image
-            attempts.append(_read(turned, more + chosen))
-            if attempts[1].sure > attempts[0].sure:
+            passes.append(_read(turned, more + chosen))
+            if passes[1].sure > passes[0].sure:
                 image, chosen = turned, more + chosen
     # The words of a banner or a logo stand anywhere, and on any ground.
-    if not is_scan or not any(each.is_good for each in attempts):
-        attempts += [_read(each, chosen, scattered=True) for each in prepare.evened(image)]
-    best = max(attempts, key=lambda each: (each.is_good, each.sure))
-    return Recognised(best.lines, _other_readings(best, attempts), _flaw(best, lacking, script, is_scan))
+    if not is_scan or not any(each.is_good for each in passes):
+        passes += [_read(each, chosen, scattered=True) for each in prepare.evened(image)]
+    best = max(passes, key=lambda each: (each.is_good, each.sure))
+    return Recognised(best.lines, _other_readings(best, passes), _flaw(best, lacking, script, is_scan))
 
 
-def _other_readings(best: _Attempt, attempts: list[_Attempt]) -> list[str]:
-    others = [each.lines for each in attempts if each.sure > each.doubtful and each.lines != best.lines]
+def _other_readings(best: _Pass, passes: list[_Pass]) -> list[str]:
+    others = [each.lines for each in passes if each.sure > each.doubtful and each.lines != best.lines]
     return [text for lines in others for text in typeset.as_readings(lines)]
 
 
-def _flaw(best: _Attempt, lacking: str, script: str, is_scan: bool) -> str | None:
+def _flaw(best: _Pass, lacking: str, script: str, is_scan: bool) -> str | None:
     if lacking:
         return f"no language of Tesseract has the letters {lacking[:10]}: install one, or {tesseract.INSTALL}"
     if best.is_poor and script not in ("", "Latin") and not languages.for_script(script):
@@ -83,7 +83,7 @@ def _flaw(best: _Attempt, lacking: str, script: str, is_scan: bool) -> str | Non
     return None
 
 
-def _read(image: Image.Image, chosen: list[str], scattered: bool = False) -> _Attempt:
+def _read(image: Image.Image, chosen: list[str], scattered: bool = False) -> _Pass:
     lines = tesseract.lines_in(prepare.as_file(image), chosen, scattered)
     words = [word for line in lines for word in line]
     sure = sum(_letters(word) for word in words if word.confidence >= _SURE)
@@ -92,21 +92,21 @@ def _read(image: Image.Image, chosen: list[str], scattered: bool = False) -> _At
     allowed = max(_MOST_DOUBT * sure, 0 if is_print else _JUNK)
     is_poor = doubtful > allowed or looks_like_print(_rows(_without(image, words)))
     kept = lines if is_print and sure > doubtful else list(filter(_is_text, lines))
-    return _Attempt(kept, sure, doubtful, is_poor)
+    return _Pass(kept, sure, doubtful, is_poor)
 
 
-def _is_text(line: list[Word]) -> bool:
+def _is_text(line: list[RecognisedWord]) -> bool:
     """In a photo, most of what Tesseract takes for letters is leaves and bricks."""
     return any(word.confidence >= (_SURE if _letters(word) else 90) or _letters(word) > 5 for word in line)
 
 
-def _letters(word: Word) -> int:
+def _letters(word: RecognisedWord) -> int:
     """A speck or a rule is often taken for a letter or two."""
     count = sum(map(str.isalnum, word.text))
     return count if count > 2 or typeset.UNSPACED.search(word.text) else 0
 
 
-def _without(image: Image.Image, words: list[Word]) -> Image.Image:
+def _without(image: Image.Image, words: list[RecognisedWord]) -> Image.Image:
     """What is left shows whether Tesseract has passed over some lines, which it does without a word."""
     rest, paper = image.copy(), ImageStat.Stat(image).median[0]
     draw = ImageDraw.Draw(rest)

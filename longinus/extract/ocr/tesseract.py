@@ -20,7 +20,7 @@ _FOLDERS = (Path(sys.prefix, "bin"), "/opt/homebrew/bin", "/usr/local/bin", r"C:
 INSTALL = "run `longinus doctor --install`"
 
 
-class Word(NamedTuple):
+class RecognisedWord(NamedTuple):
     text: str
     confidence: float  # from 0 to 100
     box: tuple[int, int, int, int]  # left, top, width, height
@@ -51,7 +51,7 @@ def run(*arguments: str, picture: bytes = b"") -> subprocess.CompletedProcess[by
         raise Unreadable(Reason.CRASH, f"Tesseract did not start: {error}") from None
 
 
-def lines_in(picture: bytes, languages: Sequence[str], scattered: bool) -> list[list[Word]]:
+def lines_in(picture: bytes, languages: Sequence[str], scattered: bool) -> list[list[RecognisedWord]]:
     """With `scattered`, it looks for words anywhere, and not for columns and paragraphs."""
     options = ["--psm", "11" if scattered else "3", "-l", "+".join(languages), "--dpi", "250"]
     done = run("-", "-", *options, "-c", "tessedit_create_tsv=1", picture=picture)
@@ -61,7 +61,7 @@ def lines_in(picture: bytes, languages: Sequence[str], scattered: bool) -> list[
     rows = [row.split("\t") for row in done.stdout.decode(errors="replace").splitlines()[1:]]
     words = [row for row in rows if len(row) == 12 and row[11].strip()]
     return [
-        [Word(row[11], float(row[10]), (int(row[6]), int(row[7]), int(row[8]), int(row[9]))) for row in line]
+        [RecognisedWord(row[11], float(row[10]), (int(row[6]), int(row[7]), int(row[8]), int(row[9]))) for row in line]
         for _, line in groupby(words, lambda row: row[2:5])
     ]
 

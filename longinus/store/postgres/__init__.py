@@ -16,7 +16,7 @@ from longinus.store.location import PostgresUrl, taken
 from longinus.store.migrations import migrate, stand_in
 from longinus.store.postgres import dialect
 from longinus.store.postgres.connect import Connection, NoDatabase, connect, translated_errors
-from longinus.store.postgres.session import Reader, Writer
+from longinus.store.postgres.session import ReadOnlySession, Writer
 from longinus.store.postgres.working_copy import WorkingCopy
 
 _NAMES = "SELECT relname FROM pg_class WHERE relnamespace = to_regnamespace(quote_ident(current_schema()))"
@@ -63,7 +63,7 @@ def resume(server: PostgresUrl) -> Database:
 def read(server: PostgresUrl) -> Database:
     with _opening(server) as connection:
         _check_hunt(server, connection)
-        database = Reader(server, connection)
+        database = ReadOnlySession(server, connection)
         stand_in(database, database.one("SELECT format FROM longinus"))
         return database
 

@@ -29,7 +29,7 @@ _WRITER = "SET enable_seqscan = off; SET enable_mergejoin = off; SET idle_in_tra
 log = logging.getLogger("longinus")
 
 
-class _Rows:
+class _ServerRows:
     def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
         self._source, self._rows = rows, map(dialect.loaded, rows)
 
@@ -111,7 +111,7 @@ class Writer(_Postgres):
                 self._writes.append((sql, [values]))
             return cursor.fetchall() if cursor.rownumber is not None else []
 
-        return _Rows(self._surely(send))
+        return _ServerRows(self._surely(send))
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         sql, values = dialect.translated(sql, self._schema), list(map(dialect.stored, rows))
@@ -199,7 +199,7 @@ class Writer(_Postgres):
             self._connection.close()
 
 
-class Reader(_Postgres):
+class ReadOnlySession(_Postgres):
     """It writes only temporary tables."""
 
     def __init__(self, server: PostgresUrl, connection: Connection) -> None:
@@ -211,7 +211,7 @@ class Reader(_Postgres):
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows:
         with translated_errors(self._server):
             cursor = self._connection.execute(dialect.translated(sql, self._schema), dialect.stored(parameters))
-            return _Rows(cursor.fetchall() if cursor.rownumber is not None else ())
+            return _ServerRows(cursor.fetchall() if cursor.rownumber is not None else ())
 
     def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Rows:
         def rows() -> Iterator[Sequence[Any]]:
@@ -219,7 +219,7 @@ class Reader(_Postgres):
             with translated_errors(self._server), psycopg.RawServerCursor(self._connection, name) as cursor:
                 yield from cursor.execute(dialect.translated(sql, self._schema), dialect.stored(parameters))
 
-        return _Rows(rows())
+        return _ServerRows(rows())
 
     def whole_or_nothing(self) -> AbstractContextManager[None]:
         return nullcontext()
