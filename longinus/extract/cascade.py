@@ -6,14 +6,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from longinus.extract.boxes import BOX, ROOM_BESIDE, box_of, declarations
+from longinus.extract.boxes import BOX, ROOM_BESIDE, Box, box_of, declarations
 from longinus.extract.text import BLOCKS
 
 _WIDTH = 1280  # pixels, as in our browser
+_FARTHEST = 12  # nodes, within which a neighbour is looked for
 _DEEPEST = 8  # of rules within rules
 _LONGEST_SELECTOR = 1000
 # A full parser takes half a second for a framework's sheet, of which a page needs next to nothing.
@@ -26,9 +27,10 @@ _CONTENT = re.compile(r"(?<![\w-])content\s*:\s*[\"']")
 _ARGUMENTS = re.compile(r"(?<!\\)\((?:[^()]|\([^()]*\))*\)|(?<!\\)[~|^$*]?=[^\[\]]*\]")
 _SIMPLE = re.compile(r"([.#\[:]?)((?:\\.|[\w-])+)")
 
-_INLINE_TAG = rf"/?(?!(?:{'|'.join(sorted(BLOCKS))}|script|style|body|html|head|tr)[\s/>])[a-z][^<>]*>"
+_INLINE_TAG = rf"/?(?!(?:{'|'.join(sorted(BLOCKS))}|script|style|body|html|head|tr)[\s/>])[a-z!][^<>]*>"
 _GLUED = re.compile(rf"""<(?<=[^\s>(\[“‘"']<){_INLINE_TAG}(?:<{_INLINE_TAG}){{0,12}}[\w&$£€]""", re.I)
 _AFTER_TEXT = re.compile(rf">[^<]*[^\s<]\s*((?:<{_INLINE_TAG}\s*){{0,12}}(?:</div>(?=<div))?(?:<[a-z][^<>]*>)?)", re.I)
+_LISTING = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.S)
 _NAMES = re.compile(r"""=(?:(?<=class=)|(?<=id=))(?:"([^"]*)"|'([^']*)'|([^\s>]*))""", re.I)
 _TOKEN = re.compile(r"""[^\s"'<>=]+""")
 
@@ -78,8 +80,15 @@ def _rules(around: tuple[str, ...], style: str) -> Iterator[BoxRule]:
         if _PSEUDO.search(selector):
             if adds_content:
                 yield _rule(_PSEUDO.sub("", selector) or "*", room, joins=False)
-        elif declared:
+        elif declared and not (box in ("", "apart") and _is_only_spacing(selector, declared)):
             yield _rule(selector, declared, joins=box in ("hidden", "inline"))
+
+
+def _is_only_spacing(selector: str, declared: tuple[tuple[str, str, bool], ...]) -> bool:
+    """The margins of a paragraph change no word, and there are many of those to look at."""
+    return selector.rpartition(" ")[2] in BLOCKS and all(
+        name.startswith(("margin", "padding")) for name, _, _ in declared
+    )
 
 
 def _holds(condition: str) -> bool:
@@ -121,7 +130,7 @@ def _rule(selector: str, declared: tuple[tuple[str, str, bool], ...], joins: boo
 def needed_by(html: str, rules: Sequence[BoxRule]) -> list[BoxRule]:
     """Those that may apply to the page. Most need none: no tag touches two words, and none amid text is hidden."""
     joining = [rule for rule in rules if rule.joins]
-    if not rules or not ((is_glued := bool(_GLUED.search(html))) or joining):
+    if not rules or not ((is_glued := _has_glued_words(html)) or joining):
         return []
     names = set(" ".join(map("".join, _NAMES.findall(html))).split())
     if not is_glued:
@@ -129,6 +138,11 @@ def needed_by(html: str, rules: Sequence[BoxRule]) -> list[BoxRule]:
         if not subjects or subjects.isdisjoint(_TOKEN.findall(" ".join(_AFTER_TEXT.findall(html)))):
             return []
     return [rule for rule in rules if rule.names <= names]
+
+
+def _has_glued_words(html: str) -> bool:
+    """Those of a listing, each in its own colour, are meant to be."""
+    return any(_GLUED.search(part) for part in _LISTING.split(html))
 
 
 def mark_boxes(tree: LexborHTMLParser, rules: Sequence[BoxRule]) -> bool:
@@ -145,6 +159,35 @@ def mark_boxes(tree: LexborHTMLParser, rules: Sequence[BoxRule]) -> bool:
     for key, node in nodes.items():
         own = [((important, 1), name, value) for name, value, important in declarations(node.attrs.get("style") or "")]
         box = box_of({name: value for _, name, value in sorted([*styles[key], *own], key=lambda each: each[0])})
-        if own or box not in (("", "block", "apart") if node.tag in BLOCKS else ("", "inline")):
+        if own or _changes_words(node, box):
             node.attrs[BOX], changed = box, True
     return changed
+
+
+def _changes_words(node: LexborNode, box: Box) -> bool:
+    """No other box is marked, so that a footer gives the same lines on the pages that need no rule."""
+    if box == "hidden":
+        return any(_text_beside(node, side).strip() for side in ("prev", "next"))
+    if box == "items" and any(map(_is_glued, node.iter())):
+        return True
+    return box == "inline" if node.tag in BLOCKS else box not in ("", "inline") and _is_glued(node)
+
+
+def _is_glued(node: LexborNode) -> bool:
+    return node.tag not in BLOCKS and bool(
+        _text_beside(node, "prev")[-1:].strip() or _text_beside(node, "next")[:1].strip()
+    )
+
+
+def _text_beside(node: LexborNode, side: Literal["prev", "next"]) -> str:
+    """The white space on one side of it, and the first other text there that stands in its line."""
+    space = ""
+    for _ in range(_FARTHEST):
+        beside: LexborNode | None = getattr(node, side)
+        if not (step := beside or node.parent) or step.tag in BLOCKS or step.tag == "body":
+            break
+        node, text = step, step.text() if beside and not step.is_comment_node else ""
+        if text.strip():
+            return text + space if side == "prev" else space + text
+        space += text
+    return space

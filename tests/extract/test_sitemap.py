@@ -128,4 +128,4 @@ def test_a_sitemap_is_known_by_its_content(body, answer):
 
 def test_a_page_may_name_its_sitemap():
     page = read_html('<link rel="sitemap" type="application/xml" href="all.xml">', URL)
-    assert page.extra_links == (Link(f"{SITE}/maps/all.xml", sign=Sign.SITEMAP),)
+    assert page.head_links == (Link(f"{SITE}/maps/all.xml", sign=Sign.SITEMAP),)

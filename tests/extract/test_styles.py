@@ -22,6 +22,8 @@ CASES = {
     "nested": ('.box{content:"}"; & span{display:block}}', TWO, 1, 0),
     "important": (".a{display:block!important} .box .a{display:inline}", TWO, 1, 0),
     "own-element": ("x-line{display:block}", TWO.replace("span", "x-line"), 1, 0),
+    "wrapped": (".a{display:block}", "<p><b><span class=a>Acme</span></b><!-- --><b>Corp</b></p>", 1, 0),
+    "empty-block": (".a{display:block}", "<p>Acme<span class=a></span>Corp</p>", 1, 0),
     "margin": (".a{margin:0 4px}", TWO, 1, 1),
     "separator": ('.a+.a::before{content:" "}', TWO, 1, 1),
     "inline-div": (".a{display:inline}", "<div><div class=a>Acme</div><div class=a>Corp</div></div>", 1, 1),
