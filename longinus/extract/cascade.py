@@ -130,7 +130,7 @@ def _rule(selector: str, declared: tuple[tuple[str, str, bool], ...], joins: boo
 def needed_by(html: str, rules: Sequence[BoxRule]) -> list[BoxRule]:
     """Those that may apply to the page. Most need none: no tag touches two words, and none amid text is hidden."""
     joining = [rule for rule in rules if rule.joins]
-    if not rules or not ((is_glued := _has_glued_words(html)) or joining):
+    if not rules or not ((is_glued := has_glued_words(html)) or joining):
         return []
     names = set(" ".join(map("".join, _NAMES.findall(html))).split())
     if not is_glued:
@@ -140,7 +140,7 @@ def needed_by(html: str, rules: Sequence[BoxRule]) -> list[BoxRule]:
     return [rule for rule in rules if rule.names <= names]
 
 
-def _has_glued_words(html: str) -> bool:
+def has_glued_words(html: str) -> bool:
     """Those of a listing, each in its own colour, are meant to be."""
     return any(_GLUED.search(part) for part in _LISTING.split(html))
 

@@ -234,7 +234,7 @@ def _sitemaps(visit: Visit) -> list[Outlink]:
     last = visit.steps[-1]
     origin, softwares = urls.split(last.leads_to).origin, last.traits.sitemap or ""
     usual = [f"{origin}/sitemap.xml", softwares] if softwares.startswith(f"{origin}/") else [f"{origin}/sitemap.xml"]
-    if last.content and any(link.sign is Sign.SITEMAP for link in last.content.links):
+    if last.format != "html" and last.content and any(link.sign is Sign.SITEMAP for link in last.content.links):
         usual = []  # the seed is their index, so there is nothing to guess
     roles = dict.fromkeys(usual, Role.USUAL_SITEMAP) | dict.fromkeys(visit.sitemaps, Role.SITEMAP)
     return [Outlink(LinkKind.SITEMAP, url, role=role) for url, role in roles.items()]

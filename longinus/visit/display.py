@@ -63,7 +63,7 @@ class Display:
         if not (self._config.keywords and any(styles)):
             return reading
         piece = reading.pieces[0]
-        if not (rules := styled.needed_by(piece.html, self._styles.rules(styles, hop.request, hop.seconds))):
+        if not (rules := self._styles.rules(styles, piece.html, hop.request, hop.seconds)):
             return reading
         html = self._reader.bounded(piece.html, hop.seconds, styled.with_styles, piece.html, rules)
         return self._reader.page(piece._replace(html=html), hop.seconds, reading.encoding) if html else reading

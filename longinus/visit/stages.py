@@ -16,7 +16,7 @@ from longinus.extract.fragments import anchors_in
 from longinus.extract.links import merged
 from longinus.extract.outline import outline_of
 from longinus.gate import Gate
-from longinus.model import Content, Link, LonginusError, Omission, Reason, Unreadable
+from longinus.model import Content, Link, LonginusError, Omission, Reason, Sign, Unreadable
 from longinus.rules.measures import LITTLE, size
 from longinus.rules.pages import MISSING_STATUSES
 from longinus.task import Step, Task
@@ -198,7 +198,10 @@ class Stages:
         return bool(self._settings.watch) and not draft.is_extra
 
     def _links(self, reading: Reading, response: Response) -> tuple[Link, ...]:
-        links, more = reading.content.links, reading.head_links + sitemaps.entries(response)
+        links, more = reading.content.links, reading.head_links
+        if not self._settings.reads_sitemaps(limited=self._settings.depth is not None):
+            more = tuple(link for link in more if link.sign is not Sign.SITEMAP)
+        more += sitemaps.entries(response)
         if self._settings.press:
             more += reading.choices
         known = {link.url for link in links} if more else ()

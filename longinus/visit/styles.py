@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from longinus import urls
+from longinus.extract.cascade import has_glued_words
 from longinus.extract.formats import Format, decode
 from longinus.extract.generated import imports_in
 from longinus.extract.html import Styles
-from longinus.extract.styled import StyleRule, rules_in
+from longinus.extract.styled import StyleRule, needed_by, rules_in
 from longinus.gate import Gate
 from longinus.model import Unreadable
 from longinus.visit.fetch import Fetcher
@@ -22,6 +23,7 @@ _MOST_SHEETS = 50  # of one host, which may give each page's sheet another addre
 _MOST_IMPORTS = 3  # in a row, counting redirects
 _LARGEST = 2**21  # bytes
 _REMEMBERED = 5000
+_FOREIGN_SECONDS = 3.0
 
 _inline_rules = lru_cache(64)(rules_in)
 
@@ -38,17 +40,20 @@ class StyleSheets:
         self._sheets: dict[str, _StyleSheet] = {}
         self._counts = Counter[str]()
 
-    def rules(self, styles: Styles, page: Request, seconds: float) -> list[StyleRule]:
-        """Sheets on other people's sites are left alone, and one that fails costs the page nothing."""
+    def rules(self, styles: Styles, html: str, page: Request, seconds: float) -> list[StyleRule]:
+        """Those that may change the page's text. A sheet that fails costs the page nothing."""
         rules: list[StyleRule] = []
-        wanted, host = styles.linked, urls.split(page.url).host
+        wanted = styles.linked
         for _ in range(_MOST_IMPORTS):
-            own = (url for url in wanted if same_registration(urls.split(url).host, host))
-            sheets = [self._sheet(Request(url, page.public_only, referer=page.url), seconds) for url in own]
+            sheets = [
+                self._sheet(Request(url, page.public_only, referer=page.url), allowed)
+                for url in wanted
+                if (allowed := _seconds_for(url, html, page, seconds))
+            ]
             rules = [rule for found, _ in sheets for rule in found] + rules  # a sheet overrides those that it imports
             if not (wanted := tuple(url for _, imported in sheets for url in imported)):
                 break
-        return rules + _inline_rules(styles.inline) if styles.inline else rules
+        return needed_by(html, rules + _inline_rules(styles.inline))
 
     def _sheet(self, request: Request, seconds: float) -> tuple[list[StyleRule], list[str]]:
         host = urls.split(request.url).host
@@ -74,3 +79,10 @@ class StyleSheets:
             return [], [response.location] if response.location else []
         css = decode(response.body, response.content_type)[0]
         return rules_in(css), [url for href in imports_in(css) if (url := urls.resolve(href, request.url))]
+
+
+def _seconds_for(sheet: str, html: str, page: Request, seconds: float) -> float:
+    """Nought for a sheet on another site, unless the page has words that only a sheet could part."""
+    if same_registration(urls.split(sheet).host, urls.split(page.url).host):
+        return seconds
+    return min(seconds, _FOREIGN_SECONDS) if "font" not in sheet and has_glued_words(html) else 0

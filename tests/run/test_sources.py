@@ -132,6 +132,22 @@ def test_a_sitemap_that_nothing_names_costs_nothing_if_it_is_absent(serve, absen
     assert len(site.asked("/")) == 1
 
 
+def test_a_sitemap_that_a_page_names_is_read_as_the_others_are(serve):
+    site = serve({"/": '<link rel="sitemap" href="all.xml">Welcome', "/a": "zebra", "/b": "zebra"})
+    site.pages["/all.xml"] = Answer(urlset(site, "a"), "text/xml")
+    site.pages["/sitemap.xml"] = Answer(urlset(site, "b"), "text/xml")
+    assert hunt("zebra", site.url).hits == ["/a", "/b"]
+    assert hunt("zebra", site.url, "--no-sitemaps").hits == []
+
+
+def test_a_style_sheet_on_another_site_is_fetched_only_for_words_that_touch(serve):
+    other = serve({"/a.css": Answer("b { display: block }", "text/css")})
+    sheet = f'<link rel="stylesheet" href="http://localhost:{other.port}/a.css">'
+    site = serve({"/": f"{sheet}<b>A</b> <b>zebra</b>", "/glued": f"{sheet}<b>A</b><b>zebra</b>"})
+    assert (hunt("zebra", site.url, "-w").hits, other.asked("/a.css")) == (["/"], [])
+    assert hunt("zebra", site / "glued", "-w").hits == ["/glued"]
+
+
 def test_many_seeds_read_a_sitemap_once_and_each_gets_its_part(serve):
     site = serve(lambda _: Answer(urlset(site, "a/x", "b/x", "c/x"), "text/xml") if "xml" in _.path else "zebra")
     result = hunt("zebra", site / "a/", site / "b/", "--strategy", "folder")

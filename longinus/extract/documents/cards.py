@@ -18,7 +18,7 @@ _NOT_SHOWN = re.compile(
     r"BEGIN|END|VERSION|PRODID|UID|DTSTAMP|CREATED|LAST-MODIFIED|REV|SEQUENCE|CLASS|METHOD|CALSCALE|TRANSP|ACTION"
     r"|TRIGGER|RRULE|TZ.*|X-(?:MICROSOFT|MS|LIC)-.*"
 )
-_QUOTED_PRINTABLE = re.compile(rb"^[^:\n]*QUOTED-PRINTABLE[^:\n]*:(?:.*=\n)+", re.I | re.M)
+_QUOTED_PRINTABLE = re.compile(rb"^[^:\n]{0,200}QUOTED-PRINTABLE[^:\n]*:(?:.*=\n)+", re.I | re.M)
 _PROPERTY = re.compile(r'(?:[\w-]+\.)?([\w-]+)(;(?:"[^"]*"|[^":])*)?:(.*)', re.S)
 _PARAMETER = re.compile(r';([\w-]+)(?:=(?:"([^"]*)"|([^;]*)))?')
 _FIELD = re.compile(r"(?:\\.|[^\\;])*;", re.S)

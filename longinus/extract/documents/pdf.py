@@ -16,13 +16,12 @@ from longinus.extract.documents.blocks import Blocks, InnerFile, Picture, one_li
 from longinus.extract.documents.layout import lay_out
 from longinus.extract.documents.scans import Look, look_at
 from longinus.model import Gap, Reason, Unreadable
+from longinus.rules.extensions import DOCUMENT_EXTENSIONS, PAGE_EXTENSIONS
 
 _STAMP = 80  # characters: a scanner's or a court's stamp on a picture is shorter
 _SAMPLE = 50  # characters of a page that are checked for having a meaning
 _DIGIT_AFTER_WORD = re.compile(r"\d(?<=[^\W\d_]{3}\d)")
-_DOCUMENT_NAME = re.compile(
-    r"\.(pdf|docx?|xls[xmb]?|pptx?|od[tspg]|rtf|epub|txt|csv|html?|eml|mht|mhtml|msg|ics|vcf|zip)$", re.IGNORECASE
-)
+_FOR_READERS = DOCUMENT_EXTENSIONS.union(PAGE_EXTENSIONS, "txt md csv tsv xml json msg ics vcf zip".split())
 
 
 class _PdfPage(NamedTuple):
@@ -203,7 +202,8 @@ def _attachments(document: Any) -> Iterator[InnerFile]:
     """Those that a reader would open, which a printer's settings are not."""
     for n in range(document.count_attachments()):
         attachment = raw.FPDFDoc_GetAttachment(document, n)
-        if _DOCUMENT_NAME.search(name := _attachment_name(attachment)):
+        name = _attachment_name(attachment)
+        if name.rpartition(".")[2].lower() in _FOR_READERS:
             yield InnerFile(name, _attached_file(attachment))
 
 

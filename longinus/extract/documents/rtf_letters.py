@@ -43,8 +43,8 @@ def spelled_out(source: str) -> str:
         pieces.append(source[at : token.start()])
         at, word, number, piece = token.end(), token["word"], int(token["number"] or 0), token[0]
         if token["high"]:
-            letter, at = _letter_at(source, token.start(), codec_of(groups[-1]))
-            piece = _as_group(letter)
+            letters, at = _letters_at(source, token.start(), codec_of(groups[-1]))
+            piece = _as_group(letters)
         elif word == "u":
             piece, at = _as_group(chr(number % 0x10000)), _past(source, at, groups[-1].stand_ins)
         elif word == "bin":
@@ -89,12 +89,13 @@ def _codec(name: str) -> str | None:
         return None
 
 
-def _letter_at(source: str, at: int, codec: str) -> tuple[str, int]:
-    """The character that starts there, and where it ends. Its later bytes may be escaped or not."""
-    decoder, letter = codecs.getincrementaldecoder(codec)("replace"), ""
-    while not letter and (byte := _BYTE.match(source, at)):
-        letter, at = decoder.decode(bytes([int(byte[1], 16) if byte[1] else ord(byte[2] or byte[3])])), byte.end()
-    return letter or "\ufffd", at
+def _letters_at(source: str, at: int, codec: str) -> tuple[str, int]:
+    """The text from there to the next control word or brace, and where that is. Any byte may be escaped or not."""
+    run = bytearray()
+    while byte := _BYTE.match(source, at):
+        run.append(int(byte[1], 16) if byte[1] else ord(byte[2] or byte[3]))
+        at = byte.end()
+    return run.decode(codec, "replace"), at
 
 
 def _past(source: str, at: int, count: int) -> int:
@@ -103,6 +104,6 @@ def _past(source: str, at: int, count: int) -> int:
     return at
 
 
-def _as_group(letter: str) -> str:
-    """So that it does not run into a control word before it."""
-    return "{" + re.sub(r"[\\{}]", r"\\\g<0>", letter) + "}"
+def _as_group(letters: str) -> str:
+    """So that they do not run into a control word before it."""
+    return "{" + re.sub(r"[\\{}]", r"\\\g<0>", letters) + "}"
