@@ -20,6 +20,20 @@ PEERS_PYTHON = Path(".cache/peers/bin/python")
 OURS, NO_PRESS, LIGHTPANDA = "Longinus", "Longinus --no-press", "Lightpanda"
 IN_CHROMIUM = ("Scrapy", "Crawlee")
 VERSION_1, BARE_LOOP = "1.1's design", "Bare loop"
+SAMPLE, ADAPTIVE, FLOOR = "Longinus --render sample", "Crawlee adaptive", "Floor"
+OUR_MODES = (OURS, NO_PRESS, SAMPLE)
+# What the command line calls each crawler that runs beside ours.
+RIVALS = {
+    "no-press": NO_PRESS,
+    "sample": SAMPLE,
+    "lightpanda": LIGHTPANDA,
+    "scrapy": "Scrapy",
+    "crawlee": "Crawlee",
+    "adaptive": ADAPTIVE,
+    "floor": FLOOR,
+    "version-1": VERSION_1,
+    "bare-loop": BARE_LOOP,
+}
 _TRIAL_SECONDS = 5
 _LIMIT = 900
 _TABS = (4, 8, 16, 32, 64, 128)
@@ -31,24 +45,34 @@ class Course(NamedTuple):
     url: str
     words: Sequence[str]
     rendered: bool = True  # by the peers: Longinus decides for itself
+    addresses: Sequence[str] = ()  # of its pages, for the floor, which follows no links
 
 
 def crawl(name: str, course: Course, tabs: int = 16, cap: float = math.inf) -> Run:
     """`tabs` is for Lightpanda, and `cap` for any peer."""
     _check_alone()
     urlopen(course.url, timeout=_LIMIT).close()  # waits out any requests that a stopped crawler left in the queue
-    if name in (OURS, NO_PRESS):
+    if name in OUR_MODES:
         words = [part for word in course.words for part in ("-e", word)]
         return longinus("hunt", *words, course.url, *name.split()[1:], limit=_LIMIT)
-    if name == LIGHTPANDA:
-        python, module, more = PEERS_PYTHON, "in_lightpanda", [tabs]
-    elif name in IN_CHROMIUM:
-        python, module, more = PEERS_PYTHON, f"in_{name.lower()}", [find_browser().browser] * course.rendered
-    else:
-        python, module, more = sys.executable, {VERSION_1: "version_1", BARE_LOOP: "bare_loop"}[name], []
-    command = [python, "-m", f"benchmarks.peers.{module}", ",".join(course.words), course.url, *more]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:  # a stopped peer leaves its profile
+        python, module, more = _peer(name, course, tabs, Path(scratch))
+        command = [python, "-m", f"benchmarks.peers.{module}", ",".join(course.words), course.url, *more]
         return run("env", f"TMPDIR={scratch}", *command, cap=min(cap, _LIMIT))
+
+
+def _peer(name: str, course: Course, tabs: int, scratch: Path) -> tuple[Path | str, str, list[object]]:
+    """Its Python, its module, and its own arguments."""
+    if name == LIGHTPANDA:
+        return PEERS_PYTHON, "in_lightpanda", [tabs]
+    if name in IN_CHROMIUM:
+        return PEERS_PYTHON, f"in_{name.lower()}", [find_browser().browser] if course.rendered else []
+    if name == ADAPTIVE:
+        return PEERS_PYTHON, "in_crawlee_adaptive", [find_browser().browser]
+    if name == FLOOR:
+        (file := scratch / "addresses").write_text("\n".join(course.addresses))
+        return sys.executable, "floor", [find_browser().browser, file]
+    return sys.executable, {VERSION_1: "version_1", BARE_LOOP: "bare_loop"}[name], []
 
 
 def try_tabs(course: Course) -> dict[int, float]:
@@ -62,8 +86,12 @@ def try_tabs(course: Course) -> dict[int, float]:
     return rates
 
 
+def addresses(one: Run) -> list[str]:
+    return [page["url"] for page in one.lines("page") if page.get("state", "read") in ("read", "partial")]
+
+
 def pages(one: Run) -> int:
-    return sum(page.get("state", "read") in ("read", "partial") for page in one.lines("page"))
+    return len(addresses(one))
 
 
 def rate(one: Run) -> float:

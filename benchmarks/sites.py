@@ -5,14 +5,17 @@ from __future__ import annotations
 import asyncio
 import json
 import mimetypes
+import os
 import random
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+CACHE = Path(os.environ.get("LONGINUS_BENCH_CACHE", ".cache/benchmarks")).resolve()
 WORD = "periwinkle"
 MANUALS = {"vacuum": "/usr/share/doc/postgresql-doc-15/html", "deprecated": "/usr/share/doc/python3.11/html"}
 APACHE_MANUAL = "/usr/share/doc/apache2-doc/manual"
@@ -118,6 +121,22 @@ def folder(root: str) -> Site:
     return site
 
 
+def built(root: str, is_shell: bool) -> Site:
+    """A framework's files, as a host would serve them. A shell's one page answers for every route."""
+    files = folder(root)
+
+    @cache
+    def site(host: str, path: str) -> Reply:
+        reply = files(host, "/" if is_shell and path.endswith("/") else path)
+        if path.startswith("/assets/"):
+            return reply._replace(head=f"{reply.head}\r\nCache-Control: max-age=31536000, immutable")
+        if isinstance(reply.body, bytes):
+            return reply._replace(body=reply.body.replace(b"//origin.invalid", f"//{host}".encode()))
+        return reply
+
+    return site
+
+
 def firm_host(number: int) -> str:
     return f"127.1.{number // 250}.{number % 250 + 1}"
 
@@ -218,6 +237,8 @@ def main(kind: str, argument: str, port: str) -> None:
     hosts = ["127.0.0.1"]
     if kind == "folder":
         site = folder(argument)
+    elif kind in ("built", "shell"):
+        site = built(argument, is_shell=kind == "shell")
     elif kind == "chaos":
         site = chaotic(Path(argument))
     elif kind == "firms":

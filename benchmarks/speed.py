@@ -14,24 +14,28 @@ from typing import NamedTuple
 
 from benchmarks.chart import write_chart
 from benchmarks.crawlers import (
+    ADAPTIVE,
     IN_CHROMIUM,
     LIGHTPANDA,
-    NO_PRESS,
+    OUR_MODES,
     OURS,
     PEERS_PYTHON,
+    RIVALS,
     VERSION_1,
+    addresses,
     crawl,
     hits,
     pages,
     try_tabs,
     words,
 )
+from benchmarks.measure import Run
 from benchmarks.races import RACES, Race, Site
 from benchmarks.recall import CRAWLERS, Recall
 from benchmarks.sites import Absent
 from benchmarks.targets import Results
 
-_SLOW = (*IN_CHROMIUM, VERSION_1)
+_SLOW = (*IN_CHROMIUM, ADAPTIVE, VERSION_1)
 _PATIENCE = 5.5  # on a site without end a peer gets this many times our seconds, which shows whether we take a fifth
 
 
@@ -40,11 +44,12 @@ class Effort(NamedTuple):
     slow_repeats: int
     short: bool
     deadline: float
+    tabs: int  # Lightpanda's, or 0 to find the best number by trials
 
 
 def run_race(race: Race, site: Site, effort: Effort) -> tuple[Results, list[str]]:
     """The crawlers take turns, so that a change in the machine's speed falls on all. Gives notes too."""
-    results, in_flight, notes, tabs = Results({name: [] for name in race.crawlers}), {}, [], 0
+    results, in_flight, notes, tabs = Results({name: [] for name in race.crawlers}), {}, [], effort.tabs
     rounds = max(effort.repeats, effort.slow_repeats)
 
     def is_slow(name: str) -> bool:
@@ -72,7 +77,8 @@ def run_race(race: Race, site: Site, effort: Effort) -> tuple[Results, list[str]
                 notes.append(f"Lightpanda has {tabs} tabs. Its pages a second in the trials were {tried}.")
             if site.most_in_flight:
                 site.most_in_flight()  # the count starts again
-            results.runs[name].append(crawl(name, site.course, tabs, cap(name)))
+            read_by_us = addresses(results.runs[OURS][0]) if results.runs[OURS] else []
+            results.runs[name].append(crawl(name, site.course._replace(addresses=read_by_us), tabs, cap(name)))
             if site.most_in_flight:
                 in_flight[name] = max(in_flight.get(name, 0), site.most_in_flight())
     if in_flight:
@@ -84,17 +90,21 @@ def run_race(race: Race, site: Site, effort: Effort) -> tuple[Results, list[str]
 
 def faults(results: Results, site: Site) -> list[str]:
     """What makes our time worthless: a hit or a word that we missed, or a hunt that did not come to its end."""
-    found, ours = [], [*results.runs[OURS]]
-    if len(site.course.words) > 1:
-        missed = {word for one in ours for word in set(site.course.words) - words(one)}
-    else:
-        ours += results.runs.get(NO_PRESS, [])
-        missed = {url for one in ours for url, _ in (site.hits or results.all_hits()) ^ hits(one)}
-    if missed:
-        found.append(f"**Longinus was wrong about {', '.join(sorted(missed))}.**")
-    if any([summary["pages"]["queued"] for summary in one.lines("summary")] != [0] for one in ours):
-        found.append("**Longinus did not come to its end.**")
+    found = []
+    for name in (name for name in OUR_MODES if name in results.runs):
+        if wrong := {each for one in results.runs[name] for each in _errors(one, results, site)}:
+            found.append(f"**{name} was wrong about {', '.join(sorted(wrong))}.**")
+        if any([summary["pages"]["queued"] for summary in one.lines("summary")] != [0] for one in results.runs[name]):
+            found.append(f"**{name} did not come to its end.**")
     return found
+
+
+def _errors(one: Run, results: Results, site: Site) -> set[str]:
+    if len(site.course.words) == 1:
+        return {url for url, _ in (site.hits or results.all_hits()) ^ hits(one)}
+    if site.hits:
+        return {f"{word} at {url}" for url, word in site.hits ^ hits(one)}
+    return set(site.course.words) - words(one)
 
 
 def _span(values: Iterable[int]) -> str:
@@ -117,7 +127,7 @@ def _row(name: str, race: Race, site: Site, results: Results, recall: Recall | N
         row["Words found"] = f"{_span(counts)} of {planted} ({median(counts) / planted:.0%})"
     else:
         row["Hits"] = _span(len(hits(one)) for one in runs)
-    row["CPU ms a page"] = f"{median(1000 * one.cpu / max(pages(one), 1) for one in runs):.1f}"
+    row["CPU ms a page"] = f"{results.cpu_ms(name):.1f}"
     return row | {"Peak MB": f"{results.peak_mb(name):.0f}"}
 
 
@@ -131,15 +141,37 @@ def markdown(race: Race, site: Site, results: Results, notes: list[str], recall:
     parts = [f"### {race.title}", _table(list(rows[0]), (row.values() for row in rows))]
     if race.targets:
         parts.append(_table(["Longinus", "Ratio", "Target", "Met"], (each.cells(results) for each in race.targets)))
-    peers = [name for name in race.crawlers if name not in (OURS, NO_PRESS) and results.rate(name)]
+    peers = [name for name in race.crawlers if name not in OUR_MODES and results.rate(name)]
     ratios = "; ".join(f"{name} {results.rate(OURS) / results.rate(name):.2f}" for name in peers)
-    parts += [f"Our pages a second, to each peer's: {ratios}."] * (not race.endless)
+    if peers and not race.endless:
+        parts.append(f"Our pages a second, to each peer's: {ratios}.")
     return "\n\n".join([*parts, *notes]) + "\n"
+
+
+def _overview_row(race: Race, site: Site, results: Results) -> dict[str, str]:
+    def cell(name: str) -> str:
+        runs, planted = results.runs[name], len(site.course.words)
+        if results.stopped(name):
+            return f"{_span(map(pages, runs))} pages in {results.seconds(name):.0f} s"
+        if planted > 1:
+            return f"{results.seconds(name):.1f} s, {_span(len(words(one)) for one in runs)} of {planted} words"
+        return f"{results.seconds(name):.1f} s, {_span(len(hits(one)) for one in runs)} hits"
+
+    return {"Site": race.title} | {name: cell(name) for name in race.crawlers}
+
+
+def _overview(rows: list[dict[str, str]]) -> str:
+    head = list(dict.fromkeys(name for row in rows for name in row))
+    return "### All sites\n\n" + _table(head, ([row.get(name, "") for name in head] for row in rows))
 
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="*", default=list(RACES), help=", ".join(RACES))
+    parser.add_argument(
+        "--peers", nargs="*", choices=list(RIVALS), default=list(RIVALS), help="run only these beside Longinus"
+    )
+    parser.add_argument("--tabs", type=int, default=0, help="give Lightpanda this many tabs, with no trials")
     parser.add_argument("--repeats", type=int, default=3, help="runs of each crawler on each site")
     parser.add_argument("--slow-repeats", type=int, help="the same for the peers that drive Chromium")
     parser.add_argument("--short", action="store_true", help="stop a slow peer after 20 to 60 s, by the site")
@@ -159,13 +191,14 @@ def _arguments() -> argparse.Namespace:
 
 
 def main() -> None:
-    arguments, rates, is_wrong = _arguments(), {}, False
+    arguments, rates, overview, is_wrong = _arguments(), {}, [], False
     os.environ["no_proxy"] = "*"
     deadline = time.monotonic() + 60 * arguments.minutes
-    effort = Effort(arguments.repeats, arguments.slow_repeats, arguments.short, deadline)
+    effort = Effort(arguments.repeats, arguments.slow_repeats, arguments.short, deadline, arguments.tabs)
     if recall := None if arguments.no_recall else Recall():
         print(recall.markdown(), flush=True)
-    for race in (RACES[name] for name in arguments.sites):
+    rivals = [RIVALS[name] for name in arguments.peers]
+    for race in (RACES[name].among(rivals) for name in arguments.sites):
         try:
             with race.serve() as site:
                 results, notes = run_race(race, site, effort)
@@ -175,6 +208,7 @@ def main() -> None:
         wrong = faults(results, site)
         is_wrong |= bool(wrong)
         print(markdown(race, site, results, notes + wrong, recall), flush=True)
+        overview.append(_overview_row(race, site, results))
         if not race.endless:  # where fewer pages are better, pages a second say nothing
             rates[race.title] = {
                 name: (results.rate(name), recall.share(name, site.course.rendered) if recall else "")
@@ -183,6 +217,8 @@ def main() -> None:
             }
         if arguments.chart:
             write_chart(arguments.chart, rates)
+    if len(overview) > 1:
+        print(_overview(overview))
     sys.exit(is_wrong)
 
 

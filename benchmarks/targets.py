@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.crawlers import NO_PRESS, OURS, hits, rate, seconds_to
+from benchmarks.crawlers import FLOOR, NO_PRESS, OURS, SAMPLE, hits, pages, rate, seconds_to
 from benchmarks.measure import Run
 
 
@@ -21,6 +21,10 @@ class Results:
 
     def seconds(self, name: str) -> float:
         return median(one.seconds for one in self.runs[name])
+
+    def cpu_ms(self, name: str) -> float:
+        """For each page."""
+        return median(1000 * one.cpu / max(pages(one), 1) for one in self.runs[name])
 
     def peak_mb(self, name: str) -> float:
         return median(one.peak_mb for one in self.runs[name])
@@ -39,6 +43,7 @@ class Results:
 
 class Target(NamedTuple):
     what: str
+    needs: tuple[str, ...]  # the crawlers that must have run, beside ours
     bound: float
     is_floor: bool
     ratio: Callable[[Results], tuple[float, float]]
@@ -54,26 +59,36 @@ class Target(NamedTuple):
 
 
 def speed(peer: str, least: float) -> Target:
-    return Target(f"Pages a second, to {peer}'s", least, True, lambda r: (r.rate(OURS), r.rate(peer)))
+    return Target(f"Pages a second, to {peer}'s", (peer,), least, True, lambda r: (r.rate(OURS), r.rate(peer)))
+
+
+def sample_speed(peer: str, least: float) -> Target:
+    what = f"Pages a second of `--render sample`, to {peer}'s"
+    return Target(what, (SAMPLE, peer), least, True, lambda r: (r.rate(SAMPLE), r.rate(peer)))
+
+
+def cpu_over_floor(most: float) -> Target:
+    return Target("CPU a page, to the floor's", (FLOOR,), most, False, lambda r: (r.cpu_ms(OURS), r.cpu_ms(FLOOR)))
 
 
 def memory(peer: str) -> Target:
-    return Target(f"Peak memory, to {peer}'s", 1, False, lambda r: (r.peak_mb(OURS), r.peak_mb(peer)))
+    return Target(f"Peak memory, to {peer}'s", (peer,), 1, False, lambda r: (r.peak_mb(OURS), r.peak_mb(peer)))
 
 
 def time_to_end(peer: str, most: float) -> Target:
     what = f"Seconds to the end, to {peer}'s"
-    return Target(what, most, False, lambda r: (r.seconds(OURS), r.seconds(peer)), lambda r: r.stopped(peer))
+    return Target(what, (peer,), most, False, lambda r: (r.seconds(OURS), r.seconds(peer)), lambda r: r.stopped(peer))
 
 
 def early_hits(most: float) -> Target:
     what = "Seconds to 90% of the hits, to the whole hunt's"
-    return Target(what, most, False, lambda r: (r.most_hits_out(OURS), r.seconds(OURS)))
+    return Target(what, (), most, False, lambda r: (r.most_hits_out(OURS), r.seconds(OURS)))
 
 
 def sooner(peer: str) -> Target:
     return Target(
         f"Seconds to 90% of the hits, to {peer}'s",
+        (peer,),
         1,
         False,
         lambda r: (r.most_hits_out(OURS), min(r.most_hits_out(peer), r.seconds(peer))),
@@ -82,4 +97,5 @@ def sooner(peer: str) -> Target:
 
 
 def cost_of_presses(most: float) -> Target:
-    return Target("Seconds, to those of `--no-press`", most, False, lambda r: (r.seconds(OURS), r.seconds(NO_PRESS)))
+    what = "Seconds, to those of `--no-press`"
+    return Target(what, (NO_PRESS,), most, False, lambda r: (r.seconds(OURS), r.seconds(NO_PRESS)))

@@ -26,12 +26,18 @@ def launch_options(browser: str) -> dict[str, object]:
 class Tally:
     def __init__(self, keywords: str, seed: str) -> None:
         self._keywords, self._seen, self._site = keywords.split(","), {seed}, f"http://{urlsplit(seed).netloc}/"
+        self._printed: set[str] = set()
+
+    def keywords_in(self, text: str) -> list[str]:
+        text = text.lower()
+        return [keyword for keyword in self._keywords if keyword in text]
 
     def note(self, url: str, text: str, hrefs: Iterable[str]) -> list[str]:
-        """Gives the links that are new."""
-        text = text.lower()
-        hits = [{"type": "hit", "url": url, "keyword": keyword} for keyword in self._keywords if keyword in text]
-        print(*map(json.dumps, [{"type": "page", "url": url}, *hits]), sep="\n", flush=True)
+        """Gives the links that are new. A page that is read in two ways counts once."""
+        hits = [{"type": "hit", "url": url, "keyword": keyword} for keyword in self.keywords_in(text)]
+        lines = [line for line in map(json.dumps, [{"type": "page", "url": url}, *hits]) if line not in self._printed]
+        self._printed.update(lines)
+        print("".join(f"{line}\n" for line in lines), end="", flush=True)
         links = {urljoin(url, href) for href in {each.partition("#")[0] for each in hrefs}} - self._seen
         self._seen |= links
         return sorted(link for link in links if link.startswith(self._site) and not link.endswith(_NO_PAGES))

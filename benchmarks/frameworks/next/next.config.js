@@ -1,0 +1,1 @@
+export default { trailingSlash: true, experimental: { cpus: 1 } };

@@ -1,0 +1,8 @@
+import menu from "../menu.json";
+
+export default {
+  title: "Manual",
+  srcDir: "docs",
+  themeConfig: { sidebar: menu, search: { provider: "local" } },
+  vue: { template: { compilerOptions: { isCustomElement: (tag) => tag === "site-note" } } },
+};
