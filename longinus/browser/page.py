@@ -58,7 +58,7 @@ class PageReader:
         if not (wanted or posts_back) or self._result.retry:
             return None
         self._page.load.posted = None
-        return Presser(self._page, self._reload, self._shared, self._settings, posts_back)
+        return Presser(self._page, self._reload, self._shared, self._settings)
 
     def _press(self, presser: Presser) -> None:
         """Whatever goes wrong now, we have the page as it was at first."""
@@ -102,9 +102,7 @@ class PageReader:
         ):
             if presses:
                 page = self._reload(None) if pictures else self._page
-                Presser(page, self._reload, SharedControls(), self._settings, bool(self._settings.click)).replay(
-                    presses
-                )
+                Presser(page, self._reload, SharedControls(), self._settings).replay(presses)
             pictures |= {mark: take_picture(self._page.load, mark) for mark in marks}
         self._result.pictures = [pictures[mark] for mark in self._job.marks]
         self._end_load()

@@ -97,11 +97,10 @@ def purpose_of(facts: Facts, siblings: Sequence[Facts] = ()) -> Purpose:
         return in_box
     if facts.option is not None or facts.tag == "radio" or facts.role in ("option", "radio", "menuitemradio"):
         return Purpose.ACTS if _gives_a_mark(facts) or _has(_names_near(facts), "poll") else Purpose.CHOICE
-    if facts.submits in ("post", "typing") and not facts.is_structure:
+    is_a_vote = facts.submits and _has(_names_near(facts), "poll")
+    if is_a_vote or (facts.submits in ("post", "typing") and not facts.is_structure):
         is_a_pager = facts.submits == "post" and facts.label.isdigit() and _is_in_a_pager(facts, siblings)
         return Purpose.PAGE if is_a_pager else Purpose.ACTS
-    if facts.submits and _has(_names_near(facts), "poll"):
-        return Purpose.ACTS
     return _of_a_button(facts, siblings)
 
 

@@ -1,9 +1,12 @@
-"""Whether a link, a control or a request would change something on its site. `acts` is the one rule for all three."""
+"""Whether a link, a control or a request would change something on its site. `acts` is the one rule for all three.
+
+It takes a deed apart into phrases, and `_SIGNS` says which verbs count in which of their places.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
@@ -19,7 +22,6 @@ from longinus.rules.words import joined, listed, split
 # The last is Joomla's, whose name is the secret.
 _ANTI_FORGERY = re.compile(r".*[cx]srf.*|.*(?:[_-]|wp|ajax)nonce|[\da-f]{32}")
 _SECRET = re.compile(r"(?=.*(?:\d|[a-z][A-Z]))[\w,=]{10,}", re.ASCII)
-_OPENS_AN_EDITOR = re.compile(r"\w+-new\.php|customize\.php|site-editor\.php")
 _MAY_ACT = re.compile(r"\?|cart|key|tok|srf|nonce", re.I)  # for anyone: this spares most addresses a closer look
 _ID = re.compile(r"\d+|[\da-f-]{16,}", re.I)
 _SESSION_LINKS = 5  # that must share a plain token before it is taken for a session id
@@ -46,9 +48,15 @@ class Caution(IntEnum):
 @lru_cache(4096)
 def acts(deed: Deed, caution: Caution) -> Ruling | None:
     """The first sign that it would change its site."""
-    for rule, least_caution, reason, find in _SIGNS:
-        if caution >= least_caution and (sign := find(deed)):
-            return _refusal(rule, reason, deed, sign)
+    if deed.method not in ("GET", "HEAD", "OPTIONS", "POST"):
+        return _refusal("other-method", Reason.ACTION, deed, deed.method)
+    if writes := reads.graphql_operations(deed.url, deed.body) - {"query"}:
+        return _refusal("graphql-mutation", Reason.ACTION, deed, min(writes))
+    phrases = [*_in_path(deed.url), *_in_query(deed.url), *_in_label(deed.label), *_in_call(deed)]
+    for rule, least_caution, places, is_a_sign in _SIGNS:
+        for place, words, sign in phrases if caution >= least_caution else ():
+            if place in places and is_a_sign(words):
+                return _refusal(rule, Reason.LOGOUT if rule == "signs-out" else Reason.ACTION, deed, sign)
     return None
 
 
@@ -67,23 +75,17 @@ class Harm:
         if not self.signed_in and not _MAY_ACT.search(url):
             return None
         link = Deed(url, label)
-        found = acts(link, Caution.SIGNED_IN if self.signed_in else Caution.ANYONE)
-        if found and found.reason is Reason.LOGOUT:
+        if found := acts(link, Caution.SIGNED_IN if self.signed_in else Caution.ANYONE):
             return found
         if self.signed_in and (area := _administration_area(url)) and area not in self.open_areas:
             return _refusal("administration-area", Reason.ACTION, link, area.rpartition(":")[2])
         token = _anti_forgery_token(url)
-        return _refusal("anti-forgery-token", Reason.ACTION, link, token) if token else found
+        return _refusal("anti-forgery-token", Reason.ACTION, link, token) if token else None
 
 
 def _refusal(rule: str, reason: Reason, deed: Deed, sign: str) -> Ruling:
     where = "label" if sign in deed.label else "address" if deed.method == "GET" else "request"
     return Ruling(rule, State.EXCLUDED, reason, f"its {where} has {sign}", pattern=re.escape(sign))
-
-
-def says_it_buys(url: str, label: str) -> bool:
-    """Whether a link with a query says only "Add to cart" or the like. A product's own page may be linked so too."""
-    return "?" in url and all(joined(line) in listed("commands", "cart_labels") for line in label.split("\n"))
 
 
 def names_a_thing(url: str) -> bool:
@@ -111,7 +113,7 @@ def guarded_by_token(links: Sequence[str], page: str) -> set[str]:
     return {
         url
         for url, token in tokens.items()
-        if not (token in sessions or _is_file(url)) or _command_in_address(Deed(url))
+        if not (token in sessions or _is_file(url)) or acts(Deed(url), Caution.SIGNED_IN)
     }
 
 
@@ -141,186 +143,6 @@ def _anti_forgery_token(url: str) -> str | None:
     return None
 
 
-def _public_command(deed: Deed) -> str | None:
-    """What anyone can do by a link: fill a cart, vote, subscribe."""
-    parameters, segments, verbs = urls.parameters(deed.url), urls.segments(deed.url), listed("commands", "public")
-    if not parameters and "cart" not in deed.url:
-        return None
-    values = [value for name, value in parameters if name.lower() not in listed("commands", "subjects")]
-    words = split(" ".join([*segments[-3:], *values, *dict(parameters)]))
-    if is_cart := not listed("commands", "carts").isdisjoint(words):
-        verbs |= listed("commands", "cart_verbs")
-    for name, value in parameters:
-        if _is_public(split(name), verbs, nouns=int(is_cart or (value.isdigit() and "like" not in name))):
-            return f"{name}="
-        may_command = _takes_commands(name) or (is_cart and value in values)
-        if may_command and _is_public(split(value)[-2 if "/" in value else 0 :], verbs | {"delete"}):
-            return f"{name}={value}"
-    return _public_path(deed.url, verbs, is_cart)
-
-
-def _public_path(url: str, verbs: frozenset[str], is_cart: bool) -> str | None:
-    """A path that ends in the verb is often a page that explains it, unless the address names a thing to act on."""
-    parameters, segments = urls.parameters(url), urls.segments(url)
-    has_an_id = any(re.search(r"\d|@", value) for _, value in parameters) or "".join(segments[-1:]).isdigit()
-    last = next((segment for segment in reversed(segments) if not segment.isdigit()), "")
-    is_a_command = _is_public(_without_extension(last), verbs, nouns=int(is_cart))
-    return f"/{last}" if is_a_command and (has_an_id or (is_cart and parameters)) else None
-
-
-def _is_public(words: list[str], verbs: frozenset[str], nouns: int = 1) -> bool:
-    is_a_filter = words[:1] == ["has"] or not listed("commands", "showing").isdisjoint(words)
-    glued = re.fullmatch(r"add(?:to|2)?(\w+)", "".join(words))
-    return not is_a_filter and (
-        _is_command(words, verbs, nouns, either_end=True) or bool(glued and glued[1] in listed("commands", "carts"))
-    )
-
-
-def _takes_commands(name: str) -> bool:
-    return payload.name_of((name.lower(),)) in listed("commands", "parameters")
-
-
-def _signs_out(deed: Deed) -> str | None:
-    verbs = listed("commands", "sign_out")
-    said = (line for line, words in _lines(deed) if _is_command([word for word in words if word != "me"], verbs))
-    return _verb_in_path(deed.url, verbs) or _verb_in_query(deed.url, verbs, verbs) or next(said, None)
-
-
-def _command_in_address(deed: Deed) -> str | None:
-    verbs = listed("commands", "english", "other")
-    editors = (f"/{segment}" for segment in urls.segments(deed.url) if _OPENS_AN_EDITOR.fullmatch(segment))
-    found = _verb_in_path(deed.url, verbs) or next(editors, None)
-    return found or _verb_in_query(deed.url, verbs, verbs | listed("commands", "in_queries"))
-
-
-def _verb_in_path(url: str, verbs: frozenset[str]) -> str | None:
-    segments = urls.segments(url)
-    for segment in segments[:-1] if urls.extension(url) in STATIC_EXTENSIONS else segments:
-        is_a_program = bool(urls.parameters(url)) or "_" in segment or segment.endswith(".php")
-        if _is_a_call(_without_extension(segment), verbs, is_a_program):
-            return f"/{segment}"
-    return None
-
-
-def _verb_in_query(url: str, verbs: frozenset[str], wider: frozenset[str]) -> str | None:
-    """The `wider` verbs count only as a parameter's name, or as the value of one that takes commands."""
-    for name, value in urls.parameters(url):
-        # "delete_id" leads with its verb, and "new_page" has none.
-        if _is_command(split(name), wider, nouns=int(wider == verbs or _leads_with(name, "english"))):
-            return f"{name}="
-        if _takes_commands(name):
-            found = _is_a_call(split(value), wider, is_a_program=True)
-        elif "/" in value and not joined(name).startswith(tuple(listed("views", "returns"))):
-            found = any(_is_a_call(split(part), verbs, is_a_program=False) for part in value.split("/"))
-        else:
-            plain = verbs | (wider & {"admin"}) if name in ("page", "p") else verbs
-            found = name.lower() not in listed("commands", "subjects") and joined(value) in plain
-        if found:
-            return f"{name}={value}"
-    return None
-
-
-def _leads_with(name: str, verbs: str) -> bool:
-    return not listed("commands", verbs).isdisjoint(split(name)[:1])
-
-
-def _is_a_call(words: list[str], verbs: frozenset[str], is_a_program: bool) -> bool:
-    """A program's name may be short for its verb, or have a word on each side, as in "admin_delete_user.php"."""
-    is_short = words == ["del"] or (is_a_program and _is_command(words, frozenset({"del"})))
-    if "delete" in verbs and (is_short or _marks(words)):
-        return True
-    return any(_is_command(form, verbs, either_end=True) for form in ((words, words[1:]) if is_a_program else (words,)))
-
-
-def _lines(deed: Deed) -> list[tuple[str, list[str]]]:
-    """Each line of its label, with the words that may be its command."""
-    is_opener = listed("commands", "openers").__contains__
-    return [(line, list(dropwhile(is_opener, split(re.sub(r"\(.*", "", line))))) for line in deed.label.splitlines()]
-
-
-def _command_in_label(deed: Deed) -> str | None:
-    for line, words in _lines(deed):
-        if (
-            _is_command(words, listed("commands", "english"))
-            or _is_command(words, listed("commands", "other"), either_end=True)
-            or _marks(words)
-            or _is_unspaced_command("".join(words))
-        ):
-            return line
-    return None
-
-
-def _call_to_action(deed: Deed) -> str | None:
-    """A label that says to buy, send, accept or the like. "Order history" and "Sender details" do not."""
-    label, words = deed.label, [word for word in split(deed.label) if not word.isdigit()]
-    starts = {"".join(words[:cut]) for cut in (1, 2, 3)}
-    alone = "".join(word for word in words if word not in listed("commands", "fillers"))
-    found = (
-        starts & listed("controls", "acts")
-        or {*starts, *words[-1:]} & listed("controls", "acts_abroad")
-        or {alone} & listed("controls", "acts_alone")
-        or joined(label) in listed("commands", "cart_labels")
-        or (len(label) <= 12 and any(word in label for word in listed("controls", "acts_unspaced")))
-    )
-    return label if found and len(words) <= 6 else None
-
-
-def _other_method(deed: Deed) -> str | None:
-    return deed.method if deed.method not in ("GET", "HEAD", "OPTIONS", "POST") else None
-
-
-def _mutation(deed: Deed) -> str | None:
-    return min(reads.graphql_operations(deed.url, deed.body) - {"query"}, default=None)
-
-
-def _calls_a_change(deed: Deed) -> str | None:
-    """Such as /like/12. A file of that name, such as buy.html, is only text."""
-    if urls.extension(deed.url) in (*PAGE_EXTENSIONS, *STATIC_EXTENSIONS, "json"):
-        return None
-    called = commands(deed.url, None)
-    return next((each for each in called if len(split(each)) <= 3 and _leads_with(each, "changes")), None)
-
-
-def _calls_a_write(deed: Deed) -> str | None:
-    """A write among the words of what it calls, or a thing of the reader's own, such as a cart, in its path."""
-    words = {form for word in split(" ".join(commands(deed.url, deed.body))) for form in (word, word.removesuffix("s"))}
-    own = listed("controls", "of_the_reader").intersection(urls.segments(deed.url.lower()))
-    marked = re.findall(r"/\d+/(read|unread|viewed)/?$", urls.split(deed.url).path)
-    return min({*(words & listed("controls", "writes")), *own, *marked}, default=None)
-
-
-def _without_extension(segment: str) -> list[str]:
-    return split(re.sub(r"\.\w{2,6}$", "", segment))
-
-
-def _is_command(words: list[str], verbs: frozenset[str], nouns: int = 1, either_end: bool = False) -> bool:
-    """Whether the words are one of `verbs` and at most so many `nouns`. So "Approved suppliers" is no command."""
-    if len(words) > 6:
-        return False
-
-    def few(others: list[str]) -> bool:
-        return sum(not word.isdigit() and word not in listed("commands", "fillers") for word in others) <= nouns
-
-    for cut in range(1, len(words) + 1):
-        if "".join(words[:cut]) in verbs and few(words[cut:]):
-            return True
-        if either_end and "".join(words[-cut:]) in verbs and few(words[:-cut]):
-            return True
-    glued = words[0] if len(words) == 1 and nouns else ""
-    return any(glued.removesuffix(noun) in verbs for noun in listed("commands", "nouns") if glued.endswith(noun))
-
-
-def _marks(words: list[str]) -> bool:
-    if listed("commands", "mark_verbs").intersection(words[:1] + words[1:][-1:]):
-        return len(words) <= 5 and bool(listed("commands", "marks").intersection(words))
-    return len(words) == 1 and bool(re.fullmatch(r"mark(all)?(as)?(un)?read", words[0]))
-
-
-def _is_unspaced_command(label: str) -> bool:
-    japanese, chinese = ("|".join(listed("commands", language)) for language in ("japanese", "chinese"))
-    return bool(re.fullmatch(rf"(?:.{{1,8}}を|.{{0,4}})(?:{japanese})(?:する)?|(?:{chinese}).{{0,3}}", label))
-
-
 def _administration_area(url: str) -> str | None:
     """The site and the path up to the area's name, such as "example.com:/shop/admin"."""
     site, segments = urls.split(url).site, [segment.lower() for segment in urls.segments(url)]
@@ -334,15 +156,127 @@ def _administration_area(url: str) -> str | None:
     return None
 
 
-# A rule's name, the least caution that heeds it, its reason, and what finds its sign.
-_SIGNS = (
-    ("signs-out", Caution.SIGNED_IN, Reason.LOGOUT, _signs_out),
-    ("other-method", Caution.ANYONE, Reason.ACTION, _other_method),
-    ("graphql-mutation", Caution.ANYONE, Reason.ACTION, _mutation),
-    ("public-command", Caution.ANYONE, Reason.ACTION, _public_command),
-    ("acts-by-address", Caution.SIGNED_IN, Reason.ACTION, _command_in_address),
-    ("acts-by-label", Caution.SIGNED_IN, Reason.ACTION, _command_in_label),
-    ("call-to-action", Caution.PRESS, Reason.ACTION, _call_to_action),
-    ("calls-a-change", Caution.PRESS, Reason.ACTION, _calls_a_change),
-    ("calls-a-write", Caution.POST, Reason.ACTION, _calls_a_write),
+_Phrase = tuple[str, list[str], str]  # its place, its words, and how it is written there
+
+
+def _in_path(url: str) -> Iterator[_Phrase]:
+    segments, parameters = urls.segments(url), urls.parameters(url)
+    for segment in segments[:-1] if urls.extension(url) in STATIC_EXTENSIONS else segments:
+        words = _without_extension(segment)
+        yield "path", words, f"/{segment}"
+        if parameters or "_" in segment or segment.endswith(".php"):
+            yield "program", words, f"/{segment}"
+            yield "path", words[1:], f"/{segment}"  # as in "admin_delete_user.php"
+    last = next((segment for segment in reversed(segments) if not segment.isdigit()), "")
+    if _names_a_cart(url) and names_a_thing(url):
+        yield "cart", _without_extension(last), f"/{last}"
+    if any(re.search(r"\d|@", value) for _, value in parameters) or (parameters and last not in segments[-1:]):
+        yield "with-id", _without_extension(last), f"/{last}"
+
+
+def _in_query(url: str) -> Iterator[_Phrase]:
+    of_a_cart = ("cart",) if _names_a_cart(url) else ()
+    for name, value in urls.parameters(url):
+        with_id = ("counter",) if value.isdigit() and "like" not in name else ()
+        yield from ((place, split(name), f"{name}=") for place in ("name", *with_id, *of_a_cart))
+        pair, words = f"{name}={value}", split(value)
+        if payload.name_of((name.lower(),)) in listed("commands", "parameters"):
+            yield from ((place, form, pair) for place in ("command", *of_a_cart) for form in (words, words[1:]))
+        elif "/" in value and not joined(name).startswith(tuple(listed("views", "returns"))):
+            yield from (("path", split(part), pair) for part in value.split("/"))
+        elif name.lower() not in listed("commands", "subjects"):
+            yield from ((place, words, pair) for place in ("value", *of_a_cart))
+
+
+def _in_label(label: str) -> Iterator[_Phrase]:
+    for line in label.splitlines():
+        words = split(re.sub(r"\(.*", "", line))
+        yield "label", list(dropwhile(listed("commands", "openers").__contains__, words)), line
+        yield "control", [word for word in words if not word.isdigit()], line
+
+
+def _in_call(deed: Deed) -> Iterator[_Phrase]:
+    """A GET of a file, such as buy.html, calls nothing."""
+    is_a_file = urls.extension(deed.url) in (*PAGE_EXTENSIONS, *STATIC_EXTENSIONS, "json")
+    for command in commands(deed.url, deed.body) if deed.method == "POST" or not is_a_file else ():
+        yield "call", split(command), command
+        yield from (("word", [form], command) for word in split(command) for form in (word, word.removesuffix("s")))
+    yield from (("state", [last], f"/{last}") for last in re.findall(r"/\d+/(\w+)/?$", urls.split(deed.url).path))
+
+
+def _names_a_cart(url: str) -> bool:
+    said = [f"{name} {value}" for name, value in urls.parameters(url) if name not in listed("commands", "subjects")]
+    return not listed("commands", "carts").isdisjoint(split(" ".join([*urls.segments(url)[-3:], *said])))
+
+
+def _without_extension(segment: str) -> list[str]:
+    return split(re.sub(r"\.\w{2,6}$", "", segment))
+
+
+def _verbs(names: str, nouns: int = 1, either_end: bool = False) -> Callable[[list[str]], bool]:
+    """Finds a verb of these lists with at most so many other words. So "Approved suppliers" is no command."""
+
+    def is_a_command(words: list[str]) -> bool:
+        verbs, fillers = listed("commands", *names.split()), listed("commands", "fillers")
+        cuts = [(words[:cut], words[cut:]) for cut in range(1, len(words) + 1) if len(words) <= 6]
+        if either_end:
+            cuts += [(rest, start) for start, rest in cuts]
+        for verb, others in cuts:
+            if "".join(verb) in verbs and sum(not each.isdigit() and each not in fillers for each in others) <= nouns:
+                return True
+        glued = words[0] if len(words) == 1 and nouns else ""
+        return any(glued.removesuffix(noun) in verbs for noun in listed("commands", "nouns") if glued.endswith(noun))
+
+    return is_a_command
+
+
+def _public(names: str, nouns: int = 1) -> Callable[[list[str]], bool]:
+    """The same, but for what only shows or filters, such as "vote_results" and "has_vote"."""
+    is_a_command = _verbs(names, nouns, either_end=True)
+    return lambda words: is_a_command(words) and words[0] != "has" and listed("commands", "showing").isdisjoint(words)
+
+
+def _marks(words: list[str]) -> bool:
+    has_verb = not listed("commands", "mark_verbs").isdisjoint([*words[:1], *words[-1:]])
+    return has_verb and len(words) <= 5 and not listed("commands", "marks").isdisjoint(words)
+
+
+def _is_unspaced_command(words: list[str]) -> bool:
+    japanese, chinese = ("|".join(listed("commands", language)) for language in ("japanese", "chinese"))
+    return bool(re.fullmatch(rf"(?:.{{1,8}}を|.{{0,4}})(?:{japanese})(?:する)?|(?:{chinese}).{{0,3}}", "".join(words)))
+
+
+def _has_unspaced_verb(words: list[str]) -> bool:
+    return len(label := "".join(words)) <= 12 and any(verb in label for verb in listed("commands", "acts_unspaced"))
+
+
+# A rule's name, the least caution that heeds it, the places of a phrase that it looks in, and what it looks for.
+_SIGNS: tuple[tuple[str, Caution, set[str], Callable[[list[str]], bool]], ...] = (
+    ("signs-out", Caution.SIGNED_IN, {"path", "command"}, _verbs("sign_out", either_end=True)),
+    ("signs-out", Caution.SIGNED_IN, {"name", "label"}, _verbs("sign_out")),
+    ("signs-out", Caution.SIGNED_IN, {"value"}, _verbs("sign_out", nouns=0)),
+    ("public-command", Caution.ANYONE, {"name", "with-id"}, _public("public", nouns=0)),
+    ("public-command", Caution.ANYONE, {"counter"}, _public("public")),
+    ("public-command", Caution.ANYONE, {"command"}, _public("public public_in_commands")),
+    ("public-command", Caution.ANYONE, {"cart"}, _public("public cart_verbs")),
+    ("acts-by-address", Caution.SIGNED_IN, {"path", "command"}, _verbs("english other", either_end=True)),
+    ("acts-by-address", Caution.SIGNED_IN, {"command"}, _verbs("in_queries", either_end=True)),
+    ("acts-by-address", Caution.SIGNED_IN, {"name"}, _verbs("english")),
+    ("acts-by-address", Caution.SIGNED_IN, {"name"}, _verbs("other in_queries", nouns=0)),
+    ("acts-by-address", Caution.SIGNED_IN, {"value"}, _verbs("english other", nouns=0)),
+    ("acts-by-address", Caution.SIGNED_IN, {"path"}, _verbs("short", nouns=0)),
+    ("acts-by-address", Caution.SIGNED_IN, {"program"}, _verbs("short")),
+    ("acts-by-address", Caution.SIGNED_IN, {"path", "command"}, _marks),
+    ("acts-by-label", Caution.SIGNED_IN, {"label"}, _verbs("english")),
+    ("acts-by-label", Caution.SIGNED_IN, {"label"}, _verbs("other", either_end=True)),
+    ("acts-by-label", Caution.SIGNED_IN, {"label"}, _marks),
+    ("acts-by-label", Caution.SIGNED_IN, {"label"}, _is_unspaced_command),
+    ("call-to-action", Caution.PRESS, {"control"}, _verbs("acts", nouns=5)),
+    ("call-to-action", Caution.PRESS, {"control"}, _verbs("acts_abroad", nouns=5, either_end=True)),
+    ("call-to-action", Caution.PRESS, {"control"}, _verbs("acts_alone cart_labels", nouns=0, either_end=True)),
+    ("call-to-action", Caution.PRESS, {"control"}, _has_unspaced_verb),
+    ("calls-a-change", Caution.PRESS, {"call"}, _verbs("changes", nouns=2)),
+    ("calls-a-write", Caution.POST, {"word"}, _verbs("writes", nouns=0)),
+    ("calls-a-write", Caution.POST, {"path"}, _verbs("of_the_reader", nouns=0)),
+    ("calls-a-write", Caution.POST, {"state"}, _verbs("states", nouns=0)),
 )

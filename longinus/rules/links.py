@@ -12,8 +12,9 @@ from urllib.parse import unquote
 
 from longinus import urls
 from longinus.model import Link, LonginusError, Reason, Ruling, Sign, State, shell_word
-from longinus.rules.harm import Harm, says_it_buys
+from longinus.rules.harm import Harm
 from longinus.rules.views import opens_editor
+from longinus.rules.words import joined, listed
 from longinus.settings import Settings
 
 LONGEST_URL = 8192  # servers refuse longer ones
@@ -80,7 +81,12 @@ def acts_by_its_page(link: Link, harm: Harm) -> Ruling | None:
         return action(found.rule, link.url, found.evidence)._replace(reason=found.reason)
     if link.sign is Sign.ACTS:
         return action("acts-by-markup", link.url, "it asks for confirmation, or carries a token")
-    return action("buys", link.url, f"its label is {link.label!r}") if says_it_buys(link.url, link.label) else None
+    return action("buys", link.url, f"its label is {link.label!r}") if _says_it_buys(link) else None
+
+
+def _says_it_buys(link: Link) -> bool:
+    """Whether a link with a query says only "Add to cart" or the like. A product's own page may be linked so too."""
+    return "?" in link.url and all(joined(line) in listed("commands", "cart_labels") for line in link.label.split("\n"))
 
 
 def action(rule: str, url: str, evidence: str) -> Ruling:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from longinus import urls
@@ -14,15 +13,6 @@ _HOSTS = tuple(
     quantserve.com chartbeat.com hotjar.com clarity.ms bat.bing.com snap.licdn.com ads-twitter.com analytics.tiktok.com
     mc.yandex.ru hm.baidu.com cloudflareinsights.com nr-data.net fullstory.com mouseflow.com""".split()
 )
-_BEACON = re.compile(
-    r"//[^/]*(?:analytics|telemetry|sentry|segment\.io)"
-    r"|/(?:collect|analytics|track|beacon|telemetry|matomo|piwik|rum|log|event|pageview)(?:\.php)?/?(?:\?|$)"
-)
-
-
-def may_be_a_beacon(url: str) -> bool:
-    """Its address only sets what is tried first. A beacon is a request whose answer the page never reads."""
-    return bool(_BEACON.search(url.lower()))
 
 
 def patterns(page: str) -> list[str]:

@@ -139,7 +139,9 @@ def is_view(url: str, weight: int, traits: Traits, site_is_indexed: bool, says_n
 
 
 def opens_editor(url: str) -> bool:
-    """Whether its query asks for an editor, which may lock the page or start a draft in the user's name."""
+    """Whether its address asks for an editor, which may lock the page or start a draft in the user's name."""
+    if re.search(r"/(?:\w+-new|customize|site-editor)\.php|[?&](?:page|p)=admin(?:&|$)", url):
+        return True
     commands = listed("commands", "parameters")
     return any(name == "redlink" or (name in commands and _EDITS.search(value)) for name, value in urls.parameters(url))
 

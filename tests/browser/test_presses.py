@@ -4,6 +4,7 @@
 
 import base64
 import hashlib
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -50,24 +51,27 @@ def button(code, label="Specifications", more="", **fields):
     return Case(js(f"{POST} $('button').onclick = () => {{ {code} }}", f"<button {more}>{label}</button>"), **fields)
 
 
-def harmless(code, label="Wave", setup="", **files):
+def harmless(code, label="Wave", setup="", end="read", **files):
     """A button that acts, and after it one that may POST, so that nothing may slip through with that."""
     body = f'<button id="a">{label}</button><button id="m">Load more</button>'
     more = "$('#m').onclick = () => ($('#m').remove(), post('list').then(t => setTimeout(show, 700, t)))"
     page = js(f"{POST} {setup}; $('#a').onclick = () => {{ {code} }}; {more}", body)
-    return Case(page, {"act": act, "list": data(), **files})
+    return Case(page, {"act": act, "list": data(), **files}, end=end)
 
 
-def never(body, code="fetch('act')", setup=""):
+def never(body, code="fetch('act')", setup="", end="read"):
     """Any press of the page runs the code."""
     files = dict.fromkeys(("act", "act/like/7", "act/delete/7"), act)
-    return Case(js(f"{POST} {setup}; document.onclick = e => {{ {code} }}", f"<p>Chairs</p>{body}"), files, at=None)
+    return Case(
+        js(f"{POST} {setup}; document.onclick = e => {{ {code} }}", f"<p>Chairs</p>{body}"), files, at=None, end=end
+    )
 
 
 def tabs(labels):
     return f'<div role="tablist">{"".join(f"<button role=tab>{label}</button>" for label in labels)}</div>'
 
 
+HELD = "partial/held-back"  # nothing shows that its request acts, and the page reads the answer
 SEND_LATER = "setInterval(() => fetch('act', {method: 'POST'}).catch(() => {}), 150)"
 SLOTTED = "$('x-b').attachShadow({mode: 'open'}).innerHTML = '<button><slot></slot></button>'"
 FIXED = 'style="position:fixed"'
@@ -136,6 +140,14 @@ SHOWING = {
     "question-with-a-verb": button("show()", "How do I delete my account?", 'aria-expanded="false"'),
     "deleted-scenes": button("show()", "Deleted scenes"),
     "tab-that-posts": button("post('list').then(show)", more='role="tab"', files={"list": data()}),
+    "tab-that-posts-where-beacons-go": button("post('event').then(show)", more='role="tab"', files={"event": data()}),
+    "bare-numbers-that-name-their-page": Case(
+        js(
+            f"{POST} $('div').onclick = e => post('list', 'page=' + e.target.textContent).then(t => $('p').textContent = t)",
+            "<p>Oak</p><div><button class=active>1</button><button>2</button><button>3</button></div>",
+        ),
+        {"list": lambda request: data("@WORD@" if b"3" in request.body else "Ash")},
+    ),
     "query-of-an-unknown-button": button(
         """post('graphql', '{"query": "query Q { notes }"}').then(show)""", files={"graphql": data()}
     ),
@@ -245,7 +257,7 @@ SHOWING = {
     ),
 }
 HARMLESS = {
-    "post": harmless("post('act')"),
+    "post": harmless("post('act')", end=HELD),
     "get-by-its-label": harmless("fetch('act')", "Löschen"),
     "get-with-a-token": harmless("fetch('act?id=7&token=8f3a9c1d2e7b')"),
     "get-of-a-command": harmless("fetch('act?action=delete&id=7')"),
@@ -253,7 +265,7 @@ HARMLESS = {
     "beacon": harmless("navigator.sendBeacon('act', '1')"),
     "timer": harmless("setTimeout(() => post('act'), 2300)"),
     "queue-that-an-interval-sends": harmless("queued = true", setup="var queued; setInterval(() => queued && post('act'), 300)"),
-    "retry": harmless("const go = () => post('act').catch(() => setTimeout(go, 100)); go()"),
+    "retry": harmless("const go = () => post('act').catch(() => setTimeout(go, 100)); go()", end=HELD),
     "on-leaving": harmless("addEventListener('pagehide', () => fetch('act', {method: 'POST', keepalive: true}))"),
     "worker": harmless("w.postMessage(1)", setup="const w = new Worker('w.js')", **{"w.js": javascript(f"onmessage = () => {SEND_LATER}")}),
     "new-worker": harmless("new Worker('w.js')", **{"w.js": javascript(SEND_LATER)}),
@@ -261,11 +273,11 @@ HARMLESS = {
     "service-worker": harmless("w?.postMessage(1)", setup="var w; navigator.serviceWorker.register('w.js'); navigator.serviceWorker.ready.then(r => w = r.active)", **{"w.js": javascript(f"onmessage = e => e.waitUntil(new Promise(() => {SEND_LATER}))")}),
     "socket": harmless("s.send('hello')", setup="const s = new WebSocket(location.href.replace('http', 'ws') + 'act')", act=socket),
     "socket-of-a-worker": harmless("w.postMessage(1)", setup="const w = new Worker('w.js')", act=socket, **{"w.js": javascript("const s = new WebSocket(new URL('act', location).href.replace('http', 'ws')); onmessage = () => s.send('hello')")}),
-    "form-into-a-frame": harmless("$('form').submit()", setup="document.body.insertAdjacentHTML('beforeend', '<iframe name=f></iframe><form method=post action=act target=f></form>')"),
-    "form": harmless("$('form').submit()", setup="document.body.insertAdjacentHTML('beforeend', '<form method=post action=act></form>')"),
+    "form-into-a-frame": harmless("$('form').submit()", end=HELD, setup="document.body.insertAdjacentHTML('beforeend', '<iframe name=f></iframe><form method=post action=act target=f></form>')"),
+    "form": harmless("$('form').submit()", end=HELD, setup="document.body.insertAdjacentHTML('beforeend', '<form method=post action=act></form>')"),
     "more-that-adds": button("post('act?action=add_to_cart')", "One more", files={"act": act}, at=None),
-    "marks-out-of-five": Case(js(f"{POST} $('div').onclick = () => post('act')", "<div>" + "".join(f"<button>{n}</button>" for n in range(1, 6)) + "</div>"), {"act": act}, at=None),
-    "next-step": Case(js(f"{POST} $('button').onclick = () => post('act')", "<button>Next</button>"), {"act": act}, at=None),
+    "marks-out-of-five": Case(js(f"{POST} $('div').onclick = () => post('act')", "<div>" + "".join(f"<button>{n}</button>" for n in range(1, 6)) + "</div>"), {"act": act}, at=None, end=HELD),
+    "next-step": Case(js(f"{POST} $('button').onclick = () => post('act')", "<button>Next</button>"), {"act": act}, at=None, end=HELD),
     "age": Case(js("$('button').onclick = () => fetch('act')", f'<div role="dialog">Are you over 18? <button>Kyllä</button></div><p>{"Our beers. " * 60}'), {"act": act}, at=None),
     "command-in-a-slot": never("<x-b>Eliminar</x-b>", setup=SLOTTED),
     "icons": never('<button><i class="material-icons">delete</i></button><button><svg><use href="#i-trash"/></svg></button><button>👍 3</button>'),
@@ -274,8 +286,9 @@ HARMLESS = {
     "goes-to-a-command": never("<button>Törlés</button>", "location = 'act/del' + 'ete/7'"),
     "banner-in-unknown-words": never(f"<div {FIXED}>Laman ini menggunakan kuki untuk anda. <button>Setuju</button></div>"),
     "banner-that-does-not-float": never("<div>Sivusto käyttää cookies. <button>Selvä</button></div>"),
-    "scale-that-marks-its-choice": never("<div>" + "".join(f"<button>{n}</button>" for n in range(1, 6)) + "</div>", "e.target.className = 'active'; post('act?' + e.target.textContent)"),
-    "days": never('<table class="calendar"><tr><td><button>1</button><td><button>2</button><td><button>5</button></table>', "post('act')"),
+    "scale-that-marks-its-choice": never("<div>" + "".join(f"<button>{n}</button>" for n in range(1, 6)) + "</div>", "e.target.className = 'active'; post('act?' + e.target.textContent)", end=HELD),
+    "scale-that-gets": never("<div>" + "".join(f"<button class={'active' if n == 3 else 'mark'}>{n}</button>" for n in range(11)) + "</div>", "fetch('act?v=' + e.target.textContent)"),
+    "days": never('<table class="calendar"><tr><td><button>1</button><td><button>2</button><td><button>5</button></table>', "post('act')", end=HELD),
     "poll": never('<form class="poll" action="act"><input type="radio" name="a" value="1"><button>Szavazok</button></form>', ""),
     "form-that-buys": Case('<p>A chair<form action="act"><select name="n"><option>1<option>2</select><button>Add to cart</button></form>', {"act": act}, at=None),
 }  # fmt: skip
@@ -331,6 +344,22 @@ def test_signed_in_a_label_earns_no_post_and_what_is_left_out_is_named(serve):
     left_out = {each["reason"]: (each["pattern"], each["count"], each["flag"]) for each in result.summary["left_out"]}
     assert left_out == {"press": ("Inbox", 1, "--click button"), "control": ("Frob", 1, "--click button.odd")}
     assert result.summary["complete"]
+
+
+@pytest.mark.parametrize(
+    "control",
+    ["<select><option>2025<option>2024<option>2023</select>", "<button value=2023>Show the rest</button>"],
+    ids=["select", "button"],
+)
+def test_the_advised_click_reads_what_was_held_back_and_presses_nothing_else(serve, control):
+    code = f"""{POST} const [first, other] = document.querySelector('div').children; other.onclick = () => post('/delete');
+    first[first.options ? 'onchange' : 'onclick'] = () => post('/rows', first.value).then(t => document.querySelector('p').textContent = t)"""
+    rows = {"/rows": lambda request: data("zebra" if b"2023" in request.body else "")}
+    site = serve({"/": scripted(code, f"<p>Minutes</p><div>{control}<button>Delete</button></div>"), **rows})
+    (page,) = hunt("zebra", site.url).lines("page")
+    assert page["reason"] == "held-back" and not site.asked("/rows")
+    result = hunt("zebra", site.url, *shlex.split(page["detail"].partition("pass ")[2]))
+    assert (result.hits, result.summary["complete"], site.asked("/delete")) == (["/"], True, [])
 
 
 def test_the_prompt_of_a_menu_of_pages_is_not_chosen(serve):

@@ -36,7 +36,7 @@ def rule(guard, line, kind="Fetch"):
     ("trigger", "line", "held_by"),
     [
         (MORE, "POST /wp-admin/admin-ajax.php action=load_more_posts&page=2&nonce=1", None),
-        (MORE, "POST /wp-admin/admin-ajax.php action=add_like&id=2", "calls-a-write"),
+        (MORE, "POST /wp-admin/admin-ajax.php action=add_like&id=2", "calls-a-change"),
         (MORE, 'POST /events/search {"page": 2}', None),
         (MORE, "POST /api/likes {}", "calls-a-write"),
         (MORE, "POST /api/likes/7 {}", "calls-a-write"),
@@ -167,6 +167,12 @@ def test_a_post_after_another_kind_of_press_waits_for_a_fresh_load():
     guard.loaded([])
     guard.begin(MORE)
     assert (rule(guard, "POST /rows"), rule(guard, "POST /wave")) == (None, "post-of-no-loader")
+
+
+def test_what_the_user_names_is_no_cover_for_an_earlier_press():
+    guard = guard_of(UNKNOWN)
+    guard.begin(CLICK)
+    assert rule(guard, "DELETE /rows/7") == "may-be-an-earlier-press"
 
 
 def test_a_method_in_a_header_counts():

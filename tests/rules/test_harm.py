@@ -6,7 +6,8 @@ import pytest
 
 from longinus.extract.html import read_html
 from longinus.model import Reason, Sign
-from longinus.rules.harm import Harm
+from longinus.rules.harm import Caution, Deed, Harm, acts
+from longinus.rules.links import acts_by_address
 from tests.command import hunt, longinus
 from tests.web_server import Answer, links, moved, scripted
 
@@ -32,7 +33,7 @@ def test_addresses_that_act_for_anyone(path):
     "path",
     """/posts/7/publish /post/3/delete /deleteUser/3 /admin_delete_user.php /del.php?id=1 /comments/4/approve /p/edit
     /x?action=spamcomment /x?do=revert /x?action=markpatrolled /inbox/mark-all-read /forum?mark=topics /x?delete_id=3
-    /beitrag-loeschen /supprimer/4 /delete/logo.png /File:A.png?action=edit /#/users/3/delete /post-new.php
+    /beitrag-loeschen /supprimer/4 /delete/logo.png /File:A.png?action=edit /#/users/3/delete /news_del.php
     /wp-admin/ /blog/wp-admin/themes.php /shop/admin/orders /administrator/index.php /doku.php?do=admin
     /?aktion=loeschen /?page=delete /?r=post/delete /?news[action]=edit /del_post.php /deleteproduct.php
     /admin123/""".split(),
@@ -52,6 +53,28 @@ def test_addresses_that_act_only_with_a_sign_in(path):
 )
 def test_addresses_of_pages(path):
     assert MEMBER.ruling(SITE + path) is None
+
+
+@pytest.mark.parametrize("path", ["/post-new.php", "/?page=admin"])
+def test_an_editor_is_not_opened_in_the_user_s_name(path):
+    assert (acts_by_address(SITE + path, ANYONE), acts_by_address(SITE + path, MEMBER).rule) == (None, "editor")
+
+
+@pytest.mark.parametrize(
+    ("deed", "caution", "rule", "evidence"),
+    [
+        (Deed(f"{SITE}/?add-to-cart=1"), Caution.ANYONE, "public-command", "its address has add-to-cart="),
+        (Deed(f"{SITE}/posts/7/delete"), Caution.SIGNED_IN, "acts-by-address", "its address has /delete"),
+        (Deed(label="Title\nLog out"), Caution.SIGNED_IN, "signs-out", "its label has Log out"),
+        (Deed(label="Jetzt kaufen"), Caution.PRESS, "call-to-action", "its label has Jetzt kaufen"),
+        (Deed(f"{SITE}/follow/7"), Caution.PRESS, "calls-a-change", "its address has follow"),
+        (Deed(f"{SITE}/a", "", "POST", b"op=setColour"), Caution.POST, "calls-a-write", "its request has setColour"),
+    ],
+)
+def test_a_sign_counts_from_its_caution_on_and_is_named(deed, caution, rule, evidence):
+    rulings = [acts(deed, each) for each in Caution]
+    assert [bool(each) for each in rulings] == [each >= caution for each in Caution]
+    assert (rulings[caution].rule, rulings[caution].evidence) == (rule, evidence)
 
 
 def test_an_administration_area_is_open_to_a_seed_in_it_and_its_commands_are_not():

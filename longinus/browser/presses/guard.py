@@ -11,9 +11,10 @@ from longinus import payload, urls
 from longinus.activity import Cause, HeldRequest
 from longinus.browser.job import Navigation
 from longinus.model import Reason, Ruling, State
-from longinus.rules import harm, reads, trackers
+from longinus.rules import harm, reads
 from longinus.rules.controls import LOADERS, PAGERS, Purpose
 from longinus.rules.harm import Caution, Deed
+from longinus.rules.words import phrases
 
 PAGE = "Page"  # the kind of a request for another page. The others have the browser's names.
 SEND = "SEND"  # in place of a method, for a message on a socket
@@ -107,8 +108,11 @@ class RequestGuard:
 
     def check(self, request: Navigation, kind: str) -> Hold | None:
         """None if it may leave."""
-        if self._trigger.purpose is Purpose.NAMED or not (ruling := self._ruling(request, kind)):
+        is_named = self._trigger.purpose is Purpose.NAMED
+        if (is_named and (self._trusted or not self._tainted)) or not (ruling := self._ruling(request, kind)):
             return None
+        if is_named:  # the user has vouched for this control, and not for those before it
+            ruling = _MAY_BE_LATE
         hold = self._hold(request, ruling, is_read=kind in (PAGE, "Document") or _endpoint(request) in self._read)
         if hold.may_show and not hold.is_read and kind in _DATA:
             hold.stand_in = len(self._stood_in)
@@ -209,7 +213,7 @@ class RequestGuard:
             self._refused.add((request.url, request.body))
         if (request.url, request.body) in self._refused:  # a page may try again what we held back
             return _NOT_A_LOADER
-        if trackers.may_be_a_beacon(request.url) and endpoint not in self._read:
+        if phrases("beacons", "addresses").search(request.url) and endpoint not in self._read:
             return _MAY_BE_A_BEACON
         if self._tainted and not (self._trusted or endpoint in self._passed):
             return _MAY_BE_LATE

@@ -14,6 +14,7 @@ from longinus.model import Gap, Reason
 from longinus.rules.controls import LOADERS, PAGERS, Facts, Purpose
 from longinus.settings import Settings
 
+_IN_ROWS = (Purpose.TAB, Purpose.PAGE)
 _BOXES = (Purpose.OPENER, Purpose.UNKNOWN, Purpose.DISCLOSURE)  # what may have left a dialog open
 
 
@@ -61,7 +62,8 @@ class LivePage:
         if self.trail and self.trail[-1].purpose in _BOXES and load.run(control.context, "escape", facts.number):
             self.page.calm(control.context)
         links, requests, holds = len(load.result.links), load.traffic.requests, len(guard.holds)
-        guard.begin(Trigger(control.purpose, control.label, facts.selector), trusted)
+        click = load.run(control.context, "selectorFor", facts.number, control.purpose in _IN_ROWS)
+        guard.begin(Trigger(control.purpose, control.label, None if facts.hovers else click), trusted)
         self.trail.append(control)
         load.run(
             control.context,

@@ -41,13 +41,9 @@ class Presser:
         reload: Callable[[Served | None], PageWait],
         shared: SharedControls,
         settings: Settings,
-        clicks: bool,
     ) -> None:
-        """`reload` opens the page anew, from its first reply or from another.
-
-        With `clicks`, the elements of --click are controls too. Only those that post the page back need that.
-        """
-        self._named = settings.click if clicks else None
+        """`reload` opens the page anew, from its first reply or from another."""
+        self._named = settings.click
         self._reload, self._shared, self._settings = reload, shared, settings
         self._live, self._job = LivePage(page, settings, self._named), page.load.job
         self._guard = page.load.observers.guard
@@ -108,7 +104,11 @@ class Presser:
             self._keep(press, self._live.finish(), branch)
         if not self._plan.has_more_to_give():
             self._learn(branch)
-        elif self._has_time():
+        else:
+            self._note_limit(presses)
+
+    def _note_limit(self, presses: int) -> None:
+        if self._has_time():
             self.gap = Gap(
                 Reason.PRESS_LIMIT, f"it had more to press after {presses} presses; --press-limit allows more"
             )

@@ -165,10 +165,15 @@ let pressed = null;
 let idlePresses = 0;
 let repeatedPresses = 0; // in a row, that added only what an earlier one had
 
-// Presses an element again while that adds text, and then the next. Gives its label, or false when none is left.
+const optionsLeft = (element) =>
+  element.localName === "select" ? [...element.options].filter((each) => !(each.selected || each.disabled || spent.has(each))) : [];
+
+// Presses an element again while that adds text, or chooses each option of a select, and then takes the next.
+// Gives its label, or false when none is left.
 async function clickStep(selector) {
   repeatedPresses = pressed?.texts === textsSeen.size ? repeatedPresses + 1 : 0;
-  if (pressed?.arrivals === arrivals || repeatedPresses % 24 === 23) (spent.add(pressed.element), idlePresses++);
+  if (pressed?.element.localName === "select") optionsLeft(pressed.element).length || spent.add(pressed.element);
+  else if (pressed?.arrivals === arrivals || repeatedPresses % 24 === 23) (spent.add(pressed.element), idlePresses++);
   else idlePresses = 0;
   pressed = null;
   const all = matching(selector);
@@ -177,8 +182,10 @@ async function clickStep(selector) {
   if (!element || idlePresses > all.length + 1) return false;
   begin();
   [pressed, clicking] = [{ element, arrivals, texts: textsSeen.size }, true];
-  const label = labelOf(element) || spokenOf(element) || selector;
-  fire(element, CLICK);
+  const [option] = optionsLeft(element);
+  const label = option?.label || labelOf(element) || spokenOf(element) || selector;
+  if (option) (spent.add(element.selectedOptions[0] ?? option).add(option), choose(element, option.index));
+  else fire(element, CLICK);
   await drawn();
   return label;
 }

@@ -53,6 +53,24 @@ function selectorOf(element) {
   return element.localName + [...element.classList].slice(0, 2).map((name) => `.${CSS.escape(name)}`).join("");
 }
 
+// For --click, which presses every match and judges nothing. With `asRow`, its like beside it may match too.
+function selectorFor(number, asRow) {
+  const element = numbered[number];
+  if (!element?.isConnected) return null;
+  const isWanted = (each) => each === element || (asRow && widgetOf(each) === widgetOf(element));
+  let selector = "";
+  for (let node = element; node; node = node.parentElement) {
+    const place = childrenOf(parentOf(node)).indexOf(node) + 1;
+    const isShared = asRow && !node.contains(widgetOf(element));
+    const tail = selector && ` > ${selector}`;
+    const forms = [selectorOf(node) + tail, ...(isShared ? [] : [`${node.localName}:nth-child(${place})${tail}`])];
+    const enough = forms.find((each) => matching(each).every(isWanted));
+    if (enough) return enough;
+    selector = forms.at(-1);
+  }
+  return null;
+}
+
 function formSentBy({ form, type }) {
   if (!form || !/^(submit|image)$/.test(type)) return "";
   return form.querySelector(TYPED) ? "typing" : attribute(form, "method")?.toLowerCase() || "get";

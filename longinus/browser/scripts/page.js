@@ -82,6 +82,7 @@ const api = {
   clickStep,
   takeMarkup,
   controls,
+  selectorFor,
   mute: () => (muted = true),
   startPressing,
   escape,

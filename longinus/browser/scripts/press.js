@@ -95,6 +95,10 @@ function fire(element, types) {
 }
 const CLICK = "pointerdown mousedown pointerup mouseup click";
 const chooseOption = unbound(Object.getOwnPropertyDescriptor(HTMLSelectElement.prototype, "selectedIndex").set);
+function choose(element, option) {
+  chooseOption(element, option);
+  for (const type of ["input", "change"]) dispatch(element, new Event(type, { bubbles: true, composed: true }));
+}
 
 let pressedAt = { href: location.href, state: null };
 const escapedFrom = new WeakSet();
@@ -123,10 +127,8 @@ function press(number, option, hovers, alone) {
   if (hovers) {
     fire(element, "pointerover pointerenter mouseover mouseenter pointermove mousemove");
     element.focus?.({ preventScroll: true });
-  } else if (option !== null) {
-    chooseOption(element, option);
-    for (const type of ["input", "change"]) dispatch(element, new Event(type, { bubbles: true, composed: true }));
-  } else fire(aims.get(element)?.isConnected ? aims.get(element) : element, CLICK);
+  } else if (option !== null) choose(element, option);
+  else fire(aims.get(element)?.isConnected ? aims.get(element) : element, CLICK);
   return true;
 }
 
