@@ -123,7 +123,9 @@ SCROLLING = {
         "setInterval(() => document.title = Date.now(), 1000); onscroll = () => low() && more()", 8, 8
     ),
     "feed-that-fails": Case(
-        js("show(); onscroll = () => fetch('a')", TALL), {"a": Answer(status=500)}, end="partial/resource"
+        js("show(); onscroll = () => fetch('a').then(r => r.json())", TALL),
+        {"a": Answer(status=500)},
+        end="partial/resource",
     ),
     "feed-that-drops-old-items": feed(
         "onscroll = async () => { low() && await more(); if (list.children.length > 3) list.firstChild.remove() }", 5, 9
