@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 # A `block` has a line of its own, and so has each child of `items`. One that stands `apart` has room beside it.
-Box = Literal["block", "items", "hidden", "apart", "inline", ""]
+Box = Literal["block", "items", "hidden", "hidden block", "hidden items", "apart", "inline", ""]
 
 BOX = "data-longinus-box"  # an attribute that holds an element's `Box`, as its style sheets have it
 ROOM_BESIDE = "-room-beside"  # a property of our own, for any other way to stand apart
@@ -47,9 +47,11 @@ def box_of_style(style: str) -> Box:
 
 def box_of(declared: Mapping[str, str]) -> Box:
     display = declared.get("display", "")
+    has_items = "flex" in display or "grid" in display
     if _hides(declared):
-        return "hidden"
-    if "flex" in display or "grid" in display:
+        # What is to fade in has its shape already.
+        return "hidden items" if has_items else "hidden block" if _BLOCK.match(display) else "hidden"
+    if has_items:
         return "items"
     if declared.get("float", "none") != "none":  # as the first letter of a chapter may
         return "apart"

@@ -81,7 +81,7 @@ def _rules(around: tuple[str, ...], style: str) -> Iterator[BoxRule]:
             if adds_content:
                 yield _rule(_PSEUDO.sub("", selector) or "*", room, joins=False)
         elif declared and not (box in ("", "apart") and _is_only_spacing(selector, declared)):
-            yield _rule(selector, declared, joins=box in ("hidden", "inline"))
+            yield _rule(selector, declared, joins=box.startswith(("hidden", "inline")))
 
 
 def _is_only_spacing(selector: str, declared: tuple[tuple[str, str, bool], ...]) -> bool:
@@ -166,10 +166,10 @@ def mark_boxes(tree: LexborHTMLParser, rules: Sequence[BoxRule]) -> bool:
 
 def _changes_words(node: LexborNode, box: Box) -> bool:
     """No other box is marked, so that a footer gives the same lines on the pages that need no rule."""
-    if box == "hidden":
-        return any(_text_beside(node, side).strip() for side in ("prev", "next"))
-    if box == "items" and any(map(_is_glued, node.iter())):
+    if box.endswith("items") and any(map(_is_glued, node.iter())):
         return True
+    if box.startswith("hidden"):
+        return any(_text_beside(node, side).strip() for side in ("prev", "next"))
     return box == "inline" if node.tag in BLOCKS else box not in ("", "inline") and _is_glued(node)
 
 

@@ -146,7 +146,8 @@ def _boxes(tree: LexborHTMLParser, lowered: str) -> Elements:
     for node in tree.css(f"body :is({','.join(attributes)})") if attributes else ():
         said = node.attributes
         box = said.get(BOX, box_of_style(said.get("style") or ""))
-        boxes["hidden" if not box and "hidden" in said else box].append(node)
+        for each in (box or ("hidden" if "hidden" in said else "")).split():
+            boxes[each].append(node)
     return boxes
 
 

@@ -24,6 +24,8 @@ CASES = {
     "own-element": ("x-line{display:block}", TWO.replace("span", "x-line"), 1, 0),
     "wrapped": (".a{display:block}", "<p><b><span class=a>Acme</span></b><!-- --><b>Corp</b></p>", 1, 0),
     "empty-block": (".a{display:block}", "<p>Acme<span class=a></span>Corp</p>", 1, 0),
+    "fades-in": (".a{display:block;opacity:0}", TWO, 1, 0),
+    "items-fade-in": ("", TWO.replace("class=box", "style='display:flex;opacity:0'"), 1, 0),
     "margin": (".a{margin:0 4px}", TWO, 1, 1),
     "separator": ('.a+.a::before{content:" "}', TWO, 1, 1),
     "inline-div": (".a{display:inline}", "<div><div class=a>Acme</div><div class=a>Corp</div></div>", 1, 1),

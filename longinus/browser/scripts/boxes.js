@@ -12,14 +12,20 @@ function neighbour(element, side) {
   return node;
 }
 
+const ENDS_A_WORD = /[^\s(\[“‘"']/;
+const STARTS_A_WORD = /[\p{L}\p{N}\p{Sc}]/u;
 const touch = (left, right) =>
-  !!left && !!right && /^\S[\p{L}\p{N}\p{Sc}]/u.test((left.textContent.at(-1) ?? " ") + right.textContent.slice(0, 2));
+  !!(left && right) &&
+  ENDS_A_WORD.test(left.textContent.at(-1) ?? " ") &&
+  STARTS_A_WORD.test(right.textContent[0] ?? " ");
 
-function isHidden(style) {
-  if (style.display === "none" || style.visibility !== "visible") return true;
-  if (style.opacity === "0" || style.fontSize === "0px") return true;
-  // These keep a note for screen readers.
+function isHidden(element, style) {
+  // One call answers for most elements, where each property of a style costs as much.
+  if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) {
+    if (style.display === "none" || style.visibility !== "visible" || style.opacity === "0") return true;
+  }
   if (style.position !== "absolute") return false;
+  // These keep a note for screen readers.
   return style.clip !== "auto" || style.clipPath !== "none" || parseFloat(style.left) < -99;
 }
 
@@ -37,7 +43,7 @@ function styledBoxOf(element) {
   const isLeaf = name === "div" && !element.firstElementChild;
   if (!(isAmid || isLeaf) || matches(element, "pre *")) return "";
   const style = getComputedStyle(element);
-  if (isHidden(style)) return "hidden";
+  if (isHidden(element, style) || (name === "span" && style.fontSize === "0px")) return "hidden";
   if (BLOCK.test(name)) return style.display.startsWith("inline") ? "inline" : "";
   const [left, right] = [element.previousSibling, element.nextSibling].map((node) => isInLine(node) && node);
   const isGlued = element.textContent ? touch(left, element) || touch(element, right) : touch(left, right);
