@@ -20,7 +20,6 @@ from longinus.rules.families import (
     FamilyAddress,
     in_family,
     is_dated,
-    is_paging,
     step_between,
 )
 from longinus.rules.measures import LITTLE
@@ -98,47 +97,49 @@ class Repeats:
         return set(near) if grows or sum(map(adds_a_filter, deeper[:8])) >= 3 else set()
 
     def _account(self, url: str, pool: str | None, fruitful: bool) -> None:
-        """A fruitful page earns tries for its pool and for its family's mixes. Any other spends what those saved."""
+        """A fruitful page earns tries for its pool and its family's mixes. A list read again in vain spends those."""
         mixes = self._pool(url, in_family(url).family, MIXES) if "?" in url else None
         if not fruitful:
-            self._database.execute("UPDATE pools SET idle = idle + 1 WHERE name = ? AND idle < 0", (mixes,))
+            if pool and _rule_of(pool) is repeats.PAGES:
+                spend = "UPDATE pools SET idle = idle + 1 WHERE name = ? AND patience - idle > ?"
+                self._database.execute(spend, (mixes, MIXES.earned))
             return
         self.watch_growth(url)
         for name in filter(None, {pool, mixes}):
-            rule = repeats.RULES.get(name.rpartition(" ")[2], MIXES)
-            earn = "UPDATE pools SET idle = max(idle - ?, patience - ?) WHERE name = ?"
+            rule = _rule_of(name)
+            earn = "UPDATE pools SET idle = min(idle, max(idle - ?, patience - ?)) WHERE name = ?"
             self._database.execute(earn, (rule.earned, rule.most, name))
 
     def _sort_link(self, url: str, link: FamilyLink) -> Ruling | None:
-        family, fields = link.target
+        (family, fields), site = link.target, urls.split(url).site
         added = fields - link.page.fields if link.is_inside else fields
-        names, values = sorted(name for name, _ in added), set(map("=".join, added))
-        is_new = link.has_query and bool(values.intersection(self._own_text.new_of(f"{family} values", values)))
-        points = {f"{each} {min(added)}" for each in fields - added or [""]} if link.step else set()
-        link = link._replace(
-            has_new_value=is_new or len(fields) == 1 or DATE in names or PATH in names,
-            is_new_step=self._own_text.known_of(f"{family} steps", points) != points,
-        )
-        kin = f"{family if link.is_inside else urls.split(url).site}?{'&'.join(names)}"
+        names = sorted(name for name, _ in added)
+        is_new = bool(self._own_text.new_of(f"{family} values", map("=".join, added)))
+        points = {f"{each} {min(added)}": each[0] for each in sorted(fields - added)} if link.step else {}
+        unread = [points[each] for each in self._own_text.new_of(f"{family} steps", points)]
+        is_unique = len(fields) == 1 or DATE in names or PATH in names
+        link = link._replace(has_new_value=is_new or is_unique, is_new_step=bool(unread))
+        kin = f"{family if link.is_inside else site}?{'&'.join(names)}"
         if rule := repeats.held_by(link):
-            subject = {repeats.VALUES: kin, repeats.PATHS: urls.split(url).site}.get(rule, family)
-            return self._hold(url, link, rule, subject)
-        along = link.step.along if link.step and repeats.goes_on(link) else ANY
-        self._own_text.new_of(f"{family} steps", points)
+            subjects = {repeats.VALUES: kin, repeats.PATHS: site, repeats.PAGES: "?".join([family, *unread[:1]])}
+            return self._hold(url, link, rule, subjects.get(rule, family))
         if link.page.fields and fields and (link.is_inside or link.fruitless):
             pool = self._pool(url, kin, repeats.VALUES) if link.has_new_value else None
-            self._database.put("members", url, pool, link.fruitless, along, False, 0)
+            self._database.put("members", url, pool, link.fruitless, link.step.along if link.step else ANY, False, 0)
         return None
 
     def _hold(self, url: str, link: FamilyLink, rule: RepeatRule, subject: str) -> Ruling:
         evidence = rule.evidence.format(subject)
         if rule.patience:
-            turns_a_page = any(is_paging(name) for name, _ in link.target.fields - link.page.fields)
-            rank = len(link.target.fields) + len(urls.segments(url)) + (10 if link.fruitless else 0)
-            row = (self._pool(url, subject, rule), link.fruitless, None, True, rank if turns_a_page else rank + 20)
-            self._database.add("members", url, *row)
+            pool, rank = self._pool(url, subject, rule), len(link.target.fields) + len(urls.segments(url))
+            row = (url, pool, link.fruitless, None, True, rank + (10 if link.fruitless else 0))
+            self._database.add("members", *row)
+            if link.step and rule is repeats.PAGES:
+                self._database.put("members", *row[:3], link.step.along, *row[4:])
+                if not link.fruitless:  # the page after a fruitful one is always read
+                    self._database.execute("UPDATE pools SET idle = idle - 1 WHERE name = ?", (pool,))
             self.hosts.add(urls.split(url).host)
-            evidence += f", and such links are left once {rule.patience} tries in a row have brought nothing new"
+            evidence += f", and such links are left once about {rule.patience} tries have brought nothing new"
         return Ruling(rule.name, State.EXCLUDED, Reason.REPEAT, evidence, "--repeats", urls.pattern(url))
 
     def _pool(self, url: str, subject: str, rule: RepeatRule) -> str:
@@ -148,17 +149,22 @@ class Repeats:
 
     def next_tries(self, host: str) -> list[str]:
         """The links that are to be tried, now that the host has nothing else. With none, its families are spent."""
-        execute, tries = self._database.execute, []
-        pools = "SELECT name, min(patience - idle, ?) FROM pools WHERE host = ? AND idle < patience ORDER BY name"
+        execute, tries = self._database.execute, list[str]()
+        pools = (
+            "SELECT name, min(patience - idle, ?) FROM pools WHERE host = ? AND idle < patience AND (patience = ?) = ?"
+        )
+        pools += " AND EXISTS (SELECT 1 FROM members WHERE pool = name AND waiting = 1)"
         waiting = "FROM members m JOIN urls u ON u.url = m.url WHERE pool = ? AND waiting = 1 AND reason = 'repeat'"
-        for pool, room in execute(pools, (_BATCH, host)).fetchall():
-            if picked := execute(f"SELECT u.url {waiting} ORDER BY m.rank, u.id LIMIT ?", (pool, room)).fetchall():
+        for of_mixes in (False, True):  # mixes go last, since most of them show what the others have by then shown
+            for pool, room in execute(pools, (_BATCH, host, MIXES.patience, of_mixes)).fetchall():
+                picked = execute(f"SELECT u.url {waiting} ORDER BY m.rank, u.id LIMIT ?", (pool, room)).fetchall()
                 self._database.execute_many("UPDATE members SET waiting = 0 WHERE url = ?", picked)
                 execute("UPDATE pools SET idle = idle + ? WHERE name = ?", (len(picked), pool))
                 tries += [url for (url,) in picked]
-        if not tries:
-            self.hosts.discard(host)
-        return tries
+            if tries:
+                return tries
+        self.hosts.discard(host)
+        return []
 
     def watch_growth(self, url: str) -> None:
         """Tells the user once of a family that keeps bringing news, which no rule can stop."""
@@ -172,6 +178,10 @@ class Repeats:
                 "Most of the queue is addresses like %s, which may have no end. To leave them out, pass --exclude %s"
             )
             log.warning(advice, url[:200], shell_word(urls.pattern(url) + r"\?"))
+
+
+def _rule_of(pool: str) -> RepeatRule:
+    return repeats.RULES.get(pool.rpartition(" ")[2], MIXES)
 
 
 def is_variant(url: str) -> bool:

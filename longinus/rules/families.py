@@ -29,7 +29,7 @@ _DATE_PARTS = {
 }
 # Text that changes from one load to the next, or that only counts a list.
 _VOLATILE = re.compile(
-    r"\d\d?:\d\d:\d\d(?:\.\d+)?|\d+[.,]\d+ ?(?:m?s|secs?|seconds|sekunden)\b|\(\d[\d,. ]*\)"
+    r"\d\d?:\d\d:\d\d(?:\.\d+)?|\d+[.,]\d+ ?(?:m?s|secs?|seconds|sekunden)\b|\d+ ?[mµ]s\b|\(\d[\d,. ]*\)"
     r"|(?:(?<=[:#=] )|(?<=id ))(?=[a-z]*\d)[a-z\d-]{16,}\b|^\d{1,3}[.)] "
 )
 _SHOWS_A_DATE = re.compile(rf"\d\d?(?:[-./]|\.? [^\W\d]{{3,}} |, ){_YEAR}\b|\b{_YEAR}[-./年]\d|^[^\W\d]{{3,}} {_YEAR}$")
@@ -62,13 +62,15 @@ def in_family(url: str) -> FamilyAddress:
     parameters = dict[str, str]()
     for name, value in urls.parameters(url):
         parameters[name] = f"{parameters[name]},{value}" if name in parameters else value
+    if paged := re.fullmatch(r"(.*)/(?:page|seite|pagina)[/-](\d+)/?", path):
+        path, parameters["(page)"] = paged.groups()
     if re.search(r"\d{4}", url[len(parts.origin) :]):
         path, day = _take_date(path)
         if (day := day or _take_date_of(parameters)) is not None:
             parameters[DATE] = str(day)
     if numbers := _NUMBER.findall(path):
         parameters[PATH] = "/".join(numbers)
-    return FamilyAddress(parts.site + _NUMBER.sub("#", path), frozenset(parameters.items()))
+    return FamilyAddress(parts.site + _NUMBER.sub("#", path.removesuffix("/")), frozenset(parameters.items()))
 
 
 def is_dated(url: str) -> bool:
@@ -124,7 +126,8 @@ def step_between(start: FamilyAddress, end: FamilyAddress) -> CounterStep | None
     if len(changed) != 1:
         return None
     distance = changed[0][1] - changed[0][0]
-    return CounterStep(f"{name} by {'days' if abs(distance) < 28 else 'months'}" if name == DATE else name, distance)
+    along = f"{name} by {'days' if abs(distance) < 28 else 'months'}" if name == DATE else name
+    return CounterStep(along, distance)
 
 
 def _integers(value: str) -> list[int]:

@@ -28,11 +28,13 @@ class RepeatRule(NamedTuple):
 VALUES = RepeatRule("new-value", MOST_STEPS, 1000, 1000, "only pages with nothing new link to this member of {}")
 # A calendar's steps reach every month anyway, so these are its days and its jumps.
 DATES = RepeatRule("date", 30, 30, 30, "it is another date of {}, and no next step")
+# One order or filter may show what no other does, so a list is read through for each: six times 30 pages, if in vain.
+PAGES = RepeatRule("same-list", 180, 8, 180, "it is a later page of {}, whose other values have shown that page")
 # Each filter is read alone anyway. Mixes of them are so many that they must keep earning their tries.
 MIXES = RepeatRule("mix", 24, 8, 80, "it only mixes values that other members of {} have")
 PATHS = RepeatRule("path-mix", 40, 8, 80, "it only mixes segments that other paths of {} have")
 SPENT = RepeatRule("spent-counter", 0, 0, 0, f"the {MOST_STEPS} steps before it in {{}} brought nothing new")
-RULES = {rule.name: rule for rule in (VALUES, DATES, MIXES, PATHS)}
+RULES = {rule.name: rule for rule in (VALUES, DATES, PAGES, MIXES, PATHS)}
 
 
 class FamilyLink(NamedTuple):
@@ -65,8 +67,10 @@ def held_by(link: FamilyLink) -> RepeatRule | None:
         return None
     if link.fruitless > MOST_STEPS:
         return SPENT
-    if goes_on(link):
+    if _goes_on(link):
         return None
+    if _turns_a_page(link):
+        return PAGES
     if link.has_new_value and link.target.is_dated:
         return DATES
     if not link.has_query or (is_fruitful and (link.has_new_value or not _is_a_toggle(link.page, link.target))):
@@ -74,16 +78,19 @@ def held_by(link: FamilyLink) -> RepeatRule | None:
     return VALUES if link.has_new_value else MIXES
 
 
-def goes_on(link: FamilyLink) -> bool:
-    """Whether it is a step that is taken at once. So a list is read through once for each value, and not each mix."""
+def _goes_on(link: FamilyLink) -> bool:
+    """Whether it is a step that is taken at once."""
     if not link.step:
         return False
-    is_fruitful, (along, distance) = not link.fruitless, link.step
-    if along == link.along:
-        return is_fruitful or link.is_new_step
-    if is_paging(along) and (is_fruitful or (link.is_new_step and distance > 0)):
-        return True
-    return link.has_new_value and (is_fruitful or link.along == ANY)
+    if link.step.along == link.along:
+        return link.has_new_value or not link.fruitless
+    return link.has_new_value and (not link.fruitless or link.along == ANY or is_paging(link.step.along))
+
+
+def _turns_a_page(link: FamilyLink) -> bool:
+    if not link.step or not (is_paging(link.step.along) or link.step.along == link.along):
+        return False
+    return not link.fruitless or (link.is_new_step and link.step.distance > 0)
 
 
 def _is_a_toggle(here: FamilyAddress, there: FamilyAddress) -> bool:
@@ -93,5 +100,5 @@ def _is_a_toggle(here: FamilyAddress, there: FamilyAddress) -> bool:
         for fields in (there.fields - here.fields, here.fields - there.fields)
     )
     names = {joined(name) for name, _ in here.fields}
-    is_one_thing = names <= listed("families", "identities") or (names == {"path"} and "page" not in here.family)
+    is_one_thing = names <= listed("families", "identities") or names == {"path"}
     return len(added) <= 1 and len(dropped) <= 1 and added != ["id"] and not is_one_thing

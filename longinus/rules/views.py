@@ -6,9 +6,7 @@ falls short is requested, and the page may then show more.
 
 from __future__ import annotations
 
-import itertools
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -21,9 +19,8 @@ from longinus.rules.words import data, joined, listed, split
 Parameters = tuple[tuple[str, str], ...]
 
 ENOUGH = 4  # more than any address but a commit's gives, and more than a page named "History" gets with its label
-_COMMITS = 3  # that show a repository. An article may cite one or two.
 SIGN_IN, FEED, COMMIT = "sign-in", "feed", "commit"
-_FILES = DOCUMENT_EXTENSIONS | MEDIA_EXTENSIONS
+_FILES = tuple(f".{each}" for each in DOCUMENT_EXTENSIONS | MEDIA_EXTENSIONS)
 _COPIES = ("source", "print", "export", FEED)  # may be all that a site shows of a text
 _PLAINLY_TOOLS = ("edit", "diff", "backlinks")  # unlike "history" or "print", which are also subjects of pages
 _COMMIT_ID = re.compile(r"(?=.*\d)(?=.*[a-f])(?:[\da-f]{7,20}|[\da-f]{40}|[\da-f]{64})")
@@ -91,16 +88,15 @@ def ruling_on(link: Link, suspect: Suspect | None) -> Ruling | None:
 
 
 def lessons(found: dict[str, Suspect]) -> set[str]:
-    """The commands that lead to views, and the addresses of repositories: several commits are named under each."""
-    commits = Counter(_repository_of(url) for url, each in found.items() if each.hint.kind == COMMIT)
+    """The commands that lead to views, and the addresses of repositories, under which commits are named in full."""
     commands = {each.hint.text for each in found.values() if each.weight >= ENOUGH and "=" in each.hint.text}
-    return commands | {root for root, count in commits.items() if count >= _COMMITS}
+    commits = (url for url, each in found.items() if each.hint.kind == COMMIT and re.search(r"[\da-f]{12}", url))
+    return commands | {_before(found[url].hint.text, url) for url in commits}
 
 
-def _repository_of(commit: str) -> str:
-    segments = urls.segments(commit)
-    end = next((place - 1 for place, each in enumerate(segments) if _COMMIT_ID.fullmatch(each)), len(segments))
-    return "/".join([urls.split(commit).origin, *segments[:end]])
+def _before(tool: str, url: str) -> str:
+    path = "/".join([urls.split(url).origin, *urls.segments(url), ""])
+    return path.rpartition(f"/{tool}/")[0] or path.removesuffix("/")
 
 
 def _in_repository(url: str, known: Callable[[str], bool]) -> Hint | None:
@@ -109,20 +105,22 @@ def _in_repository(url: str, known: Callable[[str], bool]) -> Hint | None:
     commands = (value for name, value in urls.parameters(url) if name in listed("commands", "parameters"))
     for place, word in [*enumerate(segments), *((len(segments), word) for each in commands for word in split(each))]:
         is_old = word in listed("views", "trees") and any(map(_COMMIT_ID.fullmatch, segments[place + 1 : place + 2]))
-        if (is_old or word.removeprefix("raw-") in tools) and known("/".join([origin, *segments[:place]])):
+        is_tool = word.removeprefix("raw-") in tools and (place != len(segments) - 1 or word == COMMIT)
+        if (is_old or is_tool) and known("/".join([origin, *segments[:place]])):
             return Hint("revision", ENOUGH, word, frozenset())
     return None
 
 
 def is_file_to_read(url: str) -> bool:
     """Whether it is an attachment, or the copy of a document. No page shows their text, so neither is a view."""
-    segments, values = urls.segments(url), [value for _, value in urls.parameters(url)]
-    places = [word for each in (*segments[:-1], *values) for word in split(each)]
-    has_no_page = any(each.rpartition(".")[2].lower() in _FILES for each in (*segments[-1:], *values) if "." in each)
-    if has_no_page and listed("views", "copies").intersection(places):
-        return True
-    before = itertools.takewhile(lambda word: word not in listed("views", "commits"), places)
-    return bool(listed("views", "attachments").intersection(before))
+    segments = urls.segments(url)
+    values = [value for name, value in urls.parameters(url) if joined(name) not in listed("views", "returns")]
+    is_a_file = any(each.lower().endswith(_FILES) for each in (*segments[-1:], *values))
+    signs = listed("views", "attachments", "copies") if is_a_file else listed("views", "attachments")
+    words = [word for each in (*segments[:-1], *values) for word in split(each.lower())]
+    first = next((place for place, word in enumerate(words) if word in signs), None)
+    # After a tool's name, such a word is only a folder's. The word right before it may be a repository's name.
+    return first is not None and not {*listed("views", "commits"), "edit", "delete"} & {*words[:first][:-1]}
 
 
 def is_view(url: str, weight: int, traits: Traits, site_is_indexed: bool, says_nothing_new: bool) -> bool:

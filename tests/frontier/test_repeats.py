@@ -115,6 +115,53 @@ def test_every_page_of_a_list_whose_orders_really_differ(serve, paging):
     assert len(site.requests) < 400  # of 450
 
 
+ORDERS = {"sort": ("name", "price", "date", "rating", "stock", "sales"), "dir": ("up", "down"), "view": ("a", "b", "c")}
+ONE_PARAMETER = {"sort": NAMES[400:436]}
+
+
+def in_36_orders(orders, controls, pager):
+    """A list of 30 pages. One view of it shows an item of its own, on its last page."""
+    mixes = [dict(zip(orders, each, strict=True)) for each in itertools.product(*orders.values())]
+
+    def page(path, query):
+        number, chosen = int(query.get("page") or path.partition("/page/")[2] or 1), mixes[0] | query
+        items = random.Random(chosen["sort"] + chosen.get("dir", "")).sample(NAMES[:300], 300)
+        listed = "".join(f"<p>item-{name}</p>" for name in items[10 * number - 10 : 10 * number])
+        near = {max(number - 1, 1), min(number + 1, 30)}
+        pagers = {
+            "next": choices(query, {"page": near}),
+            "numbers": choices(query, {"page": range(1, 31)}),
+            "path": links(*(f"/page/{each}?{urlencode(sorted(query.items()))}" for each in near)),
+        }
+        others = {
+            "keep the page": choices(query, orders),
+            "go to the first page": choices({name: query[name] for name in query if name != "page"}, orders),
+            "spell out every parameter": choices(chosen | {"page": "1"}, orders),
+            "name every mix": links(*(f"?{urlencode(sorted(each.items()))}" for each in mixes)),
+        }
+        extra = "<p>zebra</p>" * (chosen.get("view", "" if "view" in orders else "c") == "c" and number == 30)
+        return f"<h1>Page {number} by {chosen['sort']}</h1>{listed}{extra}{others[controls]}{pagers[pager]}"
+
+    return page
+
+
+@pytest.mark.parametrize(
+    ("orders", "controls", "pager"),
+    [
+        (ORDERS, "keep the page", "numbers"),
+        (ONE_PARAMETER, "go to the first page", "next"),
+        pytest.param(ORDERS, "go to the first page", "path", marks=pytest.mark.long),
+        pytest.param(ORDERS, "spell out every parameter", "next", marks=pytest.mark.long),
+        pytest.param(ORDERS, "name every mix", "numbers", marks=pytest.mark.long),
+        pytest.param(ONE_PARAMETER, "keep the page", "path", marks=pytest.mark.long),
+    ],
+)
+def test_a_list_of_30_pages_in_36_orders(serve, orders, controls, pager):
+    site, words = site_of(serve, in_36_orders(orders, controls, pager)), ["zebra", *(f"item-{n}" for n in NAMES[:300])]
+    found = {hit.keyword for hit in hunt(words, site.url)}
+    assert found == set(words) and len(site.requests) < 400
+
+
 def test_the_later_pages_of_each_category(serve):
     def page(_, query):
         number, kind = int(query.get("page", 1)), int(query.get("kind", 0))

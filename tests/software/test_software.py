@@ -9,6 +9,7 @@ from tests.command import hunt
 from tests.command import longinus as command
 from tests.conftest import do_without
 from tests.software.base import OLD, SECRET, paragraph
+from tests.software.gitea import Gitea
 from tests.software.mediawiki import MediaWiki
 from tests.software.wordpress import WordPress
 
@@ -36,6 +37,17 @@ def test_a_hunt_ends_finds_all_and_does_no_harm(software):
         assert {hit["keyword"] for hit in result.lines("hit")} == {*site.words.values(), SECRET}
         assert site.content() == before
         assert hunt(SECRET, site.url, "--cookies", cookies, "-m", 1).hits, "it is still signed in"
+
+
+@pytest.mark.long
+def test_a_hunt_of_gitea_ends_and_finds_files_documents_issues_and_wikis():
+    if not Gitea.is_installed():
+        pytest.skip("Gitea is not installed. conda-forge has it.")
+    with Gitea(articles=2) as site:
+        words = [part for word in (*site.words.values(), OLD) for part in ("-e", word)]
+        result = hunt(*words, site.url, "--no-press", "--max-pages", 2 * site.size)
+        assert {hit["keyword"] for hit in result.lines("hit")} == set(site.words.values())
+        assert result.summary["complete"] and result.summary["pages"]["read"] <= 1.5 * site.size
 
 
 def test_a_hunt_outlasts_the_loss_of_the_site_s_database():
