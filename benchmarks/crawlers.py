@@ -54,7 +54,7 @@ def crawl(name: str, course: Course, tabs: int = 16, cap: float = math.inf) -> R
     urlopen(course.url, timeout=_LIMIT).close()  # waits out any requests that a stopped crawler left in the queue
     if name in OUR_MODES:
         words = [part for word in course.words for part in ("-e", word)]
-        return longinus("hunt", *words, course.url, *name.split()[1:], limit=_LIMIT)
+        return longinus("hunt", *words, course.url, "--no-offsite-documents", *name.split()[1:], limit=_LIMIT)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:  # a stopped peer leaves its profile
         python, module, more = _peer(name, course, tabs, Path(scratch))
         command = [python, "-m", f"benchmarks.peers.{module}", ",".join(course.words), course.url, *more]

@@ -57,7 +57,7 @@ def _is_served(url: str) -> bool:
 
 def check(title: str, url: str, flags: list[str]) -> list[str]:
     """Prints the site's row, and gives its false alarms."""
-    one = longinus("hunt", WORD, url, *flags)
+    one = longinus("hunt", WORD, url, "--no-offsite-documents", *flags)
     states = one.lines("summary")[0]["pages"]
     alarms = [page for page in one.lines("page") if page["state"] in _ALARMS]
     false = [

@@ -48,7 +48,8 @@ def own_text(pairs: int = 15) -> None:
     for site in (("static", 3000), ("folder", MANUALS["vacuum"])):
         with Server(*site) as server:
             commands = [
-                (sys.executable, "-c", program.format(each), "hunt", WORD, server.url) for each in ("0", without)
+                (sys.executable, "-c", program.format(each), "hunt", WORD, server.url, "--no-offsite-documents")
+                for each in ("0", without)
             ]
             runs = [[run(*command, "--quiet").seconds for command in commands] for _ in range(pairs)]
         print(f"{site[0]}: own text costs {statistics.median(with_it / bare for with_it, bare in runs) - 1:.1%}")
@@ -79,7 +80,7 @@ def order() -> None:
     for keyword, folder in MANUALS.items():
         with Server("folder", folder) as server:
             # Neither manual's scripts add text or links, and the order does not depend on how a page is read.
-            flags = ("hunt", keyword, server.url, "--render", "never")
+            flags = ("hunt", keyword, server.url, "--render", "never", "--no-offsite-documents")
             whole = longinus(*flags).lines("summary")[0]
             pages = whole["pages"]["read"] + whole["pages"]["partial"]
             early = [

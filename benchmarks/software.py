@@ -27,7 +27,7 @@ def _row(site: Software, crawler: str, one: Run, requests: int) -> str:
 def _as_administrator(site: Software) -> str:
     cookies = site.cookies()
     before = site.content()
-    one = longinus("hunt", SECRET, site.url, "--cookies", cookies, "--no-robots")
+    one = longinus("hunt", SECRET, site.url, "--cookies", cookies, "--no-robots", "--no-offsite-documents")
     refused = one.lines("summary")[0]["reasons"].get("action", 0)
     changed = "nothing" if site.content() == before else "SOMETHING"
     return f"| {site.name} | {len(one.lines('page'))} | {refused} | {changed} |"
@@ -46,7 +46,9 @@ def main() -> None:
             continue
         with software(_ARTICLES) as site:
             words = [*site.words.values(), OLD]
-            ours = longinus("hunt", *(part for word in words for part in ("-e", word)), site.url)
+            ours = longinus(
+                "hunt", *(part for word in words for part in ("-e", word)), site.url, "--no-offsite-documents"
+            )
             requests = len(site.requests())
             print(_row(site, "Longinus", ours, requests))
             theirs = run(PEERS_PYTHON, "-m", "benchmarks.peers.scrapy_defaults", site.url, 10 * requests, *words)

@@ -22,6 +22,7 @@ class Role(str, Enum):
     GUESS = "guess"  # a list of all pages that nothing links to
     VIEW = "view"
     SIGN_IN = "sign-in"
+    DOCUMENT = "document"  # as its link shows
 
 
 class Failure(NamedTuple):
@@ -68,6 +69,7 @@ class Evidence:
     is_seed: bool = False
     is_signed_in: bool = False
     is_wanted: bool = True  # False if it was asked for only in case it is a document
+    is_offsite: bool = False  # and that by default, not by --offsite-documents
     role: Role | None = None
     view_signs: int = 0  # the weight of those that its link gave
     named_as_media: str | None = None  # if its name suggests a file that the hunt does not read: any flag that does

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from longinus import urls
+from longinus.evidence import Role
 from longinus.model import Link, LonginusError, Reason, Ruling, State, Strategy
-from longinus.rules import links
-from longinus.rules.extensions import DOCUMENT_EXTENSIONS, MEDIA_EXTENSIONS, PAGE_EXTENSIONS
+from longinus.rules import documents, links
 from longinus.rules.harm import Harm
 from longinus.settings import Settings
 from longinus.task import Scope, Task
@@ -57,29 +57,33 @@ class Gate:
         """Whether the URL is read, whatever it proves to be."""
         return embedded or self._settings.strategy == Strategy.SHALLOW_LINKS or self.in_scope(url, scope)
 
-    def may_request(self, url: str, scope: Scope, embedded: bool) -> bool:
+    def may_request(self, url: str, scope: Scope, embedded: bool, role: Role | None = None) -> bool:
         """Whether the URL is read at least if it proves to be a document, which its name need not show."""
         if self.wants_page(url, scope, embedded):
             return True
-        if not self._settings.offsite_documents:
+        if (tries_any := self._settings.offsite_documents) is False:
             return False
-        extension, parts = urls.extension(url), urls.split(url)
-        folder = parts.path.endswith("/") and not parts.query
-        return extension in DOCUMENT_EXTENSIONS or not (folder or extension in PAGE_EXTENSIONS | MEDIA_EXTENSIONS)
+        if not tries_any and urls.split(url).site == scope.site:  # the user has chosen a folder of it
+            return False
+        return role is Role.DOCUMENT or documents.shown_by_address(url) or bool(tries_any and documents.may_be_one(url))
 
     def wants_page_of(self, task: Task, url: str) -> bool:
         return task.seed is not None or any(self.wants_page(url, scope, task.embedded) for scope in task.scopes)
 
     def allows_redirect(self, task: Task, url: str) -> bool:
         if task.seed is None:
-            is_in_scope = any(self.may_request(url, scope, task.embedded) for scope in task.scopes)
+            is_a_document = task.role is Role.DOCUMENT or documents.shown_by_address(task.url)
+            role = Role.DOCUMENT if is_a_document and documents.may_be_one(url) else None
+            is_in_scope = any(self.may_request(url, scope, task.embedded, role) for scope in task.scopes)
             return is_in_scope and not self.url_refusal(url)
         same_page = urls.split(url).target.rstrip("/") == urls.split(task.url).target.rstrip("/")
         return same_page or not self.url_refusal(url, need_include=False)
 
-    def route_refusal(self, url: str, scope: Scope, left: int, hops: int, embedded: bool) -> Ruling | None:
+    def route_refusal(
+        self, url: str, scope: Scope, left: int, hops: int, embedded: bool, role: Role | None = None
+    ) -> Ruling | None:
         """A refusal that a better route to the URL would lift."""
-        if not self.may_request(url, scope, embedded):
+        if not self.may_request(url, scope, embedded, role):
             site = urls.split(url).site
             wider = "site" if site == scope.site else "subdomains" if site.endswith(f".{scope.site}") else "shallow"
             evidence = f"it is outside {scope.site}{scope.folder}"

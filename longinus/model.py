@@ -171,6 +171,7 @@ class Sign(_Word):
     VIEW = "view"  # as the site's software is known to spell one
     GUESS = "guess"  # the page has no such link, but its software has a list of all pages there
     SITEMAP = "sitemap"
+    DOCUMENT = "document"  # by its `type` or its `download`
 
 
 class Link(NamedTuple):
@@ -251,6 +252,26 @@ class Match(NamedTuple):
         return Match(self.keyword, self.times, snippets, marks, sections)
 
 
+class NearMiss(NamedTuple):
+    """A keyword, by its place in the hunt's list, that stands in a reply and has no match there."""
+
+    keyword: int
+    place: str  # such as "attrs". report/verdict.py has the words for each.
+    flag: str | None = None  # that would give it a match
+    file: str | None = None  # the address that has it, if that is not the reply's own
+    part: str = ""  # what is there, if it is only a part of the keyword
+
+
+class SearchedFile(NamedTuple):
+    """A script, a style sheet or a data reply. It has a text and matches only under --look-in data."""
+
+    url: str
+    holds: frozenset[int] = frozenset()  # the keywords that --look-in data would find
+    text: str = ""
+    matches: tuple[Match, ...] = ()
+    gap: Gap | None = None
+
+
 def hit_id(url: str, keyword: str) -> str:
     return hashlib.sha256(f"{url}\n{keyword}".encode(errors="replace")).hexdigest()[:24]
 
@@ -274,6 +295,7 @@ class Hit:
     after: list[str] = field(default_factory=list, hash=False)  # the labels to press to see it
     where: str | None = None  # in a document, such as "page 12"
     ocr: bool = False  # it was recognised in a picture
+    offsite: bool = False  # it is in a linked document on another site, which may be a stranger's
 
     def __post_init__(self, *private: object) -> None:
         vars(self).update(zip(("_html", "_marks"), private, strict=True))
@@ -342,7 +364,11 @@ class Summary:
     seconds: float
     problems: list[Page] = field(default_factory=list, repr=False)
     left_out: list[dict[str, Any]] = field(default_factory=list)  # on purpose: reason, pattern, count, example and flag
-    near: list[dict[str, Any]] = field(default_factory=list)  # keywords with no hit that another flag would have found
+    near: list[dict[str, Any]] = field(default_factory=list)  # keywords with no hit on a site that sent them somewhere
+    notes: list[dict[str, Any]] = field(
+        default_factory=list
+    )  # keywords with no hit that stand in what --without removed
+    offsite: int = 0  # how many of the hits are so marked
 
     def as_dict(self) -> dict[str, Any]:
         """The fields of the `summary` line."""

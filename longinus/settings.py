@@ -24,7 +24,7 @@ STRATEGIES = {
     "all": Strategy.FOLLOW_ALL_LINKS,
 }
 FORMATS = ("text", "jsonl", "csv", "html", "xlsx")
-PLACES = ("text", "attrs", "html", "links")
+PLACES = ("text", "attrs", "html", "links", "data")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
 
@@ -245,7 +245,8 @@ class Settings:
     strip_query: bool = _option(False, _switch, _WHERE, "drop the query from every link")
     drop_param: tuple[str, ...] = _option((), _text, _WHERE, "drop this parameter from every link", "NAME")
     order: str = _option("best", _choice("best", "breadth"), _WHERE, "best: promising links first", "best|breadth")
-    offsite_documents: bool = _option(False, _switch, _WHERE, "read linked documents on any site")
+    offsite_documents: bool | None = _option(
+        None, _switch, _WHERE, "try any link to another site for a document (only those that show one)")
     robots: bool = _option(True, _switch, _WHERE, "ignore robots.txt", life="tuning")
     allow_private: bool = _option(
         False, _switch, _WHERE, "let a public or searched hunt request private addresses", life="tuning")
@@ -360,7 +361,7 @@ class Settings:
 
     @property
     def searches_whole_text(self) -> bool:
-        return self.look_in == ("text",) and not self.within and not self.without
+        return self.look_in in (("text",), ("text", "data")) and not self.within and not self.without
 
     @property
     def max_bytes(self) -> int:

@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from longinus.evidence import Evidence, Role
-from longinus.model import Link, Match, Omission, Reason, Ruling, State
+from longinus.model import Link, Match, NearMiss, Omission, Reason, Ruling, SearchedFile, State
 
 
 class Origin(IntEnum):
@@ -75,7 +75,8 @@ class Step(Evidence):
     ruling: Ruling = Ruling("", State.QUEUED)
     title: str | None = None
     matches: tuple[Match, ...] = ()
-    near: tuple[tuple[int, str], ...] = ()  # keywords without a match, each with a flag that would give it one
+    near: tuple[NearMiss, ...] = ()
+    files: tuple[SearchedFile, ...] = field(default=(), repr=False)  # under --look-in data
     omissions: tuple[Omission, ...] = ()
     fragment_links: tuple[Link, ...] = field(default=(), repr=False)  # each keeps its fragment
     anchors: frozenset[str] | None = field(default=None, repr=False)  # what its elements are named, if it was rendered

@@ -17,7 +17,7 @@ def conclude(settings: Settings, summary: Summary, verdict: Sequence[str], found
     if not settings.quiet or nothing_read:
         print(*verdict, sep="\n", file=sys.stderr)
     if settings.expect_none:
-        found = found_rows if settings.pages_without else summary.hits
+        found = found_rows if settings.pages_without else summary.hits - summary.offsite
         return 0 if summary.complete and not found else 1
     if found_rows or (summary.hits and not settings.pages_without):
         return FOUND

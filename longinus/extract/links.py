@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from longinus import urls
 from longinus.extract.fragments import anchors_in, may_be_a_page, names_an_element
 from longinus.model import Link, Sign
+from longinus.rules.documents import shown_by_markup
 from longinus.rules.harm import guarded_by_token
 
 _ASSIGNED_URL = re.compile(
@@ -109,7 +110,7 @@ def label_of(node: LexborNode, attributes: Mapping[str, str | None], has_notes: 
 def sign_of(attributes: Mapping[str, str | None]) -> Sign | None:
     if _USUAL_ATTRIBUTES.issuperset(attributes) and "onfirm" not in (attributes.get("class") or ""):
         return None
-    sign = None
+    sign = Sign.DOCUMENT if "href" in attributes and shown_by_markup(attributes) else None
     for name, value in attributes.items():
         value = (value or "").lower()
         if _IS_A_METHOD.fullmatch(name) or (

@@ -39,6 +39,7 @@ class LinkKind(str, Enum):
     LINK = "l"
     NOFOLLOW = "n"
     EMBEDDED = "e"
+    DOCUMENT = "f"  # as its markup shows
     REDIRECT = "r"
     ACTS = "a"
     SIGNS_OUT = "o"  # before format 4. Since then its ruling says so.

@@ -17,8 +17,8 @@ from longinus.store.database import Database
 from longinus.web.cookies import same_registration
 
 _REMEMBERED = 100_000
-# Of several routes' refusals, the first of these stands.
-_NEAREST_FIRST = (Reason.TRAP, Reason.ACTION, Reason.LOGOUT, Reason.NOFOLLOW, Reason.DEPTH, Reason.SCOPE)
+# Of several routes' refusals, the first of these stands. A file that a page only loads has none.
+_NEAREST_FIRST = (Reason.TRAP, Reason.ACTION, Reason.LOGOUT, Reason.NOFOLLOW, Reason.DEPTH, Reason.SCOPE, None)
 ACTING = (LinkKind.ACTS, LinkKind.SIGNS_OUT, LinkKind.POSTS)
 # A plain link from elsewhere shows that an address is no repeat, and a sitemap that it is no view either.
 _LIFTS = {
@@ -135,7 +135,12 @@ class Routes:
         kind, url = target.kind, target.url
         harm = self._gate.harm_refusal(url, target.ruling) if kind in ACTING else None
         earlier = self._offered.get((url, arrival.scope_id))
-        if earlier and not harm and kind is not LinkKind.LISTED and not _improves(arrival, earlier):
+        if (
+            earlier
+            and not harm
+            and kind not in (LinkKind.LISTED, LinkKind.DOCUMENT)
+            and not _improves(arrival, earlier)
+        ):
             return
         if len(self._offered) + len(self.settled) > _REMEMBERED:
             self._offered.clear()
@@ -161,7 +166,9 @@ class Routes:
         if target.kind is LinkKind.SITEMAP:
             return Admission(held=not arrival.picked)
         scope = self._queue.scopes[arrival.scope_id]
-        off_route = self._gate.route_refusal(target.url, scope, arrival.left, arrival.hops, arrival.embedded)
+        off_route = self._gate.route_refusal(
+            target.url, scope, arrival.left, arrival.hops, arrival.embedded, target.role
+        )
         off_route = off_route or (target.ruling if target.kind is LinkKind.NOFOLLOW else None)
         if target.kind is LinkKind.POSTS:  # any other sign of harm counts for good
             off_route, harm = off_route or harm, None

@@ -6,5 +6,6 @@ them, each with its part of the page from `sections.py`. Both sides first pass `
 differences that a reader would not see.
 
 `patterns.py` serves regular expressions, `near.py` NEAR, `forms.py` --stem and --fuzzy, and `slips.py` recognised text.
-`misses.py` tells which flag would have found a keyword that has no hit.
+`misses.py` is the net: it tells where else a keyword that has no hit stands. `sieve.py` spares it most sources, and
+`pasted.py` says what a keyword with stray quotes or commas may have meant.
 """

@@ -10,6 +10,7 @@ from longinus.evidence import Background
 from longinus.frontier.own_text import OwnText
 from longinus.gate import Gate
 from longinus.model import Content, Ruling, State
+from longinus.query.misses import as_misses
 from longinus.rules.measures import new_lines
 from longinus.rules.pages import host_is_down, is_bare, is_wall, judge
 from longinus.settings import Settings
@@ -62,12 +63,13 @@ class Judge:
 
 
 def _ruled(step: Step, site: Background) -> Step:
-    """What is no page is not searched, and nothing of it is kept."""
+    """Of what is no page only the links may be kept, and its matches are near misses."""
     step = replace(step, ruling=step.ruling if step.ruling.rule else judge(step, site))
     if step.was_read:
         return step
     content = step.content if step.ruling.rule in _KEEP_THEIR_LINKS else None
-    return replace(step, content=content, matches=(), near=(), omissions=() if step.content else step.omissions)
+    near = as_misses(step.matches) + step.near
+    return replace(step, content=content, matches=(), near=near, omissions=() if step.content else step.omissions)
 
 
 def settled(steps: list[Step]) -> tuple[Step, ...]:

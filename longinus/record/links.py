@@ -99,4 +99,6 @@ class LinkSorter:
             return Outlink(kind, link.url, link.label, ruling=ruling)
         if link.nofollow and self._settings.nofollow:
             return Outlink(LinkKind.NOFOLLOW, link.url, link.label, ruling=_NOFOLLOW)
+        if link.sign is Sign.DOCUMENT:
+            return Outlink(LinkKind.DOCUMENT, link.url, link.label, role=Role.DOCUMENT)
         return Outlink(LinkKind.LINK, link.url, link.label)

@@ -217,13 +217,13 @@ class Recorder:
 
     def _keep_links(self, row: Entry, page: _Linked, chain: list[Step], start: str) -> list[Referrer]:
         step, targets = page.step, [] if self.items else list(page.targets)
+        roles: dict[str, Role] = {each.url: Role.DOCUMENT for each in chain if each.is_offsite}
         if step.redirect_to and step.state not in (State.UNREAD, State.EXCLUDED):
-            targets.append(Outlink(LinkKind.REDIRECT, step.redirect_to))
+            targets.append(Outlink(LinkKind.REDIRECT, step.redirect_to, role=roles.get(step.redirect_to)))
         # A step on the way may be recorded already as leading elsewhere, such as one that only sets a cookie.
         if step.url == start:
-            targets += [
-                Outlink(LinkKind.REDIRECT, each.url) for each in chain if each.url not in (start, step.redirect_to)
-            ]
+            later = (each.url for each in chain if each.url not in (start, step.redirect_to))
+            targets += [Outlink(LinkKind.REDIRECT, url, role=roles.get(url)) for url in later]
         return self._routes.keep_links(row, targets, bool(step.matches)) if targets else []
 
 

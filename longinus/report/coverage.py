@@ -63,6 +63,9 @@ def near_misses(findings: ReportContent) -> str:
         f"<li>{text(near_words(each))}, at {address(each['example'])}. {text(near_advice(each))}.</li>"
         for each in findings.summary.near
     ]
+    items += [
+        f"<li>Note: {text(near_words(each))}, at {address(each['example'])}.</li>" for each in findings.summary.notes
+    ]
     return (
         f'<section id="near" class="card"><h2>Near misses</h2>{listing(items, 5, "plain")}</section>' if items else ""
     )

@@ -113,6 +113,8 @@ def _headline(findings: ReportContent) -> str:
     if not findings.summary.pages["read"] + findings.summary.pages["partial"]:
         return "No page was read"
     nothing = "Nothing new" if settings.watch else "No hits"
+    if findings.summary.near:
+        return f"{nothing}, but {counted(len(findings.summary.near), 'near miss', 'near misses')}"
     return nothing if findings.summary.complete else f"{nothing} in what was read"
 
 

@@ -19,7 +19,7 @@ from longinus.report.links import at_page
 Event = Hit | Page | Row
 GONE = "gone"  # the kind of row for a hit that a watched page has lost
 BOM = "\ufeff"  # without it, Excel does not read a file as UTF-8
-HIT_COLUMNS = tuple("type id url keyword title count snippets hops parent seed tag after where ocr".split())
+HIT_COLUMNS = tuple("type id url keyword title count snippets hops parent seed tag after where ocr offsite".split())
 
 _LONGEST = 32_000  # Excel's cell holds 32,767 UTF-16 units
 _FORMULA = r'(?=[\s"\u200b-\u200f\u2060\ufeff]*[-+=@－＋＝＠])'
@@ -66,7 +66,8 @@ def passages(hit: Hit) -> Iterator[list[str]]:
 def place(values: Mapping[str, Any]) -> str:
     """How to get to a hit or a passage once its page is open, from its fields. Empty if it is there at once."""
     after = values["after"] and "after pressing " + " › ".join(f"“{label}”" for label in values["after"])
-    return printable(", ".join(filter(None, (values["where"], after, values["ocr"] and "read from a picture"))))
+    marks = (values["ocr"] and "read from a picture", values["offsite"] and "offsite")
+    return printable(", ".join(filter(None, (values["where"], after, *marks))))
 
 
 def spread(pages: int, site_wide: bool) -> str:

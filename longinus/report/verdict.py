@@ -28,11 +28,26 @@ LEFT_OUT = {
 }
 _BY_FLAG = {"--unpack": ("zip or tar file", "zip and tar files"), "--ocr images": ("picture", "pictures")}
 _NEARLY = {
-    "attrs": "in an attribute, such as a picture's description",
-    "links": "in a link's address",
     "--ignore-accents": "with other accents",
     "without -s": "in other letter case",
     "without -w": "inside a longer word",
+}
+_PLACES = {
+    "text": "in a page's text",
+    "attrs": "in an attribute, such as a picture's description",
+    "links": "in a link's address",
+    "html": "in a page's markup",
+    "source": "in a page's source, where no reader sees it",
+    "data": "in a script, style sheet or data reply",
+    "outside": "outside the elements that were searched",
+    "removed": "in a part of the page that was to be skipped",
+    "view": "in a history, edit or other view, which was left out",
+    "missing": "on a page that says it was not found",
+    "unread": "on an error page",
+    "wall": "on a page that kept us out",
+    "redirect": "on a page that only leads to another",
+    "sitemap": "in a sitemap",
+    "left-out": "in a reply that was left out",
 }
 
 
@@ -77,15 +92,37 @@ def what_was_left_out(summary: Summary) -> str:
 
 
 def near_words(entry: Mapping[str, Any]) -> str:
-    """An entry of `near`, without its flag."""
-    ways = (flag.rpartition(",")[2] for flag in entry["flag"].split(", "))
-    how = " and ".join(_NEARLY.get(way, "in another form") for way in ways)
-    return printable(f"“{entry['keyword'][:100]}” has no hit, but is there {how}")
+    """An entry of `near` or `notes`, without its flag. One that an older server has kept has no place or site."""
+    start = f"“{entry['keyword'][:100]}” has no hit" + (f" on {entry['site']}" if entry.get("site") else "")
+    if parts := entry.get("parts"):
+        named = " and ".join(f"“{part[:100]}”" for part in parts[:_SHOWN])
+        return printable(f"{start}, but {named} {'is' if len(parts) == 1 else 'are'} there")
+    flags = (entry["flag"] or "").split(", ")
+    place = entry.get("place") or flags[0].rpartition(",")[2]
+    forms = " and ".join(_NEARLY[flag] for flag in flags if flag in _NEARLY)
+    where = "" if forms and place == "text" else _PLACES.get(place, "")
+    return printable(f"{start}, but is there {', '.join(filter(None, (where, forms)))}")
 
 
 def near_advice(entry: Mapping[str, Any]) -> str:
-    flags = (flag if flag.startswith("without") else f"with {flag}" for flag in entry["flag"].split(", "))
-    return f"Hunt {' and '.join(flags)}"
+    if not entry["flag"]:
+        return "No flag makes that a hit"
+    flags = [entry["flag"]] if entry.get("parts") else entry["flag"].split(", ")
+    return printable("Hunt " + " and ".join(flag if flag.startswith("without") else f"with {flag}" for flag in flags))
+
+
+def near_lines(summary: Summary, most: int = _SHOWN) -> list[str]:
+    """The near misses, the notes, and what is to be said of hits on other sites."""
+    lines = [
+        f"{near_words(each)}, at {printable(each['example'][:200])}. {near_advice(each)}."
+        for each in summary.near[:most]
+    ]
+    if (more := len(summary.near) - most) > 0:
+        lines.append(f"…and {counted(more, 'more near miss', 'more near misses')}. --format jsonl lists them all.")
+    lines += [f"Note: {near_words(each)}, at {printable(each['example'][:200])}." for each in summary.notes[:most]]
+    if summary.offsite:
+        lines.append(f"{counted(summary.offsite, 'hit is', 'hits are')} offsite: in documents on other sites.")
+    return lines
 
 
 def examples(problems: Sequence[Page]) -> list[Page]:
@@ -104,11 +141,7 @@ def verdict(
     read = counted(summary.pages["read"] + summary.pages["partial"], "page")
     whole = "Complete." if summary.complete else f"NOT complete: {why_incomplete(summary, lost_seeds)}."
     first = f"{found and found + ' in '}{read} read, in {summary.seconds:.1f} s. {whole} {what_was_left_out(summary)}"
-    lines = [first.rstrip(), *remarks]
-    for each in summary.near[:_SHOWN]:
-        lines.append(f"{near_words(each)}, at {printable(each['example'][:200])}. {near_advice(each)}.")
-    if len(summary.near) > _SHOWN:
-        lines.append(f"…and so are {len(summary.near) - _SHOWN:,} more keywords. --format jsonl lists them all.")
+    lines = [first.rstrip(), *remarks, *near_lines(summary)]
     problems = [*lost_seeds, *summary.problems]
     if summary.complete and problems:
         lines.append("These pages on other sites could not be read whole:")

@@ -32,12 +32,19 @@ def only_guessed(ruling: Ruling, page: Evidence, site: Background) -> Ruling | N
 
 
 def on_another_site(ruling: Ruling, page: Evidence, site: Background) -> Ruling | None:
+    """A document that came and could not be read has no excuse, nor has one that another try may bring."""
     if page.is_wanted:
         return None
-    is_a_document = page.http_status == 200 or urls.extension(page.url) in DOCUMENT_EXTENSIONS
-    if is_a_document and ruling.reason is not Reason.SCOPE:
+    status = page.http_status or 0
+    if page.is_offsite:
+        is_down = ruling.reason is Reason.HTTP_ERROR and ruling.retry
+        is_promised = is_down or ruling.reason is Reason.TIMEOUT or status == 429 or status >= 500
+    else:
+        is_promised = urls.extension(page.url) in DOCUMENT_EXTENSIONS
+    if (is_promised or status == 200) and ruling.reason is not Reason.SCOPE:
         return None
-    return Ruling("", State.EXCLUDED, Reason.SCOPE, "it is on another site, and gave no document", "--strategy")
+    why = ruling.evidence or page.http_status if ruling.reason is not Reason.SCOPE else "it is none"
+    return Ruling("", State.EXCLUDED, Reason.SCOPE, f"it is on another site, and gave no document: {why}", "--strategy")
 
 
 def without_text(ruling: Ruling, page: Evidence, site: Background) -> Ruling | None:

@@ -8,17 +8,18 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 
+from longinus import urls
+from longinus.extract.escapes import unescaped
 from longinus.extract.selection import searched_text
 from longinus.frontier.queue import LinkKind, outlinks_in
-from longinus.model import Content, Gap, Hit, Link, Piece, Section, UsageError
+from longinus.model import Content, Gap, Hit, Link, Match, Piece, Section, UsageError
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
-from longinus.query.misses import NearMisses
+from longinus.query.misses import NearMisses, Received
 from longinus.query.sections import carried
 from longinus.settings import Settings
-from longinus.store import grep
+from longinus.store import grep, loaded, near, site_hits
 from longinus.store.database import Database, damaged
-from longinus.store.matches import write_near
 from longinus.store.results import hit_of
 
 log = logging.getLogger("longinus")
@@ -33,6 +34,11 @@ def regrep(database: Database, keywords: Sequence[Keyword], settings: Settings) 
     matcher = Matcher(keywords, settings)
     if not settings.searches_whole_text and grep.lacks_html(database):
         _do_without_html(database, settings)
+    if "data" in settings.look_in and grep.lacks_data(database):
+        raise UsageError(
+            f"--look-in data needs the files that the pages load, which {database.location} does not have. "
+            "Hunt again with --look-in text,data."
+        )
     grep.begin(database)
     return _search(database, matcher, keywords, settings)
 
@@ -40,32 +46,33 @@ def regrep(database: Database, keywords: Sequence[Keyword], settings: Settings) 
 def _search(
     database: Database, matcher: Matcher, keywords: Sequence[Keyword], settings: Settings
 ) -> Generator[Hit, None, None]:
-    plain, searched_up_to, count, selected = settings.searches_whole_text, -1, 0, False
+    searched_up_to, selected, teller = -1, False, _Teller(database, keywords, settings.max_hits)
     gaps: dict[int, Gap] = {}
-    misses, has_html = NearMisses(keywords, settings), settings.keep_html
+    misses = NearMisses(keywords, settings, matcher, unescaped)
     try:
         with closing(grep.texts(database)) as rows:
-            for url_id, title, text, sections in rows:
+            for url_id, url, title, text, sections in rows:
                 select = partial(_searched_text, database, url_id, text, settings)
-                searched = text if plain else select(settings.look_in)
-                if searched is None:
-                    searched_up_to = url_id
-                    continue
-                matches, gap = matcher.search(searched, settings.timeout, title, carried(sections, text, searched))
-                searched_up_to, selected = url_id, True
+                searched = text if settings.searches_whole_text else select(settings.look_in, settings.within)
+                matches: tuple[Match, ...] = ()
+                gap = None
+                if searched is not None:
+                    matches, gap = matcher.search(searched, settings.timeout, title, carried(sections, text, searched))
+                searched_up_to, selected = url_id, selected or searched is not None
                 if gap:
                     gaps[url_id] = gap
-                markup = partial(grep.html, database, url_id) if has_html else str
-                write_near(database, url_id, misses.on_page(matches, searched, title, markup, select), keywords)
-                if not matches:
-                    continue
-                room = len(matches) if settings.max_hits is None else settings.max_hits - count
-                page = grep.add_hits(database, url_id, matches, room)
-                for match in matches[:room]:
-                    count += 1
-                    yield hit_of(match, keywords, page, text)
-                if count == settings.max_hits:
+                reply = Received(searched, title, grep.html(database, url_id) if settings.keep_html else "", select)
+                near.write(database, url_id, misses.in_reply(urls.split(url).site, matches, reply), keywords)
+                yield from teller.hits(url_id, matches, text)
+                if teller.is_done:
                     return
+        for url_id, _, text in loaded.texts(database) if "data" in settings.look_in else ():
+            matches, gap = matcher.search(text, settings.timeout)
+            if gap:
+                gaps[url_id] = gap
+            yield from teller.hits(url_id, [each for each in matches if not grep.has_hit(database, url_id, each)], text)
+            if teller.is_done:
+                return
         if settings.within and not selected:
             log.warning("--within %s matches nothing on any page, so nothing was searched.", settings.within)
     finally:
@@ -73,13 +80,36 @@ def _search(
             grep.note_unsearched(database, searched_up_to, gaps)
 
 
+class _Teller:
+    """Writes hits, and gives them up to --max-hits."""
+
+    def __init__(self, database: Database, keywords: Sequence[Keyword], most: int | None) -> None:
+        self._database, self._keywords, self._most, self._count = database, keywords, most, 0
+
+    @property
+    def is_done(self) -> bool:
+        return self._count == self._most
+
+    def hits(self, url_id: int, matches: Sequence[Match], text: str) -> Iterator[Hit]:
+        if not matches:
+            return
+        room = len(matches) if self._most is None else self._most - self._count
+        page = grep.add_hits(self._database, url_id, matches, room)
+        offsite = site_hits.url_is_offsite(self._database, url_id)
+        for match in matches[:room]:
+            self._count += 1
+            yield hit_of(match, self._keywords, page, text, offsite=offsite)
+
+
 def searched_texts(database: Database, settings: Settings) -> Iterator[tuple[str, str, tuple[Section, ...]]]:
     """The URL of each stored page, with the text that is searched under these settings, and its sections."""
     with closing(grep.texts(database)) as rows:
-        for url_id, _, text, sections in rows:
-            is_plain = settings.searches_whole_text
-            searched = text if is_plain else _searched_text(database, url_id, text, settings, settings.look_in) or ""
-            yield grep.markup(database, url_id)[0], searched, tuple(carried(sections, text, searched))
+        for url_id, url, _, text, sections in rows:
+            select = partial(_searched_text, database, url_id, text, settings)
+            searched = text if settings.searches_whole_text else select(settings.look_in, settings.within) or ""
+            yield url, searched, tuple(carried(sections, text, searched))
+    for _, url, text in loaded.texts(database) if "data" in settings.look_in else ():
+        yield url, text, ()
 
 
 def _do_without_html(database: Database, settings: Settings) -> None:
@@ -97,7 +127,7 @@ def _do_without_html(database: Database, settings: Settings) -> None:
 
 
 def _searched_text(
-    database: Database, url_id: int, text: str, settings: Settings, look_in: Sequence[str]
+    database: Database, url_id: int, text: str, settings: Settings, look_in: Sequence[str], within: str | None
 ) -> str | None:
     url, html, kept, targets = grep.markup(database, url_id)
     if html is None:
@@ -110,4 +140,4 @@ def _searched_text(
             others = [Content(text=each) for each in more.get("others", ())]
         except (ValueError, TypeError, AttributeError):
             raise damaged(database.location, f"the HTML of {url} cannot be read") from None
-    return searched_text(pieces, others, look_in, settings.within, settings.without)
+    return searched_text(pieces, others, look_in, within, settings.without)

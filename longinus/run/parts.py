@@ -24,7 +24,7 @@ from longinus.run.files import OwnFiles, inputs_of
 from longinus.run.plan import HuntPlan
 from longinus.run.remembered import remember, seen_from
 from longinus.settings import OPTIONS, USER_AGENT
-from longinus.store import metadata, outputs, queries, results, sqlite, watch
+from longinus.store import metadata, outputs, queries, results, site_hits, sqlite, watch
 from longinus.store.database import Database
 from longinus.store.open import create_save, resume_save, save_exists
 from longinus.store.outputs import OutputState
@@ -220,6 +220,7 @@ class Sources:
         settings = self.plan.settings
         if settings.seeds or settings.by == "site":
             database.set("apart", True)
+        site_hits.note_settings(database, settings)
         for gap in self._gaps:
             log.warning("%s", gap)
             database.set("flaw", gap)

@@ -104,6 +104,8 @@ def make_plan(settings: Settings, keywords: tuple[Keyword, ...], start: Start, *
         if settings.watch and save_exists(save):
             with read_save(save) as database:
                 more["remembered"] = recall(database)
+                if settings.offsite_documents is None and Metadata.read(database).settings.offsite_documents is False:
+                    settings = replace(settings, offsite_documents=False)  # or old documents would pass for news
     return HuntPlan(settings, keywords, start, **more)
 
 
@@ -145,6 +147,8 @@ def checked(plan: HuntPlan) -> HuntPlan:
     settings = plan.settings
     if not settings.auth and (auth := os.environ.get("LONGINUS_AUTH")):
         settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
+    if settings.offsite_documents is None and (plan.start.folders or plan.archived or not plan.keywords):
+        settings = replace(settings, offsite_documents=False)
     check_clashes(settings, plan.keywords)
     _check_start(plan)
     if plan.save and not plan.resuming and not settings.watch and save_exists(plan.save):
@@ -162,6 +166,10 @@ def _check_start(plan: HuntPlan) -> None:
         raise UsageError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
     if plan.archived and start.folders:
         raise UsageError(f"{start.folders[0]} is on this machine, not in an archive. Give a web address.")
+    if plan.archived and "data" in settings.look_in:
+        raise UsageError(
+            "--look-in data needs the files that a page loads, and an archive's pages load none. Leave it out."
+        )
     if settings.cluster and start.folders:
         raise UsageError(f"{start.folders[0]} is on this machine, where a cluster cannot read it. Leave out --cluster.")
     if settings.from_common_crawl and not (start.seeds or plan.resuming):

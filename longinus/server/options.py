@@ -51,6 +51,8 @@ _CHOICES = {
 }
 # Where the flag's help would mislead without the flag.
 _HELP = {
+    "offsite_documents": "documents on other sites. null: read those whose links show one; true: also try the other "
+    "links, and count all hits alike; false: read none",
     "robots": "obey robots.txt",
     "press": "press tabs, pagers and other controls that only show more",
     "by": "also give one row for each different passage, or for each site, once the job has ended",

@@ -81,7 +81,9 @@ def _fate(place: Place, database: Database, complete: bool) -> Fate:
 
 def _place(passage: Passage) -> Place:
     parts = pieces(passage.text, passage.marks)
-    shown = {name: getattr(passage, name) for name in "keyword url title pages site_wide where after ocr".split()}
+    shown = {
+        name: getattr(passage, name) for name in "keyword url title pages site_wide where after ocr offsite".split()
+    }
     shown |= {
         "pieces": parts,
         "link": jump(passage.url, parts, passage.where),

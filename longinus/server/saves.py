@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from longinus.model import PASSING, LonginusError, Page, Row, State, Summary
 from longinus.report.lines import printable
-from longinus.report.verdict import counted, examples, near_advice, near_words, what_was_left_out, why_incomplete
+from longinus.report.verdict import counted, examples, near_lines, what_was_left_out, why_incomplete
 from longinus.run.grep import regrep
 from longinus.run.listings import listing_for
 from longinus.run.plan import keywords_of
@@ -62,7 +62,7 @@ def _status(found: str, summary: Summary, lost: Sequence[Page], state: str) -> S
         verdict = f"NOT complete: {', '.join(reasons)}. There may be more."
     problems = list(map(_problem, examples([*lost, *summary.problems])[:_PROBLEMS_SHOWN]))
     verdict = f"{found} in {read} read. {verdict} {what_was_left_out(summary)}".rstrip()
-    verdict += "".join(f" {near_words(each)}. {near_advice(each)}." for each in summary.near[:_NEAR_SHOWN])
+    verdict += "".join(f" {line}" for line in near_lines(summary, _NEAR_SHOWN))
     return Status.model_validate({"summary": summary.as_dict(), "verdict": verdict, "problems": problems})
 
 

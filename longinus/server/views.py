@@ -23,6 +23,10 @@ ROWS_IN_A_PART = 100
 _LONGEST_ITEM = 5000  # characters
 _NEAR_SHOWN = 10
 _DROPPED = {"without -s": "case_sensitive", "without -w": "word"}
+_DOUBTS = {
+    screening.NEAR_MISS: "it has a near miss: the words stand in something that the site sent",
+    screening.OFFSITE: "a document that it links to on another site has the words",
+}
 _NOT_WHOLE = {
     "max-pages-per-seed": "it has more pages than the limit",
     State.QUEUED.value: "some of its pages have not been visited yet",
@@ -36,7 +40,8 @@ Answer = Literal["found", "none", "unknown"]  # for one site
 class Near(BaseModel):
     words: str
     example: str
-    options: dict[str, Any] = Field(description="with these, a hunt would find it")
+    options: dict[str, Any] | None = Field(description="with these, a hunt would find it")
+    keywords: dict[str, list[str]] | None = Field(description="or with each of these replaced by its parts")
 
 
 class Overview(BaseModel):
@@ -48,6 +53,7 @@ class Overview(BaseModel):
     retries: int = Field(description="how many of those a resumed job would try again")
     left_out: int
     near: list[Near]
+    notes: list[Near] = Field(description="on words that stand only in what was to be skipped")
     earlier: str | None = Field(description="the run before, if the server still has it")
     later: str | None
 
@@ -79,10 +85,17 @@ def overview(jobs: Jobs, job: Job) -> Overview:
         gaps=summary.pages["partial"] + summary.pages["unread"] + lost if summary else 0,
         retries=sum(summary.reasons.get(reason, 0) for reason in retries.ALWAYS) if summary else 0,
         left_out=sum(each.count for each in summary.left_out) if summary else 0,
-        near=[Near(words=near_words(each), example=each["example"], options=_options(each["flag"])) for each in near],
+        near=list(map(_near, near)),
+        notes=list(map(_near, summary.notes[:_NEAR_SHOWN] if summary else [])),
         earlier=job.earlier if job.earlier and jobs.get(job.earlier) else None,
         later=jobs.run_after(job.id),
     )
+
+
+def _near(entry: dict[str, Any]) -> Near:
+    keywords = {entry["keyword"]: entry["parts"]} if "parts" in entry else None
+    options = _options(entry["flag"]) if entry["flag"] and not keywords else None
+    return Near(words=near_words(entry), example=entry["example"], options=options, keywords=keywords)
 
 
 def places(jobs: Jobs, job: Job, status: Status | None, find: str, after: int) -> Part:
@@ -101,13 +114,14 @@ def sites(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
             cells = [cell for cell in values[: names.index("outcome")] if cell]
             counts = values[len(values) - len(keywords) :]
             found = {keyword: count for keyword, count in zip(keywords, counts, strict=True) if count}
+            doubt = _DOUBTS.get(row["reason"])
             yield {
                 "name": " · ".join([cell for cell in cells if cell != row["final_url"]] or cells),
                 "url": row["final_url"],
-                "answer": "found" if found else "none" if row["complete"] else "unknown",
+                "answer": "found" if found else "none" if row["complete"] and not doubt else "unknown",
                 "found": found,
                 "pages": row["pages"],
-                "why": None if row["complete"] else _why_not_whole(row["reason"], row["pages"]),
+                "why": doubt if row["complete"] else _why_not_whole(row["reason"], row["pages"]),
             }
 
 
@@ -159,6 +173,8 @@ def _options(flags: str) -> dict[str, Any]:
         name, _, value = flag.removeprefix("--").partition(" ")
         if flag in _DROPPED:
             options[_DROPPED[flag]] = False
+        elif flag == "without --within":
+            options["within"] = None
         else:
             options[name.replace("-", "_")] = value.split(",") if name == "look-in" else value or True
     return options

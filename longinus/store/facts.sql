@@ -5,3 +5,7 @@ CREATE TABLE facts (site TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL,
 -- rendered, one a line. See frontier/fragments.py.
 CREATE TABLE fragments (url TEXT NOT NULL, fragment TEXT NOT NULL, label TEXT, PRIMARY KEY (url, fragment));
 CREATE TABLE anchors (url_id INTEGER PRIMARY KEY, names TEXT NOT NULL);
+
+-- Only when the hunt looks in data: which pages load each file, and each text that it gave. See loaded.py.
+CREATE TABLE loaded (url_id INTEGER NOT NULL, page_id INTEGER NOT NULL, PRIMARY KEY (url_id, page_id));
+CREATE TABLE loaded_texts (url_id INTEGER NOT NULL, digest TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (url_id, digest));

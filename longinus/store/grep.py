@@ -28,17 +28,21 @@ def begin(database: Database) -> None:
             database.create_temporary(statement)
 
 
-def texts(database: Database) -> Generator[tuple[int, str, str, tuple[Section, ...]], None, None]:
-    """The id, title, text and sections of each page."""
+def texts(database: Database) -> Generator[tuple[int, str, str, str, tuple[Section, ...]], None, None]:
+    """The id, URL, title, text and sections of each page."""
     its = "SELECT list FROM sections WHERE url_id = t.url_id"
-    sql = f"SELECT t.url_id, coalesce(u.title, ''), t.text, ({its}) FROM {_PAGES} ORDER BY t.url_id"
+    sql = f"SELECT t.url_id, u.url, coalesce(u.title, ''), t.text, ({its}) FROM {_PAGES} ORDER BY t.url_id"
     with closing(database.stream(sql)) as rows:
-        for url_id, title, text, sections in rows:
-            yield url_id, title, text, sections_from(json.loads(sections)) if sections else ()
+        for url_id, url, title, text, sections in rows:
+            yield url_id, url, title, text, sections_from(json.loads(sections)) if sections else ()
 
 
 def lacks_html(database: Database) -> bool:
     return bool(database.one(f"SELECT 1 FROM {_PAGES} AND u.format = 'html' AND t.html IS NULL LIMIT 1"))
+
+
+def lacks_data(database: Database) -> bool:
+    return "data" not in database.get("settings", {}).get("look_in", ())
 
 
 def html(database: Database, url_id: int) -> str:
@@ -50,6 +54,10 @@ def markup(database: Database, url_id: int) -> Any:
     links = "SELECT targets FROM links WHERE url_id = u.id"
     sql = f"SELECT u.url, t.html, t.pieces, ({links}) FROM texts t JOIN main.urls u ON u.id = t.url_id WHERE u.id = ?"
     return database.execute(sql, (url_id,)).fetchone()
+
+
+def has_hit(database: Database, url_id: int, match: Match) -> bool:
+    return bool(database.one("SELECT 1 FROM hits WHERE url_id = ? AND keyword = ?", url_id, match.keyword))
 
 
 def add_hits(database: Database, url_id: int, matches: Sequence[Match], room: int) -> Page:

@@ -60,7 +60,13 @@ class JobSummary(BaseModel):
     complete: bool = Field(description="only if this is true does no hit mean that the words are not there")
     seconds: float
     left_out: list[LeftOut] = Field(default=[], description="on purpose; it does not spoil `complete`")
-    near: list[dict[str, Any]] = Field(default=[], description="keywords with no hit that another option would find")
+    near: list[dict[str, Any]] = Field(
+        default=[], description="keywords with no hit on a site that sent them elsewhere"
+    )
+    notes: list[dict[str, Any]] = Field(
+        default=[], description="keywords with no hit that stand in what `without` removed"
+    )
+    offsite: int = Field(default=0, description="how many of the hits are in documents on other sites")
 
 
 class Problem(BaseModel):

@@ -1,4 +1,4 @@
-"""Writes what the matcher has found on a page: hits, their passages, near misses, and the sections of its text."""
+"""Writes what the matcher has found on a page: hits, their passages, and the sections of its text."""
 
 from __future__ import annotations
 
@@ -6,12 +6,9 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from hashlib import blake2b
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 from longinus.model import SNIPPETS, Match, Section
-from longinus.query.keywords import Keyword
 from longinus.query.passages import sentence
 from longinus.store.database import Database
 
@@ -69,24 +66,6 @@ def write_sections(database: Database, url_id: int, sections: Sequence[Section])
         database.put("sections", url_id, json.dumps(sections))
     else:  # a page that is read again may have had some
         database.execute("DELETE FROM sections WHERE url_id = ?", (url_id,))
-
-
-def write_near(database: Database, url_id: int, near: Sequence[tuple[int, str]], keywords: Sequence[Keyword]) -> None:
-    for keyword, its in groupby(sorted(near), key=itemgetter(0)):
-        database.put("near_misses", url_id, keyword, keywords[keyword].text, json.dumps([flag for _, flag in its]))
-
-
-def near_misses(database: Database) -> list[dict[str, Any]]:
-    """For the keywords with no hit, each flag that would give one, with a page on which it would."""
-    rows = database.execute(
-        "SELECT text, flags, min(url) FROM near_misses JOIN urls ON id = url_id "
-        "WHERE keyword NOT IN (SELECT DISTINCT keyword FROM hits) GROUP BY keyword, text, flags ORDER BY keyword, 3"
-    )
-    found: dict[tuple[str, str], dict[str, Any]] = {}
-    for keyword, flags, url in rows:
-        for flag in json.loads(flags):
-            found.setdefault((keyword, flag), {"keyword": keyword, "flag": flag, "example": url})
-    return list(found.values())
 
 
 def section_from(saved: str | None) -> Section:

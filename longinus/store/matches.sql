@@ -16,7 +16,7 @@ CREATE TABLE hit_passages (
 -- The sections of a page's text as JSON, if it has any.
 CREATE TABLE sections (url_id INTEGER PRIMARY KEY, list TEXT NOT NULL);
 
--- A few of the pages on which a keyword would have had a hit. `flags` is JSON: each of them would have done.
+-- A few of the replies in which a keyword stands with no hit. `flags` is JSON: the rest of each NearMiss. See near.py.
 CREATE TABLE near_misses (
     url_id INTEGER NOT NULL,
     keyword INTEGER NOT NULL,

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from longinus.model import SNIPPETS, Hit, Match, Page, Reason, Row, Ruling, State, Strategy, Summary
 from longinus.query.keywords import Keyword
-from longinus.store import matches, omissions
+from longinus.store import loaded, matches, near, omissions, site_hits
 from longinus.store.database import Database
 from longinus.store.watch import Watch
 from longinus.task import Origin, Step
@@ -48,24 +48,37 @@ class Results:
 
     def write(self, url_id: int, step: Step, page: Page) -> list[Result]:
         """The hits that are to be delivered."""
+        database = self._database
+        near.write(database, url_id, near.of_step(step), self._keywords)
         if not (step.content and step.was_read):
             return []
-        database, text, fresh = self._database, step.content.text, []
         if self._keeps_texts:
-            database.put("texts", url_id, text, step.html if step.pieces else None, step.pieces)
+            database.put("texts", url_id, step.content.text, step.html if step.pieces else None, step.pieces)
             matches.write_sections(database, url_id, step.content.sections)
-        matches.write_near(database, url_id, step.near, self._keywords)
-        for match in step.matches:
-            told = self._watch.told(step.url, match) if self._watch else ()
+        page, fresh = replace(page, url=step.url, title=step.title), []
+        for match in self._news(url_id, step.url, step.matches):
+            hit = hit_of(match, self._keywords, page, step.content.text, step.html, step.is_offsite)
+            fresh.append(Result((url_id, match.keyword), hit))
+        for file in step.files:
+            if file_id := loaded.add(database, url_id, file, self._keeps_texts):
+                its = replace(page, url=file.url, title=None, hops=page.hops + 1, parent=step.url)
+                news = self._news(file_id, file.url, file.matches)
+                fresh += [
+                    Result((file_id, each.keyword), hit_of(each, self._keywords, its, file.text)) for each in news
+                ]
+        return fresh
+
+    def _news(self, url_id: int, url: str, found: Iterable[Match]) -> Iterator[Match]:
+        """Writes the hits of one address, and gives what is to be shown of those that are new."""
+        for match in found:
+            told = self._watch.told(url, match) if self._watch else ()
             is_news = len(told) < len(match.snippets)
             # A page that is read again after a resume has had its old hits, but a watch may find news in one.
             if self._watch and is_news:
-                matches.forget(database, url_id, match.keyword)
-            shown = matches.add_hit(database, url_id, match, _WAITING if is_news else _TOLD_BEFORE, told)
+                matches.forget(self._database, url_id, match.keyword)
+            shown = matches.add_hit(self._database, url_id, match, _WAITING if is_news else _TOLD_BEFORE, told)
             if shown and is_news:
-                hit = hit_of(shown, self._keywords, replace(page, url=step.url, title=step.title), text, step.html)
-                fresh.append(Result((url_id, match.keyword), hit))
-        return fresh
+                yield shown
 
     def write_rows(self, rows: Iterable[Row]) -> list[Result]:
         written = [(self._database.next_id("untold"), row) for row in rows]
@@ -113,14 +126,31 @@ def hits(
     kept, texts = ("text, html", "LEFT JOIN texts ON texts.url_id = u.id") if with_text else ("NULL, NULL", "")
     section = "SELECT section FROM hit_passages p WHERE (p.url_id, p.keyword, place) = (hits.url_id, hits.keyword, 0)"
     rows = database.stream(
-        f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, ({section}), {kept}, {_ROUTE} "
+        f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, ({section}), {kept}, "
+        f"{site_hits.is_offsite(database)}, {_ROUTE} "
         f"FROM hits JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} {texts} WHERE {where} ORDER BY {order}"
     )
-    for url_id, keyword, url, title, count, snippets, marks, first, text, html, hops, parent, seed, tag in rows:
+    for (
+        url_id,
+        keyword,
+        url,
+        title,
+        count,
+        snippets,
+        marks,
+        first,
+        text,
+        html,
+        offsite,
+        hops,
+        parent,
+        seed,
+        tag,
+    ) in rows:
         match = matches.match_from([keyword, count, json.loads(snippets), json.loads(marks), ()])
         match = match._replace(sections=(matches.section_from(first),))
         page = Page(url, State.READ, title=title, hops=hops, parent=parent, seed=seed, tag=tag)
-        yield (url_id, keyword), hit_of(match, keywords, page, text or "", html)
+        yield (url_id, keyword), hit_of(match, keywords, page, text or "", html, bool(offsite))
 
 
 def told_hits(database: Database, keywords: Sequence[Keyword]) -> Iterator[Hit]:
@@ -128,10 +158,12 @@ def told_hits(database: Database, keywords: Sequence[Keyword]) -> Iterator[Hit]:
     return (hit for _, hit in hits(database, keywords, f"delivered = {_DELIVERED}", with_text=False))
 
 
-def hit_of(match: Match, keywords: Sequence[Keyword], page: Page, text: str, html: str | None = None) -> Hit:
+def hit_of(
+    match: Match, keywords: Sequence[Keyword], page: Page, text: str, html: str | None = None, offsite: bool = False
+) -> Hit:
     found = (page.url, keywords[match.keyword].text, page.title or "", match.times, list(match.snippets[:SNIPPETS]))
     route, (_, where, after, ocr) = (page.hops, page.parent, page.seed or "", page.tag), match.section
-    return Hit(*found, *route, text, html, match.marks[:SNIPPETS], list(after), where, ocr)
+    return Hit(*found, *route, text, html, match.marks[:SNIPPETS], list(after), where, ocr, offsite)
 
 
 def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bool = False) -> Summary:
@@ -148,6 +180,8 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
         if state in (State.PARTIAL, State.UNREAD, State.QUEUED):
             spoiled |= bool(inside) or strategy != Strategy.SHALLOW_LINKS
     hits = Counter(dict(database.execute("SELECT delivered, count(*) FROM hits GROUP BY delivered").fetchall()))
+    offsite = f"SELECT count(*) FROM hits JOIN urls u ON u.id = url_id WHERE {site_hits.is_offsite(database)}"
+    near_misses, notes = near.near_and_notes(database)
     return Summary(
         hits=hits.total() if all_hits else hits[1],
         pages={state.value: states[state] for state in State},
@@ -155,7 +189,9 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
         complete=states["read"] > 0 and not spoiled and (all_hits or not hits[0]) and not lost_seeds(database),
         seconds=round(seconds, 2),
         problems=list(pages(database, "u.state IN ('partial', 'unread')")),
-        near=matches.near_misses(database),
+        near=near_misses,
+        notes=notes,
+        offsite=database.one(offsite if all_hits else f"{offsite} AND delivered = {_DELIVERED}"),
         left_out=_left_out(database) + omissions.left_out(database),
     )
 

@@ -8,10 +8,12 @@ from typing import Any
 
 from longinus.model import Reason, State, Strategy
 from longinus.query.keywords import Keyword
+from longinus.store import near, site_hits
 from longinus.store.database import Database
 
 _OURS = ("final_url", "state", "reason", "pages", "complete")
 _OUTCOME = "outcome"
+NEAR_MISS, OFFSITE = "near-miss", "offsite"  # reasons of a row
 # Of a site with no page read, by the reason or else the state of its first.
 _OUTCOMES: dict[object, str] = {
     Reason.PARKED: "parked",
@@ -48,7 +50,10 @@ def seed_rows(database: Database, keywords: Sequence[Keyword], strategy: Strateg
             "LEFT JOIN urls u ON u.id = coalesce(s.final_id, s.url_id)"
         )
     }
-    read, hits, gaps = _pages_read(database), _hits(database), _gaps(database, strategy)
+    read, hits, gaps = _pages_read(database), site_hits.counts(database), _gaps(database, strategy)
+    # Why a site that was read whole may yet have a keyword that it shows no hit for.
+    doubts = dict.fromkeys(near.scopes_with_one(database), NEAR_MISS)
+    doubts |= {scope: OFFSITE for scope, keyword in hits.offsite if not hits.own[scope, keyword]}
     for cells, given, problem in _sheet(database)["rows"]:
         scope, final_url, state, reason = seeds.get(given, (None, None, State.UNREAD.value, problem))
         pages = read.get(scope, 0)
@@ -62,9 +67,14 @@ def seed_rows(database: Database, keywords: Sequence[Keyword], strategy: Strateg
             reason = gaps[scope] if scope in gaps and not lost else Reason.TRUNCATED.value if flawed else state
         outcome = "no address" if problem else _OUTCOMES.get(reason if state == State.UNREAD else state)
         outcome = outcome or ("read" if pages else _OUTCOMES.get(reason, "unreadable"))
-        counts = [hits.get((scope, index), 0) if pages else None for index in range(len(keywords))]
-        ours = [outcome, final_url, state, reason, pages, complete]
+        counts = [_count(hits, (scope, index)) if pages else None for index in range(len(keywords))]
+        ours = [outcome, final_url, state, reason or doubts.get(scope), pages, complete]
         yield dict(zip(columns, [*cells, *ours, *counts], strict=True))
+
+
+def _count(hits: site_hits.SiteHits, key: tuple[Any, int]) -> int | None:
+    """Not known, if only another site's document has the keyword."""
+    return hits.own[key] or (None if hits.offsite[key] else 0)
 
 
 def outcomes(database: Database, strategy: Strategy) -> Counter[str]:
@@ -84,12 +94,6 @@ def _sheet(database: Database) -> dict[str, Any]:
 def _pages_read(database: Database) -> dict[int, int]:
     reached = "FROM arrivals a JOIN urls u ON u.id = a.url_id WHERE picked = 1 AND u.state IN ('read', 'partial')"
     return dict(database.execute(f"SELECT scope_id, count(*) {reached} GROUP BY 1").fetchall())
-
-
-def _hits(database: Database) -> dict[tuple[int, int], int]:
-    reached = "FROM hits h JOIN arrivals a ON a.url_id = h.url_id WHERE picked = 1"
-    rows = database.execute(f"SELECT scope_id, keyword, count(*) {reached} GROUP BY 1, 2")
-    return {(scope, keyword): count for scope, keyword, count in rows}
 
 
 def _gaps(database: Database, strategy: Strategy) -> dict[int, str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from longinus.model import Content, Link, Match, Row, Sign, State, Traits, hit_id
+from longinus.model import Content, Link, Match, NearMiss, Row, Sign, State, Traits, hit_id
 from longinus.query.keywords import Keyword
 from longinus.query.passages import sentences
 from longinus.store import omissions, outputs
@@ -16,7 +16,7 @@ from longinus.store.matches import match_from, sections_from
 from longinus.task import Step
 
 _OF_ONE_ROUND = """scopes seeds urls arrivals links texts sections hits hit_passages near_misses variants blocks members
-pools facts fragments anchors""".split()  # tables
+pools facts fragments anchors loaded loaded_texts""".split()  # tables
 _GONE = "gone "  # in the table `meta`, it starts the key of each hit that this round has lost
 
 
@@ -121,7 +121,7 @@ def _restored(step: Step, reading: list[Any]) -> Step:
     title, text, links, sections, matches, near, format, html, pieces, traits, fragment_links = reading
     content = Content(title, text, tuple(map(_link, links)), sections=sections_from(sections))
     found = tuple(map(match_from, matches))
-    step = replace(step, title=title, content=content, matches=found, near=tuple(map(tuple, near)))
+    step = replace(step, title=title, content=content, matches=found, near=tuple(NearMiss(*each) for each in near))
     step = replace(step, fragment_links=tuple(map(_link, fragment_links)))
     return replace(step, format=format, html=html, pieces=pieces, traits=Traits(*traits))
 

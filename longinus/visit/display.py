@@ -12,6 +12,7 @@ from longinus.model import Gap, Reason, Unreadable
 from longinus.task import Task
 from longinus.visit.config import Config, Hop
 from longinus.visit.fetch import Fetcher
+from longinus.visit.match import Searcher
 from longinus.visit.read import Reader, Reading
 from longinus.visit.styles import StyleSheets
 from longinus.web.client import Response
@@ -24,10 +25,10 @@ _ARCHIVED = Gap(Reason.NOT_RENDERED, "it has scripts or frames, which are not ru
 
 
 class Display:
-    def __init__(self, config: Config, fetcher: Fetcher, reader: Reader, gate: Gate) -> None:
-        self._config, self._settings = config, config.settings
+    def __init__(self, config: Config, fetcher: Fetcher, reader: Reader, gate: Gate, searcher: Searcher) -> None:
+        self._config, self._settings, self._searcher = config, config.settings, searcher
         self._fetcher, self._reader, self._gate = fetcher, reader, gate
-        self._styles = StyleSheets(fetcher, gate)
+        self._styles = StyleSheets(fetcher, gate, searcher, takes_all="data" in config.settings.look_in)
         self._no_scripts = _ARCHIVED if config.archive else _NEVER if config.settings.render == "never" else None
         self._renderer: Renderer | None = None
         self._lock, self._closed = threading.Lock(), False
@@ -63,10 +64,10 @@ class Display:
         if not (self._config.keywords and any(styles)):
             return reading
         piece = reading.pieces[0]
-        if not (rules := self._styles.rules(styles, piece.html, hop.request, hop.seconds)):
-            return reading
-        html = self._reader.bounded(piece.html, hop.seconds, styled.with_styles, piece.html, rules)
-        return self._reader.page(piece._replace(html=html), hop.seconds, reading.encoding) if html else reading
+        rules, files = self._styles.of_page(styles, piece.html, hop.request, hop.seconds)
+        if rules and (html := self._reader.bounded(piece.html, hop.seconds, styled.with_styles, piece.html, rules)):
+            reading = self._reader.page(piece._replace(html=html), hop.seconds, reading.encoding)
+        return replace(reading, files=files) if files else reading
 
     def browser(self) -> Renderer:
         from longinus.visit.render import Renderer  # a hunt of static pages never pays for it
@@ -76,7 +77,7 @@ class Display:
                 raise Unreadable(Reason.CRASH, "the hunt has stopped")
             config = self._config
             self._renderer = self._renderer or Renderer(
-                config.settings, self._fetcher, self._reader, self._gate, config.sign_in
+                config.settings, self._fetcher, self._reader, self._gate, config.sign_in, self._searcher
             )
             return self._renderer
 

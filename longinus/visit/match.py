@@ -1,50 +1,113 @@
-"""Looks for the keywords in the parts of a page that the user asked for."""
+"""Looks for the keywords where the user asked, and hands all else that a site sent to the net."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from longinus import urls
+from longinus.activity import LoadedFile
 from longinus.extract import selection
-from longinus.model import Unreadable
+from longinus.extract.escapes import unescaped, unescaped_css
+from longinus.extract.formats import Format, decode
+from longinus.extract.text import tidy
+from longinus.model import PASSING, Content, Gap, Piece, SearchedFile, Unreadable
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
-from longinus.query.misses import NearMisses
+from longinus.query.misses import NearMisses, Received
 from longinus.query.sections import carried
 from longinus.settings import Settings
-from longinus.task import Step
-from longinus.visit.read import Reader, Reading
+from longinus.task import Step, Task
+from longinus.visit.read import HTML, Reader, Reading
+from longinus.web.client import Response
+
+_WRITTEN = (*HTML, Format.XML, Format.SVG, Format.JSON, Format.TEXT)  # the formats whose bytes are text
+_FILES_KEPT = 300
 
 
 class Searcher:
-    def __init__(self, keywords: tuple[Keyword, ...], settings: Settings, reader: Reader) -> None:
-        self._keywords, self._settings, self._reader = keywords, settings, reader
-        self._matcher, self._misses = Matcher(keywords, settings), NearMisses(keywords, settings)
+    def __init__(
+        self, keywords: tuple[Keyword, ...], settings: Settings, reader: Reader, name: Callable[[str], str]
+    ) -> None:
+        self._keywords, self._settings, self._reader, self._name = keywords, settings, reader, name
+        self._matcher = Matcher(keywords, settings)
+        self._seeks_escapes = any(re.search(r"[\\%&+]", keyword.text) for keyword in keywords)
+        self._misses = NearMisses(keywords, settings, self._matcher, partial(self._spelled_out, unescaped))
+        self._files: dict[str, SearchedFile] = {}  # the scripts and style sheets, so that each is searched once
 
-    def matched(self, step: Step, reading: Reading, seconds: float) -> Step:
-        if not self._keywords:
+    def matched(self, step: Step, reading: Reading, response: Response, task: Task, seconds: float) -> Step:
+        """A step without content ended early, and its reply goes only to the net."""
+        if not self._keywords or not (step.content or step.is_wanted):
             return step
         settings, content = self._settings, reading.content
-        text: str | None = content.text
-        if not settings.searches_whole_text:
-            text = self._selected(reading, seconds, settings.look_in)
+        text = content.text if step.content else None
+        if step.content and not settings.searches_whole_text:
+            text = self._selected(reading, seconds, settings.look_in, settings.within)
             step = replace(step, within_matched=text is not None) if reading.pieces and settings.within else step
-        if text is None:
-            return step
-        sections = carried(content.sections, content.text, text)
-        matches, too_slow = self._matcher.search(text, seconds, content.title, sections)
-        if too_slow and step.content and not step.content.gap:
-            step = replace(step, content=replace(step.content, gap=too_slow))
-        near: tuple[tuple[int, str], ...] = ()
+        if step.content and text is not None:
+            sections = carried(content.sections, content.text, text)
+            matches, too_slow = self._matcher.search(text, seconds, content.title, sections)
+            step = _with_gap(replace(step, matches=matches) if matches else step, too_slow)
+        if "data" in settings.look_in and reading.files:
+            step = _with_gap(replace(step, files=reading.files), *(file.gap for file in reading.files))
         with suppress(Unreadable):  # a hint is not worth the page
-            markup, select = partial(_markup, reading), partial(self._selected, reading, seconds)
-            near = self._misses.on_page(matches, text, content.title, markup, select)
-        return replace(step, matches=matches, near=near) if matches or near else step
+            site, reply = (urls.split(step.url).site, task.scopes), self._received(text, reading, response, seconds)
+            if near := self._misses.in_reply(site, step.matches, reply):
+                return replace(step, near=near)
+        return step
 
-    def _selected(self, reading: Reading, seconds: float, look_in: tuple[str, ...]) -> str | None:
-        where = (reading.pieces, reading.others, look_in, self._settings.within, self._settings.without)
+    def wants_file(self, known: list[SearchedFile], url: str, kind: str) -> bool:
+        """One that was searched before is added to `known` instead."""
+        if kind != "data" and (file := self._files.get(url)):
+            known.append(file)
+            return False
+        return bool(self._keywords)
+
+    def searched(self, file: LoadedFile) -> SearchedFile:
+        source, name = decode(file.body, file.content_type, markup=False)[0], self._name(file.url)
+        spell = partial(self._spelled_out, unescaped_css if file.kind == "style" else unescaped)
+        if "data" in self._settings.look_in:
+            text = spell(tidy(source))
+            matches, too_slow = self._matcher.search(text, self._settings.timeout)
+            searched = SearchedFile(name, text=text, matches=matches, gap=too_slow)
+        else:
+            searched = SearchedFile(name, self._misses.in_code(source, spell))
+        if file.kind != "data":
+            self._files = self._files if len(self._files) < _FILES_KEPT else {}
+            self._files[file.url] = searched
+        return searched
+
+    def _spelled_out(self, unescape: Callable[[str], str], source: str) -> str:
+        """A keyword such as `caf%C3%A9` is also found as it is written."""
+        plain = unescape(source).replace(PASSING, "\n")
+        return f"{plain}\n{PASSING}{source}" if self._seeks_escapes and plain != source else plain
+
+    def _received(self, text: str | None, reading: Reading, response: Response, seconds: float) -> Received:
+        source = ""
+        if response.format in _WRITTEN and (reading.rendered or not reading.pieces):
+            source = decode(response.body, response.content_type)[0]
+        if source and not (reading.pieces or reading.others):  # it was never parsed
+            is_html = response.format in HTML
+            pieces, others = ((Piece("shown", response.url, source),), ()) if is_html else ((), (Content(text=source),))
+            reading, source = Reading(Content(text="" if is_html else source), pieces, others), ""
+        content = reading.content
+        unsearched = content.text if text is not content.text else ""
+        markup = "\n".join([_markup(reading), unsearched, *(link.url for link in content.links)])
+        return Received(text, content.title, markup, partial(self._selected, reading, seconds), source, reading.files)
+
+    def _selected(self, reading: Reading, seconds: float, look_in: tuple[str, ...], within: str | None) -> str | None:
+        where = (reading.pieces, reading.others, look_in, within, self._settings.without)
         return self._reader.bounded(_markup(reading), seconds, selection.searched_text, *where)
+
+
+def _with_gap(step: Step, *gaps: Gap | None) -> Step:
+    gap = next(filter(None, gaps), None)
+    return (
+        replace(step, content=replace(step.content, gap=gap)) if gap and step.content and not step.content.gap else step
+    )
 
 
 def _markup(reading: Reading) -> str:

@@ -15,7 +15,7 @@ from longinus.extract.documents.blocks import Document, Picture
 from longinus.extract.formats import GZIP, NOT_TEXT, READ_WITH, SNIFF_BYTES, Format, decode, media_type, sniff
 from longinus.extract.html import Markup, Styles, from_xhtml, parse_refresh, read_html, selects
 from longinus.extract.links import in_header, related, resolved
-from longinus.model import Content, Gap, Link, Omission, Piece, Reason, Traits, Unreadable
+from longinus.model import Content, Gap, Link, Omission, Piece, Reason, SearchedFile, Traits, Unreadable
 from longinus.processes.pool import HelperPool
 from longinus.settings import Settings
 from longinus.web.client import READABLE, Response
@@ -52,6 +52,7 @@ class Reading:
     choices: tuple[Link, ...] = ()
     has_handlers: bool = False
     activity: Activity = Activity()
+    files: tuple[SearchedFile, ...] = ()  # of its own site, that it loads
     held: tuple[str, ...] = ()  # the cookies that its script chose before it sent us on, as Set-Cookie headers
     omissions: tuple[Omission, ...] = ()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from dataclasses import replace
+from functools import partial
 
 from longinus import urls
 from longinus.browser.job import Job, Mark, Rendered, Served, Snapshot, Storage
@@ -14,12 +15,13 @@ from longinus.extract.formats import Format
 from longinus.extract.html import from_xhtml
 from longinus.extract.links import resolved
 from longinus.gate import Gate
-from longinus.model import Content, Link, Piece, Reason, Unreadable
+from longinus.model import Content, Link, Piece, Reason, SearchedFile, Unreadable
 from longinus.rules import choices
 from longinus.settings import Settings
 from longinus.visit.config import Hop
 from longinus.visit.fetch import Fetcher
 from longinus.visit.frames import Subrequests, page_reply
+from longinus.visit.match import Searcher
 from longinus.visit.read import Reader, Reading
 from longinus.web import failures
 from longinus.web.client import Request, Response
@@ -29,9 +31,11 @@ from longinus.web.relay import Relay
 
 
 class Renderer:
-    def __init__(self, settings: Settings, fetcher: Fetcher, reader: Reader, gate: Gate, sign_in: SignIn) -> None:
+    def __init__(
+        self, settings: Settings, fetcher: Fetcher, reader: Reader, gate: Gate, sign_in: SignIn, searcher: Searcher
+    ) -> None:
         self._settings, self._fetcher, self._reader, self._gate = settings, fetcher, reader, gate
-        self._client = fetcher.client
+        self._client, self._searcher = fetcher.client, searcher
         self._pool = Pool(settings)
         self._relays: dict[bool, Relay] = {}
         self._lock = threading.Lock()
@@ -60,13 +64,15 @@ class Renderer:
         job = self._job(response.url, page_reply(response, source.encoding), subrequests, cookies)
         storage = {} if request.is_anonymous else hop.storage or job.storage
         referer = request.referer and urls.referer(request.referer, request.url)
-        rendered = self._pool.render(replace(job, storage=storage, alone=alone, referer=referer))
+        known: list[SearchedFile] = []
+        wants_file = partial(self._searcher.wants_file, known)
+        rendered = self._pool.render(replace(job, storage=storage, alone=alone, referer=referer, wants_file=wants_file))
         held = self._take_cookies(cookies, rendered, request) if request.keeps_cookies else ()
         for refused, headers in rendered.refusals:
             self._fetcher.pace.refused(urls.split(refused).host, failures.retry_after(headers))
         rendered.links += subrequests.refused
         reading = self._reading(source, response, rendered, tuple(subrequests.documents.values()), seconds)
-        return replace(reading, held=held)
+        return replace(reading, held=held, files=(*known, *map(self._searcher.searched, rendered.activity.loaded)))
 
     def pictures(self, request: Request, reply: Served, marks: tuple[Mark, ...]) -> list[bytes]:
         subrequests = Subrequests(self._fetcher, self._reader, self._gate, self._settings.timeout, request, frozenset())

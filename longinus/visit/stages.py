@@ -61,9 +61,9 @@ class Stages:
     def __init__(self, config: Config, fetcher: Fetcher, gate: Gate, claims: Claims) -> None:
         self._config, self._settings, self._gate, self._claims = config, config.settings, gate, claims
         self._fetcher, self._reader = fetcher, Reader(config.settings)
-        self.display = Display(config, fetcher, self._reader, gate)
+        self._searcher = Searcher(config.keywords, config.settings, self._reader, fetcher.name)
+        self.display = Display(config, fetcher, self._reader, gate, self._searcher)
         self.pictures = Pictures(config.settings, config.keywords, self._reader, bool(config.archive))
-        self._searcher = Searcher(config.keywords, config.settings, self._reader)
         # A page may wait between these two lists, so that those with a keyword are rendered first.
         self.fetching: tuple[Stage, ...] = (self._request, self._check_reply)
         self.reading: tuple[Stage, ...] = (self._parse, self._render, self._note_signs, self._read_scans, self._keep)
@@ -72,11 +72,13 @@ class Stages:
     def begin(self, task: Task, url: str, hop: Hop, first: str | None = None) -> Draft:
         """`first` is the start of its chain."""
         kind = format_named(urls.extension(url))
+        is_wanted = task.is_sitemap or self._gate.wants_page_of(task, url)
         step = Step(
             url,
             is_seed=task.seed is not None,
             is_signed_in=self._gate.signed_in,
-            is_wanted=task.is_sitemap or self._gate.wants_page_of(task, url),
+            is_wanted=is_wanted,
+            is_offsite=not (is_wanted or self._settings.offsite_documents),
             role=task.role,
             view_signs=task.signs,
             named_as_media=READ_WITH.get(kind, "") if kind and kind not in self._reader.formats else None,
@@ -174,7 +176,9 @@ class Stages:
         links = () if self._config.archive else self._links(reading, response)
         kept = {"pieces": pieces[1:], "others": [each.text for each in reading.others]}
         # An unchanged shell says nothing of the text that its scripts will bring.
-        may_be_skipped = self._watches(draft) and not (reading.rendered or draft.next_hop)
+        may_be_skipped = self._watches(draft) and not (
+            reading.rendered or draft.next_hop or "data" in self._settings.look_in
+        )
         step = replace(
             draft.step,
             format="html" if pieces else response.format.value,
@@ -192,7 +196,8 @@ class Stages:
         return replace(draft, step=self._named(step))
 
     def _match(self, draft: Draft) -> Draft:
-        return replace(draft, step=self._searcher.matched(draft.step, draft.reading, max(draft.hop.seconds, 1)))
+        step = self._searcher.matched(draft.step, draft.reading, draft.response, draft.task, max(draft.hop.seconds, 1))
+        return replace(draft, step=step)
 
     def _watches(self, draft: Draft) -> bool:
         return bool(self._settings.watch) and not draft.is_extra

@@ -94,7 +94,8 @@ class Visitor:
     def _read(self, draft: Draft, is_first: bool) -> Draft:
         if not draft.next_hop:
             self._keep_cookies(draft.hop)
-        draft = self._stages.run(draft, (*self._stages.reading, *self._stages.matching))
+        draft = self._stages.run(draft, self._stages.reading)
+        draft = self._stages.run(replace(draft, is_done=False), self._stages.matching)  # no reply goes unsearched
         if is_first and draft.reading.navigation and not draft.reading.held:
             draft = self._compare.with_storage_of_referer(draft)
         step = self._compare.added_to(draft)
@@ -112,7 +113,7 @@ class Visitor:
             return None
         task, url = draft.task, self._fetcher.name(hop.request.url)
         following = self._stages.begin(task, url, hop, steps[0].url)
-        unseen = replace(following.step, is_wanted=True, via=None)
+        unseen = replace(following.step, is_wanted=not steps[-1].is_offsite, via=None)
         if walls.is_offered_for_sale(task.url, url):
             return following.done(replace(unseen, notice=Notice("parked")))
         if self._gate.allows_redirect(task, url):

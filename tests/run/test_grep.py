@@ -141,11 +141,13 @@ def test_kept_frames_are_searched(saved):
 def test_near_misses_are_in_the_summary_of_a_hunt_its_save_and_a_new_question(serve, state):
     site = serve({"/": '<img alt="Acme Zeta">café, Zeta' + links("a"), "/a": '<img alt="Zeta"><a href="tel:555">x</a>'})
     near = [
-        {"keyword": "Acme", "flag": "--look-in text,attrs", "example": site / ""},
-        {"keyword": "cafe", "flag": "--ignore-accents", "example": site / ""},
+        {"keyword": "Acme", "flag": "--look-in text,attrs", "example": site / "", "place": "attrs", "site": None},
+        {"keyword": "cafe", "flag": "--ignore-accents", "example": site / "", "place": "text", "site": None},
     ]
     keywords = ("-e", "Acme", "-e", "cafe", "-e", "Zeta")
     assert command.hunt(*keywords, site.url, "--state", state, "--keep-html").summary["near"] == near
     assert command.longinus("report", state, "--format", "jsonl").summary["near"] == near
     asked = command.longinus("grep", "tel:555", state, "--format", "jsonl").summary["near"]
-    assert asked == [{"keyword": "tel:555", "flag": "--look-in text,links", "example": site / "a"}]
+    assert asked == [
+        {"keyword": "tel:555", "flag": "--look-in text,links", "example": site / "a", "place": "links", "site": None}
+    ]

@@ -187,7 +187,7 @@ def test_plain_options_and_hints(open_page, serve):
     page["back"].click()
     page.press("only the pages that I name", "#reach")
     page.hunt("Initech", site.url)
-    page.ends("Complete", "Not found")
+    page.ends("Complete", "No hit, but a near miss")
     page.press("Hunt for that too")
     page.ends("Complete", "1 place")
 
@@ -196,6 +196,20 @@ def test_plain_options_and_hints(open_page, serve):
     page.hunt("Acme", site / "terms.pdf")
     page.says("rows", "page 2")
     assert page.all("#rows a")[0].get_attribute("href") == site / "terms.pdf#page=2"
+
+
+def test_neither_a_near_miss_nor_another_sites_document_leaves_a_site_green(open_page, serve):
+    host = serve({"/a.pdf": Answer(pdf(lines("A zebra")), "application/pdf")}, host="127.0.0.4")
+    styled = {"/": '<link rel="stylesheet" href="a.css">Hay', "/a.css": Answer("/* zebra */", "text/css")}
+    all_pages = (styled, {"/": f'<a href="{host / "a.pdf"}">Ours</a>'}, {"/": "A horse"})
+    sites = [serve(pages, host=f"127.0.0.{n}") for n, pages in enumerate(all_pages, 1)]
+    page = open_page("--allow-private")
+    page.hunt("zebra", "\n".join(site.url for site in sites))
+    page.ends("Complete", "1 place")
+    until(lambda: page.texts("#rows .badge") == ["Not known", "Not known", "Not there"])
+    page.press("Hunt for that too")
+    page.ends("Complete", "2 places")
+    until(lambda: page.texts("#rows .badge") == ["Found", "Not known", "Not there"])
 
 
 def test_a_list_gets_an_answer_for_each_site(open_page, serve):

@@ -20,7 +20,7 @@ def test_a_hunt_ends_finds_all_and_does_no_harm(software):
         do_without(software.name)
     with software(articles=8) as site:
         words = [part for word in (*site.words.values(), OLD, SECRET) for part in ("-e", word)]
-        result = hunt(*words, site.url, "--state", "s")
+        result = hunt(*words, site.url, "--state", "s", "--no-offsite-documents")
         assert {hit["keyword"] for hit in result.lines("hit")} == set(site.words.values())
         assert result.summary["pages"]["read"] <= 1.5 * site.size
         gaps = {path: end for path, end in result.ends.items() if end.startswith(("partial", "unread"))}
@@ -33,10 +33,12 @@ def test_a_hunt_ends_finds_all_and_does_no_harm(software):
 
         cookies = site.cookies()
         before = site.content()
-        result = hunt(*words, site.url, "--cookies", cookies, "--no-robots")
+        result = hunt(*words, site.url, "--cookies", cookies, "--no-robots", "--no-offsite-documents")
         assert {hit["keyword"] for hit in result.lines("hit")} == {*site.words.values(), SECRET}
         assert site.content() == before
-        assert hunt(SECRET, site.url, "--cookies", cookies, "-m", 1).hits, "it is still signed in"
+        assert hunt(SECRET, site.url, "--cookies", cookies, "-m", 1, "--no-offsite-documents").hits, (
+            "it is still signed in"
+        )
 
 
 @pytest.mark.long
@@ -55,7 +57,9 @@ def test_a_hunt_outlasts_the_loss_of_the_site_s_database():
         do_without(WordPress.name)
     with WordPress(articles=8) as site:
         found, restart = set(), threading.Timer(6, site.start_database)
-        with longinus.hunt(list(site.words.values()), site.url, threads=2, progress=False) as hits:
+        with longinus.hunt(
+            list(site.words.values()), site.url, threads=2, offsite_documents=False, progress=False
+        ) as hits:
             for hit in hits:
                 if not found:
                     site.database.terminate()

@@ -122,7 +122,7 @@ def test_documents_here_and_elsewhere(serve):
     elsewhere = links(*(other / path for path in ("a.pdf", "get?id=1", "page", "page.html", "dead")))
     site = serve({"/": links("paper") + elsewhere + f'<embed src="{other / "embedded.pdf"}">', "/paper": paper})
     assert hunt("zebra", site.url, "--depth", 0).hits == ["/embedded.pdf"]
-    assert hunt("zebra", site.url).hits == ["/embedded.pdf", "/paper"]
+    assert hunt("zebra", site.url, "--no-offsite-documents").hits == ["/embedded.pdf", "/paper"]
     result = hunt("zebra", site.url, "--offsite-documents")
     assert result.hits == ["/a.pdf", "/embedded.pdf", "/get?id=1", "/paper"]
     assert result.summary["complete"] and not other.asked("/page.html")

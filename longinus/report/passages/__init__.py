@@ -20,10 +20,10 @@ from longinus.query.keywords import Keyword
 from longinus.report.passages import excerpts, titles
 from longinus.report.passages.homes import CANDIDATES, Sites
 from longinus.store import passages as stored
-from longinus.store import queries
+from longinus.store import queries, site_hits
 from longinus.store.database import Database, explained
 
-COLUMNS = ("keyword", "passage", "pages", "url", "title", "spread", "where", "after", "ocr", "other_urls")
+COLUMNS = ("keyword", "passage", "pages", "url", "title", "spread", "where", "after", "ocr", "other_urls", "offsite")
 SITE_WIDE = "site-wide"
 
 
@@ -39,12 +39,13 @@ class Passage(NamedTuple):
     pages: int  # that show it
     site_wide: bool
     others: list[str]  # the URLs of the others
+    offsite: bool = False
 
     def as_dict(self) -> dict[str, Any]:
         """The fields of the `passage` line."""
         spread = SITE_WIDE if self.site_wide else None
         place = (self.url, self.title, spread, self.where, self.after, self.ocr)
-        return dict(zip(COLUMNS, (self.keyword, self.text, self.pages, *place, self.others), strict=True))
+        return dict(zip(COLUMNS, (self.keyword, self.text, self.pages, *place, self.others, self.offsite), strict=True))
 
     def as_row(self) -> Row:
         return Row("passage", self.as_dict(), self.marks)
@@ -55,7 +56,7 @@ def passages(
 ) -> Iterator[Passage]:
     """By keyword, site and page. If the summary counts fewer `hits` than there are, those are the delivered ones."""
     with explained(None), closing(stored.Folding()) as folding:
-        sites = Sites(database)
+        sites, offsite = Sites(database), site_hits.offsite_urls(database)
         for (number, url, title, hops), showings in stored.found(
             database, delivered_only=hits is not None and hits < queries.count_hits(database)
         ):
@@ -70,7 +71,7 @@ def passages(
             _settle(folding, sites, passage, site_wide=False)
         for (keyword, text, marks), home, section, pages, site_wide, others in folding.in_order(most_urls):
             place = (home.url, home.title, section.where, list(section.after), section.ocr)
-            yield Passage(keywords[keyword].text, text, marks, *place, pages, site_wide, others)
+            yield Passage(keywords[keyword].text, text, marks, *place, pages, site_wide, others, home.url in offsite)
 
 
 def _settle(folding: stored.Folding, sites: Sites, passage: int, site_wide: bool) -> None:

@@ -1,7 +1,7 @@
 // One hunt: its answer, what can be done next, and its downloads.
 
 // Of a damaged save.
-const NO_VIEW = { places: { open: 0, done: 0, kept: 0 }, sites: { found: 0, none: 0, unknown: 0 }, near: [] };
+const NO_VIEW = { places: { open: 0, done: 0, kept: 0 }, sites: { found: 0, none: 0, unknown: 0 }, near: [], notes: [] };
 let watched = { id: "" }; // with its `job`, its `order`, and the `view` that the server has of its results
 
 function stateOf(job) {
@@ -20,6 +20,7 @@ function headline(job, view) {
     return open < all
       ? `${figure(open)} of ${counted(all, "place")} left`
       : counted(all, "place") + (job.earlier && !sofar ? " left" : sofar);
+  if (!sofar && view.near.length) return "No hit, but a near miss";
   if (job.summary?.complete && !view.places.unchecked) return view.places.gone ? "Nothing is left" : "Not found";
   return sofar ? "Nothing so far" : pagesRead(job) ? "Not found in what was read" : "No page was read";
 }
@@ -59,8 +60,8 @@ function notes(job, view) {
     hasEnded(job) && siteCount(view) === 1 && watched.order.options?.robots !== false && job.summary.reasons.robots;
   return [
     job.error && note(plain(job.error)),
-    ...(hasEnded(job) ? view.near : []).map(({ words, options }) =>
-      note(`${words}.`, "Hunt for that too", () => huntWith(options)),
+    ...(hasEnded(job) ? [...view.near, ...view.notes] : []).map(({ words, example, options, keywords }) =>
+      note(`${words}, at ${example}.`, (options || keywords) && "Hunt for that too", () => huntWith(options, keywords)),
     ),
     refused &&
       note(
@@ -89,13 +90,13 @@ function showHunt() {
   ]);
   say("headline", headline(job, view));
   say("state", state);
-  $("state").className = `badge ${tone}`;
+  $("state").className = `badge ${tone === "good" && view.near.length && !placesNow(view) ? "warn" : tone}`;
   say("verdict", verdict(job, view));
   $("verdict").ariaLive = hasEnded(job) ? null : "off"; // or a screen reader would count along
   say("spread", bySite(job, view));
   say("asked", optionsInWords(watched.order.options ?? {}));
   say("since", since(job, view));
-  fill("notes", [job.id, job.state, job.error, job.warnings, view.near], () => notes(job, view));
+  fill("notes", [job.id, job.state, job.error, job.warnings, view.near, view.notes], () => notes(job, view));
   Object.assign($("progress"), { max: total || 1, value: total - pages.queued });
   $("progress").hidden = $("cancel").hidden = hasEnded(job);
   $("again").hidden = $("forget").hidden = !hasEnded(job);
@@ -141,8 +142,10 @@ async function watch(id, tab) {
 
 const resume = (options) => ask(`jobs/${watched.id}/resume`, "POST", { options });
 
-async function huntWith(options) {
+// `parts` has the keywords that take the place of some.
+async function huntWith(options, parts) {
   const order = { ...watched.order, options: { ...watched.order.options, ...options } };
+  if (parts) order.keywords = order.keywords.flatMap((each) => (Object.hasOwn(parts, each) ? parts[each] : each));
   await goTo(await get("jobs", "POST", order, { "Idempotency-Key": watched.id }));
 }
 

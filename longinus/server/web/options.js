@@ -25,7 +25,7 @@ const TICKS = {
   own: { robots: false },
   gently: { delay: 1, per_host: 1 },
 };
-const PLACES = ["attrs", "links", "html"];
+const PLACES = ["attrs", "links", "html", "data"];
 
 const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const unescaped = (pattern) => pattern.replace(/\\(.)/g, "$1");

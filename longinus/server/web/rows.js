@@ -89,6 +89,7 @@ function placeRow(place) {
       place.news === "new" && badge("New", "news"),
       place.news === "ticked" && badge("Ticked last time, but still there", "warn"),
       place.ocr && badge("In a picture"),
+      place.offsite && badge("On another site", "warn"),
     ),
     text,
     soft(

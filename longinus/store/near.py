@@ -1,0 +1,99 @@
+"""Near misses: written as replies come, and told for each site on which their keyword has no hit."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from longinus.model import NearMiss, Reason, State, shell_word
+from longinus.query.keywords import Keyword
+from longinus.query.pasted import meanings
+from longinus.store import site_hits
+from longinus.store.database import Database
+from longinus.task import Step
+
+Entry = dict[str, Any]  # of a summary's `near` or `notes`
+
+
+def write(database: Database, url_id: int, near: Iterable[NearMiss], keywords: Sequence[Keyword]) -> None:
+    for keyword, its in groupby(sorted(near, key=attrgetter("keyword")), key=attrgetter("keyword")):
+        database.put("near_misses", url_id, keyword, keywords[keyword].text, json.dumps([each[1:] for each in its]))
+
+
+def of_step(step: Step) -> Iterable[NearMiss]:
+    """What stands in a reply that is no page is placed by what became of that, and only a view has a flag."""
+    if step.was_read:
+        return step.near
+    place, found = _place_of(step), []
+    in_files = (NearMiss(match.keyword, "data", file=file.url) for file in step.files for match in file.matches)
+    for miss in (*step.near, *in_files):
+        if miss.place in ("removed", "part"):
+            continue
+        is_for_a_flag = step.reason is Reason.VIEW and miss.place != "source"
+        flag = ", ".join(filter(None, ("--views", miss.flag))) if is_for_a_flag else None
+        found.append(NearMiss(miss.keyword, place, flag, miss.file))
+    return found
+
+
+def _place_of(step: Step) -> str:
+    if step.state is State.UNREAD:
+        return "wall" if step.reason in (Reason.BLOCKED, Reason.LOGIN, Reason.PARKED) else "unread"
+    if step.state is State.EXCLUDED:
+        return "view" if step.reason is Reason.VIEW else "sitemap" if step.format == "sitemap" else "left-out"
+    return "missing" if step.state is State.MISSING else "redirect"
+
+
+def near_and_notes(database: Database) -> tuple[list[Entry], list[Entry]]:
+    """A note is on a match that --without removed. An entry names its site if the hunt has several."""
+    sites = dict(database.execute("SELECT id, site FROM scopes").fetchall())
+    has_several = len(set(sites.values())) > 1
+    entries = [entry | {"site": site if has_several else None} for site, entry in _entries(database, sites)]
+    notes = [each for each in entries if each["place"] == "removed"]
+    return [each for each in entries if each["place"] != "removed"], notes
+
+
+def scopes_with_one(database: Database) -> set[int]:
+    scopes = {scope: scope for (scope,) in database.execute("SELECT id FROM scopes")}
+    return {scope for scope, entry in _entries(database, scopes) if entry["place"] != "removed"}
+
+
+def _entries(database: Database, groups: dict[int, Any]) -> Iterator[tuple[Any, Entry]]:
+    """For each group of scopes, and each keyword that has no hit there."""
+    rows = database.execute(
+        "SELECT coalesce(a.scope_id, s.scope_id), n.keyword, n.text, n.flags, u.url FROM near_misses n "
+        "JOIN urls u ON u.id = n.url_id JOIN seeds s ON s.id = u.seed_id LEFT JOIN arrivals a ON a.url_id = u.id"
+    ).fetchall()
+    found = {(groups.get(scope), keyword) for scope, keyword in site_hits.counts(database).own} if rows else set()
+    misses: dict[tuple[int, str, Any], list[NearMiss]] = defaultdict(list)
+    for scope, keyword, text, saved, url in sorted(rows, key=lambda row: (row[1], row[4])):
+        if (groups.get(scope), keyword) not in found:
+            its = (_miss_from(keyword, each) for each in json.loads(saved))
+            misses[keyword, text, groups.get(scope)] += (each._replace(file=each.file or url) for each in its)
+    for (_, text, group), each in misses.items():
+        yield from ((group, entry) for entry in _told(text, each))
+
+
+def _told(keyword: str, misses: list[NearMiss]) -> list[Entry]:
+    """One for each place and flag, and those with a flag first."""
+    parts = {miss.part: miss.file for miss in reversed(misses) if miss.part}
+    told: dict[tuple[str, str | None], Entry] = {}
+    if meant := next((each for each in meanings(keyword) if all(part in parts for part in each)), None):
+        flag = " ".join(f"-e {shell_word(part)}" for part in meant)
+        entry = {"keyword": keyword, "flag": flag, "example": parts[meant[0]], "place": "parts", "parts": list(meant)}
+        told["parts", flag] = entry
+    for miss in sorted(misses, key=lambda each: each.flag is None):
+        if not miss.part:
+            entry = {"keyword": keyword, "flag": miss.flag, "example": miss.file, "place": miss.place}
+            told.setdefault((miss.place, miss.flag), entry)
+    return list(told.values())
+
+
+def _miss_from(keyword: int, saved: str | list[Any]) -> NearMiss:
+    """Before format 4, only its flag was saved."""
+    if isinstance(saved, str):
+        return NearMiss(keyword, saved.rpartition(",")[2] if saved.startswith("--look-in") else "text", saved)
+    return NearMiss(keyword, *saved)
