@@ -26,7 +26,7 @@ test: $(VENV)/.dev browser
 
 test-newest:
 	rm -rf .cache/newest
-	$(MAKE) test VENV=.cache/newest PINS=
+	env -u PIP_CONSTRAINT -u PIP_BUILD_CONSTRAINT $(MAKE) test VENV=.cache/newest PINS=
 
 test-long: $(VENV)/.dev browser
 	$(BIN)/pytest -n 2 -m long
@@ -61,10 +61,10 @@ test-opensearch: $(VENV)/.dev
 browser: $(VENV)/.package
 	$(BIN)/longinus doctor --install
 
-# An old Linux has no wheel of office-oxide, and goes on without.
+# mypy needs office-oxide too, which on x86-64 Linux is no dependency.
 $(VENV)/.dev: $(VENV)/.package
 	$(BIN)/pip install --quiet --editable '.[dev]'
-	-$(BIN)/pip install --quiet --only-binary office-oxide --editable '.[office]'
+	$(BIN)/python -c 'from longinus.cli.office_setup import install_office; install_office()'
 	@touch $@
 
 $(VENV)/.package: pyproject.toml $(PINS) | $(BIN)/pip
