@@ -8,17 +8,18 @@ from urllib.parse import unquote
 
 from longinus import urls
 
-_NAME = re.compile(r"""(?:id|name)=(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))""")
+# One pattern for each attribute, since a pattern that starts with a plain word is searched many times faster.
+_NAMES = [re.compile(rf"""{attribute}=["']?((?<=")[^"\n]+|(?<=')[^'\n]+|[^\s"'>]+)""") for attribute in ("id", "name")]
 _PREFIX = "user-content-"  # which sites put before the names in their users' text, and take off again by script
 
 
 def anchors_in(html: str) -> frozenset[str]:
-    names = (unescape("".join(forms)).lower() for forms in _NAME.findall(html))
-    return frozenset(name.removeprefix(_PREFIX) for name in names if "\n" not in name)
+    names = (name for pattern in _NAMES for name in pattern.findall(html))
+    return frozenset(unescape(name).lower().removeprefix(_PREFIX) for name in names)
 
 
 def names_an_element(fragment: str, anchors: frozenset[str]) -> bool:
-    return not anchors.isdisjoint(form.lower().removeprefix(_PREFIX) for form in (fragment, unquote(fragment)))
+    return fragment in anchors or unquote(fragment).lower().removeprefix(_PREFIX) in anchors
 
 
 def may_be_a_page(fragment: str) -> bool:

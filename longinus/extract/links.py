@@ -85,10 +85,10 @@ def with_fragments(tree: LexborHTMLParser, source: str, base: str, has_scripts: 
     for node in tree.css('a[href*="#"]' if has_scripts else 'a[href*="#"]:not([href^="#"])'):
         attributes = node.attributes
         page, _, fragment = (href := (attributes["href"] or "").strip()).partition("#")
-        if href in found or not may_be_a_page(fragment) or (not page and names_an_element(fragment, anchors)):
+        if href in found or (not page and names_an_element(fragment, anchors)) or not may_be_a_page(fragment):
             continue
         if (url := _resolved(page, base, folder, "utf-8")) and not sign_of(attributes):
-            found[href] = Link(f"{urls.canonical(url.partition('#')[0])}#{fragment}", label=label_of(node, attributes))
+            found[href] = Link(f"{urls.canonical(url.partition('#')[0])}#{fragment}", False, node.text()[:80].strip())
     return tuple(found.values())
 
 

@@ -55,7 +55,7 @@ def _evidence(account: Account) -> Iterator[str]:
         yield _HOW.get(page.via or "", "")
     said = account.evidence if account.rule else _older_evidence(page)
     if said and said != str(page.http_status):
-        yield f"{said[0].upper()}{said[1:].rstrip('.')}."
+        yield f"{said if said.startswith('robots.txt') else said[0].upper() + said[1:]}".rstrip(".") + "."
 
 
 def _older_evidence(page: Page) -> str | None:

@@ -50,9 +50,10 @@ def on_another_site(ruling: Ruling, page: Evidence, site: Background) -> Ruling 
 def without_text(ruling: Ruling, page: Evidence, site: Background) -> Ruling | None:
     """A picture, a film or an archive, by its first bytes. If there were none, its name must do."""
     is_wiki_page = ":" in unquote(urls.split(page.url).path)  # such as File:Logo.png
+    is_named = page.is_seed or page.is_sitemap  # by the user or the site, as something to read
     if ruling.reason is Reason.MEDIA:
         evidence, flag = "its first bytes show a file without text", ruling.evidence
-    elif page.named_as_media is not None and not (is_wiki_page or page.http_status == 200 or page.is_seed):
+    elif page.named_as_media is not None and not (is_wiki_page or page.http_status == 200 or is_named):
         evidence = f"it is named like a file without text, and gave nothing: {ruling.evidence or page.http_status}"
         flag = page.named_as_media if ruling.state is State.UNREAD else ""
     else:

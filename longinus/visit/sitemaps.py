@@ -10,7 +10,7 @@ from longinus import urls
 from longinus.evidence import Failure, Role
 from longinus.extract.formats import Format, decode
 from longinus.extract.html import read_html
-from longinus.extract.sitemap import Sitemap, read_sitemap
+from longinus.extract.sitemap import Sitemap, is_sitemap, read_sitemap
 from longinus.gate import Gate
 from longinus.model import Content, Gap, Link, Reason, Sign, Unreadable
 from longinus.task import Step, Task
@@ -19,7 +19,7 @@ from longinus.visit.fetch import Fetcher
 from longinus.web.client import Response
 
 _LARGEST_MESSAGE = 20_000  # bytes
-_MAY_LIST = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)\b|\A\W{0,4}https?://")
+_FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)\b|jsonfeed\.org\\?/version")
 
 
 def fetch(task: Task, hop: Hop, fetcher: Fetcher, gate: Gate) -> Response:
@@ -52,7 +52,7 @@ def _message_in(response: Response) -> Content | None:
 
 def entries(response: Response) -> tuple[Link, ...]:
     """What a page lists if it proves to be a sitemap or a feed, whatever its name and its type."""
-    if _MAY_LIST.search(response.body, 0, 4096):
+    if is_sitemap(response.body) or (response.format is not Format.HTML and _FEED.search(response.body, 0, 4096)):
         with suppress(Unreadable):
             return _links(read_sitemap(response.body, response.url))
     return ()

@@ -165,6 +165,7 @@ TABLE = [
     ("failure", "unread/timeout", reply(None, is_wanted=False, is_offsite=True, failure=Failure(Reason.TIMEOUT, "no answer", True)), NEW),
     ("without-text", "excluded/media", reply(500, url=f"{URL}.mp4", named_as_media=""), NEW),
     ("error-status", "unread/http-error", reply(500, url=f"{URL}/File:Oak.png", named_as_media=""), NEW),
+    ("error-status", "unread/http-error", reply(500, url=f"{URL}.gz", named_as_media="", role=Role.SITEMAP), NEW),
     ("in-front-of-a-view", "excluded/view", reply(401, wall=SIGN_IN, role=Role.SIGN_IN), NEW),
     ("wall", "unread/login", reply(401, wall=SIGN_IN, role=Role.SIGN_IN, is_seed=True), NEW),
 ]  # fmt: skip
