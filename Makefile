@@ -36,6 +36,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@# Rank D starts at a complexity of 21. radon lists such functions, and does not fail for them.
+	tangled=$$($(BIN)/radon cc --min D --show-complexity --show-closures --exclude 'longinus/browser/*' longinus) \
+		&& if [ -n "$$tangled" ]; then printf 'Split these functions, which are over 20:\n%s\n' "$$tangled"; exit 1; fi
 
 # Keeps the versions that still fit. `make lock LOCK_FLAGS=--upgrade` takes the newest.
 lock: | $(BIN)/pip
