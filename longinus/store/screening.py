@@ -65,11 +65,17 @@ def seed_rows(database: Database, keywords: Sequence[Keyword], strategy: Strateg
         complete = bool(pages) and not lost and scope not in gaps and not flawed
         if not complete and not reason:
             reason = gaps[scope] if scope in gaps and not lost else Reason.TRUNCATED.value if flawed else state
-        outcome = "no address" if problem else _OUTCOMES.get(reason if state == State.UNREAD else state)
-        outcome = outcome or ("read" if pages else _OUTCOMES.get(reason, "unreadable"))
+        outcome = "no address" if problem else _outcome(state, reason, pages)
         counts = [_count(hits, (scope, index)) if pages else None for index in range(len(keywords))]
         ours = [outcome, final_url, state, reason or doubts.get(scope), pages, complete]
         yield dict(zip(columns, [*cells, *ours, *counts], strict=True))
+
+
+def _outcome(state: str, reason: str | None, pages: int) -> str:
+    """By the site's first page, unless that tells nothing."""
+    if known := _OUTCOMES.get(reason if state == State.UNREAD else state):
+        return known
+    return "read" if pages else _OUTCOMES.get(reason, "unreadable")
 
 
 def _count(hits: site_hits.SiteHits, key: tuple[Any, int]) -> int | None:
