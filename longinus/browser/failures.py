@@ -58,6 +58,7 @@ class FailureLog:
         elif method == "Network.responseReceived":
             self._on_response(self._attempts[key], params["response"])
         elif method == "Network.loadingFailed" and not params.get("canceled"):
+            self._frames_come.discard(self._attempts[key].name)  # the browser may refuse a frame that we have fetched
             error = str(params["errorText"])
             is_forbidden = params.get("blockedReason") or params.get("corsErrorStatus")
             no_such_host = error == "net::ERR_NAME_NOT_RESOLVED"

@@ -133,6 +133,7 @@ def test_postbacks(trigger, line, kind, for_anyone, signed_in):
         (SCROLL, "POST /api/event after=7", True, True),
         (MORE, "GET /rows?_wpnonce=1", True, True),
         (PAGER, "POST /notifications page=2", True, True),
+        (SCROLL, "GET /feed?action=new_posts&page=2", True, True),
         (DISMISS, "POST /banner closed=1", True, False),
         (UNKNOWN, "POST /api/likes id=7", True, False),
         (UNKNOWN, "DELETE /rows/7", True, False),

@@ -162,8 +162,11 @@ class RequestGuard:
         purpose = self._trigger.purpose
         if ruling is _BEACON or purpose is Purpose.DISMISS:
             return False
-        if ruling.reason is not Reason.PRESS:  # a list of orders or of notifications has their name, and also pages
-            return ruling.rule == "calls-a-write" and purpose in PAGERS and bool(_position(request))
+        if (
+            ruling.reason is not Reason.PRESS
+        ):  # a list of bookmarks or of notifications has a verb's name, and also pages
+            is_by_its_words = ruling.rule not in ("other-method", "graphql-mutation")
+            return is_by_its_words and purpose in PAGERS and bool(_position(request))
         # A poll brings what the page has had. A pager may leave it to the server to know which part comes next.
         is_a_repeat = (request.method, request.url, request.body) in self._asked
         return not is_a_repeat or (purpose in PAGERS and self._trigger.cause == "press")
