@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import base64
-import json
-from importlib.resources import files
 
 from longinus.browser.job import Mark
 from longinus.browser.load import Load
+from longinus.browser.modules import script
 
 
 def take_picture(load: Load, mark: Mark) -> bytes:
     """A PNG."""
-    script = (files("longinus.browser") / "scripts" / "mark.js").read_text("utf-8")
-    load.tab.call("Runtime.evaluate", load.deadline, expression=f"(\n{script})(...{json.dumps(mark)})")
+    load.tab.call("Runtime.evaluate", load.deadline, expression=script("mark", mark=mark))
     return base64.b64decode(load.tab.call("Page.captureScreenshot", load.deadline)["data"])

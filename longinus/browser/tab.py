@@ -2,37 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import time
 from contextlib import suppress
-from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from longinus.browser.devtools import DevTools, Gone, Message, Overdue, Refused
 from longinus.browser.launch import Browser
+from longinus.browser.modules import script
 from longinus.settings import Settings
 
 BINDING = "__longinusTell"
-_SCRIPTS = (
-    "natives",
-    "timers",
-    "signals",
-    "answers",
-    "text",
-    "roots",
-    "reader",
-    "generated",
-    "boxes",
-    "waiting",
-    "explore",
-    "listeners",
-    "labels",
-    "controls",
-    "facts",
-    "press",
-    "page",
-)
 _VIEWPORT = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
 _NO_LAYOUT = """{ const sheet = new CSSStyleSheet(); sheet.replaceSync(":root { display: none !important }");
 document.adoptedStyleSheets = [sheet] }"""
@@ -52,18 +31,9 @@ class TabKind(NamedTuple):
     drawn: bool  # for pictures
 
 
-@cache
-def script(name: str) -> str:
-    return (files("longinus.browser") / "scripts" / f"{name}.js").read_text("utf-8")
-
-
-@cache
 def _page_script(virtual: bool, max_chars: int) -> str:
-    body = "".join(map(script, _SCRIPTS))
-    return (
-        f"((VIRTUAL, MAX_CHARS, BINDING) => {{if (window.__longinus) return __longinus.adopt();\n{body}}})"
-        f"(...{json.dumps([virtual, max_chars, BINDING])})"
-    )
+    once = "if (window.__longinus) return __longinus.adopt();"
+    return script("page", once, VIRTUAL=virtual, MAX_CHARS=max_chars, BINDING=BINDING)
 
 
 class Tab:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from longinus.browser import memory
 from longinus.browser.devtools import Message
-from longinus.browser.tab import BINDING, Tab, script
+from longinus.browser.modules import script
+from longinus.browser.tab import BINDING, Tab
 
 _ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 OWN_REQUESTS = ("shared_worker", "service_worker")  # those of any other worker are paused with its page's
@@ -45,7 +46,7 @@ def guard(tab: Tab, session: str, target: Message) -> list[tuple[str, int]]:
     if target["type"].endswith("worker"):
         tab.devtools.send("Runtime.enable", None, session)
         tab.devtools.send("Runtime.addBinding", {"name": BINDING}, session)
-        source = f"{{ const tell = (news) => {BINDING}(JSON.stringify(news));\n{script('answers')} }}"
+        source = script("answers", BINDING=BINDING)
         tab.devtools.send("Runtime.evaluate", {"expression": source}, session)
     if target["type"] not in OWN_REQUESTS:
         return []

@@ -1,7 +1,9 @@
 // Tells whether the page uses an answer: the stand-in that a request gets when we hold it back, or one that is an error.
-// This also runs in workers, so it needs nothing from the other files but `tell`.
+// This also runs in workers, so it imports nothing that needs a window.
 
-const noteListening = (() => {
+import { tell } from "./tell.js";
+
+export const noteListening = (() => {
   const watch = (owner, names, notice) => {
     for (const name of names.split(" ")) {
       const property = Object.getOwnPropertyDescriptor(owner, name);

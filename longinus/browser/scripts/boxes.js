@@ -1,6 +1,9 @@
 // What the style sheets do to words that share a line. It goes into an attribute, where the extractor looks.
 
-const BOX_ATTRIBUTE = "data-longinus-box";
+import { matches } from "./natives.js";
+import { BLOCK, isStyledAsBlock, NO_TEXT, XHTML } from "./text.js";
+
+export const BOX_ATTRIBUTE = "data-longinus-box";
 const SIDES = ["marginLeft", "marginRight", "paddingLeft", "paddingRight"];
 
 const isBlank = (node) => node.nodeType === 8 || (node.nodeType === 3 && !node.data.trim());
@@ -36,7 +39,7 @@ function hasRoomBeside(element, style) {
 }
 
 // Reading a style costs more than all else here, so only an element that stands amid text is asked.
-function styledBoxOf(element) {
+export function styledBoxOf(element) {
   const name = element.localName;
   if (element.namespaceURI !== XHTML || NO_TEXT.test(name) || name === "form") return "";
   const isAmid = isInLine(neighbour(element, "previousSibling")) || isInLine(neighbour(element, "nextSibling"));
@@ -51,7 +54,7 @@ function styledBoxOf(element) {
 }
 
 // Gives the elements that it has marked.
-function markBoxes(elements) {
+export function markBoxes(elements) {
   const boxes = elements.map((element) => [element, styledBoxOf(element)]).filter(([, box]) => box);
   for (const [element, box] of boxes) element.setAttribute(BOX_ATTRIBUTE, box);
   return boxes.map(([element]) => element);

@@ -1,5 +1,10 @@
 // Finds what a reader could press. Which of them to press is decided in Python.
 
+import { matches, pageOf, rootOf, select, unbound, windowSize } from "./natives.js";
+import { allRoots } from "./roots.js";
+import { ALL, CHANGE, handlersOf, HOVER, listened, noteDelegated, noteInline, PRESS, SCRIPT_LINK } from "./listeners.js";
+import { attribute, captionOf, childrenOf, closest, drawnIn, firstElementIn, isVisible, nextElementTo, roles, squeezed, textOf } from "./labels.js";
+
 const BY_MARKUP =
   "button, summary, select, input:is([type=button], [type=radio], [type=checkbox], [type=submit], [type=image]), " +
   `${roles("button tab treeitem option radio switch checkbox combobox menuitem menuitemradio menuitemcheckbox link")}, ` +
@@ -12,7 +17,7 @@ const HOLDS_CONTROLS = /^(html|body|form|label|details)$/;
 const TAKES_FOCUS_TO_BE_READ = roles("tabpanel dialog region");
 
 const hasAttributes = unbound(Element.prototype.hasAttributes);
-const aims = new WeakMap(); // for a control, the part of it that is to get the mouse's events
+export const aims = new WeakMap(); // for a control, the part of it that is to get the mouse's events
 
 // As in a table of contents, or at the end of a trail of breadcrumbs.
 function isOwnTitle(link) {
@@ -21,7 +26,7 @@ function isOwnTitle(link) {
 }
 
 // A link to an address is followed as a link, and one to a part of the page only scrolls.
-function leadsNowhere(link, own) {
+export function leadsNowhere(link, own) {
   const href = attribute(link, "href")?.trim();
   if (/^#?$/.test(href ?? "") && !own && !link.hasAttribute("role") && isOwnTitle(link)) return false;
   if (!href || /^javascript:/i.test(href)) return true;
@@ -112,7 +117,7 @@ function withItsParts(element, signs, piece, inner) {
   return [...hover, ...standIns.map((each) => [each, PRESS]), ...inner];
 }
 
-function candidates() {
+export function candidates() {
   const roots = allRoots();
   roots.forEach(noteInline);
   for (const target of [document, document.body]) noteDelegated(target);
@@ -121,7 +126,7 @@ function candidates() {
   return walk.found.filter(([element, way]) => isAtHand(element, way));
 }
 
-function isAtHand(element, way) {
+export function isAtHand(element, way) {
   if (way === PRESS && matches(element, ":disabled, [aria-disabled=true], .disabled, .disabled > *")) return false;
   if (!textOf(element).trim() && !matches(element, BY_MARKUP)) {
     // A backdrop only closes, and a stop for the keyboard's focus has no size.

@@ -1,10 +1,19 @@
 // Scrolls and clicks as a reader would, one step at a time. Between steps, the caller waits for requests.
 
+import { above, before, listen, pageOf, select, windowSize } from "./natives.js";
+import { phase } from "./phase.js";
+import { drawn, now, sleep, timers } from "./timers.js";
+import { heard, hearsEveryScroll, observed, openBodies, pollsEvery, scrollListeners, unseen, untracked } from "./signals.js";
+import { arrivals, textsSeen } from "./text.js";
+import { allRoots } from "./roots.js";
+import { labelOf, spokenOf } from "./labels.js";
+import { choose, CLICK, fire } from "./press.js";
+
 const scrollers = new Map(); // element -> how far we have come in it
 let current = null;
 let growths = 0;
-let untrackedBefore = 0;
-listen(window, "scroll", () => (background = false), true);
+export let untrackedBefore = 0;
+listen(window, "scroll", () => (phase.background = false), true);
 
 function holdsObserved(element) {
   for (const target of observed) {
@@ -14,7 +23,7 @@ function holdsObserved(element) {
 }
 
 // The scrollers that have more to show and that the page pays attention to, each with its axis.
-function worthScrolling(roots, forFrames) {
+export function worthScrolling(roots, forFrames) {
   if (!heard.has("scroll") && !observed.size && !pollsEvery && !forFrames) return [];
   const page = document.scrollingElement ?? pageOf(document);
   const found = [];
@@ -99,7 +108,7 @@ async function linger(state, ms) {
   Object.assign(state, { lingeredAt: state.size, direction: 1, atEnd: true });
   if (timesScrolling) {
     await sleep(ms);
-    background = false;
+    phase.background = false;
     const bubbles = state.element === document.scrollingElement;
     (bubbles ? document : state.element).dispatchEvent(new Event("scroll", { bubbles }));
   }
@@ -107,10 +116,10 @@ async function linger(state, ms) {
   return true;
 }
 
-function begin() {
-  if (!exploring) noticeClocks();
-  exploring = true;
-  background = false;
+export function begin() {
+  if (!phase.exploring) noticeClocks();
+  phase.exploring = true;
+  phase.background = false;
   untrackedBefore = untracked;
 }
 
@@ -135,7 +144,7 @@ function startAnother(forFrames) {
 }
 
 // Waits for the timers that we provoked, and for any answer of a worker or socket, but no longer than `ms`.
-async function calm(ms) {
+export async function calm(ms) {
   const end = now() + ms;
   const arrived = arrivals;
   await sleep(0);
@@ -148,7 +157,7 @@ async function calm(ms) {
   if (arrivals === arrived) for (const timer of timers.values()) timer.provoked &&= timer.delay > 50;
 }
 
-async function scrollStep(forFrames, ms) {
+export async function scrollStep(forFrames, ms) {
   begin();
   const moved = (current && (advance(current) || (await linger(current, ms)))) || startAnother(forFrames);
   if (moved) {
@@ -159,7 +168,7 @@ async function scrollStep(forFrames, ms) {
   return { moved, growths, atEnd: !!current?.atEnd };
 }
 
-const matching = (selector) => allRoots().flatMap((root) => [...select(root, selector)]);
+export const matching = (selector) => allRoots().flatMap((root) => [...select(root, selector)]);
 const spent = new WeakSet();
 let pressed = null;
 let idlePresses = 0;
@@ -170,7 +179,7 @@ const optionsLeft = (element) =>
 
 // Presses an element again while that adds text, or chooses each option of a select, and then takes the next.
 // Gives its label, or false when none is left.
-async function clickStep(selector) {
+export async function clickStep(selector) {
   repeatedPresses = pressed?.texts === textsSeen.size ? repeatedPresses + 1 : 0;
   if (pressed?.element.localName === "select") optionsLeft(pressed.element).length || spent.add(pressed.element);
   else if (pressed?.arrivals === arrivals || repeatedPresses % 24 === 23) (spent.add(pressed.element), idlePresses++);
@@ -181,7 +190,7 @@ async function clickStep(selector) {
   // A button that is drawn anew after each press is never the same element.
   if (!element || idlePresses > all.length + 1) return false;
   begin();
-  [pressed, clicking] = [{ element, arrivals, texts: textsSeen.size }, true];
+  [pressed, phase.clicking] = [{ element, arrivals, texts: textsSeen.size }, true];
   const [option] = optionsLeft(element);
   const label = option?.label || labelOf(element) || spokenOf(element) || selector;
   if (option) (spent.add(element.selectedOptions[0] ?? option).add(option), choose(element, option.index));

@@ -1,8 +1,14 @@
 // Tells Python what can be seen of each control. `Facts` in rules/controls.py has the meaning of each field.
 
+import { matches, parentOf } from "./natives.js";
+import { matching } from "./explore.js";
+import { HOVER, PRESS, SCRIPT_LINK } from "./listeners.js";
+import { attribute, attributes, captionOf, childrenOf, classOf, closest, drawnAround, iconOf, labelOf, namesOf, parentElement, proseOf, roles, spokenOf, squeezed, textNear, textOf } from "./labels.js";
+import { candidates, isAtHand, leadsNowhere } from "./controls.js";
+
 const TYPED = "textarea, input:not([type=hidden], [type=submit], [type=button], [type=image], [type=radio], [type=checkbox])";
 const WIDGET = `ul, ol, nav, select, fieldset, ${roles("tablist listbox menu radiogroup tree navigation")}`;
-const BOX = `dialog, [aria-modal=true], ${roles("dialog alertdialog")}`;
+export const BOX = `dialog, [aria-modal=true], ${roles("dialog alertdialog")}`;
 const SHARED = `header, footer, nav, aside, ${roles("banner contentinfo navigation")}, #header, #footer, .header, .footer`;
 const ROW = `tr, li, article, dt, details, ${roles("row treeitem listitem")}`;
 const CHOSEN = ":checked, [aria-selected=true], [aria-current]:not([aria-current=false]), .active, .active > *";
@@ -54,7 +60,7 @@ function selectorOf(element) {
 }
 
 // For --click, which presses every match and judges nothing. With `asRow`, its like beside it may match too.
-function selectorFor(number, asRow) {
+export function selectorFor(number, asRow) {
   const element = numbered[number];
   if (!element?.isConnected) return null;
   const isWanted = (each) => each === element || (asRow && widgetOf(each) === widgetOf(element));
@@ -89,7 +95,7 @@ function isExpanded(element) {
   return { true: true, false: false }[state] ?? null;
 }
 
-const numbered = [];
+export const numbered = [];
 const numbers = new WeakMap();
 function numberOf(element) {
   if (!numbers.has(element)) numbers.set(element, numbered.push(element) - 1);
@@ -141,7 +147,7 @@ function describer() {
 }
 
 // `selector` names further controls, whatever they look like. Each option of a select is a control.
-function controls(selector) {
+export function controls(selector) {
   const named = new Set(selector ? matching(selector).filter((each) => isAtHand(each, PRESS)) : []);
   const all = [...candidates().filter(([element]) => !named.has(element)), ...[...named].map((each) => [each, PRESS])];
   const describe = describer();

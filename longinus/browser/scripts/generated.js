@@ -1,5 +1,7 @@
 // The words that style sheets put into the page with `content`. They go into attributes, where the extractor looks.
 
+import { select } from "./natives.js";
+
 const HAS_WORD = /\p{L}{2}|[\u3040-\u9fff]/u;
 const PSEUDO = /::?(before|after)\b/g;
 const ON_DEMAND = /:(hover|focus(-\w+)?|active)\b/g;
@@ -27,7 +29,7 @@ function rulesWithWords(sheet, found) {
   return found;
 }
 
-function noteGenerated(root) {
+export function noteGenerated(root) {
   const rules = [...root.styleSheets, ...root.adoptedStyleSheets].flatMap((sheet) => rulesWithWords(sheet, []));
   const notes = [];
   const ask = (elements, sides, otherwise) => {

@@ -1,18 +1,20 @@
 // What a reader sees of an element. All of this follows the tree as it is drawn, through shadow roots and slots.
 
-const roles = (names) => names.replace(/\w+/g, "[role=$&]").replaceAll(" ", ",");
+import { above, firstIn, getter, matches, nextTo, rootOf, unbound } from "./natives.js";
+
+export const roles = (names) => names.replace(/\w+/g, "[role=$&]").replaceAll(" ", ",");
 const ICON_FONT = "[class*=material-icons], [class*=material-symbols]";
 const NO_LABEL = `svg, style, script, select, [hidden], ${ICON_FONT}, ${roles("group listbox menu tabpanel")}`;
 const NO_PROSE = "svg, style, script";
 
-const attribute = unbound(Element.prototype.getAttribute);
-const closest = unbound(Element.prototype.closest);
-const textOf = getter(Node.prototype, "textContent");
-const isVisible = (element) => Element.prototype.checkVisibility.call(element, { visibilityProperty: true });
-const squeezed = (text, most) => (text ?? "").slice(0, 20 * most).replace(/\s+/g, " ").trim().slice(0, most);
-const classOf = (element) => attribute(element, "class") ?? "";
-const attributes = (element, names) => names.split(" ").map((name) => (element && attribute(element, name)) ?? "");
-const namesOf = (element) => attributes(element, "class id role data-toggle data-bs-toggle data-action").join(" ");
+export const attribute = unbound(Element.prototype.getAttribute);
+export const closest = unbound(Element.prototype.closest);
+export const textOf = getter(Node.prototype, "textContent");
+export const isVisible = (element) => Element.prototype.checkVisibility.call(element, { visibilityProperty: true });
+export const squeezed = (text, most) => (text ?? "").slice(0, 20 * most).replace(/\s+/g, " ").trim().slice(0, most);
+export const classOf = (element) => attribute(element, "class") ?? "";
+export const attributes = (element, names) => names.split(" ").map((name) => (element && attribute(element, name)) ?? "");
+export const namesOf = (element) => attributes(element, "class id role data-toggle data-bs-toggle data-action").join(" ");
 
 function nodesIn(parent) {
   const found = [];
@@ -24,17 +26,17 @@ function nodesDrawnIn(element) {
   return assigned?.length ? assigned : nodesIn(rootOf(element) ?? element);
 }
 const isElement = (node) => node.nodeType === 1;
-const firstElementIn = getter(Element.prototype, "firstElementChild");
-const nextElementTo = getter(Element.prototype, "nextElementSibling");
-const childrenOf = (parent) => nodesIn(parent).filter(isElement);
-function drawnIn(element) {
+export const firstElementIn = getter(Element.prototype, "firstElementChild");
+export const nextElementTo = getter(Element.prototype, "nextElementSibling");
+export const childrenOf = (parent) => nodesIn(parent).filter(isElement);
+export function drawnIn(element) {
   if (element.localName === "slot" || rootOf(element)) return nodesDrawnIn(element).filter(isElement);
   const found = [];
   for (let child = firstElementIn(element); child; child = nextElementTo(child)) found.push(child);
   return found;
 }
-const parentElement = (node) => (above(node)?.nodeType === 11 ? above(above(node)) : node.parentElement);
-const drawnAround = (element) => element.assignedSlot ?? parentElement(element);
+export const parentElement = (node) => (above(node)?.nodeType === 11 ? above(above(node)) : node.parentElement);
+export const drawnAround = (element) => element.assignedSlot ?? parentElement(element);
 
 // The first pieces of an element's text, without the parts that `skipped` selects.
 function piecesOf(element, most, skipped) {
@@ -51,17 +53,17 @@ function piecesOf(element, most, skipped) {
   collect(element);
   return pieces;
 }
-const proseOf = (element, most) => piecesOf(element, most, NO_PROSE).join(" ").slice(0, most);
+export const proseOf = (element, most) => piecesOf(element, most, NO_PROSE).join(" ").slice(0, most);
 // A label may be there twice, to be animated or to be read aloud.
-const captionOf = (element, most) => [...new Set(piecesOf(element, most, NO_LABEL))].join(" ").slice(0, most);
+export const captionOf = (element, most) => [...new Set(piecesOf(element, most, NO_LABEL))].join(" ").slice(0, most);
 
-function labelOf(element) {
+export function labelOf(element) {
   const shown = captionOf(element.labels?.[0] ?? element, 80);
   return shown || (element.localName === "input" ? squeezed(element.value, 80) : "");
 }
 
 // What a screen reader or a tooltip says.
-function spokenOf(element) {
+export function spokenOf(element) {
   const inner = element.querySelector("[aria-label], [title], [alt]");
   const said = [element, inner].flatMap((each) => attributes(each, "aria-label title alt")).find(Boolean);
   const [id] = attributes(element, "aria-labelledby")[0].split(" ");
@@ -70,7 +72,7 @@ function spokenOf(element) {
 }
 
 // The names of the pictures on a control, which are in English on sites of any language.
-function iconOf(element) {
+export function iconOf(element) {
   const names = [];
   const collect = (parent) => {
     for (const each of drawnIn(parent)) {
@@ -86,7 +88,7 @@ function iconOf(element) {
 }
 
 // For a control with no label: the nearest text around it.
-function textNear(element) {
+export function textNear(element) {
   for (let up = 0; element && element !== document.body && up < 6; up++, element = drawnAround(element)) {
     const text = captionOf(element, 40);
     if (text) return text;

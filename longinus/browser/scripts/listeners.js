@@ -1,15 +1,17 @@
 // Notes which elements listen for a press, a hover or a change, also where a library listens in their place.
 
-const [PRESS, HOVER, CHANGE, ALL] = [1, 2, 4, 7];
+import { beforeAccess, select } from "./natives.js";
+
+export const [PRESS, HOVER, CHANGE, ALL] = [1, 2, 4, 7];
 const WAYS = new Map([
   ..."click mousedown mouseup pointerdown pointerup toggle hashchange popstate".split(" ").map((type) => [type, PRESS]),
   ..."mouseenter mouseover pointerenter pointerover focus focusin".split(" ").map((type) => [type, HOVER]),
   ..."change input submit".split(" ").map((type) => [type, CHANGE]),
 ]);
-const listened = new WeakMap(); // for each target, the ways in which it listens
+export const listened = new WeakMap(); // for each target, the ways in which it listens
 let anyListens = false;
 
-function noteListener(type, target) {
+export function noteListener(type, target) {
   if (!WAYS.has(type) || typeof target !== "object") return;
   listened.set(target, listened.get(target) | WAYS.get(type));
   anyListens = true;
@@ -19,14 +21,14 @@ for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGEleme
   beforeAccess(owner, `${INLINE} onhashchange`, "set", (name, target) => noteListener(name.slice(2), target ?? window));
 }
 const WITH_INLINE = INLINE.replace(/\w+/g, "[$&]").replaceAll(" ", ",");
-const SCRIPT_LINK = 'a[href^="javascript:" i]';
+export const SCRIPT_LINK = 'a[href^="javascript:" i]';
 
-const mayHaveControls = (roots) =>
+export const mayHaveControls = (roots) =>
   anyListens || roots.some((root) => select(root, `${WITH_INLINE}, ${SCRIPT_LINK}`).length);
 
 // React, Svelte and Solid listen at their root, and keep each element's handlers in a property of that element.
 let reactProps = null;
-function handlersOf(element, isUnderRoot) {
+export function handlersOf(element, isUnderRoot) {
   if (isUnderRoot) reactProps ??= Object.keys(element).find((key) => /^__react(Props|EventHandlers)\$/.test(key));
   const props = element[reactProps];
   if (!props) return element.__click || element.$$click ? PRESS : 0;
@@ -36,7 +38,7 @@ function handlersOf(element, isUnderRoot) {
 }
 
 // jQuery keeps a selector with each handler.
-function noteDelegated(target) {
+export function noteDelegated(target) {
   try {
     for (const [type, handlers] of Object.entries(window.jQuery?._data(target, "events") ?? {})) {
       for (const { selector } of WAYS.has(type) && !type.startsWith("focus") ? handlers : [])
@@ -46,7 +48,7 @@ function noteDelegated(target) {
   } catch {} // it is some other jQuery
 }
 
-function noteInline(root) {
+export function noteInline(root) {
   for (const element of select(root, WITH_INLINE))
     for (const name of INLINE.split(" ")) if (element.hasAttribute(name)) noteListener(name.slice(2), element);
 }

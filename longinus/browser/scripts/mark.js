@@ -1,5 +1,6 @@
 // Marks a hit for its picture, and captions it. Unlike the other files here, it is run only when a picture is taken.
-(before, found, after, caption) => {
+
+function mark(before, found, after, caption) {
   for (const details of document.querySelectorAll("details")) details.open = true;
   const nodes = [];
   const collect = (root) => {
@@ -57,3 +58,5 @@
   bar.id = "longinus-caption";
   document.documentElement.append(bar);
 }
+
+mark(...SETTINGS.mark);

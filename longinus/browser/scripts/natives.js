@@ -1,43 +1,31 @@
 // What the browser gave us, before the page can replace it or hide it behind an element's name.
-// The files of this folder are joined into one function, which runs before any script of the page.
+// The built-in names that this exports stand in for the window's own in every module, with no import.
 
-const { Map, Set, WeakSet, Promise, Proxy, Math, Object, Reflect, String, navigation, getComputedStyle } = window;
-const { HTMLImageElement, HTMLMediaElement, IntersectionObserver, Event, PointerEvent, WheelEvent, KeyboardEvent } = window;
+export const { Map, Set, WeakSet, Promise, Proxy, Math, Object, Reflect, String, navigation, getComputedStyle } = window;
+export const { HTMLImageElement, HTMLMediaElement, IntersectionObserver, Event, PointerEvent, WheelEvent, KeyboardEvent } = window;
 
-const unbound = (method) => Function.call.bind(method);
-const getter = (owner, name) => unbound(Object.getOwnPropertyDescriptor(owner, name).get);
-const listen = unbound(EventTarget.prototype.addEventListener);
-const dispatch = unbound(EventTarget.prototype.dispatchEvent);
-const matches = unbound(Element.prototype.matches);
-const nativeObserve = unbound(IntersectionObserver.prototype.observe);
-const parentOf = getter(Node.prototype, "parentNode");
-const firstIn = getter(Node.prototype, "firstChild");
-const nextTo = getter(Node.prototype, "nextSibling");
-const attributesOf = getter(Element.prototype, "attributes");
-const rootOf = getter(Element.prototype, "shadowRoot");
-const outerHTML = getter(Element.prototype, "outerHTML");
-const pageOf = getter(Document.prototype, "documentElement");
-const windowSize = { top: getter(window, "innerHeight"), left: getter(window, "innerWidth") };
-const above = (node) => parentOf(node) ?? (node.nodeType === 11 ? node.host : null);
+export const unbound = (method) => Function.call.bind(method);
+export const getter = (owner, name) => unbound(Object.getOwnPropertyDescriptor(owner, name).get);
+export const listen = unbound(EventTarget.prototype.addEventListener);
+export const dispatch = unbound(EventTarget.prototype.dispatchEvent);
+export const matches = unbound(Element.prototype.matches);
+export const nativeObserve = unbound(IntersectionObserver.prototype.observe);
+export const parentOf = getter(Node.prototype, "parentNode");
+export const firstIn = getter(Node.prototype, "firstChild");
+export const nextTo = getter(Node.prototype, "nextSibling");
+export const attributesOf = getter(Element.prototype, "attributes");
+export const rootOf = getter(Element.prototype, "shadowRoot");
+export const outerHTML = getter(Element.prototype, "outerHTML");
+export const pageOf = getter(Document.prototype, "documentElement");
+export const windowSize = { top: getter(window, "innerHeight"), left: getter(window, "innerWidth") };
+export const above = (node) => parentOf(node) ?? (node.nodeType === 11 ? node.host : null);
 
 const selectInDocument = unbound(Document.prototype.querySelectorAll);
 const selectInRoot = unbound(DocumentFragment.prototype.querySelectorAll);
-const select = (root, selector) => (root === document ? selectInDocument : selectInRoot)(root, selector);
-
-const binding = window[BINDING];
-delete window[BINDING];
-const { stringify } = JSON;
-// Old libraries give every array a `toJSON`.
-const bare = (_, value) => {
-  for (const item of typeof value === "object" ? Object.values(value ?? {}) : []) {
-    if (item && typeof item === "object") Object.setPrototypeOf(item, null);
-  }
-  return value;
-};
-const tell = (news) => binding(stringify(Object.setPrototypeOf(news, null), bare));
+export const select = (root, selector) => (root === document ? selectInDocument : selectInRoot)(root, selector);
 
 // Calls `notice` ahead of each call of the named functions.
-function before(owner, names, notice) {
+export function before(owner, names, notice) {
   for (const name of names.split(" ")) {
     const original = owner?.[name];
     if (typeof original !== "function") continue;
@@ -49,7 +37,7 @@ function before(owner, names, notice) {
 }
 
 // The same for a property; `way` is "get" or "set".
-function beforeAccess(owner, names, way, notice) {
+export function beforeAccess(owner, names, way, notice) {
   for (const name of names.split(" ")) {
     const property = owner && Object.getOwnPropertyDescriptor(owner, name);
     const original = property?.[way];

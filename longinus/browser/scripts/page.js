@@ -1,11 +1,25 @@
 // Keeps the page where it is, and is what Python calls.
 
-let loadedAt = null;
+import { VIRTUAL } from "./settings.js";
+import { tell } from "./tell.js";
+import { before, listen, select } from "./natives.js";
+import { phase } from "./phase.js";
+import { drawn, later, liveThrough, msToNextTimer, nativeTimeout, now } from "./timers.js";
+import { autofocus, awaitsAnimation, calls, catchUp, hearAnimation, hearAttributes, heard, hearImage, late, observed, openBodies, restless, trip, unseen, untracked, usedDatabase } from "./signals.js";
+import { snapshot, watch } from "./text.js";
+import { allRoots } from "./roots.js";
+import { greet, isBare, msToNextSlowTimer, owesGreeting } from "./reader.js";
+import { openWaitingFrames } from "./waiting.js";
+import { calm, clickStep, matching, scrollStep, worthScrolling } from "./explore.js";
+import { mayHaveControls } from "./listeners.js";
+import { controls, selectorFor } from "./facts.js";
+import { escape, goBack, msToProvoked, outcome, press, settle, startPressing, takeMarkup } from "./press.js";
+
 let adopted = null;
 
 // Also after `document.open`, which drops all listeners, and when a frame's document inherits the blank one's window.
 function adopt() {
-  [adopted, loadedAt] = [document, null];
+  [adopted, phase.loadedAt] = [document, null];
   watch(document);
   listen(document, "DOMContentLoaded", allRoots);
   listen(document, "DOMContentLoaded", () => openWaitingFrames(select(document, "iframe")));
@@ -16,7 +30,7 @@ function adopt() {
   for (const type of ["pagehide", "visibilitychange"]) listen(window, type, leaving, true);
 }
 function noteLoad() {
-  loadedAt ??= now();
+  phase.loadedAt ??= now();
   if (owesGreeting) later(greet);
   if (heard.has("focus") || select(document, "[autofocus][onfocus]").length) autofocus();
 }
@@ -48,7 +62,7 @@ let routesItself = false;
 if (window === top && navigation) {
   let sameTask = null;
   listen(navigation, "navigate", (event) => {
-    if (halted || event.destination.sameDocument || event.formData || !event.cancelable) return;
+    if (phase.halted || event.destination.sameDocument || event.formData || !event.cancelable) return;
     if (event.canIntercept && routesItself) return;
     event.preventDefault();
     const overrides = sameTask !== null;
@@ -58,9 +72,9 @@ if (window === top && navigation) {
 }
 before(navigation, "addEventListener", (_name, _self, [type]) => (routesItself ||= type === "navigate"));
 
-function leaving(event) {
+export function leaving(event) {
   // Once read, a page must leave nothing behind for the next one in this tab.
-  if (halted) event.stopImmediatePropagation();
+  if (phase.halted) event.stopImmediatePropagation();
   else if (event.type === "pagehide" && window !== top) tell({ gone: snapshot() });
 }
 
@@ -83,7 +97,7 @@ const api = {
   takeMarkup,
   controls,
   selectorFor,
-  mute: () => (muted = true),
+  mute: () => (phase.muted = true),
   startPressing,
   escape,
   press,
@@ -105,11 +119,11 @@ const api = {
     keepUp();
     const roots = allRoots();
     roots.forEach(hearAttributes);
-    if (document.readyState === "complete") loadedAt ??= now();
+    if (document.readyState === "complete") phase.loadedAt ??= now();
     if (VIRTUAL && awaitsAnimation(roots)) trip("animation");
     if (VIRTUAL && heard.has("scroll") && scrollY) trip("scroll");
     return {
-      age: loadedAt === null ? 0 : now() - loadedAt,
+      age: phase.loadedAt === null ? 0 : now() - phase.loadedAt,
       nextTimer: openBodies ? 0 : msToNextTimer(),
       owed: msToNextSlowTimer() < 10_000 && isBare() ? msToNextSlowTimer() : null,
       calls,
@@ -127,9 +141,9 @@ const api = {
 
   // What a page shows once it has been pressed is known already.
   finish() {
-    halted = true;
+    phase.halted = true;
     window.onbeforeunload = window.onunload = null;
-    const result = pressing ? { url: document.baseURI } : snapshot(false);
+    const result = phase.pressing ? { url: document.baseURI } : snapshot(false);
     const storage = takeStorage(true);
     if (window === top) window.name = "";
     return { ...result, storage, usedDatabase, restless };

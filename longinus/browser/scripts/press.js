@@ -1,9 +1,18 @@
 // Presses one control, and tells what came of it. While we press, nothing that the page sends on a socket leaves it.
 
-let pressing = false;
-let muted = false; // also in a frame that a press has brought, before we have looked at it
-let clicking = false; // for --click, which comes first and is not guarded
-let stirs = 0; // counts what may bring text: a request, or text itself
+import { MAX_CHARS } from "./settings.js";
+import { tell } from "./tell.js";
+import { above, before, dispatch, firstIn, nextTo, rootOf, select, unbound } from "./natives.js";
+import { phase, provoked } from "./phase.js";
+import { drawn, now, sleep, timers } from "./timers.js";
+import { animationsIn, awaitsAnimation, calls, heard, openBodies, restless, trip, unseen, untracked, usedDatabase } from "./signals.js";
+import { blockOf, childrenAsTheyWere, gone, inItsPlace, NO_TEXT, observer, remember, snapshot } from "./text.js";
+import { allRoots } from "./roots.js";
+import { begin, untrackedBefore, worthScrolling } from "./explore.js";
+import { isVisible, textOf } from "./labels.js";
+import { aims, leadsNowhere } from "./controls.js";
+import { BOX, controls, numbered } from "./facts.js";
+
 let hasAsked = false; // the browser may tell us of a request only after the page has said that it is idle
 let heldBack = null; // the address of a socket that the last press would have used
 const brought = { markup: [], texts: [], inserted: false };
@@ -19,8 +28,8 @@ function holdBack(owner, names, answer) {
   for (const name of names.split(" ")) {
     if (typeof owner?.[name] !== "function") continue;
     owner[name] = new Proxy(owner[name], {
-      apply: (target, self, args) => (muted ? answer(self) : Reflect.apply(target, self, args)),
-      construct: (target, args, kind) => (muted ? answer() : Reflect.construct(target, args, kind)),
+      apply: (target, self, args) => (phase.muted ? answer(self) : Reflect.apply(target, self, args)),
+      construct: (target, args, kind) => (phase.muted ? answer() : Reflect.construct(target, args, kind)),
     });
   }
 }
@@ -34,8 +43,8 @@ holdBack(window, "open", () => {
   const location = { assign: noteWindow, replace: noteWindow, set href(url) { noteWindow(url); } };
   return { focus() {}, close() {}, get location() { return location; }, set location(url) { noteWindow(url); } };
 });
-before(window, "open", (_name, _self, [url]) => (pressing || clicking) && url && noteWindow(url));
-const noteRequest = () => (stirs++, (hasAsked = pressing));
+before(window, "open", (_name, _self, [url]) => (phase.pressing || phase.clicking) && url && noteWindow(url));
+const noteRequest = () => (phase.stirs++, (hasAsked = phase.pressing));
 before(window, "fetch", noteRequest);
 before(XMLHttpRequest.prototype, "send", noteRequest);
 
@@ -47,17 +56,17 @@ function eachText(node, visit) {
   for (let child = firstIn(node); child; child = nextTo(child)) eachText(child, visit);
 }
 
-function startPressing() {
+export function startPressing() {
   remember(observer.takeRecords());
   Object.assign(brought, { markup: [], texts: [], inserted: false });
   allRoots();
   eachText(document, (text) => textsKnown.add(text));
-  [pressing, muted, pressedAt.href] = [true, true, location.href];
+  [phase.pressing, phase.muted, pressedAt.href] = [true, true, location.href];
   begin();
 }
 
 // Keeps each block that gained something, as it is now.
-function noteAdded(records) {
+export function noteAdded(records) {
   const added = new Set();
   const blocks = new Set();
   for (const { type, target, addedNodes } of records) {
@@ -69,7 +78,7 @@ function noteAdded(records) {
     for (const node of nodes) {
       eachText(node, (text) => {
         brought.inserted ||= counts;
-        stirs += counts;
+        phase.stirs += counts;
         added.add(node);
         blocks.add(block);
         if (textsKnown.size < textsKnown.add(text).size && counts) brought.texts.push(text);
@@ -85,7 +94,7 @@ function noteAdded(records) {
   }
 }
 
-function fire(element, types) {
+export function fire(element, types) {
   const { x, y, width, height } = element.getBoundingClientRect();
   const where = { clientX: x + width / 2, clientY: y + height / 2, pointerType: "mouse", pointerId: 1, isPrimary: true };
   for (const type of types.split(" ")) {
@@ -93,9 +102,9 @@ function fire(element, types) {
     dispatch(element, new PointerEvent(type, { cancelable: true, composed: true, view: window, width: 1, height: 1, ...where, ...state }));
   }
 }
-const CLICK = "pointerdown mousedown pointerup mouseup click";
+export const CLICK = "pointerdown mousedown pointerup mouseup click";
 const chooseOption = unbound(Object.getOwnPropertyDescriptor(HTMLSelectElement.prototype, "selectedIndex").set);
-function choose(element, option) {
+export function choose(element, option) {
   chooseOption(element, option);
   for (const type of ["input", "change"]) dispatch(element, new Event(type, { bubbles: true, composed: true }));
 }
@@ -104,7 +113,7 @@ let pressedAt = { href: location.href, state: null };
 const escapedFrom = new WeakSet();
 
 // A dialog that an earlier press left open may keep the next from opening. True if there was one.
-function escape(number) {
+export function escape(number) {
   const open = allRoots().flatMap((root) => [...select(root, `${BOX}, [role=menu], [role=listbox]`)]);
   const box = open.findLast((each) => !escapedFrom.has(each) && isVisible(each) && textOf(each));
   const isUnder = numbered[number] && box && !box.contains(numbered[number]);
@@ -118,7 +127,7 @@ function escape(number) {
 }
 
 // With `alone`, what earlier presses left for later is dropped, so that it cannot pass for a request of this one.
-function press(number, option, hovers, alone) {
+export function press(number, option, hovers, alone) {
   const element = numbered[number];
   if (!element?.isConnected) return false;
   if (alone) for (const [id, timer] of timers) if (timer.ofPress) clearTimeout(id);
@@ -133,7 +142,7 @@ function press(number, option, hovers, alone) {
 }
 
 // Puts back the address that the last press changed, as the browser's Back button would.
-function goBack() {
+export function goBack() {
   const [oldURL, newURL] = [location.href, pressedAt.href];
   begin();
   History.prototype.replaceState.call(history, pressedAt.state, "", newURL);
@@ -156,7 +165,7 @@ function giveUpOnTimers() {
 }
 
 // In real time: waits for what a press has set off, but no longer than `ms`.
-async function settle(ms, thorough) {
+export async function settle(ms, thorough) {
   const end = now() + ms;
   await drawn();
   for (; now() < end; await sleep(10)) {
@@ -170,7 +179,7 @@ async function settle(ms, thorough) {
 const isEnding = (animation) => animation.playState === "running" && animation.effect?.getComputedTiming().endTime <= 1000;
 
 // In virtual time: the ms until the next thing that a press has set off, if there is one within `most`.
-function msToProvoked(most) {
+export function msToProvoked(most) {
   if (awaitsAnimation(heard.has("animation") ? allRoots() : [])) trip("animation");
   if (hasAsked) return ((hasAsked = false), 1);
   if (most <= 0) return (giveUpOnTimers(), null);
@@ -178,14 +187,14 @@ function msToProvoked(most) {
   return openBodies ? 1 : Math.min(...due) <= most ? Math.max(...due.filter((ms) => ms <= most), 1) : null;
 }
 
-function takeMarkup() {
+export function takeMarkup() {
   remember(observer.takeRecords());
   return { url: document.baseURI, markup: brought.markup.splice(0) };
 }
 
 // A document that came with the press is new as a whole.
-function outcome(named) {
-  const isNew = !pressing;
+export function outcome(named) {
+  const isNew = !phase.pressing;
   const whole = isNew && snapshot(true).html;
   if (isNew) {
     startPressing();
@@ -201,7 +210,7 @@ function outcome(named) {
     cut: gone.size > MAX_CHARS,
     controls: controls(named),
   };
-  for (const timer of fired.splice(0)) if (timer.stirs === stirs) needless.add(nameOf(timer));
+  for (const timer of fired.splice(0)) if (timer.stirs === phase.stirs) needless.add(nameOf(timer));
   [heldBack, brought.inserted] = [null, false];
   return result;
 }

@@ -1,17 +1,21 @@
 // What a reader does without meaning to: moves the mouse a little, and stays a while on a page that is still blank.
 
-let greetings = 0;
-let owesGreeting = false;
+import { dispatch, firstIn, matches, nextTo, pageOf, rootOf } from "./natives.js";
+import { phase } from "./phase.js";
+import { later, now, timers } from "./timers.js";
+
+export let greetings = 0;
+export let owesGreeting = false;
 
 // Many pages hold their scripts back until the first sign of a reader.
-function awaitsReader(target) {
+export function awaitsReader(target) {
   const isWholePage = [window, document, pageOf(document), document.body].includes(target);
-  if (!isWholePage || owesGreeting || greetings >= 3 || exploring) return;
+  if (!isWholePage || owesGreeting || greetings >= 3 || phase.exploring) return;
   owesGreeting = true;
-  if (loadedAt !== null) later(greet);
+  if (phase.loadedAt !== null) later(greet);
 }
 
-function greet() {
+export function greet() {
   if (!owesGreeting) return;
   greetings++;
   const fire = (Kind, types, more) => {
@@ -29,7 +33,7 @@ function greet() {
 const FURNITURE = "nav, header, footer, aside, script, style, noscript, template, [role=navigation]";
 
 // Whether it shows next to no text between its menus and its footer.
-function isBare(root = document.body) {
+export function isBare(root = document.body) {
   let left = 150;
   const count = (parent) => {
     for (let node = firstIn(parent); node && left > 0; node = nextTo(node)) {
@@ -42,6 +46,6 @@ function isBare(root = document.body) {
 }
 
 // Quicker timers are animations and polls.
-function msToNextSlowTimer() {
+export function msToNextSlowTimer() {
   return Math.min(1e9, ...[...timers.values()].filter((timer) => timer.delay >= 200).map((timer) => timer.due - now()));
 }

@@ -1,5 +1,8 @@
 // Shadow roots. A closed one is out of every script's reach, so each is made open and only looks closed to the page.
 
+import { before, rootOf, select } from "./natives.js";
+import { watch } from "./text.js";
+
 const closedRoots = new WeakSet();
 const watchedRoots = new WeakSet();
 
@@ -39,7 +42,7 @@ const inline = window !== top && document.URL === "about:srcdoc" && window.frame
 if (inline && opened(inline) !== inline) frameElement.srcdoc = opened(inline);
 
 // The document and every shadow root in it.
-function allRoots() {
+export function allRoots() {
   const roots = [document];
   for (const root of roots) {
     for (const element of select(root, "*")) if (rootOf(element)) roots.push(noticed(rootOf(element)));
@@ -48,7 +51,7 @@ function allRoots() {
 }
 
 // Markup can only say by name what a script has put in a slot by hand.
-function nameSlots(root) {
+export function nameSlots(root) {
   select(root, "slot").forEach((slot, number) => {
     slot.name = `slot-${number}`;
     for (const node of slot.assignedNodes()) {

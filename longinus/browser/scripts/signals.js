@@ -1,20 +1,30 @@
 // Notices what the page uses: what virtual time does not wait for, and what reacts to scrolling or to images.
 
-let tripped = null;
-let untracked = 0; // calls whose answer comes at a time that we cannot know
-let usedDatabase = false;
-let restless = false; // it has something running that stopping its timers does not stop
-let openBodies = 0;
-let animated = false;
-const heard = new Set(); // "scroll", "animation", "image", "focus"
-const scrollListeners = new WeakSet();
-const observed = new Set();
-let hearsEveryScroll = false;
-let pollsEvery = 0; // ms between the page's own looks at the scroll position
+import { VIRTUAL } from "./settings.js";
+import { tell } from "./tell.js";
+import { before, beforeAccess, listen, nativeObserve, pageOf, select, unbound } from "./natives.js";
+import { phase } from "./phase.js";
+import { nativeFrame, nativeTimeout, now, runningTimer, sleep } from "./timers.js";
+import { noteListening } from "./answers.js";
+import { awaitsReader, greetings } from "./reader.js";
+import { noteListener } from "./listeners.js";
+import { leaving } from "./page.js";
 
-function trip(why) {
+let tripped = null;
+export let untracked = 0; // calls whose answer comes at a time that we cannot know
+export let usedDatabase = false;
+export let restless = false; // it has something running that stopping its timers does not stop
+export let openBodies = 0;
+let animated = false;
+export const heard = new Set(); // "scroll", "animation", "image", "focus"
+export const scrollListeners = new WeakSet();
+export const observed = new Set();
+export let hearsEveryScroll = false;
+export let pollsEvery = 0; // ms between the page's own looks at the scroll position
+
+export function trip(why) {
   untracked++;
-  if (VIRTUAL && !tripped && !halted) tell({ trip: (tripped = why) });
+  if (VIRTUAL && !tripped && !phase.halted) tell({ trip: (tripped = why) });
 }
 
 const database = (name) => ((usedDatabase = true), trip(name));
@@ -35,7 +45,7 @@ before(Element.prototype, "animate getAnimations", trip);
 before(Animation.prototype, "play", trip);
 before(Document.prototype, "startViewTransition hasStorageAccess requestStorageAccess", trip);
 before(HTMLDialogElement.prototype, "close requestClose", trip); // its event comes with the next frame
-const animationsIn = [Document, ShadowRoot].map((kind) => unbound(kind.prototype.getAnimations));
+export const animationsIn = [Document, ShadowRoot].map((kind) => unbound(kind.prototype.getAnimations));
 for (const kind of [Document, ShadowRoot]) before(kind.prototype, "getAnimations", trip);
 before(HTMLCanvasElement.prototype, "toBlob", trip);
 before(HTMLImageElement.prototype, "decode", (name) => (heard.add("image"), trip(name)));
@@ -54,8 +64,8 @@ if (!VIRTUAL) {
 }
 
 // A busy machine answers such calls late, and the page's timers do not show it.
-let calls = 0;
-let late = 0; // the longest that one took, in ms
+export let calls = 0;
+export let late = 0; // the longest that one took, in ms
 function timed(owner, names, answer = (result) => result) {
   for (const name of VIRTUAL || !owner ? [] : names.split(" ")) {
     owner[name] = new Proxy(owner[name], {
@@ -83,7 +93,7 @@ timed(Blob.prototype, "text arrayBuffer");
 timed(Element.prototype, "animate", nextFrame);
 for (const kind of [ResizeObserver, IntersectionObserver]) timed(kind.prototype, "observe", nextFrame);
 
-const unseen = new Set(); // observed, and never yet on the screen
+export const unseen = new Set(); // observed, and never yet on the screen
 let lookout = null;
 before(IntersectionObserver.prototype, "observe", (_name, _self, [target]) => {
   if (VIRTUAL) return trip("IntersectionObserver");
@@ -102,7 +112,7 @@ before(window.Scheduler?.prototype, "postTask yield", queues);
 listen(window, "message", queues);
 
 // A busy machine gets less far with such a chain in `ms` than an idle one, and the page's timers do not show it.
-async function catchUp(ms) {
+export async function catchUp(ms) {
   for (let [seen, idle, end] = [tasks, 0, now() + 10 * ms]; tasks > 20 && tasks < 20 * ms && now() < end; seen = tasks) {
     await sleep(10);
     if ((idle = tasks - seen > 1 ? 0 : idle + 1) > 3) return;
@@ -151,11 +161,11 @@ for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
   beforeAccess(owner, names, "set", (name, target) => listens(name.slice(2), target ?? window, false));
 }
 beforeAccess(HTMLImageElement.prototype, "naturalWidth naturalHeight", "get", () => heard.add("image"));
-const hearAnimation = () => (animated = true);
+export const hearAnimation = () => (animated = true);
 
 // Handlers written as attributes pass none of the above. An image's may take it out of the page.
-const hearImage = ({ target }) => target.matches?.("img[onerror], img[onload]") && heard.add("image");
-function hearAttributes(root) {
+export const hearImage = ({ target }) => target.matches?.("img[onerror], img[onload]") && heard.add("image");
+export function hearAttributes(root) {
   const names = HANDLERS.split(" ");
   for (const element of select(root, names.map((name) => `[${name}]`).join())) {
     for (const name of names) if (element.hasAttribute(name)) listens(name.slice(2), element, false);
@@ -167,14 +177,14 @@ function hearAttributes(root) {
 }
 
 // A browser does this with its first frame, and virtual time draws none.
-function autofocus() {
+export function autofocus() {
   if (!VIRTUAL || document.activeElement !== document.body) return;
   [...select(document, "[autofocus]")].find((each) => each.checkVisibility())?.focus({ preventScroll: true });
 }
 
 let lastLook = null;
 function looksAtPosition() {
-  if (!runningTimer || exploring || (runningTimer === lastLook?.timer && !runningTimer.repeats)) return;
+  if (!runningTimer || phase.exploring || (runningTimer === lastLook?.timer && !runningTimer.repeats)) return;
   const gap = runningTimer.repeats ? runningTimer.delay : lastLook && now() - lastLook.at;
   if (gap !== null) pollsEvery = Math.max(pollsEvery, Math.min(gap, 1000), 1);
   lastLook = { timer: runningTimer, at: now() };
@@ -184,7 +194,7 @@ beforeAccess(Element.prototype, "scrollTop", "get", looksAtPosition);
 before(Element.prototype, "getBoundingClientRect", looksAtPosition);
 
 // Virtual time draws no frames, and without them no animation ends.
-function awaitsAnimation(roots) {
+export function awaitsAnimation(roots) {
   if (!heard.has("animation")) return false;
   return animated || roots.some((root) => animationsIn[+(root !== document)](root).length);
 }

@@ -1,24 +1,33 @@
 // The page as markup: as it stands, shadow roots included, and what it showed before and has since taken away.
 
-const gone = { scrolled: new Set(), passing: new Set(), size: 0 };
-let arrivals = 0; // counts text that our scrolling or clicking brought
+import { MAX_CHARS } from "./settings.js";
+import { above, attributesOf, firstIn, nextTo, outerHTML, pageOf, parentOf, rootOf, select } from "./natives.js";
+import { phase, provoked } from "./phase.js";
+import { allRoots, nameSlots } from "./roots.js";
+import { noteGenerated } from "./generated.js";
+import { BOX_ATTRIBUTE, markBoxes, styledBoxOf } from "./boxes.js";
+import { openAddedFrames } from "./waiting.js";
+import { noteAdded } from "./press.js";
 
-const BLOCK = new RegExp(
+export const gone = { scrolled: new Set(), passing: new Set(), size: 0 };
+export let arrivals = 0; // counts text that our scrolling or clicking brought
+
+export const BLOCK = new RegExp(
   "^(html|head|body|title|div|p|li|ul|ol|dl|dt|dd|table|tbody|thead|tfoot|tr|td|th|h[1-6]|" +
     "section|article|main|nav|aside|header|footer|form|pre|blockquote|figure|details)$",
 );
-const NO_TEXT = /^(script|style|noscript|template|iframe|link|meta)$/;
+export const NO_TEXT = /^(script|style|noscript|template|iframe|link|meta)$/;
 const EMPTY = /^(area|br|embed|hr|img|input|wbr)$/;
-const XHTML = "http://www.w3.org/1999/xhtml";
+export const XHTML = "http://www.w3.org/1999/xhtml";
 const escaped = (text) => text.replace(/[&<"]/g, (char) => `&#${char.charCodeAt(0)};`);
 const opening = (element) =>
   `<${element.localName}${[...attributesOf(element)].map((a) => ` ${a.name}="${escaped(a.value)}"`).join("")}>`;
 
-const observer = new MutationObserver((records) => {
+export const observer = new MutationObserver((records) => {
   remember(records);
   openAddedFrames(records);
 });
-const watch = (root) =>
+export const watch = (root) =>
   observer.observe(root, {
     subtree: true,
     childList: true,
@@ -28,10 +37,10 @@ const watch = (root) =>
   });
 
 // Undoes a batch of changes on paper, and keeps each block that lost something as it was before them.
-function remember(records) {
+export function remember(records) {
   if (provoked()) arrivals += records.some(bringsText);
-  if (pressing || clicking) noteAdded(records);
-  if (pressing) return;
+  if (phase.pressing || phase.clicking) noteAdded(records);
+  if (phase.pressing) return;
   if (!records.some((record) => record.type !== "childList" || record.removedNodes.length)) return;
   const past = { first: new Map(), next: new Map(), data: new Map(), removed: new Set() };
   const blocks = new Set();
@@ -60,7 +69,7 @@ function remember(records) {
 }
 
 // With the tags that stand around it, so that --within and --without can tell where it was.
-function inItsPlace(block, markup) {
+export function inItsPlace(block, markup) {
   for (let node = block; node; node = above(node)) {
     if (node.nodeType === 1) markup = opening(node) + markup + `</${node.localName}>`;
   }
@@ -72,7 +81,7 @@ function keep(markup) {
   if (!kept.has(markup)) (kept.add(markup), (gone.size += markup.length));
 }
 
-function blockOf(node) {
+export function blockOf(node) {
   while (parentOf(node) && !BLOCK.test(node.localName)) {
     if (NO_TEXT.test(node.localName)) return null;
     node = parentOf(node);
@@ -80,7 +89,7 @@ function blockOf(node) {
   return node;
 }
 
-function childrenAsTheyWere(parent, past, whole) {
+export function childrenAsTheyWere(parent, past, whole) {
   let markup = "";
   let node = past.first.has(parent) ? past.first.get(parent) : firstIn(parent);
   // Changes made outside the document go unseen, and can leave the links on paper in a ring.
@@ -105,7 +114,7 @@ function childrenAsTheyWere(parent, past, whole) {
   return markup;
 }
 
-const textsSeen = new Set();
+export const textsSeen = new Set();
 // Text that takes the place of other text is news only once, or a label that flips would be news for ever.
 function bringsText(record) {
   if (record.type === "attributes" || NO_TEXT.test(record.target.localName)) return false;
@@ -120,7 +129,7 @@ function bringsText(record) {
 }
 
 // Markup does not tell that a style sheet has made a block of an inline tag, and its words would run into the next.
-function isStyledAsBlock(element) {
+export function isStyledAsBlock(element) {
   if (BLOCK.test(element.localName) || element.namespaceURI !== XHTML) return false;
   const style = getComputedStyle(element);
   if (!/^(block|flex|grid|list-item|table)/.test(style.display) || style.float !== "none") return false;
@@ -138,7 +147,7 @@ function separateBlocks(elements) {
 }
 
 // It changes the page, and undoes that only for a page that `goesOn`.
-function snapshot(goesOn) {
+export function snapshot(goesOn) {
   remember(observer.takeRecords());
   const roots = allRoots();
   if (!goesOn) observer.disconnect();

@@ -1,31 +1,29 @@
 // Keeps a list of the page's timers, so that we can tell what it still means to do.
 
-const now = performance.now.bind(performance);
-const nativeTimeout = setTimeout.bind(window);
+import { phase, provoked } from "./phase.js";
+
+export const now = performance.now.bind(performance);
+export const nativeTimeout = setTimeout.bind(window);
 const nativeClear = clearTimeout.bind(window);
-const nativeFrame = requestAnimationFrame.bind(window);
+export const nativeFrame = requestAnimationFrame.bind(window);
 // In a sandbox that allows no scripts no timer ever fires, and there is nothing to wait for.
 const inert = matchMedia.bind(window, "(scripting: none)");
-const sleep = (ms) => new Promise((done) => (inert().matches ? done() : nativeTimeout(done, ms)));
+export const sleep = (ms) => new Promise((done) => (inert().matches ? done() : nativeTimeout(done, ms)));
 
-const timers = new Map();
-let runningTimer = null;
-let exploring = false; // we have begun to scroll and click
-let background = false; // what runs now would run without our scrolling and clicking
-let halted = false;
-const provoked = () => exploring && !background;
+export const timers = new Map();
+export let runningTimer = null;
 
 function tracked(schedule, repeats) {
   return function (job, ms, ...args) {
     const delay = Math.max(+ms || 0, 0);
-    const timer = { delay, repeats, due: now() + delay, provoked: provoked(), ofPress: pressing && provoked(), job };
+    const timer = { delay, repeats, due: now() + delay, provoked: provoked(), ofPress: phase.pressing && provoked(), job };
     const run = () => {
-      if (halted) return nativeClear(id);
-      if (exploring && (background = !timer.provoked)) nativeTimeout(() => (background = false));
+      if (phase.halted) return nativeClear(id);
+      if (phase.exploring && (phase.background = !timer.provoked)) nativeTimeout(() => (phase.background = false));
       if (repeats) Object.assign(timer, { due: now() + delay, provoked: false });
       else timers.delete(id);
       runningTimer = timer;
-      timer.stirs = stirs;
+      timer.stirs = phase.stirs;
       try {
         typeof job === "function" ? job.apply(window, args) : (0, eval)(String(job));
       } finally {
@@ -38,7 +36,7 @@ function tracked(schedule, repeats) {
   };
 }
 
-const later = (window.setTimeout = tracked(nativeTimeout, false));
+export const later = (window.setTimeout = tracked(nativeTimeout, false));
 window.setInterval = tracked(setInterval.bind(window), true);
 // Frames and idle periods follow the real clock, and so would stand still under virtual time.
 window.requestAnimationFrame = window.webkitRequestAnimationFrame = (job) => later(() => job(now()), 16);
@@ -52,19 +50,19 @@ window.clearTimeout =
       nativeClear(id);
     };
 
-function msToNextTimer() {
+export function msToNextTimer() {
   let due = 1e9;
   for (const timer of timers.values()) due = Math.min(due, timer.due - now());
   return due;
 }
 
 // Resolves once the browser has drawn, and delivered what it observed. A frame that is out of sight never draws.
-function drawn() {
+export function drawn() {
   return Promise.race([new Promise(nativeFrame), sleep(window === top ? 2000 : 200)]).then(() => sleep(0));
 }
 
 // A chain of short timers: on a busy machine it falls behind just as the page's own do.
-async function liveThrough(ms) {
+export async function liveThrough(ms) {
   for (let left = ms; left > 0; left -= 50) await sleep(Math.min(left, 50));
   await sleep(0);
 }

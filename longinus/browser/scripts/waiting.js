@@ -1,5 +1,7 @@
 // A frame that waits for consent keeps its address in a `data-` attribute. We load it, and consent to nothing.
 
+import { attributesOf, unbound } from "./natives.js";
+
 const NAMES_A_SOURCE = /src|source|url|href/;
 const NAMES_ANOTHER_THING = /poster|thumb|image|img|placeholder|preview|privacy|policy/;
 const STAND_IN = /^\s*$|^(about|data|javascript):|\.(gif|png|svg|jpe?g|mp4)(\?|$)|blank|consent|placeholder/i;
@@ -18,7 +20,7 @@ function awaitedAddress(frame) {
 const isTracker = (frame) =>
   ["width", "height"].some((side) => /^[01](px)?$/.test(frame.getAttribute(side) ?? frame.style[side]));
 
-function openWaitingFrames(frames) {
+export function openWaitingFrames(frames) {
   for (const frame of frames) {
     const shown = frame.getAttribute("src") ?? "";
     if (!STAND_IN.test(shown) || frame.srcdoc || openedFrames.has(frame) || isTracker(frame)) continue;
@@ -32,7 +34,7 @@ function openWaitingFrames(frames) {
 
 const selectInElement = unbound(Element.prototype.querySelectorAll);
 
-function openAddedFrames(records) {
+export function openAddedFrames(records) {
   if (document.readyState === "loading") return;
   for (const node of records.flatMap((record) => [...record.addedNodes])) {
     if (node.localName === "iframe") openWaitingFrames([node]);
