@@ -98,26 +98,32 @@ class Recorder:
                 self.seeding.respell(visit)
             first = self.queue.row(visit.start)
             assert first
-            judged = self._with_targets(visit, first)
-            steps = [step for step, _ in judged]
-            written = [(row, each) for each in judged if (row := self._write(each.step, first, visit.start, news))]
+            chain = self._with_targets(visit, first)
+            written = [(row, each) for each in chain if (row := self._write(each.step, first, visit.start, news))]
             # Only now, or a redirect would queue the step that follows it.
-            referrers = [each for row, page in written for each in self._keep_links(row, page, steps, visit.start)]
-            self._routes.spread(*referrers)
-            anchored = self._anchor(visit, first, steps, [(row, each.step) for row, each in written])
-            for row, each in written:
-                self._order.promote(each.step)
-                if not self.items:
-                    self._fragments.note(row, each.step, task.url)
-            if self.items and steps:
-                self._follow(self.items.record(steps), first, [target for each in judged for target in each.targets])
+            anchored = self._offer_links(visit, first, [step for step, _ in chain], written)
+            if self.items and chain:
+                self._follow(self.items.record([step for step, _ in chain]), first, chain)
                 news.results += self.results.write_rows(self.items.ready(final=False))
-            self._try_repeats({urls.split(url).host for url in (task.url, *(step.url for step in steps))})
+            self._try_repeats({urls.split(url).host for url in (task.url, *(step.url for step, _ in chain))})
             if self._quota:
                 reached = (each.scope_id for row, _ in written for each in self._routes.arrivals(row.id))
                 self._quota.pick({*anchored, *reached})
         self.queue.give_back(task, still_queued=all(row.id != first.id for row, _ in written))
         return news
+
+    def _offer_links(
+        self, visit: Visit, first: Entry, steps: list[Step], written: list[tuple[Entry, _Linked]]
+    ) -> list[int]:
+        """Gives the scopes of the seeds that have now found their place."""
+        referrers = [each for row, page in written for each in self._keep_links(row, page, steps, visit.start)]
+        self._routes.spread(*referrers)
+        anchored = self._anchor(visit, first, steps, [(row, each.step) for row, each in written])
+        for row, each in written:
+            self._order.promote(each.step)
+            if not self.items:
+                self._fragments.note(row, each.step, visit.task.url)
+        return anchored
 
     def _with_targets(self, visit: Visit, first: Entry) -> list[_Linked]:
         """A scrape, a folder and an archive choose their own pages, so their links are taken as they are."""
@@ -150,11 +156,11 @@ class Recorder:
             for url in repeats.next_tries(host) if self.queue.is_dry(host) else ():
                 self._routes.lift(url)
 
-    def _follow(self, wanted: list[str], page: Entry, targets: list[Outlink]) -> None:
+    def _follow(self, wanted: list[str], page: Entry, chain: list[_Linked]) -> None:
         """A recipe's links, which are the only ones that a scrape follows."""
         # A seed that redirects has its scope at the end of its chain.
         arrivals = self._routes.arrivals(page.id) or [Arrival(self.seeding.scope_id(page.route.seed_id), UNLIMITED, 0)]
-        shown = {target.url: target for target in targets}
+        shown = {target.url: target for each in chain for target in each.targets}
         links = [shown.get(each) or Outlink(LinkKind.LINK, each) for each in wanted]
         self._routes.spread(*(Referrer(page.id, page.url, page.route, each, links, False) for each in arrivals))
 

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-import re
 import threading
 from dataclasses import replace
 from functools import partial
 
 from longinus import urls
-from longinus.browser.job import Job, Mark, Rendered, Served, Snapshot, Storage
+from longinus.browser.job import Job, Mark, Rendered, Served, Storage
 from longinus.browser.pool import Pool
-from longinus.extract.combine import combine, with_presses
-from longinus.extract.formats import Format
-from longinus.extract.html import from_xhtml
-from longinus.extract.links import resolved
 from longinus.gate import Gate
-from longinus.model import Content, Link, Piece, Reason, SearchedFile, Unreadable
+from longinus.model import Reason, SearchedFile, Unreadable
 from longinus.rules import choices
 from longinus.settings import Settings
 from longinus.visit.config import Hop
@@ -23,6 +18,7 @@ from longinus.visit.fetch import Fetcher
 from longinus.visit.frames import Subrequests, page_reply
 from longinus.visit.match import Searcher
 from longinus.visit.read import Reader, Reading
+from longinus.visit.shown import as_shown
 from longinus.web import failures
 from longinus.web.client import Request, Response
 from longinus.web.cookie_files import SignIn
@@ -71,7 +67,10 @@ class Renderer:
         for refused, headers in rendered.refusals:
             self._fetcher.pace.refused(urls.split(refused).host, failures.retry_after(headers))
         rendered.links += subrequests.refused
-        reading = self._reading(source, response, rendered, tuple(subrequests.documents.values()), seconds)
+        parse = partial(self._reader.markup, seconds=seconds, encoding=source.encoding)
+        reading = as_shown(
+            source, response, rendered, tuple(subrequests.documents.values()), parse, self._settings.wait
+        )
         return replace(reading, held=held, files=(*known, *map(self._searcher.searched, rendered.activity.loaded)))
 
     def pictures(self, request: Request, reply: Served, marks: tuple[Mark, ...]) -> list[bytes]:
@@ -128,72 +127,7 @@ class Renderer:
             self._client.jar.drop(key)
         return tuple(held)
 
-    def _reading(
-        self, source: Reading, response: Response, rendered: Rendered, documents: tuple[Content, ...], seconds: float
-    ) -> Reading:
-        url = response.url
-        pieces = [piece for snapshot in rendered.snapshots for piece in _pieces(snapshot, url)]
-        pieces += [piece._replace(role="passing") for snapshot in rendered.gone for piece in _pieces(snapshot, url)]
-        if not rendered.snapshots:
-            pieces.insert(0, source.pieces[0])
-        elif not rendered.parsed or response.format is Format.XHTML:  # a browser stops at XHTML's first error
-            pieces.append(source.pieces[0]._replace(role="scrolled"))
-        pieces += [
-            Piece("scrolled", each.url if each.url.startswith("http") else url, each.html, each.after)
-            for each in rendered.findings.shown
-        ]
-        markups = [self._reader.markup(piece, seconds, source.encoding) for piece in pieces]
-        shown, scrolled, passing = (
-            [markup.content for piece, markup in zip(pieces, markups, strict=True) if piece.role == role]
-            for role in ("shown", "scrolled", "passing")
-        )
-        tried = Content(links=resolved([*rendered.findings.links, *map(Link, rendered.links)], url))
-        content = combine([*shown, *documents], scrolled, [*passing, tried])
-        if rendered.findings.shown:
-            parts = [(piece.after, markup.content) for piece, markup in zip(pieces, markups, strict=True)]
-            unclicked = (piece for snapshot in rendered.unclicked for piece in _pieces(snapshot, url))
-            at_once = [self._reader.markup(piece, seconds).content for piece in unclicked]
-            content = with_presses(content, at_once or [part for after, part in parts if not after], parts)
-        navigation, refresh = rendered.navigation, markups[0].refresh
-        if navigation and refresh and refresh[1] == navigation.url and refresh[0] * 1000 <= self._settings.wait:
-            navigation = None  # a refresh is a link
-        gap, wall = rendered.gap or content.gap, markups[0].wall
-        if len(shown) == 2 and _is_blank(shown[0]):  # all that it shows is its one frame
-            wall = wall or next(each.wall for each in markups if each.content is shown[1])
-        return replace(
-            source,
-            content=replace(content, gap=gap),
-            pieces=tuple(pieces),
-            others=documents,
-            traits=markups[0].traits,
-            wall=wall,
-            refresh=refresh,
-            rendered=True,
-            navigation=navigation,
-            storage=rendered.storage,
-            retry=rendered.retry,
-            head_links=tuple(link for markup in markups for link in markup.head_links),
-            fragment_links=tuple(link for markup in markups for link in markup.fragment_links),
-            choices=tuple(link for markup in markups for link in markup.choices),
-            activity=rendered.activity,
-            omissions=tuple(rendered.findings.omissions),
-        )
-
     def close(self) -> None:
         self._pool.close()
         for relay in list(self._relays.values()):
             relay.close()
-
-
-def _is_blank(content: Content) -> bool:
-    return bool(re.fullmatch(r"\W*(loading\W*)?", content.text.removeprefix(content.title), re.I))
-
-
-def _pieces(snapshot: Snapshot, page_url: str) -> list[Piece]:
-    url = snapshot.url if snapshot.url.startswith("http") else page_url
-    shown = Piece("shown", url, from_xhtml(snapshot.html) if snapshot.xml else snapshot.html)
-    gone = (
-        Piece("scrolled", url, "<br>".join(snapshot.scrolled)),
-        Piece("passing", url, "<br>".join(snapshot.passing)),
-    )
-    return [shown, *(piece for piece in gone if piece.html)]
