@@ -12,23 +12,19 @@ from longinus.frontier.queue import Outlink
 from longinus.frontier.sessions import slots
 from longinus.model import Reason, Ruling, State, shell_word
 from longinus.rules import repeats
-from longinus.rules.families import (
-    DATE,
-    PATH,
-    AddressEcho,
-    CounterStep,
-    FamilyAddress,
-    in_family,
-    is_dated,
-    step_between,
-)
+from longinus.rules.families import DATE, PATH, AddressEcho, FamilyAddress, in_family, is_dated, nearest_steps
 from longinus.rules.measures import LITTLE
 from longinus.rules.repeats import ANY, MIXES, FamilyLink, RepeatRule
 from longinus.store.database import Database
 
 _BATCH = 48  # tries of one pool at a time, which keeps a host's workers busy
+_LATER = 10  # in rank, which counts fields: simple links are tried first, and those of fruitful pages before all
 _LIST = 12  # links that are alike make a list, and fewer a row of filters
 _GROWN, _CROWD = 100, 500  # a family that has had so many fruitful mixes, while so many more wait, will hardly run dry
+
+_ENDLESS = "Most of the queue is addresses like %s, which may have no end. To leave them out, pass --exclude %s"
+
+Waiting = dict[str, Ruling]  # the links of a page that are not followed at once
 
 log = logging.getLogger("longinus")
 
@@ -40,30 +36,27 @@ class Repeats:
         self.hosts = {host for (host,) in database.execute("SELECT DISTINCT host FROM pools")}  # with links that wait
         self._growth, self._warned = Counter[str](), False
 
-    def sort(
-        self, start: str, url: str, said: PageText, offered: Iterable[Outlink], has_queries: bool
-    ) -> dict[str, Ruling]:
-        """Takes in the page at `url`, which was asked for as `start`. Gives those of its links that wait."""
+    def sort(self, start: str, url: str, said: PageText, offered: Iterable[Outlink], queries: bool) -> Waiting:
+        """Takes in the page at `url`, which was asked for as `start`. `queries`: some of its links have one."""
         plainly_fruitful = not is_variant(url) and sum(map(len, said.new)) >= LITTLE
-        if plainly_fruitful and not self.hosts and not has_queries:
+        if plainly_fruitful and not self.hosts and not queries:
             return {}  # as most pages are
         here, links = in_family(url), list(offered)
-        fresh = [link.url for link in links if not self._is_settled(link.url)]
-        recombined = set() if plainly_fruitful else self._recombined(url, [link.url for link in links])
+        targets = [link.url for link in links]
+        fresh = [each for each in targets if not self._is_settled(each)]
+        recombined = set() if plainly_fruitful else self._recombined(url, targets)
         fruitful = plainly_fruitful or self._has_news(url, said, links, set(fresh), recombined)
-        sql = "SELECT pool, barren, along FROM members WHERE url = ? AND waiting = 0"
+        sql = "SELECT pool, fruitless, along FROM members WHERE url = ? AND waiting = 0"
         pool, fruitless, along = self._database.execute(sql, (start,)).fetchone() or (None, 0, ANY)
         self._account(url, pool, fruitful)
         if fruitful and not here.is_dated:  # only a query can filter or sort it
             fresh, recombined = [each for each in fresh if "?" in each and in_family(each).family == here.family], set()
-        steps = _nearest(here, along, [link.url for link in links]) if fresh else {}
+        steps = nearest_steps(here, along, targets) if fresh else {}
+        page = FamilyLink(here, here, 0 if fruitful else fruitless + 1, along)
         waiting = {}
         for each in fresh:
-            link = FamilyLink(
-                here, in_family(each), 0 if fruitful else fruitless + 1, along, steps.get(each), "?" in each
-            )
-            has_id = bool(slots(url)) and any(slot.name.endswith("/") for slot in slots(each))
-            if ruling := self._sort_link(each, link._replace(mixes_paths=each in recombined, passes_an_id_on=has_id)):
+            link = page._replace(target=in_family(each), step=steps.get(each), mixes_paths=each in recombined)
+            if ruling := self._sort_link(each, link, page_has_id=bool(slots(url))):
                 waiting[each] = ruling
         return waiting
 
@@ -110,29 +103,34 @@ class Repeats:
             earn = "UPDATE pools SET idle = min(idle, max(idle - ?, patience - ?)) WHERE name = ?"
             self._database.execute(earn, (rule.earned, rule.most, name))
 
-    def _sort_link(self, url: str, link: FamilyLink) -> Ruling | None:
+    def _sort_link(self, url: str, link: FamilyLink, page_has_id: bool) -> Ruling | None:
+        """Adds what the family has shown to the evidence, and notes how the link was reached."""
         (family, fields), site = link.target, urls.split(url).site
         added = fields - link.page.fields if link.is_inside else fields
         names = sorted(name for name, _ in added)
-        is_new = bool(self._own_text.new_of(f"{family} values", map("=".join, added)))
+        is_new = "?" not in url or bool(self._own_text.new_of(f"{family} values", map("=".join, added)))
         points = {f"{each} {min(added)}": each[0] for each in sorted(fields - added)} if link.step else {}
         unread = [points[each] for each in self._own_text.new_of(f"{family} steps", points)]
-        is_unique = len(fields) == 1 or DATE in names or PATH in names
-        link = link._replace(has_new_value=is_new or is_unique, is_new_step=bool(unread))
+        link = link._replace(
+            has_query="?" in url,
+            has_new_value=is_new or len(fields) == 1 or not {DATE, PATH}.isdisjoint(names),
+            is_new_step=bool(unread),
+            passes_an_id_on=page_has_id and any(slot.name.endswith("/") for slot in slots(url)),
+        )
         kin = f"{family if link.is_inside else site}?{'&'.join(names)}"
         if rule := repeats.held_by(link):
             subjects = {repeats.VALUES: kin, repeats.PATHS: site, repeats.PAGES: "?".join([family, *unread[:1]])}
             return self._hold(url, link, rule, subjects.get(rule, family))
         if link.page.fields and fields and (link.is_inside or link.fruitless):
-            pool = self._pool(url, kin, repeats.VALUES) if link.has_new_value else None
-            self._database.put("members", url, pool, link.fruitless, link.step.along if link.step else ANY, False, 0)
+            along = link.step.along if link.step else ANY
+            self._database.put("members", url, self._pool(url, kin, repeats.VALUES), link.fruitless, along, False, 0)
         return None
 
     def _hold(self, url: str, link: FamilyLink, rule: RepeatRule, subject: str) -> Ruling:
         evidence = rule.evidence.format(subject)
         if rule.patience:
             pool, rank = self._pool(url, subject, rule), len(link.target.fields) + len(urls.segments(url))
-            row = (url, pool, link.fruitless, None, True, rank + (10 if link.fruitless else 0))
+            row = (url, pool, link.fruitless, None, True, rank + _LATER if link.fruitless else rank)
             self._database.add("members", *row)
             if link.step and rule is repeats.PAGES:
                 self._database.put("members", *row[:3], link.step.along, *row[4:])
@@ -151,9 +149,9 @@ class Repeats:
         """The links that are to be tried, now that the host has nothing else. With none, its families are spent."""
         execute, tries = self._database.execute, list[str]()
         pools = (
-            "SELECT name, min(patience - idle, ?) FROM pools WHERE host = ? AND idle < patience AND (patience = ?) = ?"
+            "SELECT name, min(patience - idle, ?) FROM pools WHERE host = ? AND idle < patience AND (patience = ?) = ? "
+            "AND EXISTS (SELECT 1 FROM members WHERE pool = name AND waiting = 1)"
         )
-        pools += " AND EXISTS (SELECT 1 FROM members WHERE pool = name AND waiting = 1)"
         waiting = "FROM members m JOIN urls u ON u.url = m.url WHERE pool = ? AND waiting = 1 AND reason = 'repeat'"
         for of_mixes in (False, True):  # mixes go last, since most of them show what the others have by then shown
             for pool, room in execute(pools, (_BATCH, host, MIXES.patience, of_mixes)).fetchall():
@@ -174,10 +172,7 @@ class Repeats:
         waiting = "SELECT count(*) FROM urls WHERE url BETWEEN ? AND ? AND (state = 'queued' OR reason = 'repeat')"
         if self._growth[path] % _GROWN == 0 and self._database.one(waiting, f"{path}?", f"{path}@") > _CROWD:
             self._warned = True
-            advice = (
-                "Most of the queue is addresses like %s, which may have no end. To leave them out, pass --exclude %s"
-            )
-            log.warning(advice, url[:200], shell_word(urls.pattern(url) + r"\?"))
+            log.warning(_ENDLESS, url[:200], shell_word(urls.pattern(url) + r"\?"))
 
 
 def _rule_of(pool: str) -> RepeatRule:
@@ -195,19 +190,6 @@ def _is_near(url: str, page: str) -> bool:
         return False
     theirs, ours = urls.segments(url), urls.segments(page)
     return len(theirs) > 1 and bool(ours) and len(set(ours) - set(theirs)) <= (len(ours) > 1) and theirs[0] == ours[0]
-
-
-def _nearest(here: FamilyAddress, along: str | None, targets: Iterable[str]) -> dict[str, CounterStep]:
-    """The links that go one step along a counter or a calendar: of those that go one way, the shortest."""
-    moves = {url: step for url in targets if (step := step_between(here, in_family(url)))}
-    if len(moves) <= 2 and all(step.along.startswith(DATE) for step in moves.values()):
-        # "Previous" and "next", even if we take the day for the month.
-        along = along if along and along.startswith(DATE) else None
-        return {url: step._replace(along=along or step.along) for url, step in moves.items()}
-    shortest: dict[tuple[str, bool], str] = {}
-    for url, step in sorted(moves.items(), key=lambda each: abs(each[1].distance)):
-        shortest.setdefault((step.along, step.distance > 0), url)
-    return {url: moves[url] for url in shortest.values()}
 
 
 def _listed(here: FamilyAddress, targets: Iterable[str]) -> list[str]:

@@ -114,6 +114,19 @@ def _days(year: str | None, month: str | None, day: str | None) -> int:
     return int(year or 0) * 372 + int(month or 0) * 31 + int(day or 0)
 
 
+def nearest_steps(here: FamilyAddress, along: str | None, targets: Iterable[str]) -> dict[str, CounterStep]:
+    """The links that go one step along a counter or a calendar: of those that go one way, the shortest."""
+    steps = {url: step for url in targets if (step := step_between(here, in_family(url)))}
+    if len(steps) <= 2 and all(step.along.startswith(DATE) for step in steps.values()):
+        # "Previous" and "next", even if we take the day for the month.
+        along = along if along and along.startswith(DATE) else None
+        return {url: step._replace(along=along or step.along) for url, step in steps.items()}
+    shortest: dict[tuple[str, bool], str] = {}
+    for url, step in sorted(steps.items(), key=lambda each: abs(each[1].distance)):
+        shortest.setdefault((step.along, step.distance > 0), url)
+    return {url: steps[url] for url in shortest.values()}
+
+
 def step_between(start: FamilyAddress, end: FamilyAddress) -> CounterStep | None:
     """If the two differ in one number or date alone."""
     if start.family != end.family or len(added := end.fields - start.fields) != 1:

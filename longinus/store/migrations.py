@@ -13,6 +13,8 @@ def migrate(database: Database, version: int, define: Callable[[str], object]) -
     """From `version` to the current format. `define` runs a CREATE or an ALTER, as the schema's files spell it."""
     for step in (_to_2, _to_3, _to_4)[version - 1 : FORMAT - 1]:
         step(database, define)
+    if version == 3:  # an older one got the table as it is now
+        define("ALTER TABLE members RENAME COLUMN barren TO fruitless")
 
 
 def stand_in(database: Database, version: int) -> None:

@@ -19,7 +19,7 @@ CREATE TABLE twins (
 CREATE TABLE members (
     url TEXT PRIMARY KEY,
     pool TEXT,
-    barren INTEGER NOT NULL,  -- pages in a row on the way to it
+    fruitless INTEGER NOT NULL,  -- pages in a row on the way to it
     along TEXT,  -- the counter that led to it
     waiting INTEGER NOT NULL,
     rank INTEGER NOT NULL  -- the lowest is tried first
