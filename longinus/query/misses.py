@@ -127,14 +127,18 @@ class NearMisses:
 
     def _in_source(self, tally: _SiteTally, reply: Received, matched: set[int]) -> list[NearMiss]:
         settings, title = self._settings, reply.title
-        if not (suspects := tally.sought("source", self._sieve.suspects(f"{reply.markup}\n{reply.source}") - matched)):
+        suspects = self._sieve.suspects(f"{reply.markup}\n{reply.source}")
+        if not any(tally.sought("source", {index} - matched) for index in suspects):
             return []
+
+        def sought_in(source: str) -> set[int]:
+            return tally.sought("source", self._holding(source, title) - matched)
+
         # The text goes with each source, since a query may ask for both, and tags may part a phrase.
         text = reply.text if reply.text is not None else reply.select(settings.look_in, settings.within) or ""
-        in_text = suspects & self._holding(text, title) if reply.text is None else set()
-        suspects -= in_text
-        held = suspects & self._holding(f"{self._unescaped(reply.markup)}\n{text}", title)
-        sent = suspects & self._holding(f"{self._unescaped(reply.source)}\n{text}", title) if reply.source else set()
+        in_text = sought_in(text) if reply.text is None else set()
+        held = sought_in(f"{self._unescaped(reply.markup)}\n{text}") - in_text
+        sent = sought_in(f"{self._unescaped(reply.source)}\n{text}") - in_text if reply.source else set()
         removed = held - self._selected(reply, _ALL_OF_A_PAGE, None) if held and settings.without else set()
         near = [NearMiss(index, "text") for index in in_text] + [NearMiss(index, "source") for index in sent - held]
         near += self._placed(held - removed, reply)

@@ -17,6 +17,7 @@ from longinus.settings import Settings
 
 _PLAIN_RUN = re.compile("[0-9A-Za-z]{3,}")
 _WINDOW = 2**20  # bounds the list of matches that the automaton builds
+_MOST_KEYWORDS = 500  # nearly any page has the words of one of more, so the test would only add its own cost
 _LONGEST_CLUE = 12  # characters
 _LONGEST_SPELLING = 16 * _LONGEST_CLUE  # bytes
 
@@ -25,13 +26,13 @@ class Sieve:
     """A clue is a piece of a term. A source may hold the term if it has each of its clues, in any spelling."""
 
     def __init__(self, keywords: Sequence[Keyword], settings: Settings) -> None:
-        has_other_forms = settings.ignore_accents or settings.stem or settings.fuzzy
+        passes_all = settings.ignore_accents or settings.stem or settings.fuzzy or len(keywords) > _MOST_KEYWORDS
         self._always: set[int] = set()  # no clue tells of these
         self._by_first_clue: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
         spelled: dict[bytes, set[str]] = defaultdict(set)
         for index, keyword in enumerate(keywords):
             for term in terms(tree_of(keyword, settings)):
-                if term.regex or has_other_forms or not (clues := _clues(term.text)):
+                if term.regex or passes_all or not (clues := _clues(term.text)):
                     self._always.add(index)
                     continue
                 self._by_first_clue[clues[0]].append((index, clues))
@@ -41,8 +42,11 @@ class Sieve:
         self._clues, self._automaton = list(spelled.values()), BytesAhoCorasick(list(spelled))
 
     def suspects(self, source: str) -> set[int]:
+        """Not to be changed."""
+        if not self._clues:
+            return self._always
         lowered, present = source.encode(errors="replace").lower(), set[str]()
-        for start in range(0, len(lowered) if self._clues else 0, _WINDOW):
+        for start in range(0, len(lowered), _WINDOW):
             window = lowered[start : start + _WINDOW + _LONGEST_SPELLING]
             spellings = {each for each, _, _ in self._automaton.find_matches_as_indexes(window, overlapping=True)}
             present.update(*(self._clues[each] for each in spellings))

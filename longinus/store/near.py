@@ -33,13 +33,15 @@ def of_step(step: Step) -> Iterable[NearMiss]:
     for miss in (*step.near, *in_files):
         if miss.place in ("removed", "part"):
             continue
-        is_for_a_flag = step.reason is Reason.VIEW and miss.place != "source"
+        is_for_a_flag = place == "view" and miss.place != "source"
         flag = ", ".join(filter(None, ("--views", miss.flag))) if is_for_a_flag else None
         found.append(NearMiss(miss.keyword, place, flag, miss.file))
     return found
 
 
 def _place_of(step: Step) -> str:
+    if step.ruling.rule == "in-front-of-a-view":
+        return "wall"
     if step.state is State.UNREAD:
         return "wall" if step.reason in (Reason.BLOCKED, Reason.LOGIN, Reason.PARKED) else "unread"
     if step.state is State.EXCLUDED:

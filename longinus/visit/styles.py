@@ -17,7 +17,8 @@ from longinus.extract.generated import imports_in
 from longinus.extract.html import Styles
 from longinus.extract.styled import StyleRule, needed_by, rules_in
 from longinus.gate import Gate
-from longinus.model import SearchedFile, Unreadable
+from longinus.model import Gap, Reason, SearchedFile, Unreadable
+from longinus.rules.pages import is_passing_error
 from longinus.visit.fetch import Fetcher
 from longinus.visit.match import Searcher
 from longinus.web.client import Request
@@ -89,14 +90,22 @@ class StyleSheets:
         first_bytes = None if self._takes_all else _LARGEST
         try:
             response = self._fetcher.asset(request._replace(wanted=frozenset(Format), first_bytes=first_bytes), seconds)
-        except Unreadable:
-            return _SheetContent()
+        except Unreadable as error:
+            return _lost(request, error.detail)
+        if is_passing_error(response.status) or (response.cut and self._takes_all):
+            return _lost(request, str(response.cut or response.status))
         if response.status != 200:
             return _SheetContent(imports=[response.location] if response.location else [])
         css = decode(response.body, response.content_type)[0]
         imports = [url for href in imports_in(css) if (url := urls.resolve(href, request.url))]
         file = self._searcher.searched(LoadedFile(request.url, "style", response.content_type, response.body))
         return _SheetContent(rules_in(css), imports, request.url, file)
+
+
+def _lost(request: Request, why: str) -> _SheetContent:
+    """Only under --look-in data does that leave a gap in its page."""
+    gap = Gap(Reason.RESOURCE, f"its style sheet {request.url[:200]} could not be searched: {why}")
+    return _SheetContent(url=request.url, file=SearchedFile(request.url, gap=gap))
 
 
 def _is_own(sheet: str, page: Request) -> bool:

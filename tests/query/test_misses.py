@@ -135,3 +135,8 @@ def test_a_style_sheet_has_escapes_of_its_own():
 )
 def test_what_a_pasted_keyword_may_mean(keyword, expected):
     assert meanings(keyword) == expected
+
+
+def test_a_long_list_of_keywords_has_the_same_near_misses():
+    asking = Asking("Acme Corp", *(f"firm {number}x" for number in range(600)))
+    assert (asking.flags("<p>Chairs</p>"), asking.flags('<img alt="Acme Corp">')) == ([], [ATTRS])

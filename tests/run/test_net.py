@@ -48,6 +48,15 @@ def test_replies_that_are_no_pages_are_searched_also_across_a_resume(serve, stat
     assert near(longinus("report", state, "--format", "jsonl")) == near(result)
 
 
+def test_a_view_names_its_flag_but_a_sign_in_form_has_none(serve):
+    printed = '<meta name="robots" content="noindex"><link rel="canonical" href="/p">Chairs and a Walrus'
+    pages = {"/": '<a href="/p?print=1">Print</a>' + links("p", "login"), "/p": "Chairs", "/p?print=1": printed}
+    site = serve(pages | {"/login": '<h1>Sign in</h1><form><input type="password"></form>Badger'})
+    result = hunt(*each_of("Walrus", "Badger"), site.url)
+    assert near(result) == [("Walrus", "view", "--views", "/p?print=1"), ("Badger", "wall", None, "/login")]
+    assert hunt("Walrus", site.url, "--views").hits == ["/p?print=1"]
+
+
 def test_loaded_files_are_near_misses_and_then_hits(serve, state):
     static = '<link rel="stylesheet" href="/b.css">Stools'
     site = serve({"/": APP + links("two", "static"), "/two": APP, "/static": static, **FILES})
@@ -65,6 +74,12 @@ def test_a_page_that_was_first_loaded_as_data_is_still_read(serve):
     first = html('<script>fetch("/far")</script>Chairs') + links("next")
     site = serve({"/": first, "/next": links("far"), "/far": "zebra" + links("last"), "/last": "zebra"})
     assert hunt("zebra", site.url, "--look-in", "text,data").hits == ["/far", "/last"]
+
+
+def test_a_style_sheet_that_fails_leaves_a_gap_only_where_it_was_to_be_searched(serve):
+    site = serve({"/": '<link rel="stylesheet" href="/a.css">Stools', "/a.css": Answer("", STYLE, status=500)})
+    assert hunt("zebra", site.url).ends == {"/": "read"}
+    assert hunt("zebra", site.url, "--look-in", "text,data").ends == {"/": "partial/resource"}
 
 
 def test_grep_says_that_a_save_lacks_the_data(serve):
