@@ -81,7 +81,7 @@ class Software:
     def start(self, *command, **environment):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         process = subprocess.Popen(
-            list(map(str, command)), env=os.environ | environment, start_new_session=True, **quiet
+            list(map(str, command)), cwd=self.folder, env=os.environ | environment, start_new_session=True, **quiet
         )
         self._stack.callback(self.stop, process)
         return process
