@@ -51,7 +51,8 @@ def suspects(
     links: Sequence[Link], page: str, page_is_a_view: bool, known: Callable[[str], bool]
 ) -> dict[str, Suspect]:
     """Those of a page's links that may be views. `known` is true of the `lessons` of the site's pages."""
-    hints = {link: found for link in links if (found := _in_repository(link.url, known) or hint_of(link))}
+    candidates = filter(may_be_one, links)
+    hints = {link: found for link in candidates if (found := _in_repository(link.url, known) or hint_of(link))}
     own = hint(page)
     subject = own.subject if own and page_is_a_view else _subject(urls.segments(page), urls.parameters(page))
     of_this_page = {link for link, each in hints.items() if subject and _is_about(each.subject, subject)}
@@ -76,6 +77,7 @@ def suspects(
     return {link.url: Suspect(found, signs(link, found) if found.weight else {}) for link, found in hints.items()}
 
 
+@lru_cache(8192)
 def may_be_one(link: Link) -> bool:
     """Spares most links a closer look."""
     return "?" in link.url or bool(_any_view_word().search(link.url, len(urls.split(link.url).origin)) or hint_of(link))

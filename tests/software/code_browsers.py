@@ -1,5 +1,6 @@
 """Code browsers, each on a repository whose files all have an earlier version."""
 
+from tests.extract.documents import lines, pdf
 from tests.software.base import OLD, Software, paragraph
 
 
@@ -14,12 +15,15 @@ class _Repository(Software):
         files = [f"repos/birds/{('sea', 'shore', 'moor')[n % 3]}/{bird}.txt" for n, bird in enumerate(self.articles)]
         for name in files:
             self.write(name, OLD)
+        report = self.folder / "repos/birds/report.pdf"
+        report.write_bytes(pdf(lines(OLD)))
         self.commit("Begin")
+        report.write_bytes(pdf(lines(self.word("a PDF"))))
         self.write("repos/birds/history.txt", self.word("a file that is named history"))
         for name in files:
             self.write(name, paragraph(name) + f" {self.word('a file')}" * (name == files[0]))
             self.commit(f"Describe {name[12:]}" + f" {self.word('a message of a commit')}" * (name == files[-1]))
-        self.size = len(files) + 8  # one more file, four folders, the list of repositories, the summary and the log
+        self.size = len(files) + 9  # two more files, four folders, the list of repositories, the summary and the log
 
 
 class Gitweb(_Repository):
