@@ -87,7 +87,7 @@ def _targets(victim: str, hunt: psutil.Process) -> list[psutil.Process]:
     wanted = {
         "driver": lambda words: "chromedriver" in words[0],
         "tab": lambda words: "--type=renderer" in " ".join(words),
-        "browser": lambda words: "--remote-debugging-port" in " ".join(words) and "--type=" not in " ".join(words),
+        "browser": lambda words: "--remote-debugging-p" in " ".join(words) and "--type=" not in " ".join(words),
     }[victim]
     try:
         return [child for child in hunt.children(recursive=True) if wanted(child.cmdline() or [""])]

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import subprocess
 import sys
 import threading
-import urllib.request
 from contextlib import suppress
-from json import load
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import psutil
 
 from longinus import machine
+from longinus.browser import ports
+from longinus.browser.devtools import Switchboard
 from longinus.browser.setup.find import Installation, find_browser, matching_driver
+from longinus.browser.wires import Pipes, Port, Wire
 from longinus.model import LonginusError
 from longinus.settings import DEFAULTS, Settings
 
 if TYPE_CHECKING:
     from selenium.webdriver.remote.webdriver import WebDriver
+
+log = logging.getLogger("longinus")
 
 _FEATURES_OFF = (
     # These would move a tab to a new process or document, where its virtual time is lost.
@@ -50,6 +54,7 @@ _ARGUMENTS = (
 )
 # Tabs name their own way out. The browser's own errands, such as looking for updates, get none.
 _NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")
+_ON_PIPES = "--remote-debugging-pipe"
 _SANDBOX_HINT = (
     " Its sandbox may be what cannot start. In a container, pass --no-sandbox or set LONGINUS_NO_SANDBOX=1. "
     "On Debian, install chromium-sandbox. On Ubuntu 24.04 and later, install Google Chrome's own package and pass "
@@ -67,10 +72,10 @@ def is_sandboxed(settings: Settings) -> bool:
 
 
 class Browser:
-    """`launch` may be cut short by `close` from another thread."""
+    """`launch` and `launch_for_tabs` may be cut short by `close` from another thread."""
 
     driver: WebDriver
-    devtools_url: str
+    switchboard: Switchboard
     is_shell: bool
 
     def __init__(self, tab_megabytes: float = DEFAULTS.max_memory) -> None:
@@ -90,14 +95,54 @@ class Browser:
         self._telling = threading.Lock()
 
     def launch(self, settings: Settings, arguments: tuple[str, ...] = _NO_WAY_OUT) -> None:
+        """Starts a browser that is driven through `driver`."""
+        self._launch(settings, (*arguments, _ON_PIPES))
+
+    def launch_for_tabs(self, settings: Settings) -> None:
+        """Starts a browser that is driven through `switchboard`."""
+        try:
+            wire = self._launch_on_pipes(settings) if ports.CAN_CLOSE else None
+            self.switchboard = Switchboard(wire or self._launch_on_port(settings))
+        except (OSError, ValueError, RuntimeError, psutil.Error) as error:
+            _check_machine()
+            raise LonginusError(f"The browser started, but does not answer: {error}. Run `longinus doctor`.") from None
+
+    def _launch_on_pipes(self, settings: Settings) -> Wire | None:
+        self.launch(settings)
+        try:
+            wire = Pipes(*ports.open_pipes(self._drivers[-1].pid))
+        except OSError as error:
+            _check_machine()
+            log.warning("The browser needs a port, which other users of this machine can reach: %s", error)
+            self.driver.quit()
+            self._suspend_driver()
+            return None
+        self._suspend_driver()
+        return wire
+
+    def _launch_on_port(self, settings: Settings) -> Wire:
+        self._launch(settings, _NO_WAY_OUT)
+        options = self.driver.capabilities.get("goog:chromeOptions") or self.driver.capabilities["ms:edgeOptions"]
+        self._suspend_driver()
+        return Port(options["debuggerAddress"].replace("localhost", "127.0.0.1"))
+
+    def _suspend_driver(self) -> None:
+        """So that it answers nobody and reads none of our replies. It stays, since it is the browser's parent."""
+        pid = self._drivers[-1].pid
+        psutil.Process(pid).suspend()
+        if sys.platform == "linux":  # a thread may still read until it has seen the signal
+            os.waitid(os.P_PID, pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+
+    def _launch(self, settings: Settings, arguments: tuple[str, ...]) -> None:
         from selenium.common import WebDriverException
         from urllib3.exceptions import HTTPError
 
         installation = find_browser(settings.browser, settings.driver)
         assert self._janitor.stdout
-        with self._janitor.stdout as output:
-            folder = self._folder = os.fsdecode(output.readline().strip())
-        if not folder:
+        if not self._janitor.stdout.closed:
+            with self._janitor.stdout as output:
+                self._folder = os.fsdecode(output.readline().strip())
+        if not (folder := self._folder):
             raise LonginusError("The browser needs a temporary folder, and none could be made. Is the disk full?")
         try:
             try:
@@ -138,13 +183,16 @@ class Browser:
         url = self._start_driver(installation.driver, folder)
         direct = ClientConfig(url, proxy=Proxy({"proxyType": "DIRECT"}), timeout=max(settings.timeout, 60))  # type: ignore[arg-type]
         vendor, name = options.KEY.partition(":")[0], options.capabilities["browserName"]
-        self.driver = WebDriver(ChromiumRemoteConnection(url, vendor, name, client_config=direct), options=options)
+        connection = ChromiumRemoteConnection(url, vendor, name, client_config=direct)
+        if ports.CAN_CLOSE:
+            # Selenium keeps this connection, so the driver needs no port from here on.
+            connection._request("GET", f"{url}/status")
+            try:
+                ports.stop_listening(self._drivers[-1].pid)
+            except (OSError, psutil.Error) as error:  # as in a container, whose ports are its own
+                log.debug("The driver's port stays open: %s", error)
+        self.driver = WebDriver(connection, options=options)
         self.is_shell = self.driver.capabilities["browserName"] == "chrome-headless-shell"
-        address = self.driver.capabilities[options.KEY]["debuggerAddress"].replace("localhost", "127.0.0.1")
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-            f"http://{address}/json/version", timeout=30
-        ) as reply:
-            self.devtools_url = load(reply)["webSocketDebuggerUrl"]
 
     def _start_driver(self, path: str, folder: str) -> str:
         from selenium.webdriver.chromium.service import ChromiumService

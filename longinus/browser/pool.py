@@ -185,7 +185,7 @@ class Pool:
                         raise Gone("the hunt has stopped")
                     self._browser = browser = Browser(self._settings.max_memory)
                 try:
-                    browser.launch(self._settings)
+                    browser.launch_for_tabs(self._settings)
                     break
                 except LonginusError as error:
                     if last_try:

@@ -48,7 +48,7 @@ class Tab:
         self._cookies: list[dict[str, Any]] | None = []
         self._patterns: list[Message] = []
         self._born, self._granted = time.monotonic(), 0.0
-        self.devtools = DevTools(browser.devtools_url, _OPEN_SECONDS)
+        self.devtools = DevTools(browser.switchboard, _OPEN_SECONDS)
         try:
             self._open(settings, time.monotonic() + _OPEN_SECONDS)
         except (Gone, Overdue, Refused) as error:

@@ -13,7 +13,7 @@ from http.client import HTTPException
 
 from longinus import machine, urls
 from longinus.model import Unreadable
-from longinus.web import transport
+from longinus.web import peers, transport
 from longinus.web.client import Client
 from longinus.web.head import LONGEST, read_head
 
@@ -26,6 +26,7 @@ class Relay:
         self._client, self._public_only = client, public_only
         self._server = socket.create_server(("127.0.0.1", 0), backlog=128)
         self._closed = threading.Event()
+        self._knows_users = peers.can_tell_users(self._server)
         self.url = f"http://127.0.0.1:{self._server.getsockname()[1]}"
         threading.Thread(target=self._accept, name="longinus-relay", daemon=True).start()
 
@@ -49,6 +50,8 @@ class Relay:
                 machine.ran_out(error)
 
     def _relay(self, browser: socket.socket) -> None:
+        if self._knows_users and not peers.is_our_user(browser):
+            return
         browser.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         head, rest = _read_request(browser)
         with self._open(browser, head) as server, server.makefile("rb") as replies:

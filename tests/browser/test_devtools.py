@@ -1,45 +1,102 @@
-import base64
-import hashlib
-import re
-import socket
+import json
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
-from longinus.browser.devtools import DevTools, Gone
+from longinus.browser.devtools import DevTools, Gone, Refused, Switchboard
+from longinus.browser.wires import Pipes
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs pipes that can be polled")
+
+
+class PlayedBrowser:
+    """The far ends of the pipes, which read and answer only when a test does."""
+
+    def __init__(self):
+        (self._commands, ours), (theirs, self._replies) = os.pipe(), os.pipe()
+        self.switchboard = Switchboard(Pipes(ours, theirs))
+        self._unread = b""
+
+    def hear(self):
+        parts = [self._unread]
+        while b"\0" not in parts[-1]:
+            parts.append(os.read(self._commands, 2**16))
+        message, _, self._unread = b"".join(parts).partition(b"\0")
+        return json.loads(message)
+
+    def say(self, **message):
+        self.write(json.dumps(message).encode() + b"\0")
+
+    def write(self, data):
+        os.write(self._replies, data)
+
+    def connect(self, session):
+        with ThreadPoolExecutor(1) as thread:
+            opening = thread.submit(DevTools, self.switchboard, 60)
+            self.say(id=self.hear()["id"], result={"sessionId": session})
+            return opening.result()
+
+    def die(self):
+        if self._replies:
+            os.close(self._commands)
+            os.close(self._replies)
+            self._replies = None
 
 
 @pytest.fixture
-def connection():
-    """A `DevTools`, and the browser's end of its socket, which reads only when a test does."""
-    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as thread:
-        opening = thread.submit(DevTools, f"ws://127.0.0.1:{server.getsockname()[1]}/", 60)
-        with server.accept()[0] as browser:
-            key = re.search(rb"Sec-WebSocket-Key: (\S+)", browser.recv(4096))[1]
-            accept = base64.b64encode(hashlib.sha1(key + b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11").digest())
-            headers = b"Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: " + accept
-            browser.sendall(b"HTTP/1.1 101 Switching\r\n" + headers + b"\r\n\r\n")
-            with closing(opening.result()) as devtools:
-                yield devtools, browser
+def browser():
+    played = PlayedBrowser()
+    yield played
+    played.die()
 
 
-def test_a_readers_deadline_does_not_cut_another_threads_command_short(connection):
-    devtools, browser = connection
-    size = 30_000_000  # more than the socket holds
+def soon():
+    return time.monotonic() + 10
+
+
+def test_each_tab_hears_only_its_own_sessions(browser):
+    browser.write(b'end of a reply to the driver"}\0')
+    first, second, heard = browser.connect("A"), browser.connect("B"), []
+    first.on_event = second.on_event = lambda event: heard.append(event["method"])
+    browser.say(method="Target.attachedToTarget", params={"sessionId": "worker"}, sessionId="B")
+    browser.say(method="of.worker", params={}, sessionId="worker")
+    browser.say(method="of.nobody", params={}, sessionId="C")
+    browser.say(method="of.first", params={}, sessionId="A")
+    assert first.until(lambda: heard, soon())
+    assert second.until(lambda: len(heard) == 3, soon())
+    assert heard == ["of.first", "Target.attachedToTarget", "of.worker"]
+
+
+def test_a_command_to_a_session_that_has_gone_is_refused(browser):
+    devtools = browser.connect("A")
+    asked = devtools.ask("Runtime.enable", session="gone")
+    browser.say(id=browser.hear()["id"], error={"message": "Session with given id not found."})
+    with pytest.raises(Refused, match="not found"):
+        devtools.answer(asked, soon())
+
+
+def test_a_command_may_be_larger_than_the_pipe(browser):
+    devtools, body = browser.connect("A"), "x" * 3_000_000
     with ThreadPoolExecutor(1) as thread:
-        sending = thread.submit(devtools.send, "Fetch.fulfillRequest", {"body": "x" * size})
-        received = len(browser.recv(1))
-        browser.settimeout(10)
-        while received < size:
-            assert not devtools.until(lambda: False, time.monotonic() + 0.02)
-            received += len(browser.recv(2**22))
-        sending.result()
+        thread.submit(devtools.send, "Fetch.fulfillRequest", {"body": body})
+        assert browser.hear()["params"] == {"body": body}
 
 
-def test_a_closed_connection_is_gone(connection):
-    devtools, _ = connection
+def test_every_tab_learns_that_the_browser_died(browser):
+    tabs = browser.connect("A"), browser.connect("B")
+    browser.die()
+    for devtools in tabs:
+        with pytest.raises(Gone):
+            devtools.until(lambda: False, soon())
+    with pytest.raises(Gone):
+        DevTools(browser.switchboard, 10)
+
+
+def test_a_closed_connection_is_gone(browser):
+    devtools = browser.connect("A")
     devtools.close()
+    assert browser.hear()["params"] == {"sessionId": "A"}
     with pytest.raises(Gone):
         devtools.send("Page.enable")

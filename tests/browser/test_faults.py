@@ -127,7 +127,7 @@ def own_processes(kind):
             line = " ".join(process.cmdline())
         except psutil.Error:
             continue
-        is_browser = "--remote-debugging-port" in line and "--type=" not in line
+        is_browser = "--remote-debugging-pipe" in line and "--type=" not in line
         if {"driver": "driver --port" in line, "browser": is_browser, "renderer": "--type=renderer" in line}[kind]:
             found.append(process)
     return found
