@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import inspect
-import itertools
 import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from longinus import urls
 from longinus.gate import default_filter as default_filter
 from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
+from longinus.query.keywords import Keyword
+from longinus.run import bot_saves, functions
 from longinus.run.config import with_config
 from longinus.run.hunt import Run
 from longinus.run.plan import (
@@ -28,11 +28,12 @@ from longinus.run.plan import (
     resumed_settings,
     saved_plan,
     start_of,
+    with_keywords,
 )
 from longinus.run.streams import Hunt
-from longinus.settings import Settings
-from longinus.store import legacy, metadata
-from longinus.store.location import Location, parse_location
+from longinus.settings import OPTIONS, Settings
+from longinus.store import legacy, metadata, queries
+from longinus.store.location import Location, SaveTaken, parse_location
 from longinus.store.open import read_save, save_exists
 
 if TYPE_CHECKING:
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
 Keywords = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 Callback = Callable[..., object]
 
-_SUFFIX = ".longinus"
 _RESULTS = "results.txt"
 _OTHER_NAMES = {
     "wait": "Longinus(wait_for_page_load_ms=...)",
@@ -74,7 +74,10 @@ def hunt(
     """
     settings = Settings().changed(with_config(options))
     plan = new_plan(keywords_of(keywords, settings), urls, settings)
-    return Hunt(plan) if filter is None else Hunt(replace(plan, code={"filter": filter}), _checked_filter(filter))
+    if filter is None:
+        return Hunt(plan)
+    code = {"filter": functions.checked("filter", filter)}
+    return Hunt(replace(plan, code=code), partial(functions.called, "filter", filter))
 
 
 def scrape(recipe: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Scrape:
@@ -93,6 +96,9 @@ def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> No
         file.write(f"{title} ({url}): {keyword} \n{full_text}\n\n")
 
 
+_DEFAULT_CODE: dict[str, Callback] = {"callback": write_to_file, "filter": default_filter}
+
+
 class Longinus:
     """A bot that is set up once, and calls `when_find` for each hit."""
 
@@ -105,16 +111,19 @@ class Longinus:
         save_bot: bool = False,
     ) -> None:
         self.name = str(name)
-        self.save_path: Path | None = _free_save(self.name) if save_bot else None
+        self.save_path: Path | None = bot_saves.free_save(self.name) if save_bot else None
         self._own = Settings().changed({"threads": threads, "wait": wait_for_page_load_ms}, _as_in_the_manual)
         self._settings: Settings | None = None
+        self._given: dict[str, Any] = {}  # to `setup`, since the last hunt
         self._start = Start()
         self._seen: list[str] | None = None
-        self._filter: Callable[[str], object] = default_filter
+        self._code = dict(_DEFAULT_CODE)  # by role
         self._saved: HuntPlan | None = None  # the hunt that `start` goes on with
+        self._saved_start = Start()  # the seeds that the bot had in that hunt
         self._loaded = False
         self._inputs: tuple[str, ...] = ()  # the save of 1.1 that it was loaded from
         self._missing: dict[str, str] = {}  # the roles whose code a save could not give back, and why
+        self._script_names: dict[str, str | None] = {}  # the roles whose code the main script may define anew
         self._run: Run | None = None
         self.set_callback(when_find)
 
@@ -126,7 +135,7 @@ class Longinus:
         saving_frequency: int = _FREQUENCY,
         **options: Any,
     ) -> None:
-        """On a loaded bot, it changes only what is given, such as `auth`, and keeps the rest."""
+        """For a hunt that goes on, it changes only what is given, such as `depth` or `auth`, and keeps the rest."""
         for name in _OTHER_NAMES.keys() & options.keys():
             raise TypeError(f"setup() takes no {name!r}. Pass {_OTHER_NAMES[name]}.")
         named = {"depth": depth, "strategy": strategy, "bonus": bonus_when_match, "saving_frequency": saving_frequency}
@@ -136,6 +145,7 @@ class Longinus:
             self._settings = change(self._settings, given, _as_in_the_manual)
         else:
             self._settings = self._own.changed(named | given, _as_in_the_manual)
+        self._given |= {name: getattr(self._settings, name) for name in given}
         if (path := self._settings.watch or self._settings.state) and not self._saved:
             self.save_path = _as_file(parse_location(path))
 
@@ -145,13 +155,21 @@ class Longinus:
 
     def set_callback(self, new_callback: Callback) -> None:
         """It takes `(url, keyword, full_text, title)`, `(url, keyword, full_text)` or `(hit)`."""
-        self._arguments, self._callback = _arguments_of(new_callback), new_callback
-        self._missing.pop("callback", None)
+        self._arguments = functions.arguments_of("callback", new_callback)
+        self._set("callback", new_callback)
 
     def set_filter(self, new_filter: Callable[[str], object]) -> None:
         """`new_filter(url)` is true for a URL that must not be visited."""
-        self._filter = _checked_filter(new_filter)
-        self._missing.pop("filter", None)
+        self._set("filter", new_filter)
+
+    def _set(self, role: str, function: Callback) -> None:
+        self._code[role] = functions.checked(role, function)
+        self._missing.pop(role, None)
+        self._script_names.pop(role, None)
+
+    def _restore(self, role: str, function: Callback, script_name: str | None) -> None:
+        getattr(self, f"set_{role}")(function)
+        self._script_names[role] = script_name
 
     def start(self, keywords: Keywords | None = None, *, search_for: Keywords | None = None) -> Summary:
         """Hunts, and returns when it is done or stopped. Without keywords it goes on with the saved hunt."""
@@ -161,55 +179,107 @@ class Longinus:
             raise TypeError("search_for is another name for keywords. Give only one of them.")
         if self._run:
             raise LonginusError("This bot is hunting already. Make another one to run two hunts at once.")
-        if self._missing:
-            asked = (
-                f"The save's {role} is missing ({why}). Call set_{role}() first." for role, why in self._missing.items()
-            )
-            raise LonginusError(" ".join(asked))
-        plan = self._plan(search_for if keywords is None else keywords, self._settings)
-        plan = replace(plan, inputs=self._inputs, callback_files=(_RESULTS,) if self._callback is write_to_file else ())
-        self._run = Run(plan, lambda url: self._filter(url))
-        try:
-            return self._run.call_for_each_hit(self._call)
-        finally:
-            self._run = None
-            with suppress(LonginusError):  # a server that is gone has been reported already
-                if plan.save and save_exists(plan.save):
-                    self._saved = replace(plan, start=Start(folders=plan.start.folders), seen=None, resuming=True)
+        self._check_code()
+        given = search_for if keywords is None else keywords
+        wanted = None if given is None and self._saved else keywords_of(given, self._settings)
+        if plan := self._going_on(wanted, self._settings):
+            return self._hunt(plan)
+        assert wanted
+        taken: list[Location | None] = []  # by other bots, as we found on trying
+        while True:
+            plan = self._new_plan(wanted, self._settings, taken)
+            try:
+                return self._hunt(plan)
+            except SaveTaken:
+                if self._settings.state or self._settings.watch or (self._saved and self._saved.save == plan.save):
+                    raise
+                taken.append(plan.save)
 
     def stop(self) -> None:
         """Ends the hunt and saves it. Call it from a callback or from another thread."""
         if run := self._run:
             run.stop()
 
+    def _check_code(self) -> None:
+        for role, name in list(self._script_names.items()):
+            if function := metadata.function_in_script(name):
+                self._restore(role, function, name)
+        if self._missing:
+            asked = (
+                f"The save's {role} is missing ({why}). Call set_{role}() first." for role, why in self._missing.items()
+            )
+            raise LonginusError(" ".join(asked))
+
+    def _hunt(self, plan: HuntPlan) -> Summary:
+        code = {role: None if each is _DEFAULT_CODE[role] else each for role, each in self._code.items()}
+        plan = replace(plan, code=code, inputs=self._inputs, callback_files=() if code["callback"] else (_RESULTS,))
+        run = self._run = Run(plan, lambda url: functions.called("filter", self._code["filter"], url))
+        try:
+            return run.call_for_each_hit(self._call)
+        finally:
+            self._run = None
+            if plan.save and run.database:
+                self._saved = replace(
+                    plan, start=Start(folders=plan.start.folders), seen=None, resuming=True, is_unasked=False
+                )
+                self._saved_start, self._given = self._start, {}
+
     def _call(self, hit: Hit) -> None:
         fields = (hit,) if self._arguments == 1 else (hit.url, hit.keyword, hit.text, hit.title)
-        self._callback(*fields[: self._arguments])
+        functions.called("callback", self._code["callback"], *fields[: self._arguments])
 
-    def _plan(self, given: Keywords | None, settings: Settings) -> HuntPlan:
-        code = {
-            "callback": None if self._callback is write_to_file else self._callback,
-            "filter": None if self._filter is default_filter else self._filter,
-        }
-        if self._saved and (self._loaded or given is None):
-            if given is not None and set(keywords_of(given, settings)) != set(self._saved.keywords):
-                saved = ", ".join(repr(keyword.text) for keyword in self._saved.keywords[:10])
-                raise UsageError(f"This save is a hunt for {saved}. Call start() without keywords, or make a new bot.")
-            start = replace(self._saved.start, seeds=self._start.seeds)
-            return replace(self._saved, settings=settings, start=start, code=code)
-        if self.save_path and not (settings.state or settings.watch) and self.save_path.exists():
-            self.save_path = _free_save(self.name)
-        keywords = keywords_of(given, settings)
-        return make_plan(
-            settings, keywords, self._start, name=self.name, save=self.save_path, seen=self._seen, code=code
-        )
+    def _going_on(self, wanted: tuple[Keyword, ...] | None, settings: Settings) -> HuntPlan | None:
+        """The plan to go on with the bot's own hunt, unless another is asked for."""
+        if not (saved := self._saved):
+            return None
+        if wanted and not self._loaded and not self._goes_on_for(saved, wanted):
+            return None
+        if wanted and not set(wanted) >= set(saved.keywords):
+            own = ", ".join(repr(keyword.text) for keyword in saved.keywords[:10])
+            raise UsageError(f"This save is a hunt for {own}. Give those too, or no keywords, or make a new bot.")
+        if not self._loaded:
+            for_this_run = {name: getattr(settings, name) for name, option in OPTIONS.items() if option.life == "run"}
+            lasting = {name: value for name, value in self._given.items() if name not in for_this_run}
+            kept = resumed_settings(saved.settings, lasting, _as_in_the_manual)
+            files = {name: for_this_run[name] or getattr(kept, name) for name in ("warc", "screenshots")}
+            settings = replace(kept, **for_this_run | files)
+        start = replace(saved.start, seeds=self._start.seeds)
+        return with_keywords(replace(saved, settings=settings, start=start), wanted or ())
+
+    def _goes_on_for(self, saved: HuntPlan, wanted: tuple[Keyword, ...]) -> bool:
+        """A hunt that is finished is made anew, unless the bot has gained keywords or other rules for its links."""
+        changed = {OPTIONS[name].life for name, value in self._given.items() if value != getattr(saved.settings, name)}
+        is_moved = self._given.get("state", saved.settings.state) != saved.settings.state
+        if self._start != self._saved_start or not set(wanted) >= set(saved.keywords) or is_moved:
+            return False
+        assert saved.save
+        if saved.settings.watch or "hunt" in changed or not save_exists(saved.save):
+            return False
+        has_new_filter = self._code["filter"] is not (saved.code.get("filter") or default_filter)
+        if len(wanted) > len(saved.keywords) or "links" in changed or has_new_filter:
+            return True
+        with read_save(saved.save) as database:
+            return queries.is_interrupted(database)
+
+    def _new_plan(self, keywords: tuple[Keyword, ...], settings: Settings, taken: list[Location | None]) -> HuntPlan:
+        """Or that of the same hunt, if an earlier bot of this name was interrupted in it."""
+        is_named_for_us = self.save_path and not (settings.state or settings.watch)
+        if self.save_path and is_named_for_us and (os.path.lexists(self.save_path) or self.save_path in taken):
+            self.save_path = bot_saves.free_save(self.name, but=taken)
+        plan = make_plan(settings, keywords, self._start, name=self.name, save=self.save_path, seen=self._seen)
+        if not plan.save or settings.watch or self._loaded:
+            return plan
+        saves = bot_saves.saves_of(self.name) if is_named_for_us else [plan.save]
+        if not (earlier := bot_saves.interrupted(plan, (each for each in saves if each not in taken))):
+            return plan
+        assert earlier.save
+        self.save_path = _as_file(earlier.save)
+        return replace(earlier, is_unasked=True)
 
 
 def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool = True) -> Longinus:
     """A bot that goes on with a saved hunt. Restoring its callback and filter runs code from the file."""
-    path = parse_location(save_filename)
-    if isinstance(path, Path) and not path.exists() and Path(f"{path}{_SUFFIX}").exists():
-        path = Path(f"{path}{_SUFFIX}")
+    path = _save_named(save_filename)
     if isinstance(path, Path) and legacy.is_legacy(path):
         old = legacy.read_legacy(path)
         bot = Longinus(old.name, save_bot=True)
@@ -220,70 +290,30 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
     bot = Longinus(plan.name)
     bot._settings, bot._saved, bot.save_path, bot._loaded = plan.settings, plan, _as_file(path), True
     with read_save(path) as database:
-        for role in roles:
-            code = metadata.read_code(database, role) if restore_code else "restore_code is False"
+        for role in (each for each in roles if each in functions.ROLES):
+            name = metadata.script_names(database).get(role) if restore_code else None
+            code = metadata.function_in_script(name) or (
+                metadata.read_code(database, role) if restore_code else "restore_code is False"
+            )
             if isinstance(code, str):
-                bot._missing[role] = code
-            else:
-                (bot.set_callback if role == "callback" else bot.set_filter)(code)
-    if isinstance(path, Path) and (newer := _newer_sibling(path, plan.name)):
-        log.warning("%s is a newer save of the same bot than %s, which is the one loaded.", newer, path)
+                bot._missing[role], bot._script_names[role] = code, name
+            else:  # an older save has the name only in its copy
+                bot._restore(role, code, name or metadata.name_in_script(code))
+    saves = bot_saves.saves_of(str(path.parent / Path(plan.name).name)) if isinstance(path, Path) else []
+    if path.absolute() in saves[1:]:
+        log.warning("%s is a newer save of the same bot than %s, which is the one loaded.", saves[0], path)
     return bot
+
+
+def _save_named(name: str | os.PathLike[str]) -> Location:
+    path = parse_location(name)
+    is_a_bots_name = isinstance(path, Path) and not path.exists() and Path(f"{path}{bot_saves.SUFFIX}").exists()
+    return Path(f"{path}{bot_saves.SUFFIX}") if is_a_bots_name else path
 
 
 def _as_file(save: Location) -> Path | None:
     return save.absolute() if isinstance(save, Path) else None
 
 
-def _free_save(name: str) -> Path:
-    saves = (Path(f"{name}-{number}{_SUFFIX}" if number > 1 else name + _SUFFIX) for number in itertools.count(1))
-    return next(save.absolute() for save in saves if not os.path.lexists(save))
-
-
-def _newer_sibling(path: Path, name: str) -> Path | None:
-    def number(save: Path) -> int:
-        found = re.fullmatch(rf"{re.escape(Path(name).name)}(?:-(\d+))?{_SUFFIX}", save.name)
-        return int(found[1] or 1) if found else 0
-
-    newest = max(path.parent.glob(f"*{_SUFFIX}"), key=number, default=path)
-    return newest if 0 < number(path) < number(newest) else None
-
-
 def _as_in_the_manual(name: str) -> str:
     return {"wait": "wait_for_page_load_ms", "bonus": "bonus_when_match"}.get(name, name)
-
-
-def _checked_filter(function: Callable[[str], object]) -> Callable[[str], object]:
-    if _is_async(function):
-        raise TypeError("A filter cannot be async: it is called from the hunt's own threads. Define it with plain def.")
-    if not _binds(function, 1):
-        raise TypeError("A filter must be a function that takes one argument, the URL.")
-    return function
-
-
-def _is_async(function: object) -> bool:
-    return callable(function) and any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
-
-
-def _binds(function: object, arguments: int) -> bool:
-    if not callable(function):
-        return False
-    try:
-        inspect.signature(function).bind(*[None] * arguments)
-    except TypeError:
-        return False
-    except ValueError:  # some built-ins have no signature. `print` takes anything, and a container's methods take one.
-        return function is print or arguments == 1
-    return True
-
-
-def _arguments_of(callback: object) -> int:
-    if _is_async(callback):
-        raise TypeError("A callback must be a plain function, not async. Or use `async for hit in hunt(...)`.")
-    for arguments in (4, 3, 1):
-        if _binds(callback, arguments):
-            return arguments
-    raise TypeError(
-        "A callback must be a plain function that takes (url, keyword, full_text, title), (url, keyword, full_text) "
-        "or (hit)."
-    )

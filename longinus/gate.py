@@ -117,6 +117,14 @@ class Gate:
         """Whether the user has asked for a link that would be left out as a repeat."""
         return self._settings.repeats or self.follows(url)
 
+    def is_asked_for(self, url: str, left_out_as: Reason | None) -> bool:
+        """Whether the user wants a link all the same that was left out for this reason."""
+        if left_out_as == Reason.REPEAT:
+            return self.repeats(url)
+        if left_out_as == Reason.VIEW and self._settings.views:
+            return True
+        return left_out_as in (Reason.VIEW, Reason.ACTION, Reason.LOGOUT) and self.follows(url)
+
     def _ask_filter(self, url: str) -> bool:
         with self._one_at_a_time:
             try:

@@ -32,6 +32,9 @@ _SAVE = "F|URL"  # which may hold a password
 _SAVED_WITHOUT_PASSWORD = ("proxy", "to")
 
 Check = Callable[[Any], Any]  # gives the value in its stored form, or raises ValueError("must be ...")
+# hunt: fixed for the whole hunt. tuning: saved, and `resume` may change it. links: the same, and the stored links are
+# then judged again. run, secret: never saved.
+Life = Literal["hunt", "tuning", "links", "run", "secret"]
 
 
 def _number(kind: type, least: float, inclusive: bool = True) -> Check:
@@ -182,8 +185,7 @@ class Option:
     help: str
     metavar: str | None  # None for a switch
     short: str | None
-    # hunt: fixed for the whole hunt. tuning: saved, and `resume` may change it. run, secret: never saved.
-    life: Literal["hunt", "tuning", "run", "secret"]
+    life: Life
 
 
 def _option(
@@ -193,7 +195,7 @@ def _option(
     help: str = "",
     metavar: str | None = None,
     short: str | None = None,
-    life: Literal["hunt", "tuning", "run", "secret"] = "hunt",
+    life: Life = "hunt",
 ) -> Any:
     return field(
         default=default,
@@ -228,23 +230,25 @@ class Settings:
     within: str | None = _option(None, _selector, _MATCH, "look only inside these elements", "CSS")
     without: str | None = _option(None, _selector, _MATCH, "do not look inside these elements", "CSS")
 
-    depth: int | None = _option(None, _COUNT, _WHERE, "links to follow from a seed (no limit; 1 after a search)", "N")
-    bonus: int = _option(0, _COUNT, _WHERE, "extra links to follow from a page with a hit", "N")
+    depth: int | None = _option(
+        None, _COUNT, _WHERE, "links to follow from a seed (no limit; 1 after a search)", "N", life="links")
+    bonus: int = _option(0, _COUNT, _WHERE, "extra links to follow from a page with a hit", "N", life="links")
     strategy: Strategy = _option(
-        Strategy.ONLY_ORIGIN_DOMAIN, _strategy, _WHERE, "folder, site, subdomains, shallow or all", "S")
-    max_hops: int = _option(500, _COUNT, _WHERE, "a URL further than this from every seed is a trap", "N")
-    include: tuple[str, ...] = _option((), _pattern, _WHERE, "visit only URLs that match", "RE")
-    exclude: tuple[str, ...] = _option((), _pattern, _WHERE, "do not visit URLs that match", "RE")
+        Strategy.ONLY_ORIGIN_DOMAIN, _strategy, _WHERE, "folder, site, subdomains, shallow or all", "S", life="links")
+    max_hops: int = _option(500, _COUNT, _WHERE, "a URL further than this from every seed is a trap", "N", life="links")
+    include: tuple[str, ...] = _option((), _pattern, _WHERE, "visit only URLs that match", "RE", life="links")
+    exclude: tuple[str, ...] = _option((), _pattern, _WHERE, "do not visit URLs that match", "RE", life="links")
     follow: tuple[str, ...] = _option(
-        (), _pattern, _WHERE, "follow matching links even if they seem to act or repeat", "RE", life="tuning")
+        (), _pattern, _WHERE, "follow matching links even if they seem to act or repeat", "RE", life="links")
     views: bool = _option(
-        False, _switch, _WHERE, "also read histories, editors and other views of pages", life="tuning")
+        False, _switch, _WHERE, "also read histories, editors and other views of pages", life="links")
     repeats: bool = _option(
-        False, _switch, _WHERE, "read on in filters and calendars that bring nothing new", life="tuning")
+        False, _switch, _WHERE, "read on in filters and calendars that bring nothing new", life="links")
     nofollow: bool = _option(False, _switch, _WHERE, "skip links marked rel=nofollow")
     strip_query: bool = _option(False, _switch, _WHERE, "drop the query from every link")
     drop_param: tuple[str, ...] = _option((), _text, _WHERE, "drop this parameter from every link", "NAME")
-    order: str = _option("best", _choice("best", "breadth"), _WHERE, "best: promising links first", "best|breadth")
+    order: str = _option(
+        "best", _choice("best", "breadth"), _WHERE, "best: promising links first", "best|breadth", life="links")
     offsite_documents: bool | None = _option(
         None, _switch, _WHERE, "try any link to another site for a document (only those that show one)")
     robots: bool = _option(True, _switch, _WHERE, "ignore robots.txt", life="tuning")
@@ -340,7 +344,7 @@ class Settings:
         return replace(self, **{name: _checked(name, value, spell) for name, value in options.items()})
 
     def saved(self) -> dict[str, Any]:
-        kept = {name: getattr(self, name) for name, option in OPTIONS.items() if option.life in ("hunt", "tuning")}
+        kept = {name: getattr(self, name) for name, option in OPTIONS.items() if option.life not in ("run", "secret")}
         secrets = self.secrets()
         return kept | {name: () if name in secrets else getattr(self, name) for name in _SAVED_WITHOUT_PASSWORD}
 

@@ -20,7 +20,7 @@ _EXIT = """exit status:
 
 _WRITING = ("format", "output", "urls_only", "quiet")
 _TELLING = (*_WRITING, "pages_without", "expect_none", "by")
-_ONLY_AT_THE_START = ("keyword", "keywords_file", "query", "seeds", "search", "state", "watch")
+_ONLY_AT_THE_START = ("seeds", "search", "state", "watch")
 _NOT_FOR_A_MAP = "bonus search search_results max_hits watch screenshots pages_without expect_none".split()
 _CHOOSING_PAGES = "depth strategy order max_pages_per_seed offsite_documents views repeats".split()
 _NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, *_CHOOSING_PAGES, "by")
@@ -60,7 +60,9 @@ With -e, -f or --query, every positional is a URL. A local folder or file may st
     "resume": Command(
         "go on with a saved hunt",
         "STATE",
-        f"longinus resume acme.longinus -o hits.jsonl    appends to the file\n\n{_EXIT}",
+        "longinus resume acme.longinus -o hits.jsonl    appends to the file\n"
+        "  longinus resume acme.longinus -e Globex        also looks for this, in the saved texts too\n"
+        f"  longinus resume acme.longinus --depth 5        judges the unread links again\n\n{_EXIT}",
         ("hunts", "resume"),
         lambda name: OPTIONS[name].life != "hunt" and name not in _ONLY_AT_THE_START,
         (1, 1),

@@ -17,7 +17,7 @@ from longinus.cli.ending import INTERRUPTED, conclude, pipe_closed
 from longinus.cli.quotes import check_quotes
 from longinus.model import LonginusError, UsageError, shell_word
 from longinus.run.hunt import Run
-from longinus.run.plan import HuntPlan, keywords_of, new_plan, resumed_settings, saved_plan
+from longinus.run.plan import HuntPlan, keywords_of, new_plan, resumed_settings, saved_plan, with_keywords
 from longinus.settings import flag
 from longinus.store.legacy import is_legacy
 from longinus.store.location import Location, PostgresUrl, parse_location, resume_command
@@ -53,7 +53,9 @@ def resume(arguments: Arguments) -> int:
     plan, roles = saved_plan(path)
     if roles:
         raise LonginusError(f"{path} has its own {' and '.join(roles)}, and no command runs saved code. {in_python}()")
-    return execute(replace(plan, settings=resumed_settings(plan.settings, arguments.options, flag)))
+    settings = resumed_settings(plan.settings, arguments.options, flag)
+    added = keywords_of(None, settings) if settings.keyword or settings.keywords_file or settings.query else ()
+    return execute(with_keywords(replace(plan, settings=settings), added))
 
 
 def execute(plan: HuntPlan) -> int:

@@ -4,5 +4,5 @@
 `own_text` knows what a page says that its site's other pages do not, and on that `repeats` and `sessions` decide when
 a family of addresses has run dry and what a page is called. `quota` is --max-pages-per-seed. `lookahead` orders the
 pages that wait for the browser. `backoff` says when a page that failed gets another try, and `retries` what a resumed
-hunt tries again.
+hunt tries again. `revision` judges the stored links again when a saved hunt's rules have changed.
 """

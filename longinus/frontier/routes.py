@@ -205,11 +205,10 @@ class Routes:
         self._database.put("arrivals", known.id, *best)
         if not known.admitted:
             self._queue.reopen(known.id, target.url, route, admission._replace(refusal=self._refusal(target, route)))
-            return
-        if known.held and best.picked:
+            self._database.execute("UPDATE urls SET rank = ? WHERE id = ?", (self._order.rank(target, route), known.id))
+        elif known.held and best.picked:
             self._queue.release(known.id, target.url)
-        if known.state != State.QUEUED:
-            self._replay(known.id, target.url, best)
+        self._replay(known.id, target.url, best)  # one that waits for another try has its links too
 
     def _improved(self, url_id: int, arrival: Arrival) -> Arrival | None:
         """The best of this arrival and the scope's earlier one, unless that is no better than before."""
@@ -223,9 +222,13 @@ class Routes:
         return Arrival(arrival.scope_id, *best, arrival.embedded or earlier.embedded, arrival.picked or earlier.picked)
 
     def _replay(self, url_id: int, url: str, arrival: Arrival) -> None:
-        stored = "SELECT targets, has_hit, hops, depth, parent_id, seed_id FROM links JOIN urls ON id = url_id"
-        for lines, has_hit, *route in self._database.execute(f"{stored} WHERE id = ?", (url_id,)).fetchall():
-            self._work.append(Referrer(url_id, url, Route(*route), arrival, outlinks_in(lines), has_hit))
+        stored = "SELECT targets, has_hit, format, hops, depth, parent_id, seed_id FROM links JOIN urls ON id = url_id"
+        for lines, has_hit, format, *route in self._database.execute(f"{stored} WHERE id = ?", (url_id,)).fetchall():
+            targets = outlinks_in(lines)
+            # The page may have been read when the hunt had no depth, and so wanted the sitemap that its head names.
+            if format == "html" and not self._settings.reads_sitemaps(limited=self._settings.depth is not None):
+                targets = [each for each in targets if each.kind is not LinkKind.SITEMAP]
+            self._work.append(Referrer(url_id, url, Route(*route), arrival, targets, has_hit))
 
     def _refusal(self, target: Outlink, route: Route) -> Ruling | None:
         """Of a URL whose route is in order."""
@@ -236,6 +239,8 @@ class Routes:
                 return Ruling("sitemap-limits", State.UNREAD, Reason.TOO_LARGE, evidence)
             return self._gate.harm_refusal(target.url)
         left_out = None if target.kind in ACTING else target.ruling
+        if left_out and self._gate.is_asked_for(target.url, left_out.reason):  # since its page was read
+            left_out = None
         return self._gate.url_refusal(target.url, label=target.label) or left_out or self._too_many_variants(target.url)
 
     def _too_many_variants(self, url: str) -> Ruling | None:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable
 
 from longinus import urls
+from longinus.evidence import Role
 from longinus.frontier import fragments
 from longinus.frontier.queue import UNLIMITED, Admission, LinkKind, Outlink, Queue, Route
 from longinus.frontier.routes import Arrival, Routes
@@ -45,6 +47,28 @@ class Seeding:
         for url in pages:
             self._routes.arrive(Outlink(LinkKind.GIVEN, url), arrival, Route(0, 0, None, seed_id))
 
+    def replant(self, before: Settings, starts: Iterable[tuple[int, str, str | None]]) -> None:
+        """Sets out from each seed again. `starts` has the scope, URL and role of what was reached by no link."""
+        execute = self._database.execute
+        was, now = (UNLIMITED if each.depth is None else each.depth for each in (before, self._settings))
+        execute("UPDATE seeds SET links_left = ? WHERE links_left = ?", (now, was))
+        by_scope = defaultdict(list)
+        for scope_id, url, role in starts:
+            kind = LinkKind.SITEMAP if role in (Role.SITEMAP, Role.USUAL_SITEMAP) else LinkKind.GIVEN
+            by_scope[scope_id].append(Outlink(kind, url, role=Role(role) if kind is LinkKind.SITEMAP else None))
+        listing = "SELECT id, scope_id, links_left FROM seeds WHERE url_id IS NULL AND scope_id IS NOT NULL"
+        for seed_id, scope_id, left in execute(listing).fetchall():
+            arrival = Arrival(scope_id, left, 0, picked=not self._settings.max_pages_per_seed)
+            for page in by_scope[scope_id]:
+                self._routes.arrive(page, arrival, Route(0, 0, None, seed_id))
+        anchored = "SELECT url_id, u.url, scope_id FROM seeds s JOIN urls u ON u.id = final_id ORDER BY s.id"
+        for url_id, final, scope_id in execute(anchored).fetchall():
+            sitemaps = [each for each in by_scope[scope_id] if each.kind is LinkKind.SITEMAP]
+            self.anchor(url_id, final, self._queue.scopes[scope_id].public_only, sitemaps)
+        # Only a visit to a seed finds its sitemaps.
+        if self._settings.reads_sitemaps(now != UNLIMITED) and not before.reads_sitemaps(was != UNLIMITED):
+            execute("UPDATE urls SET again = 1 WHERE id IN (SELECT url_id FROM seeds WHERE links_left = ?)", (now,))
+
     def leave_out(self, pages: Iterable[str]) -> None:
         for url in pages:
             if not self._queue.id_of(url):
@@ -65,7 +89,8 @@ class Seeding:
         return next(each for each in (seed.depth, self._settings.depth, UNLIMITED) if each is not None)
 
     def scope_id(self, seed_id: int) -> int:
-        return int(self._database.one("SELECT scope_id FROM seeds WHERE id = ?", seed_id))
+        """Nought for a seed that has not been visited."""
+        return int(self._database.one("SELECT scope_id FROM seeds WHERE id = ?", seed_id) or 0)
 
     def respell(self, visit: Visit) -> None:
         """A bare seed answered in another form, which takes the place of our guess."""

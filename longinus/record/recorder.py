@@ -13,6 +13,7 @@ from longinus.frontier.own_text import OwnText
 from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Order, Outlink, Queue
 from longinus.frontier.quota import Quota
 from longinus.frontier.repeats import is_variant
+from longinus.frontier.revision import Revision
 from longinus.frontier.routes import Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
 from longinus.gate import Gate
@@ -62,6 +63,7 @@ class Recorder:
         self._order = Order(database, keywords, settings)
         self._routes = Routes(database, self.queue, gate, self._order, settings)
         self.seeding = Seeding(database, self.queue, self._routes, gate, settings)
+        self.revision = Revision(database, self.queue, self._routes, self.seeding, gate, settings)
         facts = SiteFacts(database)
         self._own_text = OwnText(database, facts)
         self._judge = Judge(self._own_text, facts, gate, settings)
@@ -81,6 +83,7 @@ class Recorder:
     def open(self) -> None:
         """Takes up what the database holds."""
         self.queue.open()
+        self._try_repeats(set(self._links.repeats.hosts))  # new rules may have admitted nothing else
         if self._quota:
             self._quota.pick(list(self.queue.scopes))
 

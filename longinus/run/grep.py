@@ -7,12 +7,13 @@ import logging
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from typing import NamedTuple
 
 from longinus import urls
 from longinus.extract.escapes import unescaped
 from longinus.extract.selection import searched_text
 from longinus.frontier.queue import LinkKind, outlinks_in
-from longinus.model import Content, Gap, Hit, Link, Match, Piece, Section, UsageError
+from longinus.model import Content, Gap, Hit, Link, Match, NearMiss, Piece, Section, UsageError
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.query.misses import NearMisses, Received
@@ -25,56 +26,78 @@ from longinus.store.results import hit_of
 log = logging.getLogger("longinus")
 
 
+class SearchedText(NamedTuple):
+    url_id: int
+    text: str
+    matches: Sequence[Match]
+    gap: Gap | None
+    near: Sequence[NearMiss] = ()
+    is_a_page: bool = True  # and not a file that pages load
+
+
+class SavedTexts:
+    """Making one checks that the save has what the question needs."""
+
+    def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
+        self._database, self._settings = database, settings
+        self._matcher = Matcher(keywords, settings)
+        self._misses = NearMisses(keywords, settings, self._matcher, unescaped)
+        if not settings.searches_whole_text and grep.lacks_html(database):
+            _do_without_html(database, settings)
+        if "data" in settings.look_in and grep.lacks_data(database):
+            raise UsageError(
+                f"--look-in data needs the files that the pages load, which {database.location} does not have. "
+                "Hunt again with --look-in text,data."
+            )
+
+    def search(self) -> Generator[SearchedText, None, None]:
+        database, settings, selected = self._database, self._settings, False
+        for url_id, url, title, text, sections in grep.texts(database):
+            select = partial(_searched_text, database, url_id, text, settings)
+            searched = text if settings.searches_whole_text else select(settings.look_in, settings.within)
+            matches: tuple[Match, ...] = ()
+            gap = None
+            if searched is not None:
+                selected = True
+                matches, gap = self._matcher.search(
+                    searched, settings.timeout, title, carried(sections, text, searched)
+                )
+            reply = Received(searched, title, grep.html(database, url_id) if settings.keep_html else "", select)
+            yield SearchedText(url_id, text, matches, gap, self._misses.in_reply(urls.split(url).site, matches, reply))
+        for url_id, _, text in loaded.texts(database) if "data" in settings.look_in else ():
+            matches, gap = self._matcher.search(text, settings.timeout)
+            yield SearchedText(url_id, text, matches, gap, is_a_page=False)
+        if settings.within and not selected:
+            log.warning("--within %s matches nothing on any page, so nothing was searched.", settings.within)
+
+
 def regrep(database: Database, keywords: Sequence[Keyword], settings: Settings) -> Generator[Hit, None, None]:
     """The hits in a save opened by `read_save`.
 
     Once it has ended or is closed, a page on which a regular expression ran out of time is `partial`, and those that
     were not searched are `queued`, as in a hunt. So the summary is not `complete` then.
     """
-    matcher = Matcher(keywords, settings)
-    if not settings.searches_whole_text and grep.lacks_html(database):
-        _do_without_html(database, settings)
-    if "data" in settings.look_in and grep.lacks_data(database):
-        raise UsageError(
-            f"--look-in data needs the files that the pages load, which {database.location} does not have. "
-            "Hunt again with --look-in text,data."
-        )
+    texts = SavedTexts(database, keywords, settings)
     grep.begin(database)
-    return _search(database, matcher, keywords, settings)
+    return _search(database, texts, keywords, settings.max_hits)
 
 
 def _search(
-    database: Database, matcher: Matcher, keywords: Sequence[Keyword], settings: Settings
+    database: Database, texts: SavedTexts, keywords: Sequence[Keyword], most: int | None
 ) -> Generator[Hit, None, None]:
-    searched_up_to, selected, teller = -1, False, _Teller(database, keywords, settings.max_hits)
+    searched_up_to, teller = -1, _Teller(database, keywords, most)
     gaps: dict[int, Gap] = {}
-    misses = NearMisses(keywords, settings, matcher, unescaped)
     try:
-        with closing(grep.texts(database)) as rows:
-            for url_id, url, title, text, sections in rows:
-                select = partial(_searched_text, database, url_id, text, settings)
-                searched = text if settings.searches_whole_text else select(settings.look_in, settings.within)
-                matches: tuple[Match, ...] = ()
-                gap = None
-                if searched is not None:
-                    matches, gap = matcher.search(searched, settings.timeout, title, carried(sections, text, searched))
-                searched_up_to, selected = url_id, selected or searched is not None
-                if gap:
-                    gaps[url_id] = gap
-                reply = Received(searched, title, grep.html(database, url_id) if settings.keep_html else "", select)
-                near.write(database, url_id, misses.in_reply(urls.split(url).site, matches, reply), keywords)
-                yield from teller.hits(url_id, matches, text)
+        with closing(texts.search()) as searched:
+            for found in searched:
+                searched_up_to = found.url_id if found.is_a_page else searched_up_to
+                if found.gap:
+                    gaps[found.url_id] = found.gap
+                near.write(database, found.url_id, found.near, keywords)
+                matches = [each for each in found.matches if not grep.has_hit(database, found.url_id, each)]
+                yield from teller.hits(found.url_id, matches, found.text)
                 if teller.is_done:
                     return
-        for url_id, _, text in loaded.texts(database) if "data" in settings.look_in else ():
-            matches, gap = matcher.search(text, settings.timeout)
-            if gap:
-                gaps[url_id] = gap
-            yield from teller.hits(url_id, [each for each in matches if not grep.has_hit(database, url_id, each)], text)
-            if teller.is_done:
-                return
-        if settings.within and not selected:
-            log.warning("--within %s matches nothing on any page, so nothing was searched.", settings.within)
     finally:
         if database.sound:  # it may have failed, or been closed before we are
             grep.note_unsearched(database, searched_up_to, gaps)

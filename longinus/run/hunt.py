@@ -99,6 +99,8 @@ class Run:
                     plan, self._sign_in, self._refuses, self._inbox, lambda: self._stopping, stack, storage
                 )
                 self.database = parts.database
+                if plan.is_unasked:
+                    log.warning("Going on with the interrupted hunt in %s. To start anew, remove that.", plan.save)
                 self._open_reporter(parts, rows, stack)
                 yield from self._hunt(parts)
             # This comes last of all, since a watch that is killed after it has told its news for good.

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from longinus import machine, urls
 from longinus.crawl import Crawl, Inbox, LocalWorkers
-from longinus.frontier.retries import reconsider
+from longinus.frontier import revision
 from longinus.frontier.seeding import Seeding
 from longinus.gate import Gate, scope_of
 from longinus.model import VERSION, LonginusError, Strategy, UsageError
@@ -21,6 +21,7 @@ from longinus.query.keywords import search_words
 from longinus.record.recorder import Recorder
 from longinus.rules.harm import Harm
 from longinus.run.files import OwnFiles, inputs_of
+from longinus.run.more_keywords import catch_up
 from longinus.run.plan import HuntPlan
 from longinus.run.remembered import remember, seen_from
 from longinus.settings import OPTIONS, USER_AGENT
@@ -85,8 +86,6 @@ def assemble(
 
         sign_in = log_in(settings.login, settings, client, sign_in)
     gate = Gate(settings, refuses, Harm.of(client.signed_in, typed))
-    if existing and plan.resuming:
-        reconsider(existing, gate, metadata.Metadata.read(existing).settings, settings)
     sources = Sources(plan, typed, client, stopped)
     if sources.archive:
         stack.callback(sources.archive.close)
@@ -162,7 +161,7 @@ def _next_round(plan: HuntPlan, database: Database) -> None:
     if set(before.keywords) != set(plan.keywords):
         watched = ", ".join(repr(keyword.text) for keyword in before.keywords[:10])
         raise UsageError(f"{database.location} is a watch for {watched}. Give the same keywords, or a new file.")
-    telling = ["render", *(name for name, option in OPTIONS.items() if option.life == "hunt")]
+    telling = ["render", *(name for name, option in OPTIONS.items() if option.life in ("hunt", "links"))]
     same = before.keywords == plan.keywords and all(
         getattr(before.settings, name) == getattr(plan.settings, name) for name in telling
     )
@@ -172,6 +171,11 @@ def _next_round(plan: HuntPlan, database: Database) -> None:
 
 def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Database) -> None:
     plan, settings = sources.plan, sources.plan.settings
+    recorder = Recorder(database, gate, settings, plan.keywords, plan.recipe if plan.resuming else None)
+    if plan.resuming:
+        _revise(plan, database, recorder)
+    else:
+        revision.note_new(database)
     if plan.save:
         needs = tuple(sorted({*settings.secrets(), "auth"} if password_in_url else settings.secrets()))
         if settings.from_common_crawl:  # "latest" may be another crawl by the time that the hunt is resumed
@@ -185,7 +189,18 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
             database.set("round", 1)
         for role, function in plan.code.items():
             metadata.write_code(database, role, function)
-    sources.plant(database, Recorder(database, gate, settings, plan.keywords).seeding, gate)
+    sources.plant(database, recorder.seeding, gate)
+
+
+def _revise(plan: HuntPlan, database: Database, recorder: Recorder) -> None:
+    """In one transaction with the new keywords and settings, so that no save has those without their effects."""
+    before = metadata.Metadata.read(database)
+    known = len(before.keywords)
+    if plan.keywords[:known] != before.keywords:
+        raise LonginusError(f"{database.location} has gained keywords since it was loaded. Load it again.")
+    if len(plan.keywords) > known:
+        catch_up(database, plan.keywords, known, plan.settings)
+    recorder.revision.apply(before.settings, has_new_hits=len(plan.keywords) > known)
 
 
 def _open_warc(path: str, stack: ExitStack) -> WarcWriter:

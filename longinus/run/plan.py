@@ -57,6 +57,7 @@ class HuntPlan:
     name: str = "longinus"
     save: Location | None = None
     resuming: bool = False
+    is_unasked: bool = False  # it is resuming though a new hunt was asked for, which its user is told
     needs: tuple[str, ...] = ()  # the secret options that the saved hunt was given
     seen: list[str] | None = None  # not to be visited. A hunt of 1.1 has this, and never searches.
     code: Mapping[str, Callable[..., Any] | None] = field(default_factory=dict)  # to be saved, by role
@@ -130,6 +131,17 @@ def saved_plan(path: Location) -> tuple[HuntPlan, list[str]]:
     return replace(plan, resuming=True, remembered=remembered), roles
 
 
+def with_keywords(plan: HuntPlan, keywords: Iterable[Keyword]) -> HuntPlan:
+    """A saved hunt's plan, with those of `keywords` that it lacks after its own."""
+    if not (added := tuple(each for each in keywords if each not in plan.keywords)):
+        return plan
+    if plan.settings.watch:
+        raise UsageError("A watch keeps its keywords, or old passages would pass for news. Start another watch.")
+    if not plan.keywords:
+        raise UsageError("This save is a map or a scrape, which has no keywords. Ask it with `longinus grep`.")
+    return replace(plan, keywords=plan.keywords + added)
+
+
 def resumed_settings(settings: Settings, options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Settings:
     """A saved hunt's settings, with the options that may differ from one run to the next."""
     changed = settings.changed(options, spell)
@@ -137,6 +149,8 @@ def resumed_settings(settings: Settings, options: Mapping[str, Any], spell: Call
         was, wanted = getattr(settings, name), getattr(changed, name)
         # These may be changed, but not given to a hunt that had none, nor taken away.
         switched = name in ("max_pages_per_seed", "from_warc", "watch") and (was is None) != (wanted is None)
+        # An archive's pages are listed once, for the scope that the hunt then had.
+        switched |= name == "strategy" and wanted != was and bool(settings.from_warc or settings.from_common_crawl)
         if switched or (OPTIONS[name].life == "hunt" and wanted != was):
             raise UsageError(f"A saved hunt keeps its {spell(name)}. Start a new hunt to change it.")
     return changed

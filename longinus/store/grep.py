@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import closing
 from typing import Any
 
 from longinus.model import Gap, Match, Page, Section
@@ -18,6 +17,7 @@ from longinus.store.results import pages
 
 # A page that a resumed hunt is trying again is queued, and has its text still.
 _PAGES = "main.texts t CROSS JOIN main.urls u WHERE u.id = t.url_id AND u.state IN ('read', 'partial', 'queued')"
+_AT_A_TIME = 100
 
 
 def begin(database: Database) -> None:
@@ -31,8 +31,10 @@ def begin(database: Database) -> None:
 def texts(database: Database) -> Generator[tuple[int, str, str, str, tuple[Section, ...]], None, None]:
     """The id, URL, title, text and sections of each page."""
     its = "SELECT list FROM sections WHERE url_id = t.url_id"
-    sql = f"SELECT t.url_id, u.url, coalesce(u.title, ''), t.text, ({its}) FROM {_PAGES} ORDER BY t.url_id"
-    with closing(database.stream(sql)) as rows:
+    columns = f"t.url_id, u.url, coalesce(u.title, ''), t.text, ({its})"
+    # A few at a time, since a hunt that gains keywords writes meanwhile, and its connection to a server cannot stream.
+    sql, url_id = f"SELECT {columns} FROM {_PAGES} AND t.url_id > ? ORDER BY t.url_id LIMIT {_AT_A_TIME}", -1
+    while rows := database.execute(sql, (url_id,)).fetchall():
         for url_id, url, title, text, sections in rows:
             yield url_id, url, title, text, sections_from(json.loads(sections)) if sections else ()
 
@@ -66,6 +68,19 @@ def add_hits(database: Database, url_id: int, matches: Sequence[Match], room: in
         add_hit(database, url_id, match, delivered=place < room)
     (page,) = pages(database, "u.id = ?", url_id)
     return page
+
+
+def add_to_hunt(database: Database, url_id: int, matches: Sequence[Match], gap: Gap | None) -> None:
+    """For a keyword that the hunt itself has gained. This alone writes the saved tables."""
+    for match in matches:
+        add_hit(database, url_id, match, delivered=0)
+    if matches:
+        database.execute("UPDATE links SET has_hit = 1 WHERE url_id = ?", (url_id,))
+    if gap:
+        database.execute(
+            "UPDATE urls SET state = 'partial', reason = ?, detail = ?, evidence = ? WHERE id = ? AND state = 'read'",
+            (gap.reason.value, gap.detail, gap.detail, url_id),
+        )
 
 
 def note_unsearched(database: Database, searched_up_to: int, gaps: Mapping[int, Gap]) -> None:

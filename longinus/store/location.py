@@ -29,6 +29,10 @@ class PostgresUrl:
 Location = Path | PostgresUrl
 
 
+class SaveTaken(LonginusError):
+    """Another hunt has the save's name, or is writing it."""
+
+
 def parse_location(given: str | os.PathLike[str]) -> Location:
     """What a user named as a save. No error repeats it, since it may hold a password."""
     name = os.fspath(given)
@@ -51,8 +55,8 @@ def resume_command(location: Location | str) -> str:
 
 def taken(location: Location) -> LonginusError:
     other = "pick another name" if isinstance(location, Path) else "name another database, or add ?schema=NAME"
-    return LonginusError(f"{location} exists already. Go on with it by `{resume_command(location)}`, or {other}.")
+    return SaveTaken(f"{location} exists already. Go on with it by `{resume_command(location)}`, or {other}.")
 
 
 def in_use(location: Location | None) -> LonginusError:
-    return LonginusError(f"{location} is in use by another hunt. Wait for it to end, or stop it.")
+    return SaveTaken(f"{location} is in use by another hunt. Wait for it to end, or stop it.")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import json
 import logging
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -11,6 +13,8 @@ from typing import Any
 from longinus.query.keywords import Keyword
 from longinus.settings import Settings
 from longinus.store.database import Database, damaged
+
+_SCRIPT_NAMES = "script_names"  # in the table `meta`: by role, what the main script called its function
 
 log = logging.getLogger("longinus")
 
@@ -48,6 +52,8 @@ class Metadata:
 def write_code(database: Database, role: str, function: Callable[..., Any] | None) -> None:
     """`function` is None where the hunt has the default."""
     database.execute("DELETE FROM code WHERE role = ?", (role,))
+    name = name_in_script(function)
+    database.set(_SCRIPT_NAMES, script_names(database) | {role: name})
     if function is None:
         return
     from longinus.store.code import Unsaveable, freeze
@@ -56,8 +62,29 @@ def write_code(database: Database, role: str, function: Callable[..., Any] | Non
         row: tuple[bytes | None, str | None] = freeze(function), None
     except Unsaveable as why:
         row = None, str(why)
-        log.warning("The %s is not saved: %s. After loading, call set_%s again.", role, why, role)
+        advice = f"Load it in a script that defines {name}, or" if name else "After loading,"
+        log.warning("The %s is not saved: %s. %s call set_%s again.", role, why, advice, role)
     database.execute("INSERT INTO code VALUES (?, ?, ?)", (role, *row))
+
+
+def name_in_script(function: object) -> str | None:
+    """Its name, if the main script or a notebook defines it at its top level."""
+    if not inspect.isfunction(function) or function.__module__ not in ("__main__", "__mp_main__"):
+        return None
+    return function.__qualname__ if function.__qualname__.isidentifier() else None
+
+
+def script_names(database: Database) -> dict[str, str | None]:
+    names = database.get(_SCRIPT_NAMES, {})
+    if not isinstance(names, dict) or not all(isinstance(name, str | None) for name in names.values()):
+        raise damaged(database.location, "the names of its functions cannot be read")
+    return names
+
+
+def function_in_script(name: str | None) -> Callable[..., Any] | None:
+    """The function that the main script now has under this name."""
+    function = vars(sys.modules["__main__"]).get(name or "")
+    return function if callable(function) and not isinstance(function, type) else None
 
 
 def code_roles(database: Database) -> list[str]:

@@ -56,7 +56,8 @@ def _to_3(database: Database, define: Callable[[str], object]) -> None:
     for page, targets in database.execute(with_tokens).fetchall():
         acting = guarded_by_token([line[1:] for line in targets.split("\n") if line[:1] in "ln"], page)
         database.execute_many(
-            "UPDATE urls SET state = 'excluded', reason = 'action' WHERE url = ? AND state = 'queued' AND hops > 0",
+            "UPDATE urls SET state = 'excluded', reason = 'action', admitted = 1 "
+            "WHERE url = ? AND (state = 'queued' OR reason IN ('depth', 'filter', 'scope')) AND hops > 0",
             ((url,) for url in acting),
         )
 

@@ -27,6 +27,19 @@ def typed_seeds(database: Database) -> list[str]:
     return [url for (url,) in database.execute("SELECT given FROM seeds WHERE origin != ?", (Origin.SEARCH,))]
 
 
+def has_seeds(database: Database, given: set[str]) -> bool:
+    """Whether these are the hunt's typed seeds. Those of an archive are among the ones that list its pages."""
+    sql = "SELECT given FROM seeds WHERE origin IN (?, ?)"
+    visited = {url for (url,) in database.execute(sql, (Origin.TYPED, Origin.BARE))}
+    return visited <= given <= set(typed_seeds(database))
+
+
+def is_interrupted(database: Database) -> bool:
+    """Whether it has pages to read or hits to deliver."""
+    is_queued = database.one("SELECT 1 FROM urls WHERE state = 'queued' AND held = 0 LIMIT 1")
+    return bool(is_queued or database.one("SELECT 1 FROM hits WHERE delivered = 0 LIMIT 1"))
+
+
 def seed_urls(database: Database) -> list[str]:
     return list(dict.fromkeys(url for (url,) in database.execute("SELECT url FROM seeds ORDER BY id")))
 

@@ -31,6 +31,7 @@ def test_what_include_has_queued_in_an_older_save_is_not_requested(serve):
     hunt("zebra", site.url, "--include", "/blog/", "--state", "s", "--max-pages", 1, *SIGNED_IN)
     with closing(sqlite3.connect("s")) as save, save:
         assert save.execute("UPDATE urls SET state = 'queued', reason = NULL WHERE state = 'excluded'").rowcount == 6
+        save.execute("DELETE FROM meta WHERE key = 'revised'")
     assert longinus("resume", "s", *SIGNED_IN[:2], "--format", "jsonl").summary["pages"]["queued"] == 0
     assert paths(site) == {"/", "/blog/post"}
 

@@ -102,13 +102,13 @@ def test_nothing_is_overwritten(serve, caplog):
     assert Path("scout.longinus").read_bytes() == before
 
 
-def test_a_save_keeps_its_keywords_and_its_depth(serve):
+def test_a_save_keeps_its_keywords_and_how_they_match(serve):
     saved_bot(serve(tree()), max_pages=2).start(["zebra", "giraffe"])
     bot = load_bot_from_save("scout.longinus")
     with pytest.raises(ValueError, match="'zebra'"):
         bot.start("okapi")
-    with pytest.raises(ValueError, match="depth"):
-        bot.setup(depth=1)
+    with pytest.raises(ValueError, match="word"):
+        bot.setup(word=True)
     bot.setup(per_host=2)
     assert bot.start(["giraffe", "zebra"]).hits == 40
 
@@ -116,8 +116,6 @@ def test_a_save_keeps_its_keywords_and_its_depth(serve):
 def test_setup_on_a_loaded_bot_takes_a_value_that_equals_its_default(serve):
     saved_bot(serve(tree()), max_pages=2, saving_frequency=1).start("zebra")
     bot = load_bot_from_save("scout.longinus")
-    with pytest.raises(ValueError, match="keeps its depth"):
-        bot.setup(depth=3)
     for given_now, saved in (({}, 1), ({"saving_frequency": longinus.NORMAL}, 50)):
         bot.setup(max_pages=1, **given_now)
         bot.start()
