@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from longinus.browser.job import Shown
 from longinus.browser.load import Load, snapshot_of
 from longinus.browser.presses.guard import CLICK, SCROLL
-from longinus.browser.request_wait import RequestWait
 from longinus.settings import Settings
-
-_ROUNDS = 10  # of calming down again because the page asked for more
-PATIENCE_MS = 2000  # for a timer that a click or the end of a scroller set off
 
 
 class Endless(Exception):
@@ -17,8 +15,8 @@ class Endless(Exception):
 
 
 class Explorer:
-    def __init__(self, load: Load, await_requests: RequestWait, settings: Settings) -> None:
-        self._load, self._traffic, self._await_requests, self._settings = load, load.traffic, await_requests, settings
+    def __init__(self, load: Load, calm: Callable[[], None], settings: Settings) -> None:
+        self._load, self._traffic, self._calm, self._settings = load, load.traffic, calm, settings
 
     def explore(self, for_frames: bool, clicks: bool = True) -> None:
         """`for_frames`: the page is scrolled for the sake of its frames, even if it does not care itself."""
@@ -50,7 +48,7 @@ class Explorer:
             return None
         load.guard(CLICK)
         if label := load.run(context, "clickStep", selector):
-            self._calm(context, None)
+            self._calm()
             load.keep_state()
         load.guard(SCROLL)
         return str(label) if label else None
@@ -63,18 +61,9 @@ class Explorer:
                 return
             if step["growths"] >= limit:
                 raise Endless(f"it was still growing after {limit} times; --scroll allows more")
-            self._calm(context, None if step["atEnd"] else requests)
+            if step["atEnd"] or not step["isCalm"] or self._traffic.requests > requests:
+                self._calm()
             self._check_time()
-
-    def _calm(self, context: int, requests: int | None) -> None:
-        """Lets the page finish what a step set off, if it asked for anything since there were `requests`."""
-        for _ in range(_ROUNDS):
-            if requests == self._traffic.requests:
-                return
-            requests = self._traffic.requests
-            self._await_requests.renew()
-            self._await_requests()
-            self._load.run(context, "calm", max(self._settings.wait, PATIENCE_MS))
 
     def _check_time(self) -> None:
         if self._load.seconds_left < 1 + self._settings.wait / 1000:

@@ -69,7 +69,7 @@ class FailureLog:
             self._fail(attempt, error="no answer in time", timed_out=True)
 
     def frame_came(self, url: str) -> None:
-        self._frames_come.add(_name(url))
+        self._frames_come.add(request_name(url))
 
     def failed(self, url: str, kind: RequestKind, failure: Exception, frame: str | None = None) -> None:
         """For what the browser did not fetch itself."""
@@ -77,7 +77,7 @@ class FailureLog:
         status = int(said[:3]) if re.match(r"[1-5]\d\d\b", said) else None
         about = FailedRequest(url, kind, own_site=self._is_own(url), asked_by_own_script=kind == "data")
         self._fail(
-            _Attempt(_name(url), about, frame),
+            _Attempt(request_name(url), about, frame),
             status=status,
             error=None if status else said,
             timed_out=reason is Reason.TIMEOUT,
@@ -122,7 +122,9 @@ class FailureLog:
             ]
             is_asked_by_own = any(map(self._is_own, filter(None, callers)))
             about = FailedRequest(url, _KINDS[kind], own_site=self._is_own(url), asked_by_own_script=is_asked_by_own)
-            self._attempts[key] = _Attempt(_name(url, request.get("postData", "")), about, params.get("frameId"), key)
+            self._attempts[key] = _Attempt(
+                request_name(url, request.get("postData", "")), about, params.get("frameId"), key
+            )
 
     def _on_response(self, attempt: _Attempt, response: Message) -> None:
         if response["status"] >= 400:
@@ -150,5 +152,5 @@ class FailureLog:
         self._failed[attempt.name] = attempt
 
 
-def _name(url: str, body: str = "") -> _Name:
+def request_name(url: str, body: str = "") -> _Name:
     return _CACHE_BUSTER.sub("", url.partition("#")[0]), body

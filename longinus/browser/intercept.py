@@ -42,7 +42,7 @@ class Interceptor:
         self._cookie_hosts = {urls.split(origin).host for origin in job.cookie_origins}
         self._frames = 0
         self.handed_over = False
-        self.stood_in = False  # for some image
+        self.stood_in = 0  # images
         self.is_guarded = False  # once we scroll or press, the guard is asked of every request
 
     def patterns(self) -> list[Message]:
@@ -67,7 +67,7 @@ class Interceptor:
         elif not self._job.trackers and trackers.is_tracker(url, self._job.url) and not self._is_leaving(params):
             self._fulfil(key, BLANK if kind == "Document" else _NOTHING)  # a refusal would be taken for an ad blocker
         elif kind == "Image" and not self._mode.images:
-            self.stood_in = True
+            self.stood_in += 1
             self._fulfil(key, _PIXEL)
         elif self._is_leaving(params):
             self._on_page_request(key, request)

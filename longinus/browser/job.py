@@ -74,7 +74,6 @@ class Job:
 class Mode:
     """How a page is loaded. It starts on the cheapest, and moves on when that could miss something."""
 
-    virtual: bool = True
     images: bool = False  # else each is answered with one pixel, which runs its load handler
     memory: bool = True  # the renderer may keep scripts and styles in its memory
     blocked: frozenset[str] = frozenset()  # foreign URLs that never answered, and kept the page from loading

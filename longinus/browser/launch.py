@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("longinus")
 
 _FEATURES_OFF = (
-    # These would move a tab to a new process or document, where its virtual time is lost.
+    # These would move a tab to a new process or document, which costs more than it saves.
     "BackForwardCache RenderDocument ProactivelySwapBrowsingInstance "
     # Foreign frames stay in their page's process, as in the headless shell, and so on its clock.
     "IsolateOrigins site-per-process IsolateSandboxedIframes OriginKeyedProcessesByDefault "

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
-import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from longinus import urls
@@ -26,10 +28,6 @@ _WITHOUT_SCRIPT = dict.fromkeys(("look", "finish"), "({url: document.URL, html: 
 _WORKER_SECONDS, _IN_TRANSIT_SECONDS = 5.0, 0.1
 
 
-class NeedsRealTime(Exception):
-    """The page does something that virtual time does not wait for."""
-
-
 class Load:
     def __init__(self, tab: Tab, job: Job, mode: Mode, deadline: float, observers: Observers) -> None:
         self.observers = observers
@@ -39,18 +37,21 @@ class Load:
         self.result.refusals = self.traffic.refusals
         self.memory = memory.Memory()
         self.contexts: dict[int, str] = {}  # script context -> its frame
-        self.committed = self.parsed = self.loaded = self.budget_spent = False
+        self.committed = self.parsed = self.loaded = False
         self.exploring = False
         self.posted: Navigation | None = None  # a form that the page tried to send as we explored it
         self.workers: dict[str, Message] = {}  # the target of each, by its session
-        self.requests_at_load = 0
+        self.realms_made = self.workers_started = 0  # a realm is a document or a worker
+        self.follows_bare_page = False  # one that shows no text is followed to where it goes, even under guard
+        self._starting: set[str] = set()  # the workers that have not come to their first statement
+        self._clocked: set[str] = set()  # the workers that have a clock, and answer
         self._interceptor = Interceptor(tab, job, mode, self.traffic, observers, self._on_leaving)
         self._is_muted = False
         self._stuck: set[str] = set()  # requests that the failure log has heard of
         self._storage_script: str | None = None
 
     @property
-    def stood_in(self) -> bool:
+    def stood_in(self) -> int:
         return self._interceptor.stood_in
 
     @property
@@ -69,13 +70,20 @@ class Load:
         self.exploring = self._interceptor.is_guarded = True
         self.tab.forget_cookies()
         self.tab.pause_all(self._interceptor.patterns(), self.deadline)
+        for session in self._prepared():
+            workers.watch_answers(self.tab, session)
         running = list(self.workers.items())
-        self._await_workers([each for session, target in running for each in workers.guard(self.tab, session, target)])
+        self._await_workers([asked for each in running for asked in workers.pause_requests(self.tab, *each)])
+
+    def _prepared(self) -> list[str]:
+        return [session for session in self.workers if session not in self._starting]
 
     def mute(self) -> None:
         """From now on no worker and no new frame can send on a socket."""
+        if self._is_muted:
+            return
         self._is_muted = True
-        self._await_workers([workers.mute(self.tab, session) for session in list(self.workers)])
+        self._await_workers([workers.mute(self.tab, session) for session in self._prepared()])
 
     def keep_state(self, storage: Message | None = None) -> None:
         """Takes the cookies and the storage that the hunt goes on with."""
@@ -100,8 +108,6 @@ class Load:
         tab.prepare(job.cookies, self._interceptor.patterns())
         if not self.mode.memory:
             memory.bypass(tab)
-        if tab.seconds_ahead < -2:
-            self._catch_up()
         # To change only the fragment would load nothing.
         if "#" in job.url and tab.url != "about:blank":
             self.leave()
@@ -109,24 +115,13 @@ class Load:
             source = _RESTORE_STORAGE % json.dumps(job.storage)
             added = tab.call("Page.addScriptToEvaluateOnNewDocument", self.deadline, source=source)
             self._storage_script = added["identifier"]
-        if not self.mode.virtual:
-            workers.watch_shared(tab, True)
+        workers.watch_shared(tab, True)
         tab.devtools.on_event, tab.url = self._on_event, job.url
         came_from = {"referrer": job.referer, "referrerPolicy": "unsafeUrl"} if job.referer else {}
         answer = tab.call("Page.navigate", self.deadline, url=job.url, **came_from)
         # After either, the tab would still show the page before.
         if answer.get("errorText") or answer.get("isDownload"):
             raise Refused(f"the browser would not show it ({answer.get('errorText') or 'a download'})")
-
-    def _catch_up(self) -> None:
-        spent = threading.Event()
-
-        def on_event(event: Message) -> None:
-            spent.set() if event["method"].endswith("BudgetExpired") else self._wave_through(event)
-
-        self.tab.devtools.on_event = on_event
-        self.tab.grant(-self.tab.seconds_ahead * 1000)
-        self.tab.devtools.until(spent.is_set, self.deadline)
 
     def leave(self) -> None:
         """Ends all that the page in the tab has running."""
@@ -139,7 +134,7 @@ class Load:
         if not self.workers:
             return
         devtools = self.tab.devtools
-        self._await_workers([workers.halt(self.tab, session) for session in list(self.workers)])
+        self._await_workers([workers.halt(self.tab, session) for session in self._prepared()])
         # A request that is still paused when we let go of its worker is sent.
         devtools.until(lambda: False, time.monotonic() + _IN_TRANSIT_SECONDS)
         for target in list(self.workers.values()):
@@ -158,8 +153,7 @@ class Load:
 
     def end(self) -> None:
         self.tab.devtools.on_event = self._wave_through
-        if not self.mode.virtual:
-            workers.watch_shared(self.tab, False)
+        workers.watch_shared(self.tab, False)
         self.memory.leave_nothing_wrong(self.tab)
         if self._storage_script:
             self.tab.send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._storage_script)
@@ -177,15 +171,33 @@ class Load:
 
     def run(self, context: int, function: str, *arguments: Any) -> Any:
         """Calls one of our page script's functions. None if the frame has gone."""
-        call = f"__longinus.{function}(...{json.dumps(arguments)})"
-        expression = f"window.__longinus ? {call} : {_WITHOUT_SCRIPT.get(function, 'null')}"
-        asked = self.tab.ask(
-            "Runtime.evaluate", expression=expression, contextId=context, returnByValue=True, awaitPromise=True
-        )
+        asked = self.tab.ask("Runtime.evaluate", **_call(function, arguments), contextId=context)
+        return self._value(asked, lambda: context in self.contexts)
+
+    def run_everywhere(
+        self, function: str, *arguments: Any, awaits_workers: Callable[[], bool] = lambda: False
+    ) -> list[Message]:
+        """Calls a function at once in all documents and workers that have it. A worker that is still busy when
+        `awaits_workers` turns false is asked no more."""
+        devtools, call = self.tab.devtools, _call(function, arguments)
+        frames = {each: self.tab.ask("Runtime.evaluate", **call, contextId=each) for each in self.frames()}
+        asked = {each: devtools.ask("Runtime.evaluate", call, each) for each in self._clocked & self.workers.keys()}
+        told = [self._value(number, partial(self.contexts.__contains__, each)) for each, number in frames.items()]
+        for session, number in asked.items():
+            while session in self.workers and not devtools.answered(number) and awaits_workers():
+                devtools.until(partial(devtools.answered, number), time.monotonic() + 0.05)
+            if devtools.answered(number):
+                with suppress(Refused):
+                    told.append(self._value(number, lambda: True))
+            elif function == "step":
+                self._clocked.discard(session)
+        return list(filter(None, told))
+
+    def _value(self, asked: int, is_there: Callable[[], bool]) -> Any:
         devtools = self.tab.devtools
-        devtools.until(lambda: devtools.answered(asked) or context not in self.contexts, self.deadline)
+        devtools.until(lambda: devtools.answered(asked) or not is_there(), self.deadline)
         try:
-            answer = devtools.answer(asked, self.deadline) if context in self.contexts else {}
+            answer = devtools.answer(asked, self.deadline) if is_there() else {}
         except Refused:
             return None
         if problem := answer.get("exceptionDetails"):
@@ -206,6 +218,8 @@ class Load:
             self.workers.pop(params.get("sessionId") or event.get("sessionId", ""), None)
         elif method == "Target.attachedToTarget":
             self._on_attached(params["sessionId"], params["targetInfo"])
+        elif method == "Debugger.paused" and event["sessionId"] in self._starting & self.workers.keys():
+            self._on_first_statement(event["sessionId"])
         elif method == "Page.javascriptDialogOpening":
             self.tab.send("Page.handleJavaScriptDialog", accept=params["type"] == "beforeunload")
         elif method == "Page.frameNavigated" and params["frame"]["id"] == self.tab.frame:
@@ -226,6 +240,8 @@ class Load:
         elif session == self.tab.session and method.startswith("Runtime."):
             self._on_script_event(method, params)
         elif session == self.tab.session:
+            if params.get("frameId", self.tab.frame) != self.tab.frame:
+                self.traffic.on_event(method, params)
             self._on_progress(method, params)
 
     def _on_script_event(self, method: str, params: Message) -> None:
@@ -233,6 +249,7 @@ class Load:
             about = params["context"].get("auxData", {})
             if about.get("isDefault"):
                 self.contexts[params["context"]["id"]] = about["frameId"]
+                self.realms_made += 1
                 if self._is_muted:
                     self.tab.send("Runtime.evaluate", expression="__longinus.mute()", contextId=params["context"]["id"])
         elif method == "Runtime.executionContextDestroyed":
@@ -251,22 +268,28 @@ class Load:
             "Page.frameStoppedLoading",
             self.tab.frame,
         ):
-            if not self.loaded:
-                self.loaded, self.requests_at_load = True, self.traffic.requests
-        elif method == "Emulation.virtualTimeBudgetExpired":
-            self.budget_spent = True
+            self.loaded = True
 
     def _on_attached(self, session: str, target: Message) -> None:
         if target["type"] == "iframe":
             detail = f"its frame {target['url']} runs in a process that we cannot read"
             self.traffic.limit = Gap(Reason.FRAME, detail)
-        if workers.follow(self.tab, session, target, self.is_guarded, self._is_muted):
-            self.workers |= {session: target} if target["type"].endswith("worker") else {}
+        if workers.follow(self.tab, session, target, self.is_guarded) and target["type"].endswith("worker"):
+            self.workers[session] = target
+            self._starting.add(session)
+            self.workers_started += target["type"] in workers.CLOCKED
             self.traffic.worker_started(target["targetId"])
 
+    def _on_first_statement(self, session: str) -> None:
+        target = self.workers[session]
+        self._starting.remove(session)
+        workers.prepare(self.tab, session, target, self.is_guarded, self._is_muted)
+        self.traffic.worker_runs(target["targetId"])
+        if target["type"] in workers.CLOCKED:
+            self._clocked.add(session)
+            self.realms_made += 1
+
     def _on_news(self, news: Message) -> None:
-        if "trip" in news:
-            raise NeedsRealTime(news["trip"])
         if "standIn" in news:
             self.observers.guard.note_stand_in(int(news["standIn"]), news["read"])
         elif "failed" in news:
@@ -276,20 +299,27 @@ class Load:
         elif news["download"]:
             self.result.links.append(news["leaves"])
         else:
-            self._navigate(Navigation(news["leaves"]), news["overrides"])
+            self._navigate(Navigation(news["leaves"]), news["overrides"], news["bare"])
 
     def _on_leaving(self, navigation: Navigation) -> None:
         if self.committed:
-            self._navigate(navigation, overrides=False)
+            self._navigate(navigation, overrides=False, is_bare=True)
 
-    def _navigate(self, navigation: Navigation, overrides: bool) -> None:
+    def _navigate(self, navigation: Navigation, overrides: bool, is_bare: bool) -> None:
         if not navigation.url.startswith("http"):
             return
-        if self.exploring or (self.result.navigation and not overrides):
+        is_followed = not self.exploring or (self.follows_bare_page and is_bare and navigation.method == "GET")
+        if not is_followed or (self.result.navigation and not overrides):
             self.result.links += [navigation.url] if navigation.method == "GET" else []
             self.posted = navigation._replace(pressed=True) if navigation.method == "POST" else self.posted
         else:
             self.result.navigation = navigation
+
+
+def _call(function: str, arguments: tuple[Any, ...]) -> Message:
+    call = f"__longinus.{function}(...{json.dumps(arguments)})"
+    expression = f"globalThis.__longinus?.{function} ? {call} : {_WITHOUT_SCRIPT.get(function, 'null')}"
+    return {"expression": expression, "returnByValue": True, "awaitPromise": True}
 
 
 def _described(problem: Message) -> str:

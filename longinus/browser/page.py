@@ -9,13 +9,13 @@ from itertools import groupby
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
-from longinus.browser.job import Mark, Rendered, Served
-from longinus.browser.load import Load, NeedsRealTime, snapshot_of
+from longinus.browser.job import Mark, Rendered, Served, Snapshot
+from longinus.browser.load import Load, snapshot_of
 from longinus.browser.pictures import take_picture
 from longinus.browser.presses.guard import PAGE
 from longinus.browser.presses.presser import Presser
 from longinus.browser.presses.shared_controls import SharedControls
-from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait, Reload
+from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
 
@@ -25,23 +25,22 @@ class PageReader:
         self._settings, self._shared = settings, shared
         self._tab, self._job, self._result, self._deadline = load.tab, load.job, load.result, load.deadline
         self._page = PageWait(load, settings)  # of the latest load: presses may need several
+        self._presser: Presser | None = None
 
     def read(self) -> Rendered:
         self._tab.spoiled = True
         try:
             self._page.live_through()
-            presser = self._presser()
+            self._presser = self._new_presser()
             if self._job.marks:
                 self._take_pictures()
-            elif presser:
+            elif self._presser or self._page.has_late_timers or self._page.hears_width:
                 self._take("look")
-                self._press(presser)
+                self._go_on()
             else:
                 self._clean_up(self._take("finish"))
-            if presser is not None:
-                self._result.findings.add(presser.findings)
-        except NeedsRealTime:
-            raise Reload(replace(self._page.load.mode, virtual=False)) from None
+            if self._presser is not None:
+                self._result.findings.add(self._presser.findings)
         except Overdue:
             self._rescue()
         finally:
@@ -50,7 +49,7 @@ class PageReader:
         self._result.activity = self._page.load.observers.activity()
         return self._result
 
-    def _presser(self) -> Presser | None:
+    def _new_presser(self) -> Presser | None:
         posts_back = bool(self._settings.click and self._page.load.posted)
         if self._page.load.posted and not posts_back:  # it came of a scroll, for which no page is posted
             self._page.load.observers.guard.check(self._page.load.posted, PAGE)
@@ -60,18 +59,30 @@ class PageReader:
         self._page.load.posted = None
         return Presser(self._page, self._reload, self._shared, self._settings)
 
-    def _press(self, presser: Presser) -> None:
+    def _go_on(self) -> None:
         """Whatever goes wrong now, we have the page as it was at first."""
         result = self._result
         try:
-            presser.press_all()
+            if self._presser:
+                self._presser.press_all()
+            if self._page.has_late_timers:
+                self._page.run_ahead()
+                self._take_late_text()
+            if self._page.hears_width:
+                self._page.show_on_a_phone()
+                self._take_late_text()
             self._end_load()
-            gap = presser.gap
+            gap = None if self._presser is None else self._presser.gap
         except Overdue:
-            gap = Gap(Reason.TIMEOUT, "a press had not ended when its time ran out; --timeout allows more")
+            gap = Gap(Reason.TIMEOUT, "a press or a timer had not ended when its time ran out; --timeout allows more")
         except Refused as error:
             gap = Gap(Reason.PRESS_LIMIT, f"its controls could not be pressed: {error}")
         result.gap = result.gap or gap
+
+    def _take_late_text(self) -> None:
+        """It counts once, as any text does that a page shows for a time."""
+        told = [each for each in self._page.load.run_everywhere("takeLateMarkup") if each["markup"]]
+        self._result.gone += [Snapshot(str(each["url"]), "<br>".join(each["markup"]), False, [], []) for each in told]
 
     def _reload(self, reply: Served | None) -> PageWait:
         """The page starts anew, with the cookies that it had before any press."""
@@ -93,7 +104,7 @@ class PageReader:
         self._page.note_traffic()
         result.gap, result.retry = result.gap or load.result.gap, result.retry or load.result.retry
         result.refusals += load.result.refusals if load.result is not result else []
-        self._clean_up([each for context in load.frames() if (each := load.run(context, "finish"))])
+        self._clean_up([each for context in load.frames() if (each := load.run(context, "finish", True))])
 
     def _take_pictures(self) -> None:
         pictures: dict[Mark, bytes] = {}
@@ -158,7 +169,7 @@ class PageReader:
         self._tab.send("Emulation.setScriptExecutionDisabled", value=True)
         self._tab.send("Runtime.terminateExecution")
         for _ in range(2):  # with no script running, it is our own call that gets terminated
-            with suppress(Overdue, Refused, NeedsRealTime):
+            with suppress(Overdue, Refused):
                 self._snapshots("finish")
                 break
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -40,13 +40,13 @@ class _TabLimit:
         self._extra = 0
         self._at, self._times = time.monotonic(), psutil.cpu_times()
 
-    def tabs(self, virtual: bool) -> int:
+    def tabs(self) -> int:
         if time.monotonic() - self._at > 0.25:
             before, self._times, self._at = self._times, psutil.cpu_times(), time.monotonic()
             idle = (self._times.idle - before.idle) / max(sum(self._times) - sum(before), 0.01)
             change = 2 if idle > 0.3 else 1 if idle > 0.08 else -1 if idle < 0.03 else 0
             self._extra = max(min(self._extra + change, self._most), 0)
-        return min(CORES * (2 if virtual else 5) + self._extra, self._most)
+        return min(CORES * 2 + self._extra, self._most)
 
 
 class Pool:
@@ -57,7 +57,7 @@ class Pool:
         self._profiles: dict[str, SiteProfile] = {}
         self._shared: dict[str, SharedControls] = {}
         self._idle: list[Tab] = []
-        self._working = {True: 0, False: 0}  # by whether in virtual time
+        self._working = 0
         self._wanted_alone = 0
         self._alone = self._closed = False
         self._changed = threading.Condition()
@@ -93,29 +93,21 @@ class Pool:
             self._profiles.setdefault(site, SiteProfile()),
             self._shared.setdefault(site, SharedControls()),
         )
-        probe, seconds = profile.is_due_a_probe(), job.seconds
-        careful = Mode(virtual=not job.marks, images=bool(job.marks), distrusted=profile.distrusted)
-
-        def kind() -> TabKind:
-            """Asked again while we wait for a tab, since other pages are teaching us meanwhile."""
-            return TabKind(site, careful.virtual and (probe or profile.virtual), job.proxy, bool(job.marks))
-
+        seconds, kind = job.seconds, TabKind(site, job.proxy, bool(job.marks))
+        careful = Mode(images=bool(job.marks), distrusted=profile.distrusted)
         try:
             while True:
                 with self._tab(kind, job.alone, fresh) as tab:
                     outgrown, fresh_tab = tab.browser.outgrown_tabs, tab.is_new
-                    mode = replace(careful, virtual=tab.kind.virtual, images=careful.images or profile.images)
+                    mode = replace(careful, images=careful.images or profile.images)
                     deadline = time.monotonic() + seconds  # the wait for a tab is not the page's doing
                     try:
                         if not laid_out:
                             tab.do_without_layout()
                         load = Load(tab, job, mode, deadline, Observers(job, self._settings.max_bytes))
-                        rendered = PageReader(load, self._settings, shared).read()
-                        profile.sufficed(mode)
-                        log.debug("Rendered %s in %s time", job.url, "virtual" if mode.virtual else "real")
-                        return rendered
+                        return PageReader(load, self._settings, shared).read()
                     except Reload as reload:
-                        log.debug("Loading %s again: %s", job.url, reload.__context__ or reload.mode)
+                        log.debug("Loading %s again: %s", job.url, reload.mode)
                         careful, seconds = reload.mode, deadline - time.monotonic()
                     except Gone:  # nor is the wait for a dead one, so the page keeps its seconds
                         if tab.browser.outgrown_tabs > outgrown:
@@ -123,34 +115,34 @@ class Pool:
                                 raise _Outgrown from None
                             fresh = True  # earlier pages may have filled it
                             continue
-                        if not mode.virtual or job.alone:
+                        if fresh_tab or fresh:
                             raise
-                        careful = replace(mode, virtual=False)
-                    profile.fell_short(mode, careful)
+                        fresh = True  # an earlier page may have left it dead
+                    profile.fell_short(careful)
         except (Gone, Refused) as error:
             why = machine.shortage(browser_runs=True)
             raise Unreadable(Reason.CRASH, f"{error}; {why}" if why else str(error), retry=True) from None
 
     @contextmanager
-    def _tab(self, wanted: Callable[[], TabKind], alone: bool, fresh: bool) -> Iterator[Tab]:
+    def _tab(self, kind: TabKind, alone: bool, fresh: bool) -> Iterator[Tab]:
         with self._changed:
             self._wanted_alone += alone
-            while not self._has_room((kind := wanted()).virtual, alone) and not self._closed:
+            while not self._has_room(alone) and not self._closed:
                 self._changed.wait(0.25)
             self._wanted_alone -= alone
-            self._working[kind.virtual] += 1
+            self._working += 1
             self._alone = alone
             tab = next((tab for tab in reversed(self._idle) if tab.kind == kind and not fresh), None)
             if tab:
                 self._idle.remove(tab)
-            while self._idle and len(self._idle) + sum(self._working.values()) > self._most_open:
+            while self._idle and len(self._idle) + self._working > self._most_open:
                 self._idle.pop(0).close()
         try:
             tab = tab or self._new_tab(kind)
             yield tab
         finally:
             with self._changed:
-                self._working[kind.virtual] -= 1
+                self._working -= 1
                 self._alone = False
                 if tab and tab.reusable and not self._closed:
                     self._idle.append(tab)
@@ -158,12 +150,12 @@ class Pool:
                     tab.close()
                 self._changed.notify_all()
 
-    def _has_room(self, virtual: bool, alone: bool) -> bool:
+    def _has_room(self, alone: bool) -> bool:
         if alone:
-            return not any(self._working.values())
-        if self._alone or self._wanted_alone or sum(self._working.values()) + 1 > self._most_open:
+            return not self._working
+        if self._alone or self._wanted_alone or self._working + 1 > self._most_open:
             return False
-        return self._working[virtual] < self._limit.tabs(virtual)
+        return self._working < self._limit.tabs()
 
     def _new_tab(self, kind: TabKind) -> Tab:
         browser = self._running()

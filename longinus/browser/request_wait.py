@@ -1,47 +1,50 @@
-"""How long a page's open requests may keep us waiting."""
+"""How long a page's open requests, and its other work, may keep us waiting."""
 
 from __future__ import annotations
 
 import time
 
-import psutil
-
+from longinus.browser import cores
 from longinus.browser.load import Load
 
-_SECONDS = 5.0  # in all
+_SECONDS = 5.0  # in all, for one wait
 _MORE_SECONDS = 10.0  # on a machine with no time to spare, where it is we who are slow and not the server
-_YOUNG_SECONDS = 3.0  # only a request newer than this gets those
+_YOUNG_SECONDS = 3.0  # a request older than this does not get those
+_LAST_SECONDS = 1.0  # of a page's time, which are kept for reading it
 
 
 class RequestWait:
-    def __init__(self, load: Load, end: float) -> None:
-        self._traffic, self._devtools, self._end = load.traffic, load.tab.devtools, end
+    def __init__(self, load: Load) -> None:
+        self._load, self._traffic = load, load.traffic
         self._left = _SECONDS
-        self._cpu = None if load.mode.virtual else psutil.cpu_times()
 
     def renew(self) -> None:
-        """What we set off has its own time to answer, unless something is stuck already."""
-        if self._left > 0:
+        """What is set off now has its own time to answer, unless something is stuck already."""
+        self._traffic.begin_wait()
+        if self._left > 0 or not self._traffic.holding():
             self._left = _SECONDS
 
-    def afresh(self) -> None:
-        """As a call, for what a press has set off. A request that does not answer in its time is given up."""
-        self._left = _SECONDS
-        if not self():
+    def spend(self, seconds: float) -> None:
+        self._left -= seconds
+
+    def give_up(self) -> None:
+        """What is still open when its time is up must not use up that of the requests to come."""
+        if not self.has_time():
             self._traffic.abandon()
 
     def __call__(self) -> bool:
         """Lets open requests answer. False if one is still open when they have had their time."""
-        while self._traffic.holding() and (started := time.monotonic()) < self._end and self._has_time():
-            self._devtools.until(lambda: not self._traffic.holding(), min(self._end, started + 0.1))
-            self._left -= time.monotonic() - started
+        while self._traffic.holding() and self.has_time():
+            started = time.monotonic()
+            self._load.tab.devtools.until(lambda: not self._traffic.holding(), started + 0.05)
+            self.spend(time.monotonic() - started)
         return not self._traffic.holding()
 
-    def _has_time(self) -> bool:
+    def has_time(self) -> bool:
+        if self._load.seconds_left < _LAST_SECONDS:
+            return False
         if self._left > 0:
             return True
-        young = len(self._traffic.holding()) > len(self._traffic.holding(_YOUNG_SECONDS))
-        if not young or not self._cpu or self._left < -_MORE_SECONDS:
-            return False
-        cpu = psutil.cpu_times()
-        return cpu.idle - self._cpu.idle < 0.1 * (sum(cpu) - sum(self._cpu))
+        old = self._traffic.holding(_YOUNG_SECONDS)
+        is_stuck = old and len(old) == len(self._traffic.holding())
+        return not is_stuck and self._left > -_MORE_SECONDS and cores.are_busy()

@@ -13,27 +13,26 @@ from longinus.settings import Settings
 
 BINDING = "__longinusTell"
 _VIEWPORT = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+PHONE_WIDTH = 360
 _NO_LAYOUT = """{ const sheet = new CSSStyleSheet(); sheet.replaceSync(":root { display: none !important }");
 document.adoptedStyleSheets = [sheet] }"""
 _OPEN_SECONDS = 20
 _MOST_BUFFERED = 2**29
 _PAGES = 100  # before a tab is replaced, which bounds its memory
 _SWEEP_PAGES = 30  # between collections of garbage: left alone, the browser keeps most of a megabyte for each past page
-_MOST_AHEAD = 60  # seconds of virtual time, since pages compare dates with their servers'
 
 
 class TabKind(NamedTuple):
     """A tab is used again only for a page of its own kind."""
 
     site: str
-    virtual: bool
     proxy: str | None
     drawn: bool  # for pictures
 
 
-def _page_script(virtual: bool, max_chars: int) -> str:
+def _page_script(max_chars: int) -> str:
     once = "if (window.__longinus) return __longinus.adopt();"
-    return script("page", once, VIRTUAL=virtual, MAX_CHARS=max_chars, BINDING=BINDING)
+    return script("page", once, MAX_CHARS=max_chars, BINDING=BINDING)
 
 
 class Tab:
@@ -47,7 +46,7 @@ class Tab:
         self._pages = 0
         self._cookies: list[dict[str, Any]] | None = []
         self._patterns: list[Message] = []
-        self._born, self._granted = time.monotonic(), 0.0
+        self._is_a_phone = False
         self.devtools = DevTools(browser.switchboard, _OPEN_SECONDS)
         try:
             self._open(settings, time.monotonic() + _OPEN_SECONDS)
@@ -65,14 +64,9 @@ class Tab:
         target = {"url": "about:blank", "browserContextId": self.context}
         if self._one_pixel:
             target |= {"width": 1, "height": 1, "newWindow": True}
-        try:
-            # Nothing may depend on drawing in virtual time, so a browser that can leave it out saves a quarter.
-            self.frame = call("Target.createTarget", enableBeginFrameControl=self.kind.virtual, **target)["targetId"]
-        except Refused:
-            self.frame = call("Target.createTarget", **target)["targetId"]
+        self.frame = call("Target.createTarget", **target)["targetId"]
         self.session = call("Target.attachToTarget", targetId=self.frame, flatten=True)["sessionId"]
-        if self._one_pixel:
-            self.send("Emulation.setDeviceMetricsOverride", **_VIEWPORT, dontSetVisibleSize=True)
+        self.set_width(is_a_phone=False)
         for domain in ("Page", "Runtime", "Inspector"):
             self.send(f"{domain}.enable")
         room = min(settings.max_bytes, _MOST_BUFFERED)  # for the bodies of one page's requests
@@ -80,7 +74,7 @@ class Tab:
         self.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
         self.send("Emulation.setFocusEmulationEnabled", enabled=True)
         self.send("Runtime.addBinding", name=BINDING)
-        source = _page_script(self.kind.virtual, settings.max_bytes)
+        source = _page_script(settings.max_bytes)
         self.call("Page.addScriptToEvaluateOnNewDocument", deadline, source=source)
 
     def send(self, method: str, **params: Any) -> None:
@@ -92,15 +86,10 @@ class Tab:
     def call(self, method: str, deadline: float, **params: Any) -> Message:
         return self.devtools.answer(self.ask(method, **params), deadline)
 
-    def grant(self, ms: float) -> None:
-        """Lets virtual time run for `ms`. A lower starvation count loses work, and a far higher one hangs."""
-        self._granted += ms / 1000
-        policy = "pauseIfNetworkFetchesPending"
-        self.send("Emulation.setVirtualTimePolicy", policy=policy, budget=ms, maxVirtualTimeTaskStarvationCount=1000)
-
-    @property
-    def seconds_ahead(self) -> float:
-        return self._granted - (time.monotonic() - self._born) if self._granted else 0
+    def set_width(self, is_a_phone: bool) -> None:
+        self._is_a_phone = is_a_phone
+        viewport = _VIEWPORT | {"width": PHONE_WIDTH} if is_a_phone else _VIEWPORT
+        self.send("Emulation.setDeviceMetricsOverride", **viewport, dontSetVisibleSize=self._one_pixel)
 
     @property
     def is_new(self) -> bool:
@@ -113,12 +102,14 @@ class Tab:
 
     @property
     def reusable(self) -> bool:
-        return not self.spoiled and self._pages < _PAGES and self.seconds_ahead < _MOST_AHEAD
+        return not self.spoiled and self._pages < _PAGES
 
     def prepare(self, cookies: list[dict[str, Any]], patterns: list[Message]) -> None:
         if self._pages and self._pages % _SWEEP_PAGES == 0:
             self.send("HeapProfiler.collectGarbage")
         self._pages += 1
+        if self._is_a_phone:
+            self.set_width(is_a_phone=False)
         if patterns != self._patterns:
             self._patterns = patterns
             self.send("Fetch.enable", patterns=patterns)

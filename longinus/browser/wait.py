@@ -1,27 +1,26 @@
-"""Lets a loaded page live through its wait, in virtual or real time."""
+"""Lets a loaded page live through its wait, and runs its clock ahead of that."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
+from longinus.browser.clock import Clock
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
-from longinus.browser.exploring import PATIENCE_MS, Endless, Explorer
-from longinus.browser.job import Job, Mode
-from longinus.browser.load import Load, NeedsRealTime
+from longinus.browser.exploring import Endless, Explorer
+from longinus.browser.job import Mode
+from longinus.browser.load import Load
+from longinus.browser.presses.guard import SCROLL, TIMER
 from longinus.browser.request_wait import RequestWait
+from longinus.browser.tab import PHONE_WIDTH
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
 
-_VIRTUAL_SECONDS = 2.0  # of real time, after which virtual time is taken to be stuck
-_BYTES_A_SECOND = 50_000  # a large page takes longer in either time, and is given this much more
 _STUCK_SECONDS = 2.0  # a foreign request newer than this is not what kept a page from loading
-_ROUNDS = 10  # of waiting again because the page asked for more
-_LATE_MS = 200
-_BLANK_MS = 10_000  # for a page that shows next to no text while a timer is pending
+_CALM_MS = 2000  # for a timer that a press or a scroll has set
+_PATIENCE = 10.0
+_MOST_PATIENCE = 6  # times --patience, while timers bring new words
 _START_SECONDS = 10.0
 RESCUE_SECONDS = 1.0
 _LAST_SECONDS = 0.3  # of a page's time, in which no wait is begun
@@ -35,140 +34,113 @@ class Reload(Exception):
         self.mode = mode
 
 
-def virtual_seconds(job: Job, settings: Settings) -> float:
-    return min(_VIRTUAL_SECONDS + len(job.reply.body) / _BYTES_A_SECOND, settings.timeout / 3)
-
-
 class PageWait:
     def __init__(self, load: Load, settings: Settings) -> None:
         self.load, self._settings = load, settings
         self._tab, self._traffic, self._result = load.tab, load.traffic, load.result
-        self._deadline = load.deadline
-        self.may_have_controls = False
-        self._await_requests = RequestWait(load, load.deadline - settings.wait / 1000 - 0.5)
+        self.may_have_controls = self.hears_width = False
+        self._await_requests = RequestWait(load)
+        self._clock = Clock(load, self._await_requests)
+        self._patience = 0.0  # the ms that the clock has yet to be run ahead
+        self._next_timer = 0.0  # ms, as far as is known
 
     def live_through(self) -> None:
         """Loads the page and lets it do what it does unpressed."""
         self._start()
-        if self.load.mode.virtual:
-            self._in_virtual_time()
-        else:
-            self._in_real_time()
+        self._await_load()
+        self.wait()
+
+    def wait(self) -> None:
+        """Gives the page its --wait, and scrolls it."""
+        self._wait()
+        self._patience = _PATIENCE and _PATIENCE * 1000 + self._clock.unspent
+        if selector := self._settings.wait_for:
+            self._await_element(selector)
+        statuses = self._statuses()
+        if statuses[0]["bare"] and self.has_late_timers:
+            self._await_text()
+            statuses = self._statuses()
+        if self._to_explore(statuses):
+            self._explore(any(status["observes"] for status in statuses[1:]))
         self.note_traffic()
 
-    def calm(self, context: int, thorough: bool = False) -> None:
-        """Lets the page finish what a press has set off."""
-        load, patience = self.load, max(self._settings.wait, PATIENCE_MS)
-        if load.mode.virtual:
-            with self._virtual_deadline():
-                self._calm_virtually(context, patience)
-            return
-        traffic = self._traffic
-        for attempt in range(_ROUNDS):
-            self._await_requests.afresh()
-            requests, new = traffic.requests, traffic.new_requests
-            load.run(context, "settle", patience, thorough)
-            # A page that polls asks for the same again and again.
-            if traffic.new_requests == new and (traffic.requests == requests or attempt >= 2):
-                return
-
-    def _calm_virtually(self, context: int, patience: float) -> None:
-        load, traffic = self.load, self._traffic
-        ms, left, requests = 1.0, patience, traffic.requests
-        for _ in range(_ROUNDS * 5):
-            self._grant(ms := max(ms + 1, min(patience - left, _LATE_MS)))
-            if traffic.holding():  # it began as the time ran out, and the clock will stand still for it now
-                self._spend(1)
-            asked, requests = traffic.requests > requests, traffic.requests
-            left = patience if asked else left - ms
-            if not (ms := load.run(context, "msToProvoked", left) or int(asked)):
-                return
+    def calm(self, context: int | None = None) -> None:
+        """Lets the page, its frames and its workers finish what a press or a scroll has set off."""
+        ms = max(self._settings.wait, _CALM_MS)
+        self._next_timer = 0
+        self._clock.run(ms, "calm", ms)
+        if not self._clock.unspent or self._clock.next_timer < 50 + self._clock.unspent:
+            self.load.run_everywhere("letGo")
 
     def scroll(self) -> None:
         """After a press that has brought more to scroll to."""
-        if self.load.mode.virtual:
-            raise NeedsRealTime("scrolling")
-        Explorer(self.load, self._await_requests, self._settings).explore(for_frames=False, clicks=False)
+        Explorer(self.load, self.calm, self._settings).explore(for_frames=False, clicks=False)
 
-    @contextmanager
-    def _virtual_deadline(self) -> Iterator[None]:
+    @property
+    def has_late_timers(self) -> bool:
+        """False only if it is known to have none within --patience."""
+        return self._patience > 0 and self._next_timer <= self._patience and not self._result.navigation
+
+    def run_ahead(self) -> None:
+        """For --patience, and on from each time that its timers bring new words."""
+        patience = _PATIENCE * 1000
+        self._run_ahead(self._patience, lambda passed: max(min(patience, _MOST_PATIENCE * patience - passed), 0))
+        self._patience = 0
+
+    def show_on_a_phone(self) -> None:
+        self.load.guard(TIMER)
+        self.load.run_everywhere("setAhead", True)
+        self._tab.set_width(is_a_phone=True)
+        self.load.run(self.load.frames()[0], "awaitWidth", PHONE_WIDTH)
+        self._run_ahead(self._settings.wait)
+
+    def _await_text(self) -> None:
+        """A reader stays on a page that shows nothing yet, and then reads it as one that has just loaded."""
+        load, is_bare = self.load, True
+
+        def after_words(passed: float) -> float:
+            nonlocal is_bare
+            if not is_bare:
+                return self._clock.unspent
+            is_bare = bool(load.run(load.frames()[0], "isBare"))
+            return max(min(self._patience, _MOST_PATIENCE * self._patience - passed), 0) if is_bare else wait
+
+        wait = self._settings.wait
+        if not load.is_guarded:
+            load.keep_state()
+        load.follows_bare_page = True
+        self._run_ahead(self._patience, after_words)
+        load.follows_bare_page = False
+        if is_bare:
+            self._patience = 0
+        if self._result.navigation:  # as with a redirect, the next page needs the cookies that this one has set
+            load.keep_state()
+
+    def _run_ahead(self, ms: float, after_words: Callable[[float], float] | None = None) -> None:
         load = self.load
-        load.deadline = min(self._deadline, time.monotonic() + virtual_seconds(load.job, self._settings))
-        try:
-            yield
-        except Overdue:
-            raise NeedsRealTime("virtual time is stuck") from None
-        load.deadline = self._deadline
+        load.guard(TIMER)
+        load.mute()
+        stood_in = load.stood_in
+        if not self._clock.run(ms, "ahead", self._settings.wait, after_words):
+            self._result.gap = self._result.gap or UNFINISHED
+        self._next_timer = self._clock.next_timer
+        load.run_everywhere("setAhead", False)
+        if load.stood_in > stood_in:
+            self._statuses()
 
     def _start(self) -> None:
         """We hand the page over ourselves, so a tab that is slow to take it is at fault, not the page."""
-        load, started = self.load, time.monotonic()
-        load.deadline = min(self._deadline, started + _START_SECONDS)
+        load, started, deadline = self.load, time.monotonic(), self.load.deadline
+        load.deadline = min(deadline, started + _START_SECONDS)
         try:
             load.start()
-            self._until(lambda: load.committed)
+            if not self._tab.devtools.until(lambda: load.committed, load.deadline):
+                raise Overdue
         except Overdue:
             if time.monotonic() - started > RESCUE_SECONDS:
                 raise Gone("the tab does not answer") from None
             raise
-        load.deadline = self._deadline
-
-    def _in_virtual_time(self) -> None:
-        load, traffic, wait = self.load, self._traffic, self._settings.wait
-        with self._virtual_deadline():
-            budget, busy, new = wait + 40.0, 0.0, 0  # the load itself takes a moment
-            for attempt in range(_ROUNDS):
-                self._spend(budget)
-                statuses = self._statuses()
-                asked = traffic.new_requests > new if attempt else traffic.requests > load.requests_at_load
-                # The clock stood still while requests were open, where a real one would have run on.
-                owed = (traffic.busy_seconds - busy) * 1000 * (asked or not attempt) + wait * asked
-                busy, new = traffic.busy_seconds, traffic.new_requests
-                budget = max(wait - min(status["age"] for status in statuses), 0 if load.loaded else 1)
-                if any(status["nextTimer"] <= owed for status in statuses):
-                    budget = max(budget, owed, 1)
-                if budget <= 0:
-                    break
-            else:
-                raise NeedsRealTime("it keeps asking for more")
-            statuses = self._while_blank(statuses, self._spend)
-            if self._to_explore(statuses) or (self._settings.wait_for and not self._has(self._settings.wait_for)):
-                raise NeedsRealTime("scrolling, clicking or --wait-for")
-
-    def _grant(self, ms: float) -> None:
-        load = self.load
-        load.budget_spent = False
-        self._tab.grant(ms)
-        self._until(lambda: load.budget_spent)
-
-    def _spend(self, ms: float) -> None:
-        self._grant(ms)
-        if self._traffic.holding():
-            raise NeedsRealTime("a request that the clock did not wait for")
-
-    def _in_real_time(self) -> None:
-        self._await_load()
-        statuses = self._while_blank(self._wait(), self._spend_really)
-        if selector := self._settings.wait_for:
-            self._await_element(selector)
-            statuses = self._statuses()
-        if self._to_explore(statuses):
-            self._explore(any(status["observes"] for status in statuses[1:]))
-
-    def _spend_really(self, ms: float) -> None:
-        self._on_page("wait", ms)
-        self._await_requests.renew()
-        self._await_requests()
-
-    def _while_blank(self, statuses: list[Message], spend: Callable[[float], None]) -> list[Message]:
-        """A reader stays on a page that has not shown anything yet, as long as it has a timer pending."""
-        while (owed := statuses[0]["owed"]) is not None and not self._result.navigation:
-            ms = max(owed, 0) + max(self._settings.wait, _LATE_MS)
-            if statuses[0]["age"] + owed > _BLANK_MS or not (self.load.mode.virtual or self._has_time(ms + 1000)):
-                break
-            spend(ms)
-            statuses = self._statuses()
-        return statuses
+        load.deadline = deadline
 
     def _await_load(self) -> None:
         load = self.load
@@ -184,49 +156,18 @@ class PageWait:
             if quiet and load.parsed:
                 return
 
-    def _wait(self) -> list[Message]:
-        """Waits from the load, and again from the answer to anything new that the page asks for meanwhile."""
-        traffic, wait = self._traffic, self._settings.wait
-        self._await_requests()
-        ms: float = wait
-        made_up = 0.0
-        for attempt in range(_ROUNDS):
-            requests, new = traffic.requests, traffic.new_requests
-            self._on_page("wait", ms)
-            self._await_requests()
-            # A page that wants its real images must say so early, while there is time to load it again.
-            may_want_images = attempt == 0 and self.load.stood_in
-            if (ms := self._owed(attempt, requests, new)) and self._has_time(ms) and not may_want_images:
-                continue
-            statuses = self._statuses()
-            ms = max((wait - status["age"] for status in statuses[1:] if status["age"]), default=0)
-            # What a busy browser kept the page waiting for is made up to it.
-            late = max(status["late"] for status in statuses)
-            if late > made_up + _LATE_MS or any(status["calls"] for status in statuses):
-                ms, made_up = max(ms, min(late - made_up, wait), _LATE_MS), late
-            ms = max(ms, self._owed(attempt, requests, new))  # it may have asked meanwhile
-            if ms <= 0:
-                return statuses
-            if not self._has_time(ms):
-                self._result.gap = self._result.gap or UNFINISHED
-                return statuses
-        return self._statuses()
-
-    def _owed(self, attempt: int, requests: int, new: int) -> float:
-        """The ms that are left of the wait after the last answer, if the page has asked since it had these counts."""
-        traffic = self._traffic
-        if traffic.new_requests > new or (attempt == 0 and traffic.requests > requests):
-            return max(self._settings.wait - (time.monotonic() - traffic.last_answer) * 1000, 1)
-        return 0
-
-    def _has_time(self, ms: float) -> bool:
-        return self.load.seconds_left >= _LAST_SECONDS + ms / 1000
+    def _wait(self) -> None:
+        """From the load, and again from the answer to anything new that the page asks for meanwhile."""
+        wait = self._settings.wait
+        if not self._clock.run(wait, "wait", wait):
+            self._result.gap = self._result.gap or UNFINISHED
+        self._next_timer = self._clock.next_timer
 
     def _await_element(self, selector: str) -> None:
         if self._has(selector) or self._result.navigation:
             return
         while not self._has(selector):
-            if not self._has_time(0):
+            if self.load.seconds_left < _LAST_SECONDS:
                 self._result.gap = Gap(Reason.TIMEOUT, f"no element matched --wait-for {selector}")
                 return
             self._tab.devtools.until(lambda: False, self._soon(0.05))
@@ -237,14 +178,17 @@ class PageWait:
         return bool(lazy_frame or any(status["scrolls"] or status["clicks"] for status in statuses))
 
     def _explore(self, for_frames: bool) -> None:
-        self.load.keep_state()  # what comes of our scrolling is for this page alone
+        load, realms = self.load, self.load.realms_made
+        if not load.is_guarded:
+            load.keep_state()  # what comes of our scrolling is for this page alone
+        load.guard(SCROLL)
         try:
-            Explorer(self.load, self._await_requests, self._settings).explore(for_frames)
-            if any(status["age"] < self._settings.wait for status in self._statuses(scroll=False)[1:]):
+            Explorer(load, self.calm, self._settings).explore(for_frames)
+            if load.realms_made > realms:
                 self._wait()
         except Endless as endless:
             self._result.gap = self._result.gap or Gap(Reason.SCROLL_LIMIT, str(endless))
-            self._statuses(scroll=False)  # for what it may have come to want of its images
+        self._statuses(scroll=False)  # for what it may have come to want of its images
 
     def _statuses(self, scroll: bool = True) -> list[Message]:
         arguments = (scroll and bool(self._settings.scroll), self._settings.click)
@@ -252,16 +196,13 @@ class PageWait:
         if not statuses:
             raise Refused("the browser showed no document")
         self.may_have_controls = any(status["presses"] for status in statuses)
+        self.hears_width = statuses[0]["width"] and not self._result.navigation
         if self.load.stood_in and any(status["watchesImages"] for status in statuses):
             raise Reload(replace(self.load.mode, images=True))
         return statuses
 
     def _has(self, selector: str) -> bool:
         return any(self.load.run(context, "has", selector) for context in self.load.frames())
-
-    def _on_page(self, function: str, *arguments: Any) -> None:
-        for context in self.load.frames()[:1]:
-            self.load.run(context, function, *arguments)
 
     def note_traffic(self) -> None:
         traffic, result = self._traffic, self._result
@@ -278,11 +219,7 @@ class PageWait:
         elif pending:
             result.gap = Gap(Reason.PENDING, f"its request for {pending[0]} had not ended")
 
-    def _until(self, done: Callable[[], object]) -> None:
-        if not self._tab.devtools.until(done, self.load.deadline):
-            raise Overdue
-
     def _soon(self, seconds: float) -> float:
-        if time.monotonic() >= self._deadline:
+        if self.load.seconds_left <= 0:
             raise Overdue
-        return min(time.monotonic() + seconds, self._deadline)
+        return min(time.monotonic() + seconds, self.load.deadline)

@@ -9,11 +9,14 @@ from longinus.browser.tab import BINDING, Tab
 
 _ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 OWN_REQUESTS = ("shared_worker", "service_worker")  # those of any other worker are paused with its page's
+CLOCKED = ("worker", "shared_worker")
+_FIRST_STATEMENT = {"instrumentation": "beforeScriptExecution"}
 _NO_REQUEST = [{"urlPattern": "longinus:*"}]
 _MUTE = """for (const kind of [self.WebSocket, self.RTCDataChannel]) if (kind) kind.prototype.send = () => {};
 self.WebTransport = self.WebSocketStream = undefined"""
 _HALT = """self.fetch = () => new Promise(() => {}); self.XMLHttpRequest = undefined;
-for (let id = setTimeout(() => {}), last = Math.max(id - 1e5, 0); id > last; id--) clearTimeout(id)"""
+if (self.__longinus) __longinus.halt();
+else for (let id = setTimeout(() => {}), last = Math.max(id - 1e5, 0); id > last; id--) clearTimeout(id)"""
 
 
 def watch_shared(tab: Tab, watch: bool) -> None:
@@ -22,8 +25,8 @@ def watch_shared(tab: Tab, watch: bool) -> None:
     tab.devtools.send("Target.setAutoAttach", params | {"flatten": True})
 
 
-def follow(tab: Tab, session: str, target: Message, guarded: bool, muted: bool) -> bool:
-    """Lets a worker start. False if it is another tab's."""
+def follow(tab: Tab, session: str, target: Message, guarded: bool) -> bool:
+    """Lets a worker start, up to its first statement. False if it is another tab's."""
     if target["type"] == "shared_worker" and target.get("browserContextId") != tab.context:
         tab.devtools.send("Target.detachFromTarget", {"sessionId": session})
         return False
@@ -32,22 +35,36 @@ def follow(tab: Tab, session: str, target: Message, guarded: bool, muted: bool) 
     if target["type"] in OWN_REQUESTS:  # to pause requests later, it must be set up before the worker starts
         tab.devtools.send("Fetch.enable", {"patterns": _NO_REQUEST}, session)
     if guarded:
-        guard(tab, session, target)
-    if muted:
-        mute(tab, session)
+        pause_requests(tab, session, target)
+    if target["type"].endswith("worker"):  # until then it lacks most of what our scripts wrap
+        tab.devtools.send("Debugger.enable", None, session)
+        tab.devtools.send("Debugger.setInstrumentationBreakpoint", _FIRST_STATEMENT, session)
     tab.devtools.send("Network.enable", None, session)
     tab.devtools.send("Target.setAutoAttach", _ATTACH, session)
     tab.devtools.send("Runtime.runIfWaitingForDebugger", None, session)
     return True
 
 
-def guard(tab: Tab, session: str, target: Message) -> list[tuple[str, int]]:
-    """Pauses all of a worker's requests. Gives the commands whose answers say so."""
-    if target["type"].endswith("worker"):
-        tab.devtools.send("Runtime.enable", None, session)
-        tab.devtools.send("Runtime.addBinding", {"name": BINDING}, session)
-        source = script("answers", BINDING=BINDING)
-        tab.devtools.send("Runtime.evaluate", {"expression": source}, session)
+def prepare(tab: Tab, session: str, target: Message, guarded: bool, muted: bool) -> None:
+    """Gives our scripts to a worker that stands at its first statement, and lets it go on."""
+    if target["type"] in CLOCKED:
+        tab.devtools.send("Runtime.evaluate", {"expression": script("worker")}, session)
+    if guarded:
+        watch_answers(tab, session)
+    if muted:
+        mute(tab, session)
+    tab.devtools.send("Debugger.disable", None, session)
+
+
+def watch_answers(tab: Tab, session: str) -> None:
+    tab.devtools.send("Runtime.enable", None, session)
+    tab.devtools.send("Runtime.addBinding", {"name": BINDING}, session)
+    source = script("answers", "self.__longinus?.provoke();", BINDING=BINDING)
+    tab.devtools.send("Runtime.evaluate", {"expression": source}, session)
+
+
+def pause_requests(tab: Tab, session: str, target: Message) -> list[tuple[str, int]]:
+    """Gives the commands whose answers say that all of a worker's requests are paused."""
     if target["type"] not in OWN_REQUESTS:
         return []
     return [(session, tab.devtools.ask("Fetch.enable", {"patterns": [{"urlPattern": "*"}]}, session))]

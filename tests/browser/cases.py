@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 import pytest
 
 from longinus import hunt
-from longinus.browser import pool, wait
+from longinus.browser import pool
 from tests.web_server import Answer, Site, html
 
 TALL = '<div style="height:2500px"></div>'
@@ -28,7 +28,6 @@ class Case:
     count: int = 1
     end: str = "read"
     keyword: str = "@WORD@"
-    virtual: bool = False  # it must not need real time
 
     @property
     def expected(self):
@@ -64,10 +63,6 @@ class _Forgetful(pool.SiteProfile):
         pass
 
 
-class _RealTime(_Forgetful):
-    trips = 1
-
-
 class _Notes(logging.Handler):
     def __init__(self):
         super().__init__()
@@ -88,8 +83,6 @@ class Outcome:
         end = f"{problem.state.value}/{problem.reason.value}" if problem else "read"
         notes = [line for line in self.notes if url in line]
         assert (found, end) == case.expected, (found, end, problem and problem.detail, notes)
-        if case.virtual:
-            assert not [line for line in notes if " again: " in line]
 
 
 @contextmanager
@@ -117,19 +110,13 @@ def served(cases):
         yield site, [filled(case.keyword, name) for name, case in cases.items()]
 
 
-def run(cases, real_time=False, **options):
-    def virtual_seconds(job, settings, usual=wait.virtual_seconds):
-        """A page that must not need real time gets all its time, so that only being stuck can make it look so."""
-        case = cases.get(job.url.split("/")[3])
-        return settings.timeout * 0.8 if case and case.virtual else usual(job, settings)
-
+def run(cases, **options):
     log, notes = logging.getLogger("longinus"), _Notes()
     with ExitStack() as stack:
         patch = stack.enter_context(pytest.MonkeyPatch.context())
         for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
             patch.delenv(name)
-        patch.setattr(pool, "SiteProfile", _RealTime if real_time else _Forgetful)
-        patch.setattr(wait, "virtual_seconds", virtual_seconds)
+        patch.setattr(pool, "SiteProfile", _Forgetful)
         patch.setattr(log, "handlers", [notes])
         stack.callback(log.setLevel, log.level)
         log.setLevel(logging.DEBUG)

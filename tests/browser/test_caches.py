@@ -6,8 +6,6 @@ import time
 import pytest
 
 from longinus import hunt
-from longinus.browser.job import Mode
-from longinus.browser.site_profile import SiteProfile
 from longinus.browser.tab import Tab
 from tests.web_server import Answer, javascript, moved, scripted
 
@@ -93,19 +91,6 @@ def test_a_service_worker_does_not_answer_the_pages_requests(serve):
     word = Answer(base64.b64encode(b"zebra"), "text/plain")
     site = serve(three(scripted(code)) | {"/w.js": javascript(worker), "/word": word})
     assert found(site, wait=1500) == list(PAGES)
-
-
-def test_a_site_that_needs_real_time_is_probed_ever_less_often():
-    profile, virtual = SiteProfile(), Mode()
-    assert not any(profile.is_due_a_probe() for _ in range(100))
-    profile.fell_short(virtual, Mode(virtual=False))
-    assert not profile.virtual
-    assert [page for page in range(1, 1200) if profile.is_due_a_probe()] == [50, 150, 350, 750, 1150]
-    profile.sufficed(virtual)
-    assert profile.virtual
-    profile.fell_short(virtual, Mode(virtual=False))
-    profile.since_probe = 0
-    assert [page for page in range(1, 100) if profile.is_due_a_probe()] == [50]
 
 
 @pytest.mark.parametrize("script", ["setTimeout(show, 300)", "indexedDB.open('a').onsuccess = () => show()"])

@@ -35,7 +35,7 @@ def lazy(body, code="seen($('#low'), () => $('#low').textContent = W)", **more):
 
 
 SCROLLING = {
-    "long-plain-page": Case(js("show()", TALL * 9 + box(TALL)), virtual=True),
+    "long-plain-page": Case(js("show()", TALL * 9 + box(TALL))),
     "lazy-section": lazy(LOW + TALL),
     "lazy-after-timer": lazy(LOW + TALL, "seen($('#low'), () => setTimeout(() => $('#low').textContent = W, 400))"),
     "lazy-after-request": lazy(
@@ -158,7 +158,7 @@ SCROLLING = {
 
 BUTTON = '<button class="more">More</button>'
 CLICKING = {
-    "nothing-to-press": Case(js("show()"), virtual=True),
+    "nothing-to-press": Case(js("show()")),
     "pressed-until-gone": Case(
         js(
             "let n = 0; $('button').onclick = async e => { await fetch('more'); show(++n == 4 ? W : n); n == 4 && e.target.remove() }",
@@ -213,14 +213,14 @@ CLICKING = {
     "button-without-script": Case(f"<p>@WORD@</p>{BUTTON}<script></script>"),
 }
 
-NO_SCROLLING = {"not-scrolled": feed("onscroll = () => low() && more()", 1, at=None, virtual=True)}
+NO_SCROLLING = {"not-scrolled": feed("onscroll = () => low() && more()", 1, at=None)}
 TWO_SCROLLS = {
     "within-limit": feed("onscroll = () => low() && more()", 2, 9, end="partial/scroll-limit"),
     "past-limit": feed("onscroll = () => low() && more()", 4, 9, at=None, end="partial/scroll-limit"),
     "ends-at-limit": feed("onscroll = () => low() && more()", 1, 1),
 }
 WAITING = {
-    "there-at-once": Case(js("show()", "<hr>"), virtual=True),
+    "there-at-once": Case(js("show()", "<hr>")),
     "comes-late": Case(js("setTimeout(() => document.body.innerHTML = '<hr>' + W, 1500)")),
     "never-comes": Case(js("show()"), end="partial/timeout"),
 }

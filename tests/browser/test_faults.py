@@ -110,7 +110,7 @@ DATABASE = "indexedDB.open('a').onupgradeneeded = () => %s"
         Case(js(f"show(); onpagehide = onunload = onbeforeunload = () => {{ {BUSY} }}")),
         Case(js(f"show(); for (const type of ['beforeunload', 'unload']) addEventListener(type, () => {{ {BUSY} }})")),
     ],
-    ids=["virtual-time", "real-time", "database", "worker-database", "busy-on-leaving", "listens-for-it"],
+    ids=["storage", "observer", "database", "worker-database", "busy-on-leaving", "listens-for-it"],
 )
 def test_a_page_leaves_nothing_to_the_next_in_its_tab(page):
     cases = dict.fromkeys(("one", "two"), page)
@@ -197,6 +197,6 @@ def test_a_page_that_always_kills_its_tab_is_the_only_one_lost(serve):
 
 
 def test_a_wait_that_the_timeout_cuts_short_is_reported():
-    chain = "let n = 0; (function ask() { fetch('a?' + n++); n < 9 ? setTimeout(ask, 1500) : show() })()"
-    outcome = run({"chain": Case(js(chain), {"a": data("")}, at=None, **STUCK)}, real_time=True, wait=2000, timeout=6)
+    chain = "n = 0; setInterval(() => { for (end = Date.now() + 500; Date.now() < end; ); ++n > 20 && show() }, 20)"
+    outcome = run({"chain": Case(js(chain), at=None, **STUCK)}, timeout=4)
     outcome.check("chain")

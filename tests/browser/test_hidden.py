@@ -19,7 +19,7 @@ def frame(src="a", more=""):
 
 
 def shadow(code, body="<div></div>", files=(), **more):
-    return Case(js(ROOT + code, body), dict(files), virtual=True, **more)
+    return Case(js(ROOT + code, body), dict(files), **more)
 
 
 def passing(code, body="<p></p>", files=(), **more):
@@ -80,8 +80,8 @@ SHADOWS = {
 }
 
 FRAMES = {
-    "own-frame": Case(frame(), {"a": LATE}, virtual=True),
-    "foreign-frame": Case(frame("@OTHER@a"), {"a": LATE}, virtual=True),
+    "own-frame": Case(frame(), {"a": LATE}),
+    "foreign-frame": Case(frame("@OTHER@a"), {"a": LATE}),
     "foreign-frame-request": Case(
         frame("@OTHER@a"), {"a": js("fetch('b').then(r => r.text()).then(show)"), "b": data(after=0.8)}
     ),
@@ -158,7 +158,7 @@ FRAMES = {
 }
 
 PASSING = {
-    "replaced": passing("at(100, () => put(W)); at(200, () => put('next'))", virtual=True),
+    "replaced": passing("at(100, () => put(W)); at(200, () => put('next'))"),
     "replaced-at-once": passing("at(0, () => put('next'))", "<p>@WORD@</p>"),
     "edited": passing(
         "at(100, () => $('p').firstChild.data = W); at(200, () => $('p').firstChild.data = 'b')", "<p>a</p>"

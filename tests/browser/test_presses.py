@@ -78,7 +78,7 @@ FIXED = 'style="position:fixed"'
 PAGER = """let at = 1; const draw = n => { at = n; $('main').textContent = n == 7 ? W : 'Trees from ' + 'abcdefghijkl'[n] };
 for (const b of document.querySelectorAll('button')) b.onclick = () => draw(+b.textContent || Math.min(at + 1, 11)); draw(1)"""
 SHOWING = {
-    "plain-button": button("show()", virtual=True),
+    "plain-button": button("show()"),
     "icon": button("setTimeout(show, 1200)", '<svg width="9" height="9"></svg>'),
     "delegated-pointer": Case(
         js(
@@ -317,7 +317,7 @@ def test_a_hit_says_what_to_press(outcome):
 GENERATED = [
     "--seed 3 --pages 8",
     # 5: a carousel sets a list back to its start. 99, 161, 177: pagers in one place. 159: two carousels.
-    # 205: a POST begins as virtual time runs out.
+    # 205: a POST begins as the wait runs out.
     "--seed 1 --only 5 99 159 161 177 205",
     "--seed 2 --only 460 461",  # 460: the way back to a control leads to a new slide
     "--seed 4 --only 180 453",  # two pages of a pager have the same dialog, or the same "load more"

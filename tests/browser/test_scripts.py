@@ -42,10 +42,6 @@ def stream(kind, text, ends=False):
     return answer
 
 
-def fast(page, files=(), **more):
-    return Case(page, dict(files), virtual=True, **more)
-
-
 def styled(css, code):
     return Case(js(code, f"<style>{css}</style><div>box</div>"))
 
@@ -65,12 +61,12 @@ def xhtml(body):
 
 
 CASES = {
-    "timer": fast(js("setTimeout(show, 480)")),
-    "timer-as-text": fast(js("setTimeout('show()', 100)")),
-    "timer-from-load": fast(js("onload = () => setTimeout(show, 490)")),
-    "interval": fast(js("let n = 0; setInterval(() => ++n == 8 && show(), 50)")),
-    "cancelled-timer": fast(js("clearTimeout(setTimeout(show, 100))"), at=None),
-    "frames-and-idle": fast(
+    "timer": Case(js("setTimeout(show, 480)")),
+    "timer-as-text": Case(js("setTimeout('show()', 100)")),
+    "timer-from-load": Case(js("onload = () => setTimeout(show, 490)")),
+    "interval": Case(js("let n = 0; setInterval(() => ++n == 8 && show(), 50)")),
+    "cancelled-timer": Case(js("clearTimeout(setTimeout(show, 100))"), at=None),
+    "frames-and-idle": Case(
         js("let n = 0; (function f() { ++n < 9 ? requestAnimationFrame(f) : requestIdleCallback(() => show()) })()")
     ),
     "message-channel": Case(
@@ -80,17 +76,17 @@ CASES = {
     ),
     "post-task": Case(js("scheduler.postTask(() => show(), {delay: 200, priority: 'background'})")),
     "clock-loop": Case(js("const end = Date.now() + 30; while (Date.now() < end); show()")),
-    "request-chain": fast(
+    "request-chain": Case(
         js(GET + "get('a').then(get).then(get).then(t => setTimeout(show, 400, t))"),
         {"a": data("b"), "b": data("c", after=0.1), "c": data()},
     ),
-    "requests-between-timers": fast(
+    "requests-between-timers": Case(
         js(GET + "setTimeout(() => get('a').then(u => setTimeout(() => get(u).then(show), 300)), 300)"),
         {"a": data("b"), "b": data()},
     ),
     "slow-request": Case(js(GET + "get('a').then(t => setTimeout(show, 300, t))"), {"a": data(after=2.3)}),
     "timer-beside-slow-request": Case(js(GET + "get('a'); setTimeout(show, 1200)"), {"a": data("", after=1)}),
-    "xhr": fast(js(XHR + "x.open('POST', 'a'); x.onload = () => show(x.response); x.send('q')"), {"a": data()}),
+    "xhr": Case(js(XHR + "x.open('POST', 'a'); x.onload = () => show(x.response); x.send('q')"), {"a": data()}),
     "xhr-blocking": Case(js(XHR + "x.open('GET', 'a', false); x.send(); show(x.response)"), {"a": data(after=0.1)}),
     "xhr-blob": Case(
         js(XHR + "x.open('GET', 'a'); x.responseType = 'blob'; x.onload = () => show(); x.send()"), {"a": data()}
@@ -106,7 +102,7 @@ CASES = {
     "foreign-request": Case(
         js(GET + "get('@OTHER@a').then(show)"), {"a": data(after=0.7, headers={"Access-Control-Allow-Origin": "*"})}
     ),
-    "modules": fast(
+    "modules": Case(
         '<script type="module" src="a.js"></script>',
         {
             "a.js": javascript("import './b.js'"),
@@ -114,7 +110,7 @@ CASES = {
             "c.js": javascript("export default '@WORD@'", after=0.1),
         },
     ),
-    "added-script": fast(
+    "added-script": Case(
         js("setTimeout(() => document.head.appendChild(document.createElement('script')).src = 'a.js', 400)"),
         {"a.js": javascript("setTimeout(show, 200)")},
     ),
@@ -204,7 +200,7 @@ CASES = {
     "blob": Case(js("new Response(new Blob([W])).text().then(show)")),
     "file-reader": Case(js("const r = new FileReader(); r.onload = () => show(r.result); r.readAsText(new Blob([W]))")),
     "data-url": Case(js(GET + "get('data:,' + W).then(t => setTimeout(show, 200, t))")),
-    "mutation-observer": fast(
+    "mutation-observer": Case(
         js("new MutationObserver(() => show()).observe($('i'), {attributes: true}); $('i').id = 1", "<i></i>")
     ),
     "resize-observer": Case(js("new ResizeObserver((_, o) => (o.disconnect(), show())).observe(document.body)")),
@@ -244,24 +240,22 @@ CASES = {
     "dialog-close": Case(
         js("const d = $('dialog'); d.onclose = () => show(); d.showModal(); d.close()", "<dialog></dialog>")
     ),
-    "autofocus": Case(
-        js("addEventListener('focusin', () => show(), {once: true})") + "<input autofocus>", virtual=True
-    ),
+    "autofocus": Case(js("addEventListener('focusin', () => show(), {once: true})") + "<input autofocus>"),
     "image-load": Case(
         js("const i = new Image(); i.onload = () => i.width == 2 && show(); i.src = 'a'"),
         {"a": Answer(PNG, "image/png", after=0.1)},
     ),
     "image-error": Case(js("", '<img src="none" onerror="setTimeout(() => show(), 99)">')),
     "image-error-then-removed": Case(js("", '<img src="none" onerror="this.remove(); setTimeout(() => show(), 99)">')),
-    "image-unwatched": fast(js("show()", '<img src="a">'), {"a": Answer(PNG, "image/png", after=9)}),
-    "write": fast(js("document.write(W)")),
+    "image-unwatched": Case(js("show()", '<img src="a">'), {"a": Answer(PNG, "image/png", after=9)}),
+    "write": Case(js("document.write(W)")),
     "write-after-load": Case(
         js("onload = () => setTimeout(() => { document.write('<p>' + W); document.close() }, 99)")
     ),
     "write-never-closed": Case(
         js("onload = () => setTimeout(() => { document.write('<p>x'); setTimeout(show, 99) }, 99)")
     ),
-    "security-policy": fast(
+    "security-policy": Case(
         Answer(
             html('<script src="a.js"></script><script src="@OTHER@a.js"></script>'),
             headers={"Content-Security-Policy": "default-src 'self'; require-trusted-types-for 'script'"},
@@ -274,8 +268,8 @@ CASES = {
     "sandbox-without-scripts": Case(
         Answer(html("@WORD@<script>1</script>"), headers={"Content-Security-Policy": "sandbox"})
     ),
-    "dialogs": fast(js("alert(1); confirm(2); prompt(3); print(); close(); onbeforeunload = () => 'stay'; show()")),
-    "window-size": fast(js("innerWidth + outerWidth + screen.width == 3 * 1280 && show()")),
+    "dialogs": Case(js("alert(1); confirm(2); prompt(3); print(); close(); onbeforeunload = () => 'stay'; show()")),
+    "window-size": Case(js("innerWidth + outerWidth + screen.width == 3 * 1280 && show()")),
     "history-back": Case(js("history.pushState(1, '', '?a'); onpopstate = () => show(); history.back()")),
     "history-exit": Case(js("history.back(); setTimeout(show, 99)")),
     "hash-change": Case(js("onhashchange = () => show(); location.hash = 'a'")),
@@ -293,7 +287,7 @@ CASES = {
     "reload-for-ever": Case(js("show(); setTimeout(() => location.reload(), 99)")),
     "script-url": Case(js("location.href = 'javascript:\"<p>' + W + '\"'")),
     "stopped-load": Case(js("stop(); setTimeout(show, 99)")),
-    "zone-patches": fast(js(ZONE + GET + "get('a').then(t => setTimeout(() => show(t), 99))"), {"a": data()}),
+    "zone-patches": Case(js(ZONE + GET + "get('a').then(t => setTimeout(() => show(t), 99))"), {"a": data()}),
     "no-built-ins": Case(
         js(
             REPLACED
@@ -331,7 +325,7 @@ CASES = {
     "shift-jis": legacy("shift_jis", "shift_jis", "東京"),
     "xhtml": Case(xhtml("<div/><script>document.body.append(atob('@CODED@'))</script>")),
     "xhtml-with-error": Case(xhtml("<script>1</script><p>a & b<p>@WORD@")),
-    "script-made-title": fast(js("document.title = W")),
+    "script-made-title": Case(js("document.title = W")),
     "blocks-by-style": Case(
         js("$('a').append(W)", "<style>nav {display: flex}</style><nav><a></a><a>last</a></nav>"), keyword="@WORD@ last"
     ),

@@ -76,7 +76,7 @@ RENDERED = {
     "canvas": Case(js("$('canvas').getContext('2d').fillText(W, 9, 9)", "<canvas></canvas>"), at=None, end=NO_TEXT),
     "chart": Case(js("show()", "<canvas></canvas>")),
     "loads-for-ever": Case(js("", "<p>Loading…</p>"), at=None, end=NO_TEXT),
-    "slow-to-start": Case(js("setTimeout(show, 7000)", "<p>Loading…</p>"), virtual=True),
+    "slow-to-start": Case(js("setTimeout(show, 7000)", "<p>Loading…</p>")),
     "timer-beside-text": Case(js("setTimeout(show, 7000)", PROSE), at=None),
     "route-as-404": Case(SHELL, {"app.js": javascript(DRAWS % "<h1>Guide</h1><p>@WORD@")}),
     "app-says-not-found": Case(SHELL, {"app.js": javascript(DRAWS % "<p>Page not found. Try @WORD@")}, at=None),

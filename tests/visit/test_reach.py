@@ -31,7 +31,7 @@ PAGES = {
     "fragment-that-changes-nothing": Case(js("show()", links("#view=team", "#a=b") + '<p id="a=b">')),
     "referer": Case(links("two"), {"two": lambda request: "@WORD@" * request.headers["Referer"].endswith("/referer/")}, at="two"),
     "referrer-of-a-script": Case(links("two"), {"two": js("document.referrer.endsWith('script/') && show()")}, at="two"),
-    "first-move": Case(js("addEventListener('mousemove', () => setTimeout(show, 300), {once: true})"), virtual=True),
+    "first-move": Case(js("addEventListener('mousemove', () => setTimeout(show, 300), {once: true})")),
     "first-key-of-a-late-listener": Case(js("setTimeout(() => document.addEventListener('keydown', () => show(), {once: true}), 200)")),
     "css-inline": Case(f"<style>{SIGNED}</style><h1>Chairs</h1>", keyword="Chairs by @WORD@"),
     "css-imported": Case(headed(SHEET, "<h1>Chairs</h1>"), {"s.css": css("@import 'b.css'; a { color: red }"), "b.css": css(f"@media (min-width: 1px) {{ p {{ top: 0 }} {SIGNED} }}")}),

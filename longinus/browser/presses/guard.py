@@ -49,6 +49,7 @@ class Trigger(NamedTuple):
 
 
 SCROLL = Trigger(Purpose.MORE, cause="scroll")
+TIMER = Trigger(Purpose.OPENER, cause="timer")
 CLICK = Trigger(Purpose.NAMED)
 
 
@@ -93,7 +94,7 @@ class RequestGuard:
 
     def begin(self, trigger: Trigger, trusted: bool = False) -> None:
         """`trusted`: only what leads to this control has been pressed in this load, so no load could be any fresher."""
-        self._tainted |= self._trigger.purpose not in (*LOADERS, Purpose.NAMED)
+        self._tainted |= self._trigger.cause == "press" and self._trigger.purpose not in (*LOADERS, Purpose.NAMED)
         self._trigger, self._trusted = trigger, trusted
 
     @contextmanager

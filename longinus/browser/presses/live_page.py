@@ -93,9 +93,7 @@ class LivePage:
 
     def finish(self) -> Outcome:
         """What has come too late for the press that caused it."""
-        if not self.load.mode.virtual and self.trail:
-            self.page.calm(self.trail[-1].context, thorough=True)
-        return self._outcome() if not self.load.mode.virtual else Outcome()
+        return self._outcome() if self.trail else Outcome()
 
     def _outcome(self, pressed: Control | None = None) -> Outcome:
         outcome = Outcome()

@@ -1,9 +1,10 @@
 // Finds what a reader could press. Which of them to press is decided in Python.
 
-import { matches, pageOf, rootOf, select, unbound, windowSize } from "./natives.js";
+import { matches, pageOf, rootOf, select, windowSize } from "./natives.js";
 import { allRoots } from "./roots.js";
 import { ALL, CHANGE, handlersOf, HOVER, listened, noteDelegated, noteInline, PRESS, SCRIPT_LINK } from "./listeners.js";
 import { attribute, captionOf, childrenOf, closest, drawnIn, firstElementIn, isVisible, nextElementTo, roles, squeezed, textOf } from "./labels.js";
+import { unbound } from "./realm.js";
 
 const BY_MARKUP =
   "button, summary, select, input:is([type=button], [type=radio], [type=checkbox], [type=submit], [type=image]), " +

@@ -1,18 +1,20 @@
 // Scrolls and clicks as a reader would, one step at a time. Between steps, the caller waits for requests.
 
-import { above, before, listen, pageOf, select, windowSize } from "./natives.js";
+import { above, pageOf, select, windowSize } from "./natives.js";
+import { provoke } from "./clock.js";
+import { drawn, mayHaveMoved, observed, stepAndDraw, unseen } from "./drawing.js";
 import { phase } from "./phase.js";
-import { drawn, now, sleep, timers } from "./timers.js";
-import { heard, hearsEveryScroll, observed, openBodies, pollsEvery, scrollListeners, unseen, untracked } from "./signals.js";
+import { timers, timerTime } from "./timers.js";
+import { heard, hearsEveryScroll, pollsEvery, scrollListeners } from "./signals.js";
 import { arrivals, textsSeen } from "./text.js";
 import { allRoots } from "./roots.js";
 import { labelOf, spokenOf } from "./labels.js";
 import { choose, CLICK, fire } from "./press.js";
+import { before, listen } from "./realm.js";
 
 const scrollers = new Map(); // element -> how far we have come in it
 let current = null;
 let growths = 0;
-export let untrackedBefore = 0;
 listen(window, "scroll", () => (phase.background = false), true);
 
 function holdsObserved(element) {
@@ -102,25 +104,29 @@ function noticeClocks() {
 
 const polls = () => [...timers.values()].filter((timer) => !timer.provoked && timer.delay <= 1000);
 
+// Lets `ms` go by for all of the document's timers.
+async function pass(ms) {
+  for (let left = ms + 1, told; left >= 1 && (told = await stepAndDraw(left, "wait")) && !told.busy; ) left -= told.moved;
+}
+
 // At the very end a reader stays a while: long enough for a throttle to open, and for the page's polls to come round.
 async function linger(state, ms) {
   if (state.lingeredAt === state.size || !(timesScrolling || (heard.has("scroll") && polls().length))) return false;
   Object.assign(state, { lingeredAt: state.size, direction: 1, atEnd: true });
   if (timesScrolling) {
-    await sleep(ms);
+    await pass(ms);
     phase.background = false;
     const bubbles = state.element === document.scrollingElement;
     (bubbles ? document : state.element).dispatchEvent(new Event("scroll", { bubbles }));
   }
-  await sleep(Math.max(0, ...polls().map((timer) => timer.due - now())) + 20);
+  await pass(Math.max(0, ...polls().map((timer) => timer.due - timerTime())));
   return true;
 }
 
 export function begin() {
   if (!phase.exploring) noticeClocks();
-  phase.exploring = true;
-  phase.background = false;
-  untrackedBefore = untracked;
+  provoke();
+  mayHaveMoved();
 }
 
 // Moves the next scroller by one screen. Gives false when all are at their ends.
@@ -143,29 +149,15 @@ function startAnother(forFrames) {
   return visitUnseen();
 }
 
-// Waits for the timers that we provoked, and for any answer of a worker or socket, but no longer than `ms`.
-export async function calm(ms) {
-  const end = now() + ms;
-  const arrived = arrivals;
-  await sleep(0);
-  while (now() < end) {
-    const soon = [...timers.values()].some((timer) => timer.provoked && timer.due <= end + 20);
-    if (!soon && !openBodies && (untracked === untrackedBefore || arrivals > arrived)) return;
-    await sleep(10);
-  }
-  // A chain of quick timers that has lasted this long is an animation, and is not waited for again.
-  if (arrivals === arrived) for (const timer of timers.values()) timer.provoked &&= timer.delay > 50;
-}
-
 export async function scrollStep(forFrames, ms) {
   begin();
   const moved = (current && (advance(current) || (await linger(current, ms)))) || startAnother(forFrames);
-  if (moved) {
-    await drawn();
-    if (pollsEvery) await sleep(pollsEvery + 20);
-    await calm(ms);
-  }
-  return { moved, growths, atEnd: !!current?.atEnd };
+  if (!moved) return { moved };
+  await drawn();
+  if (pollsEvery) await pass(pollsEvery);
+  const told = await stepAndDraw(ms, "calm");
+  const isCalm = !told || (!told.busy && (told.next ?? Infinity) > ms);
+  return { moved, growths, isCalm, atEnd: !!current?.atEnd };
 }
 
 export const matching = (selector) => allRoots().flatMap((root) => [...select(root, selector)]);

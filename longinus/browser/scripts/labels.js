@@ -1,6 +1,7 @@
 // What a reader sees of an element. All of this follows the tree as it is drawn, through shadow roots and slots.
 
-import { above, firstIn, getter, matches, nextTo, rootOf, unbound } from "./natives.js";
+import { above, firstIn, matches, nextTo, rootOf } from "./natives.js";
+import { getter, unbound } from "./realm.js";
 
 export const roles = (names) => names.replace(/\w+/g, "[role=$&]").replaceAll(" ", ",");
 const ICON_FONT = "[class*=material-icons], [class*=material-symbols]";

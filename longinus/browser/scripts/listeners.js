@@ -1,6 +1,7 @@
 // Notes which elements listen for a press, a hover or a change, also where a library listens in their place.
 
-import { beforeAccess, select } from "./natives.js";
+import { select } from "./natives.js";
+import { beforeAccess } from "./realm.js";
 
 export const [PRESS, HOVER, CHANGE, ALL] = [1, 2, 4, 7];
 const WAYS = new Map([

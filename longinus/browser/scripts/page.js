@@ -1,19 +1,23 @@
 // Keeps the page where it is, and is what Python calls.
 
-import { VIRTUAL } from "./settings.js";
+import { letGo } from "./clock.js";
+import { awaitWidth, observed, stepAndDraw, unseen } from "./drawing.js";
 import { tell } from "./tell.js";
-import { before, listen, select } from "./natives.js";
+import { select } from "./natives.js";
 import { phase } from "./phase.js";
-import { drawn, later, liveThrough, msToNextTimer, nativeTimeout, now } from "./timers.js";
-import { autofocus, awaitsAnimation, calls, catchUp, hearAnimation, hearAttributes, heard, hearImage, late, observed, openBodies, restless, trip, unseen, untracked, usedDatabase } from "./signals.js";
+import { later } from "./timers.js";
+import { mayBeWorking } from "./work.js";
+import { awaitFirstFrame, hearAttributes, heard, hearImage, restless, usedDatabase } from "./signals.js";
+import { setAhead, takeLateMarkup } from "./late.js";
 import { snapshot, watch } from "./text.js";
 import { allRoots } from "./roots.js";
-import { greet, isBare, msToNextSlowTimer, owesGreeting } from "./reader.js";
+import { greet, isBare, owesGreeting } from "./reader.js";
 import { openWaitingFrames } from "./waiting.js";
-import { calm, clickStep, matching, scrollStep, worthScrolling } from "./explore.js";
+import { clickStep, matching, scrollStep, worthScrolling } from "./explore.js";
 import { mayHaveControls } from "./listeners.js";
 import { controls, selectorFor } from "./facts.js";
-import { escape, goBack, msToProvoked, outcome, press, settle, startPressing, takeMarkup } from "./press.js";
+import { escape, goBack, outcome, press, startPressing, takeMarkup } from "./press.js";
+import { before, listen, nativeTimeout, now } from "./realm.js";
 
 let adopted = null;
 
@@ -26,13 +30,12 @@ function adopt() {
   listen(document, "load", hearImage, true);
   listen(window, "load", noteLoad);
   listen(document, "load", keepFrameUp, true);
-  for (const type of ["animationstart", "transitionrun"]) listen(window, type, hearAnimation, true);
   for (const type of ["pagehide", "visibilitychange"]) listen(window, type, leaving, true);
 }
 function noteLoad() {
   phase.loadedAt ??= now();
   if (owesGreeting) later(greet);
-  if (heard.has("focus") || select(document, "[autofocus][onfocus]").length) autofocus();
+  awaitFirstFrame();
 }
 const keepUp = () => adopted === document || adopt();
 function keepFrameUp({ target }) {
@@ -51,7 +54,7 @@ const firstEntry = navigation?.currentEntry?.index ?? 0;
 const nativeGo = history.go.bind(history);
 History.prototype.go = (steps) => {
   if (window !== top || (navigation?.currentEntry?.index ?? 0) + (steps | 0) < firstEntry) return;
-  trip("history");
+  mayBeWorking();
   nativeGo(steps);
 };
 History.prototype.back = () => history.go(-1);
@@ -67,7 +70,7 @@ if (window === top && navigation) {
     event.preventDefault();
     const overrides = sameTask !== null;
     sameTask ??= nativeTimeout(() => (sameTask = null));
-    tell({ leaves: event.destination.url, overrides, download: event.downloadRequest !== null });
+    tell({ leaves: event.destination.url, overrides, bare: isBare(), download: event.downloadRequest !== null });
   });
 }
 before(navigation, "addEventListener", (_name, _self, [type]) => (routesItself ||= type === "navigate"));
@@ -91,7 +94,11 @@ function takeStorage(clears) {
 const api = {
   adopt,
   keepUp,
-  calm,
+  letGo,
+  awaitWidth,
+  setAhead,
+  takeLateMarkup,
+  isBare,
   scrollStep,
   clickStep,
   takeMarkup,
@@ -102,17 +109,13 @@ const api = {
   escape,
   press,
   goBack,
-  settle,
-  msToProvoked,
   outcome,
   has: (selector) => matching(selector).length > 0,
 
-  async wait(ms) {
-    await liveThrough(ms);
-    await catchUp(ms);
-    // What hangs on drawing gets a frame of its own, however busy the machine.
-    if (untracked || observed.size || heard.has("animation")) await drawn();
-    await liveThrough(openBodies ? 50 : 0);
+  step(ms, purpose, isPatient) {
+    keepUp();
+    setAhead(purpose === "ahead");
+    return stepAndDraw(ms, purpose, isPatient);
   },
 
   status(scroll, selector) {
@@ -120,14 +123,9 @@ const api = {
     const roots = allRoots();
     roots.forEach(hearAttributes);
     if (document.readyState === "complete") phase.loadedAt ??= now();
-    if (VIRTUAL && awaitsAnimation(roots)) trip("animation");
-    if (VIRTUAL && heard.has("scroll") && scrollY) trip("scroll");
     return {
-      age: phase.loadedAt === null ? 0 : now() - phase.loadedAt,
-      nextTimer: openBodies ? 0 : msToNextTimer(),
-      owed: msToNextSlowTimer() < 10_000 && isBare() ? msToNextSlowTimer() : null,
-      calls,
-      late,
+      bare: isBare(),
+      width: heard.has("width"),
       watchesImages: heard.has("image"),
       observes: observed.size > 0,
       scrolls: scroll && (worthScrolling(roots, false).length > 0 || unseen.size > 0),
@@ -137,13 +135,16 @@ const api = {
   },
 
   storage: () => takeStorage(false),
-  look: () => ({ ...snapshot(true), storage: takeStorage(false) }),
+  look() {
+    phase.looked = true;
+    return { ...snapshot(true), storage: takeStorage(false) };
+  },
 
-  // What a page shows once it has been pressed is known already.
-  finish() {
+  // What a page shows once it has been looked at is known already.
+  finish(isKnown) {
     phase.halted = true;
     window.onbeforeunload = window.onunload = null;
-    const result = phase.pressing ? { url: document.baseURI } : snapshot(false);
+    const result = isKnown || phase.pressing ? { url: document.baseURI } : snapshot(false);
     const storage = takeStorage(true);
     if (window === top) window.name = "";
     return { ...result, storage, usedDatabase, restless };

@@ -8,7 +8,8 @@ export const phase = {
   halted: false,
   background: false, // what runs now would run without our scrolling and clicking
   loadedAt: null,
-  stirs: 0, // counts what may bring text: a request, or text itself
+  looked: false, // its text has been taken, and only what it gains is still wanted
+  ahead: false, // its clock is being run past the wait
 };
 
-export const provoked = () => phase.exploring && !phase.background;
+export const provoked = () => phase.exploring && !phase.background && !phase.ahead;

@@ -2,26 +2,24 @@
 
 import { MAX_CHARS } from "./settings.js";
 import { tell } from "./tell.js";
-import { above, before, dispatch, firstIn, nextTo, rootOf, select, unbound } from "./natives.js";
+import { above, dispatch, firstIn, nextTo, rootOf, select } from "./natives.js";
 import { phase, provoked } from "./phase.js";
-import { drawn, now, sleep, timers } from "./timers.js";
-import { animationsIn, awaitsAnimation, calls, heard, openBodies, restless, trip, unseen, untracked, usedDatabase } from "./signals.js";
+import { timers } from "./timers.js";
 import { blockOf, childrenAsTheyWere, gone, inItsPlace, NO_TEXT, observer, remember, snapshot } from "./text.js";
 import { allRoots } from "./roots.js";
-import { begin, untrackedBefore, worthScrolling } from "./explore.js";
+import { begin, worthScrolling } from "./explore.js";
 import { isVisible, textOf } from "./labels.js";
 import { aims, leadsNowhere } from "./controls.js";
 import { BOX, controls, numbered } from "./facts.js";
+import { before, unbound } from "./realm.js";
+import { unseen } from "./drawing.js";
 
-let hasAsked = false; // the browser may tell us of a request only after the page has said that it is idle
 let heldBack = null; // the address of a socket that the last press would have used
 const brought = { markup: [], texts: [], inserted: false };
 const textsKnown = new Set();
 const markupKnown = new Set();
 const restlessBlocks = new WeakSet(); // they change by themselves, as a clock does
 let changedAlone = new WeakSet(); // since the last press
-const needless = new Set(); // timers that have run and brought nothing, by their code and delay
-const fired = []; // the timers that the last press set
 
 // Requests are held back outside the page, where no script can get around it. These are not requests.
 function holdBack(owner, names, answer) {
@@ -44,9 +42,6 @@ holdBack(window, "open", () => {
   return { focus() {}, close() {}, get location() { return location; }, set location(url) { noteWindow(url); } };
 });
 before(window, "open", (_name, _self, [url]) => (phase.pressing || phase.clicking) && url && noteWindow(url));
-const noteRequest = () => (phase.stirs++, (hasAsked = phase.pressing));
-before(window, "fetch", noteRequest);
-before(XMLHttpRequest.prototype, "send", noteRequest);
 
 function eachText(node, visit) {
   if (node.nodeType === 3) return node.data.trim() && visit(node.data.trim());
@@ -78,7 +73,6 @@ export function noteAdded(records) {
     for (const node of nodes) {
       eachText(node, (text) => {
         brought.inserted ||= counts;
-        phase.stirs += counts;
         added.add(node);
         blocks.add(block);
         if (textsKnown.size < textsKnown.add(text).size && counts) brought.texts.push(text);
@@ -150,43 +144,6 @@ export function goBack() {
   if (oldURL.split("#")[1] !== newURL.split("#")[1]) dispatch(window, new HashChangeEvent("hashchange", { oldURL, newURL }));
 }
 
-const nameOf = (timer) => `${timer.delay} ${String(timer.job).slice(0, 200)}`;
-
-// A timer that brought nothing after one press is not waited for once another press has shown its text.
-function isNeedless(timer) {
-  if (timer.delay < 100) return false;
-  if (!timer.watched) fired.push(Object.assign(timer, { watched: true }));
-  return brought.texts.length > 0 && needless.has(nameOf(timer));
-}
-
-// A chain of quick timers that has lasted so long is an animation, and is not waited for again.
-function giveUpOnTimers() {
-  for (const timer of timers.values()) timer.provoked &&= timer.delay > 50;
-}
-
-// In real time: waits for what a press has set off, but no longer than `ms`.
-export async function settle(ms, thorough) {
-  const end = now() + ms;
-  await drawn();
-  for (; now() < end; await sleep(10)) {
-    const soon = [...timers.values()].filter((timer) => timer.provoked && timer.due <= end && (!isNeedless(timer) || thorough));
-    const awaitsAnswer = (restless || usedDatabase) && untracked > untrackedBefore && !heldBack;
-    const moves = heard.has("animation") && animationsIn[0](document).some(isEnding);
-    if (!soon.length && !openBodies && !calls && (brought.texts.length || !(awaitsAnswer || moves))) return;
-  }
-  giveUpOnTimers();
-}
-const isEnding = (animation) => animation.playState === "running" && animation.effect?.getComputedTiming().endTime <= 1000;
-
-// In virtual time: the ms until the next thing that a press has set off, if there is one within `most`.
-export function msToProvoked(most) {
-  if (awaitsAnimation(heard.has("animation") ? allRoots() : [])) trip("animation");
-  if (hasAsked) return ((hasAsked = false), 1);
-  if (most <= 0) return (giveUpOnTimers(), null);
-  const due = [...timers.values()].filter((timer) => timer.provoked).map((timer) => timer.due - now());
-  return openBodies ? 1 : Math.min(...due) <= most ? Math.max(...due.filter((ms) => ms <= most), 1) : null;
-}
-
 export function takeMarkup() {
   remember(observer.takeRecords());
   return { url: document.baseURI, markup: brought.markup.splice(0) };
@@ -210,7 +167,6 @@ export function outcome(named) {
     cut: gone.size > MAX_CHARS,
     controls: controls(named),
   };
-  for (const timer of fired.splice(0)) if (timer.stirs === phase.stirs) needless.add(nameOf(timer));
   [heldBack, brought.inserted] = [null, false];
   return result;
 }

@@ -2,7 +2,7 @@
 
 import { dispatch, firstIn, matches, nextTo, pageOf, rootOf } from "./natives.js";
 import { phase } from "./phase.js";
-import { later, now, timers } from "./timers.js";
+import { later } from "./timers.js";
 
 export let greetings = 0;
 export let owesGreeting = false;
@@ -43,9 +43,4 @@ export function isBare(root = document.body) {
   };
   if (root) count(root);
   return left > 0 && window === top;
-}
-
-// Quicker timers are animations and polls.
-export function msToNextSlowTimer() {
-  return Math.min(1e9, ...[...timers.values()].filter((timer) => timer.delay >= 200).map((timer) => timer.due - now()));
 }

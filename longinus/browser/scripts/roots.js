@@ -1,7 +1,8 @@
 // Shadow roots. A closed one is out of every script's reach, so each is made open and only looks closed to the page.
 
-import { before, rootOf, select } from "./natives.js";
+import { rootOf, select } from "./natives.js";
 import { watch } from "./text.js";
+import { before } from "./realm.js";
 
 const closedRoots = new WeakSet();
 const watchedRoots = new WeakSet();

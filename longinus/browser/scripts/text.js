@@ -7,6 +7,7 @@ import { allRoots, nameSlots } from "./roots.js";
 import { noteGenerated } from "./generated.js";
 import { BOX_ATTRIBUTE, markBoxes, styledBoxOf } from "./boxes.js";
 import { openAddedFrames } from "./waiting.js";
+import { noteChanges } from "./late.js";
 import { noteAdded } from "./press.js";
 
 export const gone = { scrolled: new Set(), passing: new Set(), size: 0 };
@@ -38,8 +39,9 @@ export const watch = (root) =>
 
 // Undoes a batch of changes on paper, and keeps each block that lost something as it was before them.
 export function remember(records) {
+  noteChanges(records);
   if (provoked()) arrivals += records.some(bringsText);
-  if (phase.pressing || phase.clicking) noteAdded(records);
+  if (phase.pressing || phase.clicking || (phase.ahead && phase.looked)) noteAdded(records);
   if (phase.pressing) return;
   if (!records.some((record) => record.type !== "childList" || record.removedNodes.length)) return;
   const past = { first: new Map(), next: new Map(), data: new Map(), removed: new Set() };

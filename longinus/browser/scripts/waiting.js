@@ -1,6 +1,7 @@
 // A frame that waits for consent keeps its address in a `data-` attribute. We load it, and consent to nothing.
 
-import { attributesOf, unbound } from "./natives.js";
+import { attributesOf } from "./natives.js";
+import { unbound } from "./realm.js";
 
 const NAMES_A_SOURCE = /src|source|url|href/;
 const NAMES_ANOTHER_THING = /poster|thumb|image|img|placeholder|preview|privacy|policy/;

@@ -1,0 +1,107 @@
+// What comes only with a frame that the browser really draws: what observers see, and the ends of animations.
+
+import { step } from "./clock.js";
+import { nativeObserve, pageOf, windowSize } from "./natives.js";
+import { after, afterAccess, before, nativeFrame, sleep, unbound } from "./realm.js";
+import { beginWork, mayBeWorking } from "./work.js";
+
+const PAGE_FRAME_MS = 10_000;
+const MOST_FRAMES_FOR_WIDTH = 30;
+const INNER_FRAME_MS = 200; // another site's frame is not drawn until it is on the screen
+
+export const observed = new Set();
+export const unseen = new Set(); // observed, and never yet on the screen
+let watchesLayout = false;
+let hearsAnimations = false;
+let nextFrame = null;
+let owesFrame = false;
+
+// Resolves once the browser has drawn, and delivered what it observed.
+export function drawn() {
+  owesFrame = false;
+  const frame = new Promise(nativeFrame);
+  return Promise.race([frame, sleep(window === top ? PAGE_FRAME_MS : INNER_FRAME_MS)]).then(() => sleep(0));
+}
+
+export function awaitFrame() {
+  if (nextFrame) return;
+  const page = window === top ? null : pageOf(document);
+  if (page) unseen.add(page);
+  nextFrame = beginWork();
+  const end = nextFrame;
+  nativeFrame(() => {
+    unseen.delete(page);
+    nextFrame = null;
+  });
+  drawn().then(end);
+}
+
+// A new width reaches the page by another way than our calls do.
+export async function awaitWidth(width) {
+  for (let frames = 0; frames < MOST_FRAMES_FOR_WIDTH && windowSize.left(window) !== width; frames++) await drawn();
+  await drawn();
+}
+
+let lookout = null;
+before(IntersectionObserver.prototype, "observe", (_name, _self, [target]) => {
+  watchLayout();
+  if (observed.has(target)) return;
+  lookout ??= new IntersectionObserver((all) => all.forEach((one) => one.isIntersecting && unseen.delete(one.target)));
+  nativeObserve(lookout, target);
+  observed.add(target);
+  unseen.add(target);
+});
+
+export function watchLayout() {
+  watchesLayout = true;
+  awaitFrame();
+}
+before(ResizeObserver.prototype, "observe", watchLayout);
+before(HTMLDialogElement.prototype, "close requestClose", awaitFrame);
+before(Document.prototype, "startViewTransition", () => (awaitFrame(), mayBeWorking()));
+before(PerformanceObserver.prototype, "observe", awaitFrame);
+after(HTMLImageElement.prototype, "decode", (decoded) => decoded.finally(beginWork(INNER_FRAME_MS)));
+before(HTMLCanvasElement.prototype, "toBlob", mayBeWorking);
+afterAccess(Document.prototype, "fonts", (fonts) => (awaitFrame(), fonts));
+
+const animationsOf = unbound(Document.prototype.getAnimations);
+const animationsInRoot = unbound(ShadowRoot.prototype.getAnimations);
+export const animatedRoots = new Set();
+export const hearAnimations = () => (hearsAnimations = true);
+before(Element.prototype, "animate getAnimations", hearAnimations);
+before(Animation.prototype, "play", hearAnimations);
+for (const kind of [Document, ShadowRoot]) before(kind.prototype, "getAnimations", hearAnimations);
+
+const msLeft = (animation) => (animation.effect?.getComputedTiming().endTime - animation.currentTime) / animation.playbackRate;
+
+// Those that will end, if the page would notice.
+function endingAnimations() {
+  if (!hearsAnimations) return [];
+  const all = [animationsOf(document), ...[...animatedRoots].map(animationsInRoot)].flat();
+  return all.filter((each) => each.playState === "running" && msLeft(each) > 0 && msLeft(each) < Infinity);
+}
+
+// Animations keep to real time, so we move them on ourselves. After a press they are simply brought to their end.
+function moveAnimations(ms) {
+  const animations = ms ? endingAnimations() : [];
+  const ending = animations.filter((each) => msLeft(each) <= ms);
+  for (const animation of animations) animation.currentTime += Math.min(ms, msLeft(animation)) * animation.playbackRate;
+  return ending.length > 0;
+}
+
+const PRESSED_ANIMATION_MS = 2000;
+// Whatever a script does may move what the page observes.
+export const mayHaveMoved = () => (owesFrame = true);
+
+// A step of a document's clock.
+export async function stepAndDraw(ms, purpose, isPatient = true) {
+  const told = await step(ms, purpose, isPatient, async (moved) => {
+    const hasEnded = moveAnimations(purpose === "calm" ? PRESSED_ANIMATION_MS : moved);
+    const draws = hasEnded || (watchesLayout && owesFrame);
+    if (draws) await drawn();
+    return draws;
+  });
+  const ends = told && purpose !== "calm" ? endingAnimations().map(msLeft) : [];
+  if (ends.length) for (const name of ["next", "nextEvent"]) told[name] = Math.min(told[name] ?? Infinity, ...ends);
+  return told;
+}

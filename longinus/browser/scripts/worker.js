@@ -1,0 +1,15 @@
+// What Python calls in a worker.
+
+import { letGo, provoke, step } from "./clock.js";
+import { phase } from "./phase.js";
+
+const api = {
+  letGo,
+  provoke,
+  halt: () => (phase.halted = true),
+  step(ms, purpose, isPatient) {
+    phase.ahead = purpose === "ahead";
+    return step(ms, purpose, isPatient);
+  },
+};
+Object.defineProperty(self, "__longinus", { value: api });
