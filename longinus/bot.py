@@ -30,6 +30,7 @@ from longinus.run.plan import (
     start_of,
     with_keywords,
 )
+from longinus.run.saved_hunt import SavedHunt
 from longinus.run.streams import Hunt
 from longinus.settings import OPTIONS, Settings
 from longinus.store import legacy, metadata, queries
@@ -303,6 +304,11 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
     if path.absolute() in saves[1:]:
         log.warning("%s is a newer save of the same bot than %s, which is the one loaded.", saves[0], path)
     return bot
+
+
+def open_save(path: str | os.PathLike[str]) -> SavedHunt:
+    """Reads a save, also one that a hunt is writing. It runs no code from it."""
+    return SavedHunt(_save_named(path))
 
 
 def _save_named(name: str | os.PathLike[str]) -> Location:

@@ -296,6 +296,7 @@ class Hit:
     where: str | None = None  # in a document, such as "page 12"
     ocr: bool = False  # it was recognised in a picture
     offsite: bool = False  # it is in a linked document on another site, which may be a stranger's
+    fetched: str | None = field(default=None, compare=False)  # when its page was read: ISO 8601, in UTC
 
     def __post_init__(self, *private: object) -> None:
         vars(self).update(zip(("_html", "_marks"), private, strict=True))
@@ -316,7 +317,7 @@ class Hit:
 
     def as_dict(self) -> dict[str, Any]:
         """The fields of the `hit` line, as one row of a DataFrame."""
-        return {"id": self.id} | {f.name: getattr(self, f.name) for f in fields(self) if f.compare}
+        return {"id": self.id} | {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
 
 
 @dataclass(frozen=True)
@@ -339,6 +340,14 @@ class Page:
     def as_dict(self) -> dict[str, Any]:
         """The fields of the `page` line."""
         return vars(self) | {"state": self.state.value, "reason": self.reason and self.reason.value}
+
+
+class PageLink(NamedTuple):
+    """A link of a saved page."""
+
+    source: str
+    target: str
+    text: str
 
 
 @dataclass(frozen=True)

@@ -321,6 +321,8 @@ class Settings:
     expect_none: bool = _option(False, _switch, _OUTPUT, "exit 0 only if complete with no hits, else 1", life="run")
     by: str | None = _option(None, _choice("passage", "site"), _OUTPUT,
                              "one row for each passage, or for each site", "passage|site", life="tuning")
+    sort: str | None = _option(
+        None, _choice("relevance"), _OUTPUT, "first the pages that are most about the words", "relevance", life="run")
     quiet: bool = _option(False, _switch, _OUTPUT, "nothing on stderr but errors", life="run")
     state: str | None = _option(
         None, _path, _OUTPUT, "save the hunt for `resume`, in a file or at postgresql://...", _SAVE, life="run")

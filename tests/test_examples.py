@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -51,6 +52,14 @@ def test_save_and_resume():
         "Stopped after 3 pages, and saved as rebrand.longinus",
     ]
     assert lines[-1] == "6 hits in 7 pages. Complete: True"
+
+
+def test_long_lived_bot():
+    january, february, march = map(str.splitlines, re.split(r"\n[FM]\w+: .*\n", "\n".join(run("long_lived_bot.py"))))
+    assert sorted(january[1:]) == [f"  Beanstalk in {title}" for title in TITLES if title != "Shop"]
+    assert february == ["  popcorn in About us"]
+    assert march[:-2] == ["  Beanstalk in Shop"]
+    assert march[-2:] == ["Most about wholesale: Wholesale", "7 hits in 7 pages. Complete: True"]
 
 
 def test_search_seeds(serve):

@@ -19,9 +19,9 @@ _EXIT = """exit status:
 
 
 _WRITING = ("format", "output", "urls_only", "quiet")
-_TELLING = (*_WRITING, "pages_without", "expect_none", "by")
-_ONLY_AT_THE_START = ("seeds", "search", "state", "watch")
-_NOT_FOR_A_MAP = "bonus search search_results max_hits watch screenshots pages_without expect_none".split()
+_TELLING = (*_WRITING, "pages_without", "expect_none", "by", "sort")
+_NOT_FOR_RESUME = ("sort", "seeds", "search", "state", "watch")
+_NOT_FOR_A_MAP = "bonus search search_results max_hits watch screenshots pages_without expect_none sort".split()
 _CHOOSING_PAGES = "depth strategy order max_pages_per_seed offsite_documents views repeats".split()
 _NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, *_CHOOSING_PAGES, "by")
 _FOR_ONE_PAGE = ("look_in", "within", "without", "robots", "allow_private", "retries")
@@ -54,7 +54,7 @@ With -e, -f or --query, every positional is a URL. A local folder or file may st
 
 {_EXIT}""",
         ("hunts", "hunt"),
-        lambda name: True,
+        lambda name: name != "sort",
         (0, sys.maxsize),
     ),
     "resume": Command(
@@ -64,7 +64,7 @@ With -e, -f or --query, every positional is a URL. A local folder or file may st
         "  longinus resume acme.longinus -e Globex        also looks for this, in the saved texts too\n"
         f"  longinus resume acme.longinus --depth 5        judges the unread links again\n\n{_EXIT}",
         ("hunts", "resume"),
-        lambda name: OPTIONS[name].life != "hunt" and name not in _ONLY_AT_THE_START,
+        lambda name: OPTIONS[name].life != "hunt" and name not in _NOT_FOR_RESUME,
         (1, 1),
     ),
     "report": Command(

@@ -13,31 +13,29 @@ from longinus.cli.ending import conclude, pipe_closed
 from longinus.model import Hit, UsageError
 from longinus.query.keywords import Keyword
 from longinus.report.formats import check_outputs
+from longinus.report.relevance import listed_hits
 from longinus.run.files import check_files
 from longinus.run.grep import regrep
 from longinus.run.plan import check_clashes, keywords_of
 from longinus.run.remembered import recall
 from longinus.run.reporter import Reporter
-from longinus.run.saved import retell
-from longinus.settings import DEFAULTS, OPTIONS, Settings
+from longinus.run.saved import inherited, retell
+from longinus.settings import Settings
 from longinus.store import queries
 from longinus.store.database import Database
 from longinus.store.location import parse_location
 from longinus.store.metadata import Metadata
 from longinus.store.open import read_save
 
-# A save is asked only what the command line asks, not what its hunt did.
-_NOT_INHERITED = ("by", "pages_without")
-_QUESTION = [name for name, option in OPTIONS.items() if option.group == "what matches"]
-
 
 def report(arguments: Arguments) -> int:
     path = parse_location(arguments.positionals[0])
     with read_save(path) as database:
         metadata = Metadata.read(database)
-        settings = _settings(metadata, _NOT_INHERITED, arguments)
+        settings = arguments.settings(inherited(metadata.settings, is_a_new_question=False))
         settings = replace(settings, screenshots=settings.screenshots or recall(database).found.get("screenshots"))
-        status = _tell(database, settings, metadata.keywords, queries.hits(database, metadata.keywords), asked_at=None)
+        hits = listed_hits(database, metadata.keywords, settings)
+        status = _tell(database, settings, metadata.keywords, hits, asked_at=None)
         if not settings.quiet:
             _print_depths(database)
         return status
@@ -47,17 +45,13 @@ def grep(arguments: Arguments) -> int:
     *words, state = arguments.positionals
     path = parse_location(state)
     with read_save(path) as database:
-        settings = _settings(Metadata.read(database), (*_NOT_INHERITED, *_QUESTION), arguments)
+        settings = arguments.settings(inherited(Metadata.read(database).settings, is_a_new_question=True))
         if bool(words) == bool(settings.keyword or settings.keywords_file or settings.query):
             raise UsageError("Give one keyword and then the save, or else -e, -f or --query and only the save.")
         keywords = keywords_of(words, settings)
         hits = regrep(database, keywords, settings)
         with closing(hits):
             return _tell(database, settings, keywords, hits, asked_at=time.monotonic())
-
-
-def _settings(metadata: Metadata, reset: Sequence[str], arguments: Arguments) -> Settings:
-    return arguments.settings(replace(metadata.settings, **{name: getattr(DEFAULTS, name) for name in reset}))
 
 
 def _tell(

@@ -130,8 +130,12 @@ def _hit(findings: ReportContent, hit: Hit) -> str:
     return (
         f"<li data-result><h3>{link(at_page(hit.url, hit.where), text(_short(hit.title, 200) or hit.url))}</h3> "
         f'<span class="count">{" · ".join(filter(None, about))}</span> <p class="url">{text(hit.url)}</p> '
-        f'{quotes}<p class="route">{route}</p></li>'
+        f'{quotes}<p class="route">{route}</p>{_fetched(hit.fetched)}</li>'
     )
+
+
+def _fetched(when: str | None) -> str:
+    return f'<small><time datetime="{when}">Fetched {when[:16].replace("T", " ")} UTC</time></small>' if when else ""
 
 
 def _screenshot(name: str, settings: Settings) -> str:

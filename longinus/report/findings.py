@@ -9,6 +9,7 @@ from typing import NamedTuple
 from longinus.model import Hit, Row, State, Summary
 from longinus.query.keywords import Keyword
 from longinus.report.passages import Passage, passages
+from longinus.report.relevance import in_order, listed_hits
 from longinus.settings import Settings
 from longinus.store import queries, results
 from longinus.store.database import Database
@@ -53,13 +54,14 @@ class ReportContent:
         if columns is None:
             self.hits = {keyword: [] for keyword in self.keywords}
             # As many as the summary counts: those past --max-hits are in the table too.
-            for hit in written if settings.watch else queries.hits(database, keywords, summary.hits):
+            for hit in written if settings.watch else listed_hits(database, keywords, settings, summary.hits):
                 if isinstance(hit, Hit):
                     self.hits.setdefault(hit.keyword, []).append(hit)
         self.keywords_found = sum(map(bool, self.hits.values()))
         self.passages: dict[str, list[Passage]] = defaultdict(list)  # by keyword
-        for passage in passages(database, keywords, summary.hits) if columns is None and not settings.watch else ():
-            self.passages[passage.keyword].append(passage)
+        if columns is None and not settings.watch:
+            for passage in in_order(passages(database, keywords, summary.hits), database, keywords, settings):
+                self.passages[passage.keyword].append(passage)
         self.routes = _routes(database, [hit for each in self.hits.values() for hit in each])
 
 

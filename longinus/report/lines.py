@@ -19,7 +19,9 @@ from longinus.report.links import at_page
 Event = Hit | Page | Row
 GONE = "gone"  # the kind of row for a hit that a watched page has lost
 BOM = "\ufeff"  # without it, Excel does not read a file as UTF-8
-HIT_COLUMNS = tuple("type id url keyword title count snippets hops parent seed tag after where ocr offsite".split())
+HIT_COLUMNS = tuple(
+    "type id url keyword title count snippets hops parent seed tag after where ocr offsite fetched".split()
+)
 
 _LONGEST = 32_000  # Excel's cell holds 32,767 UTF-16 units
 _FORMULA = r'(?=[\s"\u200b-\u200f\u2060\ufeff]*[-+=@－＋＝＠])'

@@ -22,8 +22,9 @@ from typing import TYPE_CHECKING, BinaryIO
 from longinus.model import Hit, LonginusError, Page, Row, State, Summary
 from longinus.report import files, lines
 from longinus.report.formats import WHOLE, comes_at_end, format_of, on_terminal, opens_in_a_spreadsheet, path_of
+from longinus.report.relevance import listed_hits
 from longinus.settings import Settings
-from longinus.store import queries, results
+from longinus.store import results
 
 if TYPE_CHECKING:
     from longinus.query.keywords import Keyword
@@ -151,7 +152,7 @@ class Output:
         from longinus.report.sheets import Sheets
 
         if self._columns is None and not self._settings.watch:
-            rows = queries.hits(database, keywords, summary.hits)
+            rows = listed_hits(database, keywords, self._settings, summary.hits)
         with self._explained(), closing(Sheets(self._columns)) as sheets:
             for row in rows:
                 sheets.add(row)

@@ -18,10 +18,11 @@ from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.query.misses import NearMisses, Received
 from longinus.query.sections import carried
+from longinus.report.relevance import by_relevance
 from longinus.settings import Settings
 from longinus.store import grep, loaded, near, site_hits
 from longinus.store.database import Database, damaged
-from longinus.store.results import hit_of
+from longinus.store.results import fetched, hit_of
 
 log = logging.getLogger("longinus")
 
@@ -79,7 +80,21 @@ def regrep(database: Database, keywords: Sequence[Keyword], settings: Settings) 
     """
     texts = SavedTexts(database, keywords, settings)
     grep.begin(database)
+    if settings.sort:
+        return _sorted(database, texts, keywords, settings)
     return _search(database, texts, keywords, settings.max_hits)
+
+
+def _sorted(
+    database: Database, texts: SavedTexts, keywords: Sequence[Keyword], settings: Settings
+) -> Generator[Hit, None, None]:
+    """The best may be the last to be found, so all are searched. They come without their pages' texts."""
+    for _ in _search(database, texts, keywords, None):
+        pass
+    hits = by_relevance(database, keywords, settings)
+    for hit in hits[settings.max_hits :] if settings.max_hits else ():
+        grep.hold_back(database, hit.url, [each.text for each in keywords].index(hit.keyword))
+    yield from hits[: settings.max_hits]
 
 
 def _search(
@@ -121,7 +136,7 @@ class _Teller:
         offsite = site_hits.url_is_offsite(self._database, url_id)
         for match in matches[:room]:
             self._count += 1
-            yield hit_of(match, self._keywords, page, text, offsite=offsite)
+            yield hit_of(match, self._keywords, page, fetched(self._database, url_id), text, offsite=offsite)
 
 
 def searched_texts(database: Database, settings: Settings) -> Iterator[tuple[str, str, tuple[Section, ...]]]:

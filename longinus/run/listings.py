@@ -10,6 +10,7 @@ from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
 from longinus.report import passages
 from longinus.report.lines import Event
+from longinus.report.relevance import in_order
 from longinus.report.verdict import counted
 from longinus.settings import Settings
 from longinus.store import queries, results, screening, watch
@@ -112,7 +113,8 @@ class ByPassage(Listing):
     _count = 0
 
     def last_rows(self, summary: Summary) -> Iterable[Row]:
-        for passage in passages.passages(self._database, self._keywords, summary.hits):
+        found = passages.passages(self._database, self._keywords, summary.hits)
+        for passage in in_order(found, self._database, self._keywords, self._settings):
             self._count += 1
             yield passage.as_row()
 

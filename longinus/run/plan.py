@@ -30,6 +30,7 @@ _CLASHES = [
     ("watch", "expect_none"),  # a hit that is no news would pass for none
     ("watch", "pages_without"),
     ("by", "pages_without"),
+    ("sort", "pages_without"),
     ("from_warc", "from_common_crawl"),
     ("from_warc", "warc"),
     *(
@@ -163,6 +164,8 @@ def checked(plan: HuntPlan) -> HuntPlan:
         settings = settings.changed({"auth": auth}, lambda _: "LONGINUS_AUTH")
     if settings.offsite_documents is None and (plan.start.folders or plan.archived or not plan.keywords):
         settings = replace(settings, offsite_documents=False)
+    if settings.sort:
+        raise UsageError("A hunt gives its hits as it finds them. To sort them, save it, and use open_save().")
     check_clashes(settings, plan.keywords)
     _check_start(plan)
     if plan.save and not plan.resuming and not settings.watch and save_exists(plan.save):
@@ -214,6 +217,8 @@ def _check_archive_and_screenshots(plan: HuntPlan) -> None:
 def check_clashes(settings: Settings, keywords: Sequence[Keyword]) -> None:
     if settings.by == "passage" and not keywords:
         raise UsageError("--by passage needs a keyword, and a list of pages has none. Leave it out.")
+    if settings.sort and settings.by == "site":
+        raise UsageError("--sort orders pages, and --by site has a row for each site. Leave one of them out.")
     for one, other in _CLASHES:
         if getattr(settings, one) and getattr(settings, other):
             raise UsageError(f"{flag(one)} and {flag(other)} do not go together. Leave one of them out.")

@@ -4,11 +4,21 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 from longinus.model import Hit, Summary
 from longinus.run.reporter import Reporter
+from longinus.settings import DEFAULTS, OPTIONS, Settings
 from longinus.store import results
 from longinus.store.database import Database
+
+QUESTION = [name for name, option in OPTIONS.items() if option.group == "what matches"]
+
+
+def inherited(saved: Settings, is_a_new_question: bool) -> Settings:
+    """A save is asked only what its reader asks, not what its hunt did."""
+    reset = ["by", "pages_without", *(QUESTION if is_a_new_question else ())]
+    return replace(saved, **{name: getattr(DEFAULTS, name) for name in reset})
 
 
 def retell(reporter: Reporter, database: Database, hits: Iterable[Hit], asked_at: float | None = None) -> Summary:

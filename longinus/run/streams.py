@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import weakref
-from collections.abc import AsyncIterator, Callable, Generator, Iterator
+from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -94,6 +94,15 @@ class Stream(Generic[T]):
         return await asyncio.shield(asyncio.wrap_future(self._thread.submit(function, *arguments)))
 
 
+def dataframe(hits: Iterable[Hit]) -> DataFrame:
+    try:
+        import pandas
+    except ImportError:
+        raise LonginusError("to_dataframe() needs pandas. Run: pip install pandas") from None
+    frame = pandas.DataFrame([hit.as_dict() for hit in hits], columns=[name for name in HIT_COLUMNS if name != "type"])
+    return frame.assign(fetched=pandas.to_datetime(frame["fetched"], utc=True))
+
+
 class Hunt(Stream[Hit]):
     """Iterate over it for the hits. Leaving the loop, or the `with` block, ends the hunt and saves it."""
 
@@ -112,13 +121,9 @@ class Hunt(Stream[Hit]):
 
     def to_dataframe(self) -> DataFrame:
         """Runs the hunt to its end, if it has not ended, and gives a row for each hit since its start."""
-        try:
-            from pandas import DataFrame
-        except ImportError:
-            raise LonginusError("to_dataframe() needs pandas. Run: pip install pandas") from None
+        dataframe([])  # without pandas it fails now, and not after the hunt
         with self._ended() as database:
-            rows = [hit.as_dict() for hit in queries.hits(database, self._plan.keywords, self.summary.hits)]
-        return DataFrame(rows, columns=[name for name in HIT_COLUMNS if name != "type"])
+            return dataframe(queries.hits(database, self._plan.keywords, self.summary.hits))
 
     def _ended(self) -> AbstractContextManager[Database]:
         for _ in self:

@@ -17,13 +17,14 @@ from longinus.model import LonginusError, Row, Summary, UsageError
 from longinus.report.document import document
 from longinus.report.findings import ReportContent
 from longinus.report.passages import COLUMNS
+from longinus.report.relevance import listed_hits
 from longinus.report.verdict import counted
 from longinus.run.listings import ByPassage, BySite, Listing
 from longinus.run.reporter import Reporter
 from longinus.run.saved import retell
 from longinus.server import saves
 from longinus.server.places import checklist_of, place_id
-from longinus.store import queries
+from longinus.settings import Settings
 from longinus.store.database import Database
 from longinus.store.jobs import Job, Jobs
 from longinus.store.metadata import Metadata
@@ -39,8 +40,8 @@ By = Literal["passage", "site"]
 class _Ticked(ByPassage):
     """With a column for what the page's to-do list says of each."""
 
-    def __init__(self, database: Database, saved: Metadata, statuses: dict[str, str]) -> None:
-        super().__init__(database, saved.keywords, saved.settings)
+    def __init__(self, database: Database, saved: Metadata, settings: Settings, statuses: dict[str, str]) -> None:
+        super().__init__(database, saved.keywords, settings)
         self.columns, self._statuses = (*COLUMNS, "status"), statuses
 
     def last_rows(self, summary: Summary) -> Iterable[Row]:
@@ -61,25 +62,25 @@ class _ItemRows(Listing):
         return counted(len(self._items), "item")
 
 
-def results(jobs: Jobs, job: Job, format: str, by: By | None) -> bytes:
-    _check(job, by)
+def results(jobs: Jobs, job: Job, format: str, by: By | None, sort: str | None = None) -> bytes:
+    _check(job, by, sort)
     with _writing, saves.reading(jobs.save_of(job.id)) as (database, saved), TemporaryDirectory() as folder:
         path = Path(folder, "results")
-        settings = replace(saved.settings, output=(str(path),), format=format, by=by)
+        settings = replace(saved.settings, output=(str(path),), format=format, by=by, sort=sort)
         with closing(Reporter(settings, database, saved.keywords)) as reporter:
             if saved.recipe:
                 reporter.listing = _ItemRows(database, saved, saves.items(jobs, job))
             elif by == "passage" and (statuses := _statuses(jobs, job)):
-                reporter.listing = _Ticked(database, saved, statuses)
-            retell(reporter, database, queries.hits(database, saved.keywords))
+                reporter.listing = _Ticked(database, saved, settings, statuses)
+            retell(reporter, database, listed_hits(database, saved.keywords, settings))
         return path.read_bytes()
 
 
-def report(jobs: Jobs, job: Job, by: By | None) -> bytes:
-    _check(job, by)
+def report(jobs: Jobs, job: Job, by: By | None, sort: str | None = None) -> bytes:
+    _check(job, by, sort)
     with _writing, saves.reading(jobs.save_of(job.id)) as (database, saved):
         summary = saves.summary_of(database, saved, job.state)
-        settings, columns, rows = replace(saved.settings, by=None if by == "passage" else by), None, []
+        settings, columns, rows = replace(saved.settings, by=None if by == "passage" else by, sort=sort), None, []
         if saved.recipe:
             columns, rows = _item_columns(saved), [Row("item", flat(each.values)) for each in saves.items(jobs, job)]
         elif settings.by:
@@ -102,7 +103,9 @@ def disposition(job: Job, by: By | None, extension: str) -> str:
     return f"{'inline' if extension == 'html' else 'attachment'}; filename*=UTF-8''{quote(name)}"
 
 
-def _check(job: Job, by: By | None) -> None:
+def _check(job: Job, by: By | None, sort: str | None) -> None:
+    if sort and (by == "site" or job.kind == "scrape"):
+        raise UsageError("Only a hunt's hits and passages can be sorted. Leave out sort.")
     if by and job.kind != "hunt":
         raise UsageError("A scrape has items, and no passages or sites. Leave out `by`.")
 

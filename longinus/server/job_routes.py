@@ -88,14 +88,15 @@ def get_results(
     after: Count = 0,
     format: Literal["jsonl", "csv", "xlsx"] = "jsonl",
     by: By | None = None,
+    sort: Literal["relevance"] | None = None,
 ) -> Response:
     """The lines that follow the first `after`: at most 10,000, or 4 MB. The last line of a job is its `summary`.
 
-    With another `format`, or with `by`, all results so far come as one file.
+    With another `format`, or with `by` or `sort`, all results so far come as one file.
     """
-    if by or format != "jsonl":
+    if by or sort or format != "jsonl":
         with from_the_save():
-            content = downloads.results(runner.jobs, job, format, by)
+            content = downloads.results(runner.jobs, job, format, by, sort)
         headers = {"Content-Disposition": downloads.disposition(job, by, format)}
         return Response(content, headers=headers, media_type=_TYPES[format])
     lines = runner.jobs.lines(job.id, after, MOST_LINES, MOST_BYTES)
@@ -105,10 +106,12 @@ def get_results(
 
 
 @jobs.get("/{id}/report", response_class=HTMLResponse, responses=refusals(404, 409))
-def get_report(job: TheJob, runner: TheRunner, by: By | None = None) -> Response:
+def get_report(
+    job: TheJob, runner: TheRunner, by: By | None = None, sort: Literal["relevance"] | None = None
+) -> Response:
     """One HTML file that needs nothing else, also of a job that is running."""
     with from_the_save():
-        content = downloads.report(runner.jobs, job, by)
+        content = downloads.report(runner.jobs, job, by, sort)
     return HTMLResponse(content, headers={"Content-Disposition": downloads.disposition(job, by, "html")})
 
 

@@ -70,6 +70,12 @@ def add_hits(database: Database, url_id: int, matches: Sequence[Match], room: in
     return page
 
 
+def hold_back(database: Database, url: str, keyword: int) -> None:
+    """For a hit that is past --max-hits."""
+    sql = "UPDATE hits SET delivered = 0 WHERE url_id = (SELECT id FROM urls WHERE url = ?) AND keyword = ?"
+    database.execute(sql, (url, keyword))
+
+
 def add_to_hunt(database: Database, url_id: int, matches: Sequence[Match], gap: Gap | None) -> None:
     """For a keyword that the hunt itself has gained. This alone writes the saved tables."""
     for match in matches:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from longinus.model import Hit, Page, State
+from longinus.model import Hit, Match, Page, State
 from longinus.query.keywords import Keyword
-from longinus.store import results
+from longinus.store import matches, results
 from longinus.store.database import Database
 from longinus.task import Origin
 
@@ -54,6 +57,11 @@ def pages_in(database: Database, *states: State) -> Iterator[Page]:
     return results.pages(database, f"u.state IN ({', '.join('?' * len(states))})", *states)
 
 
+def counted_pages(database: Database) -> Iterator[Page]:
+    """All but sitemaps, and the files that pages only load."""
+    return results.pages(database, "u.state != 'excluded' OR u.reason IS NOT NULL")
+
+
 def last_visit_time(database: Database) -> Any:
     return database.one("SELECT max(ended_at) FROM urls")
 
@@ -95,6 +103,33 @@ def hits(database: Database, keywords: Sequence[Keyword], most: int | None = Non
     """Without their pages' texts. With `most`, those that were not delivered are the first to be left out."""
     order = "1, 2" if most is None else f"delivered DESC, 1, 2 LIMIT {most}"
     return (hit for _, hit in results.hits(database, keywords, "true", with_text=False, order=order))
+
+
+def keyed_hits(database: Database, keywords: Sequence[Keyword]) -> Iterator[tuple[tuple[int, int], Hit]]:
+    """Without their pages' texts, each with the id of its URL and the place of its keyword."""
+    return results.hits(database, keywords, "true", with_text=False)
+
+
+def with_texts(database: Database, hits: Iterable[Hit]) -> Iterator[Hit]:
+    stored = lru_cache(1)(lambda url: stored_text(database, url))  # the hits of one page share its text
+    for hit in hits:
+        text, html, _ = stored(hit.url)
+        yield replace(hit, text=hit.text or text, _html=html, _marks=hit._marks)
+
+
+def passages_of(database: Database, url_id: int, keyword: int) -> Match:
+    """All of a hit's, in their order. It does not count the matches."""
+    sql = "SELECT text, marks, section FROM hit_passages WHERE url_id = ? AND keyword = ? ORDER BY place"
+    rows = database.execute(sql, (url_id, keyword)).fetchall()
+    marks, sections = (tuple(json.loads(row[1])) for row in rows), (matches.section_from(row[2]) for row in rows)
+    return Match(keyword, 0, tuple(row[0] for row in rows), tuple(marks), tuple(sections))
+
+
+def text_lengths(database: Database) -> tuple[int, float, dict[int, int]]:
+    """How many texts there are, their mean length, and by its URL's id the length of each that has a hit."""
+    count, mean = database.execute("SELECT count(*), avg(length(text)) FROM texts").fetchone()
+    with_hits = database.execute("SELECT url_id, length(text) FROM texts WHERE url_id IN (SELECT url_id FROM hits)")
+    return count, float(mean or 1), dict(with_hits.fetchall())
 
 
 def count_stored(database: Database) -> int:

@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
 from longinus.model import SNIPPETS, Hit, Match, Page, Reason, Row, Ruling, State, Strategy, Summary
@@ -31,6 +32,8 @@ _MOST_PATTERNS = 20  # of one reason. The rarer ones are counted together.
 _ANY = ".*"
 _WAITING, _DELIVERED, _TOLD_BEFORE = range(3)
 _ROUTE = "u.hops, parent.url, seeds.url, seeds.tag"
+# A file that pages load has no visit of its own.
+_FETCHED = "coalesce(u.ended_at, u.found_at)"
 _WITH_ROUTE = "LEFT JOIN urls parent ON parent.id = u.parent_id JOIN seeds ON seeds.id = u.seed_id"
 
 
@@ -57,15 +60,15 @@ class Results:
             matches.write_sections(database, url_id, step.content.sections)
         page, fresh = replace(page, url=step.url, title=step.title), []
         for match in self._news(url_id, step.url, step.matches):
-            hit = hit_of(match, self._keywords, page, step.content.text, step.html, step.is_offsite)
+            when = fetched(database, url_id)
+            hit = hit_of(match, self._keywords, page, when, step.content.text, step.html, step.is_offsite)
             fresh.append(Result((url_id, match.keyword), hit))
         for file in step.files:
             if file_id := loaded.add(database, url_id, file, self._keeps_texts):
                 its = replace(page, url=file.url, title=None, hops=page.hops + 1, parent=step.url)
-                news = self._news(file_id, file.url, file.matches)
-                fresh += [
-                    Result((file_id, each.keyword), hit_of(each, self._keywords, its, file.text)) for each in news
-                ]
+                for match in self._news(file_id, file.url, file.matches):
+                    hit = hit_of(match, self._keywords, its, fetched(database, file_id), file.text)
+                    fresh.append(Result((file_id, match.keyword), hit))
         return fresh
 
     def _news(self, url_id: int, url: str, found: Iterable[Match]) -> Iterator[Match]:
@@ -107,6 +110,10 @@ def was_read(database: Database, url: str) -> bool:
     return bool(database.peek(sql, url))
 
 
+def fetched(database: Database, url_id: int) -> float:
+    return float(database.one(f"SELECT {_FETCHED} FROM urls u WHERE id = ?", url_id))
+
+
 def found_keywords(database: Database) -> set[int]:
     return {keyword for (keyword,) in database.execute("SELECT DISTINCT keyword FROM hits")}
 
@@ -127,7 +134,7 @@ def hits(
     section = "SELECT section FROM hit_passages p WHERE (p.url_id, p.keyword, place) = (hits.url_id, hits.keyword, 0)"
     rows = database.stream(
         f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, ({section}), {kept}, "
-        f"{site_hits.is_offsite(database)}, {_ROUTE} "
+        f"{site_hits.is_offsite(database)}, {_FETCHED}, {_ROUTE} "
         f"FROM hits JOIN urls u ON u.id = hits.url_id {_WITH_ROUTE} {texts} WHERE {where} ORDER BY {order}"
     )
     for (
@@ -142,6 +149,7 @@ def hits(
         text,
         html,
         offsite,
+        when,
         hops,
         parent,
         seed,
@@ -150,7 +158,7 @@ def hits(
         match = matches.match_from([keyword, count, json.loads(snippets), json.loads(marks), ()])
         match = match._replace(sections=(matches.section_from(first),))
         page = Page(url, State.READ, title=title, hops=hops, parent=parent, seed=seed, tag=tag)
-        yield (url_id, keyword), hit_of(match, keywords, page, text or "", html, bool(offsite))
+        yield (url_id, keyword), hit_of(match, keywords, page, when, text or "", html, bool(offsite))
 
 
 def told_hits(database: Database, keywords: Sequence[Keyword]) -> Iterator[Hit]:
@@ -159,11 +167,18 @@ def told_hits(database: Database, keywords: Sequence[Keyword]) -> Iterator[Hit]:
 
 
 def hit_of(
-    match: Match, keywords: Sequence[Keyword], page: Page, text: str, html: str | None = None, offsite: bool = False
+    match: Match,
+    keywords: Sequence[Keyword],
+    page: Page,
+    when: float,
+    text: str,
+    html: str | None = None,
+    offsite: bool = False,
 ) -> Hit:
     found = (page.url, keywords[match.keyword].text, page.title or "", match.times, list(match.snippets[:SNIPPETS]))
     route, (_, where, after, ocr) = (page.hops, page.parent, page.seed or "", page.tag), match.section
-    return Hit(*found, *route, text, html, match.marks[:SNIPPETS], list(after), where, ocr, offsite)
+    in_utc = datetime.fromtimestamp(when, timezone.utc).isoformat(timespec="seconds")
+    return Hit(*found, *route, text, html, match.marks[:SNIPPETS], list(after), where, ocr, offsite, in_utc)
 
 
 def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bool = False) -> Summary:

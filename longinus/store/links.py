@@ -1,0 +1,22 @@
+"""Reads the table `links` for those who only ask what a page links to. frontier/queue.py has its layout."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from longinus.model import PageLink
+from longinus.store.database import Database
+
+_NO_LINKS = "rxs"  # the kinds of a redirect, a sitemap, and what a sitemap lists
+
+
+def page_links(database: Database) -> Iterator[PageLink]:
+    """One for each different text with which a page links to an address. Before format 4, no text was saved."""
+    with closing(database.stream("SELECT url, targets FROM links JOIN urls ON id = url_id ORDER BY id")) as pages:
+        for source, lines in pages:
+            for line in lines.split("\n"):
+                if line and line[0] not in _NO_LINKS:
+                    target, labels, *_ = f"{line[1:]}\t".split("\t")
+                    for text in dict.fromkeys(filter(None, labels.split("\r"))) or [""]:
+                        yield PageLink(source, target, text)
