@@ -74,6 +74,7 @@ class Step(Evidence):
 
     ruling: Ruling = Ruling("", State.QUEUED)
     title: str | None = None
+    captured_at: float | None = None  # if it was read from an archive
     matches: tuple[Match, ...] = ()
     near: tuple[NearMiss, ...] = ()
     files: tuple[SearchedFile, ...] = field(default=(), repr=False)  # under --look-in data

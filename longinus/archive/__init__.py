@@ -8,6 +8,6 @@ An archive stands in for the HTTP client. It lists the pages that it has, and an
 
 `warc_read.py` indexes a file, and `common_crawl.py` asks Common Crawl's index. Both read records with
 `warc_records.py`, and leave it to `captures.py` which capture of a URL is best and what response it holds.
-`warc_write.py` records a live hunt. Damage is never silent: a bad record is an unread page, and an archive that may
-have lost records says so in its `problem`.
+`warc_write.py` records the `entries.py` of a live hunt, from which `redaction.py` has taken any sign-in. Damage is
+never silent: a bad record is an unread page, and an archive that may have lost records says so in its `problem`.
 """

@@ -9,6 +9,8 @@ import base64
 import hashlib
 import io
 import re
+from contextlib import suppress
+from datetime import datetime, timezone
 from typing import NamedTuple
 
 import urllib3
@@ -69,7 +71,7 @@ def max_block_bytes(settings: Settings) -> int:
 
 
 def read_head(record: ArcWarcRecord, block: bytes) -> CapturedHead | None:
-    if record.rec_type == "resource":
+    if record.rec_type in ("resource", "conversion", "metadata"):
         return CapturedHead(
             200, urllib3.HTTPHeaderDict({"Content-Type": record.rec_headers.get("Content-Type", "")}), 0
         )
@@ -108,7 +110,14 @@ def to_response(record: ArcWarcRecord, block: bytes, request: Request, settings:
         raise Unreadable(Reason.TOO_LARGE, f"over {settings.max_size:g} MB; --max-size allows more")
     why = _truncation(record, head, ended or not whole or record.rec_type == "revisit")
     cut = Unreadable(Reason.TRUNCATED, f"the archive has only part of it ({why})") if why else None
-    return Response(request.url, head.status, head.headers, body, kind, cut)
+    return Response(request.url, head.status, head.headers, body, kind, cut, captured_at=_captured_at(record))
+
+
+def _captured_at(record: ArcWarcRecord) -> float | None:
+    with suppress(ValueError):
+        seconds = datetime.fromisoformat(record.rec_headers.get("WARC-Date", "")[:19])
+        return seconds.replace(tzinfo=timezone.utc).timestamp()
+    return None
 
 
 def _digest_matches(record: ArcWarcRecord, block: bytes, head: CapturedHead) -> bool:

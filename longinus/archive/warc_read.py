@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import tempfile
@@ -13,8 +14,10 @@ from typing import IO, NamedTuple
 
 from warcio.recordloader import ArcWarcRecord
 
-from longinus.archive import captures
+from longinus.archive import captures, entries
+from longinus.archive.entries import ArchivedFile, ShownPage
 from longinus.archive.warc_records import GZIP, Damaged, RecordReader
+from longinus.extract.formats import Format
 from longinus.model import LonginusError, Reason, Unreadable, UsageError
 from longinus.settings import Settings
 from longinus.web.client import Request, Response
@@ -41,6 +44,11 @@ class WarcArchive:
         self.problem: str | None = None  # why pages may be missing
         self._path, self._settings = path, settings
         self._captures: dict[str, _StoredCapture] = {}
+        # These four are only in an archive that Longinus wrote.
+        self._parts: dict[str, _StoredCapture] = {}
+        self._with_fragments: dict[str, None] = {}  # the pages whose source is one of the parts
+        self._files_by_id: dict[str, _Location] = {}
+        self._shown: dict[str, list[_Location]] = {}  # each page's HTML, and then its notes
         self._originals: dict[str, _Location] = {}
         self._revisits: list[tuple[str, _StoredCapture]] = []
         self._lock = threading.Lock()
@@ -56,13 +64,36 @@ class WarcArchive:
             self._files = files.pop_all()
 
     def urls(self) -> Iterator[str]:
-        return (url for url, capture in self._captures.items() if capture.is_page)
+        yield from (url for url, capture in self._captures.items() if capture.is_page)
+        yield from self._with_fragments
+
+    def has_shown(self, url: str) -> bool:
+        """Whether it has the page as a browser showed it. Here a fragment counts."""
+        return len(self._shown.get(_shown_key(url), ())) == 2
+
+    def shown(self, url: str) -> ShownPage:
+        html, notes = (self._whole(url, location).body for location in self._shown[_shown_key(url)])
+        return ShownPage(url, html.decode(errors="replace"), json.loads(notes))
+
+    def file(self, file_id: str) -> ArchivedFile | None:
+        if not (location := self._files_by_id.get(file_id)):
+            return None
+        response = self._whole("", location)
+        return ArchivedFile(file_id, "", response.content_type, response.body)
+
+    def _whole(self, url: str, location: _Location) -> Response:
+        request = Request(url, False, wanted=frozenset(Format))
+        return captures.to_response(*self._read(location), request, self._settings)
 
     def has(self, url: str) -> bool:
-        return captures.url_key(url) in self._captures
+        return self._capture_of(url) is not None
+
+    def _capture_of(self, url: str) -> _StoredCapture | None:
+        key = captures.url_key(url) or ""
+        return self._captures.get(key) or self._parts.get(key)
 
     def send(self, request: Request, deadline: float) -> Response:
-        capture = self._captures.get(captures.url_key(request.url) or "")
+        capture = self._capture_of(request.url)
         if not capture:
             raise captures.missing()
         record, block = self._read(capture.location)
@@ -119,12 +150,40 @@ class WarcArchive:
         for url, revisit in self._revisits:
             self._keep_best(url, revisit if self._original(revisit) else revisit._replace(rank=_orphan_rank(revisit)))
         self._revisits.clear()
-        if not self._captures and not self.problem:
+        if not (self._captures or self._with_fragments or self.problem):
             raise UsageError(f"The archive {self._path} holds no web pages. Give a .warc file, not a .wet or .wat.")
 
     def _add(self, record: ArcWarcRecord, reader: RecordReader) -> None:
-        if record.rec_type not in ("response", "resource", "revisit"):
-            return
+        if record.rec_headers.get(entries.ROLE):
+            self._add_marked(record, reader)
+        elif record.rec_type in ("response", "resource", "revisit"):
+            self._add_capture(record, reader)
+
+    def _add_marked(self, record: ArcWarcRecord, reader: RecordReader) -> None:
+        """One that Longinus wrote, and that is no page of its own. The latest holds."""
+        header, (_, location) = record.rec_headers.get, self._start_and_location(record, reader)
+        role, target = header(entries.ROLE), header("WARC-Target-URI", "")
+        if role == entries.FILE:
+            self._files_by_id[header(entries.FILE_ID, "")] = location
+        elif role == entries.SHOWN and record.rec_type == "conversion":
+            self._shown[_shown_key(target)] = [location]
+        elif role == entries.SHOWN:
+            self._shown.get(_shown_key(target), []).append(location)
+        elif url := captures.url_key(target):
+            self._parts[url] = _StoredCapture((0, False, ""), False, location)
+            if fragment := header(entries.FRAGMENT):
+                self._with_fragments[f"{url}#{fragment}"] = None
+
+    def _start_and_location(self, record: ArcWarcRecord, reader: RecordReader) -> tuple[bytes, _Location]:
+        if reader.offset is None:
+            block = reader.read(captures.max_block_bytes(self._settings))
+            location = self._spool_record(record, block)
+        else:
+            block, location = reader.read(captures.HEAD_BYTES), _Location(self._file, reader.offset)
+        reader.skip()
+        return block, location
+
+    def _add_capture(self, record: ArcWarcRecord, reader: RecordReader) -> None:
         target = record.rec_headers.get("WARC-Target-URI", "")
         if not (url := captures.url_key(target)):
             if not _SCHEME.match(target):  # crawlers also record such things as dns:
@@ -132,12 +191,7 @@ class WarcArchive:
             return
         # Noted first, so that a record which proves damaged is reported and not just absent.
         self._keep_best(url, _StoredCapture((-1, False, ""), captures.is_page(url, 0, ""), None))
-        if reader.offset is None:
-            block = reader.read(captures.max_block_bytes(self._settings))
-            location = self._spool_record(record, block)
-        else:
-            block, location = reader.read(captures.HEAD_BYTES), _Location(self._file, reader.offset)
-        reader.skip()
+        block, location = self._start_and_location(record, reader)
         head, header = captures.read_head(record, block), record.rec_headers.get
         revisit, date = record.rec_type == "revisit", header("WARC-Date", "").rstrip("Z")
         status = head.status if head and not (revisit and head.status == 304) else 200 if revisit else 0
@@ -158,6 +212,7 @@ class WarcArchive:
     def _keep_best(self, url: str, capture: _StoredCapture) -> None:
         if url not in self._captures or capture.rank >= self._captures[url].rank:
             self._captures[url] = capture
+            self._shown.pop(url, None)  # that was of an earlier capture
 
     def _spool_record(self, record: ArcWarcRecord, block: bytes) -> _Location:
         """One cannot seek inside a gzip member, so a file that is gzipped as a whole is unpacked."""
@@ -172,6 +227,11 @@ class WarcArchive:
                 "Free some space, or set TMPDIR to another folder."
             ) from None
         return location
+
+
+def _shown_key(url: str) -> str:
+    fragment = url.partition("#")[2]
+    return f"{captures.url_key(url)}#{fragment}" if fragment else captures.url_key(url) or ""
 
 
 def _orphan_rank(revisit: _StoredCapture) -> tuple[int, bool, str]:

@@ -1,13 +1,15 @@
-"""Writes the responses of a hunt to a WARC file."""
+"""Writes the responses of a hunt, and what the browser made of them, to a WARC file."""
 
 from __future__ import annotations
 
 import io
+import json
 import os
 import re
 import threading
 import zlib
 from contextlib import suppress
+from hashlib import blake2b
 from urllib.parse import quote
 
 from warcio.recordbuilder import RecordBuilder
@@ -15,6 +17,8 @@ from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from longinus.archive import entries
+from longinus.archive.entries import ArchivedFile, ArchiveEntry, Reply, ShownPage
 from longinus.archive.warc_records import GZIP, Damaged, RecordReader
 from longinus.extract.formats import SNIFF_BYTES
 from longinus.model import VERSION, LonginusError, Reason, UsageError
@@ -60,6 +64,7 @@ class WarcWriter:
     def __init__(self, path: str, append: bool) -> None:
         self._path, self._lock = os.fspath(path), threading.Lock()
         self._builder = RecordBuilder()
+        self._files: dict[str, bytes] = {}  # the digest of each loaded file that this run has written, by its id
         self._gzip = self._path.lower().endswith(".gz")
         try:
             if append and os.path.isfile(path):
@@ -75,7 +80,42 @@ class WarcWriter:
             self.close()
             raise
 
-    def write(self, request_url: str, response: Response) -> None:
+    def add(self, entry: ArchiveEntry) -> None:
+        if isinstance(entry, Reply):
+            marks = {entries.ROLE: entries.PART} if entry.is_part or entry.fragment else {}
+            marks |= {entries.FRAGMENT: _escaped(entry.fragment)} if entry.fragment else {}
+            self.write(entry.response.url, entry.response, marks)
+        elif isinstance(entry, ArchivedFile):
+            self._write_file(entry)
+        else:
+            self._write_shown(entry)
+
+    def _write_file(self, file: ArchivedFile) -> None:
+        if self._files.get(file.id) != (digest := blake2b(file.body, digest_size=8).digest()):
+            marks = {entries.ROLE: entries.FILE, entries.FILE_ID: file.id}
+            self._append(self._plain_record("resource", file.url, file.content_type, file.body, marks))
+            self._files[file.id] = digest
+
+    def _write_shown(self, page: ShownPage) -> None:
+        marks = {entries.ROLE: entries.SHOWN}
+        html, notes = page.html.encode(errors="replace"), json.dumps(page.notes, ensure_ascii=False)
+        shown = self._plain_record("conversion", page.url, "text/html; charset=utf-8", html, marks)
+        marks = marks | {"WARC-Refers-To": shown.rec_headers["WARC-Record-ID"]}
+        self._append(
+            shown, self._plain_record("metadata", page.url, "application/json", notes.encode(errors="replace"), marks)
+        )
+
+    def _plain_record(self, kind: str, url: str, media_type: str, body: bytes, marks: dict[str, str]) -> ArcWarcRecord:
+        return self._builder.create_warc_record(
+            _escaped(_USERINFO.sub(r"\1", url)),
+            kind,
+            payload=io.BytesIO(body),
+            length=len(body),
+            warc_content_type=_escaped(media_type),
+            warc_headers_dict=marks,
+        )
+
+    def write(self, request_url: str, response: Response, marks: dict[str, str] | None = None) -> None:
         kept = [(name, value) for name, value in response.headers.iteritems() if not _LEFT_OUT.fullmatch(name)]
         headers = [(_escaped(name), _escaped(_USERINFO.sub(r"\1", value))) for name, value in kept]
         headers.append(("Content-Length", str(len(response.body))))
@@ -86,7 +126,7 @@ class WarcWriter:
             payload=io.BytesIO(response.body),
             length=len(response.body),
             http_headers=StatusAndHeaders(failures.status_line(response.status), headers, protocol="HTTP/1.1"),
-            warc_headers_dict={"WARC-Truncated": why} if why else {},
+            warc_headers_dict=(marks or {}) | ({"WARC-Truncated": why} if why else {}),
         )
         self._append(record)
 
@@ -105,9 +145,10 @@ class WarcWriter:
             except OSError as error:
                 raise self._failure(error) from None
 
-    def _append(self, record: ArcWarcRecord) -> None:
+    def _append(self, *records: ArcWarcRecord) -> None:
         whole = io.BytesIO()
-        WARCWriter(whole, gzip=self._gzip).write_record(record)
+        for record in records:
+            WARCWriter(whole, gzip=self._gzip).write_record(record)
         rest = memoryview(whole.getvalue())
         with self._lock:
             if self._file.closed:

@@ -19,6 +19,7 @@ from typing import Any
 from distributed import WorkerPlugin
 
 from longinus import machine
+from longinus.archive.entries import ArchiveEntry
 from longinus.cluster.messages import (
     SILENT_SECONDS,
     Call,
@@ -36,7 +37,7 @@ from longinus.task import Task, Visit
 from longinus.threads import Threads
 from longinus.visit.shared import Shared
 from longinus.visit.visit import Visitor
-from longinus.web.client import Client, Response
+from longinus.web.client import Client
 from longinus.web.cookies import Jar
 
 
@@ -182,8 +183,8 @@ class _RemoteShared:
     def validators(self, url: str) -> dict[str, str]:
         return dict(self.plugin.call("claims.validators", url))
 
-    def archive(self, response: Response) -> None:
-        self.plugin.call("files.archive", response)
+    def archive(self, entry: ArchiveEntry) -> None:
+        self.plugin.call("files.archive", entry)
 
     def keep_picture(self, name: str, picture: bytes) -> None:
         self.plugin.call("files.keep_picture", name, picture)

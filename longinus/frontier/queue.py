@@ -160,12 +160,12 @@ class Queue:
         self.waiting -= row.state == State.QUEUED
         ruling = step.ruling
         how = (ruling.state, ruling.reason, ruling.detail, step.http_status, step.redirect_to, step.via, step.title)
-        why = (ruling.rule, ruling.evidence or None, ruling.flag)
+        why, ended_at = (ruling.rule, ruling.evidence or None, ruling.flag), step.captured_at or time.time()
         self._database.execute(
             "UPDATE urls SET state = ?, reason = ?, detail = ?, http_status = ?, redirect_to = ?, via = ?, title = ?, "
             "rule = ?, evidence = ?, flag = ?, format = ?, admitted = ?, again = ?, reported = ?, held = 0, "
             "ended_at = ? WHERE id = ?",
-            (*how, *why, step.format, step.reason != Reason.SCOPE, again, reported, time.time(), row.id),
+            (*how, *why, step.format, step.reason != Reason.SCOPE, again, reported, ended_at, row.id),
         )
         return Page(step.url, *how, row.route.hops, row.parent, row.seed, row.tag)
 

@@ -112,7 +112,7 @@ def assemble(
         database.save()
 
     recorder = Recorder(database, gate, settings, plan.keywords, plan.recipe)
-    files = LocalFiles(settings.screenshots, warc.write if warc else None)
+    files = LocalFiles(settings.screenshots, warc.add if warc else None)
     pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
     claims = LocalClaims(partial(results.was_read, database), partial(watch.validators, database))
     shared = Shared(pace, Robots(client, pace, settings), claims, files)

@@ -183,10 +183,8 @@ def _check_start(plan: HuntPlan) -> None:
         raise UsageError("--base is the address of a local folder. Give exactly one folder or file as a seed.")
     if plan.archived and start.folders:
         raise UsageError(f"{start.folders[0]} is on this machine, not in an archive. Give a web address.")
-    if plan.archived and "data" in settings.look_in:
-        raise UsageError(
-            "--look-in data needs the files that a page loads, and an archive's pages load none. Leave it out."
-        )
+    if settings.from_common_crawl and "data" in settings.look_in:
+        raise UsageError("--look-in data needs the files that a page loads, and Common Crawl has none. Leave it out.")
     if settings.cluster and start.folders:
         raise UsageError(f"{start.folders[0]} is on this machine, where a cluster cannot read it. Leave out --cluster.")
     if settings.from_common_crawl and not (start.seeds or plan.resuming):

@@ -4,5 +4,6 @@ Start at `stages.py`, whose list tells what happens to one URL: `fetch` makes th
 `display` has `render` run its scripts, `signs` notes what it may be in place of a page, `pictures` has `ocr` read its
 scans, and `match` finds the keywords. `visit.py` follows a chain of such steps, by `onward`, and has `comparisons` look
 again where a page leaves a doubt. A visit runs on a worker's thread, perhaps on another machine. So it has no database,
-and all that it shares with other visits is in `shared`.
+and all that it shares with other visits is in `shared`. `archived` writes a visit to the hunt's archive, and `replay`
+stands in for the browser in a hunt that reads one.
 """

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from longinus.visit.render import Renderer
 
 _NEVER = Gap(Reason.NOT_RENDERED, "it has scripts or frames, and --render is never")
-_ARCHIVED = Gap(Reason.NOT_RENDERED, "it has scripts or frames, which are not run in an archive")
+_ARCHIVED = Gap(
+    Reason.NOT_RENDERED, "it has scripts or frames, and the archive does not have it as a browser showed it"
+)
 
 
 class Display:
@@ -60,7 +62,7 @@ class Display:
 
     def _styled(self, reading: Reading, hop: Hop) -> Reading:
         """With what its style sheets do to its words."""
-        styles = reading.styles._replace(linked=()) if self._config.archive else reading.styles
+        styles = reading.styles._replace(linked=()) if self._settings.from_common_crawl else reading.styles
         if not (self._config.keywords and any(styles)):
             return reading
         piece = reading.pieces[0]

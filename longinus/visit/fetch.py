@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Protocol
 
 from urllib3 import HTTPHeaderDict
 
 from longinus import urls
+from longinus.archive.entries import Reply
 from longinus.evidence import Evidence
 from longinus.extract.formats import NOT_TEXT, Format
 from longinus.extract.walls import BOT_CHECK
 from longinus.model import Reason, Unreadable
 from longinus.rules.pages import MISSING_STATUSES, NEW_SITE, error_status
-from longinus.visit.shared import Files, RobotsRules, Throttle
+from longinus.visit.archived import Archiver
+from longinus.visit.shared import RobotsRules, Throttle
 from longinus.visit.signs import wall_in_head
 from longinus.web import failures
 from longinus.web.client import Client, Request, Response
@@ -36,12 +38,12 @@ class Fetcher:
         robots: RobotsRules,
         folders: Folders | None,
         archive: Archive | None,
-        warc: Files | None = None,
+        warc: Archiver | None = None,
     ) -> None:
-        """With `warc`, each page and frame is also written there."""
+        """With `warc`, each page and each of its parts is also written there."""
         self.client, self.pace, self.folders = client, pace, folders
         self.via = "archive" if archive else "http"
-        self._robots, self._archive, self._warc = robots, archive, warc
+        self._robots, self._archive, self.warc = robots, archive, warc
 
     def name(self, address: str) -> str:
         """The name under which the hunt knows the page at an address."""
@@ -50,11 +52,11 @@ class Fetcher:
     def address(self, name: str) -> str:
         return self.folders.address(name) if self.folders else name
 
-    def page(self, request: Request, seconds: float, task_id: int = 0, archived: bool = True) -> tuple[Response, float]:
+    def page(self, request: Request, seconds: float, task_id: int = 0) -> tuple[Response, float]:
         """The response, and how many of `seconds` are left. The wait for the host's turn takes none."""
         if not self._is_live(request.url):
             self.pace.unbook(task_id)
-            return self._kept(self.send(request, seconds), request), seconds
+            return self.send(request, seconds), seconds
         host = urls.split(request.url).host
         self._robots.check(request.url, request.public_only)
         with self.pace.turn(host, task_id):
@@ -65,12 +67,13 @@ class Fetcher:
                 self.pace.answered(host, took)
             elif wall_in_head(response) != BOT_CHECK:
                 self.pace.refused(host, failures.retry_after(response.headers))
-        return self._kept(response, request) if archived else response, seconds - took
+        return response, seconds - took
 
     def file(self, request: Request, seconds: float, may_follow: Callable[[str], object], task_id: int = 0) -> Response:
         """The response at the end of any redirects, for what is no page, such as a sitemap."""
         for _ in range(_REDIRECTS + 1):
             response, seconds = self.page(request._replace(wanted=frozenset(Format)), seconds, task_id)
+            self.keep(Reply(response, is_part=True), frozenset(Format))
             if not response.location:
                 return response
             if not may_follow(response.location):
@@ -78,14 +81,13 @@ class Fetcher:
             request = request._replace(url=response.location)
         raise Unreadable(Reason.REDIRECT_LOOP, f"more than {_REDIRECTS} redirects")
 
-    def frame(self, request: Request, seconds: float) -> Response:
-        return self._kept(self.asset(request, seconds), request)
-
     def asset(self, request: Request, seconds: float) -> Response:
         """It is part of a page that has had its turn."""
         if self._is_live(request.url):
             self._robots.check(request.url, request.public_only)
-        return self.send(request, seconds)
+        response = self.send(request, seconds)
+        self.keep(Reply(response, is_part=True), request.wanted)
+        return response
 
     def send(self, request: Request, seconds: float) -> Response:
         if self._archive and not self._archive.has(request.url):
@@ -96,14 +98,11 @@ class Fetcher:
     def _is_live(self, url: str) -> bool:
         return not self._archive and not (self.folders and self.folders.has(url))
 
-    def _kept(self, response: Response, request: Request) -> Response:
-        if (
-            self._warc
-            and (response.format not in NOT_TEXT or response.format in request.wanted)
-            and response.status != 304
-        ):
-            self._warc.archive(response)
-        return response
+    def keep(self, reply: Reply, wanted: Container[Format] = ()) -> None:
+        """Under --warc. Of a format that is not text and was not `wanted`, only the start has been read."""
+        response = reply.response
+        if self.warc and (response.format not in NOT_TEXT or response.format in wanted) and response.status != 304:
+            self.warc.keep_reply(reply)
 
 
 def check_whole(response: Response) -> None:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from longinus import urls
+from longinus.archive.entries import Reply
 from longinus.browser.job import BLANK, Navigation, Served
 from longinus.extract.formats import Format, decode, label
 from longinus.gate import Gate
@@ -58,7 +59,7 @@ class Subrequests:
         if self.gate.url_refusal(self.fetcher.name(url), need_include=False):
             self.refused.append(url)
             return BLANK
-        response = self.fetcher.frame(self._request(frame)._replace(wanted=self.reader.formats), self.seconds)
+        response = self.fetcher.asset(self._request(frame)._replace(wanted=self.reader.formats), self.seconds)
         cookies = _cookies(response)
         if response.location:
             return Served(response.status, [("Location", response.location), *cookies], b"")
@@ -86,6 +87,7 @@ class Subrequests:
 
     def postback(self, posted: Navigation) -> Served | str:
         response, _ = self.fetcher.page(self._request(posted), self.seconds)
+        self.fetcher.keep(Reply(response, is_part=True))
         if response.location:
             return response.location
         check_whole(response)

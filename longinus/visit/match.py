@@ -64,7 +64,7 @@ class Searcher:
         if kind != "data" and (file := self._files.get(url)):
             known.append(file)
             return False
-        return bool(self._keywords)
+        return bool(self._keywords or self._settings.warc)
 
     def searched(self, file: LoadedFile) -> SearchedFile:
         source, name = decode(file.body, file.content_type, markup=False)[0], self._name(file.url)

@@ -71,6 +71,8 @@ class Renderer:
         reading = as_shown(
             source, response, rendered, tuple(subrequests.documents.values()), parse, self._settings.wait
         )
+        if self._fetcher.warc:  # now, since the browser gives a script only with the first page that loads it
+            self._fetcher.warc.keep_loaded(response.url, reading, self._fetcher.name)
         return replace(reading, held=held, files=(*known, *map(self._searcher.searched, rendered.activity.loaded)))
 
     def pictures(self, request: Request, reply: Served, marks: tuple[Mark, ...]) -> list[bytes]:

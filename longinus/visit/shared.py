@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from longinus.archive.entries import ArchiveEntry
 from longinus.model import LonginusError
-from longinus.web.client import Response
 
 _REDIRECTS_KEPT = 10_000
 
@@ -45,7 +45,7 @@ class Claims(Protocol):
 class Files(Protocol):
     """Writes what belongs on the user's machine."""
 
-    def archive(self, response: Response) -> None: ...
+    def archive(self, entry: ArchiveEntry) -> None: ...
     def keep_picture(self, name: str, picture: bytes) -> None: ...
     def warn(self, message: str) -> None: ...
 
@@ -104,11 +104,11 @@ class LocalClaims:
 @dataclass(frozen=True)
 class LocalFiles:
     screenshots: str | None = None
-    write_record: Callable[[str, Response], None] | None = None
+    write_record: Callable[[ArchiveEntry], None] | None = None
 
-    def archive(self, response: Response) -> None:
+    def archive(self, entry: ArchiveEntry) -> None:
         if self.write_record:
-            self.write_record(response.url, response)
+            self.write_record(entry)
 
     def keep_picture(self, name: str, picture: bytes) -> None:
         path = Path(self.screenshots or "", name)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from urllib3 import HTTPHeaderDict
 
 from longinus import urls
+from longinus.archive.entries import Reply
 from longinus.evidence import Failure
 from longinus.extract.formats import READ_WITH, Format, format_named
 from longinus.extract.fragments import anchors_in
@@ -27,6 +28,7 @@ from longinus.visit.fetch import Fetcher
 from longinus.visit.match import Searcher
 from longinus.visit.pictures import Pictures
 from longinus.visit.read import HTML, Reader, Reading, with_headers
+from longinus.visit.replay import replay_of
 from longinus.visit.shared import Claims
 from longinus.web.client import Response
 from longinus.web.failures import NoHandshake
@@ -50,6 +52,12 @@ class Draft:
     next_hop: Hop | None = None
     is_done: bool = False
 
+    @property
+    def address(self) -> str:
+        """Where its reply came from, with a fragment only if that names the page."""
+        _, sign, fragment = self.step.url.partition("#")
+        return self.response.url.partition("#")[0] + sign + fragment
+
     def done(self, step: Step | None = None, next_hop: Hop | None = None) -> Draft:
         return replace(self, step=step or self.step, next_hop=next_hop, is_done=True)
 
@@ -63,10 +71,18 @@ class Stages:
         self._fetcher, self._reader = fetcher, Reader(config.settings)
         self._searcher = Searcher(config.keywords, config.settings, self._reader, fetcher.name)
         self.display = Display(config, fetcher, self._reader, gate, self._searcher)
+        self._replay = replay_of(config, self._reader, self._searcher)
         self.pictures = Pictures(config.settings, config.keywords, self._reader, bool(config.archive))
         # A page may wait between these two lists, so that those with a keyword are rendered first.
         self.fetching: tuple[Stage, ...] = (self._request, self._check_reply)
-        self.reading: tuple[Stage, ...] = (self._parse, self._render, self._note_signs, self._read_scans, self._keep)
+        self.reading: tuple[Stage, ...] = (
+            self._parse,
+            self._render,
+            self._note_signs,
+            self._read_scans,
+            self._archive,
+            self._keep,
+        )
         self.matching: tuple[Stage, ...] = (self._match,)
 
     def begin(self, task: Task, url: str, hop: Hop, first: str | None = None) -> Draft:
@@ -113,8 +129,10 @@ class Stages:
             validators = self._claims.validators(draft.step.url) if self._watches(draft) else {}
             wanted = self._reader.formats if draft.step.is_wanted else {Format.DOCUMENT}
             request = hop.request._replace(headers={**hop.request.headers, **validators}, wanted=wanted)
-            response, seconds = self._fetcher.page(request, hop.seconds, task.id, archived=not draft.is_extra)
-        step = replace(draft.step, http_status=response.status)
+            response, seconds = self._fetcher.page(request, hop.seconds, task.id)
+            if not draft.is_extra:
+                self._fetcher.keep(Reply(response, fragment=draft.step.url.partition("#")[2]), wanted)
+        step = replace(draft.step, http_status=response.status, captured_at=response.captured_at)
         return replace(draft, hop=hop._replace(seconds=seconds), step=step, response=response)
 
     def _check_reply(self, draft: Draft) -> Draft:
@@ -146,19 +164,23 @@ class Stages:
             return draft
         # A host of static files answers each route of an app with 404, and some sites answer so with an article.
         outline = outline_of(source.html, source.content)
-        step = replace(draft.step, is_app_shell=signs.is_app_shell(source, outline) and not self._config.archive)
+        can_be_shown = not self._config.archive or bool(self._replay and self._replay.has(draft.address))
+        step = replace(draft.step, is_app_shell=signs.is_app_shell(source, outline) and can_be_shown)
         may_be_a_page = step.is_app_shell or (size(outline.lines) >= LITTLE and not outline.says_not_found)
         return replace(draft, step=step) if may_be_a_page else draft.done(replace(step, outline=outline))
 
     def _render(self, draft: Draft) -> Draft:
-        shown = self.display.shown(draft.reading, draft.response, draft.hop, draft.task)
+        if self._replay and self._replay.has(draft.address):
+            shown = self._replay.reading(draft.address, draft.reading.encoding, draft.hop.seconds)
+        else:
+            shown = self.display.shown(draft.reading, draft.response, draft.hop, draft.task)
         return replace(draft, reading=with_headers(shown, draft.response))
 
     def _note_signs(self, draft: Draft) -> Draft:
         reading, response = draft.reading, draft.response
         step = replace(
             signs.with_signs(draft.step, reading, response),
-            via="browser" if reading.rendered else draft.step.via,
+            via="browser" if reading.rendered and not self._replay else draft.step.via,
             title=reading.content.title,
         )
         if next_hop := onward.by_itself(draft.hop, response, reading, draft.times_here, self._settings.timeout):
@@ -169,6 +191,11 @@ class Stages:
 
     def _read_scans(self, draft: Draft) -> Draft:
         return replace(draft, reading=self.pictures.added_to(draft.reading, draft.hop.seconds))
+
+    def _archive(self, draft: Draft) -> Draft:
+        if self._fetcher.warc and draft.reading.rendered and not draft.is_extra:
+            self._fetcher.warc.keep_shown(draft.address, draft.reading, self._fetcher.name)
+        return draft
 
     def _keep(self, draft: Draft) -> Draft:
         """Puts into the step what the coordinator needs of the reading."""

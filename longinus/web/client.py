@@ -54,6 +54,7 @@ class Response:
     format: Format
     cut: Unreadable | None = None  # why the body is not whole
     held: tuple[str, ...] = ()  # its Set-Cookie headers that make a choice, and that the hunt has not taken
+    captured_at: float | None = None  # if it comes from an archive
 
     @property
     def content_type(self) -> str:

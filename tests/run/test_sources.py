@@ -235,7 +235,7 @@ def test_a_warc_as_a_cache(serve):
     assert "exists already" in hunt("zebra", site.url, "--warc", "w.warc.gz").err
     site.requests.clear()
     result = hunt("zebra", "--from-warc", "w.warc.gz")
-    assert (result.hits, result.ends["/app"]) == (["/docs/a", "/new"], "partial/not-rendered")
+    assert (result.hits, result.ends["/app"]) == (["/app", "/docs/a", "/new"], "read")
     assert {page["via"] for page in result.lines("page")} == {"archive"}
     assert hunt("zebra", site / "docs/", "--from-warc", "w.warc.gz", "--strategy", "folder").hits == ["/docs/a"]
     absent = hunt("zebra", "http://127.0.0.2:9/", "--from-warc", "w.warc.gz")

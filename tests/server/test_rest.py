@@ -22,6 +22,17 @@ def paths(count):
     return [f"/p{number:03}" for number in range(count)]
 
 
+def test_a_job_goes_deeper_and_gives_its_best_pages_first(start, serve):
+    site = serve({"/": 'A zebra and more. <a href="/zebra">Zebra</a>', "/zebra": "<title>Zebra</title>The zebra."})
+    server = start("--allow-private")
+    job = server.ended(server.start(kind="hunt", keywords=["zebra"], urls=[site.url], options={"depth": 0}))["id"]
+    assert server.ask("POST", f"/jobs/{job}/resume", json={"options": {"depth": 1}}).status == 202
+    assert server.ended(job)["summary"]["hits"] == 2
+    lines = server.ask("GET", f"/jobs/{job}/results?sort=relevance").data.splitlines()
+    assert hit_paths(map(json.loads, lines)) == ["/zebra", "/"]
+    assert server.ask("GET", f"/jobs/{job}/report?sort=relevance&by=site").status == 422
+
+
 def test_a_hunt_and_a_scrape_from_start_to_report(start, serve):
     site = serve({"/": links("/a", "/b"), "/a": "<li><h2>A &lt;b&gt;zebra</h2></li>", "/b": Answer(status=403)})
     server = start("--allow-private", LONGINUS_AUTH="operator:secret")
