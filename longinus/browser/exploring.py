@@ -36,6 +36,7 @@ class Explorer:
         while label := self._click_once(context, selector):
             self._scroll(context, False)
             if (brought := load.run(context, "takeMarkup")) and brought["markup"]:
+                load.extend()
                 labels.append(str(label))
                 markup = "<br>".join(map(str, brought["markup"]))
                 load.result.findings.shown.append(Shown(str(brought["url"]), markup, tuple(labels)))
@@ -54,11 +55,15 @@ class Explorer:
         return str(label) if label else None
 
     def _scroll(self, context: int, for_frames: bool) -> None:
+        texts = 0
         while limit := self._settings.scroll:
             requests = self._traffic.requests
             step = self._load.run(context, "scrollStep", for_frames, max(self._settings.wait, 100))
             if not step or not step["moved"]:
                 return
+            if step["texts"] > texts:
+                texts = step["texts"]
+                self._load.extend()
             if step["growths"] >= limit:
                 raise Endless(f"it was still growing after {limit} times; --scroll allows more")
             if step["atEnd"] or not step["isCalm"] or self._traffic.requests > requests:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +16,7 @@ from longinus.browser.devtools import Gone, Message, Refused
 from longinus.browser.intercept import Interceptor
 from longinus.browser.job import Job, Mode, Navigation, Rendered, Snapshot
 from longinus.browser.observers import Observers
-from longinus.browser.presses.guard import Trigger
+from longinus.browser.presses.guard import SEND, Trigger
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic
 from longinus.model import Gap, Reason
@@ -102,6 +103,10 @@ class Load:
     @property
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()
+
+    def extend(self) -> None:
+        """A page that still brings new text is not stuck, so its time starts again."""
+        self.deadline = max(self.deadline, min(time.monotonic() + self.job.seconds, self.observers.last_deadline))
 
     def start(self) -> None:
         tab, job = self.tab, self.job
@@ -236,7 +241,7 @@ class Load:
                 self.observers.failures.on_event(method, params, self.mode.blocked)
                 self.observers.bodies.on_event(method, params, session)
         elif method == "Runtime.bindingCalled":
-            self._on_news(json.loads(params["payload"]))
+            self._on_news(json.loads(params["payload"]), session, params["executionContextId"])
         elif session == self.tab.session and method.startswith("Runtime."):
             self._on_script_event(method, params)
         elif session == self.tab.session:
@@ -289,8 +294,10 @@ class Load:
             self._clocked.add(session)
             self.realms_made += 1
 
-    def _on_news(self, news: Message) -> None:
-        if "standIn" in news:
+    def _on_news(self, news: Message, session: str, context: int) -> None:
+        if "message" in news:
+            self._on_socket_message(news, session, context)
+        elif "standIn" in news:
             self.observers.guard.note_stand_in(int(news["standIn"]), news["read"])
         elif "failed" in news:
             self.observers.failures.note_answer(news["failed"], news["read"])
@@ -300,6 +307,15 @@ class Load:
             self.result.links.append(news["leaves"])
         else:
             self._navigate(Navigation(news["leaves"]), news["overrides"], news["bare"])
+
+    def _on_socket_message(self, news: Message, session: str, context: int) -> None:
+        url, number = re.sub("^ws", "http", str(news["url"])), news["message"]
+        may_pass = number is not None and self.observers.is_own(url)
+        message = Navigation(url, SEND, str(news["text"]).encode(errors="replace"))
+        passes = self.observers.guard.passes_message(message, may_pass, bool(news["provoked"]))
+        self.traffic.requests += passes
+        release = {"expression": f"__longinusRelease(...{json.dumps([number, passes])})", "contextId": context}
+        self.tab.devtools.send("Runtime.evaluate", release, session)
 
     def _on_leaving(self, navigation: Navigation) -> None:
         if self.committed:

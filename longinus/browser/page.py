@@ -23,7 +23,7 @@ from longinus.settings import Settings
 class PageReader:
     def __init__(self, load: Load, settings: Settings, shared: SharedControls) -> None:
         self._settings, self._shared = settings, shared
-        self._tab, self._job, self._result, self._deadline = load.tab, load.job, load.result, load.deadline
+        self._tab, self._job, self._result = load.tab, load.job, load.result
         self._page = PageWait(load, settings)  # of the latest load: presses may need several
         self._presser: Presser | None = None
 
@@ -83,18 +83,22 @@ class PageReader:
         """It counts once, as any text does that a page shows for a time."""
         told = [each for each in self._page.load.run_everywhere("takeLateMarkup") if each["markup"]]
         self._result.gone += [Snapshot(str(each["url"]), "<br>".join(each["markup"]), False, [], []) for each in told]
+        if told and self._job.presses:
+            if self._presser is None:
+                self._presser = Presser(self._page, self._reload, self._shared, self._settings)
+            self._presser.press_new()
 
     def _reload(self, reply: Served | None) -> PageWait:
         """The page starts anew, with the cookies that it had before any press."""
         old = self._page.load
         if reply and not self._job.marks:
-            cookies = self._tab.cookies(self._deadline)
+            cookies = self._tab.cookies(old.deadline)
         else:
             cookies = self._job.cookies if self._result.cookies is None else self._result.cookies
         self._end_load()
         self._tab.spoiled = True
         job = replace(self._job, reply=reply or self._job.reply, cookies=cookies)
-        self._page = PageWait(Load(self._tab, job, old.mode, self._deadline, old.observers), self._settings)
+        self._page = PageWait(Load(self._tab, job, old.mode, old.deadline, old.observers), self._settings)
         self._page.live_through()
         self._page.load.posted = None
         return self._page

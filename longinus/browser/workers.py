@@ -12,7 +12,7 @@ OWN_REQUESTS = ("shared_worker", "service_worker")  # those of any other worker 
 CLOCKED = ("worker", "shared_worker")
 _FIRST_STATEMENT = {"instrumentation": "beforeScriptExecution"}
 _NO_REQUEST = [{"urlPattern": "longinus:*"}]
-_MUTE = """for (const kind of [self.WebSocket, self.RTCDataChannel]) if (kind) kind.prototype.send = () => {};
+_MUTE = """if (self.RTCDataChannel) RTCDataChannel.prototype.send = () => {};
 self.WebTransport = self.WebSocketStream = undefined"""
 _HALT = """self.fetch = () => new Promise(() => {}); self.XMLHttpRequest = undefined;
 if (self.__longinus) __longinus.halt();
@@ -59,7 +59,7 @@ def prepare(tab: Tab, session: str, target: Message, guarded: bool, muted: bool)
 def watch_answers(tab: Tab, session: str) -> None:
     tab.devtools.send("Runtime.enable", None, session)
     tab.devtools.send("Runtime.addBinding", {"name": BINDING}, session)
-    source = script("answers", "self.__longinus?.provoke();", BINDING=BINDING)
+    source = script("guarded-worker", "self.__longinus?.provoke();", BINDING=BINDING)
     tab.devtools.send("Runtime.evaluate", {"expression": source}, session)
 
 

@@ -13,16 +13,17 @@ from longinus.rules.words import listed, literals, split
 
 
 class Purpose(Enum):
-    """In the order in which a page's controls are pressed: what replaces the most comes last."""
+    """In the order in which a page's controls are pressed: what loads and replaces nothing comes first.
 
-    # It loads, and may POST for that.
-    DISCLOSURE = auto()
-    # It shows, and may only read.
+    What loads may POST for that. What only shows may only read.
+    """
+
+    DISCLOSURE = auto()  # loads
+    MORE = auto()  # loads
     HOVER = auto()
     OPENER = auto()
-    UNKNOWN = auto()
     STEP = auto()
-    MORE = auto()  # loads
+    UNKNOWN = auto()  # after the steps, since it may set their view back
     PAGE = auto()  # loads
     NEXT_PAGE = auto()  # loads
     NUMBER = auto()  # in a row that may be a pager, a scale or a quantity. Only its request can tell.
@@ -61,6 +62,7 @@ class Facts(NamedTuple):
     popup: bool = False
     selected: bool = False
     submits: str = ""  # "get", "post" or "typing", for a form's button
+    was_disabled: bool = False
     link: bool = False  # to an address
     shared: bool = False  # it is in the header, the menu, the footer or a form for searching
     row: str = ""  # the start of the text around it
@@ -101,7 +103,8 @@ def purpose_of(facts: Facts, siblings: Sequence[Facts] = ()) -> Purpose:
     if is_a_vote or (facts.submits in ("post", "typing") and not facts.is_structure):
         is_a_pager = facts.submits == "post" and facts.label.isdigit() and _is_in_a_pager(facts, siblings)
         return Purpose.PAGE if is_a_pager else Purpose.ACTS
-    return _of_a_button(facts, siblings)
+    purpose = _of_a_button(facts, siblings)
+    return Purpose.IDLE if purpose is Purpose.TAB and facts.selected and len(siblings) == 1 else purpose
 
 
 def _of_a_button(facts: Facts, siblings: Sequence[Facts]) -> Purpose:

@@ -47,7 +47,9 @@ def _arguments(url: str, body: bytes | None) -> dict[payload.Path, str]:
 def _is_position(path: payload.Path, value: str) -> bool:
     """Such as `nextPageToken`, `last_id` or `pagination.current`, and not `pageId`, `startDate` or `page=inbox`."""
     name, fillers = payload.name_of(path), listed("positions", "fillers")
-    words = set(split(name)) - fillers or set(split(payload.name_of(path[:-2]) or str(path[0]))) - fillers
+    words = (
+        set(split(name)) - fillers or set(split(payload.name_of(path[:-2]) or "".join(map(str, path[:1])))) - fillers
+    )
     if name.lower() in ("page", "p"):
         return value.isdecimal()
     return joined(name) in listed("positions", "phrases") or (bool(words) and words <= listed("positions", "words"))

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from tests.browser.cases import TALL, Case, data, js, run, word_of
+from tests.browser.cases import TALL, Case, data, js, run, word_for, word_of
 from tests.command import hunt, longinus
 from tests.web_server import Answer, html, javascript, links, scripted
 
@@ -26,15 +26,29 @@ def act(request):
     return data("done")
 
 
-def socket(request):
+def handshake(request):
     key = request.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
     accept = base64.b64encode(hashlib.sha1(key.encode()).digest())
     request.close_connection = True
     request.wfile.write(
         b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: %s\r\n\r\n" % accept
     )
+
+
+def socket(request):
+    handshake(request)
     if (first := request.rfile.read(1)) and first[0] & 15 in (1, 2):
         SENT.append(request.path)
+
+
+def answering_socket(request):
+    """It answers a message of the tab with the word, and takes any other for an act."""
+    handshake(request)
+    while len(head := request.rfile.read(2)) == 2 and head[0] == 0x81:
+        mask, masked = request.rfile.read(4), request.rfile.read(head[1] & 127)
+        if bytes(byte ^ mask[at % 4] for at, byte in enumerate(masked)) != b"tab":
+            SENT.append(request.path)
+        request.wfile.write(b"\x81\x0a" + word_for(request).encode())
 
 
 def postback(request):
@@ -53,7 +67,7 @@ def button(code, label="Specifications", more="", **fields):
 
 def harmless(code, label="Wave", setup="", end="read", **files):
     """A button that acts, and after it one that may POST, so that nothing may slip through with that."""
-    body = f'<button id="a">{label}</button><button id="m">Load more</button>'
+    body = f'<button id="a">{label}</button><button id="m" role="tab">Care</button>'
     more = "$('#m').onclick = () => ($('#m').remove(), post('list').then(t => setTimeout(show, 700, t)))"
     page = js(f"{POST} {setup}; $('#a').onclick = () => {{ {code} }}; {more}", body)
     return Case(page, {"act": act, "list": data(), **files}, end=end)
@@ -71,6 +85,7 @@ def tabs(labels):
     return f'<div role="tablist">{"".join(f"<button role=tab>{label}</button>" for label in labels)}</div>'
 
 
+LIVE = "new WebSocket(new URL('live', location).href.replace('http', 'ws'))"
 HELD = "partial/held-back"  # nothing shows that its request acts, and the page reads the answer
 SEND_LATER = "setInterval(() => fetch('act', {method: 'POST'}).catch(() => {}), 150)"
 SLOTTED = "$('x-b').attachShadow({mode: 'open'}).innerHTML = '<button><slot></slot></button>'"
@@ -89,6 +104,49 @@ SHOWING = {
     "inline-handler-without-script": Case("<span onclick=\"this.textContent = atob('@CODED@')\">Open</span>"),
     "hover": Case(js("$('u').addEventListener('mouseenter', () => setTimeout(show, 700))", "<u>wool</u>")),
     "focus": Case(js("$('u').addEventListener('focus', () => show())", '<u tabindex="0">wool</u>')),
+    "field": Case(js("$('input').onfocus = () => show()", "<label>Berth <input></label>")),
+    "text-area": Case(js("$('textarea').addEventListener('focusin', () => show())", "<textarea></textarea>")),
+    "popover": Case(
+        js("$('#p').ontoggle = () => show()", '<button popovertarget="p">Sizes</button><div id="p" popover></div>')
+    ),
+    "enter": Case(js("$('u').onkeydown = e => e.key == 'Enter' && show()", '<u tabindex="0">Sizes</u>')),
+    "no-enter-in-a-field": Case(
+        js("$('input').onfocus = () => {}; $('input').onkeydown = e => e.key == 'Enter' && show()", "<input>"), at=None
+    ),
+    "double-click": Case(js("$('u').ondblclick = () => show()", "<u>Sizes</u>")),
+    "calendar-with-today": Case(
+        js(
+            "let n = 0; const [today, back, on] = document.querySelectorAll('button');"
+            "const go = to => { n = to; today.disabled = n == 90; $('h2').textContent = new Date(2020, n).toLocaleDateString('en', {month: 'long', year: 'numeric'}); $('p').textContent = n == -2 ? W : n == 3 ? 'Fair' : '' };"
+            "today.onclick = () => go(90); back.onclick = () => go(n - 1); on.onclick = () => go(n + 1)",
+            "<h2></h2><div><button>Tänään</button><div><button>‹</button><button>›</button></div></div><p></p>",
+        )
+    ),
+    "tab-over-a-socket": Case(
+        js(
+            f"const s = {LIVE}; s.onmessage = e => show(e.data); document.onclick = e => s.send(e.target.role ? 'tab' : 'other')",
+            '<button>Frob</button><button role="tab">Care</button>',
+        ),
+        {"live": answering_socket},
+    ),
+    "tab-over-a-worker-s-socket": Case(
+        js(
+            "const w = new Worker('w.js'); w.onmessage = e => show(e.data); $('button').onclick = () => w.postMessage(1)",
+            '<button role="tab">Care</button>',
+        ),
+        {
+            "live": answering_socket,
+            "w.js": javascript(
+                f"const s = {LIVE}; s.onmessage = e => postMessage(e.data); onmessage = () => s.send('tab')"
+            ),
+        },
+    ),
+    "control-that-comes-late": Case(
+        js(
+            "setTimeout(() => { $('main').innerHTML = '<button>Sizes</button>'; $('button').onclick = () => show() }, 4000)",
+            f"<p>{'Our chairs. ' * 20}<main></main>",
+        )
+    ),
     "radio": Case(
         js(
             "$('div').onchange = e => e.target.value == 2 && show()",
@@ -263,7 +321,7 @@ HARMLESS = {
     "get-of-a-command": harmless("fetch('act?action=delete&id=7')"),
     "mutation": harmless("""post('act', '{"query": "# query\\\\nmutation { vote }"}')"""),
     "beacon": harmless("navigator.sendBeacon('act', '1')"),
-    "timer": harmless("setTimeout(() => post('act'), 2300)"),
+    "timer": harmless("setTimeout(() => post('act'), 2300)", end=HELD),
     "queue-that-an-interval-sends": harmless("queued = true", setup="var queued; setInterval(() => queued && post('act'), 300)"),
     "retry": harmless("const go = () => post('act').catch(() => setTimeout(go, 100)); go()", end=HELD),
     "on-leaving": harmless("addEventListener('pagehide', () => fetch('act', {method: 'POST', keepalive: true}))"),
@@ -273,6 +331,8 @@ HARMLESS = {
     "service-worker": harmless("w?.postMessage(1)", setup="var w; navigator.serviceWorker.register('w.js'); navigator.serviceWorker.ready.then(r => w = r.active)", **{"w.js": javascript(f"onmessage = e => e.waitUntil(new Promise(() => {SEND_LATER}))")}),
     "socket": harmless("s.send('hello')", setup="const s = new WebSocket(location.href.replace('http', 'ws') + 'act')", act=socket),
     "socket-of-a-worker": harmless("w.postMessage(1)", setup="const w = new Worker('w.js')", act=socket, **{"w.js": javascript("const s = new WebSocket(new URL('act', location).href.replace('http', 'ws')); onmessage = () => s.send('hello')")}),
+    "more-that-adds-over-a-socket": Case(js(f"const s = {LIVE}; $('button').onclick = () => s.send(JSON.stringify({{event: 'add_to_cart'}}))", "<button>One more</button>"), {"live": socket}, at=None),
+    "post-and-then-a-reload": button("fetch('act', {method: 'POST'}).finally(() => location.reload())", "Frob", files={"act": act}, at=None, end=HELD),
     "form-into-a-frame": harmless("$('form').submit()", end=HELD, setup="document.body.insertAdjacentHTML('beforeend', '<iframe name=f></iframe><form method=post action=act target=f></form>')"),
     "form": harmless("$('form').submit()", end=HELD, setup="document.body.insertAdjacentHTML('beforeend', '<form method=post action=act></form>')"),
     "more-that-adds": button("post('act?action=add_to_cart')", "One more", files={"act": act}, at=None),
@@ -380,37 +440,19 @@ def test_no_press_and_the_cookies_of_a_press(serve):
     assert hunt("zebra", site.url, "--no-press").hits == []
 
 
-def test_a_menu_that_every_page_has_is_pressed_on_three(serve):
-    code = "for (const b of document.querySelectorAll('button')) b.onclick = () => fetch('/' + b.id + location.search).then(r => r.text()).then(show)"
-    page = scripted(
-        code,
-        '<header><button id="menu" aria-haspopup="true">Shop</button></header><button id="own" aria-haspopup="true">Shop</button>',
-    )
+def test_a_header_s_control_that_asks_for_something_is_pressed_on_every_page(serve):
+    code = "document.querySelector('button').onclick = () => fetch('/menu' + location.search).then(r => r.text()).then(show)"
+    page = scripted(code, '<header><button aria-haspopup="true">Shop</button></header>')
     site = serve(
         {
             "/": links(*(f"/page?id={n}" for n in range(7))),
             "/page": lambda request: f"<p>{'abcdefg'[int(request.path[-1])] * 5}</p>{page}",
-            "/menu": data("giraffe"),
-            "/own": lambda request: data("zebra" if request.path.endswith("6") else ""),
+            "/menu": lambda request: data("zebra" if request.path.endswith("6") else "giraffe"),
         }
     )
     result = hunt("-e", "zebra", "-e", "giraffe", site.url, "--threads", 1)
-    assert result.hits == sorted([*(f"/page?id={n}" for n in range(7)), "/page?id=6"])
-    assert len({seen.path for seen in site.requests if seen.path.startswith("/menu")}) == 3
-
-
-def test_a_manual_s_idle_controls_are_left_alone_after_three_pages(serve):
-    body = (
-        '<nav><a href="#">{0}</a><div><button>«</button></div></nav><h1>{0}</h1><button class="copybutton">>>></button>'
-    )
-    code = "document.onclick = () => fetch('/pressed' + location.search)"
-    pages = {"/": links(*(f"/page?id={n}" for n in range(6)))}
-    pages["/page"] = lambda request: Answer(
-        html(scripted(code, body.format(name := "abcdef"[int(request.path[-1])] * 5)), name)
-    )
-    site = serve(pages)
-    assert hunt("zebra", site.url, "--threads", 1).summary["complete"]
-    assert len({seen.path for seen in site.requests if seen.path.startswith("/pressed")}) == 3
+    found = sorted((hit["url"][-1], hit["keyword"]) for hit in result.lines("hit"))
+    assert found == [*((str(n), "giraffe") for n in range(6)), ("6", "zebra")]
 
 
 def test_click_and_wait_for_need_no_script(serve, tmp_path):

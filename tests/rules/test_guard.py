@@ -3,7 +3,7 @@
 import pytest
 
 from longinus.browser.job import Navigation
-from longinus.browser.presses.guard import CLICK, PAGE, SCROLL, RequestGuard, Trigger
+from longinus.browser.presses.guard import CLICK, PAGE, SCROLL, SEND, RequestGuard, Trigger
 from longinus.rules import reads
 from longinus.rules.controls import Purpose
 from longinus.rules.harm import Harm
@@ -199,3 +199,53 @@ def test_a_method_in_a_header_counts():
 )
 def test_graphql(query, body, operations):
     assert reads.graphql_operations(f"http://example.test/graphql{query}", body) == operations
+
+
+@pytest.mark.parametrize(
+    ("trigger", "signed_in", "line", "passes"),
+    [
+        (TAB, False, 'POST /update-view {"tab": "b"}', True),
+        (TAB, True, 'POST /update-view {"tab": "b"}', False),
+        (MORE, False, 'POST /update-view {"tab": "b"}', False),
+        (UNKNOWN, False, 'POST /update-view {"tab": "b"}', False),
+        (TAB, False, 'POST /update-profile {"tab": "b"}', False),
+        (TAB, False, 'POST /update-view {"action": "delete"}', False),
+    ],
+)
+def test_the_endpoint_that_gave_the_first_view_serves_a_tab_whatever_its_name(trigger, signed_in, line, passes):
+    guard = guard_of(trigger, signed_in, loaded=['POST /update-view {"tab": "a"}'])
+    assert (rule(guard, line) is None) == passes
+
+
+def message(text="tab"):
+    return Navigation(f"{SITE}/live", SEND, text.encode())
+
+
+@pytest.mark.parametrize(
+    ("trigger", "signed_in", "is_own", "text", "passes", "asks_to_show"),
+    [
+        (TAB, False, True, '{"event": "tab"}', True, None),
+        (SCROLL, False, True, "", True, None),
+        (CLICK, True, True, '{"event": "delete"}', True, None),
+        (TAB, True, True, '{"event": "tab"}', False, True),
+        (TAB, False, False, '{"event": "tab"}', False, True),
+        (UNKNOWN, False, True, '{"event": "tab"}', False, False),
+        (MORE, False, True, '42[{"event": "add_to_cart"}]', False, False),
+    ],
+)
+def test_a_message_on_a_socket(trigger, signed_in, is_own, text, passes, asks_to_show):
+    guard = guard_of(trigger, signed_in)
+    assert guard.passes_message(message(text), is_own, is_provoked=True) == passes
+    assert [(each.method, each.asks_to_show) for each in guard.report(bool)] == (
+        [] if passes else [(SEND, asks_to_show)]
+    )
+
+
+def test_after_another_kind_of_press_a_message_needs_a_fresh_load():
+    guard = guard_of(UNKNOWN)
+    guard.begin(TAB)
+    assert not guard.passes_message(message(), is_own=True, is_provoked=True)
+    assert guard.would_pass_afresh(guard.holds[0])
+    for trusted in (True, False):
+        guard.begin(TAB, trusted)
+        assert guard.passes_message(message(), is_own=True, is_provoked=True)

@@ -4,6 +4,7 @@ import pytest
 
 from longinus.browser.presses.control import Outcome, controls_of
 from longinus.browser.presses.plan import PressPlan
+from longinus.browser.presses.shared_controls import SharedControls
 from longinus.rules.controls import Facts, Purpose
 
 MOST = 100
@@ -51,7 +52,7 @@ STORIES = [f"Story {first}{second}" for first in "abcdefghij" for second in "abc
         (buttons("Care", expanded=True), {}, []),
         (tabs("A|B"), {"A": [buttons("Care", expanded=False)]}, ["A", "Care", "B"]),
         (buttons("1|2|40|›", around="pager"), {}, ["1", "2", "›", "›", "›", "40"]),
-        ([Facts("button", "Vertaa", row=f"Chair {n}") for n in range(50)], {}, ["Vertaa"] * 8),
+        ([Facts("button", "Vertaa", row=f"Chair {n}") for n in range(50)], {}, ["Vertaa"] * (8 + 4)),
         (
             tabs("A|B") + buttons("1|2", around="pager"),
             {"A": ["Oak"], "B": ["Ash"]},
@@ -68,9 +69,51 @@ STORIES = [f"Story {first}{second}" for first in "abcdefghij" for second in "abc
         "what-is-open-stays-open",
         "depth-first",
         "a-far-page-comes-last",
-        "idle-twins-are-dropped",
+        "one-in-ten-idle-twins-is-pressed",
         "a-pager-under-each-tab",
     ],
 )
 def test_order(page, brings, order):
     assert pressed(page, brings) == order
+
+
+def test_what_loads_comes_first_and_steps_come_before_what_may_set_them_back():
+    page = buttons("Tänään") + buttons("Previous|Next") + buttons("Load more")
+    assert list(dict.fromkeys(pressed(page, {}))) == ["Load more", "Next", "Previous", "Tänään"]
+
+
+CELLS = [
+    Facts("div", story, widget=f"/div{number}", kind="div.cell", row=story) for number, story in enumerate(STORIES[:90])
+]
+
+
+def test_the_cells_of_a_grid_share_a_budget():
+    assert pressed(CELLS, {}) == STORIES[:24] + STORIES[33:90:10]
+
+
+def test_a_check_that_brings_text_brings_back_what_was_spared():
+    assert set(pressed(CELLS, {STORIES[33]: ["Oak"]})) >= set(STORIES[:49])
+
+
+def test_unlike_controls_share_no_budget():
+    unlike = [each._replace(kind=f"div.{each.label}") for each in CELLS]
+    assert pressed(unlike, {}) == STORIES[:90]
+
+
+@pytest.mark.parametrize(
+    ("shared", "brings_on", "pressed_on"),
+    [
+        (True, None, [0, 1, 2, 12, 22]),
+        (True, 1, range(25)),
+        (True, 12, [0, 1, 2, *range(12, 25)]),
+        (False, None, range(25)),
+    ],
+    ids=["idle", "once-it-brought-something", "a-check-ends-the-sparing", "in-the-page-s-own-part"],
+)
+def test_a_header_s_control_is_spared_only_while_it_brings_nothing(shared, brings_on, pressed_on):
+    site, (control,), pages = SharedControls(), controls_of(buttons("Menu", shared=shared), "0:", 1), []
+    for page in range(25):
+        if not site.spares(control):
+            pages.append(page)
+            site.learn(f"/{page}", control, is_idle=page != brings_on)
+    assert pages == list(pressed_on)

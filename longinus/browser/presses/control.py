@@ -5,17 +5,21 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
-from longinus.browser.presses.guard import Hold
+from longinus.browser.presses.guard import SEND, Hold
 from longinus.rules.controls import NUMBERS, PAGERS, Facts, Purpose, has_letters, purpose_of
 
 ADVANCING = (*PAGERS, Purpose.STEP)  # each press shows a further part
 DEPENDENT = (*ADVANCING, Purpose.TAB, Purpose.CHOICE)  # what they show may depend on another widget
 _OPENS = (Purpose.DISCLOSURE, Purpose.HOVER, Purpose.OPENER, Purpose.MORE)
+CHECK_EVERY = 10  # of the controls that are spared on a guess, one in so many is pressed all the same
 _SIBLINGS = 30  # that are enough to tell what a widget is
 
 Key = tuple[str, str, str, bool, int]  # its widget, label and row, whether it hovers, and its place among its like
+
+_purpose_among = lru_cache(1024)(purpose_of)  # most controls are as they were before the last press
 
 
 class Control(NamedTuple):
@@ -61,9 +65,10 @@ def controls_of(found: Sequence[Facts], frame: str, context: int) -> list[Contro
     for facts in found:
         if not facts.hovers and len(widgets[facts.widget]) < _SIBLINGS:
             widgets[facts.widget].append(facts)
+    siblings = {widget: tuple(all_of_it) for widget, all_of_it in widgets.items()}
     controls, seen = [], Counter[object]()
     for facts in found:
-        purpose = purpose_of(facts, widgets[facts.widget])
+        purpose = _purpose_among(facts, siblings.get(facts.widget, ()))
         row = "" if purpose in DEPENDENT else facts.row
         name = (frame + facts.widget, f"{facts.label or facts.spoken or facts.kind}", row, facts.hovers)
         seen[name] += 1
@@ -98,6 +103,11 @@ class PlannedPress(NamedTuple):
     blank: int = 0  # presses of it in a row that brought no text
     without_news: int = 0  # and that brought no news
     behind: int = 0  # presses that it may need to get back to where it was
+    is_a_check: bool = False  # its sort has used up its budget
+
+    @property
+    def is_a_repeat(self) -> bool:
+        return bool(self.path) and self.path[-1].key == self.control.key
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -116,7 +126,21 @@ class Outcome:
     inserted: bool = False  # any text at all
     requests: int = 0
     holds: list[Hold] = field(default_factory=list)  # of the requests that were held back
+    reloads: bool = False  # the page tried to load itself anew, as after a choice of language
     left: bool = False  # it went to another route, which is a page of its own
+
+    @property
+    def is_idle(self) -> bool:
+        """A request that only prepares a reload brings nothing, since its cookie is not kept."""
+        return not (self.texts or self.links or self.holds or (self.requests and not self.reloads))
+
+    def may_have_switched(self, pressed: Control) -> bool:
+        """Not if it only opened a dialog, or if the server that keeps the page's state has not heard of it."""
+        boxes = {each.facts.box.partition("\n")[0] for each in self.before} | {""}
+        opened_a_box = any(each.facts.box.partition("\n")[0] not in boxes for each in self.controls)
+        if pressed.purpose in (Purpose.UNKNOWN, Purpose.CHOICE) and opened_a_box:
+            return False
+        return all(hold.request.method != SEND for hold in self.holds)
 
     def has_left_shut(self, pressed: Control) -> bool:
         """Whether nothing came of a control that should open something."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from longinus import payload, urls
 from longinus.activity import Cause, HeldRequest
@@ -85,17 +86,28 @@ class RequestGuard:
         self._stood_in: list[Hold] = []
         self._trigger = SCROLL
         self._tainted = self._trusted = False
+        self._may_talk = True  # on a socket: only what loads has been pressed since the load, or since a trusted press
         self.holds: list[Hold] = []
 
     def loaded(self, asked: Iterable[Navigation]) -> None:
         """A load of the page comes under guard. `asked` is what it has requested by itself."""
         self._asked |= {(each.method, each.url, each.body): each for each in asked}
         self._trigger, self._tainted, self._trusted = SCROLL, False, False
+        self._may_talk = True
 
     def begin(self, trigger: Trigger, trusted: bool = False) -> None:
         """`trusted`: only what leads to this control has been pressed in this load, so no load could be any fresher."""
         self._tainted |= self._trigger.cause == "press" and self._trigger.purpose not in (*LOADERS, Purpose.NAMED)
         self._trigger, self._trusted = trigger, trusted
+        if trigger.cause == "press":
+            self._may_talk = trigger.purpose in (*LOADERS, Purpose.NAMED) and (trusted or self._may_talk)
+
+    def name_click(self, click: str | None) -> None:
+        """The page tells the selector of what we have pressed only with the press, when its first requests are out."""
+        unnamed, self._trigger = self._trigger, self._trigger._replace(click=click)
+        for hold in self.holds:
+            if hold.trigger is unnamed:
+                hold.trigger = self._trigger
 
     @contextmanager
     def scrolling(self) -> Iterator[None]:
@@ -128,9 +140,17 @@ class RequestGuard:
             self._hold(Navigation(url), ruling, is_read=False)
         return not ruling
 
-    def note_socket(self, url: str) -> None:
-        """The page has been kept from sending a message. It would have shown the answer, if its control loads."""
-        self._hold(Navigation(url, SEND), _SOCKET, is_read=self._trigger.purpose in LOADERS)
+    def passes_message(self, message: Navigation, is_own: bool, is_provoked: bool) -> bool:
+        """For one on a socket. What the page sends by itself, such as a heartbeat, is dropped without a word."""
+        ruling = self._of_a_message(message, is_own)
+        if ruling and is_provoked:
+            self._hold(message, ruling, is_read=self._trigger.purpose in LOADERS)
+        return not ruling
+
+    def note_reload(self, holds: list[Hold]) -> None:
+        """The page has tried to load itself anew after these, and would then have shown what came of them."""
+        for hold in holds:
+            hold.is_read = True
 
     def note_stand_in(self, number: int, is_read: bool) -> None:
         for hold in self._stood_in[number : number + 1]:
@@ -163,11 +183,11 @@ class RequestGuard:
         purpose = self._trigger.purpose
         if ruling is _BEACON or purpose is Purpose.DISMISS:
             return False
-        if (
-            ruling.reason is not Reason.PRESS
-        ):  # a list of bookmarks or of notifications has a verb's name, and also pages
+        # A list of bookmarks or of notifications has a verb's name, and also pages.
+        if ruling.reason is not Reason.PRESS:
             is_by_its_words = ruling.rule not in ("other-method", "graphql-mutation")
-            return is_by_its_words and purpose in PAGERS and bool(_position(request))
+            names_a_part = purpose in PAGERS and bool(_position(request))
+            return is_by_its_words and (names_a_part or (purpose in LOADERS and self._has_posted_to(request)))
         # A poll brings what the page has had. A pager may leave it to the server to know which part comes next.
         is_a_repeat = (request.method, request.url, request.body) in self._asked
         return not is_a_repeat or (purpose in PAGERS and self._trigger.cause == "press")
@@ -182,6 +202,8 @@ class RequestGuard:
             return self._of_a_get(request, deed, kind)
         if is_a_query:
             return _TOKEN if self._is_guarded(request.url) else None
+        if self._is_the_way_to_load(request):
+            deed = deed._replace(url=urlsplit(request.url)._replace(path="/").geturl())
         if ruling := harm.acts(deed, Caution.POST):
             return ruling
         return None if self._is_another_part(request) else self._of_a_post(request, kind)
@@ -223,6 +245,31 @@ class RequestGuard:
             return _MAY_BE_LATE
         self._passed.add(endpoint)
         return None
+
+    def _of_a_message(self, message: Navigation, is_own: bool) -> Ruling | None:
+        """All of a page's messages go to one address, so none is known to be like one that has passed before."""
+        purpose = self._trigger.purpose
+        if purpose is not Purpose.NAMED:
+            if self._signed_in or not is_own or purpose not in LOADERS:
+                return _SOCKET
+            body = (message.body or b"").lstrip(
+                b"0123456789"
+            )  # some protocols put the kind of a packet before its JSON
+            if ruling := harm.acts(Deed(message.url, method="POST", body=body), Caution.POST):
+                return ruling
+        return None if self._may_talk else _MAY_BE_LATE
+
+    def _is_the_way_to_load(self, request: Navigation) -> bool:
+        """Whether the page got its first view by a POST to this endpoint, whose path is then no sign of acting.
+
+        That is not enough for "More", which may also raise a quantity.
+        """
+        if self._signed_in or self._trigger.purpose not in LOADERS or self._trigger.purpose is Purpose.MORE:
+            return False
+        return self._has_posted_to(request)
+
+    def _has_posted_to(self, request: Navigation) -> bool:
+        return any(each.method == "POST" and _endpoint(each) == _endpoint(request) for each in self._asked.values())
 
     def _is_guarded(self, url: str) -> bool:
         """Whether the hunt would not follow it as a link. What loads may use a token that the page itself has used."""

@@ -1,21 +1,31 @@
-"""What a page's presses have brought so far, and which controls that shows to be not worth another."""
+"""What a page's presses have brought so far, and which sorts of control that shows to be not worth another."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from longinus.browser.presses.control import DEPENDENT, Control, Key, Outcome, PlannedPress
 from longinus.rules.controls import NUMBERS, Purpose
 from longinus.rules.families import without_numbers
 
-MOST_WITHOUT_NEWS = (
-    24  # presses in a row that bring only dates, numbers or their own labels, before a control is dropped
-)
-_MUTE = 3  # the weight of a press that shows no text at all, beside 1 for one that shows text that we know
-_UNTOUCHED = 6  # presses that show that a widget does not depend on another
+MOST_WITHOUT_NEWS = 24  # presses in a row that bring only dates, numbers or their own labels: two years of months
+_MUTE = 3  # what a press costs its twins if it shows no text at all, beside 1 for one that shows text that we know
+_UNTOUCHED = dict.fromkeys(DEPENDENT, 6) | {Purpose.TAB: 12}  # presses that show that a widget depends on no other
+_SECOND_PRESSES = 8  # that show that controls which look alike have only one thing to show each
 _REPEATED = (Purpose.HOVER, Purpose.OPENER, Purpose.UNKNOWN)  # in each item of a list
 _LINK = "\0"  # leads a text that is a link's address
+
+
+class Budget(NamedTuple):
+    """The presses that the controls of one sort may spend in vain."""
+
+    sort: Hashable
+    size: int
+    needs_news: bool  # to be refilled. Otherwise any new text or any request will do.
+    mute_cost: int = 1
 
 
 class PressHistory:
@@ -23,34 +33,39 @@ class PressHistory:
         self.pressed: set[Key] = set()
         self._texts: set[int] = set()
         self._said: set[str] = set()  # those texts without their numbers
+        self._spent = Counter[Hashable]()  # of each sort's budget
         self._without_news = Counter[tuple[str, Purpose]]()  # presses in a row, by kind
-        self._idle = Counter[object]()  # the weight of those that asked for nothing either, by twins
+        self._without_text = Counter[tuple[str, Purpose]]()
         self._steps = Counter[Key]()  # presses that have brought text
-        self._untouched = Counter[tuple[str, tuple[str, Purpose]]]()  # presses without news, by owner and kind
-        self._touched: set[tuple[str, tuple[str, Purpose]]] = set()
+        self._touched: set[tuple[str, tuple[str, Purpose]]] = set()  # each owner with a kind that depends on it
 
     def note(self, press: PlannedPress, outcome: Outcome) -> bool:
         """Gives whether the press brought news. Takes from the outcome the texts that an earlier load has shown."""
-        control, twins = press.control, _twins(press.control)
+        control = press.control
         outcome.texts = [text for text in outcome.texts if hash(text) not in self._texts]
         self._texts.update(map(hash, outcome.texts))
         news = self._has_news(control, outcome)
-        self.pressed.add(control.key)
         self._without_news[control.kind] = 0 if news else self._without_news[control.kind] + 1
-        self._steps[control.key] += bool(outcome.texts)
-        if outcome.texts or outcome.links or outcome.requests > len(outcome.holds):
-            self._idle[twins] = 0
-        else:
-            self._idle[twins] += 1 if outcome.inserted or control.facts.hovers else _MUTE
+        self._without_text[control.kind] = 0 if outcome.texts else self._without_text[control.kind] + 1
         if press.owner is not None and news:
             self._touched.add((press.owner, control.kind))
-        elif press.owner is not None:
-            self._untouched[press.owner, control.kind] += 1
+        had_an_effect = outcome.texts or outcome.links or outcome.requests > len(outcome.holds)
+        for budget in self._budgets(press):
+            if news or (had_an_effect and not budget.needs_news):
+                self._spent[budget.sort] = 0
+            elif not press.is_a_check:
+                self._spent[budget.sort] += 1 if outcome.inserted or control.facts.hovers else budget.mute_cost
+        self.pressed.add(control.key)
+        self._steps[control.key] += bool(outcome.texts)
         return news
 
     def without_news(self, control: Control) -> int:
         """How many presses of its kind in a row have brought no news."""
         return self._without_news[control.kind]
+
+    def without_text(self, control: Control) -> int:
+        """How many presses of its kind in a row have brought no text that we did not have."""
+        return self._without_text[control.kind]
 
     def steps(self, control: Control) -> int:
         """How often it has brought text."""
@@ -60,19 +75,28 @@ class PressHistory:
         """How often the other controls of its widget have brought text."""
         return sum(steps for key, steps in self._steps.items() if key[0] == control.widget and key != control.key)
 
-    def is_spent(self, press: PlannedPress) -> bool:
-        control, label = press.control, press.control.facts.label
-        if press.owner is not None and control.key in self.pressed and self._is_independent(control, press.owner):
-            return True
-        if control.purpose in _REPEATED and self._idle[_twins(control)] >= MOST_WITHOUT_NEWS:
-            return True
-        is_one_of_a_list = label and (control.purpose in (Purpose.CHOICE, *NUMBERS) or not without_numbers(label))
-        return bool(is_one_of_a_list or control.facts.link) and self.without_news(control) >= MOST_WITHOUT_NEWS
+    def spent_sort(self, press: PlannedPress) -> Hashable | None:
+        """A sort that it belongs to and that has used up its budget."""
+        return next((each.sort for each in self._budgets(press) if self._spent[each.sort] >= each.size), None)
 
-    def _is_independent(self, control: Control, owner: str) -> bool:
-        most = _UNTOUCHED if control.purpose in DEPENDENT else MOST_WITHOUT_NEWS
-        most *= 2 if control.purpose is Purpose.TAB else 1
-        return (owner, control.kind) not in self._touched and self._untouched[owner, control.kind] >= most
+    def _budgets(self, press: PlannedPress) -> Iterator[Budget]:
+        control, facts = press.control, press.control.facts
+        if press.owner is not None and control.key in self.pressed and (press.owner, control.kind) not in self._touched:
+            size = _UNTOUCHED.get(control.purpose, MOST_WITHOUT_NEWS)
+            yield Budget(("again under", press.owner, control.kind), size, needs_news=True)
+        is_one_of_a_list = control.purpose in (Purpose.CHOICE, *NUMBERS) or not without_numbers(facts.label)
+        is_an_arrow = control.purpose in (Purpose.STEP, Purpose.NEXT_PAGE)  # which has a patience of its own
+        if facts.link or (facts.label and is_one_of_a_list and not is_an_arrow):
+            yield Budget(("listed", control.kind), MOST_WITHOUT_NEWS, needs_news=True)
+        if control.purpose is Purpose.UNKNOWN and press.is_a_repeat and self.steps(control) <= 1:
+            yield Budget(("pressed twice", _looks(control)), _SECOND_PRESSES, needs_news=False)
+        elif control.purpose is Purpose.TAB and press.owner is None:
+            yield Budget(("twins", _looks(control)), MOST_WITHOUT_NEWS, needs_news=False)
+        elif control.purpose in _REPEATED:
+            yield Budget(("twins", _looks(control)), MOST_WITHOUT_NEWS, needs_news=False, mute_cost=_MUTE)
+            # As the cells of a grid are. Its rows, which only answer to a hover, differ in their classes.
+            place, kind = re.sub(r"\d+", "", control.widget), facts.tag if facts.hovers else control.kind
+            yield Budget(("in like places", place, kind), MOST_WITHOUT_NEWS, needs_news=False)
 
     def _has_news(self, control: Control, outcome: Outcome) -> bool:
         said = set(outcome.links)
@@ -83,8 +107,9 @@ class PressHistory:
         return bool(news)
 
 
-def _twins(control: Control) -> object:
-    """What the "Compare" buttons of a list's items have in common, or the cards that light up under the mouse."""
+def _looks(control: Control) -> tuple[object, ...]:
+    """What controls that do the same have in common, such as the "Compare" of each item."""
     facts = control.facts
     names = re.sub(r"\d+", "", f"{facts.names} {facts.icon}").strip()
-    return control.purpose, facts.tag, names, "" if facts.hovers and names else (facts.label, facts.spoken)
+    words = "" if facts.hovers and names else without_numbers(f"{facts.label} {facts.spoken}")
+    return control.purpose, facts.tag, names if words or facts.hovers or not facts.labels else facts.kind, words

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from longinus import urls
 from longinus.browser.devtools import Message
 from longinus.browser.exploring import Endless
-from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress, as_before, controls_of
+from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress, as_before
 from longinus.browser.presses.guard import Trigger
+from longinus.browser.presses.listing import ControlListing
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Reason
-from longinus.rules.controls import LOADERS, PAGERS, Facts, Purpose
+from longinus.rules.controls import LOADERS, Purpose
 from longinus.settings import Settings
 
 _IN_ROWS = (Purpose.TAB, Purpose.PAGE)
@@ -29,13 +28,16 @@ class LivePage:
         self.gap: Gap | None = None
         self.may_be_moving = False  # the last press put text in, which may still be sliding into its place
         self.is_off_plan = False  # a press on the way to a control has shown what no plan knows of
+        self._listing = ControlListing(self.load.traffic.is_own)
         self._guard = self.load.observers.guard
         self._replaced_by: dict[str, Key] = {}  # each widget that another one's press has drawn anew, with new text
 
     def look(self) -> list[Control]:
-        self.controls = self._controls(
-            {each: self.load.run(each, "controls", self._named) for each in self.load.frames()}
-        )
+        frames = self.load.frames()
+        for place, context in enumerate(frames):
+            listed = self.load.run(context, "controls", self._named, self._listing.is_new(context))
+            self._listing.update(context, place, listed)
+        self.controls = self._listing.of(frames)
         return self.controls
 
     def begin(self, is_new: bool = False) -> Outcome:
@@ -50,7 +52,9 @@ class LivePage:
         """The control as it is now, if the page still has it."""
         by_key = (each for each in self.controls if each.key == control.key)
         by_element = (each for each in self.controls if each.is_still(control))
-        return next(by_key, None) or next(by_element, None)
+        found = next(by_key, None) or next(by_element, None)
+        # It may have come to say something else, as when "Try it out" becomes "Send".
+        return None if found and found.purpose is Purpose.ACTS else found
 
     def has_replaced(self, press: PlannedPress) -> bool:
         """Whether what stands in its widget's place came of a press that does not lead to it."""
@@ -62,21 +66,23 @@ class LivePage:
         if self.trail and self.trail[-1].purpose in _BOXES and load.run(control.context, "escape", facts.number):
             self.page.calm(control.context)
         links, requests, holds = len(load.result.links), load.traffic.requests, len(guard.holds)
-        click = load.run(control.context, "selectorFor", facts.number, control.purpose in _IN_ROWS)
-        guard.begin(Trigger(control.purpose, control.label, None if facts.hovers else click), trusted)
+        guard.begin(Trigger(control.purpose, control.label), trusted)
         self.trail.append(control)
-        load.run(
-            control.context,
-            "press",
-            facts.number,
-            facts.option,
-            facts.hovers,
-            control.purpose in (*LOADERS, Purpose.NUMBER),
-        )
+        how = {
+            "option": facts.option,
+            "hovers": facts.hovers,
+            "alone": control.purpose in (*LOADERS, Purpose.NUMBER),
+            "asRow": control.purpose in _IN_ROWS,
+        }
+        guard.name_click(load.run(control.context, "press", facts.number, how))
         self.page.calm(control.context)
-        load.result.links[links:] = filter(guard.allows_link, load.result.links[links:])
+        targets = load.result.links[links:]
+        elsewhere = [url for url in targets if urls.canonical(url) != urls.canonical(load.job.url)]
+        if reloads := len(elsewhere) < len(targets):
+            guard.note_reload(guard.holds[holds:])
+        load.result.links[links:] = filter(guard.allows_link, elsewhere)
         before, outcome = self.controls, self._outcome(control)
-        outcome.before, self.may_be_moving = before, outcome.inserted
+        outcome.before, outcome.reloads, self.may_be_moving = before, reloads, outcome.inserted
         outcome.controls = self.controls = as_before(outcome, control)
         if outcome.texts:
             elements = {each.element for each in before}
@@ -100,6 +106,8 @@ class LivePage:
         told = self._collect(outcome)
         if pressed and pressed.context in told and (moved := told[pressed.context]["moved"]):
             before, now = map(urls.canonical, moved)
+            if pressed.purpose is Purpose.STEP and is_another_slide(self.load.job.url, now):
+                now = before
             if now != before and self._guard.allows_link(now):
                 outcome.links.append(now)
             if is_another_page(self.load.job.url, before, now):
@@ -114,34 +122,28 @@ class LivePage:
             except Endless as endless:
                 self.gap = Gap(Reason.SCROLL_LIMIT, str(endless))
             told = self._collect(outcome)
-        outcome.controls = self.controls = self._controls({context: each["controls"] for context, each in told.items()})
+        outcome.controls = self.controls = self._listing.of(told)
         return outcome
 
     def _collect(self, outcome: Outcome) -> dict[int, Message]:
-        frames = self.load.frames()
-        told = {context: each for context in frames if (each := self.load.run(context, "outcome", self._named))}
-        for each in told.values():
+        told = {}
+        for place, context in enumerate(self.load.frames()):
+            if not (each := self.load.run(context, "outcome", self._named, self._listing.is_new(context))):
+                continue
+            told[context] = each
+            self._listing.update(context, place, each["controls"])
             outcome.texts += map(str, each["texts"])
             if each["markup"]:
                 outcome.markup.append((str(each["url"]), "<br>".join(map(str, each["markup"]))))
             outcome.inserted |= bool(each["inserted"])
-            if each["socket"]:
-                self._guard.note_socket(re.sub("^ws", "http", str(each["socket"])))
             if each["cut"]:
                 self.gap = Gap(Reason.TRUNCATED, "its scripts made it larger than --max-size")
         return told
 
-    def _controls(self, found: dict[int, Message | None]) -> list[Control]:
-        controls = []
-        for number, (context, listed) in enumerate(found.items()):
-            if listed:
-                all_of_them = controls_of([Facts(**each) for each in listed["found"]], f"{number}:", context)
-                # Another site's frame may be an advertisement, a player or a bot check.
-                is_own = not number or self.load.traffic.is_own(str(listed["url"]))
-                controls += [
-                    each for each in all_of_them if is_own or each.purpose in (*LOADERS, *PAGERS, Purpose.DISMISS)
-                ]
-        return controls
+
+def is_another_slide(loaded: str, now: str) -> bool:
+    """A deck keeps its place in the fragment. It is stepped through once, and each slide is no page of its own."""
+    return now.partition("#")[0] == urls.canonical(loaded)
 
 
 def is_another_page(loaded: str, before: str, now: str) -> bool:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from longinus.browser.presses.control import ADVANCING, DEPENDENT, Control, Key, Outcome, PlannedPress
+from longinus.browser.presses.control import ADVANCING, CHECK_EVERY, DEPENDENT, Control, Key, Outcome, PlannedPress
 from longinus.browser.presses.history import MOST_WITHOUT_NEWS, PressHistory
 from longinus.rules.controls import NUMBERS, PAGERS, Purpose, turns_back
 
 _BLANK_STEPS = 3  # of a carousel, whose slides need not all have text
+_BLANK_LOADS = 6  # presses of one kind that bring no text, after which no more of it are worth a load
 _SELECTS = (Purpose.TAB, Purpose.CHOICE, Purpose.UNKNOWN)  # what other widgets may depend on
 _SWITCHES = (*_SELECTS, *NUMBERS, Purpose.NEXT_PAGE, Purpose.STEP)  # what may replace a part of the page
 
@@ -20,12 +22,20 @@ class PressPlan:
         self._known: set[Key] = set()
         self._planned: set[tuple[tuple[Key, ...], Key]] = set()  # each control with the presses that lead to it
         self._history = PressHistory()
+        self._spared = defaultdict[Hashable, list[PlannedPress]](list)  # by the sort whose budget is used up
         self._last: Key | None = None  # pressed
-        self._push(PlannedPress(each) for each in controls)
+        self.add(controls)
+
+    def add(self, controls: Iterable[Control]) -> None:
+        """Plans those that we have not seen yet, which the page shows with no press."""
+        self._stack += self._planned_of([PlannedPress(each) for each in controls if each.key not in self._known])
 
     def __bool__(self) -> bool:
-        while self._stack and self._history.is_spent(self._stack[-1]):
-            self._stack.pop()
+        while self._stack and not self._stack[-1].is_a_check and (sort := self._history.spent_sort(self._stack[-1])):
+            press = self._stack.pop()
+            self._spared[sort].append(press)
+            if _is_checked(len(self._spared[sort])):
+                self._stack.append(press._replace(is_a_check=True))
         return bool(self._stack)
 
     def pop(self) -> PlannedPress:
@@ -35,20 +45,24 @@ class PressPlan:
         """Whether any control is left whose kind may still bring news."""
         history = self._history
         return any(
-            history.without_news(press.control) < MOST_WITHOUT_NEWS and not history.is_spent(press)
+            history.without_news(press.control) < MOST_WITHOUT_NEWS and not history.spent_sort(press)
             for press in self._stack
         )
 
     def is_worth_a_load(self, press: PlannedPress) -> bool:
         """For a control that the page no longer shows."""
         control = press.control
+        if press.is_a_check:
+            return False
         if control.purpose is Purpose.DISMISS or (press.owner is not None and control.key in self._history.pressed):
             return False
-        is_a_number = (
-            control.purpose in (Purpose.UNKNOWN, Purpose.NUMBER) and control.facts.label.isdigit()
-        )  # often a day
+        if control.purpose is Purpose.UNKNOWN and press.is_a_repeat:
+            return not press.without_news and not press.blank
+        is_a_number = control.purpose in (Purpose.UNKNOWN, Purpose.NUMBER) and control.facts.label.isdigit()  # or a day
         if control.purpose is Purpose.HOVER or is_a_number:
             return self._history.without_news(control) < _BLANK_STEPS
+        if control.purpose in (Purpose.UNKNOWN, Purpose.OPENER):
+            return self._history.without_text(control) < _BLANK_LOADS
         return not (control.purpose is Purpose.NEXT_PAGE and self._has_been_paged(control.widget))
 
     def may_have_a_double(self, control: Control) -> bool:
@@ -60,20 +74,31 @@ class PressPlan:
         control = press.control
         is_first = control.key not in self._history.pressed
         news = self._history.note(press, outcome)
-        resumes = bool(press.path) and press.path[-1].key == control.key != self._last
+        resumes = press.is_a_repeat and control.key != self._last
         self._last = control.key
+        self._take_back()
         if outcome.left:
             return news
         path = (*press.path, control)
         siblings = [each for each in outcome.controls if each.widget == control.widget]
-        self._stack += self._again(press, outcome, news, resumes)
-        self._push(
+        brought = [
             PlannedPress(each, path, press.owner) for each in siblings if self._is_new_sibling(each, press, news)
-        )
+        ]
         # Two tabs may look the same until something in them is opened.
         switches = news or (is_first and control.purpose is Purpose.TAB and outcome.inserted)
-        self._push(self._children(path, outcome, switches))
+        children = list(self._children(path, outcome, switches and outcome.may_have_switched(control)))
+        self._stack[:0] = self._planned_of(each for each in brought + children if _may_reset(each.control, control))
+        self._stack += self._again(press, outcome, news, resumes)
+        self._stack += self._planned_of(brought)
+        self._stack += self._planned_of(children)
         return news
+
+    def _take_back(self) -> None:
+        """What was spared is pressed after all, once its sort has brought something."""
+        for sort, spared in list(self._spared.items()):
+            if not self._history.spent_sort(spared[0]):
+                del self._spared[sort]
+                self._stack += [each for number, each in enumerate(spared, 1) if not _is_checked(number)][::-1]
 
     def _has_been_paged(self, widget: str) -> bool:
         """Whether a pager has shown a button for each of its pages."""
@@ -86,7 +111,8 @@ class PressPlan:
         still = next((each for each in outcome.controls if each.key == control.key), None)
         repeats = control.purpose in (*ADVANCING, Purpose.UNKNOWN, Purpose.NAMED) and not control.facts.label.isdigit()
         blank = 0 if outcome.texts else press.blank + 1
-        without_news = 0 if news else press.without_news + 1
+        # To pass again over what we have seen, as "Next" does after "Previous", uses up the patience for blanks.
+        without_news = 0 if news else press.without_news + bool(outcome.texts)
         behind = self._history.steps(control) if resumes else press.behind
         if outcome.texts or not outcome.inserted:
             behind = 0
@@ -133,7 +159,8 @@ class PressPlan:
                 if is_back or (switches and may_differ):
                     yield PlannedPress(each, path, owner=pressed.widget)
 
-    def _push(self, presses: Iterable[PlannedPress]) -> None:
+    def _planned_of(self, presses: Iterable[PlannedPress]) -> list[PlannedPress]:
+        """Those that are wanted and not planned yet, with the one to be pressed first at the end."""
         fresh = []
         for press in presses:
             control = press.control
@@ -145,7 +172,18 @@ class PressPlan:
                 self._planned.add(place)
                 fresh.append(press)
             self._known.add(control.key)
-        self._stack += _in_order(fresh)[::-1]
+        return _in_order(fresh)[::-1]
+
+
+def _is_checked(number: int) -> bool:
+    """Whether a sort's control is pressed though so many have been spared: one in ten, and later one in a hundred."""
+    return number % (CHECK_EVERY if number < CHECK_EVERY**2 else CHECK_EVERY**2) == 0
+
+
+def _may_reset(control: Control, pressed: Control) -> bool:
+    """As "Today" does, which a calendar's first step brings to life beside its arrows."""
+    is_beside = control.facts.was_disabled or f"{pressed.widget}/".startswith(f"{control.widget}/")
+    return pressed.purpose is Purpose.STEP and control.purpose is Purpose.UNKNOWN and is_beside
 
 
 def _may_depend(control: Control, pressed: Control, is_later: bool) -> bool:
@@ -164,6 +202,8 @@ def _in_order(presses: list[PlannedPress]) -> list[PlannedPress]:
         control, label = press.control, press.control.facts.label
         if control.purpose in (Purpose.CHOICE, Purpose.TAB):
             return Purpose.TAB.value, widgets[control.widget], control.facts.selected
+        if control.purpose is Purpose.STEP:
+            return control.purpose.value, 0, turns_back(control.facts)
         if control.purpose not in (*NUMBERS, Purpose.NEXT_PAGE):
             return control.purpose.value, 0, 0
         # In "1 2 3 … 50", it may take "Next" to get from 3 to 50.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from longinus.browser.job import PressResults, Served, Shown
 from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress
@@ -30,8 +30,7 @@ class _Branch:
     """A control that was there at once, with all that lies behind it."""
 
     control: Control
-    findings: PressResults = field(default_factory=PressResults)
-    texts: set[str] = field(default_factory=set)
+    is_idle: bool = True
 
 
 class Presser:
@@ -50,27 +49,25 @@ class Presser:
         self.findings = PressResults()
         self.gap: Gap | None = None
         self._unpressed: set[object] = set()
-        self._recalled = self._recall(self._live.look())
-        at_first = [each.facts for each in self._live.controls]
-        self._on_a_banner = {
-            each.key for each in self._live.controls if each.facts.box and may_agree(each.facts, at_first)
-        }
-        self._plan = PressPlan(self._live.controls, self._is_wanted)
-        self._reloads = 0
+        self._spared: dict[Key, bool] = {}
+        self._on_a_banner: set[Key] = set()
+        self._plan = PressPlan(self._look(), self._is_wanted)
+        self._reloads = self._presses = self._idle_presses = 0
+        self._may_reload = True
+
+    def _look(self) -> list[Control]:
+        controls = self._live.look()
+        all_facts = [each.facts for each in controls]
+        self._spared |= {each.key: self._shared.spares(each) for each in controls if each.key not in self._spared}
+        self._on_a_banner |= {each.key for each in controls if each.facts.box and may_agree(each.facts, all_facts)}
+        return controls
 
     def __bool__(self) -> bool:
         """Whether there is anything to press."""
         return bool(self._plan)
 
-    def _recall(self, controls: list[Control]) -> set[Key]:
-        """Takes what the site's other pages have shown of these controls. Gives those that need no press."""
-        known = {each.key: found for each in controls if (found := self._shared.recall(each)) is not None}
-        for found in known.values():
-            self.findings.add(found)
-        return set(known)
-
     def _is_wanted(self, control: Control) -> bool:
-        if control.key in self._recalled or not (self._job.presses or control.purpose is Purpose.NAMED):
+        if self._spared.get(control.key) or not (self._job.presses or control.purpose is Purpose.NAMED):
             return False
         if control.purpose is Purpose.UNKNOWN and (self._job.signed_in or control.key in self._on_a_banner):
             if self._unpressed.isdisjoint((control.key, control.element)):
@@ -79,38 +76,55 @@ class Presser:
             return False
         return control.purpose not in (Purpose.ACTS, Purpose.IDLE)
 
+    def press_new(self) -> None:
+        """Presses what the page has gained by itself since. A fresh load would not have it, so none is made."""
+        if self.gap:
+            return
+        self._may_reload = False
+        self._plan.add(self._look())
+        if self._plan:
+            self.press_all()
+
     def press_all(self) -> None:
         self._live.begin()
-        limit, presses, idle = self._settings.press_limit, 0, 0
         branch: _Branch | None = None
-        while self._plan and presses < limit and idle < _IDLE_PRESSES * limit and self._has_time():
+        while self._plan and self._is_within_limit() and self._has_time():
             press = self._plan.pop()
-            if not press.path and self._recall([press.control]):  # other tabs have learnt it meanwhile
-                continue
             if not (branch and press.path):
                 self._learn(branch)
                 branch = _Branch(press.control)
-            control = self._reach(press)
-            if control and control.purpose is Purpose.DISCLOSURE and control.facts.expanded:
-                continue  # another control has opened it
-            if control:
-                outcome = self._press(control, press)
-                self._keep(press, outcome, branch)
-                counts = self._plan.note(press, outcome) or outcome.requests > 0
-                presses, idle = presses + counts, idle + (not counts)
-            elif not self._has_time() or self._reloads >= _MOST_RELOADS:
-                self.gap = self.gap or Gap(Reason.PRESS_LIMIT, f"we could not get back to “{press.control.label}”")
+            self._carry_out(press, branch)
         if branch and self._has_time():
             self._keep(press, self._live.finish(), branch)
         if not self._plan.has_more_to_give():
             self._learn(branch)
         else:
-            self._note_limit(presses)
+            self._note_limit()
 
-    def _note_limit(self, presses: int) -> None:
+    def _is_within_limit(self) -> bool:
+        limit = self._settings.press_limit
+        return self._presses < limit and self._idle_presses < _IDLE_PRESSES * limit
+
+    def _carry_out(self, press: PlannedPress, branch: _Branch) -> None:
+        if not (control := self._reach(press)):
+            if not self._has_time() or self._reloads >= _MOST_RELOADS:
+                self.gap = self.gap or Gap(Reason.PRESS_LIMIT, f"we could not get back to “{press.control.label}”")
+            return
+        if control.purpose is Purpose.DISCLOSURE and control.facts.expanded:
+            return  # another control has opened it
+        outcome = self._press(control, press)
+        self._keep(press, outcome, branch)
+        if self._plan.note(press, outcome) or outcome.requests:
+            self._presses += 1
+        else:
+            self._idle_presses += 1
+        if outcome.texts:
+            self._live.load.extend()
+
+    def _note_limit(self) -> None:
         if self._has_time():
             self.gap = Gap(
-                Reason.PRESS_LIMIT, f"it had more to press after {presses} presses; --press-limit allows more"
+                Reason.PRESS_LIMIT, f"it had more to press after {self._presses} presses; --press-limit allows more"
             )
         else:
             self.gap = Gap(Reason.PRESS_LIMIT, "it had more to press when its time ran out; --timeout allows more")
@@ -128,19 +142,14 @@ class Presser:
         return self._live.load.seconds_left > _LAST_SECONDS + self._settings.wait / 1000
 
     def _learn(self, branch: _Branch | None) -> None:
-        if branch and not self._has_had_a_failure():
-            self._shared.learn(self._job.url, branch.control, branch.findings, frozenset(branch.texts))
-
-    def _has_had_a_failure(self) -> bool:
-        """One that another page may not have. Many sites ask on each page for something that is missing."""
-        failures = self._live.load.observers.failures.report()
-        return any(each.own_site and (each.status is None or each.status >= 429) for each in failures)
+        if branch:
+            self._shared.learn(self._job.url, branch.control, branch.is_idle)
 
     def _reach(self, press: PlannedPress) -> Control | None:
         """The control, once the page shows it. None for one that no longer comes, such as a passing message's."""
         live, path = self._live, press.path
         is_in_doubt = live.is_off_plan or (self._plan.may_have_a_double(press.control) and live.has_replaced(press))
-        if is_in_doubt and self._reloads < _RELOADS_IN_DOUBT and self._plan.is_worth_a_load(press):
+        if is_in_doubt and self._may_reload and self._reloads < _RELOADS_IN_DOUBT and self._plan.is_worth_a_load(press):
             return self._afresh(press)
         trail = iter(each.key for each in live.trail)
         if all(each.key in trail for each in path):
@@ -157,7 +166,7 @@ class Presser:
         return self._afresh(press) if self._plan.is_worth_a_load(press) else live.find(press.control)
 
     def _afresh(self, press: PlannedPress) -> Control | None:
-        if self._reloads >= _MOST_RELOADS or not self._has_time():
+        if self._reloads >= _MOST_RELOADS or not self._has_time() or not self._may_reload:
             return None
         self._reloads += 1
         log.debug("Loading %s again, to press “%s”", self._job.url, press.control.label)
@@ -169,7 +178,7 @@ class Presser:
         for step in path:
             if (control := self._live.find(step)) and self._has_time():
                 outcome = self._press_once(control, trusted=True)
-                self._keep_text(outcome, tuple(each.label for each in path), self.findings)
+                self._keep_text(outcome, tuple(each.label for each in path))
                 has_shown_more |= bool(outcome.texts)
         self._live.is_off_plan |= is_a_shortcut and has_shown_more
         return self._live.find(goal)
@@ -218,13 +227,12 @@ class Presser:
         return shown
 
     def _keep(self, press: PlannedPress, outcome: Outcome, branch: _Branch) -> None:
-        found = PressResults(links=[Link(url, label=press.control.facts.label) for url in outcome.links])
-        self._keep_text(outcome, press.labels, found)
+        self.findings.links += [Link(url, label=press.control.facts.label) for url in outcome.links]
+        self._keep_text(outcome, press.labels)
         if any(map(self._is_left_out, outcome.holds)):
-            found.omissions.append(_omission(Reason.PRESS, press.control))
-        self.findings.add(found)
-        branch.findings.add(found)
-        branch.texts.update(outcome.texts)
+            self.findings.omissions.append(_omission(Reason.PRESS, press.control))
+        if not outcome.is_idle:
+            branch.is_idle = False
 
     def _is_left_out(self, hold: Hold) -> bool:
         """A beacon holds nothing, and what the page's own site was asked to show is more than an omission."""
@@ -232,8 +240,8 @@ class Presser:
             return not self._live.load.observers.is_own(hold.request.url)
         return hold.ruling.reason is not Reason.PRESS or hold.request.method == SEND
 
-    def _keep_text(self, outcome: Outcome, labels: tuple[str, ...], findings: PressResults) -> None:
-        findings.shown += [Shown(url, markup, labels) for url, markup in outcome.markup]
+    def _keep_text(self, outcome: Outcome, labels: tuple[str, ...]) -> None:
+        self.findings.shown += [Shown(url, markup, labels) for url, markup in outcome.markup]
 
 
 def _omission(reason: Reason, control: Control) -> Omission:

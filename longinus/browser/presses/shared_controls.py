@@ -1,44 +1,49 @@
-"""What the controls of a site's header, menu and footer bring. It is the same on every page, as a rule."""
+"""Which controls of a site's header, menu and footer have proved to bring nothing, and need no press on each page."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import threading
+from collections import Counter
 
-from longinus.browser.job import PressResults
-from longinus.browser.presses.control import Control
+from longinus.browser.presses.control import CHECK_EVERY, Control
 from longinus.rules.controls import PAGERS, Purpose
 
-_PAGES = 3  # on which a control must have brought the same
+_PAGES = 3  # on which a control must have brought nothing
 _MOST = 2000  # controls of one site
 
-
-class _Brought(NamedTuple):
-    digest: int
-    pages: frozenset[str]  # that it has brought this on. Empty if it has differed.
-    findings: PressResults
+_Name = tuple[str, ...]
 
 
 class SharedControls:
     def __init__(self) -> None:
-        self._known: dict[tuple[str, ...], _Brought] = {}
+        self._lock = threading.Lock()
+        self._idle_on: dict[_Name, set[str]] = {}  # pages
+        self._fruitful: set[_Name] = set()
+        self._spared = Counter[_Name]()
 
-    def recall(self, control: Control) -> PressResults | None:
-        """What the control would bring, with all that lies behind it, if that is known."""
-        brought = self._known.get(_name(control))
-        return brought.findings if brought and len(brought.pages) >= _PAGES and _may_be_shared(control) else None
+    def spares(self, control: Control) -> bool:
+        """Whether this page may go without a press of it. Ask once for each page."""
+        name = _name(control)
+        with self._lock:
+            if not _may_be_shared(control) or name in self._fruitful or len(self._idle_on.get(name, ())) < _PAGES:
+                return False
+            self._spared[name] += 1
+            return self._spared[name] % CHECK_EVERY != 0
 
-    def learn(self, url: str, control: Control, findings: PressResults, texts: frozenset[str]) -> None:
-        if not _may_be_shared(control) or len(self._known) >= _MOST:
-            return
-        digest, earlier = hash((texts, frozenset(findings.links))), self._known.get(_name(control))
-        # One that has differed between pages is pressed on all.
-        differs = earlier is not None and not (earlier.pages and earlier.digest == digest)
-        is_own_next = control.purpose is Purpose.STEP and bool(texts or findings.links)
-        pages = frozenset(() if differs or is_own_next else (url, *(earlier.pages if earlier else ())))
-        self._known[_name(control)] = _Brought(digest, pages, findings)
+    def learn(self, url: str, control: Control, is_idle: bool) -> None:
+        """`is_idle`: neither it nor what lies behind it has made a request, or added text or a link."""
+        name = _name(control)
+        with self._lock:
+            if not _may_be_shared(control) or (len(self._idle_on) >= _MOST and name not in self._idle_on):
+                return
+            pages = self._idle_on.setdefault(name, set())
+            if not is_idle:
+                self._fruitful.add(name)
+            elif len(pages) < _PAGES:
+                pages.add(url)
 
 
-def _name(control: Control) -> tuple[str, ...]:
+def _name(control: Control) -> _Name:
     facts = control.facts
     labels = ("", "") if facts.role == "combobox" else (facts.label, facts.spoken)  # it shows the page's own choice
     return facts.kind, *labels, control.purpose.name, facts.selector, str(control.key[-1])

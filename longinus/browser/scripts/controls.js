@@ -2,7 +2,7 @@
 
 import { matches, pageOf, rootOf, select, windowSize } from "./natives.js";
 import { allRoots } from "./roots.js";
-import { ALL, CHANGE, handlersOf, HOVER, listened, noteDelegated, noteInline, PRESS, SCRIPT_LINK } from "./listeners.js";
+import { ALL, CHANGE, FOCUS, handlersOf, HOVER, KEY, listened, noteDelegated, noteInline, PRESS, SCRIPT_LINK } from "./listeners.js";
 import { attribute, captionOf, childrenOf, closest, drawnIn, firstElementIn, isVisible, nextElementTo, roles, squeezed, textOf } from "./labels.js";
 import { unbound } from "./realm.js";
 
@@ -11,13 +11,16 @@ const BY_MARKUP =
   `${roles("button tab treeitem option radio switch checkbox combobox menuitem menuitemradio menuitemcheckbox link")}, ` +
   "[aria-expanded], [aria-haspopup], [aria-controls], [data-toggle], [data-bs-toggle], [data-action]";
 const ONE_PIECE = `a[href], button, summary, select, ${roles("button tab option radio switch")}`;
+export const TYPED = "textarea, input:not([type=hidden], [type=submit], [type=button], [type=image], [type=radio], [type=checkbox])";
+export const OPENS_NATIVELY = "[popovertarget], [commandfor]";
 const MARKED = `${BY_MARKUP}, [tabindex], [data-tooltip]`;
-const NO_CONTROL = new Set("script style template noscript head textarea option iframe video audio br pre code".split(" "));
+const NO_CONTROL = new Set("script style template noscript head option iframe video audio br pre code".split(" "));
 const RUNNING_TEXT = new Set("p em strong dd sub sup".split(" "));
 const HOLDS_CONTROLS = /^(html|body|form|label|details)$/;
 const TAKES_FOCUS_TO_BE_READ = roles("tabpanel dialog region");
 
 const hasAttributes = unbound(Element.prototype.hasAttributes);
+export const onceDisabled = new WeakSet();
 export const aims = new WeakMap(); // for a control, the part of it that is to get the mouse's events
 
 // As in a table of contents, or at the end of a trail of breadcrumbs.
@@ -39,8 +42,8 @@ export function leadsNowhere(link, own) {
 }
 
 // What listens for everything is the root of an app, and no control.
-function ownWays(element) {
-  const isRoot = listened.get(element) === ALL && !matches(element, BY_MARKUP);
+export function ownWays(element) {
+  const isRoot = (listened.get(element) & ALL) === ALL && !matches(element, TYPED) && !matches(element, BY_MARKUP);
   return isRoot ? 0 : listened.get(element) | handlersOf(element);
 }
 
@@ -51,12 +54,16 @@ function looksPressable(element, { own, heard, cursor }) {
   if (name === "select") return !!(heard & CHANGE);
   if (name === "input") return !!(heard & (PRESS | CHANGE)) && matches(element, BY_MARKUP);
   if (isLink(element)) return (heard & PRESS || matches(element, SCRIPT_LINK)) && leadsNowhere(element, own);
-  if (!(heard & PRESS)) return false;
+  if (name === "textarea") return false;
+  if (matches(element, OPENS_NATIVELY)) return true;
+  if (!(heard & PRESS || own & KEY)) return false;
   if (name === "a" || cursor === "pointer" || matches(element, BY_MARKUP)) return true;
   return attribute(element, "tabindex") === "0" && textOf(element).length < 100 && !matches(element, TAKES_FOCUS_TO_BE_READ);
 }
 
 function looksHoverable(element, { own, heard, cursor }) {
+  // A field is given the focus, and nothing is typed.
+  if (matches(element, TYPED)) return !!(own & (FOCUS | PRESS)) && !matches(element, `${BY_MARKUP}, :disabled, [type=file], [type=reset]`);
   const hovers = own & HOVER || (heard & HOVER && (cursor === "help" || element.hasAttribute("data-tooltip")));
   return hovers && !isField(element) && attribute(element, "role") !== "option" && element.localName !== "body" && textOf(element).length < 300;
 }
@@ -76,6 +83,15 @@ function isSameControl(part, control) {
   return !matches(part, BY_MARKUP) && !!captionOf(part, 1) && captionOf(part, 80) === captionOf(control, 80);
 }
 
+// A press of its parts also reaches what lies around them and says no more than they do.
+function isWrapperOf(parts, element) {
+  if (!parts.length || matches(element, `${BY_MARKUP}, a`)) return false;
+  const letters = (each) => textOf(each).replace(/\s/g, "").length;
+  const outer = parts.map(([part]) => part).filter((part, at, all) => !all[at - 1]?.contains(part) && letters(part));
+  const isWhole = outer.length > 1 || (outer.length === 1 && matches(outer[0], BY_MARKUP));
+  return isWhole && outer.reduce((sum, part) => sum + letters(part), 0) >= letters(element);
+}
+
 // Most elements of a long page are plain text, and are passed with as few questions as can be.
 function isPlain(element, name, walk) {
   if (name === "a" || walk.marked.has(element) || listened.has(element) || handlersOf(element)) return false;
@@ -88,8 +104,8 @@ function look(element, walk, heardAbove, cursorAbove, piece) {
   const name = element.localName;
   if (NO_CONTROL.has(name)) return;
   if (listened.has(element)) noteDelegated(element);
-  const heard = heardAbove | listened.get(element) | handlersOf(element, heardAbove === ALL);
-  const mayHaveCursor = heard && !piece && !isLink(element) && !(RUNNING_TEXT.has(name) && !hasAttributes(element));
+  const heard = heardAbove | listened.get(element) | handlersOf(element, (heardAbove & ALL) === ALL);
+  const mayHaveCursor = heard & ALL && !piece && !isLink(element) && !(RUNNING_TEXT.has(name) && !hasAttributes(element));
   const cursor = mayHaveCursor ? getComputedStyle(element).cursor : cursorAbove;
   if (cursor === cursorAbove && isPlain(element, name, walk)) {
     for (let child = firstElementIn(element); child; child = nextElementTo(child)) look(child, walk, heard, cursor, piece);
@@ -109,6 +125,7 @@ function withItsParts(element, signs, piece, inner) {
   const hover = parts.length <= 2 && looksHoverable(element, signs) ? [[element, HOVER]] : [];
   const isMerePart = piece && !isField(element) && !isLink(element);
   if (isMerePart ? signs.own & PRESS && piece.localName !== "a" : looksPressable(element, signs)) {
+    if (isWrapperOf(parts, element)) return [...hover, ...inner];
     const same = parts.filter(([part]) => isSameControl(part, element));
     const aim = same.at(-1)?.[0];
     if (aim) aims.set(element, aims.get(aim) ?? aim);
@@ -128,7 +145,10 @@ export function candidates() {
 }
 
 export function isAtHand(element, way) {
-  if (way === PRESS && matches(element, ":disabled, [aria-disabled=true], .disabled, .disabled > *")) return false;
+  if (way === PRESS && matches(element, ":disabled, [aria-disabled=true], .disabled, .disabled > *")) {
+    onceDisabled.add(element);
+    return false;
+  }
   if (!textOf(element).trim() && !matches(element, BY_MARKUP)) {
     // A backdrop only closes, and a stop for the keyboard's focus has no size.
     const { width, height } = element.getBoundingClientRect();

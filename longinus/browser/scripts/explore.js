@@ -7,13 +7,14 @@ import { phase } from "./phase.js";
 import { timers, timerTime } from "./timers.js";
 import { heard, hearsEveryScroll, pollsEvery, scrollListeners } from "./signals.js";
 import { arrivals, textsSeen } from "./text.js";
-import { allRoots } from "./roots.js";
-import { labelOf, spokenOf } from "./labels.js";
-import { choose, CLICK, fire } from "./press.js";
+import { allRoots, knownRoots } from "./roots.js";
+import { labelOf, spokenOf, textOf } from "./labels.js";
+import { choose, click } from "./press.js";
 import { before, listen } from "./realm.js";
 
-const scrollers = new Map(); // element -> how far we have come in it
+const scrollers = { top: new Map(), left: new Map() }; // for each axis and element, how far we have come in it
 let current = null;
+let interrupted = null; // a grid's way sideways, while we go down the columns that it has come to
 let growths = 0;
 listen(window, "scroll", () => (phase.background = false), true);
 
@@ -37,23 +38,25 @@ export function worthScrolling(roots, forFrames) {
     for (const element of select(root, "*")) {
       const own = scrollListeners.has(element);
       if (element === page || !(own || anywhere || observed.size) || !element.clientHeight) continue;
-      const tall = element.scrollHeight > element.clientHeight + 1;
-      if (!tall && element.scrollWidth <= element.clientWidth + 1) continue;
-      const style = getComputedStyle(element);
-      if (!/auto|scroll/.test(tall ? style.overflowY : style.overflowX) && !own) continue;
-      if (own || (tall && anywhere) || holdsObserved(element)) found.push([element, tall ? "top" : "left"]);
+      for (const axis of ["top", "left"]) if (isWorthScrolling(element, axis, anywhere)) found.push([element, axis]);
     }
   }
-  return found;
+  return [...found.filter(([, axis]) => axis === "top"), ...found.filter(([, axis]) => axis === "left")];
+}
+
+function isWorthScrolling(element, axis, anywhere) {
+  if (sizeOf({ element, axis }) <= viewOf({ element, axis }) + 1) return false;
+  if (scrollListeners.has(element)) return true;
+  if (!/auto|scroll/.test(getComputedStyle(element)[axis === "top" ? "overflowY" : "overflowX"])) return false;
+  return (axis === "top" && anywhere) || holdsObserved(element);
 }
 
 const sizeOf = (state) => (state.axis === "top" ? state.element.scrollHeight : state.element.scrollWidth);
+const viewOf = (state) => (state.axis === "top" ? state.element.clientHeight : state.element.clientWidth);
 const placeOf = (state) => (state.axis === "top" ? state.element.scrollTop : state.element.scrollLeft);
 
-// Backwards first, for what starts at its end, such as a chat.
-function advance(state) {
-  const { element, axis } = state;
-  const view = Math.min(axis === "top" ? element.clientHeight : element.clientWidth, windowSize[axis](window));
+// Takes note of what the last step has brought.
+function review(state) {
   const grew = sizeOf(state) > state.size + 1;
   const news = arrivals > state.arrivals;
   // A feed may also keep its size, and put its scroller back to show more.
@@ -62,7 +65,17 @@ function advance(state) {
   // A page may hold its scroller in place, or put it back.
   state.stalls = news || grew || !state.visited.has(placeOf(state)) ? 0 : state.stalls + 1;
   state.arrivals = arrivals;
+  state.hadNews ||= news;
+  state.wasHeld ||= state.stalls > 3;
   state.visited.add(placeOf(state));
+}
+
+// Backwards first, for what starts at its end, such as a chat.
+function advance(state) {
+  const { element, axis } = state;
+  const view = Math.min(viewOf(state), windowSize[axis](window));
+  if (axis === "left" && crossesAGrid(state)) return true;
+  review(state);
   for (; state.direction <= 1; state.direction += 2, state.stalls = 0, state.visited.clear()) {
     const [from, stride] = [placeOf(state), Math.max(view * 0.9, 20)];
     if (state.stalls > 3) continue;
@@ -75,6 +88,57 @@ function advance(state) {
     if (moved >= 1 || owed) return true;
   }
   return false;
+}
+
+// A grid draws only the cells that are in view, so each screen of columns has to be gone down anew.
+function crossesAGrid(sideways) {
+  const grid = sideways.grids.find((each) => each.text !== textOf(each.element));
+  if (!grid || arrivals === sideways.arrivals) return false;
+  grid.element.scrollTo({ top: 0, behavior: "instant" });
+  Object.assign(grid, { direction: 1, arrivals, stalls: 0, atEnd: false, visited: new Set() });
+  [current, interrupted] = [grid, sideways];
+  return true;
+}
+
+function resume() {
+  if (!interrupted) return false;
+  [current, interrupted] = [interrupted, null];
+  for (const grid of current.grids) grid.text = textOf(grid.element);
+  current.arrivals = arrivals;
+  return advance(current);
+}
+
+// The scrollers that have dropped their first rows as we went down, but for those in which this is only one row.
+function gridsFor(element) {
+  const dropsRows = (each) => each.hadNews && !textOf(each.element).includes(each.firstText);
+  const isOneRowOf = (each) => each.element.contains(element) && element.scrollHeight * 2 < sizeOf(each);
+  const grids = [...scrollers.top.values()].filter((each) => dropsRows(each) && !isOneRowOf(each));
+  return grids.map((each) => Object.assign(each, { text: textOf(each.element) }));
+}
+
+// A grid's header and its own scroll bars are scrollers too, which the page moves along with its body.
+function hasFollowed(state) {
+  const place = placeOf(state);
+  const isLeader = (other) => other !== state && other.direction > 1 && Math.abs(placeOf(other) - place) < 2;
+  return place > state.start && place + viewOf(state) * 1.1 >= sizeOf(state) && [...scrollers[state.axis].values()].some(isLeader);
+}
+
+function stateOf([element, axis]) {
+  if (!scrollers[axis].has(element)) {
+    const state = { element, axis, direction: -1, stalls: 0, visited: new Set(), isBegun: false };
+    scrollers[axis].set(element, Object.assign(state, { start: placeOf(state) }));
+  }
+  return scrollers[axis].get(element);
+}
+
+// A map is a scroller that the page always puts back, and its size changes with every move.
+const isPinned = (state) => state.wasHeld && !state.hadNews;
+const hasMore = (state) => !state.isBegun || (sizeOf(state) > state.size + 1 && !isPinned(state));
+export const hasMoreToScroll = () => worthScrolling(knownRoots(), false).map(stateOf).some(hasMore);
+
+function announceScroll(element) {
+  const bubbles = element === document.scrollingElement;
+  (bubbles ? document : element).dispatchEvent(new Event("scroll", { bubbles }));
 }
 
 function turnWheel(element, axis, distance) {
@@ -116,8 +180,7 @@ async function linger(state, ms) {
   if (timesScrolling) {
     await pass(ms);
     phase.background = false;
-    const bubbles = state.element === document.scrollingElement;
-    (bubbles ? document : state.element).dispatchEvent(new Event("scroll", { bubbles }));
+    announceScroll(state.element);
   }
   await pass(Math.max(0, ...polls().map((timer) => timer.due - timerTime())));
   return true;
@@ -131,16 +194,16 @@ export function begin() {
 
 // Moves the next scroller by one screen. Gives false when all are at their ends.
 function startAnother(forFrames) {
-  for (const [element, axis] of worthScrolling(allRoots(), forFrames)) {
-    current = scrollers.get(element);
-    if (current && sizeOf(current) <= current.size + 1) continue;
+  for (const state of worthScrolling(allRoots(), forFrames).map(stateOf)) {
+    const { element, axis, isBegun } = state;
+    if (!hasMore(state)) continue;
     // What a press added is no reason to give up scrolling.
-    if (current) Object.assign(current, { direction: 1 }, pressed && { size: sizeOf(current) });
-    else {
-      current = { element, axis, direction: -1, arrivals, stalls: 0, visited: new Set() };
-      current.size = sizeOf(current);
-      scrollers.set(element, current);
-    }
+    if (!isBegun || pressed || phase.pressing) Object.assign(state, { size: sizeOf(state), arrivals });
+    if (isBegun) state.direction = 1;
+    else Object.assign(state, { isBegun: true, firstText: textOf(element).slice(-200) });
+    if (!isBegun && hasFollowed(state)) continue;
+    state.grids = axis === "left" ? gridsFor(element) : [];
+    current = state;
     if (element !== document.scrollingElement || window !== top)
       element.scrollIntoView({ block: "nearest", behavior: "instant" });
     if (advance(current)) return true;
@@ -151,13 +214,15 @@ function startAnother(forFrames) {
 
 export async function scrollStep(forFrames, ms) {
   begin();
-  const moved = (current && (advance(current) || (await linger(current, ms)))) || startAnother(forFrames);
+  const moved = (current && (advance(current) || resume() || (await linger(current, ms)))) || startAnother(forFrames);
   if (!moved) return { moved };
-  await drawn();
+  // A list that answers each step needs no frame to be told of the next.
+  if (current?.hadNews && !current.atEnd && !observed.size) announceScroll(current.element);
+  else await drawn();
   if (pollsEvery) await pass(pollsEvery);
   const told = await stepAndDraw(ms, "calm");
   const isCalm = !told || (!told.busy && (told.next ?? Infinity) > ms);
-  return { moved, growths, isCalm, atEnd: !!current?.atEnd };
+  return { moved, growths, isCalm, atEnd: !!current?.atEnd, texts: textsSeen.size };
 }
 
 export const matching = (selector) => allRoots().flatMap((root) => [...select(root, selector)]);
@@ -186,7 +251,7 @@ export async function clickStep(selector) {
   const [option] = optionsLeft(element);
   const label = option?.label || labelOf(element) || spokenOf(element) || selector;
   if (option) (spent.add(element.selectedOptions[0] ?? option).add(option), choose(element, option.index));
-  else fire(element, CLICK);
+  else click(element);
   await drawn();
   return label;
 }

@@ -1,12 +1,11 @@
 // Tells Python what can be seen of each control. `Facts` in rules/controls.py has the meaning of each field.
 
-import { matches, parentOf } from "./natives.js";
-import { matching } from "./explore.js";
-import { HOVER, PRESS, SCRIPT_LINK } from "./listeners.js";
+import { matches, parentOf, select } from "./natives.js";
+import { knownRoots } from "./roots.js";
+import { PRESS, SCRIPT_LINK } from "./listeners.js";
 import { attribute, attributes, captionOf, childrenOf, classOf, closest, drawnAround, iconOf, labelOf, namesOf, parentElement, proseOf, roles, spokenOf, squeezed, textNear, textOf } from "./labels.js";
-import { candidates, isAtHand, leadsNowhere } from "./controls.js";
+import { aims, leadsNowhere, onceDisabled, OPENS_NATIVELY, TYPED } from "./controls.js";
 
-const TYPED = "textarea, input:not([type=hidden], [type=submit], [type=button], [type=image], [type=radio], [type=checkbox])";
 const WIDGET = `ul, ol, nav, select, fieldset, ${roles("tablist listbox menu radiogroup tree navigation")}`;
 export const BOX = `dialog, [aria-modal=true], ${roles("dialog alertdialog")}`;
 const SHARED = `header, footer, nav, aside, ${roles("banner contentinfo navigation")}, #header, #footer, .header, .footer`;
@@ -60,9 +59,8 @@ function selectorOf(element) {
 }
 
 // For --click, which presses every match and judges nothing. With `asRow`, its like beside it may match too.
-export function selectorFor(number, asRow) {
-  const element = numbered[number];
-  if (!element?.isConnected) return null;
+export function selectorFor(element, asRow) {
+  const roots = knownRoots();
   const isWanted = (each) => each === element || (asRow && widgetOf(each) === widgetOf(element));
   let selector = "";
   for (let node = element; node; node = node.parentElement) {
@@ -70,7 +68,7 @@ export function selectorFor(number, asRow) {
     const isShared = asRow && !node.contains(widgetOf(element));
     const tail = selector && ` > ${selector}`;
     const forms = [selectorOf(node) + tail, ...(isShared ? [] : [`${node.localName}:nth-child(${place})${tail}`])];
-    const enough = forms.find((each) => matching(each).every(isWanted));
+    const enough = forms.find((each) => roots.every((root) => [...select(root, each)].every(isWanted)));
     if (enough) return enough;
     selector = forms.at(-1);
   }
@@ -108,7 +106,7 @@ function remembering(work) {
 }
 
 // Gives a function from a control to its facts. What controls share is worked out once.
-function describer() {
+export function describer() {
   const [addresses, boxes] = [new Map(), new Map()];
   const textBeside = remembering((widget) => proseOf(widget, 200));
   const textOfRow = remembering((row) => captionOf(row, 40));
@@ -136,26 +134,13 @@ function describer() {
       row: textOfRow(closest(element, ROW) ?? parent),
       expanded: isExpanded(element),
       toggles: element.hasAttribute("aria-pressed"),
-      popup: !/^(false)?$/.test(attribute(element, "aria-haspopup") ?? ""),
-      selected: matches(element, CHOSEN),
+      popup: !/^(false)?$/.test(attribute(element, "aria-haspopup") ?? "") || matches(element, OPENS_NATIVELY),
+      was_disabled: onceDisabled.has(element),
+      selected: matches(element, CHOSEN) || (aims.has(element) && matches(aims.get(element), CHOSEN)),
       submits: formSentBy(element),
       link: element.localName === "a" && !leadsNowhere(element, PRESS),
       box: textOfBox(boxOf(element, boxes)),
       shared: (!!closest(element, SHARED) && !closest(element, "main, article, [role=main]")) || isSearch(closest(element, "form")),
     };
   };
-}
-
-// `selector` names further controls, whatever they look like. Each option of a select is a control.
-export function controls(selector) {
-  const named = new Set(selector ? matching(selector).filter((each) => isAtHand(each, PRESS)) : []);
-  const all = [...candidates().filter(([element]) => !named.has(element)), ...[...named].map((each) => [each, PRESS])];
-  const describe = describer();
-  const found = all.flatMap(([element, way]) => {
-    const facts = { ...describe(element), hovers: way === HOVER, named: named.has(element) };
-    if (element.localName !== "select") return [facts];
-    const options = [...element.options].filter((option) => !option.disabled);
-    return options.map(({ index, label, selected }) => ({ ...facts, option: index, label: squeezed(label, 80), selected }));
-  });
-  return { url: origin === "null" ? document.baseURI : origin, found };
 }

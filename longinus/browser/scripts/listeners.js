@@ -3,21 +3,29 @@
 import { select } from "./natives.js";
 import { beforeAccess } from "./realm.js";
 
-export const [PRESS, HOVER, CHANGE, ALL] = [1, 2, 4, 7];
+export const [PRESS, HOVER, CHANGE, ALL, FOCUS, KEY, TWICE] = [1, 2, 4, 7, 8, 16, 32];
 const WAYS = new Map([
-  ..."click mousedown mouseup pointerdown pointerup toggle hashchange popstate".split(" ").map((type) => [type, PRESS]),
-  ..."mouseenter mouseover pointerenter pointerover focus focusin".split(" ").map((type) => [type, HOVER]),
+  ..."click mousedown mouseup pointerdown pointerup toggle beforetoggle hashchange popstate".split(" ").map((type) => [type, PRESS]),
+  ..."mouseenter mouseover pointerenter pointerover".split(" ").map((type) => [type, HOVER]),
+  ..."focus focusin".split(" ").map((type) => [type, HOVER | FOCUS]),
+  ..."keydown keypress keyup".split(" ").map((type) => [type, KEY]),
+  ["dblclick", PRESS | TWICE],
   ..."change input submit".split(" ").map((type) => [type, CHANGE]),
 ]);
 export const listened = new WeakMap(); // for each target, the ways in which it listens
 let anyListens = false;
+export let listenersAdded = 0;
 
 export function noteListener(type, target) {
   if (!WAYS.has(type) || typeof target !== "object") return;
-  listened.set(target, listened.get(target) | WAYS.get(type));
-  anyListens = true;
+  const ways = listened.get(target) | WAYS.get(type);
+  if (ways !== listened.get(target)) listenersAdded++;
+  listened.set(target, ways);
+  anyListens ||= WAYS.get(type) !== KEY || target.nodeType === 1;
 }
-const INLINE = "onclick onmousedown onpointerdown ontoggle onmouseenter onmouseover onfocus onchange oninput onsubmit";
+const INLINE =
+  "onclick ondblclick onmousedown onpointerdown ontoggle onbeforetoggle onmouseenter onmouseover onfocus " +
+  "onchange oninput onsubmit onkeydown onkeypress onkeyup";
 for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGElement.prototype]) {
   beforeAccess(owner, `${INLINE} onhashchange`, "set", (name, target) => noteListener(name.slice(2), target ?? window));
 }
@@ -28,23 +36,32 @@ export const mayHaveControls = (roots) =>
   anyListens || roots.some((root) => select(root, `${WITH_INLINE}, ${SCRIPT_LINK}`).length);
 
 // React, Svelte and Solid listen at their root, and keep each element's handlers in a property of that element.
+const WAYS_OF_PROPS = new Map([
+  ..."onClick onMouseDown onPointerDown".split(" ").map((name) => [name, PRESS]),
+  ..."onMouseEnter onMouseOver onPointerEnter onPointerMove".split(" ").map((name) => [name, HOVER]),
+  ..."onKeyDown onKeyPress onKeyUp".split(" ").map((name) => [name, KEY]),
+  ["onFocus", FOCUS],
+  ["onDoubleClick", PRESS | TWICE],
+]);
 let reactProps = null;
 export function handlersOf(element, isUnderRoot) {
   if (isUnderRoot) reactProps ??= Object.keys(element).find((key) => /^__react(Props|EventHandlers)\$/.test(key));
   const props = element[reactProps];
   if (!props) return element.__click || element.$$click ? PRESS : 0;
   const prefetches = element.localName === "a" && props.onTouchStart && !props.onMouseLeave && !props.onPointerLeave;
-  const hovers = props.onMouseEnter || props.onMouseOver || props.onPointerEnter || props.onPointerMove;
-  return (props.onClick || props.onMouseDown || props.onPointerDown ? PRESS : 0) | (hovers && !prefetches ? HOVER : 0);
+  let ways = 0;
+  for (const name in props) if (props[name]) ways |= WAYS_OF_PROPS.get(name) ?? 0;
+  return prefetches ? ways & ~HOVER : ways;
 }
 
 // jQuery keeps a selector with each handler.
 export function noteDelegated(target) {
   try {
     for (const [type, handlers] of Object.entries(window.jQuery?._data(target, "events") ?? {})) {
-      for (const { selector } of WAYS.has(type) && !type.startsWith("focus") ? handlers : [])
+      for (const { selector } of WAYS.has(type) && !type.startsWith("key") ? handlers : [])
         if (selector && !/^(a|\*)$/.test(selector))
-          for (const element of window.jQuery(target).find(selector).get()) noteListener(type, element);
+          for (const element of window.jQuery(target).find(selector).get())
+            if (!type.startsWith("focus") || element.localName === "input") noteListener(type, element);
     }
   } catch {} // it is some other jQuery
 }

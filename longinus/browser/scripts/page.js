@@ -15,7 +15,7 @@ import { greet, isBare, owesGreeting } from "./reader.js";
 import { openWaitingFrames } from "./waiting.js";
 import { clickStep, matching, scrollStep, worthScrolling } from "./explore.js";
 import { mayHaveControls } from "./listeners.js";
-import { controls, selectorFor } from "./facts.js";
+import { controls } from "./listing.js";
 import { escape, goBack, outcome, press, startPressing, takeMarkup } from "./press.js";
 import { before, listen, nativeTimeout, now } from "./realm.js";
 
@@ -103,7 +103,6 @@ const api = {
   clickStep,
   takeMarkup,
   controls,
-  selectorFor,
   mute: () => (phase.muted = true),
   startPressing,
   escape,

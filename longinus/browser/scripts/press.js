@@ -1,20 +1,22 @@
-// Presses one control, and tells what came of it. While we press, nothing that the page sends on a socket leaves it.
+// Presses one control, and tells what came of it.
 
 import { MAX_CHARS } from "./settings.js";
 import { tell } from "./tell.js";
-import { above, dispatch, firstIn, nextTo, rootOf, select } from "./natives.js";
+import { above, dispatch, firstIn, matches, nextTo, rootOf, select } from "./natives.js";
 import { phase, provoked } from "./phase.js";
 import { timers } from "./timers.js";
 import { blockOf, childrenAsTheyWere, gone, inItsPlace, NO_TEXT, observer, remember, snapshot } from "./text.js";
-import { allRoots } from "./roots.js";
-import { begin, worthScrolling } from "./explore.js";
+import { allRoots, knownRoots } from "./roots.js";
+import { begin, hasMoreToScroll } from "./explore.js";
 import { isVisible, textOf } from "./labels.js";
-import { aims, leadsNowhere } from "./controls.js";
-import { BOX, controls, numbered } from "./facts.js";
+import { KEY, PRESS, TWICE } from "./listeners.js";
+import { aims, leadsNowhere, OPENS_NATIVELY, ownWays, TYPED } from "./controls.js";
+import { BOX, numbered, selectorFor } from "./facts.js";
+import { controls, forgetControls } from "./listing.js";
 import { before, unbound } from "./realm.js";
+import { noteDropped, pauseMessages } from "./sockets.js";
 import { unseen } from "./drawing.js";
 
-let heldBack = null; // the address of a socket that the last press would have used
 const brought = { markup: [], texts: [], inserted: false };
 const textsKnown = new Set();
 const markupKnown = new Set();
@@ -31,10 +33,11 @@ function holdBack(owner, names, answer) {
     });
   }
 }
-for (const kind of [WebSocket, window.RTCDataChannel]) holdBack(kind?.prototype, "send", (socket) => void (provoked() && (heldBack = socket.url ?? location.href)));
+pauseMessages(() => phase.muted || phase.exploring, provoked);
+holdBack(window.RTCDataChannel?.prototype, "send", () => void (provoked() && noteDropped()));
 holdBack(Navigator.prototype, "sendBeacon", () => true);
 holdBack(window, "fetchLater", () => ({ activated: false }));
-holdBack(window, "WebTransport WebSocketStream", () => ((heldBack = location.href), { ready: new Promise(() => {}), opened: new Promise(() => {}) }));
+holdBack(window, "WebTransport WebSocketStream", () => (noteDropped(), { ready: new Promise(() => {}), opened: new Promise(() => {}) }));
 // A page may open an empty window first, and send it somewhere once it knows where.
 const noteWindow = (url) => tell({ leaves: URL.parse(url, document.baseURI)?.href ?? "", download: true });
 holdBack(window, "open", () => {
@@ -49,6 +52,13 @@ function eachText(node, visit) {
   if (node.localName === "a" && node.hasAttribute("href") && !leadsNowhere(node, 0)) visit(`\0${node.href}`);
   if (node.nodeType === 1 && rootOf(node)) eachText(rootOf(node), visit);
   for (let child = firstIn(node); child; child = nextTo(child)) eachText(child, visit);
+}
+
+// What our scrolling has brought into view is no news when a press shows it again, as one that sorts a grid does.
+export function noteScrolledTo(records) {
+  for (const { type, target, addedNodes, removedNodes } of records) {
+    for (const node of type === "childList" ? [...addedNodes, ...removedNodes] : [target]) eachText(node, (text) => textsKnown.add(text));
+  }
 }
 
 export function startPressing() {
@@ -88,15 +98,46 @@ export function noteAdded(records) {
   }
 }
 
-export function fire(element, types) {
+const CLICKS = { pointerdown: 1, mousedown: 1, pointerup: 1, mouseup: 1, click: 1, dblclick: 2 };
+function fire(element, types) {
   const { x, y, width, height } = element.getBoundingClientRect();
   const where = { clientX: x + width / 2, clientY: y + height / 2, pointerType: "mouse", pointerId: 1, isPrimary: true };
   for (const type of types.split(" ")) {
-    const state = { bubbles: !type.endsWith("enter"), buttons: +type.endsWith("down"), detail: +!/over|enter|move/.test(type) };
+    const state = { bubbles: !type.endsWith("enter"), buttons: +type.endsWith("down"), detail: CLICKS[type] ?? 0 };
     dispatch(element, new PointerEvent(type, { cancelable: true, composed: true, view: window, width: 1, height: 1, ...where, ...state }));
   }
 }
-export const CLICK = "pointerdown mousedown pointerup mouseup click";
+
+function strike(element, key, keyCode) {
+  for (const type of key === "Enter" ? ["keydown", "keypress", "keyup"] : ["keydown", "keyup"])
+    dispatch(element, new KeyboardEvent(type, { key, code: key, keyCode, which: keyCode, bubbles: true, composed: true, cancelable: true }));
+}
+
+export function click(element) {
+  const ways = ownWays(element);
+  const isField = matches(element, TYPED);
+  const hearsOnlyKeys = ways & KEY && !(ways & PRESS) && !isField;
+  const changes = new MutationObserver(() => {});
+  if (hearsOnlyKeys) changes.observe(element.getRootNode(), { subtree: true, childList: true, attributes: true });
+  fire(element, "pointerdown mousedown");
+  if (isField) element.focus({ preventScroll: true });
+  fire(element, "pointerup mouseup click");
+  if (ways & TWICE) fire(element, "dblclick");
+  // Enter would undo what a click has done, by way of a listener further up.
+  const wasInVain = !changes.takeRecords().length;
+  changes.disconnect();
+  if (hearsOnlyKeys && wasInVain) {
+    element.focus?.({ preventScroll: true });
+    strike(element, "Enter", 13);
+  }
+}
+
+function hover(element) {
+  fire(element, "pointerover pointerenter mouseover mouseenter pointermove mousemove");
+  if (matches(element, TYPED)) click(element);
+  else element.focus?.({ preventScroll: true });
+}
+
 const chooseOption = unbound(Object.getOwnPropertyDescriptor(HTMLSelectElement.prototype, "selectedIndex").set);
 export function choose(element, option) {
   chooseOption(element, option);
@@ -108,31 +149,34 @@ const escapedFrom = new WeakSet();
 
 // A dialog that an earlier press left open may keep the next from opening. True if there was one.
 export function escape(number) {
-  const open = allRoots().flatMap((root) => [...select(root, `${BOX}, [role=menu], [role=listbox]`)]);
+  const open = knownRoots().flatMap((root) => [...select(root, `${BOX}, [role=menu], [role=listbox]`)]);
   const box = open.findLast((each) => !escapedFrom.has(each) && isVisible(each) && textOf(each));
   const isUnder = numbered[number] && box && !box.contains(numbered[number]);
   if (!isUnder || !/fixed|absolute/.test([box, box.parentElement, box.parentElement?.parentElement].map((each) => each && getComputedStyle(each).position))) return false;
   escapedFrom.add(box);
   begin();
-  for (const type of ["keydown", "keyup"])
-    dispatch(box, new KeyboardEvent(type, { key: "Escape", code: "Escape", keyCode: 27, bubbles: true, composed: true, cancelable: true }));
+  strike(box, "Escape", 27);
   if (box.localName === "dialog") box.close();
   return true;
 }
 
 // With `alone`, what earlier presses left for later is dropped, so that it cannot pass for a request of this one.
-export function press(number, option, hovers, alone) {
+// Gives the selector by which --click would press it, and with `asRow` its like beside it.
+export function press(number, { option, hovers, alone, asRow }) {
   const element = numbered[number];
-  if (!element?.isConnected) return false;
+  if (!element?.isConnected) return null;
+  const selector = hovers ? null : selectorFor(element, asRow);
+  // A style sheet can show things by the state of a field, or by the focus, with no change to the markup.
+  if (matches(element, `input, select, label, label *, ${OPENS_NATIVELY}`)) forgetControls();
   if (alone) for (const [id, timer] of timers) if (timer.ofPress) clearTimeout(id);
+  const focused = document.activeElement;
   begin();
   [pressedAt, changedAlone] = [{ href: location.href, state: history.state }, new WeakSet()];
-  if (hovers) {
-    fire(element, "pointerover pointerenter mouseover mouseenter pointermove mousemove");
-    element.focus?.({ preventScroll: true });
-  } else if (option !== null) choose(element, option);
-  else fire(aims.get(element)?.isConnected ? aims.get(element) : element, CLICK);
-  return true;
+  if (hovers) hover(element);
+  else if (option !== null) choose(element, option);
+  else click(aims.get(element)?.isConnected ? aims.get(element) : element);
+  if (document.activeElement !== focused) forgetControls();
+  return selector;
 }
 
 // Puts back the address that the last press changed, as the browser's Back button would.
@@ -150,7 +194,7 @@ export function takeMarkup() {
 }
 
 // A document that came with the press is new as a whole.
-export function outcome(named) {
+export function outcome(named, first) {
   const isNew = !phase.pressing;
   const whole = isNew && snapshot(true).html;
   if (isNew) {
@@ -161,12 +205,11 @@ export function outcome(named) {
     ...takeMarkup(),
     texts: brought.texts.splice(0),
     inserted: brought.inserted,
-    socket: heldBack,
     moved: !isNew && location.href !== pressedAt.href ? [pressedAt.href, location.href] : null,
-    scrolls: unseen.size > 0 || (brought.inserted && worthScrolling(allRoots(), false).length > 0),
+    scrolls: unseen.size > 0 || (brought.inserted && hasMoreToScroll()),
     cut: gone.size > MAX_CHARS,
-    controls: controls(named),
+    controls: controls(named, first),
   };
-  [heldBack, brought.inserted] = [null, false];
+  brought.inserted = false;
   return result;
 }

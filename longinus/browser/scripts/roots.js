@@ -5,7 +5,7 @@ import { watch } from "./text.js";
 import { before } from "./realm.js";
 
 const closedRoots = new WeakSet();
-const watchedRoots = new WeakSet();
+const watchedRoots = new Set();
 
 function noticed(root) {
   if (root && !watchedRoots.has(root)) (watchedRoots.add(root), watch(root));
@@ -41,6 +41,9 @@ for (const owner of [Element.prototype, ShadowRoot.prototype, Document.prototype
 
 const inline = window !== top && document.URL === "about:srcdoc" && window.frameElement?.srcdoc;
 if (inline && opened(inline) !== inline) frameElement.srcdoc = opened(inline);
+
+// The same as `allRoots` with no walk, but for those that the parser has made since the last one.
+export const knownRoots = () => [document, ...[...watchedRoots].filter((root) => root.isConnected)];
 
 // The document and every shadow root in it.
 export function allRoots() {

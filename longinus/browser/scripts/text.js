@@ -8,7 +8,7 @@ import { noteGenerated } from "./generated.js";
 import { BOX_ATTRIBUTE, markBoxes, styledBoxOf } from "./boxes.js";
 import { openAddedFrames } from "./waiting.js";
 import { noteChanges } from "./late.js";
-import { noteAdded } from "./press.js";
+import { noteAdded, noteScrolledTo } from "./press.js";
 
 export const gone = { scrolled: new Set(), passing: new Set(), size: 0 };
 export let arrivals = 0; // counts text that our scrolling or clicking brought
@@ -42,6 +42,7 @@ export function remember(records) {
   noteChanges(records);
   if (provoked()) arrivals += records.some(bringsText);
   if (phase.pressing || phase.clicking || (phase.ahead && phase.looked)) noteAdded(records);
+  else if (phase.exploring) noteScrolledTo(records);
   if (phase.pressing) return;
   if (!records.some((record) => record.type !== "childList" || record.removedNodes.length)) return;
   const past = { first: new Map(), next: new Map(), data: new Map(), removed: new Set() };
