@@ -270,6 +270,8 @@ class Settings:
                           "auto: use the browser for each page with something to run", "auto|always|never",
                           life="tuning")
     wait: int = _option(500, _COUNT, _READ, "how long a page's scripts get after it has loaded", "MS", life="tuning")
+    patience: float = _option(
+        10, _SECONDS, _READ, "run a page's timers this far ahead of the wait; 0: never", "S", life="tuning")
     scroll: int = _option(30, _COUNT, _READ, "scroll until the page has grown N times; 0: never", "N", life="tuning")
     trackers: bool = _option(
         False, _switch, _READ, "also run the scripts of advertising and analytics hosts", life="tuning")

@@ -19,7 +19,6 @@ from longinus.settings import Settings
 
 _STUCK_SECONDS = 2.0  # a foreign request newer than this is not what kept a page from loading
 _CALM_MS = 2000  # for a timer that a press or a scroll has set
-_PATIENCE = 10.0
 _MOST_PATIENCE = 6  # times --patience, while timers bring new words
 _START_SECONDS = 10.0
 RESCUE_SECONDS = 1.0
@@ -53,7 +52,7 @@ class PageWait:
     def wait(self) -> None:
         """Gives the page its --wait, and scrolls it."""
         self._wait()
-        self._patience = _PATIENCE and _PATIENCE * 1000 + self._clock.unspent
+        self._patience = self._settings.patience and self._settings.patience * 1000 + self._clock.unspent
         if selector := self._settings.wait_for:
             self._await_element(selector)
         statuses = self._statuses()
@@ -83,7 +82,7 @@ class PageWait:
 
     def run_ahead(self) -> None:
         """For --patience, and on from each time that its timers bring new words."""
-        patience = _PATIENCE * 1000
+        patience = self._settings.patience * 1000
         self._run_ahead(self._patience, lambda passed: max(min(patience, _MOST_PATIENCE * patience - passed), 0))
         self._patience = 0
 

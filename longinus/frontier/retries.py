@@ -19,6 +19,7 @@ _LIFTED_BY = {
     "timeout": (Reason.SCROLL_LIMIT, Reason.PRESS_LIMIT),
     "press_limit": (Reason.PRESS_LIMIT,),
     "wait": (Reason.NO_TEXT,),
+    "patience": (Reason.NO_TEXT,),
     "ocr": (Reason.NO_TEXT, Reason.MEDIA),
     "unpack": (Reason.MEDIA,),
 }

@@ -18,8 +18,8 @@ _FOLLOWING = (
     "search_results views repeats max_pages_per_seed max_hits by"
 ).split()
 _READING = (
-    "include exclude follow robots render wait scroll trackers press press_limit click wait_for ocr unpack timeout "
-    "max_size user_agent threads per_host delay retries max_pages max_seconds"
+    "include exclude follow robots render wait patience scroll trackers press press_limit click wait_for ocr unpack "
+    "timeout max_size user_agent threads per_host delay retries max_pages max_seconds"
 ).split()
 # As for `longinus resume`. A job keeps the kind of its rows.
 _RESUMING = [name for name in (*_FOLLOWING, *_READING) if OPTIONS[name].life != "hunt" and name != "by"]
@@ -31,6 +31,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "max_hops": (0, 1000),
     "search_results": (1, 50),
     "wait": (0, 30_000),
+    "patience": (0, 600),
     "scroll": (0, 200),
     "press_limit": (1, 2000),
     "timeout": (0.1, 120),
