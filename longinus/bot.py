@@ -192,7 +192,8 @@ class Longinus:
             try:
                 return self._hunt(plan)
             except SaveTaken:
-                if self._settings.state or self._settings.watch or (self._saved and self._saved.save == plan.save):
+                has_begun = not plan.save or (self._saved and self._saved.save == plan.save)
+                if has_begun or self._settings.state or self._settings.watch:
                     raise
                 taken.append(plan.save)
 
@@ -243,7 +244,7 @@ class Longinus:
             lasting = {name: value for name, value in self._given.items() if name not in for_this_run}
             kept = resumed_settings(saved.settings, lasting, _as_in_the_manual)
             files = {name: for_this_run[name] or getattr(kept, name) for name in ("warc", "screenshots")}
-            settings = replace(kept, **for_this_run | files)
+            settings = self._settings = replace(kept, **for_this_run | files)
         start = replace(saved.start, seeds=self._start.seeds)
         return with_keywords(replace(saved, settings=settings, start=start), wanted or ())
 

@@ -95,6 +95,7 @@ def test_setup_on_a_finished_bot_keeps_what_it_is_not_given(serve):
     bot.start("zebra")
     bot.setup(depth=2)
     bot.start()
+    bot.start("okapi")
     assert (found(hits), elsewhere.requests) == ([("/b", "zebra")], [])
 
 

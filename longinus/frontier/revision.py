@@ -18,7 +18,7 @@ from longinus.gate import FILTERED, Gate
 from longinus.model import Reason, Ruling, State
 from longinus.settings import OPTIONS, Settings
 from longinus.store.database import Database
-from longinus.task import Origin
+from longinus.task import Origin, Seed
 
 # The links left to a page that was read under the old rules, until a route of the new ones improves on that.
 _SPENT = -1_000_000
@@ -28,10 +28,11 @@ _ACTING = (Reason.ACTION, Reason.LOGOUT)
 _CUT_OFF = Ruling("scope", State.EXCLUDED, Reason.SCOPE, "only pages outside the scope lead to it", "--strategy all")
 
 # SQL on the table `urls`. A seed is no link, and nor is an address that the hunt was only told to leave out.
+_STARTS = "EXISTS (SELECT 1 FROM arrivals a WHERE url_id = urls.id AND a.hops = 0)"
 _LINKED = (
     "id NOT IN (SELECT url_id FROM seeds WHERE url_id IS NOT NULL) "
     "AND (ended_at IS NULL OR id NOT IN (SELECT final_id FROM seeds WHERE final_id IS NOT NULL)) "
-    "AND (hops > 0 OR admitted = 0 OR EXISTS (SELECT 1 FROM arrivals WHERE url_id = urls.id))"
+    f"AND (hops > 0 OR parent_id IS NOT NULL OR admitted = 0 OR {_STARTS})"
 )
 _WAITING = "(state = 'queued' OR again = 1)"
 
@@ -73,6 +74,9 @@ class Revision:
         sql = f"SELECT url FROM urls WHERE id IN ({searched}) AND ({_WAITING} OR reason = 'filter')"
         for (url,) in self._database.execute(sql, (Origin.SEARCH,)).fetchall():
             set_ruling(self._database, url, FILTERED if self._gate.filters(url) else None)
+        never_planted = f"SELECT url FROM urls WHERE rule = ? AND hops = 0 AND NOT ({_LINKED})"
+        rows = self._database.execute(never_planted, (FILTERED.rule,)).fetchall()
+        self._seeding.plant(Seed(url, Origin.SEARCH) for (url,) in rows)
 
     def _filter_differs(self) -> bool:
         """A function cannot be compared with the last one, but its answers can."""

@@ -12,9 +12,12 @@ from longinus.frontier import fragments
 from longinus.frontier.queue import UNLIMITED, Admission, LinkKind, Outlink, Queue, Route
 from longinus.frontier.routes import Arrival, Routes
 from longinus.gate import FILTERED, Gate, scope_of
+from longinus.model import Reason, Ruling, State
 from longinus.settings import Settings
 from longinus.store.database import Database
 from longinus.task import Origin, Scope, Seed, Visit
+
+_SEEN = Ruling("seen", State.EXCLUDED, Reason.FILTER, "the save of Longinus 1.1 had seen it")
 
 log = logging.getLogger("longinus")
 
@@ -29,7 +32,7 @@ class Seeding:
             url = urls.canonical(seed.url)
             fragments.remember(self._database, seed.url)
             if seed.origin == Origin.SEARCH and self._gate.filters(url):
-                self.leave_out([url])
+                self.leave_out([url], FILTERED)
             elif seed_id := self._add(seed._replace(url=url)):
                 route = Route(0, 0, None, seed_id)
                 if url_id := self._queue.id_of(url):
@@ -69,10 +72,10 @@ class Seeding:
         if self._settings.reads_sitemaps(now != UNLIMITED) and not before.reads_sitemaps(was != UNLIMITED):
             execute("UPDATE urls SET again = 1 WHERE id IN (SELECT url_id FROM seeds WHERE links_left = ?)", (now,))
 
-    def leave_out(self, pages: Iterable[str]) -> None:
+    def leave_out(self, pages: Iterable[str], ruling: Ruling = _SEEN) -> None:
         for url in pages:
             if not self._queue.id_of(url):
-                self._queue.add(url, Route(0, 0, None, 1), 0, Admission(FILTERED))
+                self._queue.add(url, Route(0, 0, None, 1), 0, Admission(ruling))
 
     def _add(self, seed: Seed) -> int | None:
         """Its id, unless it is a seed already."""

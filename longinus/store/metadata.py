@@ -51,6 +51,7 @@ class Metadata:
 
 def write_code(database: Database, role: str, function: Callable[..., Any] | None) -> None:
     """`function` is None where the hunt has the default."""
+    told = database.one("SELECT problem FROM code WHERE role = ?", role)
     database.execute("DELETE FROM code WHERE role = ?", (role,))
     name = name_in_script(function)
     database.set(_SCRIPT_NAMES, script_names(database) | {role: name})
@@ -63,7 +64,8 @@ def write_code(database: Database, role: str, function: Callable[..., Any] | Non
     except Unsaveable as why:
         row = None, str(why)
         advice = f"Load it in a script that defines {name}, or" if name else "After loading,"
-        log.warning("The %s is not saved: %s. %s call set_%s again.", role, why, advice, role)
+        if str(why) != told:
+            log.warning("The %s is not saved: %s. %s call set_%s again.", role, why, advice, role)
     database.execute("INSERT INTO code VALUES (?, ?, ?)", (role, *row))
 
 
