@@ -96,9 +96,11 @@ class Evidence:
     offer: Offer | None = None  # only in a hunt that is signed in
 
     # Comparisons, each made only where the page itself leaves a doubt.
-    adds_to_plain_page: bool | None = None  # by its fragment, or by the cookie that its link set
+    adds_to_plain_page: bool | None = None  # by its fragment
     cookies_matter: bool | None = None  # it shows less without the user's
-    member_page_offer: Offer | None = None  # what a page that had offered to sign out offers now
+    anonymous_offer: Offer | None = None  # what it offers without them
+    member_page: Evidence | None = field(default=None, repr=False)  # an earlier page that knew the user, as it is now
+    member_offer: Offer | None = None  # what that page had offered
     missing_page: Outline | None = field(default=None, repr=False)  # its site's answer for an address that is none
     canary: Evidence | None = field(default=None, repr=False)  # an earlier page of its site, asked for again
 

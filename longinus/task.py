@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
-from longinus.evidence import Evidence, Role
+from longinus.evidence import Evidence, Offer, Role
 from longinus.model import Link, Match, NearMiss, Omission, Reason, Ruling, SearchedFile, State
 
 
@@ -50,8 +50,10 @@ class Task:
     signs: int = 0  # the weight of those that it is a view
     referer: str | None = None
     canary: str | None = None  # a page that its host gave before. If that fails too, the fault is the host's.
-    member_page: str | None = None  # a page of its site that has offered to sign out
-    compares_cookies: bool = False  # if it offers to sign in, it is also read without the user's cookies
+    member_page: str | None = None  # a page of its site that has shown that it knows the user
+    member_offer: Offer | None = None  # what that page offered then
+    # A page with one of these offers is compared with the member page or, if there is none, with itself less cookies.
+    doubted_offers: tuple[Offer | None, ...] = ()
     may_wait: bool = False  # once it is fetched, for its turn in the browser
 
     @property

@@ -19,7 +19,7 @@ _MEDIA = "img, picture, video, audio, iframe, frame, embed, object, svg[role=img
 _SPINNER = """[role=progressbar], [aria-busy=true], [class*=spinner i], [class*=skeleton i], [class*=loader i],
 [class~=loading i], [id*=loader i], [id=loading i], img[src*=load i], img[src*=spinner i]"""
 _MOUNT = "main, [role=main], #root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, app-root"
-_HIDDEN = "body :is([hidden], [style*='display:none' i], [style*='display: none' i])"
+HIDDEN = "body :is([hidden], [style*='display:none' i], [style*='display: none' i])"
 _FOR_TYPING = "textarea, input:is([type=email i], [type=password i], [name*=mail i])"
 _MAY_STAND_IN = re.compile(r"<canvas|progressbar|aria-busy|pinner|keleton|oad(?:er|ing)")
 _TRAILS_OFF = re.compile(r".{0,40}(?:…|\.\.\.)|[\W\d]*%|\W*")
@@ -50,7 +50,7 @@ def outline_of(html: str, content: Content) -> Outline:
 
     everything, headings = set(lines_in("body")), frozenset(lines_in("h1, h2, h3"))
     dialogs = lines_in("dialog, [role=dialog], [role=alertdialog]")
-    hidden = frozenset(lines_in(_HIDDEN))
+    hidden = frozenset(lines_in(HIDDEN))
     remove(_FURNITURE)
     inner = set(lines_in("body"))
     empty = any(not lines(node.text()) and not node.css_first(_MEDIA) for node in tree.css(_MOUNT))

@@ -6,6 +6,7 @@ import logging
 from dataclasses import replace
 
 from longinus import urls
+from longinus.evidence import Offer
 from longinus.model import Reason, Ruling, State
 from longinus.rules.pages import has_signed_out
 from longinus.store import results
@@ -13,9 +14,10 @@ from longinus.store.database import Database
 from longinus.store.facts import SiteFacts
 from longinus.task import Step, Task
 
-# Of the pages that offer to sign in, so many are also read without the cookies, and then a share.
+# Of the pages that offer to sign in, so many are compared, and then a share. So it is with those that offer nothing.
 _FIRST_COMPARED, _ONE_IN = 5, 20
-_MEMBER_PAGE, _OFFERS, _COOKIES_MATTER = "page that offers to sign out", "offers to sign in", "cookies matter"
+_MEMBER_PAGE, _COOKIES_MATTER = "member page", "cookies matter"
+_COUNTS: dict[Offer | None, str] = {"sign-in": "offers to sign in", None: "offers nothing"}
 _NO_DIFFERENCE = Ruling(
     "cookies-change-nothing",
     State.PARTIAL,
@@ -35,18 +37,19 @@ class SignInWatch:
 
     def prepared(self, task: Task) -> Task:
         site = urls.split(task.url).site
-        if member_page := self._facts.get(site, _MEMBER_PAGE):
-            return replace(task, member_page=member_page)
-        offers = self._facts.get(site, _OFFERS, 0)
-        is_its_turn = offers < _FIRST_COMPARED or offers % _ONE_IN == 0
-        return replace(task, compares_cookies=is_its_turn and self._is_in_doubt(site))
+        counts = {offer: self._facts.get(site, name, 0) for offer, name in _COUNTS.items()}
+        due = tuple(offer for offer, count in counts.items() if count < _FIRST_COMPARED or count % _ONE_IN == 0)
+        if member := self._facts.get(site, _MEMBER_PAGE):
+            return replace(task, member_page=member[0], member_offer=member[1], doubted_offers=("sign-in", *due))
+        return replace(task, doubted_offers=due if self._is_in_doubt(site) else ())
 
     def note(self, step: Step) -> None:
         site = urls.split(step.url).site
-        if step.offer == "sign-out" and step.was_read and not self._facts.get(site, _MEMBER_PAGE):
-            self._facts.set(site, _MEMBER_PAGE, step.url)
-        if step.offer == "sign-in" and step.was_read:
-            self._facts.set(site, _OFFERS, self._facts.get(site, _OFFERS, 0) + 1)
+        knows_us = step.offer == "sign-out" or (step.offer is None and step.anonymous_offer == "sign-in")
+        if knows_us and step.was_read and not self._facts.get(site, _MEMBER_PAGE):
+            self._facts.set(site, _MEMBER_PAGE, [step.url, step.offer])
+        if step.was_read and step.format == "html" and (name := _COUNTS.get(step.offer)):
+            self._facts.set(site, name, self._facts.get(site, name, 0) + 1)
         if step.cookies_matter:
             self._facts.set(site, _COOKIES_MATTER, True)
         self.has_ended |= has_signed_out(step)
@@ -61,7 +64,7 @@ class SignInWatch:
         """At the end of a run."""
         for url in results.read_seeds(self._database) if self._has_cookies else ():
             site = urls.split(url).site
-            if self._is_in_doubt(site) and self._facts.get(site, _OFFERS):
+            if self._is_in_doubt(site) and self._facts.get(site, _COUNTS["sign-in"]):
                 results.overrule(self._database, url, _NO_DIFFERENCE)
 
     def _is_in_doubt(self, site: str) -> bool:

@@ -9,6 +9,7 @@ from longinus.model import Omission, Reason
 from longinus.rules.words import listed, split
 
 _TAG = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?", re.I)
+_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
 
 
 def pair(header: str) -> tuple[str, str]:
@@ -18,8 +19,9 @@ def pair(header: str) -> tuple[str, str]:
 
 
 def is_held(name: str, value: str, url: str, sends_on: bool) -> bool:
-    """Whether a cookie stays out of the hunt's own for now. `sends_on`: the page that sets it leads elsewhere."""
-    return is_language(name, value, url) or (sends_on and value not in ("", "deleted") and not _is_a_token(value))
+    """Whether a cookie stays out of the hunt's own for now. `sends_on`: the page that sets it may lead elsewhere."""
+    is_a_choice = not _is_a_token(value) or bool(_UUID.fullmatch(value) and value in url)
+    return is_language(name, value, url) or (sends_on and value not in ("", "deleted") and is_a_choice)
 
 
 def is_language(name: str, value: str, url: str) -> bool:

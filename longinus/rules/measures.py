@@ -45,10 +45,8 @@ def size(lines: Iterable[str], links: Container[str] = ()) -> int:
     return sum(len(line) // _LINK_SHARE if line in links else len(line) for line in lines)
 
 
-def adds_to(plain: Content, other: Content) -> bool:
-    """Whether a second reading of a page has any line or link that the first lacks. A clock's new time is none."""
-    fresh = set(other.text.split("\n")) - set(plain.text.split("\n"))
-    gone = {without_numbers(line) for line in set(plain.text.split("\n")) - set(other.text.split("\n"))}
-    if any(without_numbers(line) not in gone for line in fresh):
-        return True
-    return not {link.url for link in other.links} <= {link.url for link in plain.links}
+def additions(plain: Content, other: Content) -> set[str]:
+    """The links of a second reading of a page that the first lacks, and its lines. A clock's new time is none."""
+    before, after = set(plain.text.split("\n")), set(other.text.split("\n"))
+    lines = set(map(without_numbers, after - before)) - set(map(without_numbers, before - after))
+    return lines | ({link.url for link in other.links} - {link.url for link in plain.links})

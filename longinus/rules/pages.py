@@ -231,12 +231,19 @@ def view(page: Evidence, site: Background) -> Ruling | None:
 
 def session_ended(page: Evidence, site: Background) -> Ruling | None:
     if has_signed_out(page):
-        return _partial(Reason.LOGIN, "it offers to sign in, and so now does a page that had offered to sign out")
+        return _partial(Reason.LOGIN, "the session has ended: a page that had known you no longer does")
     return None
 
 
 def has_signed_out(page: Evidence) -> bool:
-    return page.offer == page.member_page_offer == "sign-in"
+    """A site shows a visitor its member's page with an offer to sign in, with none to sign out, or not at all."""
+    if not (member := page.member_page):
+        return False
+    if member.offer == "sign-in":
+        return True
+    if member.http_status in (403, *MISSING_STATUSES) and not member.wall:
+        return page.offer == "sign-in"
+    return page.member_offer == "sign-out" and member.offer is None and judge(member).rule == "page"
 
 
 def gap(page: Evidence, site: Background) -> Ruling | None:
@@ -325,10 +332,12 @@ def posting_button(page: Evidence, site: Background) -> Ruling | None:
 
 
 def _only_shows(label: str) -> bool:
-    """As "Show tenders", "Mehr anzeigen" and "一覧を表示" do."""
+    """As "Show tenders", "Mehr anzeigen" and "一覧を表示" do. "View cart" shows none of the site's own text."""
     words = split(label)
+    if not listed("controls", "no_text").isdisjoint(words):
+        return False
     has_verb = not listed("controls", "show", "more", "lists").isdisjoint([*words[:1], *words[-1:]])
-    has_sign = any(word in label for word in listed("controls", "show_unspaced", "more_unspaced"))
+    has_sign = any(word in label for word in listed("controls", "show_unspaced", "more_unspaced", "lists_unspaced"))
     return (has_verb or has_sign) and not says_it_acts(label)
 
 

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from longinus import urls
 from longinus.model import Link, Omission
 from longinus.rules import choices
-from longinus.rules.measures import LONGEST_FORM
+from longinus.rules.measures import LONGEST_FORM, LONGEST_WALL
 from longinus.visit.config import Hop
 from longinus.visit.read import Reading
 from longinus.web.client import Request, Response
 
 _LATEST_REFRESH = 10  # seconds. A page that stays for longer is there to be read.
+_REFRESH, _SCRIPT = re.compile(rb"""http-equiv=["']?refresh""", re.I), re.compile(rb"\blocation\b")
+_LARGEST_STUB = 2000  # bytes of a page that is nothing but the script that sends its reader on
+
+
+def may_send_on(response: Response) -> bool:
+    """Before it is parsed."""
+    is_a_stub = len(response.body) < _LARGEST_STUB and _SCRIPT.search(response.body)
+    return bool(response.location or "Refresh" in response.headers or is_a_stub or _REFRESH.search(response.body))
 
 
 def by_redirect(hop: Hop, response: Response, target: str) -> Hop:
@@ -21,7 +30,7 @@ def by_redirect(hop: Hop, response: Response, target: str) -> Hop:
         request = request._replace(method="GET", body=None, headers={})
     # A cookie that the browser named for one URL is not for the next.
     headers = {name: value for name, value in request.headers.items() if name != "Cookie"}
-    return _with_cookies(hop._replace(request=request._replace(url=target, headers=headers)), request, response.held)
+    return with_cookies(hop._replace(request=request._replace(url=target, headers=headers)), request, response.held)
 
 
 def by_itself(hop: Hop, response: Response, reading: Reading, times_here: int, seconds: float) -> Hop | None:
@@ -33,17 +42,20 @@ def by_itself(hop: Hop, response: Response, reading: Reading, times_here: int, s
         if urls.canonical(target) == here and times_here >= 2:
             return None
         onward = onward._replace(url=target, method=navigation.method, body=navigation.body, headers=navigation.headers)
-        return _with_cookies(Hop(onward, seconds, reading.storage, hop.held), request, reading.held)
-    if not reading.refresh or reading.refresh[0] > _LATEST_REFRESH or len(reading.content.text) >= LONGEST_FORM:
+        return with_cookies(Hop(onward, seconds, reading.storage, hop.held), request, (*response.held, *reading.held))
+    longest = LONGEST_WALL if response.held else LONGEST_FORM
+    if not reading.refresh or reading.refresh[0] > _LATEST_REFRESH or len(reading.content.text) >= longest:
         return None
     # A refresh is a link, but as one it would never take a seed to its new site, nor show what a cookie unlocks.
     target = reading.refresh[1]
     moves = urls.split(target).site != urls.split(here).site and request.is_seed
-    unlocks = "Set-Cookie" in response.headers and urls.canonical(target) == here and not times_here
-    return Hop(onward._replace(url=target), seconds, reading.storage, hop.held) if moves or unlocks else None
+    unlocks = "Set-Cookie" in response.headers and not times_here if urls.canonical(target) == here else response.held
+    if not (moves or unlocks):
+        return None
+    return with_cookies(Hop(onward._replace(url=target), seconds, reading.storage, hop.held), request, response.held)
 
 
-def _with_cookies(hop: Hop, last: Request, set_cookies: Sequence[str]) -> Hop:
+def with_cookies(hop: Hop, last: Request, set_cookies: Sequence[str]) -> Hop:
     """The choices that were held go along with their chain, for as long as it stays on their site."""
     held, target = (*hop.held, *((last.url, header) for header in set_cookies)), hop.request.url
     pairs = [(url, choices.pair(header)) for url, header in held if urls.split(url).site == urls.split(target).site]

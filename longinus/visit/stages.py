@@ -18,6 +18,7 @@ from longinus.extract.links import merged
 from longinus.extract.outline import outline_of
 from longinus.gate import Gate
 from longinus.model import Content, Link, LonginusError, Omission, Reason, Sign, Unreadable
+from longinus.rules import choices
 from longinus.rules.measures import LITTLE, size
 from longinus.rules.pages import MISSING_STATUSES
 from longinus.task import Step, Task
@@ -120,6 +121,12 @@ class Stages:
             failure = Failure(Reason.CRASH, f"Longinus failed on it: {error!r:.200}")
         return draft.done(replace(draft.step, failure=failure))
 
+    def keep_cookies(self, held: Iterable[tuple[str, str]]) -> None:
+        """Cookies that were held, each with its URL, become the hunt's, but for a language."""
+        for url, header in held:
+            if not choices.is_language(*choices.pair(header), url):
+                self._fetcher.client.jar.receive(url, [header])
+
     def _request(self, draft: Draft) -> Draft:
         """Of a link that is wanted only if it is a document, any other body is dropped at its start."""
         task, hop = draft.task, draft.hop
@@ -132,6 +139,9 @@ class Stages:
             response, seconds = self._fetcher.page(request, hop.seconds, task.id)
             if not draft.is_extra:
                 self._fetcher.keep(Reply(response, fragment=draft.step.url.partition("#")[2]), wanted)
+        if response.held and not onward.may_send_on(response):
+            self.keep_cookies((response.url, header) for header in response.held)
+            response = replace(response, held=())
         step = replace(draft.step, http_status=response.status, captured_at=response.captured_at)
         return replace(draft, hop=hop._replace(seconds=seconds), step=step, response=response)
 
@@ -170,10 +180,12 @@ class Stages:
         return replace(draft, step=step) if may_be_a_page else draft.done(replace(step, outline=outline))
 
     def _render(self, draft: Draft) -> Draft:
+        held = draft.response.held
+        hop = onward.with_cookies(draft.hop, draft.hop.request, held) if held else draft.hop
         if self._replay and self._replay.has(draft.address):
-            shown = self._replay.reading(draft.address, draft.reading.encoding, draft.hop.seconds)
+            shown = self._replay.reading(draft.address, draft.reading.encoding, hop.seconds)
         else:
-            shown = self.display.shown(draft.reading, draft.response, draft.hop, draft.task)
+            shown = self.display.shown(draft.reading, draft.response, hop, draft.task)
         return replace(draft, reading=with_headers(shown, draft.response))
 
     def _note_signs(self, draft: Draft) -> Draft:
@@ -203,9 +215,9 @@ class Stages:
         links = () if self._config.archive else self._links(reading, response)
         kept = {"pieces": pieces[1:], "others": [each.text for each in reading.others]}
         # An unchanged shell says nothing of the text that its scripts will bring.
-        may_be_skipped = self._watches(draft) and not (
-            reading.rendered or draft.next_hop or "data" in self._settings.look_in
-        )
+        must_be_read = reading.rendered or draft.next_hop or "data" in self._settings.look_in
+        # Nor would a 304 say whether its site still knows the user.
+        may_be_skipped = self._watches(draft) and not (must_be_read or draft.step.offer)
         step = replace(
             draft.step,
             format="html" if pieces else response.format.value,

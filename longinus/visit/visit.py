@@ -13,6 +13,7 @@ from longinus.model import Reason, State
 from longinus.rules import choices
 from longinus.rules.pages import judge
 from longinus.task import Fetched, Origin, Step, Task, Visit
+from longinus.visit import onward
 from longinus.visit.ahead import Promise
 from longinus.visit.archived import Archiver
 from longinus.visit.comparisons import Comparisons
@@ -67,21 +68,23 @@ class Visitor:
         steps: list[Step] = []
         while True:
             with self._shared.claims.claim(draft.step.url, bool(steps)) as was_read:
-                if was_read and (chosen := self._read_with_choice(steps, draft)):
-                    return Visit(task, start, (chosen,), public_only)
+                if was_read and self._brings_a_choice(draft.hop):
+                    draft = self._compare.with_its_choice(draft)
+                    if self._compare.is_turned(draft):
+                        return Visit(task, start, (self._under_its_link(draft, steps[0]),), public_only)
                 # A page that was sent on by script stands or falls by what it was sent to.
-                if was_read and not any(step.content for step in steps):
+                if was_read and not (draft.next_hop or any(step.content for step in steps)):
                     break
                 if not draft.step.http_status:
                     draft = self._stages.run(draft, self._stages.fetching)
                 if draft.task.may_wait and not (steps or draft.is_done) and self._promise.needs_browser(draft.response):
                     return self._waiting(start, draft)
-                draft = self._read(draft, is_first=not steps)
+                draft = draft if draft.is_extra else self._read(draft, is_first=not steps)
                 steps.append(draft.step)
             if not (following := self._next_step(steps, draft)):
                 break
             draft = following
-        self._keep_cookies(draft.next_hop or draft.hop)
+        self._keep_cookies(draft.next_hop or onward.with_cookies(draft.hop, draft.hop.request, draft.response.held))
         if len(steps) > MOST_REDIRECTS and draft.next_hop:
             steps = [Step(steps[0].url, failure=Failure(Reason.REDIRECT_LOOP, f"more than {MOST_REDIRECTS} redirects"))]
         visit = Visit(task, start, tuple(steps), public_only)
@@ -97,8 +100,8 @@ class Visitor:
             self._keep_cookies(draft.hop)
         draft = self._stages.run(draft, self._stages.reading)
         draft = self._stages.run(replace(draft, is_done=False), self._stages.matching)  # no reply goes unsearched
-        if is_first and draft.reading.navigation and not draft.reading.held:
-            draft = self._compare.with_storage_of_referer(draft)
+        if is_first and draft.next_hop and not draft.next_hop.held:
+            draft = self._compare.as_a_reader_comes(draft)
         step = self._compare.added_to(draft)
         if step.content and not (draft.next_hop or step.notice):
             ruling = judge(step)
@@ -122,24 +125,21 @@ class Visitor:
         # Else the frontier asks the gate again, and records why not.
         return following.done(replace(unseen, wall=wall)) if (wall := walls.wall_at(url)) else None
 
-    def _read_with_choice(self, steps: list[Step], draft: Draft) -> Step | None:
-        """A link has set a cookie, and led back to a page. What that shows now is reported under the link's address."""
-        held = tuple(choices.pair(header) for _, header in draft.hop.held)
-        sent = (self._fetcher.client.jar.header(draft.hop.request.url) or "").split("; ") if held else []
-        if all("=".join(pair) in sent for pair in held):
-            return None
-        request = draft.hop.request._replace(cookies=held, keeps_cookies=False)
-        if not (chosen := self._compare.with_its_choice(replace(draft, hop=draft.hop._replace(request=request)))):
-            return None
-        step = replace(chosen.step, url=steps[0].url, redirected_from=None, omissions=steps[0].omissions, anchors=None)
+    def _brings_a_choice(self, hop: Hop) -> bool:
+        """Whether its chain holds a cookie that the hunt lacks, and has not been read with it yet."""
+        if not (hop.held and hop.request.keeps_cookies):
+            return False
+        sent = (self._fetcher.client.jar.header(hop.request.url) or "").split("; ")
+        return any("=".join(choices.pair(header)) not in sent for _, header in hop.held)
+
+    def _under_its_link(self, chosen: Draft, link: Step) -> Step:
+        step = replace(chosen.step, url=link.url, redirected_from=None, omissions=link.omissions, anchors=None)
         self._take_pictures(step, chosen)
         return step
 
     def _keep_cookies(self, hop: Hop) -> None:
-        """The cookies that a chain has held become the hunt's, but for a language."""
-        for url, header in hop.held:
-            if not choices.is_language(*choices.pair(header), url):
-                self._fetcher.client.jar.receive(url, [header])
+        if hop.request.keeps_cookies:
+            self._stages.keep_cookies(hop.held)
 
     def _take_pictures(self, step: Step, draft: Draft) -> None:
         if self._settings.screenshots and step.matches:

@@ -138,8 +138,9 @@ class Client:
         """Gives those that are held."""
         if not (request.keeps_cookies and (cookies := reply.headers.getlist("Set-Cookie"))):
             return ()
-        sends_on = request.follows_redirects and bool(reply.get_redirect_location())
-        held = [each for each in cookies if choices.is_held(*choices.pair(each), request.url, sends_on)]
+        held = [
+            each for each in cookies if choices.is_held(*choices.pair(each), request.url, request.follows_redirects)
+        ]
         held = [] if request.is_seed else held
         self.jar.receive(request.url, [each for each in cookies if each not in held])
         return tuple(held)

@@ -10,7 +10,7 @@ from longinus.activity import Activity, FailedRequest, HeldRequest
 from longinus.evidence import Background, Evidence, Failure, Notice, Outline, Role
 from longinus.model import Button, Content, Gap, Link, Reason, Traits
 from longinus.rules.excuses import EXCUSES
-from longinus.rules.measures import adds_to
+from longinus.rules.measures import additions
 from longinus.rules.pages import RULES, judge
 
 URL = "https://example.test/news/oak"
@@ -115,8 +115,14 @@ TABLE = [
     ("page", "read", page(*ARTICLE, traits=Traits(is_view=True)), site(wants_views=True)),
     ("page", "read", page("How to sign in", role=Role.SIGN_IN), NEW),
 
-    ("session-ended", "partial/login", page(*ARTICLE, offer="sign-in", member_page_offer="sign-in"), NEW),
-    ("page", "read", page(*ARTICLE, offer="sign-in", member_page_offer="sign-out"), NEW),
+    ("session-ended", "partial/login", page(*ARTICLE, offer="sign-in", member_page=page("Oak", offer="sign-in")), NEW),
+    ("session-ended", "partial/login", page(*ARTICLE, offer="sign-in", member_page=reply(403)), NEW),
+    ("session-ended", "partial/login", page(*ARTICLE, offer="sign-in", member_page=reply(404)), NEW),
+    ("session-ended", "partial/login", page(*ARTICLE, member_page=page("My account"), member_offer="sign-out"), NEW),
+    ("page", "read", page(*ARTICLE, offer="sign-in", member_page=page("Oak", offer="sign-out"), member_offer="sign-out"), NEW),
+    ("page", "read", page(*ARTICLE, offer="sign-in", member_page=page("My account")), NEW),
+    ("page", "read", page(*ARTICLE, offer="sign-in", member_page=reply(503), member_offer="sign-out"), NEW),
+    ("page", "read", page(*ARTICLE, member_page=reply(404), member_offer="sign-out"), NEW),
 
     ("gap", "partial/scroll-limit", page(*ARTICLE, gap=Gap(Reason.SCROLL_LIMIT, "still growing")), NEW),
     ("empty-reply", "partial/no-text", page(is_empty=True), NEW),
@@ -152,8 +158,8 @@ TABLE = [
     ("page", "read", page(*ARTICLE, activity=held(own_site=True)), NEW),
     ("page", "read", page(*ARTICLE, activity=held(asks_to_show=True)), NEW),
 
-    *(("posting-button", "partial/held-back", button(label), NEW) for label in ("Show tenders", "View details", "Ergebnisse anzeigen", "Voir plus", "Mostrar ofertas", "Показать все", "一覧を表示", "查看更多")),
-    *(("page", "read", button(label), NEW) for label in ("Add to basket", "Log out", "Vote", "Accept all", "Mark as read", "Deutsch", "Abschicken", "カートに追加")),
+    *(("posting-button", "partial/held-back", button(label), NEW) for label in ("Show tenders", "View details", "Ergebnisse anzeigen", "Voir plus", "Mostrar ofertas", "Показать все", "一覧を表示", "查看更多", "Search", "Suchen", "Load results", "検索")),
+    *(("page", "read", button(label), NEW) for label in ("Add to basket", "Log out", "Vote", "Accept all", "Mark as read", "Deutsch", "Abschicken", "カートに追加", "View cart", "Warenkorb anzeigen", "Open an account", "Show less", "Wish list")),
 
     ("only-guessed", "excluded", reply(404, role=Role.USUAL_SITEMAP), NEW),
     ("error-status", "unread/http-error", reply(503, role=Role.USUAL_SITEMAP), site(wants_sitemaps=True)),
@@ -196,4 +202,4 @@ def test_a_request_that_was_held_back_names_the_flag_that_sends_it():
     ],
 )
 def test_whether_a_second_reading_adds_anything(plain, other, adds):
-    assert adds_to(Content(text=plain), Content(text=other)) is adds
+    assert bool(additions(Content(text=plain), Content(text=other))) is adds

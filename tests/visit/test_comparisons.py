@@ -2,15 +2,18 @@
 
 # ruff: noqa: E501
 
+import random
 from pathlib import Path
 
 import pytest
 
+from longinus.extract.account import offer_in
 from tests.browser.cases import Case, js, run
 from tests.command import hunt, longinus
 from tests.web_server import Answer, html, links, moved, scripted
 
 TREES = ["oak", "ash", "elm", "yew", "fir", "box", "may", "bay", "fig", "gum"]
+UUID = "3f2a7c1e-9b4d-4e6f-8a20-5c7d9e1f3b6a"
 PROSE = "".join(f"<p>The {tree} is felled in winter, and dries for a year for each inch.</p>" for tree in TREES)
 
 
@@ -24,6 +27,18 @@ def back(cookie):
 
 def by_cookie(cookie, body):
     return lambda request: body + "<p>@WORD@</p>" * (cookie in request.headers.get("Cookie", ""))
+
+
+def refreshed(cookie, body='<meta http-equiv="refresh" content="0; url=./">', **headers):
+    return Answer(html(body), headers={"Set-Cookie": f"{cookie}; Path=/", **headers})
+
+
+def unless(cookie, page, otherwise):
+    return lambda request: otherwise if cookie in request.headers.get("Cookie", "") else page
+
+
+def teaser(request):
+    return f"<p>@WORD@</p><p>{''.join(random.choices('abcdefgh', k=20))}</p>"
 
 
 def only_after(storage):
@@ -40,6 +55,14 @@ PAGES = {
     "branch": Case(by_cookie("shop=north", links("north", "next")), {"north": back("shop=north"), "next": by_cookie("shop=north", "Oak")}, at="north"),
     "branch-by-script": Case(by_cookie("town=oulu", links("oulu")), {"oulu": js("document.cookie = 'town=oulu'; location = './'")}, at="oulu"),
     "branch-that-a-script-shows": Case(js("document.cookie.includes('pier=7') && show()", links("seven")), {"seven": back("pier=7")}, at="seven"),
+    "branch-by-refresh": Case(by_cookie("quay=2", links("two", "next")), {"two": refreshed("quay=2"), "next": by_cookie("quay=2", "Oak")}, at="two"),
+    "branch-by-refresh-header": Case(by_cookie("dock=2", links("two")), {"two": refreshed("dock=2", "Danke", Refresh="1; url=./")}, at="two"),
+    "branch-by-header-and-script": Case(by_cookie("mole=2", links("two")), {"two": refreshed("mole=2", "<script>location = './'</script>")}, at="two"),
+    "branch-with-a-long-id": Case(by_cookie(f"depot={UUID}", links(UUID)), {UUID: back(f"depot={UUID}")}, at=UUID),
+    "branch-with-a-page-of-its-own": Case(unless("yard=2", links("two"), moved("yard")), {"two": back("yard=2"), "yard": "@WORD@"}, at="yard"),
+    "splash-page": Case(unless("in=1", links("enter"), links("news")), {"enter": back("in=1"), "news": unless("in=1", moved("./"), "@WORD@")}, at="news"),
+    "cookie-that-shows-less": Case(links("lite", "next"), {"lite": back("lite=1"), "next": Answer(html(links("last")), after=0.5), "last": unless("lite=1", "@WORD@", "Oak")}, at="last"),
+    "cookie-beside-a-teaser": Case(lambda request: teaser(request) + links("big"), {"big": back("font=big")}),
     "cookie-that-changes-nothing": Case("@WORD@" + links("dark"), {"dark": back("theme=dark")}),
     "session-storage": Case(js("sessionStorage.seen = 1", links("two")), {"two": only_after("sessionStorage")}, at="two"),
     "local-storage-two-pages-on": Case(js("localStorage.seen = 1", links("two")), {"two": js("localStorage.seen || location.replace('./')", links("three")), "three": only_after("localStorage")}, at="three"),
@@ -78,7 +101,11 @@ def test_an_article_that_comes_with_404_is_read_and_the_site_s_own_404_is_not(se
         if request.path == "/":
             return links("/article", "/broken", "/gone")
         suggestions = "".join(f"<p>Lue myös: zebra {len(request.site.requests)} {tree * 12}</p>" for tree in TREES)
-        body = f"<h1>Puut</h1>{PROSE}zebra" if request.path == "/article" else f"<h1>Hups!</h1>{suggestions}"
+        body = (
+            f"<h1>Puut</h1>{PROSE}zebra"
+            if request.path == "/article"
+            else f"<h1>Hups, {request.path}!</h1>{suggestions}"
+        )
         return Answer(html(body), status=410 if request.path == "/gone" else 404)
 
     site = serve(answer)
@@ -128,6 +155,47 @@ def test_a_session_that_ends_stops_the_hunt_and_new_cookies_read_the_rest(serve)
 def test_a_public_page_of_a_site_that_still_knows_us_is_read(serve):
     result = hunt("zebra", serve(club(lambda _, number: number != 3)).url, *cookies("old"))
     assert (result.ends["/3"], len(result.hits), result.summary["complete"]) == ("read", 5, True)
+
+
+def test_a_site_with_no_link_to_sign_out_shows_that_it_knows_us_by_offering_none_to_sign_in(serve):
+    avatar = '<img src="data:," alt="Aino">'
+    public = hunt("zebra", serve(club(lambda request, n: n != 3 and has("old")(request, n), avatar)).url, *cookies("old"))  # fmt: skip
+    assert (len(public.hits), public.summary["complete"]) == (5, True)
+    ending = serve(club(lambda request, n: has("old")(request, n) and not request.site.asked("/3"), avatar))
+    assert hunt("zebra", ending.url, *cookies("old")).ends["/3"] == "partial/login"
+
+
+def test_a_teaser_that_changes_by_itself_does_not_pass_for_the_work_of_the_cookies(serve):
+    site = serve({"/": lambda request: teaser(request) + '<a href="/account">Kunden-Login</a>'})
+    assert hunt("zebra", site.url, *cookies("old")).ends["/"] == "partial/login"
+
+
+def test_each_round_of_a_watch_doubts_cookies_that_make_no_difference(serve):
+    def answer(request):
+        status = 304 if "If-None-Match" in request.headers else 200
+        return Answer(html("<button>Log in</button>") if status == 200 else "", status=status, headers={"ETag": "1"})
+
+    site = serve({"/": answer})
+    for _ in range(2):
+        assert hunt("zebra", site.url, *cookies("old"), "--watch", "w").ends["/"] == "partial/login"
+
+
+@pytest.mark.parametrize(
+    ("markup", "offer"),
+    [
+        ('<a href="/index.php?route=account/logout"><i></i></a>', "sign-out"),
+        ('<a href="/?logout=1">Bye</a>', "sign-out"),
+        ('<a href="/x"><img alt="Abmelden"></a>', "sign-out"),
+        ('<a href="/login">Log in</a><ul hidden><li><a href="/x">Log out</a></ul><a href="/y">Log out</a>', "sign-out"),
+        ('<a href="/login">Log in</a><ul hidden><li><a href="/x">Log out</a></ul>', "sign-in"),
+        ('<a href="/x">Hello, sign in</a>', "sign-in"),
+        ('<a href="/x">会員ログイン</a>', "sign-in"),
+        ('<a href="/login?next=/logout">Members</a>', "sign-in"),
+        ('<a href="/search?q=logout">How to log out on a shared computer</a><a href="/x">Our plugin</a>', None),
+    ],
+)
+def test_what_a_page_offers(markup, offer):
+    assert offer_in(html(markup)) == offer
 
 
 def test_cookies_that_make_no_difference_put_the_seed_in_doubt(serve, state):
