@@ -9,12 +9,16 @@ from urllib.parse import unquote
 from longinus import urls
 
 # One pattern for each attribute, since a pattern that starts with a plain word is searched many times faster.
-_NAMES = [re.compile(rf"""{attribute}=["']?((?<=")[^"\n]+|(?<=')[^'\n]+|[^\s"'>]+)""") for attribute in ("id", "name")]
+_ID, _NAME = (
+    re.compile(rf"""{name}=(?<=\s{name}=)["']?((?<=")[^"\n]+|(?<=')[^'\n]+|[^\s"'>]+)""") for name in ("id", "name")
+)
 _PREFIX = "user-content-"  # which sites put before the names in their users' text, and take off again by script
 
 
 def anchors_in(html: str) -> frozenset[str]:
-    names = (name for pattern in _NAMES for name in pattern.findall(html))
+    """Only a link's `name` makes an anchor, and not that of a form's field."""
+    named = (each[1] for each in _NAME.finditer(html) if html.startswith("<a ", html.rfind("<", 0, each.start())))
+    names = (*_ID.findall(html), *named)
     return frozenset(unescape(name).lower().removeprefix(_PREFIX) for name in names)
 
 

@@ -77,4 +77,4 @@ def _is_beside_the_point(kind: NoticeKind, line: str, outline: Outline, top: lis
         return False
     if outline.has_form and (kind == "age" or line not in top):
         return True
-    return outline.shows_media and line not in top and line not in outline.headings
+    return outline.shows_media and kind != "old-browser" and line not in top and line not in outline.headings

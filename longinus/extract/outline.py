@@ -9,7 +9,7 @@ from longinus.extract.html import lower, parse
 from longinus.extract.text import lines, text_of
 from longinus.extract.walls import is_not_found
 from longinus.model import PASSING, Content
-from longinus.rules.measures import BESIDE_A_HEADING, LONGEST_WALL, size
+from longinus.rules.measures import BESIDE_A_HEADING, LITTLE, LONGEST_WALL, size
 from longinus.rules.words import literals
 
 _FURNITURE = """nav, header:not(main *, article *), footer, aside, dialog, [role=dialog], [role=alertdialog],
@@ -64,6 +64,8 @@ def outline_of(html: str, content: Content) -> Outline:
     signs = frozenset(line for line in own if _is_loading_sign(line) and line not in labels)
     is_little = size(own) < BESIDE_A_HEADING
     sentences = [each for line in own for each in re.split(r"(?<=[.!。])\s*", line)] if is_little else []
+    # A heading that comes after a paragraph or more is only a part of its article.
+    later = {line for at, line in enumerate(own) if line in headings and size(own[:at], labels) >= LITTLE}
     return Outline(
         own,
         tuple(dialogs),
@@ -71,7 +73,7 @@ def outline_of(html: str, content: Content) -> Outline:
         headings,
         labels,
         signs,
-        says_not_found=any(map(is_not_found, [content.title, *headings, *sentences])),
+        says_not_found=any(map(is_not_found, [content.title, *(headings - later), *sentences])),
         shows_media=shows_media,
         has_canvas=has_canvas,
         is_loading=has_spinner or any(re.search(r"\w", line) for line in signs),

@@ -13,7 +13,7 @@ from longinus import urls
 from longinus.extract.text import lines
 from longinus.model import Content, Gap, Reason, Traits
 from longinus.rules.measures import LONGEST_FORM, LONGEST_WALL
-from longinus.rules.words import phrases
+from longinus.rules.words import listed, phrases, split
 
 BOT_CHECK = Gap(Reason.BLOCKED, "a bot check stands in front of the page; ask the site's owner to let Longinus in")
 SIGN_IN = Gap(Reason.LOGIN, "the site asks for a sign-in; pass --cookies, --auth or --header")
@@ -39,9 +39,8 @@ _CHALLENGE_WORDS = re.compile(
     r"|think you were a bot|enable javascript and cookies|you don['’]t have permission to access|you have been blocked",
     re.I,
 )
-_SIGN_IN = r"(?:sign|log)[ -]?(?:in|on)|authenticat\w+|anmeld\w+|einloggen|connexion|se connecter|iniciar sesión|accedi|inloggen|entrar|вход|войти|ログイン|登录|로그인"  # noqa: E501
 _SIGN_IN_WORDS = re.compile(
-    rf"\b(?:{_SIGN_IN}|members only|password (?:required|protected)|session (?:has )?expired)\b", re.I
+    r"\b(?:authenticat\w+|anmeld\w+|members only|password (?:required|protected)|session (?:has )?expired)\b", re.I
 )
 _SIGN_IN_URL = re.compile(
     r"^https?://(?:login|signin|sso|auth|accounts|idp)\.|/(?:\w+[-_])?(?:log|sign)[-_]?(?:in|on)(?:\.\w+)?(?:[/?#;]|$)"
@@ -62,7 +61,7 @@ _CONSENT_TITLE = re.compile(
 _CONSENT_WORDS = re.compile(r"cookie|consent|privacy|personal data|einwillig|datenschutz", re.I)
 _ACCEPT = re.compile(r"accept|agree|allow|akzeptier|zustimm|acept|accett|akkoord", re.I)
 _NOT_FOR_SEARCH = "form:not([role=search], :has(input:is([type=search], [name=q], [name=s]))) :is(input, button)"
-_ASKS_FOR_PASSWORD = re.compile(rf"{_SIGN_IN_WORDS.pattern}|\bpassword\b|^protected:", re.I)
+_ASKS_FOR_PASSWORD = re.compile(r"\bpassword\b|^protected:", re.I)
 _FURNITURE = "form, nav, header, footer, aside, dialog, [role=dialog], [role=navigation]"
 
 
@@ -149,7 +148,7 @@ def _is_consent(tree: LexborHTMLParser, url: str, title: str, heading: str, text
 
 def _is_sign_in(tree: LexborHTMLParser, url: str, heading: str, traits: Traits) -> bool:
     passwords = tree.css('input[type="password" i]')
-    at_sign_in, titled = bool(_SIGN_IN_URL.search(url)), bool(_SIGN_IN_WORDS.search(heading))
+    at_sign_in, titled = bool(_SIGN_IN_URL.search(url)), _says_sign_in(heading)
     # Some forms ask for the name first, and for the password on the next page.
     if not passwords and not (at_sign_in and titled and tree.css_first(_NOT_FOR_SEARCH)):
         return False
@@ -163,6 +162,11 @@ def _is_sign_in(tree: LexborHTMLParser, url: str, heading: str, traits: Traits) 
     headings = [lines(node.text()) for node in tree.css("h1, h2, h3")]
     # Its first sentence asks for the password, or else it has only headings, of which one does.
     opening = [line for line in prose.split("\n") if line not in headings][:1] or headings
-    return traits.asks_for_password and (
-        not prose or (len(prose) < 200 and any(map(_ASKS_FOR_PASSWORD.search, opening)))
-    )
+    asks = any(_says_sign_in(line) or _ASKS_FOR_PASSWORD.search(line) for line in opening)
+    return traits.asks_for_password and (not prose or (len(prose) < 200 and asks))
+
+
+def _says_sign_in(text: str) -> bool:
+    words = split(text)
+    runs = {"".join(words[start : start + length]) for start in range(len(words)) for length in (1, 2)}
+    return bool(runs & listed("commands", "sign_in") or _SIGN_IN_WORDS.search(text))

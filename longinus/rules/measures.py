@@ -1,10 +1,11 @@
 """The two measures that the rules on pages share: how much a page says of its own, and whether any of it is new.
 
-Every size is in characters.
+Every size is in characters. One of Chinese, Japanese or Korean says as much as two others.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterable
 
 from longinus.evidence import Background
@@ -28,6 +29,7 @@ LONGEST_WALL = 5000
 LEAST_MENU = 40
 # A link counts for a part of its length, since markup does not always show that it belongs to a menu.
 _LINK_SHARE = 4
+_WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
 
 
 def own_lines(lines: Iterable[str], site: Background, most_pages: int = SHARED - 1) -> list[str]:
@@ -42,7 +44,7 @@ def new_lines(lines: Iterable[str], site: Background) -> list[str]:
 
 
 def size(lines: Iterable[str], links: Container[str] = ()) -> int:
-    return sum(len(line) // _LINK_SHARE if line in links else len(line) for line in lines)
+    return sum((len(line) + len(_WIDE.findall(line))) // (_LINK_SHARE if line in links else 1) for line in lines)
 
 
 def additions(plain: Content, other: Content) -> set[str]:

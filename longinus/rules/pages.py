@@ -24,6 +24,7 @@ Rule = Callable[[Evidence, Background], Ruling | None]
 
 NEW_SITE = Background()
 MISSING_STATUSES = (404, 410)
+_MOST_ADVISED = 10  # buttons in one --click
 # The flag that may get past each reason, unless a rule knows a better one.
 _FLAGS = {
     Reason.ROBOTS: "--no-robots",
@@ -172,12 +173,21 @@ def notice(page: Evidence, site: Background) -> Ruling | None:
             return None
     else:
         others = tuple(new_lines(others, site))
+    if kind == "old-browser" and not is_heading and _is_part_of_its_site(page, others):
+        return None
     enough = measures.BESIDE_A_HEADING if is_heading else measures.BESIDE_A_LINE
     if kind == "parked":
         enough = measures.BESIDE_AN_OFFER
     if line and size(others, page.outline.labels if page.outline else ()) >= enough:
         return None
     return _outage(line) if kind == "outage" else _NOTICES[kind]
+
+
+def _is_part_of_its_site(page: Evidence, others: tuple[str, ...]) -> bool:
+    """Many a theme has a line about old browsers on each page, however short. A wall links only to the new ones."""
+    site, links = urls.split(page.url).site, page.content.links if page.content else ()
+    shows_more = others or (page.outline and page.outline.shows_media)
+    return bool(shows_more) and any(urls.split(link.url).site == site for link in links)
 
 
 # What is no page of its own.
@@ -189,7 +199,7 @@ def sitemap(page: Evidence, site: Background) -> Ruling | None:
         return None
     if page.content.gap:
         return _unread(*page.content.gap)
-    return Ruling("", State.EXCLUDED, evidence=f"it is a sitemap, and its {len(page.content.links)} entries are links")
+    return Ruling("", State.EXCLUDED, evidence="it is a sitemap, whose entries are links")
 
 
 def same_as_plain_page(page: Evidence, site: Background) -> Ruling | None:
@@ -325,10 +335,10 @@ def held_back(page: Evidence, site: Background) -> Ruling | None:
 
 
 def posting_button(page: Evidence, site: Background) -> Ruling | None:
-    for label, selector in page.traits.posting_buttons:
-        if _only_shows(label):
-            return _held(f"its button “{label[:60]}” would POST its form", selector)
-    return None
+    if not (buttons := [each for each in page.traits.posting_buttons if _only_shows(each.label)]):
+        return None
+    selectors = ", ".join(each.selector for each in buttons[:_MOST_ADVISED])
+    return _held(f"its button “{buttons[0].label[:60]}” would POST its form", selectors)
 
 
 def _only_shows(label: str) -> bool:
@@ -338,7 +348,7 @@ def _only_shows(label: str) -> bool:
         return False
     has_verb = not listed("controls", "show", "more", "lists").isdisjoint([*words[:1], *words[-1:]])
     has_sign = any(word in label for word in listed("controls", "show_unspaced", "more_unspaced", "lists_unspaced"))
-    return (has_verb or has_sign) and not says_it_acts(label)
+    return (has_verb or has_sign) and not says_it_acts(label.removeprefix("Apply "))
 
 
 def _held(what: str, selector: str | None) -> Ruling:

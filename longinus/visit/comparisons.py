@@ -79,11 +79,11 @@ class Comparisons:
     def as_a_reader_comes(self, draft: Draft) -> Draft:
         """A page that sends us away may only lack what the pages before it leave in a reader's browser."""
         if choice := self._choices.get(draft.step.redirect_to or ""):
-            again = self._again(draft, _with_choice(draft.hop, choice, keeps_cookies=True))
-            if again.step.content and not again.next_hop:
+            again = self._again(draft, _with_choice(draft.hop, choice, keeps_cookies=True), is_extra=False)
+            if (again.step.content or again.step.via == "cache") and not again.next_hop:
                 return again
         if draft.reading.navigation and (storage := self._storage_of_referer(draft)):
-            again = self._again(draft, draft.hop._replace(storage=storage))
+            again = self._again(draft, draft.hop._replace(storage=storage), is_extra=False)
             if again.step.content and not again.next_hop:
                 _remember(self._plain_pages, again.step.url, _PlainPage(again.step.content, again.reading.storage))
                 return again
@@ -145,13 +145,13 @@ class Comparisons:
             hop = seen.next_hop
         return seen
 
-    def _again(self, draft: Draft, hop: Hop) -> Draft:
+    def _again(self, draft: Draft, hop: Hop, is_extra: bool = True) -> Draft:
         """Another whole reading of the same URL."""
         stages = self._stages
         again = stages.begin(
             draft.task, draft.step.url, hop._replace(seconds=self._seconds), draft.step.redirected_from
         )
-        return stages.run(replace(again, is_extra=True), (*stages.fetching, *stages.reading, *stages.matching))
+        return stages.run(replace(again, is_extra=is_extra), (*stages.fetching, *stages.reading, *stages.matching))
 
 
 def _with_choice(hop: Hop, choice: Hop, keeps_cookies: bool) -> Hop:

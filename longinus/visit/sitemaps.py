@@ -19,7 +19,7 @@ from longinus.visit.fetch import Fetcher
 from longinus.web.client import Response
 
 _LARGEST_MESSAGE = 20_000  # bytes
-_FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)\b|jsonfeed\.org\\?/version")
+_ROOT = re.compile(rb"<(?:urlset|sitemapindex|rss|feed|rdf:RDF)[\s>]|jsonfeed\.org\\?/version")
 
 
 def fetch(task: Task, hop: Hop, fetcher: Fetcher, gate: Gate) -> Response:
@@ -52,7 +52,7 @@ def _message_in(response: Response) -> Content | None:
 
 def entries(response: Response) -> tuple[Link, ...]:
     """What a page lists if it proves to be a sitemap or a feed, whatever its name and its type."""
-    if is_sitemap(response.body) or (response.format is not Format.HTML and _FEED.search(response.body, 0, 4096)):
+    if is_sitemap(response.body) or _ROOT.search(response.body, 0, 4096):
         with suppress(Unreadable):
             return _links(read_sitemap(response.body, response.url))
     return ()

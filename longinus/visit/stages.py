@@ -186,7 +186,18 @@ class Stages:
             shown = self._replay.reading(draft.address, draft.reading.encoding, hop.seconds)
         else:
             shown = self.display.shown(draft.reading, draft.response, hop, draft.task)
-        return replace(draft, reading=with_headers(shown, draft.response))
+        return replace(draft, reading=with_headers(self._less_clicked(shown, hop.seconds), draft.response))
+
+    def _less_clicked(self, shown: Reading, seconds: float) -> Reading:
+        """A button that --click has pressed leaves no doubt."""
+        if not (self._settings.click and shown.rendered):
+            return shown
+        left = tuple(
+            button
+            for button in shown.traits.posting_buttons
+            if not self._reader.selects(shown.pieces[0], f"{button.selector}:is({self._settings.click})", seconds)
+        )
+        return replace(shown, traits=shown.traits._replace(posting_buttons=left))
 
     def _note_signs(self, draft: Draft) -> Draft:
         reading, response = draft.reading, draft.response
@@ -245,7 +256,8 @@ class Stages:
         links, more = reading.content.links, reading.head_links
         if not self._settings.reads_sitemaps(limited=self._settings.depth is not None):
             more = tuple(link for link in more if link.sign is not Sign.SITEMAP)
-        more += sitemaps.entries(response)
+        wants_sitemaps = self._settings.sitemaps is not False
+        more += tuple(link for link in sitemaps.entries(response) if wants_sitemaps or link.sign is not Sign.SITEMAP)
         if self._settings.press:
             more += reading.choices
         known = {link.url for link in links} if more else ()

@@ -88,6 +88,7 @@ TABLE = [
     ("missing-status", "missing", lost("Hups!", *ARTICLE, missing_page=outline(*ARTICLE)), NEW),
     ("missing-status", "missing", lost(*ARTICLE, missing_page=SORRY), site(*[ARTICLE] * 3)),
     ("page", "read", lost("Read about the oak", *ARTICLE, missing_page=SORRY), NEW),
+    ("page", "read", lost("材料は北海道産のナラで、一年かけて乾燥させています。" * 7, missing_page=SORRY), NEW),
     ("page", "read", lost("Guide", is_app_shell=True), NEW),
     ("missing-status", "missing", lost(MENU, is_app_shell=True), KNOWN),
 
@@ -96,6 +97,8 @@ TABLE = [
     ("notice", "unread/blocked", page("Navigateur obsolète", notice=Notice("old-browser", "Navigateur obsolète")), NEW),
     ("notice", "unread/parked", page(*ARTICLE, notice=Notice("parked")), NEW),
     ("page", "read", page("Update your browser", *ARTICLE, notice=Notice("old-browser", "Update your browser", False, tuple(ARTICLE))), NEW),
+    ("page", "read", page("Update your browser", "Call us", links=[URL], notice=Notice("old-browser", "Update your browser", False, ("Call us",))), NEW),
+    ("notice", "unread/blocked", page("Update your browser", "Firefox", links=["https://other.test/"], notice=Notice("old-browser", "Update your browser", False, ("Firefox",))), NEW),
     ("page", "read", page("Maintenance tonight", links=[URL], notice=Notice("outage", "Maintenance tonight")), site(["Maintenance tonight"])),
 
     ("sitemap", "excluded", page(links=[URL], format="sitemap", role=Role.SITEMAP), NEW),
@@ -158,8 +161,8 @@ TABLE = [
     ("page", "read", page(*ARTICLE, activity=held(own_site=True)), NEW),
     ("page", "read", page(*ARTICLE, activity=held(asks_to_show=True)), NEW),
 
-    *(("posting-button", "partial/held-back", button(label), NEW) for label in ("Show tenders", "View details", "Ergebnisse anzeigen", "Voir plus", "Mostrar ofertas", "Показать все", "一覧を表示", "查看更多", "Search", "Suchen", "Load results", "検索")),
-    *(("page", "read", button(label), NEW) for label in ("Add to basket", "Log out", "Vote", "Accept all", "Mark as read", "Deutsch", "Abschicken", "カートに追加", "View cart", "Warenkorb anzeigen", "Open an account", "Show less", "Wish list")),
+    *(("posting-button", "partial/held-back", button(label), NEW) for label in ("Show tenders", "View details", "Ergebnisse anzeigen", "Voir plus", "Mostrar ofertas", "Показать все", "一覧を表示", "查看更多", "Search", "Suchen", "Load results", "Apply filter", "検索")),
+    *(("page", "read", button(label), NEW) for label in ("Add to basket", "Log out", "Vote", "Accept all", "Mark as read", "Deutsch", "Abschicken", "カートに追加", "View cart", "Warenkorb anzeigen", "Open an account", "Show less", "Apply now", "Wish list")),
 
     ("only-guessed", "excluded", reply(404, role=Role.USUAL_SITEMAP), NEW),
     ("error-status", "unread/http-error", reply(503, role=Role.USUAL_SITEMAP), site(wants_sitemaps=True)),

@@ -3,6 +3,7 @@
 # ruff: noqa: E501
 
 import random
+import shlex
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,8 @@ PAGES = {
     "fragment-of-one-word": Case(js("", links("app#équipe")), {"app": app("#équipe")}, at="app#équipe"),
     "fragment-behind-a-redirect": Case(links("old#a7"), {"old": moved("app"), "app": app("#a7")}, at="app#a7"),
     "fragment-of-a-page-read-before": Case(app("#late") + links("two"), {"two": links("./#late")}, at="#late"),
+    "fragment-that-only-data-names": Case(app("#p7") + '<a data-id="p7" href="#p7">Seven</a><input name="p7">', at="#p7"),
+    "broken-fragment-beside-a-teaser": Case(js("show(); show(String(Math.random()).replace(/\\d/g, d => TREES[d]))".replace("TREES", str(TREES)), links("#menu"))),
     "fragment-that-is-a-command": Case('<a href="app#x">Add to basket</a>', {"app": app("#x")}, at=None),
     "broken-fragment-beside-a-clock": Case(js("show(); show('At ' + Date.now())", links("#nowhere"))),
     "branch": Case(by_cookie("shop=north", links("north", "next")), {"north": back("shop=north"), "next": by_cookie("shop=north", "Oak")}, at="north"),
@@ -102,7 +105,7 @@ def test_an_article_that_comes_with_404_is_read_and_the_site_s_own_404_is_not(se
             return links("/article", "/broken", "/gone")
         suggestions = "".join(f"<p>Lue myös: zebra {len(request.site.requests)} {tree * 12}</p>" for tree in TREES)
         body = (
-            f"<h1>Puut</h1>{PROSE}zebra"
+            f"<h1>Puut</h1>{PROSE}<h2>Not found</h2>zebra"
             if request.path == "/article"
             else f"<h1>Hups, {request.path}!</h1>{suggestions}"
         )
@@ -115,10 +118,32 @@ def test_an_article_that_comes_with_404_is_read_and_the_site_s_own_404_is_not(se
 
 
 def test_a_sitemap_is_known_by_its_content(serve):
-    site = serve({"/": links("/all.php", "/list"), "/a": "zebra", "/b": "zebra"})
+    site = serve({"/": links("/all.php", "/list", "/news"), "/a": "zebra", "/b": "zebra", "/c": "zebra"})
+    site.pages["/news"] = Answer(f"<b>Warning</b>: no zone<br><rss><item><link>{site / 'c'}</link></item></rss>")
     site.pages["/all.php"] = Answer(f'<?xml version="1.0"?><urlset><url><loc>{site / "a"}</loc></url></urlset>')
     site.pages["/list"] = Answer(f"{site / 'b'}\n{site / 'a'}", "text/plain")
-    assert hunt("zebra", site.url).hits == ["/a", "/b"]
+    assert hunt("zebra", site.url).hits == ["/a", "/b", "/c"]
+
+
+def test_reading_an_index_of_sitemaps_reads_no_other_page(serve):
+    site = serve({"/map": "zebra"})
+    site.pages["/"] = Answer(f"<sitemapindex><sitemap><loc>{site / 'map'}</loc></sitemap></sitemapindex>", "text/xml")
+    assert longinus("read", site.url).status == 0 and not site.asked("/map")
+
+
+def test_a_form_for_signing_in_is_a_wall_in_each_language_that_we_know(serve):
+    form = '<form method="post"><input name="u"><input type="password"></form>'
+    site = serve({"/": links("/a", "/b"), "/a": f"<h1>Kirjaudu sisään</h1>{form}", "/b": f"<h1>Puut</h1>{PROSE}{form}"})
+    ends = hunt("zebra", site.url).ends
+    assert (ends["/a"], ends["/b"]) == ("unread/login", "read")
+
+
+def test_the_click_that_is_advised_for_buttons_that_would_post_reads_their_page_whole(serve):
+    forms = "".join(f'<form method="post"><button name="{tree}">Show {tree}</button></form>' for tree in TREES[:2])
+    site = serve({"/": lambda request: forms + f"<p>zebra {request.body.decode()}</p>" * bool(request.body)})
+    advice = hunt("zebra", site.url).page("/")["detail"].partition("pass ")[2]
+    result = hunt("zebra", site.url, *shlex.split(advice))
+    assert (result.lines("hit")[0]["count"], result.summary["complete"]) == (2, True)
 
 
 def club(is_member, leave='<form method="post" action="/ulos"><button>Kirjaudu ulos</button></form>'):
