@@ -47,7 +47,7 @@ def demo(arguments: Arguments) -> int:
 @contextmanager
 def demo_site() -> Iterator[str]:
     """Serves the site on a free port of this machine, and gives its URL."""
-    with _DemoServer(("127.0.0.1", 0), _Files) as server, _past_any_proxy("127.0.0.1"):
+    with _DemoServer(("127.0.0.1", 0), _DemoHandler) as server, _past_any_proxy("127.0.0.1"):
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_address[1]}/"
@@ -74,7 +74,7 @@ class _DemoServer(ThreadingTCPServer):
     request_queue_size = 64
 
 
-class _Files(SimpleHTTPRequestHandler):
+class _DemoHandler(SimpleHTTPRequestHandler):
     extensions_map = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}  # noqa: RUF012
 
     def __init__(self, *connection: Any) -> None:

@@ -25,7 +25,7 @@ _SENTENCE_END = re.compile(r"[.!?|·•]\s|[。！？]")
 _Span = tuple[int, int, int]  # a match's start and end, and the number of its term
 
 
-class _Passage(NamedTuple):
+class _Excerpt(NamedTuple):
     text: str
     marks: tuple[int, ...]
     section: Section
@@ -34,7 +34,7 @@ class _Passage(NamedTuple):
 def match_of(keyword: int, evidence: Sequence[Found], most: int) -> Match:
     """The passages of the `most` first matches of each term. Those that take the fewest presses come first, and among
     them each term has one before any has a second."""
-    ranks: dict[_Passage, tuple[int, int, int]] = {}
+    ranks: dict[_Excerpt, tuple[int, int, int]] = {}
     shown = Counter[int]()
     for source, spans in _by_source(evidence, most):
         for passage, terms in _passages(source, spans):
@@ -61,7 +61,7 @@ def _by_source(evidence: Sequence[Found], most: int) -> list[tuple[SectionedText
     return groups
 
 
-def _passages(source: SectionedText, spans: list[_Span]) -> Iterator[tuple[_Passage, set[int]]]:
+def _passages(source: SectionedText, spans: list[_Span]) -> Iterator[tuple[_Excerpt, set[int]]]:
     text, groups = source.text, list(_groups(source.text, spans))
     for index, (edges, terms) in enumerate(groups):
         # The words around a passage stop short of its neighbours' matches, which it does not mark.
@@ -73,7 +73,7 @@ def _passages(source: SectionedText, spans: list[_Span]) -> Iterator[tuple[_Pass
             marks.append(len(line))
             line += _printable(text[start:end])
         passage = line + _printable(_after(text, edges[-1], last))
-        yield _Passage(passage, (*marks, len(line)), source.section_at(edges[0])), terms
+        yield _Excerpt(passage, (*marks, len(line)), source.section_at(edges[0])), terms
 
 
 def _groups(text: str, spans: list[_Span]) -> Iterator[tuple[list[int], set[int]]]:

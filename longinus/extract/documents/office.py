@@ -44,7 +44,7 @@ def read_office(package: Package, blocks: Blocks) -> bool:
             raise Unreadable(Reason.UNSUPPORTED, "Visio and XPS documents are not read")
         return False
 
-    reader = _Reader(package, blocks)
+    reader = _PartReader(package, blocks)
     root = "binary" if main.lower().endswith(".bin") else next(package.events(main)).tag
     if root == "binary":
         reader.read_binary(main)
@@ -64,7 +64,7 @@ def read_office(package: Package, blocks: Blocks) -> bool:
     return True
 
 
-class _Reader:
+class _PartReader:
     """Reads each part once, and right after it the parts that belong to it."""
 
     def __init__(self, package: Package, blocks: Blocks) -> None:
