@@ -18,6 +18,11 @@ from urllib.parse import unquote
 CACHE = Path(os.environ.get("LONGINUS_BENCH_CACHE", ".cache/benchmarks")).resolve()
 WORD = "periwinkle"
 MANUALS = {"vacuum": "/usr/share/doc/postgresql-doc-15/html", "deprecated": "/usr/share/doc/python3.11/html"}
+THREE_MANUALS = {
+    "127.0.0.1": MANUALS["deprecated"],
+    "127.0.0.2": MANUALS["vacuum"],
+    "127.0.0.3": "/usr/share/doc/sqlite3",
+}
 APACHE_MANUAL = "/usr/share/doc/apache2-doc/manual"
 SLOW_HOSTS = 16
 CHAOS_PAGES = 120
@@ -119,6 +124,12 @@ def folder(root: str) -> Site:
         return Reply(file.read_bytes(), f"Content-Type: {mimetypes.guess_type(file)[0] or 'application/octet-stream'}")
 
     return site
+
+
+def folders(roots: dict[str, str]) -> Site:
+    """Each on its own host."""
+    sites = {host: folder(root) for host, root in roots.items()}
+    return lambda host, path: sites[host.partition(":")[0]](host, path)
 
 
 def built(root: str, is_shell: bool) -> Site:
@@ -237,6 +248,8 @@ def main(kind: str, argument: str, port: str) -> None:
     hosts = ["127.0.0.1"]
     if kind == "folder":
         site = folder(argument)
+    elif kind == "manuals":
+        site, hosts = folders(THREE_MANUALS), list(THREE_MANUALS)
     elif kind in ("built", "shell"):
         site = built(argument, is_shell=kind == "shell")
     elif kind == "chaos":
