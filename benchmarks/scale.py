@@ -74,24 +74,6 @@ def million(pages: int = 1_000_000) -> None:
         sys.exit("The hits are not those that the site has.")
 
 
-def order() -> None:
-    """The hits in the first fifth of a manual's pages. Debian has them as postgresql-doc-15 and python3.11-doc."""
-    print("| Keyword | Pages | Hits | In the first 20%: `best` | `breadth` |\n|---|---|---|---|---|")
-    for keyword, folder in MANUALS.items():
-        with Server("folder", folder) as server:
-            # Neither manual's scripts add text or links, and the order does not depend on how a page is read.
-            flags = ("hunt", keyword, server.url, "--render", "never", "--no-offsite-documents")
-            whole = longinus(*flags).lines("summary")[0]
-            pages = whole["pages"]["read"] + whole["pages"]["partial"]
-            early = [
-                statistics.median(
-                    len(longinus(*flags, "--order", each, "--max-pages", pages // 5).lines("hit")) for _ in range(3)
-                )
-                for each in ("best", "breadth")
-            ]
-        print(f"| {keyword} | {pages:,} | {whole['hits']} | {early[0]} | {early[1]} |")
-
-
 def sizes() -> None:
     """What the number of keywords and the size of a page cost, and the time to start."""
 
@@ -147,4 +129,4 @@ def _expected_row(number: int, port: int) -> dict[str, object]:
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        {each.__name__: each for each in (memory, grep, million, order, own_text, screening, sizes, stopping)}[name]()
+        {each.__name__: each for each in (memory, grep, million, own_text, screening, sizes, stopping)}[name]()

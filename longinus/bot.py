@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from longinus import urls
+from longinus.frontier.order import Priority
 from longinus.gate import default_filter as default_filter
 from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
 from longinus.query.keywords import Keyword
@@ -66,19 +67,19 @@ def hunt(
     urls: Urls | None = None,
     *,
     filter: Callable[[str], object] | None = None,
+    priority: Priority | None = None,
     **options: Any,
 ) -> Hunt:
     """Streams the hits for `keywords` on the sites of `urls`, or on those that a web search finds.
 
-    `filter(url)` is true for a URL that must not be visited. `options` are the long flags of `longinus hunt`, with `_`
-    for `-`.
+    `filter(url)` is true for a URL that must not be visited. `priority(url, text, parent)` gives each link a number,
+    and the highest is read first. `options` are the long flags of `longinus hunt`, with `_` for `-`.
     """
     settings = Settings().changed(with_config(options))
     plan = new_plan(keywords_of(keywords, settings), urls, settings)
-    if filter is None:
-        return Hunt(plan)
-    code = {"filter": functions.checked("filter", filter)}
-    return Hunt(replace(plan, code=code), partial(functions.called, "filter", filter))
+    given: dict[str, Callback | None] = {"filter": filter, "priority": priority}
+    plan = replace(plan, code={role: functions.checked(role, each) for role, each in given.items() if each is not None})
+    return Hunt(plan) if filter is None else Hunt(plan, partial(functions.called, "filter", filter))
 
 
 def scrape(recipe: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Scrape:
@@ -97,7 +98,11 @@ def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> No
         file.write(f"{title} ({url}): {keyword} \n{full_text}\n\n")
 
 
-_DEFAULT_CODE: dict[str, Callback] = {"callback": write_to_file, "filter": default_filter}
+def _no_priority(url: str, text: str, parent: str | None) -> None:
+    """Stands for the option `order`, which is used in its place."""
+
+
+_DEFAULT_CODE: dict[str, Callback] = {"callback": write_to_file, "filter": default_filter, "priority": _no_priority}
 
 
 class Longinus:
@@ -162,6 +167,10 @@ class Longinus:
     def set_filter(self, new_filter: Callable[[str], object]) -> None:
         """`new_filter(url)` is true for a URL that must not be visited."""
         self._set("filter", new_filter)
+
+    def set_priority(self, function: Priority | None) -> None:
+        """`function(url, text, parent)` gives each link a number, and the highest is read first. None undoes that."""
+        self._set("priority", _no_priority if function is None else function)
 
     def _set(self, role: str, function: Callback) -> None:
         self._code[role] = functions.checked(role, function)
@@ -280,7 +289,7 @@ class Longinus:
 
 
 def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool = True) -> Longinus:
-    """A bot that goes on with a saved hunt. Restoring its callback and filter runs code from the file."""
+    """A bot that goes on with a saved hunt. Restoring its functions runs code from the file."""
     path = _save_named(save_filename)
     if isinstance(path, Path) and legacy.is_legacy(path):
         old = legacy.read_legacy(path)

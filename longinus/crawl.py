@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import logging
 import math
 import time
@@ -27,6 +26,8 @@ from longinus.web.politeness import Pace
 
 _SAVE_SECONDS = 10  # a slow hunt is saved this often, however few pages it has read
 _MOST_FAILING = 100  # pages of one host that wait for another try, before no more of its pages are started
+_HOST_PATIENCE = 2  # seconds. A good host that takes no page for so long holds up the others no more.
+_PAGES_TO_A_HOST = 300  # of a budget, so that a large one is spent on several hosts at once
 
 log = logging.getLogger("longinus")
 
@@ -57,12 +58,14 @@ class Crawl:
     ) -> None:
         self._settings, self._recorder, self._queue, self._gate = settings, recorder, recorder.queue, gate
         self._pace, self._claims, self._workers, self._inbox, self._save = pace, claims, workers, inbox, save
+        self._order = recorder.order
         self._busy = 0
         self._retries = RetryQueue(settings, pace)
         self._ahead = Lookahead()
         # A cluster's workers cannot give each other the pages that they hold.
-        looks_ahead = settings.order == "best" and settings.render != "never" and not settings.cluster
-        self._fetchers = settings.threads // 4 if looks_ahead and recorder.has_keywords else 0
+        looks_ahead = recorder.order.name == "best" and settings.render != "never" and not settings.cluster
+        self._fetchers = settings.threads // 4 if looks_ahead else 0
+        self._served: dict[str, float] = {}  # the hosts that were lately given a page as the best, and when
         self._results = deque(recorder.results.undelivered())
         self.within_matched: bool | None = None  # on any HTML page so far; None before the first
         self.counts = Counter[str]()  # of this run: each state, and "hits"
@@ -123,9 +126,42 @@ class Crawl:
                 self._retries.put(task, min(wait, 0.05))
         if not threads and self._queue.is_empty():  # a finished hunt waits for no worker
             hosts.clear()
-        # First each host gets its share of the threads, so that slow ones cannot end up holding them all.
+        if self._order.is_strict(self._budget_is_short):
+            return self._give_to_the_best(free, pause)
+        return self._share_out(free, pause)
+
+    @property
+    def _budget_is_short(self) -> bool:
+        """Whether the hunt will stop before it has read the pages that it knows of."""
+        return self._pages_left < self._queue.waiting
+
+    def _give_to_the_best(self, free: int, pause: float) -> float:
+        """On a short budget, a thread would rather wait for a good host than spend a page on a poor one.
+
+        Nothing is fetched ahead, which would use up the budget before any page had shown where to look.
+        """
+        while free > 0:
+            now, hosts = time.monotonic(), self._order.hosts()
+            self._served = {host: when for host, when in self._served.items() if now - when < _HOST_PATIENCE}
+            may_pass = self._pages_left // _PAGES_TO_A_HOST if self._budget_is_short else math.inf
+            for host in hosts:
+                room, wait = self._pace.room(host, standing_by=len(hosts) == 1)
+                pause = min(pause, wait)
+                if room and self._queue.out(host) < self._workers.size + _MOST_FAILING:
+                    free -= self._start(self._queue.take(host, 1))
+                    self._served[host] = now
+                    break
+                if host in self._served and (may_pass := may_pass - 1) < 0:
+                    return max(pause, 0)
+            else:
+                return max(pause, 0)
+        return math.inf
+
+    def _share_out(self, free: int, pause: float) -> float:
+        """First each host gets its share of the threads, so that slow ones cannot end up holding them all."""
+        pace, ahead, threads, hosts = self._pace, self._ahead, self._workers.size, self._queue.hosts
         for most in (max(threads // max(len(hosts), 1), 1), threads + _MOST_FAILING):
-            for host in list(itertools.islice(hosts, 1000)) if free > 0 else ():
+            for host in self._order.hosts() if free > 0 else ():
                 room, wait = pace.room(host, standing_by=len(hosts) == 1)
                 pause = min(pause, wait)
                 if (room := min(room, free, most - self._queue.out(host) + ahead.by_host[host])) > 0:

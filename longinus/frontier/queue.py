@@ -5,31 +5,19 @@ from __future__ import annotations
 import json
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from enum import Enum
-from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import unquote
-
-from ahocorasick_rs import AhoCorasick
 
 from longinus import urls
 from longinus.evidence import Role
 from longinus.model import Page, Reason, Ruling, State
-from longinus.query.fold import fold
-from longinus.query.keywords import Keyword, stems_of
-from longinus.settings import Settings
 from longinus.store import results
 from longinus.store.database import Database
 from longinus.task import Origin, Scope, Step, Task
 
 UNLIMITED = 2**31 - 1  # links left, when there is no depth
 
-_STEM = 7  # letters, so that "deprecation" is a sign of "deprecated"
-# A rank is in links from the seed: this is how many a sign is worth.
-_NAMED = 20.0  # a word of a keyword in the link's text or URL
-_LAST = 1e6
-_FROM_HIT = 10.0  # shared among the links of a page with a hit
 _RULED = "state = ?, reason = ?, detail = ?, rule = ?, evidence = ?, flag = ?"
 
 
@@ -129,7 +117,9 @@ class Queue:
         self._scope_ids = {scope: number for number, scope in self.scopes.items()}
         self._taken: dict[str, set[int]] = {}  # they stay `queued` in the database, which is right after a crash
         self.hosts: dict[str, None] = {}  # that may have URLs to take, in the order of their turns
-        self.waiting = 0  # an estimate, for the progress display
+        self._heads: dict[str, float] = {}  # of some hosts, the rank of the URL that is next
+        self.waiting = 0  # an estimate
+        self.handed_out = 0  # in this run
 
     def open(self) -> None:
         """Takes up what the database holds, and the pages that deserve another try."""
@@ -214,11 +204,15 @@ class Queue:
 
     def release(self, url_id: int, url: str) -> None:
         self._database.execute("UPDATE urls SET held = 0 WHERE id = ?", (url_id,))
-        self.hosts.setdefault(urls.split(url).host)
+        self._offer_host(urls.split(url).host)
+
+    def _offer_host(self, host: str) -> None:
+        self.hosts.setdefault(host)
+        self._heads.pop(host, None)
 
     def _count_in(self, url: str, refusal: Ruling | None) -> None:
         if not refusal:
-            self.hosts.setdefault(urls.split(url).host)
+            self._offer_host(urls.split(url).host)
             self.waiting += 1
 
     def scope_id(self, scope: Scope) -> int:
@@ -232,6 +226,24 @@ class Queue:
         """How many of the host's URLs are taken and not given back."""
         return len(self._taken.get(host, ()))
 
+    def is_taken(self, host: str, url_id: int) -> bool:
+        return url_id in self._taken.get(host, ())
+
+    def set_ranks(self, ranks: Mapping[int, float]) -> None:
+        """By the ids of URLs."""
+        for url_id, rank in ranks.items():
+            self._database.execute("UPDATE urls SET rank = ? WHERE id = ?", (rank, url_id))
+            if self._heads:
+                self._heads.pop(self._database.one("SELECT host FROM urls WHERE id = ?", url_id), None)
+
+    def hosts_by_rank(self) -> list[str]:
+        """By the rank of each one's next URL. Those that are level keep their turns."""
+        for host in self.hosts.keys() - self._heads.keys():
+            taken = self._taken.get(host, ())
+            rank = self._database.one(f"SELECT rank {_next_of_host(len(taken))} LIMIT 1", host, *taken)
+            self._heads[host] = math.inf if rank is None else rank
+        return sorted(self.hosts, key=self._heads.__getitem__)
+
     def take(self, host: str, most: int) -> list[Task]:
         taken = self._taken.setdefault(host, set())
         rows = self._database.execute(
@@ -239,11 +251,12 @@ class Queue:
             "(SELECT group_concat(scope_id) FROM arrivals WHERE url_id = urls.id), "
             "(SELECT max(embedded) FROM arrivals WHERE url_id = urls.id), address, role, signs, "
             "(SELECT url FROM urls AS parent WHERE parent.id = urls.parent_id) "
-            f"FROM urls WHERE state = 'queued' AND held = 0 AND host = ? AND id NOT IN (0{', ?' * len(taken)}) "
-            "ORDER BY rank, id LIMIT ?",
+            f"{_next_of_host(len(taken))} LIMIT ?",
             (host, *taken, most),
         ).fetchall()
         del self.hosts[host]
+        self._heads.pop(host, None)
+        self.handed_out += len(rows)
         if len(rows) == most:
             self.hosts[host] = None  # to the back of the line
         taken.update(row[0] for row in rows)
@@ -270,7 +283,14 @@ class Queue:
         if not self._taken[host]:
             del self._taken[host]
         if still_queued:
-            self.hosts.setdefault(host)
+            self._offer_host(host)
+
+
+def _next_of_host(taken: int) -> str:
+    """SQL whose parameters are a host, and the ids of its URLs that are taken."""
+    return (
+        f"FROM urls WHERE state = 'queued' AND held = 0 AND host = ? AND id NOT IN (0{', ?' * taken}) ORDER BY rank, id"
+    )
 
 
 def set_ruling(database: Database, url: str, ruling: Ruling | None) -> None:
@@ -282,32 +302,3 @@ def _columns(ruling: Ruling | None) -> tuple[str | None, ...]:
     if not ruling:
         return State.QUEUED, None, None, None, None, None
     return ruling.state, ruling.reason, ruling.detail, ruling.rule, ruling.evidence, ruling.flag
-
-
-class Order:
-    """Which links come first. It changes when a hit is found, never whether."""
-
-    def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
-        self._database, self._best = database, settings.order == "best"
-        words = {stem for keyword in keywords for stem in stems_of(keyword, _STEM)}
-        self._words = AhoCorasick(words, store_patterns=False)
-        self._names_one = lru_cache(4096)(lambda text: bool(self._words.find_matches_as_indexes(fold(text))))
-
-    def rank(self, target: Outlink, route: Route) -> float:
-        """Of a URL that is new. The lowest is visited first."""
-        if target.kind is LinkKind.SITEMAP:  # a site may have a thousand, and its links lead to most of what they list
-            return _LAST if route.hops else 0
-        named = self._best and self._names_one(f"{unquote(urls.split(target.url).target)} {target.label}")
-        return (
-            _LAST / 2 if target.kind is LinkKind.LISTED and self._best and not named else route.depth
-        ) - _NAMED * named
-
-    def promote(self, step: Step) -> None:
-        """A page with a hit speaks for its links: the more matches and the fewer links, the more for each."""
-        if not (self._best and step.matches and step.content and (links := step.content.links)):
-            return
-        share = _FROM_HIT * math.log2(1 + sum(match.times for match in step.matches)) / math.sqrt(len(links))
-        self._database.execute_many(
-            "UPDATE urls SET rank = rank - ? WHERE url = ? AND state = 'queued'",
-            ((share + _NAMED * self._names_one(link.label), link.url) for link in links),
-        )

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from longinus import urls
 from longinus.evidence import Role
-from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Order, Outlink, Queue, Route, outlinks_in
+from longinus.frontier.order import LinkOrder
+from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Outlink, Queue, Route, outlinks_in
 from longinus.gate import Gate
 from longinus.model import Reason, Ruling, State
 from longinus.rules.links import MOST_NESTING, MOST_SITEMAPS, MOST_VARIANTS, trap
@@ -57,7 +58,7 @@ class _KnownUrl(NamedTuple):
 
 
 class Routes:
-    def __init__(self, database: Database, queue: Queue, gate: Gate, order: Order, settings: Settings) -> None:
+    def __init__(self, database: Database, queue: Queue, gate: Gate, order: LinkOrder, settings: Settings) -> None:
         self._database, self._queue, self._gate, self._order, self._settings = database, queue, gate, order, settings
         self._offered: dict[tuple[str, int], Arrival] = {}  # most links are in every page's menu: they need no SQL
         self.settled: set[str] = set()  # some of the URLs of which `is_settled` is true
@@ -157,7 +158,8 @@ class Routes:
             self._reconsider(target, _KnownUrl(*known), arrival, route, admission)
             return
         admission = admission if admission.refusal else admission._replace(refusal=self._refusal(target, route))
-        url_id = self._queue.add(url, route, self._order.rank(target, route), admission, target)
+        rank = self._order.rank(target, route) if admission.admitted else route.depth
+        url_id = self._queue.add(url, route, rank, admission, target)
         if not admission.refusal or admission.admitted:
             self._database.put("arrivals", url_id, *arrival)
 

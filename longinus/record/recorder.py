@@ -9,8 +9,10 @@ from longinus import urls
 from longinus.evidence import Role
 from longinus.frontier import retries
 from longinus.frontier.fragments import Fragments
+from longinus.frontier.learning import LearningOrder
+from longinus.frontier.order import LinkOrder, Priority, PriorityOrder
 from longinus.frontier.own_text import OwnText
-from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Order, Outlink, Queue
+from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Outlink, Queue
 from longinus.frontier.quota import Quota
 from longinus.frontier.repeats import is_variant
 from longinus.frontier.revision import Revision
@@ -56,12 +58,16 @@ class Recorder:
         settings: Settings,
         keywords: tuple[Keyword, ...],
         recipe: dict[str, Any] | None = None,
+        priority: Priority | None = None,
     ) -> None:
         self._database, self._gate, self._settings = database, gate, settings
-        self.has_keywords = bool(keywords)
         self.queue = Queue(database)
-        self._order = Order(database, keywords, settings)
-        self._routes = Routes(database, self.queue, gate, self._order, settings)
+        self.order = LinkOrder(database, self.queue)
+        if priority:
+            self.order = PriorityOrder(database, self.queue, priority)
+        elif settings.order == "best" and keywords:
+            self.order = LearningOrder(database, self.queue, keywords)
+        self._routes = Routes(database, self.queue, gate, self.order, settings)
         self.seeding = Seeding(database, self.queue, self._routes, gate, settings)
         self.revision = Revision(database, self.queue, self._routes, self.seeding, gate, settings)
         facts = SiteFacts(database)
@@ -83,6 +89,7 @@ class Recorder:
     def open(self) -> None:
         """Takes up what the database holds."""
         self.queue.open()
+        self.order.open()
         self._try_repeats(set(self._links.repeats.hosts))  # new rules may have admitted nothing else
         if self._quota:
             self._quota.pick(list(self.queue.scopes))
@@ -123,7 +130,7 @@ class Recorder:
         self._routes.spread(*referrers)
         anchored = self._anchor(visit, first, steps, [(row, each.step) for row, each in written])
         for row, each in written:
-            self._order.promote(each.step)
+            self.order.learn(row.id, row.url, sum(match.times for match in each.step.matches), each.targets)
             if not self.items:
                 self._fragments.note(row, each.step, visit.task.url)
         return anchored

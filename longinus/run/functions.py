@@ -12,10 +12,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 ROLES = {
     "callback": ((4, 3, 1), "(url, keyword, full_text, title), (url, keyword, full_text) or (hit)"),
     "filter": ((1,), "one argument, the URL"),
+    "priority": ((3,), "(url, text, parent)"),
 }
 _ADVICE = {
     "callback": "Define it with plain def and no yield, or loop over hunt(...), which also takes `async for`.",
     "filter": "Define it with plain def and no yield: it is called from the hunt's own threads.",
+    "priority": "Define it with plain def and no yield, and return a number.",
 }
 _DEFERRED = {
     "async": (inspect.iscoroutinefunction, inspect.isasyncgenfunction),

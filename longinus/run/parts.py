@@ -111,7 +111,7 @@ def assemble(
         database.set("seconds", seconds())
         database.save()
 
-    recorder = Recorder(database, gate, settings, plan.keywords, plan.recipe)
+    recorder = Recorder(database, gate, settings, plan.keywords, plan.recipe, plan.code.get("priority"))
     files = LocalFiles(settings.screenshots, warc.add if warc else None)
     pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
     claims = LocalClaims(partial(results.was_read, database), partial(watch.validators, database))
