@@ -16,11 +16,17 @@ def skip_the_shop(url):
     return "shop" in url
 
 
+def about_first(url, text, parent):
+    """The highest is read first."""
+    return 1 if "about" in text.lower() else 0
+
+
 with nullcontext(sys.argv[1]) if sys.argv[1:] else demo_site() as url:
     print("January: one link deep, and not the shop")
     bot = Longinus("archivist", when_find=note, save_bot=True)
     bot.setup(depth=1, bonus_when_match=0, strategy=ONLY_ORIGIN_DOMAIN)
     bot.set_filter(skip_the_shop)
+    bot.set_priority(about_first)
     bot.set_url(url)
     bot.start("Beanstalk")
 

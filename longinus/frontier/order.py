@@ -5,8 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from numbers import Number
-from typing import Any
+from typing import Any, SupportsFloat
 
 from longinus.frontier.queue import UNLIMITED, LinkKind, Outlink, Queue, Route, outlinks_in
 from longinus.gate import FilterFailed
@@ -108,7 +107,8 @@ class PriorityOrder(LinkOrder):
     def _ask(self, url: str, label: str, parent: str | None) -> float:
         try:
             value: Any = self._priority(url, " ".join(label.split()), parent)
-            if not isinstance(value, Number) or isinstance(value, complex) or value != value:
+            is_a_number = isinstance(value, SupportsFloat) and not isinstance(value, complex)
+            if not is_a_number or value != value:
                 raise TypeError(f"The priority gave {value!r:.100} for {url}. It must return a number for every link.")
             return -float(max(min(value, _FARTHEST), -_FARTHEST))
         except BaseException as error:
