@@ -2,7 +2,7 @@
 
 | Entry | Records |
 |---|---|
-| `Reply` | `response` |
+| `ReplyEntry` | `response` |
 | `ArchivedFile`, which the browser loaded | `resource`, since the browser gives no headers |
 | `ShownPage` | `conversion` with its HTML, and then `metadata` with the rest as JSON |
 """
@@ -18,7 +18,7 @@ PART, FILE, SHOWN = "part", "file", "shown"
 FILE_ID, FRAGMENT = "Longinus-File", "Longinus-Fragment"
 
 
-class Reply(NamedTuple):
+class ReplyEntry(NamedTuple):
     response: Response
     is_part: bool = False  # of a page or a site, as a frame, a style sheet or a sitemap is
     fragment: str = ""  # of the page for which it was fetched
@@ -37,4 +37,4 @@ class ShownPage(NamedTuple):
     notes: dict[str, Any]  # visit/archived.py writes and reads them
 
 
-ArchiveEntry = Reply | ArchivedFile | ShownPage
+ArchiveEntry = ReplyEntry | ArchivedFile | ShownPage

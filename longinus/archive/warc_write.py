@@ -18,7 +18,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from longinus.archive import entries
-from longinus.archive.entries import ArchivedFile, ArchiveEntry, Reply, ShownPage
+from longinus.archive.entries import ArchivedFile, ArchiveEntry, ReplyEntry, ShownPage
 from longinus.archive.warc_records import GZIP, Damaged, RecordReader
 from longinus.extract.formats import SNIFF_BYTES
 from longinus.model import VERSION, LonginusError, Reason, UsageError
@@ -81,7 +81,7 @@ class WarcWriter:
             raise
 
     def add(self, entry: ArchiveEntry) -> None:
-        if isinstance(entry, Reply):
+        if isinstance(entry, ReplyEntry):
             marks = {entries.ROLE: entries.PART} if entry.is_part or entry.fragment else {}
             marks |= {entries.FRAGMENT: _escaped(entry.fragment)} if entry.fragment else {}
             self.write(entry.response.url, entry.response, marks)

@@ -11,7 +11,7 @@ from urllib3 import HTTPHeaderDict
 
 from longinus import urls
 from longinus.activity import LoadedFile
-from longinus.archive.entries import ArchivedFile, Reply, ShownPage
+from longinus.archive.entries import ArchivedFile, ReplyEntry, ShownPage
 from longinus.archive.redaction import Redaction
 from longinus.browser.job import Storage
 from longinus.visit.read import Reading
@@ -30,7 +30,7 @@ class Archiver:
         self._headers = {value for headers in client.credentials.values() for value in headers.values()}
         self._given = [*sign_in.cookies, *client.pasted_cookies]  # the site may have replaced them since
 
-    def keep_reply(self, reply: Reply) -> None:
+    def keep_reply(self, reply: ReplyEntry) -> None:
         response = reply.response
         if redaction := self._redaction(response.url):
             headers = HTTPHeaderDict([(name, redaction.of_text(value)) for name, value in response.headers.iteritems()])

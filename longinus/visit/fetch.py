@@ -9,7 +9,7 @@ from typing import Protocol
 from urllib3 import HTTPHeaderDict
 
 from longinus import urls
-from longinus.archive.entries import Reply
+from longinus.archive.entries import ReplyEntry
 from longinus.evidence import Evidence
 from longinus.extract.formats import NOT_TEXT, Format
 from longinus.extract.walls import BOT_CHECK
@@ -73,7 +73,7 @@ class Fetcher:
         """The response at the end of any redirects, for what is no page, such as a sitemap."""
         for _ in range(_REDIRECTS + 1):
             response, seconds = self.page(request._replace(wanted=frozenset(Format)), seconds, task_id)
-            self.keep(Reply(response, is_part=True), frozenset(Format))
+            self.keep(ReplyEntry(response, is_part=True), frozenset(Format))
             if not response.location:
                 return response
             if not may_follow(response.location):
@@ -86,7 +86,7 @@ class Fetcher:
         if self._is_live(request.url):
             self._robots.check(request.url, request.public_only)
         response = self.send(request, seconds)
-        self.keep(Reply(response, is_part=True), request.wanted)
+        self.keep(ReplyEntry(response, is_part=True), request.wanted)
         return response
 
     def send(self, request: Request, seconds: float) -> Response:
@@ -98,7 +98,7 @@ class Fetcher:
     def _is_live(self, url: str) -> bool:
         return not self._archive and not (self.folders and self.folders.has(url))
 
-    def keep(self, reply: Reply, wanted: Container[Format] = ()) -> None:
+    def keep(self, reply: ReplyEntry, wanted: Container[Format] = ()) -> None:
         """Under --warc. Of a format that is not text and was not `wanted`, only the start has been read."""
         response = reply.response
         if self.warc and (response.format not in NOT_TEXT or response.format in wanted) and response.status != 304:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from longinus import urls
-from longinus.archive.entries import Reply
+from longinus.archive.entries import ReplyEntry
 from longinus.browser.job import BLANK, Navigation, Served
 from longinus.extract.formats import Format, decode, label
 from longinus.gate import Gate
@@ -87,7 +87,7 @@ class Subrequests:
 
     def postback(self, posted: Navigation) -> Served | str:
         response, _ = self.fetcher.page(self._request(posted), self.seconds)
-        self.fetcher.keep(Reply(response, is_part=True))
+        self.fetcher.keep(ReplyEntry(response, is_part=True))
         if response.location:
             return response.location
         check_whole(response)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from urllib3 import HTTPHeaderDict
 
 from longinus import urls
-from longinus.archive.entries import Reply
+from longinus.archive.entries import ReplyEntry
 from longinus.evidence import Failure
 from longinus.extract.formats import READ_WITH, Format, format_named
 from longinus.extract.fragments import anchors_in
@@ -138,7 +138,7 @@ class Stages:
             request = hop.request._replace(headers={**hop.request.headers, **validators}, wanted=wanted)
             response, seconds = self._fetcher.page(request, hop.seconds, task.id)
             if not draft.is_extra:
-                self._fetcher.keep(Reply(response, fragment=draft.step.url.partition("#")[2]), wanted)
+                self._fetcher.keep(ReplyEntry(response, fragment=draft.step.url.partition("#")[2]), wanted)
         if response.held and not onward.may_send_on(response):
             self.keep_cookies((response.url, header) for header in response.held)
             response = replace(response, held=())
