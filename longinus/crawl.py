@@ -178,7 +178,7 @@ class Crawl:
         for task in tasks:
             self._busy += 1
             self._pace.book(urls.split(task.url).host, task.id)
-            self._workers.start(self._recorder.sign_in.prepared(task) if self._recorder.sign_in else task)
+            self._workers.start(self._recorder.prepared(task))
         return len(tasks)
 
     def _next_visit(self, seconds: float) -> Visit | None:
@@ -219,6 +219,7 @@ class Crawl:
             if step.within_matched is not None:
                 self.within_matched = self.within_matched or step.within_matched
         self.counts.update(page.state for page in (*news.pages, *news.untold))
+        self.counts.subtract(news.withdrawn)
         return news.pages
 
     def hold_over(self) -> None:

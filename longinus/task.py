@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from longinus.evidence import Evidence, Offer, Role
 from longinus.model import Link, Match, NearMiss, Omission, Reason, Ruling, SearchedFile, State
+
+# "routed": the page was reached by its site's router. "refuted": it was loaded, and that router is known to miss text.
+Routed = Literal["routed", "refuted"]
 
 
 class Origin(IntEnum):
@@ -55,6 +58,7 @@ class Task:
     # A page with one of these offers is compared with the member page or, if there is none, with itself less cookies.
     doubted_offers: tuple[Offer | None, ...] = ()
     may_wait: bool = False  # once it is fetched, for its turn in the browser
+    may_route: bool = False  # it may be reached by its site's router, in place of a load
 
     @property
     def is_sitemap(self) -> bool:
@@ -87,6 +91,7 @@ class Step(Evidence):
     pieces: str | None = field(default=None, repr=False)  # under --keep-html: as the table `texts` has them
     validators: dict[str, str] | None = None  # under --watch: the headers that ask whether it has changed
     within_matched: bool | None = None  # whether an HTML page has an element that --within selects
+    routing: Routed | None = None
 
     @property
     def state(self) -> State:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message
@@ -21,6 +23,8 @@ _PIXEL = Served(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Orig
                base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="))  # fmt: skip
 _NOTHING = Served(200, [("Content-Type", "text/javascript"), ("Access-Control-Allow-Origin", "*")], b"")
 _ON_CACHING = frozenset(("cache-control", "expires", "pragma", "last-modified", "etag", "vary"))
+# Any other header may tell a server to send only a part of the page, or its data.
+_PLAIN_HEADER = re.compile(r"accept.*|cookie|origin|referer|user-agent|sec-.*|cache-control|pragma|.*request-id")
 _MOST_FRAMES = 200
 
 
@@ -42,6 +46,7 @@ class Interceptor:
         self._cookie_hosts = {urls.split(origin).host for origin in job.cookie_origins}
         self._frames = 0
         self.handed_over = False
+        self.is_routed = False  # the page is being brought by its site's router
         self.stood_in = 0  # images
         self.is_guarded = False  # once we scroll or press, the guard is asked of every request
 
@@ -71,12 +76,14 @@ class Interceptor:
             self._fulfil(key, _PIXEL)
         elif self._is_leaving(params):
             self._on_page_request(key, request)
+        elif self.is_routed and self._is_for_the_page(request, kind):
+            self._answer_router(key, request)
         elif self._holds_back(params, self._tab.session):
             return
         elif kind == "Document":
             _in_background(self._fetch_frame, key, params)
         elif self._is_ours_to_fetch(url):
-            _in_background(self._fetch_resource, key, request)
+            _in_background(partial(self._fetch_resource, self._job.resource), key, request)
         else:
             self._continue(key, request)
 
@@ -88,6 +95,23 @@ class Interceptor:
         else:
             self.abort(key)
             self._on_leaving(navigation(request))
+
+    def _is_for_the_page(self, request: Message, kind: str) -> bool:
+        """A router may add a parameter of its own to the page's address."""
+        page, url = self._job.url.partition("#")[0], request["url"]
+        is_the_page = url == page or url.startswith(page + ("&" if "?" in page else "?"))
+        is_a_get = request["method"] == "GET" and kind in ("XHR", "Fetch")
+        return is_the_page and is_a_get and not self._job.harms(url)
+
+    def _answer_router(self, key: str, request: Message) -> None:
+        """With the source that we have, unless the request asks for another form of it."""
+        headers = {name.lower(): value for name, value in request["headers"].items()}
+        accepts_html = bool(re.search(r"^\*/\*|text/html", headers.get("accept", "*/*")))
+        is_plain = accepts_html and all(map(_PLAIN_HEADER.fullmatch, headers))
+        if is_plain and request["url"] == self._job.url.partition("#")[0]:
+            self._fulfil(key, self._job.reply)
+        else:
+            _in_background(partial(self._fetch_resource, self._job.paced), key, request)
 
     def _is_ours_to_fetch(self, url: str) -> bool:
         """The browser would send pasted cookies to every port of their host."""
@@ -130,10 +154,10 @@ class Interceptor:
         entries = [{"name": name, "value": value} for name, value in (headers | dict(extra)).items()]
         self._tab.send("Fetch.continueRequest", requestId=key, **({"headers": entries} if extra else {}))
 
-    def _fetch_resource(self, key: str, request: Message) -> None:
+    def _fetch_resource(self, fetch: Callable[[Navigation], Served | None], key: str, request: Message) -> None:
         with suppress(Gone):
             try:
-                reply = self._job.resource(navigation(request, all_headers=True)._replace(pressed=self.is_guarded))
+                reply = fetch(navigation(request, all_headers=True)._replace(pressed=self.is_guarded))
             except Exception:  # whatever it is, the browser is waiting for an answer
                 self._tab.send("Fetch.failRequest", requestId=key, errorReason="Failed")
                 return

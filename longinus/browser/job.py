@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any, NamedTuple
 
 from longinus.activity import Activity
@@ -41,6 +43,32 @@ class Mark(NamedTuple):
     presses: tuple[str, ...] = ()  # the labels that lead to it
 
 
+class Way(Enum):
+    """How a document is led to another page of its site."""
+
+    LINK = "link"  # one that it has is pressed
+    NEW_LINK = "new link"  # we add one, for a router that hears all clicks
+    HISTORY = "history"  # as the Forward button does
+
+
+class RouteRequest(NamedTuple):
+    """Asks that a page be reached from an earlier one's document, and that its document be kept for a later one."""
+
+    ways: tuple[Way, ...]  # to try, in order. With none, it is loaded.
+    lines: Future[set[str]]  # its text, once the caller has read that
+
+
+class Arrival(NamedTuple):
+    """What came of leading a document to a page."""
+
+    way: Way
+    has_come: bool = False  # else the page was loaded after all
+    fetched: frozenset[str] = frozenset()  # the scripts and frames that the document has gained since its load
+    pressed: frozenset[str] = frozenset()  # the sorts of control whose presses on earlier pages may still have effect
+    earlier: tuple[Future[set[str]], ...] = ()  # the lines of those pages
+    give_up_document: Callable[[], None] = lambda: None
+
+
 @dataclass(frozen=True)
 class Job:
     url: str
@@ -56,6 +84,9 @@ class Job:
     harms: Callable[[str], object]  # whether a GET of an address could change its site
     # Whether the body of a script, style sheet or data reply of the page's site is wanted, by its URL and its kind.
     wants_file: Callable[[str, str], bool] = lambda url, kind: False
+    # Fetches what a router asks for at the page's own path, in the host's turn.
+    paced: Callable[[Navigation], Served | None] = lambda request: None
+    route: RouteRequest | None = None
     presses: bool = False
     signed_in: bool = False
     trackers: bool = False  # their scripts are run
@@ -122,6 +153,7 @@ class Rendered:
     navigation: Navigation | None = None  # where a script sent the page within the wait
     links: list[str] = field(default_factory=list)  # where else it tried to go
     activity: Activity = field(default_factory=Activity)
+    arrival: Arrival | None = None  # if a route was tried
     gap: Gap | None = None  # a limit of our own that was reached
     retry: bool = False  # the machine ran short of something, which may pass
     pictures: list[bytes] = field(default_factory=list)

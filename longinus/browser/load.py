@@ -108,9 +108,24 @@ class Load:
         """A page that still brings new text is not stuck, so its time starts again."""
         self.deadline = max(self.deadline, min(time.monotonic() + self.job.seconds, self.observers.last_deadline))
 
+    def prepare(self, job: Job) -> None:
+        self.tab.prepare(job.cookies, self._interceptor.patterns())
+
+    def turn_to(self, job: Job, observers: Observers) -> None:
+        """All that the document does from now on is the doing of another page, which its router brings."""
+        self.job, self.observers, self.tab.url = job, observers, job.url
+        self.result, self.traffic = Rendered(), Traffic(observers.is_own, self.mode.images)
+        self.result.refusals = self.traffic.refusals
+        self.exploring, self.posted = False, None
+        self._interceptor = Interceptor(self.tab, job, self.mode, self.traffic, observers, self._on_leaving)
+        self._interceptor.handed_over = self._interceptor.is_guarded = self._interceptor.is_routed = True
+
+    def end_route(self) -> None:
+        self.exploring, self._interceptor.is_routed = True, False
+
     def start(self) -> None:
         tab, job = self.tab, self.job
-        tab.prepare(job.cookies, self._interceptor.patterns())
+        self.prepare(job)
         if not self.mode.memory:
             memory.bypass(tab)
         # To change only the fragment would load nothing.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -9,32 +10,42 @@ from itertools import groupby
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
-from longinus.browser.job import Mark, Rendered, Served, Snapshot
+from longinus.browser.job import Arrival, Mark, Rendered, Served, Snapshot
 from longinus.browser.load import Load, snapshot_of
+from longinus.browser.observers import Observers
 from longinus.browser.pictures import take_picture
 from longinus.browser.presses.guard import PAGE
 from longinus.browser.presses.presser import Presser
 from longinus.browser.presses.shared_controls import SharedControls
+from longinus.browser.route import KeptDocument, is_fit_to_keep
 from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
 
+_LEAVING_SECONDS = 5.0  # for an earlier page to end, before its tab is given up
+
+log = logging.getLogger("longinus")
+
 
 class PageReader:
-    def __init__(self, load: Load, settings: Settings, shared: SharedControls) -> None:
+    def __init__(self, load: Load, settings: Settings, shared: SharedControls, document: KeptDocument | None) -> None:
+        """`document` is what the tab still holds of an earlier page."""
         self._settings, self._shared = settings, shared
         self._tab, self._job, self._result = load.tab, load.job, load.result
         self._page = PageWait(load, settings)  # of the latest load: presses may need several
         self._presser: Presser | None = None
+        self._document = document
+        self._may_keep = self._job.route is not None
+        self.kept: KeptDocument | None = None  # what the tab holds at the end
 
     def read(self) -> Rendered:
         self._tab.spoiled = True
         try:
-            self._page.live_through()
+            self._come_to_page()
             self._presser = self._new_presser()
             if self._job.marks:
                 self._take_pictures()
-            elif self._presser or self._page.has_late_timers or self._page.hears_width:
+            elif self._may_keep or self._presser or self._page.has_late_timers or self._page.hears_width:
                 self._take("look")
                 self._go_on()
             else:
@@ -48,6 +59,46 @@ class PageReader:
                 self._page.load.dispose()
         self._result.activity = self._page.load.observers.activity()
         return self._result
+
+    def _come_to_page(self) -> None:
+        """By the router of the tab's document if that works, and else by a load."""
+        unstarted, document, arrival = self._page, self._document, None
+        if document:
+            if (arrival := self._route(document, unstarted.load)) and arrival.has_come:
+                return
+            document.load.deadline = time.monotonic() + _LEAVING_SECONDS
+            with suppress(Overdue, Refused):
+                self._finish()
+            if self._tab.spoiled:
+                raise Gone("the tab's last page would not go")
+            self._tab.spoiled = True
+            unstarted = PageWait(self._load_anew(unstarted.load), self._settings)
+        self._page, self._result, self._document = unstarted, unstarted.load.result, None
+        self._result.arrival = arrival
+        self._page.live_through()
+
+    def _route(self, document: KeptDocument, unstarted: Load) -> Arrival | None:
+        self._page = PageWait(document.load, self._settings)
+        if not (self._job.route and document.may_lead_to(self._job) and document.suits(unstarted.mode)):
+            return None
+        document.load.deadline = unstarted.deadline
+        try:
+            document.turn_to(unstarted)
+            self._page = PageWait(document.load, self._settings)
+            arrival = document.lead(self._page, self._job.route.ways)
+        except (Overdue, Refused) as error:
+            log.debug("The router did not come to %s: %r", self._job.url, error)
+            return Arrival(self._job.route.ways[0])
+        if arrival.has_come:
+            self._result = document.load.result
+            self._result.arrival = arrival
+            self._page.look_around()
+        return arrival
+
+    def _load_anew(self, load: Load) -> Load:
+        """What a failed route did is not the page's activity, nor its time."""
+        deadline = time.monotonic() + self._job.seconds
+        return Load(self._tab, self._job, load.mode, deadline, Observers(self._job, self._settings.max_bytes))
 
     def _new_presser(self) -> Presser | None:
         posts_back = bool(self._settings.click and self._page.load.posted)
@@ -71,7 +122,7 @@ class PageReader:
             if self._page.hears_width:
                 self._page.show_on_a_phone()
                 self._take_late_text()
-            self._end_load()
+            self._end_load(may_keep=self._may_keep)
             gap = None if self._presser is None else self._presser.gap
         except Overdue:
             gap = Gap(Reason.TIMEOUT, "a press or a timer had not ended when its time ran out; --timeout allows more")
@@ -90,7 +141,7 @@ class PageReader:
 
     def _reload(self, reply: Served | None) -> PageWait:
         """The page starts anew, with the cookies that it had before any press."""
-        old = self._page.load
+        old, self._may_keep = self._page.load, False
         if reply and not self._job.marks:
             cookies = self._tab.cookies(old.deadline)
         else:
@@ -103,11 +154,21 @@ class PageReader:
         self._page.load.posted = None
         return self._page
 
-    def _end_load(self) -> None:
+    def _end_load(self, may_keep: bool = False) -> None:
         load, result = self._page.load, self._result
         self._page.note_traffic()
         result.gap, result.retry = result.gap or load.result.gap, result.retry or load.result.retry
         result.refusals += load.result.refusals if load.result is not result else []
+        if may_keep and self._job.route and is_fit_to_keep(load):
+            load.observers.bodies.take(self._tab.devtools, load.deadline)
+            document = self._document or KeptDocument(load)
+            document.park(self._job.route)
+            self.kept, self._tab.spoiled = document, False
+        else:
+            self._finish()
+
+    def _finish(self) -> None:
+        load = self._page.load
         self._clean_up([each for context in load.frames() if (each := load.run(context, "finish", True))])
 
     def _take_pictures(self) -> None:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from enum import IntEnum
 
 import psutil
 
@@ -19,17 +20,29 @@ from longinus.browser.load import Load
 from longinus.browser.observers import Observers
 from longinus.browser.page import PageReader
 from longinus.browser.presses.shared_controls import SharedControls
+from longinus.browser.route import KeptDocument
 from longinus.browser.site_profile import SiteProfile
 from longinus.browser.tab import Tab, TabKind
 from longinus.browser.wait import Reload
 from longinus.model import Gap, LonginusError, Reason, Unreadable
 from longinus.settings import CORES, Settings
 
+_GIVING_WAY_SECONDS = 2.0
+
 log = logging.getLogger("longinus")
 
 
 class _Outgrown(Exception):
     """A page's tab was ended for the memory that it took."""
+
+
+class _Fitness(IntEnum):
+    """Of a tab for a page, by the document that it holds."""
+
+    WANTED_BY_OTHERS = 0
+    EMPTY = 1
+    HAS_A_ROUTER = 2
+    HAS_A_LINK = 3
 
 
 class _TabLimit:
@@ -57,6 +70,8 @@ class Pool:
         self._profiles: dict[str, SiteProfile] = {}
         self._shared: dict[str, SharedControls] = {}
         self._idle: list[Tab] = []
+        self._documents: dict[Tab, KeptDocument] = {}
+        self._waiting: list[Job] = []
         self._working = 0
         self._wanted_alone = 0
         self._alone = self._closed = False
@@ -97,7 +112,7 @@ class Pool:
         careful = Mode(images=bool(job.marks), distrusted=profile.distrusted)
         try:
             while True:
-                with self._tab(kind, job.alone, fresh) as tab:
+                with self._tab(kind, job, fresh) as tab:
                     outgrown, fresh_tab = tab.browser.outgrown_tabs, tab.is_new
                     mode = replace(careful, images=careful.images or profile.images)
                     deadline = time.monotonic() + seconds  # the wait for a tab is not the page's doing
@@ -105,7 +120,7 @@ class Pool:
                         if not laid_out:
                             tab.do_without_layout()
                         load = Load(tab, job, mode, deadline, Observers(job, self._settings.max_bytes))
-                        return PageReader(load, self._settings, shared).read()
+                        return self._read(load, shared)
                     except Reload as reload:
                         log.debug("Loading %s again: %s", job.url, reload.mode)
                         careful, seconds = reload.mode, deadline - time.monotonic()
@@ -123,32 +138,69 @@ class Pool:
             why = machine.shortage(browser_runs=True)
             raise Unreadable(Reason.CRASH, f"{error}; {why}" if why else str(error), retry=True) from None
 
+    def _read(self, load: Load, shared: SharedControls) -> Rendered:
+        reader = PageReader(load, self._settings, shared, self._documents.pop(load.tab, None))
+        rendered = reader.read()
+        if reader.kept:
+            self._documents[load.tab] = reader.kept
+        return rendered
+
     @contextmanager
-    def _tab(self, kind: TabKind, alone: bool, fresh: bool) -> Iterator[Tab]:
+    def _tab(self, kind: TabKind, job: Job, fresh: bool) -> Iterator[Tab]:
         with self._changed:
-            self._wanted_alone += alone
-            while not self._has_room(alone) and not self._closed:
-                self._changed.wait(0.25)
-            self._wanted_alone -= alone
+            self._await_turn(job)
             self._working += 1
-            self._alone = alone
-            tab = next((tab for tab in reversed(self._idle) if tab.kind == kind and not fresh), None)
-            if tab:
+            self._alone = job.alone
+            alike = (tab for tab in reversed(self._idle) if tab.kind == kind and not fresh)
+            if tab := max(alike, key=lambda tab: self._fitness(tab, job), default=None):
                 self._idle.remove(tab)
-            while self._idle and len(self._idle) + self._working > self._most_open:
-                self._idle.pop(0).close()
+            surplus = [self._idle.pop(0) for _ in self._idle[max(int(self._most_open) - self._working, 0) :]]
+            self._changed.notify_all()
         try:
+            for each in surplus:
+                self._close(each)
             tab = tab or self._new_tab(kind)
             yield tab
         finally:
+            if tab and not tab.reusable:
+                self._close(tab)
             with self._changed:
                 self._working -= 1
                 self._alone = False
                 if tab and tab.reusable and not self._closed:
                     self._idle.append(tab)
-                elif tab:
-                    tab.close()
                 self._changed.notify_all()
+
+    def _await_turn(self, job: Job) -> None:
+        self._wanted_alone += job.alone
+        self._waiting.append(job)
+        patience = time.monotonic() + _GIVING_WAY_SECONDS
+        while not self._closed:
+            if self._has_room(job.alone) and not (time.monotonic() < patience and self._gives_way(job)):
+                break
+            self._changed.wait(0.25)
+        self._waiting = [each for each in self._waiting if each is not job]
+        self._wanted_alone -= job.alone
+
+    def _gives_way(self, job: Job) -> bool:
+        """To a page that an idle document has a link to, if none has a link to this one."""
+
+        def is_linked(page: Job) -> bool:
+            return any(self._fitness(tab, page) == _Fitness.HAS_A_LINK for tab in self._idle)
+
+        return bool(job.route and job.route.ways) and not is_linked(job) and any(map(is_linked, self._waiting))
+
+    def _fitness(self, tab: Tab, job: Job) -> _Fitness:
+        if not (document := self._documents.get(tab)) or not document.is_wanted:
+            return _Fitness.EMPTY
+        if not document.may_lead_to(job):
+            return _Fitness.WANTED_BY_OTHERS
+        return _Fitness.HAS_A_LINK if job.url in document.links else _Fitness.HAS_A_ROUTER
+
+    def _close(self, tab: Tab) -> None:
+        if document := self._documents.pop(tab, None):
+            document.load.dispose()
+        tab.close()
 
     def _has_room(self, alone: bool) -> bool:
         if alone:
@@ -188,8 +240,10 @@ class Pool:
     def _end_browser(self) -> None:
         with self._changed:
             browser, self._browser = self._browser, None
-            while self._idle:
-                self._idle.pop().close()
+            # To let go of a tab would send the requests that it holds, so these end with their browser.
+            for tab in self._idle:
+                self._documents.pop(tab, None)
+            self._idle.clear()
         if browser:
             browser.close()
 

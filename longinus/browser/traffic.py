@@ -70,9 +70,11 @@ class Traffic:
         self._answered: set[str] = set()
         self.requests = 0  # that could bring text
         self.new_requests = 0  # of those, the ones that are no repeat, as polling is
+        self.fetched: set[str] = set()  # scripts and frames
         self.asked: list[Navigation] = []  # for data
         self.abandoned: dict[str, str] = {}  # the URL of each that we no longer wait for, by its id
         self.limit: Gap | None = None  # one of our own, which kept a request from its answer
+        self.has_own_stream = False
         self.distrusted: set[str] = set()
         self.refusals: list[tuple[str, dict[str, str]]] = []
 
@@ -174,7 +176,10 @@ class Traffic:
     def _begin(self, key: str, url: str, kind: str, frame: str | None) -> None:
         if kind in _NEVER_HOLD or not url.startswith("http"):
             return
+        if kind in ("Script", "Document"):
+            self.fetched.add(url)
         if kind in _STREAMS:
+            self.has_own_stream |= self.is_own(url)
             self._expected[key] = _Expected(time.monotonic())
         else:
             self._open[key] = _Request(url, kind, frame, time.monotonic())

@@ -47,12 +47,16 @@ class PageWait:
         """Loads the page and lets it do what it does unpressed."""
         self._start()
         self._await_load()
-        self.wait()
+        self.wait_at_first()
+        self.look_around()
 
-    def wait(self) -> None:
-        """Gives the page its --wait, and scrolls it."""
+    def wait_at_first(self) -> None:
+        """Gives the page its --wait."""
         self._wait()
         self._patience = self._settings.patience and self._settings.patience * 1000 + self._clock.unspent
+
+    def look_around(self) -> None:
+        """Stays until the page shows something, and scrolls it."""
         if selector := self._settings.wait_for:
             self._await_element(selector)
         statuses = self._statuses()

@@ -67,7 +67,7 @@ class Port:
         with direct.open(f"http://{address}/json/version", timeout=_CONNECT_SECONDS) as reply:
             url = json.load(reply)["webSocketDebuggerUrl"]
         host, _, port = address.rpartition(":")
-        connection = socket.create_connection((host, int(port)), _SEND_SECONDS)
+        connection = self._connection = socket.create_connection((host, int(port)), _SEND_SECONDS)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         try:
             self._socket = websocket.create_connection(
@@ -89,4 +89,4 @@ class Port:
                     yield self._socket.recv_data()[1]
 
     def close(self) -> None:
-        self._socket.shutdown()
+        self._connection.close()

@@ -16,6 +16,7 @@ from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Outli
 from longinus.frontier.quota import Quota
 from longinus.frontier.repeats import is_variant
 from longinus.frontier.revision import Revision
+from longinus.frontier.routed import RoutedPages
 from longinus.frontier.routes import Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
 from longinus.gate import Gate
@@ -40,7 +41,8 @@ if TYPE_CHECKING:
 class News:
     pages: list[Page] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
-    untold: list[Page] = field(default_factory=list)  # they count now, and are reported at the end of the run
+    untold: list[Page] = field(default_factory=list)  # they count now, and are reported at another time
+    withdrawn: list[str] = field(default_factory=list)  # the states of pages that are queued again, and count no more
 
 
 class _Linked(NamedTuple):
@@ -75,6 +77,7 @@ class Recorder:
         self._judge = Judge(self._own_text, facts, gate, settings)
         self._links = LinkSorter(database, gate, self._routes, settings, self._own_text)
         self._fragments = Fragments(database, self.queue, self._routes, facts, gate)
+        self._routed = RoutedPages(database, self.queue, facts)
         self.sign_in = SignInWatch(database, facts, settings.has_cookies) if gate.signed_in else None
         self._watch = Watch(database, keywords) if settings.watch else None
         self.results = Results(database, keywords, self._watch, settings.keep_html)
@@ -94,6 +97,11 @@ class Recorder:
         if self._quota:
             self._quota.pick(list(self.queue.scopes))
 
+    def prepared(self, task: Task) -> Task:
+        """With what its visit must know of its site. A recipe reads the head of a page, which a router leaves stale."""
+        task = task if self.items else self._routed.prepared(task)
+        return self.sign_in.prepared(task) if self.sign_in else task
+
     def judged(self, visit: Visit) -> Visit:
         row = self.queue.row(visit.task.url)
         steps = tuple(map(self._watch.restored, visit.steps)) if self._watch else visit.steps
@@ -103,7 +111,11 @@ class Recorder:
 
     def record(self, visit: Visit) -> News:
         news, task = News(), visit.task
+        if any(map(self._routed.is_stale, visit.steps)):
+            self.queue.give_back(task, still_queued=True)
+            return news
         with self._database.whole_or_nothing():
+            news.withdrawn = [state for step in visit.steps for state in self._routed.withdraw(step)]
             if visit.start != task.url:
                 self.seeding.respell(visit)
             first = self.queue.row(visit.start)
@@ -211,7 +223,8 @@ class Recorder:
         is_untold = bool(self.sign_in and self.sign_in.may_yet_doubt(step))
         page = self.queue.end(row, step, again, reported=not is_untold)
         if step.state is not State.EXCLUDED:
-            (news.untold if is_untold else news.pages).append(page)
+            (news.untold if is_untold or self._routed.was_told(step) else news.pages).append(page)
+        self._routed.note(step)
         if step.omissions:
             omissions.add(self._database, step.url, step.omissions)
         if self._watch:

@@ -77,13 +77,14 @@ class Subrequests:
         return BLANK
 
     def resource(self, asked: Navigation) -> Served:
+        return _as_it_came(self.fetcher.send(self._verbatim(asked), self.seconds))
+
+    def paced(self, asked: Navigation) -> Served:
+        return _as_it_came(self.fetcher.page(self._verbatim(asked), self.seconds)[0])
+
+    def _verbatim(self, asked: Navigation) -> Request:
         headers = {name: value for name, value in asked.headers.items() if name != "Accept-Encoding"}
-        response = self.fetcher.send(
-            self._request(asked)._replace(headers=headers, wanted=frozenset(Format)), self.seconds
-        )
-        if response.cut:
-            raise response.cut
-        return Served(response.status, _headers(response), response.body)
+        return self._request(asked)._replace(headers=headers, wanted=frozenset(Format))
 
     def postback(self, posted: Navigation) -> Served | str:
         response, _ = self.fetcher.page(self._request(posted), self.seconds)
@@ -101,6 +102,12 @@ class Subrequests:
         request = Request(asked.url, page.public_only, asked.method, asked.body, asked.headers)
         keeps_cookies = page.keeps_cookies and not asked.pressed
         return request._replace(keeps_cookies=keeps_cookies, is_anonymous=page.is_anonymous)
+
+
+def _as_it_came(response: Response) -> Served:
+    if response.cut:
+        raise response.cut
+    return Served(response.status, _headers(response), response.body)
 
 
 def _cookies(response: Response) -> list[tuple[str, str]]:

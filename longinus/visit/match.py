@@ -14,7 +14,7 @@ from longinus.extract import selection
 from longinus.extract.escapes import unescaped, unescaped_css
 from longinus.extract.formats import Format, decode
 from longinus.extract.text import tidy
-from longinus.model import PASSING, Content, Gap, Piece, SearchedFile, Unreadable
+from longinus.model import PASSING, Content, Gap, Match, Piece, SearchedFile, Unreadable
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.query.misses import NearMisses, Received
@@ -58,6 +58,16 @@ class Searcher:
             if near := self._misses.in_reply(site, step.matches, reply):
                 return replace(step, near=near)
         return step
+
+    def hits_in(self, content: Content) -> tuple[Match, ...]:
+        """Anywhere in its text, whatever --within selects."""
+        return self._matcher.search(content.text, self._settings.timeout, content.title)[0] if self._keywords else ()
+
+    def passages_beyond(self, code: str, matches: tuple[Match, ...]) -> frozenset[str]:
+        """Where the keywords stand in a page's code that have no match in its text."""
+        found = {match.keyword for match in matches}
+        others = (each for each in self.hits_in(Content(text=unescaped(code))) if each.keyword not in found)
+        return frozenset(snippet for each in others for snippet in each.snippets)
 
     def wants_file(self, known: list[SearchedFile], url: str, kind: str) -> bool:
         """One that was searched before is added to `known` instead."""

@@ -18,6 +18,7 @@ from longinus.extract.links import in_header, related, resolved
 from longinus.model import Content, Gap, Link, Omission, Piece, Reason, SearchedFile, Traits, Unreadable
 from longinus.processes.pool import HelperPool
 from longinus.settings import Settings
+from longinus.task import Routed
 from longinus.web.client import READABLE, Response
 
 T = TypeVar("T")
@@ -55,6 +56,7 @@ class Reading:
     files: tuple[SearchedFile, ...] = ()  # of its own site, that it loads
     held: tuple[str, ...] = ()  # the cookies that its script chose before it sent us on, as Set-Cookie headers
     omissions: tuple[Omission, ...] = ()
+    routing: Routed | None = None
 
     @property
     def html(self) -> str:

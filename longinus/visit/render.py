@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from longinus import urls
-from longinus.browser.job import Job, Mark, Rendered, Served, Storage
+from longinus.browser.job import Arrival, Job, Mark, Rendered, RouteRequest, Served, Storage
 from longinus.browser.pool import Pool
 from longinus.gate import Gate
 from longinus.model import Reason, SearchedFile, Unreadable
@@ -18,6 +18,7 @@ from longinus.visit.fetch import Fetcher
 from longinus.visit.frames import Subrequests, page_reply
 from longinus.visit.match import Searcher
 from longinus.visit.read import Reader, Reading
+from longinus.visit.routing import Routing
 from longinus.visit.shown import as_shown
 from longinus.web import failures
 from longinus.web.client import Request, Response
@@ -33,6 +34,7 @@ class Renderer:
         self._settings, self._fetcher, self._reader, self._gate = settings, fetcher, reader, gate
         self._client, self._searcher = fetcher.client, searcher
         self._pool = Pool(settings)
+        self._routing = Routing(settings, reader, searcher)
         self._relays: dict[bool, Relay] = {}
         self._lock = threading.Lock()
         self._storage: Storage = {
@@ -53,6 +55,12 @@ class Renderer:
             return self._relays[public_only].url
 
     def render(self, source: Reading, response: Response, hop: Hop, alone: bool) -> Reading:
+        hop = hop._replace(may_route=False) if alone else hop
+        return self._routing.read(source, response, hop, partial(self._show, source, response, hop, alone))
+
+    def _show(
+        self, source: Reading, response: Response, hop: Hop, alone: bool, route: RouteRequest | None
+    ) -> tuple[Reading, Arrival | None]:
         request, seconds = hop.request, hop.seconds
         embedded = frozenset(link.url for link in source.content.links if link.embedded)
         subrequests = Subrequests(self._fetcher, self._reader, self._gate, seconds, request, embedded)
@@ -62,7 +70,8 @@ class Renderer:
         referer = request.referer and urls.referer(request.referer, request.url)
         known: list[SearchedFile] = []
         wants_file = partial(self._searcher.wants_file, known)
-        rendered = self._pool.render(replace(job, storage=storage, alone=alone, referer=referer, wants_file=wants_file))
+        job = replace(job, storage=storage, alone=alone, referer=referer, wants_file=wants_file, route=route)
+        rendered = self._pool.render(job)
         held = self._take_cookies(cookies, rendered, request) if request.keeps_cookies else ()
         for refused, headers in rendered.refusals:
             self._fetcher.pace.refused(urls.split(refused).host, failures.retry_after(headers))
@@ -73,7 +82,8 @@ class Renderer:
         )
         if self._fetcher.warc:  # now, since the browser gives a script only with the first page that loads it
             self._fetcher.warc.keep_loaded(response.url, reading, self._fetcher.name)
-        return replace(reading, held=held, files=(*known, *map(self._searcher.searched, rendered.activity.loaded)))
+        files = (*known, *map(self._searcher.searched, rendered.activity.loaded))
+        return replace(reading, held=held, files=files), rendered.arrival
 
     def pictures(self, request: Request, reply: Served, marks: tuple[Mark, ...]) -> list[bytes]:
         subrequests = Subrequests(self._fetcher, self._reader, self._gate, self._settings.timeout, request, frozenset())
@@ -100,6 +110,7 @@ class Renderer:
             subrequests.resource,
             subrequests.postback,
             self._gate.harm_refusal,
+            paced=subrequests.paced,
             trackers=self._settings.trackers,
             presses=self._settings.press,
             signed_in=self._gate.signed_in,

@@ -3,7 +3,7 @@
 import { above, pageOf, select, windowSize } from "./natives.js";
 import { provoke } from "./clock.js";
 import { drawn, mayHaveMoved, observed, stepAndDraw, unseen } from "./drawing.js";
-import { phase } from "./phase.js";
+import { onNewPage, phase } from "./phase.js";
 import { timers, timerTime } from "./timers.js";
 import { heard, hearsEveryScroll, pollsEvery, scrollListeners } from "./signals.js";
 import { arrivals, textsSeen } from "./text.js";
@@ -16,6 +16,10 @@ const scrollers = { top: new Map(), left: new Map() }; // for each axis and elem
 let current = null;
 let interrupted = null; // a grid's way sideways, while we go down the columns that it has come to
 let growths = 0;
+onNewPage.push(() => {
+  for (const axis of Object.values(scrollers)) axis.clear();
+  [current, interrupted, growths] = [null, null, 0];
+});
 listen(window, "scroll", () => (phase.background = false), true);
 
 function holdsObserved(element) {
@@ -27,6 +31,7 @@ function holdsObserved(element) {
 
 // The scrollers that have more to show and that the page pays attention to, each with its axis.
 export function worthScrolling(roots, forFrames) {
+  for (const target of observed) if (!target.isConnected) (observed.delete(target), unseen.delete(target));
   if (!heard.has("scroll") && !observed.size && !pollsEvery && !forFrames) return [];
   const page = document.scrollingElement ?? pageOf(document);
   const found = [];
@@ -186,8 +191,10 @@ async function linger(state, ms) {
   return true;
 }
 
+let noticesClocks = false;
 export function begin() {
-  if (!phase.exploring) noticeClocks();
+  if (!noticesClocks) noticeClocks();
+  noticesClocks = true;
   provoke();
   mayHaveMoved();
 }

@@ -3,6 +3,7 @@
 import { matches, parentOf, select } from "./natives.js";
 import { knownRoots } from "./roots.js";
 import { PRESS, SCRIPT_LINK } from "./listeners.js";
+import { onNewPage } from "./phase.js";
 import { attribute, attributes, captionOf, childrenOf, classOf, closest, drawnAround, iconOf, labelOf, namesOf, parentElement, proseOf, roles, spokenOf, squeezed, textNear, textOf } from "./labels.js";
 import { aims, leadsNowhere, onceDisabled, OPENS_NATIVELY, TYPED } from "./controls.js";
 
@@ -94,7 +95,11 @@ function isExpanded(element) {
 }
 
 export const numbered = [];
-const numbers = new WeakMap();
+let numbers = new WeakMap();
+onNewPage.push(() => {
+  numbered.length = 0;
+  numbers = new WeakMap();
+});
 function numberOf(element) {
   if (!numbers.has(element)) numbers.set(element, numbered.push(element) - 1);
   return numbers.get(element);

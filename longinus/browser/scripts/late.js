@@ -2,13 +2,14 @@
 
 import { noteChange } from "./clock.js";
 import { mayHaveMoved } from "./drawing.js";
-import { phase } from "./phase.js";
+import { onNewPage, phase } from "./phase.js";
 import { takeMarkup } from "./press.js";
 import { NO_TEXT, snapshot } from "./text.js";
 
 const WORD = /\p{L}+/gu;
 let known = ""; // all that has come or gone since its clock was first run ahead
 let wasMuted = false;
+onNewPage.push(() => (known = ""));
 
 // As with a control that only shows, nothing that a timer sends on a socket leaves the page.
 export function setAhead(isAhead) {

@@ -10,6 +10,7 @@ import { mayBeWorking } from "./work.js";
 import { awaitFirstFrame, hearAttributes, heard, hearImage, restless, usedDatabase } from "./signals.js";
 import { setAhead, takeLateMarkup } from "./late.js";
 import { snapshot, watch } from "./text.js";
+import { arrival, follow, park, turnPage } from "./route.js";
 import { allRoots } from "./roots.js";
 import { greet, isBare, owesGreeting } from "./reader.js";
 import { openWaitingFrames } from "./waiting.js";
@@ -60,25 +61,24 @@ History.prototype.go = (steps) => {
 History.prototype.back = () => history.go(-1);
 History.prototype.forward = () => history.go(1);
 
-let routesItself = false;
 // Where the page wants to go is the caller's to check and to fetch. Refused this early, it goes on undisturbed.
 if (window === top && navigation) {
   let sameTask = null;
   listen(navigation, "navigate", (event) => {
     if (phase.halted || event.destination.sameDocument || event.formData || !event.cancelable) return;
-    if (event.canIntercept && routesItself) return;
+    if (event.canIntercept && phase.routesItself) return;
     event.preventDefault();
     const overrides = sameTask !== null;
     sameTask ??= nativeTimeout(() => (sameTask = null));
     tell({ leaves: event.destination.url, overrides, bare: isBare(), download: event.downloadRequest !== null });
   });
 }
-before(navigation, "addEventListener", (_name, _self, [type]) => (routesItself ||= type === "navigate"));
+before(navigation, "addEventListener", (_name, _self, [type]) => (phase.routesItself ||= type === "navigate"));
 
 export function leaving(event) {
   // Once read, a page must leave nothing behind for the next one in this tab.
   if (phase.halted) event.stopImmediatePropagation();
-  else if (event.type === "pagehide" && window !== top) tell({ gone: snapshot() });
+  else if (event.type === "pagehide" && window !== top && !phase.isOfEarlierPage) tell({ gone: snapshot() });
 }
 
 function takeStorage(clears) {
@@ -109,6 +109,10 @@ const api = {
   press,
   goBack,
   outcome,
+  park,
+  turnPage,
+  follow,
+  arrival,
   has: (selector) => matching(selector).length > 0,
 
   step(ms, purpose, isPatient) {

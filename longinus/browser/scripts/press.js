@@ -3,7 +3,8 @@
 import { MAX_CHARS } from "./settings.js";
 import { tell } from "./tell.js";
 import { above, dispatch, firstIn, matches, nextTo, rootOf, select } from "./natives.js";
-import { phase, provoked } from "./phase.js";
+import { notePressed } from "./route.js";
+import { onNewPage, phase, provoked } from "./phase.js";
 import { timers } from "./timers.js";
 import { blockOf, childrenAsTheyWere, gone, inItsPlace, NO_TEXT, observer, remember, snapshot } from "./text.js";
 import { allRoots, knownRoots } from "./roots.js";
@@ -22,6 +23,10 @@ const textsKnown = new Set();
 const markupKnown = new Set();
 const restlessBlocks = new WeakSet(); // they change by themselves, as a clock does
 let changedAlone = new WeakSet(); // since the last press
+onNewPage.push(() => {
+  for (const known of [textsKnown, markupKnown]) known.clear();
+  Object.assign(brought, { markup: [], texts: [], inserted: false });
+});
 
 // Requests are held back outside the page, where no script can get around it. These are not requests.
 function holdBack(owner, names, answer) {
@@ -168,6 +173,7 @@ export function press(number, { option, hovers, alone, asRow }) {
   const selector = hovers ? null : selectorFor(element, asRow);
   // A style sheet can show things by the state of a field, or by the focus, with no change to the markup.
   if (matches(element, `input, select, label, label *, ${OPENS_NATIVELY}`)) forgetControls();
+  notePressed(element, option);
   if (alone) for (const [id, timer] of timers) if (timer.ofPress) clearTimeout(id);
   const focused = document.activeElement;
   begin();

@@ -2,7 +2,8 @@
 
 import { MAX_CHARS } from "./settings.js";
 import { above, attributesOf, firstIn, nextTo, outerHTML, pageOf, parentOf, rootOf, select } from "./natives.js";
-import { phase, provoked } from "./phase.js";
+import { isAllEarlier, losesOnlyEarlier, wasEarlier } from "./earlier.js";
+import { onNewPage, phase, provoked } from "./phase.js";
 import { allRoots, nameSlots } from "./roots.js";
 import { noteGenerated } from "./generated.js";
 import { BOX_ATTRIBUTE, markBoxes, styledBoxOf } from "./boxes.js";
@@ -12,6 +13,10 @@ import { noteAdded, noteScrolledTo } from "./press.js";
 
 export const gone = { scrolled: new Set(), passing: new Set(), size: 0 };
 export let arrivals = 0; // counts text that our scrolling or clicking brought
+onNewPage.push(() => {
+  for (const seen of [gone.scrolled, gone.passing, textsSeen]) seen.clear();
+  gone.size = 0;
+});
 
 export const BLOCK = new RegExp(
   "^(html|head|body|title|div|p|li|ul|ol|dl|dt|dd|table|tbody|thead|tfoot|tr|td|th|h[1-6]|" +
@@ -49,11 +54,12 @@ export function remember(records) {
   const blocks = new Set();
   for (const record of records.reverse()) {
     const { type, target, removedNodes } = record;
+    const counts = !losesOnlyEarlier(record);
     if (type === "attributes") {
-      if (record.oldValue && target.localName === "a") keep(`<a href="${escaped(record.oldValue)}"></a>`);
+      if (counts && record.oldValue && target.localName === "a") keep(`<a href="${escaped(record.oldValue)}"></a>`);
     } else if (type === "characterData") {
       past.data.set(target, record.oldValue);
-      blocks.add(blockOf(target));
+      if (counts) blocks.add(blockOf(target));
     } else {
       let previous = record.previousSibling;
       for (const node of [...removedNodes, record.nextSibling]) {
@@ -61,7 +67,7 @@ export function remember(records) {
         previous = node;
       }
       for (const node of removedNodes) past.removed.add(node);
-      if (removedNodes.length) blocks.add(blockOf(target));
+      if (counts && removedNodes.length) blocks.add(blockOf(target));
     }
   }
   for (const block of blocks) {
@@ -92,6 +98,9 @@ export function blockOf(node) {
   return node;
 }
 
+const isGoneAndEarlier = (node, past) =>
+  past.data.has(node) ? wasEarlier(node, past.data.get(node)) : past.removed.has(node) && isAllEarlier(node);
+
 export function childrenAsTheyWere(parent, past, whole) {
   let markup = "";
   let node = past.first.has(parent) ? past.first.get(parent) : firstIn(parent);
@@ -101,6 +110,7 @@ export function childrenAsTheyWere(parent, past, whole) {
     seen.add(node);
     const name = node.localName;
     const left = whole || past.removed.has(node);
+    if (!past.styled && isGoneAndEarlier(node, past)) continue;
     if (node.nodeType === 3) markup += escaped(past.data.get(node) ?? node.data);
     else if (node.nodeType !== 1 || NO_TEXT.test(name)) continue;
     else if (!left && BLOCK.test(name)) markup += "<br>";

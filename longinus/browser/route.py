@@ -1,0 +1,98 @@
+"""A document that stays in its tab once its page is read, so that its site's router can lead it to the next page.
+
+It stays under guard, and its timers stand still while it waits.
+"""
+
+from __future__ import annotations
+
+from concurrent.futures import Future
+
+from longinus import urls
+from longinus.browser.devtools import Message
+from longinus.browser.job import Arrival, Job, Mode, RouteRequest, Way
+from longinus.browser.load import Load
+from longinus.browser.presses.guard import Trigger
+from longinus.browser.wait import PageWait
+from longinus.rules.controls import Purpose
+
+# A link may hide any deed, so its press may only read. A page that needs more than that is loaded.
+_ROUTE = Trigger(Purpose.OPENER)
+
+
+def is_fit_to_keep(load: Load) -> bool:
+    """Nothing may come late and pass for the next page's. A socket that we have silenced could not bring that page."""
+    traffic, result = load.traffic, load.result
+    is_at_rest = not (traffic.holding() or traffic.abandoned or traffic.has_own_stream)
+    return is_at_rest and load.loaded and not (result.gap or result.navigation or load.posted)
+
+
+class KeptDocument:
+    def __init__(self, load: Load) -> None:
+        self.load = load
+        self.links: frozenset[str] = frozenset()
+        self._origin = urls.split(load.job.url).origin
+        self._storage = load.result.storage.get(self._origin, {})  # as its load left it, before any press
+        self._given_storage = load.job.storage
+        self._earlier: list[Future[set[str]]] = []
+        self._fetched: set[str] = set()
+        self._is_given_up = False
+
+    def park(self, request: RouteRequest) -> None:
+        load = self.load
+        load.guard()
+        load.mute()
+        load.tab.forget_cookies()
+        self.links = frozenset(link for links in load.run_everywhere("park") for link in links)
+        self._earlier.append(request.lines)
+
+    @property
+    def is_wanted(self) -> bool:
+        return not self._is_given_up
+
+    def give_up(self) -> None:
+        """From any thread."""
+        self._is_given_up = True
+
+    def may_lead_to(self, job: Job) -> bool:
+        is_alike = urls.split(job.url).origin == self._origin and job.storage == self._given_storage
+        return bool(job.route and job.route.ways and is_alike and self.is_wanted and job.url != self.load.job.url)
+
+    def suits(self, mode: Mode) -> bool:
+        return mode == self.load.mode
+
+    def turn_to(self, page: Load) -> None:
+        """Takes over the job of a load that has not begun."""
+        # What the last page has left open is judged meanwhile, and as its own.
+        self.load.prepare(page.job)
+        self.load.run_everywhere("turnPage", self._storage)
+        self.load.turn_to(page.job, page.observers)
+
+    def lead(self, page: PageWait, ways: tuple[Way, ...]) -> Arrival:
+        """Leads the router to the page, and gives the page its wait."""
+        load, url = self.load, self.load.job.url
+        load.guard(_ROUTE)
+        told = self._ask("follow", url, [way.value for way in ways])
+        way = Way(told.get("way", Way.LINK))
+        if not told.get("isTaken"):
+            return Arrival(way)
+        page.wait_at_first()
+        if not (told := self._ask("arrival", url)) or self._differs_from_a_load():
+            return Arrival(way)
+        load.observers.guard.loaded(load.traffic.asked)
+        load.end_route()
+        self._fetched |= load.traffic.fetched
+        facts = frozenset(self._fetched), frozenset(told["pressed"]), tuple(self._earlier)
+        return Arrival(way, True, *facts, self.give_up)
+
+    def _differs_from_a_load(self) -> bool:
+        """A load would have sent what we held back, and given the hunt its new cookies."""
+        load = self.load
+        if load.result.navigation or any(hold.asks_to_show for hold in load.observers.guard.holds):
+            return True
+        given = {cookie["name"] for cookie in load.job.cookies}
+        host = f".{urls.split(load.job.url).host}"
+        own = (each for each in load.tab.cookies(load.deadline) if host.endswith(f".{each['domain'].lstrip('.')}"))
+        return any(cookie["name"] not in given for cookie in own)
+
+    def _ask(self, function: str, *arguments: object) -> Message:
+        return next((self.load.run(each, function, *arguments) for each in self.load.frames()), None) or {}

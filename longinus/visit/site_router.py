@@ -1,0 +1,96 @@
+"""What a site's router has proved so far, and whether it is worth another try."""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from collections.abc import Hashable
+
+from longinus.browser.job import Way
+
+_CHECK_EVERY = 20  # routed pages. One of them is loaded as well.
+_EARLY_CHECK = 5  # so that a small site has one too
+# A try that fails costs about a third of a load, and one that succeeds saves two thirds.
+_FIRST_CREDIT, _MOST_CREDIT, _EARNED = 3, 12, 2
+_FIRST_PAUSE = 25  # pages that are only loaded, once the credit is spent. Each pause is twice the last.
+_MOST_LINES = 20_000
+
+# Whatever may keep a routed page from being whole: a script or a frame of its source, the way by which it was
+# reached, a control that was pressed on an earlier page, or a keyword in its code.
+Risk = Hashable
+
+
+class SiteRouter:
+    """For all threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self.is_refuted = False
+        self.common: set[str] = set()  # lines that more than one loaded page had
+        self._seen_once: set[str] = set()
+        self._everywhere: frozenset[Risk] | None = None  # in every source so far
+        self._harmless: set[Risk] = set()
+        self._harmful: set[Risk] = set()
+        self._way_credit = Counter[Way]()
+        self._credit, self._pause, self._paused = _FIRST_CREDIT, _FIRST_PAUSE, 0
+        self._routed = 0
+        self._owes_a_check = False
+
+    def wants_a_try(self) -> bool:
+        """Ask once for each page."""
+        with self._lock:
+            if self._credit <= 0:
+                self._paused += 1
+                if self._paused > self._pause:
+                    self._credit, self._pause, self._paused = 1, self._pause * 2, 0
+            return self._credit > 0 and not self.is_refuted
+
+    def ways(self, in_source: frozenset[Risk]) -> tuple[Way, ...]:
+        """Those to try for a page, in order. The history is of use only where links have shown a router."""
+        with self._lock:
+            self._everywhere = in_source if self._everywhere is None else self._everywhere & in_source
+            if in_source & self._harmful:
+                return ()
+            ways = [Way.LINK, Way.NEW_LINK, *([Way.HISTORY] if Way.LINK in self._harmless else [])]
+            is_worn_out = {way: way is not Way.LINK and self._way_credit[way] <= -_FIRST_CREDIT for way in ways}
+            return tuple(way for way in ways if way not in self._harmful and not is_worn_out[way])
+
+    def note_loaded(self, lines: set[str]) -> None:
+        with self._lock:
+            self.common |= lines & self._seen_once
+            if len(self._seen_once) < _MOST_LINES:
+                self._seen_once |= lines
+
+    def note_try(self, way: Way, has_worked: bool) -> None:
+        change = _EARNED if has_worked else -1
+        with self._lock:
+            self._way_credit[way] = min(self._way_credit[way] + change, _MOST_CREDIT)
+            if has_worked or way is Way.LINK or Way.LINK not in self._harmless:
+                self._credit = min(self._credit + change, _MOST_CREDIT)
+
+    def is_harmful(self, risks: frozenset[Risk]) -> bool:
+        return not risks.isdisjoint(self._harmful)
+
+    def needs_a_check(self, risks: frozenset[Risk]) -> bool:
+        """Ask once for each routed page."""
+        with self._lock:
+            if self.is_refuted or not risks <= self._harmless:
+                return True
+            self._routed += 1
+            is_due = self._owes_a_check or self._routed == _EARLY_CHECK or self._routed % _CHECK_EVERY == 0
+            self._owes_a_check = False
+            return is_due
+
+    def confirm(self, risks: frozenset[Risk]) -> None:
+        """A page with these risks was the same when it was loaded."""
+        with self._lock:
+            self._harmless |= risks - self._harmful
+
+    def blame(self, risks: frozenset[Risk]) -> None:
+        """A page with these risks was not the same. If none of them is new, no routed page can be trusted."""
+        with self._lock:
+            new = risks - self._harmless - (self._everywhere or frozenset())
+            suspects = {each for each in new if not isinstance(each, Way)} or new
+            self._harmful |= suspects
+            self._owes_a_check = True
+            self.is_refuted |= not suspects or Way.LINK in suspects
