@@ -48,7 +48,7 @@ RANGES: dict[str, tuple[float, float]] = {
 _CHOICES = {
     "strategy": tuple(STRATEGIES),
     "look_in": PLACES,
-    **{name: tuple((OPTIONS[name].metavar or "").split("|")) for name in ("order", "render", "ocr", "by")},
+    **{name: tuple((OPTIONS[name].metavar or "").split("|")) for name in ("order", "render", "ocr", "by", "sort")},
 }
 # Where the flag's help would mislead without the flag.
 _HELP = {
@@ -110,5 +110,5 @@ if TYPE_CHECKING:
 else:
     HuntOptions = _model("HuntOptions", [*_MATCHING, *_FOLLOWING, *_READING])
     ScrapeOptions = _model("ScrapeOptions", _READING)
-    GrepOptions = _model("GrepOptions", _WORDS)
+    GrepOptions = _model("GrepOptions", [*_WORDS, "sort"])
     ResumeOptions = _model("ResumeOptions", _RESUMING)

@@ -8,9 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from longinus.model import PASSING, LonginusError, Page, Row, State, Summary
+from longinus.model import PASSING, LonginusError, Page, PageLink, Row, State, Summary
 from longinus.report.lines import printable
+from longinus.report.relevance import listed_hits
 from longinus.report.verdict import counted, examples, near_lines, what_was_left_out, why_incomplete
+from longinus.rules.harm import Harm
+from longinus.rules.links import acts_by_address
 from longinus.run.grep import regrep
 from longinus.run.listings import listing_for
 from longinus.run.plan import keywords_of
@@ -18,6 +21,7 @@ from longinus.settings import Settings
 from longinus.store import queries, results
 from longinus.store.database import Database
 from longinus.store.jobs import Job, Jobs, Problem, Status
+from longinus.store.links import page_links
 from longinus.store.metadata import Metadata
 from longinus.store.open import read_save
 
@@ -110,8 +114,22 @@ def grep(
         return taken, _status(counted(summary.hits, "hit"), summary, results.lost_seeds(database), job.state)
 
 
-def page_text(save: Path) -> tuple[Page, str] | None:
-    """The page at which the one seed ended, and its text if it was read."""
+def by_relevance(save: Path) -> list[dict[str, Any]]:
+    """A hunt's hits so far."""
+    with reading(save) as (database, metadata):
+        settings = replace(metadata.settings, sort="relevance")
+        return [hit.as_dict() for hit in listed_hits(database, metadata.keywords, settings)]
+
+
+def page_text(save: Path) -> tuple[Page, str, list[PageLink]] | None:
+    """The page at which the one seed ended and, if it was read, its text and its links.
+
+    Links that act are left out, since whoever asked for one of them next would be given it, as for any seed.
+    """
     with reading(save) as (database, _):
-        page = queries.seed_page(database)
-        return (page, queries.stored_text(database, page.url)[0].replace(PASSING, "\n")) if page else None
+        if not (page := queries.seed_page(database)):
+            return None
+        harm = Harm.of(False, [])
+        own = (link for link in page_links(database, with_acting=False) if link.source == page.url)
+        harmless = [link for link in own if not acts_by_address(link.target, harm)]
+        return page, queries.stored_text(database, page.url)[0].replace(PASSING, "\n"), harmless

@@ -12,6 +12,7 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
+from longinus.server.options import HuntOptions
 from longinus.server.runner import Limits, Runner
 from longinus.server.tools import make_server
 from longinus.settings import Settings
@@ -19,7 +20,7 @@ from longinus.store.jobs import Jobs
 from tests.command import LONGINUS
 from tests.server.running import IN_ORDER, Held, gone
 from tests.servers import until
-from tests.web_server import Answer, moved, scripted
+from tests.web_server import Answer, links, moved, scripted
 
 pytestmark = pytest.mark.anyio
 
@@ -54,7 +55,7 @@ async def error(client, tool, **arguments):
     return result.content[0].text
 
 
-async def test_the_five_tools_over_stdio(serve):
+async def test_the_tools_over_stdio(serve):
     pages, long = Held(60, held=5), " ".join(f"w{number}" for number in range(6000))
     others = {
         "/long": Answer(long, "text/plain"),
@@ -75,7 +76,7 @@ async def test_the_five_tools_over_stdio(serve):
     )
     async with Client(command) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["hunt", "results", "grep", "read_page", "scrape"]
+        assert list(tools) == ["hunt", "results", "resume", "grep", "read_page", "scrape"]
         assert all(tool.description and tool.output_schema for tool in tools.values())
 
         hunt = await call(client, "hunt", progress, keywords=["zebra"], urls=[site.url], options=IN_ORDER)
@@ -206,3 +207,69 @@ async def test_rows_by_passage_and_site_and_what_was_nearly_found(serve):
         assert [(row["outcome"], row["zebra"]) for row in (await hunt("zebra", by="site"))["rows"]] == [("read", 2)]
         for name in ("notify", "sandbox", "seeds"):
             assert "no option" in await error(client, "hunt", keywords=["a"], urls=[site.url], options={name: False})
+
+
+async def test_the_list_of_tools_is_small_and_has_every_option():
+    async with in_process() as client:
+        listed = await client.list_tools()
+    assert len(json.dumps(listed.model_dump(mode="json", by_alias=True))) < 10_000
+    options = listed.tools[0].input_schema["properties"]["options"]["properties"]
+    assert list(options) == list(HuntOptions.model_fields)
+    assert (options["max_pages"], options["by"]["enum"]) == ({"type": "integer"}, ["passage", "site"])
+
+
+async def test_a_keyword_that_was_meant_as_a_query_gets_a_hint(serve):
+    site = serve({"/": "Zephyr is near Quasar. TERMS AND CONDITIONS"})
+    async with in_process() as client:
+
+        async def hunt(**arguments):
+            return await call(client, "hunt", urls=[site.url], **arguments)
+
+        both = await hunt(keywords=["Zephyr AND Quasar"])
+        assert both["summary"]["near"][0]["parts"] == ["Zephyr", "Quasar"] and "“Zephyr” and" in both["verdict"]
+        assert 'options={"query": ["Zephyr AND Quasar"]}' in both["advice"]
+        assert len((await hunt(options={"query": ["Zephyr AND Quasar"]}))["hits"]) == 1
+        assert '"query": ["Yak NOT Gnu"]' in (await hunt(keywords=["Zephyr", "Yak NOT Gnu"]))["advice"]
+        assert (await hunt(keywords=["TERMS AND CONDITIONS", "salt and pepper"]))["advice"] is None
+        for keyword, advice in (("Yak NEAR Gnu", '["Yak NEAR/10 Gnu"]'), ("Yak, Gnu", 'keywords=["Yak", "Gnu"]')):
+            assert advice in (await call(client, "grep", id=both["id"], keywords=[keyword]))["advice"]
+        assert (await call(client, "grep", id=both["id"], keywords=["TERMS AND CONDITIONS"]))["advice"] is None
+        assert "no keyword" in await error(client, "hunt", urls=[site.url])
+
+
+async def test_a_stopped_hunt_goes_on_and_its_hits_can_be_sorted(serve):
+    pages = {f"/{name}": f"A zebra passed by {name}." for name in "abc"} | {"/": links("a", "b", "c")}
+    pages["/c"] += links("d")
+    site = serve(pages | {"/d": "<title>Zebra</title>" + "The zebra is a horse with stripes. " * 5})
+    async with in_process() as client:
+        options = IN_ORDER | {"max_pages": 2, "depth": 1}
+        first = await call(client, "hunt", keywords=["zebra"], urls=[site.url], options=options)
+        assert f"resume(id={first['id']!r})" in first["advice"]
+        second = await call(client, "resume", id=first["id"])
+        assert [hit["url"] for hit in first["hits"] + second["hits"]] == [site / name for name in "abc"]
+        assert (second["summary"]["complete"], second["advice"]) == (True, None)
+        assert "is complete" in await error(client, "resume", id=first["id"])
+        deeper = await call(client, "resume", id=first["id"], options={"depth": 2})
+        assert [hit["url"] for hit in deeper["hits"]] == [site / "d"] and len(site.asked("/a")) == 1
+
+        best = await call(client, "results", id=first["id"], sort="relevance")
+        assert (best["hits"][0]["url"], len(best["hits"]), best["next"]) == (site / "d", 4, None)
+        assert (await call(client, "results", id=first["id"], sort="relevance", after=3))["hits"] == best["hits"][3:]
+        found = await call(client, "grep", id=first["id"], keywords=["zebra"], options={"sort": "relevance"})
+        assert found["hits"] == best["hits"]
+
+
+async def test_a_page_gives_its_links_and_jumps_to_a_match(serve):
+    acting = '<a href="/?action=delete&id=1">Bye</a><a href="/x" data-method="delete">Bin</a>'
+    listed = "".join(f'<a href="/{number}">Link {number}</a> ' for number in range(130))
+    filler = "<p>" + "Straße und ﬂuss. " * 2000
+    site = serve({"/": f"{acting}{listed}{filler}<p>The  Grey Zebra{filler}<p>a grey zebra"})
+    async with in_process() as client:
+        page = await call(client, "read_page", url=site.url, find="grey zebra")
+        assert page["text"][page["matches"][0] - page["offset"] :].startswith("Grey Zebra")
+        later = await call(client, "read_page", url=site.url, offset=page["matches"][1])
+        assert (later["text"].strip(), later["links"]) == ("grey zebra", [])
+        rest = await call(client, "read_page", url=site.url, links_after=page["next_links"])
+        assert page["links"] + rest["links"] == [{"url": site / str(n), "text": f"Link {n}"} for n in range(130)]
+        assert rest["next_links"] is None and len(site.asked("/")) == 1
+        assert (await call(client, "read_page", url=site.url, find="yak"))["matches"] == []

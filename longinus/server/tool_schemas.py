@@ -1,0 +1,72 @@
+"""The schemas of the tools, cut down to what a model needs. They stand in its context in every conversation.
+
+Arguments are still checked against the whole models, whose errors name the limit that was passed.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+Schema = dict[str, Any]
+
+# The options whose names do not say enough. The others are listed with their types alone.
+_OPTION_HELP = {
+    "query": 'such as a AND (b OR "c d") NOT e, a NEAR/5 b, title:a',
+    "word": "whole words only",
+    "stem": "a language, to match other forms of words",
+    "fuzzy": "typos allowed, up to 2",
+    "unless": "phrases inside which a match does not count",
+    "within": "CSS selector",
+    "without": "CSS selector",
+    "depth": "links to follow; 0 reads only urls",
+    "bonus": "more depth after a hit",
+    "strategy": "default site; shallow adds each page elsewhere that it links to",
+    "by": "gives rows in place of hits: each different passage once, or each of urls",
+    "include": "regular expressions for URLs",
+    "exclude": "regular expressions for URLs",
+    "follow": "regular expressions for links to follow even if they seem to act",
+    "views": "also read histories and other views of pages",
+    "repeats": "read on in filters and calendars",
+    "press": "press tabs and pagers; default true",
+    "click": "CSS selectors",
+    "wait_for": "CSS selector",
+    "wait": "ms",
+    "max_size": "MB",
+}
+# The options are listed once, under `hunt`.
+_AS_FOR_HUNT = {
+    "resume": "those of hunt that say which links to follow, how to read and when to stop",
+    "grep": "sort, and those of hunt that say how words match, such as query and regex",
+    "scrape": "those of hunt that say how to read and when to stop",
+}
+
+
+def brief_arguments(tool: str, schema: Schema) -> Schema:
+    brief = _brief(schema, schema.get("$defs", {}))
+    if options := brief["properties"].get("options"):
+        listed = options.pop("properties")
+        if tool in _AS_FOR_HUNT:
+            options["description"] = _AS_FOR_HUNT[tool]
+        else:
+            options["properties"] = {name: _option(name, each) for name, each in listed.items()}
+    return brief | {"additionalProperties": False}
+
+
+def _option(name: str, schema: Schema) -> Schema:
+    bare = {key: value for key, value in schema.items() if key != "description"}
+    return bare | {"description": _OPTION_HELP[name]} if name in _OPTION_HELP else bare
+
+
+def _brief(schema: Schema, definitions: Schema) -> Schema:
+    """Without titles, defaults, limits, references and nulls."""
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
+    brief = _brief(schema["anyOf"][0], definitions) if "anyOf" in schema else {}
+    brief |= {key: schema[key] for key in ("type", "enum", "description", "required") if key in schema}
+    if "const" in schema:
+        brief["enum"] = [schema["const"]]
+    if "items" in schema:
+        brief["items"] = _brief(schema["items"], definitions)
+    if "properties" in schema:
+        brief["properties"] = {name: _brief(each, definitions) for name, each in schema["properties"].items()}
+    return brief
