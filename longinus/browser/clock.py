@@ -65,18 +65,19 @@ class Clock:
 
     def _step(self, ms: float, purpose: Purpose) -> _Step:
         load, traffic, patience = self._load, self._traffic, self._await_requests
-        started, before = time.monotonic(), (traffic.requests, load.realms_made)
-        told = load.run_everywhere("step", ms, purpose, patience.has_time(), awaits_workers=patience.has_time)
+        started, before = time.monotonic(), (traffic.requests, load.realms.made)
+        told = load.realms.run_everywhere("step", ms, purpose, patience.has_time(), awaits_workers=patience.has_time)
+        load.observers.guard.polled.update(url for each in told for url in each["polled"])
         is_busy = any(each["busy"] for each in told)
         # A message from one document or worker may still be on its way to another.
         is_stirred = len(told) > 1 and any(each["stirred"] for each in told)
-        lacks_workers = sum(each["workers"] for each in told) > load.workers_started
+        lacks_workers = sum(each["workers"] for each in told) > load.realms.workers_started
         if lacks_workers and patience.has_time():
             load.tab.devtools.until(traffic.holding, time.monotonic() + 0.05)
         moved = min((each["moved"] for each in told), default=ms)
         if is_busy or lacks_workers or not moved:
             patience.spend(time.monotonic() - started)
-        has_asked = before != (traffic.requests, load.realms_made) or bool(traffic.holding())
+        has_asked = before != (traffic.requests, load.realms.made) or bool(traffic.holding())
         return _Step(
             moved,
             _least([each["next"] for each in told]),
@@ -99,7 +100,7 @@ class _Restarts:
         self._new_left, self._repeats_left = _NEW_REQUESTS, _REPEATS
 
     def _counts(self) -> tuple[int, int]:
-        return self._load.traffic.new_requests + self._load.realms_made, self._load.traffic.requests
+        return self._load.traffic.new_requests + self._load.realms.made, self._load.traffic.requests
 
     def is_due(self) -> bool:
         new, every = self._new, self._all

@@ -45,6 +45,7 @@ class Interceptor:
         self._ours = job.ours | mode.distrusted
         self._cookie_hosts = {urls.split(origin).host for origin in job.cookie_origins}
         self._frames = 0
+        self._sessions: dict[str, str] = {}  # in which each request is paused
         self.handed_over = False
         self.is_routed = False  # the page is being brought by its site's router
         self.stood_in = 0  # images
@@ -62,7 +63,8 @@ class Interceptor:
             {"resourceType": "Stylesheet", "requestStage": "Response"},
         ]
 
-    def on_paused(self, params: Message) -> None:
+    def on_paused(self, params: Message, session: str) -> None:
+        self._sessions[params["requestId"]] = session
         key, request, kind = params["requestId"], params["request"], params["resourceType"]
         url = request["url"]
         if "responseStatusCode" in params or "responseErrorReason" in params:
@@ -78,7 +80,7 @@ class Interceptor:
             self._on_page_request(key, request)
         elif self.is_routed and self._is_for_the_page(request, kind):
             self._answer_router(key, request)
-        elif self._holds_back(params, self._tab.session):
+        elif self._holds_back(params):
             return
         elif kind == "Document":
             _in_background(self._fetch_frame, key, params)
@@ -123,43 +125,44 @@ class Interceptor:
         return bool(params["resourceType"] == "Document" and params["frameId"] == self._tab.frame)
 
     def on_paused_in_worker(self, params: Message, session: str) -> None:
-        if not self._holds_back(params, session):
-            self._tab.devtools.send("Fetch.continueRequest", {"requestId": params["requestId"]}, session)
+        self._sessions[params["requestId"]] = session
+        if not self._holds_back(params):
+            self._answer("Fetch.continueRequest", params["requestId"])
 
-    def _holds_back(self, params: Message, session: str) -> bool:
+    def _holds_back(self, params: Message) -> bool:
         """Answers a request that the guard does not let out."""
         if not self.is_guarded:
             return False
         key, request = params["requestId"], navigation(params["request"], all_headers=True)
         hold = self._guard.check(request, params["resourceType"])
         if hold and hold.stand_in is not None:
-            self._fulfil(key, stand_in(request, hold.stand_in), session)
+            self._fulfil(key, stand_in(request, hold.stand_in))
         elif hold:
-            self.abort(key, session)
+            self.abort(key)
         return bool(hold)
 
     def _keep_style_sheet(self, key: str, status: int | None, headers: list[Message]) -> None:
         """If its server says nothing of caching. A script is never kept so, since it may bring each page's text."""
         said = {each["name"].lower(): each["value"].lower() for each in headers}
         if status != 200 or not said.get("content-type", "").startswith("text/css") or _ON_CACHING & said.keys():
-            self._tab.send("Fetch.continueRequest", requestId=key)
+            self._answer("Fetch.continueRequest", key)
         else:
             headers.append({"name": "Cache-Control", "value": "max-age=600"})
-            self._tab.send("Fetch.continueResponse", requestId=key, responseCode=200, responseHeaders=headers)
+            self._answer("Fetch.continueResponse", key, responseCode=200, responseHeaders=headers)
 
     def _continue(self, key: str, request: Message) -> None:
         """A redirect does not inherit these headers, and is paused again if its origin may have them."""
         extra = self._job.credentials.get(urls.split(request["url"]).origin, {})
         headers = {name.title(): value for name, value in request["headers"].items()}
         entries = [{"name": name, "value": value} for name, value in (headers | dict(extra)).items()]
-        self._tab.send("Fetch.continueRequest", requestId=key, **({"headers": entries} if extra else {}))
+        self._answer("Fetch.continueRequest", key, **({"headers": entries} if extra else {}))
 
     def _fetch_resource(self, fetch: Callable[[Navigation], Served | None], key: str, request: Message) -> None:
         with suppress(Gone):
             try:
                 reply = fetch(navigation(request, all_headers=True)._replace(pressed=self.is_guarded))
             except Exception:  # whatever it is, the browser is waiting for an answer
-                self._tab.send("Fetch.failRequest", requestId=key, errorReason="Failed")
+                self._answer("Fetch.failRequest", key, errorReason="Failed")
                 return
             if reply:
                 self._fulfil(key, reply)
@@ -183,20 +186,21 @@ class Interceptor:
         with suppress(Gone):
             self._fulfil(key, reply)
 
-    def abort(self, key: str, session: str | None = None) -> None:
-        refusal = {"requestId": key, "errorReason": "Aborted"}
-        self._tab.devtools.send("Fetch.failRequest", refusal, session or self._tab.session)
+    def abort(self, key: str) -> None:
+        self._answer("Fetch.failRequest", key, errorReason="Aborted")
 
-    def _fulfil(self, key: str, reply: Served, session: str | None = None) -> None:
+    def _fulfil(self, key: str, reply: Served) -> None:
         head = b"\0".join(f"{name}: {value}".encode("latin-1", "replace") for name, value in reply.headers)
         answer = {
-            "requestId": key,
             "responseCode": reply.status,
             "responsePhrase": "OK",
             "binaryResponseHeaders": base64.b64encode(head).decode(),
             "body": base64.b64encode(reply.body).decode(),
         }
-        self._tab.devtools.send("Fetch.fulfillRequest", answer, session or self._tab.session)
+        self._answer("Fetch.fulfillRequest", key, **answer)
+
+    def _answer(self, method: str, key: str, **params: object) -> None:
+        self._tab.devtools.send(method, {"requestId": key, **params}, self._sessions.pop(key))
 
 
 def _in_background(fetch: Callable[[str, Message], None], key: str, request: Message) -> None:

@@ -29,8 +29,8 @@ log = logging.getLogger("longinus")
 _FEATURES_OFF = (
     # These would move a tab to a new process or document, which costs more than it saves.
     "BackForwardCache RenderDocument ProactivelySwapBrowsingInstance "
-    # Foreign frames stay in their page's process, as in the headless shell, and so on its clock.
-    "IsolateOrigins site-per-process IsolateSandboxedIframes OriginKeyedProcessesByDefault "
+    # Each would cost a process for a frame of the page's own site.
+    "IsolateSandboxedIframes OriginKeyedProcessesByDefault "
     # A page that we hand over has no address of its own to be judged by. The relay guards instead.
     "LocalNetworkAccessChecks BlockInsecurePrivateNetworkRequests HttpsUpgrades HttpsFirstBalancedModeAutoEnable "
     # Work on other threads. A script that is compiled as it streams in also misses V8's cache of compiled scripts.
@@ -43,7 +43,7 @@ _FEATURES_OFF = (
 _ARGUMENTS = (
     "--headless --disable-gpu --disable-dev-shm-usage --window-size=1280,800 --mute-audio --no-first-run --no-pings "
     "--disable-background-networking --disable-component-update --disable-sync --disable-quic --disable-extensions "
-    "--disable-breakpad --disable-crash-reporter --disable-domain-reliability --disable-site-isolation-trials "
+    "--disable-breakpad --disable-crash-reporter --disable-domain-reliability "
     "--disable-background-timer-throttling --disable-renderer-backgrounding --disable-backgrounding-occluded-windows "
     "--disable-ipc-flooding-protection --blink-settings=lazyLoadEnabled=false,dnsPrefetchingEnabled=false "
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp --webrtc-ip-handling-policy=disable_non_proxied_udp "
@@ -54,6 +54,7 @@ _ARGUMENTS = (
 )
 # Tabs name their own way out. The browser's own errands, such as looking for updates, get none.
 _NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")
+_ISOLATED, _NOT_ISOLATED = "--site-per-process", "--disable-site-isolation-trials"
 _ON_PIPES = "--remote-debugging-pipe"
 _SANDBOX_HINT = (
     " Its sandbox may be what cannot start. In a container, pass --no-sandbox or set LONGINUS_NO_SANDBOX=1. "
@@ -78,8 +79,10 @@ class Browser:
     switchboard: Switchboard
     is_shell: bool
 
-    def __init__(self, tab_megabytes: float = DEFAULTS.max_memory) -> None:
+    def __init__(self, tab_megabytes: float = DEFAULTS.max_memory, isolates_sites: bool = True) -> None:
+        """`isolates_sites`: another site's frame gets a process of its own, out of reach of the page's cookies."""
         _check_machine()
+        self._isolation = _ISOLATED if isolates_sites else _NOT_ISOLATED
         script, library = Path(__file__).with_name("janitor.py"), Path(psutil.__file__).parents[1]
         self._janitor = subprocess.Popen(
             [sys.executable, "-I", "-S", script, str(int(tab_megabytes * 2**20)), _TALLY, library],
@@ -172,7 +175,7 @@ class Browser:
         options = EdgeOptions() if installation.is_edge else ChromeOptions()
         if not installation.driver.startswith("/snap/"):  # a snap's driver knows its browser, and sees no other
             options.binary_location = installation.browser
-        for argument in (*_ARGUMENTS.split(), *arguments, f"--user-agent={settings.user_agent}"):
+        for argument in (*_ARGUMENTS.split(), self._isolation, *arguments, f"--user-agent={settings.user_agent}"):
             options.add_argument(argument)
         options.add_argument("--disable-features=" + ",".join(_FEATURES_OFF.split()))
         options.add_experimental_option("excludeSwitches", ["disable-popup-blocking"])

@@ -5,9 +5,6 @@ from __future__ import annotations
 import json
 import re
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from longinus import urls
@@ -17,16 +14,13 @@ from longinus.browser.intercept import Interceptor
 from longinus.browser.job import Job, Mode, Navigation, Rendered, Snapshot
 from longinus.browser.observers import Observers
 from longinus.browser.presses.guard import SEND, Trigger
+from longinus.browser.realms import Realms, described
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic
-from longinus.model import Gap, Reason
 
 _RESTORE_STORAGE = """try { const kept = %s[location.origin] ?? {};
 for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kept.session]])
   for (const key in items ?? {}) if (storage.getItem(key) === null) storage.setItem(key, items[key]); } catch {}"""
-# A sandbox can keep our script out of a frame, and then also the frame's own.
-_WITHOUT_SCRIPT = dict.fromkeys(("look", "finish"), "({url: document.URL, html: document.documentElement.outerHTML})")
-_WORKER_SECONDS, _IN_TRANSIT_SECONDS = 5.0, 0.1
 
 
 class Load:
@@ -37,17 +31,13 @@ class Load:
         self.traffic = Traffic(observers.is_own, mode.images)
         self.result.refusals = self.traffic.refusals
         self.memory = memory.Memory()
-        self.contexts: dict[int, str] = {}  # script context -> its frame
+        self.realms = Realms(tab, lambda: self.deadline)
+        self.contexts, self.workers = self.realms.contexts, self.realms.workers
         self.committed = self.parsed = self.loaded = False
         self.exploring = False
         self.posted: Navigation | None = None  # a form that the page tried to send as we explored it
-        self.workers: dict[str, Message] = {}  # the target of each, by its session
-        self.realms_made = self.workers_started = 0  # a realm is a document or a worker
         self.follows_bare_page = False  # one that shows no text is followed to where it goes, even under guard
-        self._starting: set[str] = set()  # the workers that have not come to their first statement
-        self._clocked: set[str] = set()  # the workers that have a clock, and answer
         self._interceptor = Interceptor(tab, job, mode, self.traffic, observers, self._on_leaving)
-        self._is_muted = False
         self._stuck: set[str] = set()  # requests that the failure log has heard of
         self._storage_script: str | None = None
 
@@ -71,20 +61,10 @@ class Load:
         self.exploring = self._interceptor.is_guarded = True
         self.tab.forget_cookies()
         self.tab.pause_all(self._interceptor.patterns(), self.deadline)
-        for session in self._prepared():
-            workers.watch_answers(self.tab, session)
-        running = list(self.workers.items())
-        self._await_workers([asked for each in running for asked in workers.pause_requests(self.tab, *each)])
-
-    def _prepared(self) -> list[str]:
-        return [session for session in self.workers if session not in self._starting]
+        self.realms.guard()
 
     def mute(self) -> None:
-        """From now on no worker and no new frame can send on a socket."""
-        if self._is_muted:
-            return
-        self._is_muted = True
-        self._await_workers([workers.mute(self.tab, session) for session in self._prepared()])
+        self.realms.mute()
 
     def keep_state(self, storage: Message | None = None) -> None:
         """Takes the cookies and the storage that the hunt goes on with."""
@@ -149,24 +129,6 @@ class Load:
         self.tab.call("Page.navigate", self.deadline, url="about:blank")
         self.tab.url = "about:blank"
 
-    def end_workers(self) -> None:
-        """A worker may outlive its page, and send later what a press has given it."""
-        if not self.workers:
-            return
-        devtools = self.tab.devtools
-        self._await_workers([workers.halt(self.tab, session) for session in self._prepared()])
-        # A request that is still paused when we let go of its worker is sent.
-        devtools.until(lambda: False, time.monotonic() + _IN_TRANSIT_SECONDS)
-        for target in list(self.workers.values()):
-            workers.end(self.tab, target)
-
-    def _await_workers(self, asked: list[tuple[str, int]]) -> None:
-        def are_done() -> bool:
-            return all(session not in self.workers or self.tab.devtools.answered(each) for session, each in asked)
-
-        if not self.tab.devtools.until(are_done, min(self.deadline, time.monotonic() + _WORKER_SECONDS)):
-            raise Refused("one of its workers does not answer")
-
     def dispose(self) -> None:
         self.tab.devtools.on_event = self._wave_through
         self.tab.dispose()
@@ -184,71 +146,54 @@ class Load:
             self.tab.devtools.send("Fetch.failRequest", refusal, event.get("sessionId"))
         elif event["method"] == "Page.javascriptDialogOpening":
             self.tab.send("Page.handleJavaScriptDialog", accept=True)
+        elif event["method"] == "Target.detachedFromTarget" and event["params"]["sessionId"] != self.tab.session:
+            self.tab.sessions.discard(event["params"]["sessionId"])
 
     def frames(self) -> list[int]:
-        """The script context of each document, the page's own first."""
-        return sorted(self.contexts, key=lambda context: self.contexts[context] != self.tab.frame)
+        return self.realms.frames()
 
     def run(self, context: int, function: str, *arguments: Any) -> Any:
-        """Calls one of our page script's functions. None if the frame has gone."""
-        asked = self.tab.ask("Runtime.evaluate", **_call(function, arguments), contextId=context)
-        return self._value(asked, lambda: context in self.contexts)
-
-    def run_everywhere(
-        self, function: str, *arguments: Any, awaits_workers: Callable[[], bool] = lambda: False
-    ) -> list[Message]:
-        """Calls a function at once in all documents and workers that have it. A worker that is still busy when
-        `awaits_workers` turns false is asked no more."""
-        devtools, call = self.tab.devtools, _call(function, arguments)
-        frames = {each: self.tab.ask("Runtime.evaluate", **call, contextId=each) for each in self.frames()}
-        asked = {each: devtools.ask("Runtime.evaluate", call, each) for each in self._clocked & self.workers.keys()}
-        told = [self._value(number, partial(self.contexts.__contains__, each)) for each, number in frames.items()]
-        for session, number in asked.items():
-            while session in self.workers and not devtools.answered(number) and awaits_workers():
-                devtools.until(partial(devtools.answered, number), time.monotonic() + 0.05)
-            if devtools.answered(number):
-                with suppress(Refused):
-                    told.append(self._value(number, lambda: True))
-            elif function == "step":
-                self._clocked.discard(session)
-        return list(filter(None, told))
-
-    def _value(self, asked: int, is_there: Callable[[], bool]) -> Any:
-        devtools = self.tab.devtools
-        devtools.until(lambda: devtools.answered(asked) or not is_there(), self.deadline)
-        try:
-            answer = devtools.answer(asked, self.deadline) if is_there() else {}
-        except Refused:
-            return None
-        if problem := answer.get("exceptionDetails"):
-            raise Refused(f"the page broke our script: {_described(problem)}")
-        return answer.get("result", {}).get("value")
+        return self.realms.run(context, function, *arguments)
 
     def _on_event(self, event: Message) -> None:
-        method, params = event["method"], event["params"]
-        if method == "Fetch.requestPaused" and event.get("sessionId") != self.tab.session:
-            self._interceptor.on_paused_in_worker(params, event["sessionId"])
+        method, params, session = event["method"], event["params"], event.get("sessionId", "")
+        if method == "Fetch.requestPaused" and session in self.tab.sessions:
+            self._interceptor.on_paused(params, session)
         elif method == "Fetch.requestPaused":
-            self._interceptor.on_paused(params)
-        elif method == "Inspector.targetCrashed" and event.get("sessionId") == self.tab.session:
-            raise Gone("the tab crashed")
-        elif method == "Target.detachedFromTarget" and params["sessionId"] == self.tab.session:
-            raise Gone("the tab was closed")
-        elif method in ("Target.detachedFromTarget", "Inspector.targetCrashed"):
-            self.workers.pop(params.get("sessionId") or event.get("sessionId", ""), None)
-        elif method == "Target.attachedToTarget":
-            self._on_attached(params["sessionId"], params["targetInfo"])
-        elif method == "Debugger.paused" and event["sessionId"] in self._starting & self.workers.keys():
-            self._on_first_statement(event["sessionId"])
+            self._interceptor.on_paused_in_worker(params, session)
+        elif method.startswith(("Target.", "Inspector.", "Debugger.")):
+            self._on_target_event(method, params, session)
         elif method == "Page.javascriptDialogOpening":
             self.tab.send("Page.handleJavaScriptDialog", accept=params["type"] == "beforeunload")
         elif method == "Page.frameNavigated" and params["frame"]["id"] == self.tab.frame:
             # The blank page by which the last one left may be told of late.
             self.committed = self._interceptor.handed_over and params["frame"]["url"] != "about:blank"
         elif self.committed:  # all else before that is about the tab's last page
-            self._on_page_event(method, params, event.get("sessionId", ""))
+            self._on_page_event(method, params, session)
+
+    def _on_target_event(self, method: str, params: Message, session: str) -> None:
+        if method == "Inspector.targetCrashed" and session in self.tab.sessions:
+            raise Gone("the tab crashed")
+        if method == "Target.detachedFromTarget" and params["sessionId"] == self.tab.session:
+            raise Gone("the tab was closed")
+        if method in ("Target.detachedFromTarget", "Inspector.targetCrashed"):
+            self.realms.forget(ended := params.get("sessionId") or session)
+            self.tab.sessions.discard(ended)
+        elif method == "Target.attachedToTarget":
+            self._on_attached(params["sessionId"], params["targetInfo"])
+        elif method == "Debugger.paused" and (worker := self.realms.start_worker(session)):
+            self.traffic.worker_runs(worker["targetId"])
+
+    def _on_attached(self, session: str, target: Message) -> None:
+        if target["type"] == "iframe":
+            self.tab.add_frame(session, _RESTORE_STORAGE % json.dumps(self.job.storage))
+            self.traffic.on_event("Page.frameStartedLoading", {"frameId": target["targetId"]})
+        elif self.realms.add_worker(session, target):
+            self.traffic.worker_started(target["targetId"])
 
     def _on_page_event(self, method: str, params: Message, session: str) -> None:
+        if method == "Page.frameDetached" and params["reason"] == "swap":
+            return  # it goes on in another process
         if method.startswith("Network.") or method == "Page.frameDetached":
             if params.get("type") != "Document" or params.get("frameId") != self.tab.frame:
                 self.traffic.on_event(method, params)
@@ -257,57 +202,24 @@ class Load:
                 self.observers.bodies.on_event(method, params, session)
         elif method == "Runtime.bindingCalled":
             self._on_news(json.loads(params["payload"]), session, params["executionContextId"])
-        elif session == self.tab.session and method.startswith("Runtime."):
-            self._on_script_event(method, params)
-        elif session == self.tab.session:
-            if params.get("frameId", self.tab.frame) != self.tab.frame:
-                self.traffic.on_event(method, params)
-            self._on_progress(method, params)
-
-    def _on_script_event(self, method: str, params: Message) -> None:
-        if method == "Runtime.executionContextCreated":
-            about = params["context"].get("auxData", {})
-            if about.get("isDefault"):
-                self.contexts[params["context"]["id"]] = about["frameId"]
-                self.realms_made += 1
-                if self._is_muted:
-                    self.tab.send("Runtime.evaluate", expression="__longinus.mute()", contextId=params["context"]["id"])
-        elif method == "Runtime.executionContextDestroyed":
-            self.contexts.pop(params["executionContextId"], None)
-        elif method == "Runtime.executionContextsCleared":
-            self.contexts.clear()
+        elif session not in self.tab.sessions:
+            return
         elif method == "Runtime.exceptionThrown" and not self.exploring:
-            self.observers.threw = self.observers.threw or _described(params["exceptionDetails"])
+            self.observers.threw = self.observers.threw or described(params["exceptionDetails"])
+        elif method.startswith("Runtime."):
+            self.realms.on_script_event(method, params, session)
+        elif params.get("frameId", self.tab.frame) != self.tab.frame:
+            self.traffic.on_event(method, params)
+        elif session == self.tab.session or method == "Page.windowOpen":
+            self._on_progress(method, params)
 
     def _on_progress(self, method: str, params: Message) -> None:
         if method == "Page.windowOpen" and self.exploring:
             self.result.links.append(params["url"])
         elif method == "Page.domContentEventFired":
             self.parsed = True
-        elif method == "Page.loadEventFired" or (method, params.get("frameId")) == (
-            "Page.frameStoppedLoading",
-            self.tab.frame,
-        ):
+        elif method in ("Page.loadEventFired", "Page.frameStoppedLoading"):
             self.loaded = True
-
-    def _on_attached(self, session: str, target: Message) -> None:
-        if target["type"] == "iframe":
-            detail = f"its frame {target['url']} runs in a process that we cannot read"
-            self.traffic.limit = Gap(Reason.FRAME, detail)
-        if workers.follow(self.tab, session, target, self.is_guarded) and target["type"].endswith("worker"):
-            self.workers[session] = target
-            self._starting.add(session)
-            self.workers_started += target["type"] in workers.CLOCKED
-            self.traffic.worker_started(target["targetId"])
-
-    def _on_first_statement(self, session: str) -> None:
-        target = self.workers[session]
-        self._starting.remove(session)
-        workers.prepare(self.tab, session, target, self.is_guarded, self._is_muted)
-        self.traffic.worker_runs(target["targetId"])
-        if target["type"] in workers.CLOCKED:
-            self._clocked.add(session)
-            self.realms_made += 1
 
     def _on_news(self, news: Message, session: str, context: int) -> None:
         if "message" in news:
@@ -345,17 +257,6 @@ class Load:
             self.posted = navigation._replace(pressed=True) if navigation.method == "POST" else self.posted
         else:
             self.result.navigation = navigation
-
-
-def _call(function: str, arguments: tuple[Any, ...]) -> Message:
-    call = f"__longinus.{function}(...{json.dumps(arguments)})"
-    expression = f"globalThis.__longinus?.{function} ? {call} : {_WITHOUT_SCRIPT.get(function, 'null')}"
-    return {"expression": expression, "returnByValue": True, "awaitPromise": True}
-
-
-def _described(problem: Message) -> str:
-    why = str(problem.get("exception", {}).get("description") or problem["text"])
-    return why.partition("\n")[0][:200]
 
 
 def snapshot_of(told: Message) -> Snapshot:

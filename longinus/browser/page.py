@@ -132,7 +132,7 @@ class PageReader:
 
     def _take_late_text(self) -> None:
         """It counts once, as any text does that a page shows for a time."""
-        told = [each for each in self._page.load.run_everywhere("takeLateMarkup") if each["markup"]]
+        told = [each for each in self._page.load.realms.run_everywhere("takeLateMarkup") if each["markup"]]
         self._result.gone += [Snapshot(str(each["url"]), "<br>".join(each["markup"]), False, [], []) for each in told]
         if told and self._job.presses:
             if self._presser is None:
@@ -209,7 +209,7 @@ class PageReader:
         load.observers.bodies.take(self._tab.devtools, load.deadline)
         with suppress(Overdue, Refused):
             if load.is_guarded:
-                load.end_workers()
+                load.realms.end_workers()
             load.end()
             if (
                 load.is_guarded

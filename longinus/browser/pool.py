@@ -63,8 +63,8 @@ class _TabLimit:
 
 
 class Pool:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, signed_in: bool) -> None:
+        self._settings, self._signed_in = settings, signed_in
         self._limit = _TabLimit(settings.threads)
         self._most_open = min(max(settings.threads, 2), machine.room_for_tabs())
         self._profiles: dict[str, SiteProfile] = {}
@@ -227,7 +227,7 @@ class Pool:
                 with self._changed:
                     if self._closed:
                         raise Gone("the hunt has stopped")
-                    self._browser = browser = Browser(self._settings.max_memory)
+                    self._browser = browser = Browser(self._settings.max_memory, self._signed_in)
                 try:
                     browser.launch_for_tabs(self._settings)
                     break

@@ -42,7 +42,7 @@ class KeptDocument:
         load.guard()
         load.mute()
         load.tab.forget_cookies()
-        self.links = frozenset(link for links in load.run_everywhere("park") for link in links)
+        self.links = frozenset(link for links in load.realms.run_everywhere("park") for link in links)
         self._earlier.append(request.lines)
 
     @property
@@ -64,7 +64,7 @@ class KeptDocument:
         """Takes over the job of a load that has not begun."""
         # What the last page has left open is judged meanwhile, and as its own.
         self.load.prepare(page.job)
-        self.load.run_everywhere("turnPage", self._storage)
+        self.load.realms.run_everywhere("turnPage", self._storage)
         self.load.turn_to(page.job, page.observers)
 
     def lead(self, page: PageWait, ways: tuple[Way, ...]) -> Arrival:

@@ -12,6 +12,7 @@ from longinus.browser.modules import script
 from longinus.settings import Settings
 
 BINDING = "__longinusTell"
+ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 _VIEWPORT = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
 PHONE_WIDTH = 360
 _NO_LAYOUT = """{ const sheet = new CSSStyleSheet(); sheet.replaceSync(":root { display: none !important }");
@@ -37,7 +38,7 @@ def _page_script(max_chars: int) -> str:
 
 class Tab:
     def __init__(self, browser: Browser, kind: TabKind, settings: Settings) -> None:
-        self.browser, self.kind = browser, kind
+        self.browser, self.kind, self._max_bytes = browser, kind, settings.max_bytes
         # The page is laid out and observed at full size, but only one pixel is painted. A full browser would have no
         # room left in such a window, and would draw no frames.
         self._one_pixel = browser.is_shell and not kind.drawn
@@ -49,12 +50,12 @@ class Tab:
         self._is_a_phone = False
         self.devtools = DevTools(browser.switchboard, _OPEN_SECONDS)
         try:
-            self._open(settings, time.monotonic() + _OPEN_SECONDS)
+            self._open(time.monotonic() + _OPEN_SECONDS)
         except (Gone, Overdue, Refused) as error:
             self.close()
             raise Gone(f"the browser could not open a tab ({str(error) or 'no answer'})") from None
 
-    def _open(self, settings: Settings, deadline: float) -> None:
+    def _open(self, deadline: float) -> None:
         def call(method: str, **params: Any) -> Message:
             return self.devtools.answer(self.devtools.ask(method, params), deadline)
 
@@ -67,15 +68,32 @@ class Tab:
         self.frame = call("Target.createTarget", **target)["targetId"]
         self.session = call("Target.attachToTarget", targetId=self.frame, flatten=True)["sessionId"]
         self.set_width(is_a_phone=False)
-        for domain in ("Page", "Runtime", "Inspector"):
-            self.send(f"{domain}.enable")
-        room = min(settings.max_bytes, _MOST_BUFFERED)  # for the bodies of one page's requests
-        self.send("Network.enable", maxTotalBufferSize=2 * room, maxResourceBufferSize=room)
-        self.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
+        self.sessions = {self.session}  # also one for each frame that has a process of its own
         self.send("Emulation.setFocusEmulationEnabled", enabled=True)
-        self.send("Runtime.addBinding", name=BINDING)
-        source = _page_script(settings.max_bytes)
-        self.call("Page.addScriptToEvaluateOnNewDocument", deadline, source=source)
+        self.devtools.answer(self._set_up(self.session), deadline)
+
+    def _set_up(self, session: str) -> int:
+        """Gives the command whose answer says that it is done."""
+        room = min(self._max_bytes, _MOST_BUFFERED)  # for the bodies of one page's requests
+        for domain in ("Page", "Runtime", "Inspector"):
+            self.devtools.send(f"{domain}.enable", None, session)
+        self.devtools.send("Network.enable", {"maxTotalBufferSize": 2 * room, "maxResourceBufferSize": room}, session)
+        self.devtools.send("Target.setAutoAttach", ATTACH, session)
+        self.devtools.send("Runtime.addBinding", {"name": BINDING}, session)
+        source = _page_script(self._max_bytes)
+        return self.devtools.ask("Page.addScriptToEvaluateOnNewDocument", {"source": source}, session)
+
+    def add_frame(self, session: str, source: str) -> None:
+        """Lets a frame start in a process of its own, with all that the page has, and `source` to run first."""
+        self.sessions.add(session)
+        if self._one_pixel:  # such a frame is hardly drawn unless it is painted
+            self._one_pixel = False
+            self.set_width(self._is_a_phone)
+        self._set_up(session)
+        self.devtools.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}, session)
+        self.devtools.send("Fetch.enable", {"patterns": self._patterns}, session)
+        self.devtools.send("Network.setBypassServiceWorker", {"bypass": True}, session)
+        self.devtools.send("Runtime.runIfWaitingForDebugger", None, session)
 
     def send(self, method: str, **params: Any) -> None:
         self.devtools.send(method, params, self.session)
@@ -122,7 +140,13 @@ class Tab:
     def pause_all(self, patterns: list[Message], deadline: float) -> None:
         """As `prepare` does for a new page, but it holds by the time that this returns."""
         self._patterns = patterns
-        self.call("Fetch.enable", deadline, patterns=patterns)
+        asked = {each: self.devtools.ask("Fetch.enable", {"patterns": patterns}, each) for each in self.sessions}
+
+        def is_done() -> bool:
+            return all(self.devtools.answered(number) or each not in self.sessions for each, number in asked.items())
+
+        if not self.devtools.until(is_done, deadline):
+            raise Overdue
 
     def dispose(self) -> None:
         """Ends the page while its requests are still ours to answer. Once we have let go, they would all be sent."""

@@ -73,7 +73,7 @@ class PageWait:
         self._next_timer = 0
         self._clock.run(ms, "calm", ms)
         if not self._clock.unspent or self._clock.next_timer < 50 + self._clock.unspent:
-            self.load.run_everywhere("letGo")
+            self.load.realms.run_everywhere("letGo")
 
     def scroll(self) -> None:
         """After a press that has brought more to scroll to."""
@@ -92,7 +92,7 @@ class PageWait:
 
     def show_on_a_phone(self) -> None:
         self.load.guard(TIMER)
-        self.load.run_everywhere("setAhead", True)
+        self.load.realms.run_everywhere("setAhead", True)
         self._tab.set_width(is_a_phone=True)
         self.load.run(self.load.frames()[0], "awaitWidth", PHONE_WIDTH)
         self._run_ahead(self._settings.wait)
@@ -127,7 +127,7 @@ class PageWait:
         if not self._clock.run(ms, "ahead", self._settings.wait, after_words):
             self._result.gap = self._result.gap or UNFINISHED
         self._next_timer = self._clock.next_timer
-        load.run_everywhere("setAhead", False)
+        load.realms.run_everywhere("setAhead", False)
         if load.stood_in > stood_in:
             self._statuses()
 
@@ -181,13 +181,13 @@ class PageWait:
         return bool(lazy_frame or any(status["scrolls"] or status["clicks"] for status in statuses))
 
     def _explore(self, for_frames: bool) -> None:
-        load, realms = self.load, self.load.realms_made
+        load, realms = self.load, self.load.realms.made
         if not load.is_guarded:
             load.keep_state()  # what comes of our scrolling is for this page alone
         load.guard(SCROLL)
         try:
             Explorer(load, self.calm, self._settings).explore(for_frames)
-            if load.realms_made > realms:
+            if load.realms.made > realms:
                 self._wait()
         except Endless as endless:
             self._result.gap = self._result.gap or Gap(Reason.SCROLL_LIMIT, str(endless))

@@ -5,9 +5,8 @@ from __future__ import annotations
 from longinus.browser import memory
 from longinus.browser.devtools import Message
 from longinus.browser.modules import script
-from longinus.browser.tab import BINDING, Tab
+from longinus.browser.tab import ATTACH, BINDING, Tab
 
-_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 OWN_REQUESTS = ("shared_worker", "service_worker")  # those of any other worker are paused with its page's
 CLOCKED = ("worker", "shared_worker")
 _FIRST_STATEMENT = {"instrumentation": "beforeScriptExecution"}
@@ -21,7 +20,7 @@ else for (let id = setTimeout(() => {}), last = Math.max(id - 1e5, 0); id > last
 
 def watch_shared(tab: Tab, watch: bool) -> None:
     """A shared worker belongs to no page, so only the browser as a whole tells of it."""
-    params = _ATTACH | {"filter": [{"type": "shared_worker"}]} if watch else dict.fromkeys(_ATTACH, False)
+    params = ATTACH | {"filter": [{"type": "shared_worker"}]} if watch else dict.fromkeys(ATTACH, False)
     tab.devtools.send("Target.setAutoAttach", params | {"flatten": True})
 
 
@@ -40,7 +39,7 @@ def follow(tab: Tab, session: str, target: Message, guarded: bool) -> bool:
         tab.devtools.send("Debugger.enable", None, session)
         tab.devtools.send("Debugger.setInstrumentationBreakpoint", _FIRST_STATEMENT, session)
     tab.devtools.send("Network.enable", None, session)
-    tab.devtools.send("Target.setAutoAttach", _ATTACH, session)
+    tab.devtools.send("Target.setAutoAttach", ATTACH, session)
     tab.devtools.send("Runtime.runIfWaitingForDebugger", None, session)
     return True
 

@@ -33,7 +33,7 @@ class Renderer:
     ) -> None:
         self._settings, self._fetcher, self._reader, self._gate = settings, fetcher, reader, gate
         self._client, self._searcher = fetcher.client, searcher
-        self._pool = Pool(settings)
+        self._pool = Pool(settings, gate.signed_in)
         self._routing = Routing(settings, reader, searcher)
         self._relays: dict[bool, Relay] = {}
         self._lock = threading.Lock()

@@ -82,7 +82,7 @@ class Outcome:
         problem = next((page for page in self.problems if page.url == url), None)
         end = f"{problem.state.value}/{problem.reason.value}" if problem else "read"
         notes = [line for line in self.notes if url in line]
-        assert (found, end) == case.expected, (found, end, problem and problem.detail, notes)
+        assert (found, end) == case.expected, (name, found, end, problem and problem.detail, notes)
 
 
 @contextmanager
@@ -107,6 +107,7 @@ def served(cases):
         return replace(found, body=body, headers={key: filled(value, name) for key, value in found.headers.items()})
 
     with closing(Site(answer, "127.0.0.1")) as site, closing(Site(answer, "127.0.0.2")) as other:
+        site.other = other
         yield site, [filled(case.keyword, name) for name, case in cases.items()]
 
 

@@ -88,6 +88,7 @@ class RequestGuard:
         self._tainted = self._trusted = False
         self._may_talk = True  # on a socket: only what loads has been pressed since the load, or since a trusted press
         self.holds: list[Hold] = []
+        self.polled: set[str] = set()  # addresses that a repeating timer has asked for
 
     def loaded(self, asked: Iterable[Navigation]) -> None:
         """A load of the page comes under guard. `asked` is what it has requested by itself."""
@@ -172,8 +173,17 @@ class RequestGuard:
         held = []
         for hold in self.holds:
             url, (_, label, click, cause) = hold.request.url, hold.trigger
-            held.append(HeldRequest(url, hold.request.method, cause, label, click, is_own(url), hold.asks_to_show))
+            asks_to_show = hold.asks_to_show and not self._is_a_poll(hold)
+            held.append(HeldRequest(url, hold.request.method, cause, label, click, is_own(url), asks_to_show))
         return tuple(dict.fromkeys(held))
+
+    def _is_a_poll(self, hold: Hold) -> bool:
+        """Whether a timer asks again and again, as a heartbeat does. That brings no more than the page has had."""
+        if hold.trigger.cause != "timer":
+            return False
+        request = hold.request
+        alike = [each for each in self.holds if each.trigger.cause == "timer" and each.request[:3] == request[:3]]
+        return request.url in self.polled or len(alike) > 1
 
     def _hold(self, request: Navigation, ruling: Ruling, is_read: bool) -> Hold:
         self.holds.append(Hold(request, self._trigger, ruling, self._may_show(request, ruling), is_read))

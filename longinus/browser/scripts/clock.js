@@ -17,6 +17,7 @@ const [FRUITLESS_AHEAD, FRUITLESS_EARLIER] = [2, 10]; // requests for the same, 
 let changes = 0;
 let changesTold = 0;
 let hasNewWords = false;
+const polled = new Set(); // the addresses that loops have asked for since the last step
 
 // The document's text has changed.
 export function noteChange(bringsWords) {
@@ -33,6 +34,7 @@ function noteRequest(url) {
   changes++;
   if (!series) return;
   series.quietRuns = 0;
+  if (phase.ahead && series.last.repeats) polled.add(URL.parse(url, globalThis.document?.baseURI ?? location.href)?.href);
   // Numbers are the clocks and counters with which a poll gets past caches.
   const [name, address] = [nameOf(series.last), String(url).replace(/[\d.]+/g, "")];
   const counts = (series.asked ??= new Map()).get(name) ?? new Map();
@@ -116,7 +118,9 @@ export async function step(ms, purpose, isPatient, afterwards = () => false) {
     stirred: changes + messages > changesTold,
     words: hasNewWords,
     workers: workersStarted,
+    polled: [...polled],
   };
+  polled.clear();
   [changesTold, hasNewWords] = [changes + messages, false];
   stopTime(--steps > 0);
   return told;
