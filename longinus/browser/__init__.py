@@ -6,5 +6,5 @@ the page needs it. `load` hands the page to the tab and follows its events, whil
 what the guard held back.
 `page` tells the story of one page: `wait` lets it live through its wait, on its `clock`, and has `exploring` scroll
 it. Its text is taken, `presses` works its controls, and last its clock is run ahead. The files in `scripts/` run inside
-the page, before any script of its own.
+the page, before any script of its own. `route` keeps a document for the next page, where a site has a router.
 """

@@ -10,11 +10,11 @@ from benchmarks.differential.__main__ import errors
 from benchmarks.differential.page import Page
 
 ROOT = Path(__file__).parents[2]
-KINDS = ["early"]
+KINDS = ["early", "routed"]
 
 
 def test_we_find_all_that_a_real_wait_finds(tmp_path):
-    command = [sys.executable, "-m", "benchmarks.differential", "--pages", "16", "--seed", "7", "--sources"]
+    command = [sys.executable, "-m", "benchmarks.differential", "--pages", "28", "--seed", "7", "--sources"]
     command += ["--tabs", "6", "--kinds", *KINDS]
     environment = os.environ | {"LONGINUS_BENCH_CACHE": str(tmp_path)}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=150)
