@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from longinus.server import downloads, lists
 from longinus.server.downloads import By
 from longinus.server.options import ResumeOptions
-from longinus.server.orders import HuntOrder, ScrapeOrder
+from longinus.server.orders import HuntOrder, Keywords, ScrapeOrder
 from longinus.server.places import start_checklist
 from longinus.server.routing import Count, TheJob, TheRunner, from_the_save, refusals
 from longinus.store.jobs import Job
@@ -40,6 +40,7 @@ class JsonLines(Response):
 
 class Resumption(BaseModel):
     model_config = ConfigDict(extra="forbid")
+    keywords: Keywords = []  # more of them
     options: ResumeOptions = Field(default_factory=ResumeOptions)
 
 
@@ -127,7 +128,7 @@ def cancel_job(job: TheJob, runner: TheRunner) -> Job:
 def resume_job(job: TheJob, runner: TheRunner, response: Response, changes: Resumption | None = None) -> Job:
     """Goes on with a job that was stopped, failed or is not complete. A limit that it has used up is lifted."""
     options = changes.options.model_dump(exclude_unset=True) if changes else {}
-    return _accepted(runner.resume(job, options), response)
+    return _accepted(runner.resume(job, options, changes.keywords if changes else []), response)
 
 
 @jobs.post("/{id}/again", status_code=202, responses=refusals(404, 409, 429, 503))

@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from collections import deque
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,7 +17,7 @@ from typing import Any
 from longinus.model import Hit, LonginusError, Page, Row, UsageError
 from longinus.report.lines import json_line, printable
 from longinus.run.hunt import Run
-from longinus.run.plan import HuntPlan, resumed_settings, saved_plan
+from longinus.run.plan import HuntPlan, keywords_of, resumed_settings, saved_plan, with_keywords
 from longinus.server import saves
 from longinus.server.capped import clipped
 from longinus.server.heard import hearing
@@ -87,13 +88,13 @@ class Runner:
             raise Conflict("This job has not ended. Wait for it, or stop it first.")
         return self.submit(self.order(job.id), earlier=job.id)
 
-    def resume(self, job: Job, options: dict[str, Any]) -> Job:
+    def resume(self, job: Job, options: dict[str, Any], keywords: Sequence[str] = ()) -> Job:
         """Queues a job that has ended once more. A limit that it has used up is lifted, unless `options` raise it."""
         if not job.ended:
-            if options:
-                raise Conflict("This job has not ended. To change its options, stop it first.")
+            if options or keywords:
+                raise Conflict("This job has not ended. To change its options or keywords, stop it first.")
             return job
-        if job.summary and job.summary.complete and not options:
+        if job.summary and job.summary.complete and not (options or keywords):
             raise Conflict("This job is complete, so nothing is left to go on with. Run it again instead.")
         asked, save = self.jobs.asked(job.id), self.jobs.save_of(job.id)
         before = plan_of(self.order(job.id), self._operator, self.jobs).settings
@@ -105,6 +106,8 @@ class Runner:
         if too_low := [name for name in spent if name in options]:
             raise UsageError(f"The job has used up a {too_low[0]} of {options[too_low[0]]} already. Give a higher one.")
         asked["options"] = asked.get("options", {}) | dict.fromkeys(spent) | options
+        if keywords:
+            _add_keywords(asked, keywords, wanted)
         ORDERS.validate_python(asked)
         with self._changed:
             now = self._settled(job.id)
@@ -229,7 +232,8 @@ class Runner:
         left = saves.what_is_left(save, settings)
         if any(amount <= 0 for amount in left.values()):
             return None
-        return replace(saved_plan(save)[0], settings=settings.changed(left), public_only=plan.public_only, needs=())
+        saved = with_keywords(saved_plan(save)[0], plan.keywords)
+        return replace(saved, settings=settings.changed(left), public_only=plan.public_only, needs=())
 
     def _end(self, job: Job, state: JobState) -> None:
         job.state = state
@@ -237,6 +241,16 @@ class Runner:
         assert job.summary
         rows = [*saves.last_rows(self.jobs, job), Row("summary", job.summary.model_dump())]
         self.jobs.update(job, [(row.kind, str(number), json_line(row)) for number, row in enumerate(rows)])
+
+
+def _add_keywords(asked: dict[str, Any], keywords: Sequence[str], settings: Settings) -> None:
+    """What would fail the job is refused now, or its order would keep the keywords and fail at each resume."""
+    if asked["kind"] != "hunt":
+        raise UsageError("A scrape has no keywords. Leave them out.")
+    if not settings.searches_whole_text:
+        raise UsageError("This job looks only in parts of its pages, and has not kept their HTML. Start a new one.")
+    keywords_of(keywords, settings)
+    asked["keywords"] = list(dict.fromkeys([*asked.get("keywords", ()), *keywords]))
 
 
 def _line(event: Hit | Page | Row) -> tuple[str, str, str]:

@@ -22,7 +22,7 @@ def paths(count):
     return [f"/p{number:03}" for number in range(count)]
 
 
-def test_a_job_goes_deeper_and_gives_its_best_pages_first(start, serve):
+def test_a_job_goes_deeper_gains_a_keyword_and_gives_its_best_pages_first(start, serve):
     site = serve({"/": 'A zebra and more. <a href="/zebra">Zebra</a>', "/zebra": "<title>Zebra</title>The zebra."})
     server = start("--allow-private")
     job = server.ended(server.start(kind="hunt", keywords=["zebra"], urls=[site.url], options={"depth": 0}))["id"]
@@ -31,6 +31,11 @@ def test_a_job_goes_deeper_and_gives_its_best_pages_first(start, serve):
     lines = server.ask("GET", f"/jobs/{job}/results?sort=relevance").data.splitlines()
     assert hit_paths(map(json.loads, lines)) == ["/zebra", "/"]
     assert server.ask("GET", f"/jobs/{job}/report?sort=relevance&by=site").status == 422
+    site.requests.clear()
+    assert server.ask("POST", f"/jobs/{job}/resume", json={"keywords": ["\u200b"]}).status == 422
+    assert server.ask("POST", f"/jobs/{job}/resume", json={"keywords": ["more"]}).status == 202
+    assert (server.ended(job)["summary"]["hits"], site.requests) == (3, [])
+    assert [line["keyword"] for line in server.lines(job) if line["type"] == "hit"] == ["zebra", "zebra", "more"]
 
 
 def test_a_hunt_and_a_scrape_from_start_to_report(start, serve):
