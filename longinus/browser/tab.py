@@ -32,7 +32,9 @@ class TabKind(NamedTuple):
 
 
 def _page_script(max_chars: int) -> str:
-    once = "if (window.__longinus) return __longinus.adopt();"
+    # The blank page by which we leave another has no need of it.
+    once = """if (window.__longinus) return __longinus.adopt();
+    if (window === top && location.href === "about:blank") return;"""
     return script("page", once, MAX_CHARS=max_chars, BINDING=BINDING)
 
 

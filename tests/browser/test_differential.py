@@ -10,7 +10,7 @@ from benchmarks.differential.__main__ import errors
 from benchmarks.differential.page import Page
 
 ROOT = Path(__file__).parents[2]
-KINDS = ["early", "routed"]
+KINDS = ["early", "late", "routed"]
 
 
 def test_we_find_all_that_a_real_wait_finds(tmp_path):

@@ -47,7 +47,7 @@ def test_robots(serve, answer, end):
 
 
 def test_no_robots_and_the_user_agent(serve):
-    page = scripted("fetch('api').then(r => r.text())")  # an unread body can outlast virtual time, and be asked again
+    page = scripted("fetch('api').then(r => r.text())")
     site = serve({"/robots.txt": robots("User-agent: *\nDisallow: /"), "/": page, "/api": ""})
     hunt("zebra", site.url, "--no-robots", "--no-sitemaps")
     assert [(seen.path, "Longinus/" in seen.headers["User-Agent"]) for seen in site.requests] == [
