@@ -110,7 +110,7 @@ class Interceptor:
         headers = {name.lower(): value for name, value in request["headers"].items()}
         accepts_html = bool(re.search(r"^\*/\*|text/html", headers.get("accept", "*/*")))
         is_plain = accepts_html and all(map(_PLAIN_HEADER.fullmatch, headers))
-        if is_plain and request["url"] == self._job.url.partition("#")[0]:
+        if is_plain and self._job.reply.body and request["url"] == self._job.url.partition("#")[0]:
             self._fulfil(key, self._job.reply)
         else:
             _in_background(partial(self._fetch_resource, self._job.paced), key, request)

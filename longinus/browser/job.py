@@ -49,6 +49,7 @@ class Way(Enum):
     LINK = "link"  # one that it has is pressed
     NEW_LINK = "new link"  # we add one, for a router that hears all clicks
     HISTORY = "history"  # as the Forward button does
+    DETOUR = "detour"  # by way of an earlier page that has a link
 
 
 class RouteRequest(NamedTuple):

@@ -10,14 +10,14 @@ from itertools import groupby
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
-from longinus.browser.job import Arrival, Mark, Rendered, Served, Snapshot
+from longinus.browser.job import BLANK, Arrival, Job, Mark, Rendered, Served, Snapshot, Way
 from longinus.browser.load import Load, snapshot_of
 from longinus.browser.observers import Observers
 from longinus.browser.pictures import take_picture
 from longinus.browser.presses.guard import PAGE
 from longinus.browser.presses.presser import Presser
 from longinus.browser.presses.shared_controls import SharedControls
-from longinus.browser.route import KeptDocument, is_fit_to_keep
+from longinus.browser.route import KeptDocument, SiteMap, is_fit_to_keep
 from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
@@ -28,13 +28,15 @@ log = logging.getLogger("longinus")
 
 
 class PageReader:
-    def __init__(self, load: Load, settings: Settings, shared: SharedControls, document: KeptDocument | None) -> None:
+    def __init__(
+        self, load: Load, settings: Settings, shared: SharedControls, site_map: SiteMap, document: KeptDocument | None
+    ) -> None:
         """`document` is what the tab still holds of an earlier page."""
         self._settings, self._shared = settings, shared
         self._tab, self._job, self._result = load.tab, load.job, load.result
         self._page = PageWait(load, settings)  # of the latest load: presses may need several
         self._presser: Presser | None = None
-        self._document = document
+        self._site_map, self._document = site_map, document
         self._may_keep = self._job.route is not None
         self.kept: KeptDocument | None = None  # what the tab holds at the end
 
@@ -83,9 +85,15 @@ class PageReader:
             return None
         document.load.deadline = unstarted.deadline
         try:
-            document.turn_to(unstarted)
-            self._page = PageWait(document.load, self._settings)
-            arrival = document.lead(self._page, self._job.route.ways)
+            if stopover := document.stopover_for(self._job):
+                # Nothing that the page in between does is this page's activity.
+                job = replace(self._job, url=stopover, reply=BLANK)
+                arrival = self._lead(document, job, Observers(job, self._settings.max_bytes), (Way.LINK,))
+                if arrival.has_come:
+                    arrival = self._lead(document, self._job, unstarted.observers, (Way.LINK,))
+                arrival = arrival._replace(way=Way.DETOUR)
+            else:
+                arrival = self._lead(document, self._job, unstarted.observers, self._job.route.ways)
         except (Overdue, Refused) as error:
             log.debug("The router did not come to %s: %r", self._job.url, error)
             return Arrival(self._job.route.ways[0])
@@ -94,6 +102,11 @@ class PageReader:
             self._result.arrival = arrival
             self._page.look_around()
         return arrival
+
+    def _lead(self, document: KeptDocument, job: Job, observers: Observers, ways: tuple[Way, ...]) -> Arrival:
+        document.turn_to(job, observers)
+        self._page = PageWait(document.load, self._settings)
+        return document.lead(self._page, ways)
 
     def _load_anew(self, load: Load) -> Load:
         """What a failed route did is not the page's activity, nor its time."""
@@ -161,7 +174,7 @@ class PageReader:
         result.refusals += load.result.refusals if load.result is not result else []
         if may_keep and self._job.route and is_fit_to_keep(load):
             load.observers.bodies.take(self._tab.devtools, load.deadline)
-            document = self._document or KeptDocument(load)
+            document = self._document or KeptDocument(load, self._site_map)
             document.park(self._job.route)
             self.kept, self._tab.spoiled = document, False
         else:

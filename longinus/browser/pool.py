@@ -20,7 +20,7 @@ from longinus.browser.load import Load
 from longinus.browser.observers import Observers
 from longinus.browser.page import PageReader
 from longinus.browser.presses.shared_controls import SharedControls
-from longinus.browser.route import KeptDocument
+from longinus.browser.route import KeptDocument, SiteMap
 from longinus.browser.site_profile import SiteProfile
 from longinus.browser.tab import Tab, TabKind
 from longinus.browser.wait import Reload
@@ -71,6 +71,7 @@ class Pool:
         self._shared: dict[str, SharedControls] = {}
         self._idle: list[Tab] = []
         self._documents: dict[Tab, KeptDocument] = {}
+        self._site_map = SiteMap()
         self._waiting: list[Job] = []
         self._working = 0
         self._wanted_alone = 0
@@ -139,7 +140,7 @@ class Pool:
             raise Unreadable(Reason.CRASH, f"{error}; {why}" if why else str(error), retry=True) from None
 
     def _read(self, load: Load, shared: SharedControls) -> Rendered:
-        reader = PageReader(load, self._settings, shared, self._documents.pop(load.tab, None))
+        reader = PageReader(load, self._settings, shared, self._site_map, self._documents.pop(load.tab, None))
         rendered = reader.read()
         if reader.kept:
             self._documents[load.tab] = reader.kept

@@ -5,16 +5,19 @@ It stays under guard, and its timers stand still while it waits.
 
 from __future__ import annotations
 
+from collections import deque
 from concurrent.futures import Future
 
 from longinus import urls
 from longinus.browser.devtools import Message
 from longinus.browser.job import Arrival, Job, Mode, RouteRequest, Way
 from longinus.browser.load import Load
+from longinus.browser.observers import Observers
 from longinus.browser.presses.guard import Trigger
 from longinus.browser.wait import PageWait
 from longinus.rules.controls import Purpose
 
+_MAPPED_PAGES = 100
 # A link may hide any deed, so its press may only read. A page that needs more than that is loaded.
 _ROUTE = Trigger(Purpose.OPENER)
 
@@ -26,9 +29,23 @@ def is_fit_to_keep(load: Load) -> bool:
     return is_at_rest and load.loaded and not (result.gap or result.navigation or load.posted)
 
 
+class SiteMap:
+    """The links and the lines of the latest pages whose documents were kept. For all threads."""
+
+    def __init__(self) -> None:
+        self._pages: deque[tuple[str, frozenset[str], Future[set[str]]]] = deque(maxlen=_MAPPED_PAGES)
+
+    def note(self, url: str, links: frozenset[str], lines: Future[set[str]]) -> None:
+        self._pages.append((url, links, lines))
+
+    def page_between(self, linked: frozenset[str], target: str) -> tuple[str, Future[set[str]]] | None:
+        pages = self._pages.copy()
+        return next(((url, lines) for url, links, lines in pages if url in linked and target in links), None)
+
+
 class KeptDocument:
-    def __init__(self, load: Load) -> None:
-        self.load = load
+    def __init__(self, load: Load, site_map: SiteMap) -> None:
+        self.load, self._site_map = load, site_map
         self.links: frozenset[str] = frozenset()
         self._origin = urls.split(load.job.url).origin
         self._storage = load.result.storage.get(self._origin, {})  # as its load left it, before any press
@@ -44,6 +61,17 @@ class KeptDocument:
         load.tab.forget_cookies()
         self.links = frozenset(link for links in load.realms.run_everywhere("park") for link in links)
         self._earlier.append(request.lines)
+        self._site_map.note(load.job.url, self.links, request.lines)
+
+    def stopover_for(self, job: Job) -> str | None:
+        """A page that the document has a link to, and that has one to this page, if no cheaper way is left."""
+        ways = job.route.ways if job.route else ()
+        if job.url in self.links or Way.DETOUR not in ways or Way.HISTORY in ways or Way.NEW_LINK in ways:
+            return None
+        if not (page := self._site_map.page_between(self.links, job.url)):
+            return None
+        self._earlier.append(page[1])
+        return page[0]
 
     @property
     def is_wanted(self) -> bool:
@@ -60,12 +88,11 @@ class KeptDocument:
     def suits(self, mode: Mode) -> bool:
         return mode == self.load.mode
 
-    def turn_to(self, page: Load) -> None:
-        """Takes over the job of a load that has not begun."""
+    def turn_to(self, job: Job, observers: Observers) -> None:
         # What the last page has left open is judged meanwhile, and as its own.
-        self.load.prepare(page.job)
+        self.load.prepare(job)
         self.load.realms.run_everywhere("turnPage", self._storage)
-        self.load.turn_to(page.job, page.observers)
+        self.load.turn_to(job, observers)
 
     def lead(self, page: PageWait, ways: tuple[Way, ...]) -> Arrival:
         """Leads the router to the page, and gives the page its wait."""

@@ -15,19 +15,22 @@ def lines_of(content: Content) -> set[str]:
     return set(content.text.replace(PASSING, "").split("\n")) - {""}
 
 
-def lacking(wanted: set[str], shown: set[str], counts_numbers: bool = True) -> set[str]:
-    """The lines with a word that is not shown. Styles and scripts may break the same words into other lines."""
-    if not (others := wanted - shown):
+def lacking(wanted: set[str], shown: Content, counts_numbers: bool = True) -> set[str]:
+    """The lines with a word that is not shown. Styles and scripts may break the same letters into other lines."""
+    if not (others := wanted - lines_of(shown)):
+        return others
+    letters = "".join(shown.text.split())
+    if not (others := {line for line in others if "".join(line.split()) not in letters}):
         return others
     word = _WORD if counts_numbers else _WORD_WITHOUT_DIGITS
-    words = set(_WORD.findall("\n".join(shown)))
+    words = set(_WORD.findall(shown.text))
     return {line for line in others if not words.issuperset(word.findall(line))}
 
 
 def shows_more(loaded: Content, routed: Content) -> bool:
     """Numbers and queries do not count, since clocks, counters and tokens differ between any two loads."""
     has_more_links = _paths(loaded) - _paths(routed)
-    return bool(has_more_links or lacking(lines_of(loaded), lines_of(routed), counts_numbers=False))
+    return bool(has_more_links or lacking(lines_of(loaded), routed, counts_numbers=False))
 
 
 def _paths(content: Content) -> set[str]:

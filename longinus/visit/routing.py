@@ -83,7 +83,7 @@ class Routing:
             return "one of its requests failed"
         if routed.traits.noindex != source.traits.noindex:
             return "its head is not that of its source"
-        lacking = rules.lacking(rules.lines_of(source.content), rules.lines_of(routed.content))
+        lacking = rules.lacking(rules.lines_of(source.content), routed.content)
         # Scripts remove some of every source, such as a placeholder.
         if lacking - site.common or (
             lacking and self._searcher.hits_in(replace(routed.content, text="\n".join(lacking)))

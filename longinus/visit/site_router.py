@@ -31,7 +31,7 @@ class SiteRouter:
         self._everywhere: frozenset[Risk] | None = None  # in every source so far
         self._harmless: set[Risk] = set()
         self._harmful: set[Risk] = set()
-        self._way_credit = Counter[Way]()
+        self._way_credit = Counter({Way.DETOUR: _FIRST_CREDIT})
         self._credit, self._pause, self._paused = _FIRST_CREDIT, _FIRST_PAUSE, 0
         self._routed = 0
         self._owes_a_check = False
@@ -46,14 +46,14 @@ class SiteRouter:
             return self._credit > 0 and not self.is_refuted
 
     def ways(self, in_source: frozenset[Risk]) -> tuple[Way, ...]:
-        """Those to try for a page, in order. The history is of use only where links have shown a router."""
+        """Those to try for a page, in order. The last two are of use only where links have shown a router."""
         with self._lock:
             self._everywhere = in_source if self._everywhere is None else self._everywhere & in_source
             if in_source & self._harmful:
                 return ()
-            ways = [Way.LINK, Way.NEW_LINK, *([Way.HISTORY] if Way.LINK in self._harmless else [])]
-            is_worn_out = {way: way is not Way.LINK and self._way_credit[way] <= -_FIRST_CREDIT for way in ways}
-            return tuple(way for way in ways if way not in self._harmful and not is_worn_out[way])
+            ways = list(Way) if Way.LINK in self._harmless else [Way.LINK, Way.NEW_LINK]
+            usable = (way for way in ways if way is Way.LINK or self._way_credit[way] >= 0)
+            return tuple(way for way in usable if way not in self._harmful)
 
     def note_loaded(self, lines: set[str]) -> None:
         with self._lock:
@@ -65,6 +65,8 @@ class SiteRouter:
         change = _EARNED if has_worked else -1
         with self._lock:
             self._way_credit[way] = min(self._way_credit[way] + change, _MOST_CREDIT)
+            if way is Way.HISTORY:  # it is tried only when a new link has not been taken
+                self._way_credit[Way.NEW_LINK] -= 1
             if has_worked or way is Way.LINK or Way.LINK not in self._harmless:
                 self._credit = min(self._credit + change, _MOST_CREDIT)
 

@@ -8,13 +8,14 @@ from longinus.rules.routed import lacking, repeats_earlier_page, shows_more
 @pytest.mark.parametrize(
     ("source", "shown", "expected"),
     [
-        ({"Install it", "Also a footer"}, {"Install it"}, {"Also a footer"}),
-        ({"Order 12"}, {"Order 13"}, {"Order 12"}),
-        ({"Install it Copy"}, {"Install it", "Copy"}, set()),
+        ({"Install it", "Also a footer"}, "Install it", {"Also a footer"}),
+        ({"Order 12"}, "Order 13", {"Order 12"}),
+        ({"Install it Copy"}, "Copy\nInstall it", set()),
+        ({"Next pageInstall"}, "Next page\nInstall", set()),
     ],
 )
 def test_lacking(source, shown, expected):
-    assert lacking(source, shown) == expected
+    assert lacking(source, Content(text=shown)) == expected
 
 
 @pytest.mark.parametrize(
