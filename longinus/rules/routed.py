@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence, Set
 
 from longinus.model import PASSING, Content, Match
 
@@ -27,10 +27,11 @@ def lacking(wanted: set[str], shown: Content, counts_numbers: bool = True) -> se
     return {line for line in others if not words.issuperset(word.findall(line))}
 
 
-def shows_more(loaded: Content, routed: Content) -> bool:
-    """Numbers and queries do not count, since clocks, counters and tokens differ between any two loads."""
+def shows_more(loaded: Content, routed: Content, common: Set[str] = frozenset()) -> bool:
+    """Numbers and queries do not count, since clocks, counters and tokens differ between any two loads. Nor do the
+    site's `common` lines, such as a sign that it is starting: those matter only for their hits."""
     has_more_links = _paths(loaded) - _paths(routed)
-    return bool(has_more_links or lacking(lines_of(loaded), routed, counts_numbers=False))
+    return bool(has_more_links or lacking(lines_of(loaded) - common, routed, counts_numbers=False))
 
 
 def _paths(content: Content) -> set[str]:

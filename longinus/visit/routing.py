@@ -105,7 +105,8 @@ class Routing:
         """Whether the two are the same. The site learns from it."""
         by_route, by_load = self._searcher.hits_in(routed.content), self._searcher.hits_in(loaded.content)
         has_extra_hits = rules.has_more_hits(by_route, by_load)
-        has_missed = rules.has_more_hits(by_load, by_route) or rules.shows_more(loaded.content, routed.content)
+        shows_more = rules.shows_more(loaded.content, routed.content, site.common)
+        has_missed = rules.has_more_hits(by_load, by_route) or shows_more
         if has_missed or (has_extra_hits and not is_doubted):
             log.debug("The router's %s is not the page that a load shows", loaded.pieces[0].url)
             site.blame(risks)

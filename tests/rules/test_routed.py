@@ -27,10 +27,11 @@ def test_lacking(source, shown, expected):
         (Content(text="Made in 12 ms"), Content(text="Made in 9 ms"), False),
         (Content(links=(Link("http://a/b?t=1"),)), Content(links=(Link("http://a/b?t=2"),)), False),
         (Content(text="Hello"), Content(text="Hello\nBack"), False),
+        (Content(text="Hello\n\fStarting"), Content(text="Hello"), False),
     ],
 )
 def test_shows_more(loaded, routed, expected):
-    assert shows_more(loaded, routed) == expected
+    assert shows_more(loaded, routed, common={"Starting"}) == expected
 
 
 @pytest.mark.parametrize(
