@@ -69,7 +69,7 @@ class Interceptor:
         url = request["url"]
         if "responseStatusCode" in params or "responseErrorReason" in params:
             self._keep_style_sheet(key, params.get("responseStatusCode"), params.get("responseHeaders", []))
-        elif url in self._mode.blocked:
+        elif url in self._mode.blocked or _is_speculative(request):
             self.abort(key)
         elif not self._job.trackers and trackers.is_tracker(url, self._job.url) and not self._is_leaving(params):
             self._fulfil(key, BLANK if kind == "Document" else _NOTHING)  # a refusal would be taken for an ad blocker
@@ -201,6 +201,11 @@ class Interceptor:
 
     def _answer(self, method: str, key: str, **params: object) -> None:
         self._tab.devtools.send(method, {"requestId": key, **params}, self._sessions.pop(key))
+
+
+def _is_speculative(request: Message) -> bool:
+    """The browser's own fetching ahead, for a hint in the page. No script waits for it."""
+    return any(name.lower() == "sec-purpose" and "prefetch" in value for name, value in request["headers"].items())
 
 
 def _in_background(fetch: Callable[[str, Message], None], key: str, request: Message) -> None:

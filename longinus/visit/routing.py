@@ -85,10 +85,10 @@ class Routing:
             return "its head is not that of its source"
         lacking = rules.lacking(rules.lines_of(source.content), routed.content)
         # Scripts remove some of every source, such as a placeholder.
-        if lacking - site.common or (
+        if lacking - site.seen or (
             lacking and self._searcher.hits_in(replace(routed.content, text="\n".join(lacking)))
         ):
-            return f"it lacks the text {min(lacking - site.common or lacking)[:80]!r} of its source"
+            return f"it lacks the text {min(lacking - site.seen or lacking)[:80]!r} of its source"
         return None
 
     def _repeats(

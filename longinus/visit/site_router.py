@@ -27,7 +27,7 @@ class SiteRouter:
         self._lock = threading.Lock()
         self.is_refuted = False
         self.common: set[str] = set()  # lines that more than one loaded page had
-        self._seen_once: set[str] = set()
+        self.seen: set[str] = set()  # lines that any had
         self._everywhere: frozenset[Risk] | None = None  # in every source so far
         self._harmless: set[Risk] = set()
         self._harmful: set[Risk] = set()
@@ -57,9 +57,9 @@ class SiteRouter:
 
     def note_loaded(self, lines: set[str]) -> None:
         with self._lock:
-            self.common |= lines & self._seen_once
-            if len(self._seen_once) < _MOST_LINES:
-                self._seen_once |= lines
+            self.common |= lines & self.seen
+            if len(self.seen) < _MOST_LINES:
+                self.seen |= lines
 
     def note_try(self, way: Way, has_worked: bool) -> None:
         change = _EARNED if has_worked else -1

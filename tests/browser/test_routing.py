@@ -134,6 +134,26 @@ def test_a_link_that_acts_when_it_is_pressed_sends_nothing(serve):
     assert not [each for each in site.requests if each.path == "/items/7"]
 
 
+def test_hints_to_fetch_ahead_cost_the_site_nothing_on_routed_pages(serve):
+    hint = "Object.assign(document.createElement('link'), { rel: 'prefetch', href: `/ahead${number()}` })"
+    site = routed_site(serve, f"drawn = () => routes && document.head.append({hint})")
+    run = hunt(site, max_pages=4)
+    assert len(list(run)) == 8
+    assert not run.summary.problems
+    assert loads(site) == 2
+    assert not [each for each in site.requests if each.path.startswith("/ahead")]
+
+
+def test_a_page_with_no_link_in_the_document_is_reached_by_way_of_another(serve):
+    """Only the first page links to the others, and the router knows only links of its own."""
+    router = ROUTER.replace("!event.target.href", "!event.target.matches('main a')")
+    router = router.replace("let routes", "document.querySelector('nav').remove();\nlet routes")
+    menu = "".join(f'<a href="/{number}">Part {number}</a> ' for number in range(PAGES))
+    site = routed_site(serve, router=router, inside=dict.fromkeys(range(PAGES), "<a href=/0>Home</a>") | {0: menu})
+    assert found(hunt(site)) == USUAL
+    assert loads(site) < PAGES - 2
+
+
 def test_a_failure_belongs_to_its_own_page(serve):
     site = routed_site(serve)
     site.pages["/note4"] = Answer(status=500)
