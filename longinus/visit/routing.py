@@ -10,6 +10,7 @@ from dataclasses import replace
 from longinus import urls
 from longinus.browser.job import Arrival, RouteRequest
 from longinus.extract.formats import Format
+from longinus.extract.links import merged
 from longinus.extract.runnables import Runnable, runnables_in
 from longinus.model import Match
 from longinus.rules import routed as rules
@@ -58,7 +59,7 @@ class Routing:
             log.debug("Loaded %s, since its %s led nowhere", url, arrival.way.value)
             site.note_try(arrival.way, has_worked=False)
             return reading
-        routed = _with_head_of(source, reading)
+        routed = _completed_by(source, reading)
         matches = self._searcher.hits_in(routed.content)
         risks = _risks(runnables, arrival) | self._searcher.passages_beyond(code, matches)
         flaw = self._flaw(site, source, reading) or (site.is_harmful(risks) and "a load has shown more of its like")
@@ -142,6 +143,8 @@ def _risks(runnables: frozenset[Runnable], arrival: Arrival) -> frozenset[Risk]:
     return frozenset((arrival.way, *unrun, *(("pressed", each) for each in arrival.pressed)))
 
 
-def _with_head_of(source: Reading, routed: Reading) -> Reading:
+def _completed_by(source: Reading, routed: Reading) -> Reading:
+    """A load has the source's head, and its links if only for a moment."""
     traits = routed.traits._replace(canonical=source.traits.canonical)
-    return replace(routed, traits=traits, head_links=source.head_links)
+    content = replace(routed.content, links=tuple(merged((*routed.content.links, *source.content.links)).values()))
+    return replace(routed, content=content, traits=traits, head_links=source.head_links)
