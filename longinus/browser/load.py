@@ -240,7 +240,10 @@ class Load:
         may_pass = number is not None and self.observers.is_own(url)
         message = Navigation(url, SEND, str(news["text"]).encode(errors="replace"))
         passes = self.observers.guard.passes_message(message, may_pass, bool(news["provoked"]))
-        self.traffic.requests += passes
+        if passes and news["provoked"]:
+            self.traffic.requests += 1
+        elif passes:
+            self.traffic.heartbeats += 1
         release = {"expression": f"__longinusRelease(...{json.dumps([number, passes])})", "contextId": context}
         self.tab.devtools.send("Runtime.evaluate", release, session)
 

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from longinus import urls
 from longinus.browser.devtools import Gone, Message, Overdue, Refused
-from longinus.browser.job import BLANK, Arrival, Job, Mark, Rendered, Served, Snapshot, Way
+from longinus.browser.job import BLANK, Arrival, Job, Mark, Navigation, Rendered, Served, Snapshot, Way
 from longinus.browser.load import Load, snapshot_of
 from longinus.browser.observers import Observers
 from longinus.browser.pictures import take_picture
@@ -19,7 +19,7 @@ from longinus.browser.presses.presser import Presser
 from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.route import KeptDocument, SiteMap, is_fit_to_keep
 from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait
-from longinus.model import Gap, Reason
+from longinus.model import Gap, Reason, Unreadable
 from longinus.settings import Settings
 
 _LEAVING_SECONDS = 5.0  # for an earlier page to end, before its tab is given up
@@ -161,11 +161,20 @@ class PageReader:
             cookies = self._job.cookies if self._result.cookies is None else self._result.cookies
         self._end_load()
         self._tab.spoiled = True
+        if not reply and old.observers.guard.has_a_socket:
+            reply = self._fetch_anew()
         job = replace(self._job, reply=reply or self._job.reply, cookies=cookies)
         self._page = PageWait(Load(self._tab, job, old.mode, old.deadline, old.observers), self._settings)
         self._page.live_through()
         self._page.load.posted = None
         return self._page
+
+    def _fetch_anew(self) -> Served | None:
+        """A server that keeps a page's state may give each reply a session that only one socket can join."""
+        with suppress(Unreadable):
+            reply = self._job.postback(Navigation(self._job.url, pressed=True))
+            return None if isinstance(reply, str) else reply
+        return None
 
     def _end_load(self, may_keep: bool = False) -> None:
         load, result = self._page.load, self._result

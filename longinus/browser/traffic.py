@@ -69,6 +69,7 @@ class Traffic:
         self._repeats: Counter[tuple[str, str]] = Counter()  # in this wait
         self._answered: set[str] = set()
         self.requests = 0  # that could bring text
+        self.heartbeats = 0  # messages about to be sent that are not our doing, and whose answers are not awaited
         self.new_requests = 0  # of those, the ones that are no repeat, as polling is
         self.fetched: set[str] = set()  # scripts and frames
         self.asked: list[Navigation] = []  # for data
@@ -105,6 +106,8 @@ class Traffic:
             self._on_request(key, params)
         elif method == "Network.webSocketCreated":
             self._begin(key, params["url"].replace("ws", "http", 1), "WebSocket", None)
+        elif method == "Network.webSocketFrameSent" and self.heartbeats:
+            self.heartbeats -= 1
         elif method == "Network.webSocketFrameSent":
             self._expected[key] = _Expected(time.monotonic())
         elif method in _MESSAGES and key in self._expected:

@@ -103,7 +103,10 @@ def purpose_of(facts: Facts, siblings: Sequence[Facts] = ()) -> Purpose:
     if is_a_vote or (facts.submits in ("post", "typing") and not facts.is_structure):
         is_a_pager = facts.submits == "post" and facts.label.isdigit() and _is_in_a_pager(facts, siblings)
         return Purpose.PAGE if is_a_pager else Purpose.ACTS
-    purpose = _of_a_button(facts, siblings)
+    return _unless_a_lone_tab(_of_a_button(facts, siblings), facts, siblings)
+
+
+def _unless_a_lone_tab(purpose: Purpose, facts: Facts, siblings: Sequence[Facts]) -> Purpose:
     return Purpose.IDLE if purpose is Purpose.TAB and facts.selected and len(siblings) == 1 else purpose
 
 
@@ -260,6 +263,11 @@ def _is_in_a_pager(facts: Facts, siblings: Sequence[Facts]) -> bool:
         return True
     has_arrows = any(_has(_words(each.label), "turn") or _ARROW.fullmatch(each.label) for each in siblings)
     return len(numbers) > 1 and (has_arrows or bool(_GAP.search(facts.beside))) and numbers[0].label != "0"
+
+
+def says_it_shows(label: str) -> bool:
+    """As "Load more" does, and "One more" does not."""
+    return _has(_words(label), "show") or _has(_words(label), "lists") or _contains([label], "show_unspaced")
 
 
 def says_it_acts(label: str) -> bool:

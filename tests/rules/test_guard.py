@@ -225,6 +225,10 @@ def message(text="tab"):
     ("trigger", "signed_in", "is_own", "text", "passes", "asks_to_show"),
     [
         (TAB, False, True, '{"event": "tab"}', True, None),
+        (TAB, False, True, '{"method": "update", "data": {"tab": 2}}', True, None),
+        (Trigger(Purpose.MORE, "Load more"), False, True, '{"method": "update"}', True, None),
+        (Trigger(Purpose.MORE, "One more"), False, True, '{"method": "update"}', False, False),
+        (TAB, False, True, '{"method": "update", "event": "delete"}', False, True),
         (SCROLL, False, True, "", True, None),
         (CLICK, True, True, '{"event": "delete"}', True, None),
         (TAB, True, True, '{"event": "tab"}', False, True),

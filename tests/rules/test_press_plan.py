@@ -103,9 +103,9 @@ def test_unlike_controls_share_no_budget():
 @pytest.mark.parametrize(
     ("shared", "brings_on", "pressed_on"),
     [
-        (True, None, [0, 1, 2, 12, 22]),
+        (True, None, [0, 1, 2, 9, 19]),
         (True, 1, range(25)),
-        (True, 12, [0, 1, 2, *range(12, 25)]),
+        (True, 9, [0, 1, 2, *range(9, 25)]),
         (False, None, range(25)),
     ],
     ids=["idle", "once-it-brought-something", "a-check-ends-the-sparing", "in-the-page-s-own-part"],
@@ -113,7 +113,7 @@ def test_unlike_controls_share_no_budget():
 def test_a_header_s_control_is_spared_only_while_it_brings_nothing(shared, brings_on, pressed_on):
     site, (control,), pages = SharedControls(), controls_of(buttons("Menu", shared=shared), "0:", 1), []
     for page in range(25):
-        if not site.spares(control):
+        if site.is_due_a_check() or not site.spares(control):
             pages.append(page)
             site.learn(f"/{page}", control, is_idle=page != brings_on)
     assert pages == list(pressed_on)

@@ -135,10 +135,12 @@ class Outcome:
         return not (self.texts or self.links or self.holds or (self.requests and not self.reloads))
 
     def may_have_switched(self, pressed: Control) -> bool:
-        """Not if it only opened a dialog, or if the server that keeps the page's state has not heard of it."""
+        """Not if it only opened or worked a dialog, or if the server that keeps the state has not heard of it."""
         boxes = {each.facts.box.partition("\n")[0] for each in self.before} | {""}
         opened_a_box = any(each.facts.box.partition("\n")[0] not in boxes for each in self.controls)
         if pressed.purpose in (Purpose.UNKNOWN, Purpose.CHOICE) and opened_a_box:
+            return False
+        if pressed.purpose is Purpose.UNKNOWN and pressed.facts.box:
             return False
         return all(hold.request.method != SEND for hold in self.holds)
 

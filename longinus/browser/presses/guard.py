@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from longinus.activity import Cause, HeldRequest
 from longinus.browser.job import Navigation
 from longinus.model import Reason, Ruling, State
 from longinus.rules import harm, reads
-from longinus.rules.controls import LOADERS, PAGERS, Purpose
+from longinus.rules.controls import LOADERS, PAGERS, Purpose, says_it_shows
 from longinus.rules.harm import Caution, Deed
 from longinus.rules.words import phrases
 
@@ -22,6 +23,8 @@ SEND = "SEND"  # in place of a method, for a message on a socket
 _FILES = ("Script", "Stylesheet", "Font", "Media")
 _DATA = ("XHR", "Fetch")
 _POST_BACK = (Purpose.PAGE, Purpose.NEXT_PAGE, Purpose.TAB)
+# What an app calls any message that tells its server the new state of a widget.
+_NEW_STATE = re.compile(rb'"(?:update|set|change|sync|patch)"', re.IGNORECASE)
 _OVERRIDES = ("X-Http-Method-Override", "X-Http-Method", "X-Method-Override")
 
 
@@ -87,6 +90,7 @@ class RequestGuard:
         self._trigger = SCROLL
         self._tainted = self._trusted = False
         self._may_talk = True  # on a socket: only what loads has been pressed since the load, or since a trusted press
+        self.has_a_socket = False
         self.holds: list[Hold] = []
         self.polled: set[str] = set()  # addresses that a repeating timer has asked for
 
@@ -143,6 +147,7 @@ class RequestGuard:
 
     def passes_message(self, message: Navigation, is_own: bool, is_provoked: bool) -> bool:
         """For one on a socket. What the page sends by itself, such as a heartbeat, is dropped without a word."""
+        self.has_a_socket = True
         ruling = self._of_a_message(message, is_own)
         if ruling and is_provoked:
             self._hold(message, ruling, is_read=self._trigger.purpose in LOADERS)
@@ -197,6 +202,8 @@ class RequestGuard:
         if ruling.reason is not Reason.PRESS:
             is_by_its_words = ruling.rule not in ("other-method", "graphql-mutation")
             names_a_part = purpose in PAGERS and bool(_position(request))
+            if request.method == SEND:
+                return is_by_its_words and self._only_loads()
             return is_by_its_words and (names_a_part or (purpose in LOADERS and self._has_posted_to(request)))
         # A poll brings what the page has had. A pager may leave it to the server to know which part comes next.
         is_a_repeat = (request.method, request.url, request.body) in self._asked
@@ -262,21 +269,22 @@ class RequestGuard:
         if purpose is not Purpose.NAMED:
             if self._signed_in or not is_own or purpose not in LOADERS:
                 return _SOCKET
-            body = (message.body or b"").lstrip(
-                b"0123456789"
-            )  # some protocols put the kind of a packet before its JSON
+            # Some protocols put the kind of a packet before its JSON.
+            body = (message.body or b"").lstrip(b"0123456789")
+            if self._only_loads():
+                body = _NEW_STATE.sub(b'""', body)
             if ruling := harm.acts(Deed(message.url, method="POST", body=body), Caution.POST):
                 return ruling
         return None if self._may_talk else _MAY_BE_LATE
 
     def _is_the_way_to_load(self, request: Navigation) -> bool:
-        """Whether the page got its first view by a POST to this endpoint, whose path is then no sign of acting.
+        """Whether the page got its first view by a POST to this endpoint, whose path is then no sign of acting."""
+        return not self._signed_in and self._only_loads() and self._has_posted_to(request)
 
-        That is not enough for "More", which may also raise a quantity.
-        """
-        if self._signed_in or self._trigger.purpose not in LOADERS or self._trigger.purpose is Purpose.MORE:
-            return False
-        return self._has_posted_to(request)
+    def _only_loads(self) -> bool:
+        """A bare "More" may also raise a quantity."""
+        purpose, label = self._trigger[:2]
+        return purpose in LOADERS and (purpose is not Purpose.MORE or says_it_shows(label))
 
     def _has_posted_to(self, request: Navigation) -> bool:
         return any(each.method == "POST" and _endpoint(each) == _endpoint(request) for each in self._asked.values())

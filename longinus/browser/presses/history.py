@@ -14,6 +14,7 @@ from longinus.rules.families import without_numbers
 MOST_WITHOUT_NEWS = 24  # presses in a row that bring only dates, numbers or their own labels: two years of months
 _MUTE = 3  # what a press costs its twins if it shows no text at all, beside 1 for one that shows text that we know
 _UNTOUCHED = dict.fromkeys(DEPENDENT, 6) | {Purpose.TAB: 12}  # presses that show that a widget depends on no other
+_MENU_SECTIONS = 8  # that show that a menu has all of its entries from the start
 _SECOND_PRESSES = 8  # that show that controls which look alike have only one thing to show each
 _REPEATED = (Purpose.HOVER, Purpose.OPENER, Purpose.UNKNOWN)  # in each item of a list
 _LINK = "\0"  # leads a text that is a link's address
@@ -84,10 +85,12 @@ class PressHistory:
         if press.owner is not None and control.key in self.pressed and (press.owner, control.kind) not in self._touched:
             size = _UNTOUCHED.get(control.purpose, MOST_WITHOUT_NEWS)
             yield Budget(("again under", press.owner, control.kind), size, needs_news=True)
-        is_one_of_a_list = control.purpose in (Purpose.CHOICE, *NUMBERS) or not without_numbers(facts.label)
-        is_an_arrow = control.purpose in (Purpose.STEP, Purpose.NEXT_PAGE)  # which has a patience of its own
-        if facts.link or (facts.label and is_one_of_a_list and not is_an_arrow):
+        if _is_in_settings(press):
+            yield Budget(("in a header's dialog", press.path[0].key), 0, needs_news=True)
+        if _is_one_of_a_list(control):
             yield Budget(("listed", control.kind), MOST_WITHOUT_NEWS, needs_news=True)
+        if facts.shared and control.purpose in (Purpose.DISCLOSURE, Purpose.OPENER) and not facts.kind.endswith("."):
+            yield Budget(("sections of a menu", control.kind), _MENU_SECTIONS, needs_news=False)
         if control.purpose is Purpose.UNKNOWN and press.is_a_repeat and self.steps(control) <= 1:
             yield Budget(("pressed twice", _looks(control)), _SECOND_PRESSES, needs_news=False)
         elif control.purpose is Purpose.TAB and press.owner is None:
@@ -105,6 +108,19 @@ class PressHistory:
         news = said - self._said - {""}
         self._said |= news
         return bool(news)
+
+
+def _is_in_settings(press: PlannedPress) -> bool:
+    """A dialog behind a menu of the site's header has settings, where each press brings more such text."""
+    is_behind_a_menu = len(press.path) > 1 and press.path[0].facts.shared
+    return is_behind_a_menu and bool(press.control.facts.box) and press.control.purpose in _REPEATED
+
+
+def _is_one_of_a_list(control: Control) -> bool:
+    """An arrow has no words either, but it has a patience of its own."""
+    label, purpose = control.facts.label, control.purpose
+    has_no_words = not without_numbers(label) and purpose not in (Purpose.STEP, Purpose.NEXT_PAGE)
+    return control.facts.link or bool(label and (has_no_words or purpose in (Purpose.CHOICE, *NUMBERS)))
 
 
 def _looks(control: Control) -> tuple[object, ...]:

@@ -7,19 +7,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from longinus.browser.job import PressResults, Served, Shown
-from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress
+from longinus.browser.presses.control import DEPENDENT, Control, Key, Outcome, PlannedPress
 from longinus.browser.presses.guard import PAGE, SEND, Hold
 from longinus.browser.presses.live_page import LivePage
 from longinus.browser.presses.plan import PressPlan
 from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Link, Omission, Reason, Unreadable, shell_word
-from longinus.rules.controls import Purpose, may_agree
+from longinus.rules.controls import LOADERS, Purpose, may_agree
 from longinus.settings import Settings
 
 _IDLE_PRESSES = 5  # that neither ask for anything nor bring anything, for each that --press-limit allows
 _MOST_RELOADS = 40
 _RELOADS_IN_DOUBT = 10
+_VAIN_RELOADS = 4  # in a row that lead to no new text, after which only what is known to load gets one
 _LAST_SECONDS = 1.5  # of a page's time, in which no press is begun
 
 log = logging.getLogger("longinus")
@@ -49,16 +50,16 @@ class Presser:
         self.findings = PressResults()
         self.gap: Gap | None = None
         self._unpressed: set[object] = set()
-        self._spared: dict[Key, bool] = {}
+        self._is_a_check = shared.is_due_a_check()
         self._on_a_banner: set[Key] = set()
         self._plan = PressPlan(self._look(), self._is_wanted)
-        self._reloads = self._presses = self._idle_presses = 0
+        self._loaders: set[str] = set()  # the labels of those that have had their way
+        self._reloads = self._vain_reloads = self._presses = self._idle_presses = 0
         self._may_reload = True
 
     def _look(self) -> list[Control]:
         controls = self._live.look()
         all_facts = [each.facts for each in controls]
-        self._spared |= {each.key: self._shared.spares(each) for each in controls if each.key not in self._spared}
         self._on_a_banner |= {each.key for each in controls if each.facts.box and may_agree(each.facts, all_facts)}
         return controls
 
@@ -67,7 +68,9 @@ class Presser:
         return bool(self._plan)
 
     def _is_wanted(self, control: Control) -> bool:
-        if self._spared.get(control.key) or not (self._job.presses or control.purpose is Purpose.NAMED):
+        if not (self._job.presses or control.purpose is Purpose.NAMED):
+            return False
+        if not self._is_a_check and self._shared.spares(control):
             return False
         if control.purpose is Purpose.UNKNOWN and (self._job.signed_in or control.key in self._on_a_banner):
             if self._unpressed.isdisjoint((control.key, control.element)):
@@ -118,7 +121,10 @@ class Presser:
             self._presses += 1
         else:
             self._idle_presses += 1
+        if control.purpose in LOADERS and not outcome.holds:
+            self._loaders.add(control.label)
         if outcome.texts:
+            self._vain_reloads = 0
             self._live.load.extend()
 
     def _note_limit(self) -> None:
@@ -147,28 +153,39 @@ class Presser:
 
     def _reach(self, press: PlannedPress) -> Control | None:
         """The control, once the page shows it. None for one that no longer comes, such as a passing message's."""
-        live, path = self._live, press.path
+        live = self._live
         is_in_doubt = live.is_off_plan or (self._plan.may_have_a_double(press.control) and live.has_replaced(press))
         if is_in_doubt and self._may_reload and self._reloads < _RELOADS_IN_DOUBT and self._plan.is_worth_a_load(press):
             return self._afresh(press)
-        trail = iter(each.key for each in live.trail)
-        if all(each.key in trail for each in path):
+        if press.control.purpose is Purpose.DISMISS:
+            return live.find(press.control)  # nothing is opened only to be closed
+        if self._is_on_its_path(press):
             if control := live.find(press.control):
                 return control
             toggle = live.hidden_by.get(press.control.key)
             if toggle and toggle.facts.role == "treeitem" and press.control.is_arrow_of(toggle):
                 return None  # the node has proved to be a leaf
-            if toggle and (control := self._walk([toggle], press.control)):
+            if control := self._walk_back(press, toggle):
                 return control
-            nearest = next((at for at in reversed(range(len(path))) if live.find(path[at])), None)
-            if nearest is not None and (control := self._walk(path[nearest:], press.control)):
-                return control
-        return self._afresh(press) if self._plan.is_worth_a_load(press) else live.find(press.control)
+        is_hopeful = press.control.purpose in (*LOADERS, *DEPENDENT) or self._vain_reloads < _VAIN_RELOADS
+        return self._afresh(press) if is_hopeful and self._plan.is_worth_a_load(press) else live.find(press.control)
+
+    def _is_on_its_path(self, press: PlannedPress) -> bool:
+        trail = iter(each.key for each in self._live.trail)
+        return all(each.key in trail for each in press.path)
+
+    def _walk_back(self, press: PlannedPress, toggle: Control | None) -> Control | None:
+        """By the `toggle` that has hidden it, or from the last control on its path that is still there."""
+        if toggle and (control := self._walk([toggle], press.control)):
+            return control
+        nearest = next((at for at in reversed(range(len(press.path))) if self._live.find(press.path[at])), None)
+        return None if nearest is None else self._walk(press.path[nearest:], press.control)
 
     def _afresh(self, press: PlannedPress) -> Control | None:
         if self._reloads >= _MOST_RELOADS or not self._has_time() or not self._may_reload:
             return None
         self._reloads += 1
+        self._vain_reloads += 1
         log.debug("Loading %s again, to press “%s”", self._job.url, press.control.label)
         self._open(None)
         return self._walk(press.path, press.control)
@@ -197,7 +214,11 @@ class Presser:
         if was_moving and outcome.has_left_shut(control) and (again := self._live.find(control)):
             first, outcome = outcome, self._press_once(again)  # some widgets take no press while they move
             outcome.markup += first.markup
-        if any(map(self._guard.would_pass_afresh, outcome.holds)) and (again := self._afresh(press)):
+        needs_a_load = any(map(self._guard.would_pass_afresh, outcome.holds))
+        if needs_a_load and self._vain_reloads >= _VAIN_RELOADS and control.label in self._loaders:
+            self._guard.withdraw(outcome.holds)
+            outcome.holds = []
+        elif needs_a_load and (again := self._afresh(press)):
             self._guard.withdraw(outcome.holds)
             first, outcome = outcome, self._press_once(again, trusted=True)
             outcome.markup += first.markup
@@ -233,6 +254,8 @@ class Presser:
             self.findings.omissions.append(_omission(Reason.PRESS, press.control))
         if not outcome.is_idle:
             branch.is_idle = False
+        if press.path and not press.is_a_repeat:
+            self._shared.learn_of_its_sort(press.control, outcome.is_idle)
 
     def _is_left_out(self, hold: Hold) -> bool:
         """A beacon holds nothing, and what the page's own site was asked to show is more than an omission."""

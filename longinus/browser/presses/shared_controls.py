@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections import Counter
 
 from longinus.browser.presses.control import CHECK_EVERY, Control
 from longinus.rules.controls import PAGERS, Purpose
 
 _PAGES = 3  # on which a control must have brought nothing
+_LIKES = 8  # controls of one sort that must have brought nothing, as the sections of a menu do, to spare all of it
 _MOST = 2000  # controls of one site
 
 _Name = tuple[str, ...]
@@ -19,28 +19,45 @@ class SharedControls:
         self._lock = threading.Lock()
         self._idle_on: dict[_Name, set[str]] = {}  # pages
         self._fruitful: set[_Name] = set()
-        self._spared = Counter[_Name]()
+        self._idle_likes: dict[_Name, set[_Name]] = {}  # by sort
+        self._pages = 0
+
+    def is_due_a_check(self) -> bool:
+        """Whether the next page is to be spared nothing."""
+        with self._lock:
+            self._pages += 1
+            return self._pages % CHECK_EVERY == 0
 
     def spares(self, control: Control) -> bool:
-        """Whether this page may go without a press of it. Ask once for each page."""
-        name = _name(control)
-        with self._lock:
-            if not _may_be_shared(control) or name in self._fruitful or len(self._idle_on.get(name, ())) < _PAGES:
-                return False
-            self._spared[name] += 1
-            return self._spared[name] % CHECK_EVERY != 0
+        name, sort = _name(control), _sort(control)
+        if not _may_be_shared(control) or name in self._fruitful:
+            return False
+        is_of_an_idle_sort = sort not in self._fruitful and len(self._idle_likes.get(sort, ())) >= _LIKES
+        return is_of_an_idle_sort or len(self._idle_on.get(name, ())) >= _PAGES
 
     def learn(self, url: str, control: Control, is_idle: bool) -> None:
         """`is_idle`: neither it nor what lies behind it has made a request, or added text or a link."""
+        self.learn_of_its_sort(control, is_idle)
         name = _name(control)
         with self._lock:
-            if not _may_be_shared(control) or (len(self._idle_on) >= _MOST and name not in self._idle_on):
-                return
-            pages = self._idle_on.setdefault(name, set())
+            has_room = len(self._idle_on) < _MOST or name in self._idle_on
+            if is_idle and has_room and _may_be_shared(control) and len(self._idle_on.get(name, ())) < _PAGES:
+                self._idle_on.setdefault(name, set()).add(url)
+
+    def learn_of_its_sort(self, control: Control, is_idle: bool) -> None:
+        name, sort = _name(control), _sort(control)
+        if not _may_be_shared(control):
+            return
+        with self._lock:
             if not is_idle:
-                self._fruitful.add(name)
-            elif len(pages) < _PAGES:
-                pages.add(url)
+                self._fruitful.update((name, sort))
+            elif len(self._idle_likes) < _MOST and len(self._idle_likes.get(sort, ())) < _LIKES:
+                self._idle_likes.setdefault(sort, set()).add(name)
+
+
+def _sort(control: Control) -> _Name:
+    """Without a class, that controls look alike says nothing."""
+    return _name(control) if control.facts.kind.endswith(".") else (control.facts.kind, control.purpose.name)
 
 
 def _name(control: Control) -> _Name:

@@ -110,6 +110,9 @@ function remembering(work) {
   return (element) => (!element ? "" : (known.get(element) ?? known.set(element, work(element)).get(element)));
 }
 
+// The elements whose text is among a control's facts.
+export const surroundingsOf = (element) => [widgetOf(element), closest(element, ROW) ?? parentElement(element), closest(element, BOX)];
+
 // Gives a function from a control to its facts. What controls share is worked out once.
 export function describer() {
   const [addresses, boxes] = [new Map(), new Map()];
