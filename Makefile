@@ -12,7 +12,7 @@ export PIP_CONSTRAINT := file://$(subst $(SPACE),%20,$(abspath $(PINS)))
 export PIP_BUILD_CONSTRAINT := $(PIP_CONSTRAINT)
 endif
 
-.PHONY: demo unit test test-newest test-long lint lock bench test-opensearch browser
+.PHONY: demo unit test test-newest test-long lint lint-scripts lock bench test-opensearch browser
 
 demo: browser
 	$(BIN)/longinus demo
@@ -36,16 +36,29 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(MAKE) lint-scripts
 	@# Rank D starts at a complexity of 21. radon lists such functions, and does not fail for them.
 	tangled=$$($(BIN)/radon cc --min D --show-complexity --show-closures --exclude 'longinus/browser/*' longinus) \
 		&& if [ -n "$$tangled" ]; then printf 'Split these functions, which are over 20:\n%s\n' "$$tangled"; exit 1; fi
+
+SCRIPT_TOOLS := tests/scripts/node_modules
+
+lint-scripts: $(SCRIPT_TOOLS)/.package-lock.json
+	$(SCRIPT_TOOLS)/.bin/tsc --project tests/scripts
+	$(SCRIPT_TOOLS)/.bin/eslint --config tests/scripts/eslint.config.js longinus/browser/scripts
+	node --test tests/scripts/pure.test.js
+
+$(SCRIPT_TOOLS)/.package-lock.json: tests/scripts/package-lock.json
+	cd tests/scripts && npm ci --ignore-scripts --no-audit --no-fund
 
 # Keeps the versions that still fit. `make lock LOCK_FLAGS=--upgrade` takes the newest.
 lock: | $(BIN)/pip
 	PIP_CONSTRAINT= PIP_BUILD_CONSTRAINT= $(BIN)/pip install --quiet uv
 	printf '%s\n' hatchling editables | $(BIN)/uv pip compile pyproject.toml - --all-extras --universal \
 		--python-version 3.10 --no-annotate --custom-compile-command 'make lock' --quiet $(LOCK_FLAGS) -o constraints.txt
-	cd tests/browser/apps && npm install --package-lock-only --omit-lockfile-registry-resolved --no-audit --no-fund
+	for folder in tests/browser/apps tests/scripts; do \
+		(cd $$folder && npm install --package-lock-only --omit-lockfile-registry-resolved --no-audit --no-fund) || exit; \
+	done
 
 bench: $(VENV)/.dev .cache/peers/.installed browser
 	$(BIN)/python -m compileall -q longinus

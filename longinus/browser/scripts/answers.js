@@ -70,7 +70,7 @@ export const noteListening = (() => {
   const nativeFetch = fetch;
   self.fetch = function (...args) {
     const asked = nativeFetch(...args);
-    const url = () => addressOf(args[0]?.url ?? args[0]);
+    const url = () => addressOf(/** @type {Request} */ (args[0])?.url ?? args[0]);
     const answer = new Answer((resolve, reject) =>
       asked.then(
         (response) => {

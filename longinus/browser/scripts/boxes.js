@@ -15,7 +15,7 @@ function neighbour(element, side) {
   return node;
 }
 
-const ENDS_A_WORD = /[^\s(\[“‘"']/;
+const ENDS_A_WORD = /[^\s([“‘"']/;
 const STARTS_A_WORD = /[\p{L}\p{N}\p{Sc}]/u;
 const touch = (left, right) =>
   !!(left && right) &&

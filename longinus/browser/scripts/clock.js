@@ -101,7 +101,7 @@ async function runTimers(ms, purpose, isPatient) {
 let steps = 0;
 
 // `afterwards` is given the ms that have passed, and resolves to true if it may have set something off.
-export async function step(ms, purpose, isPatient, afterwards = () => false) {
+export async function step(ms, purpose, isPatient, afterwards = async (_ms) => false) {
   if (isInert()) return null;
   if (!isPatient) forgetWork();
   steps++;

@@ -3,8 +3,9 @@
 import { matches, pageOf, rootOf, select, windowSize } from "./natives.js";
 import { allRoots } from "./roots.js";
 import { ALL, CHANGE, FOCUS, handlersOf, HOVER, KEY, listened, noteDelegated, noteInline, PRESS, SCRIPT_LINK } from "./listeners.js";
-import { attribute, captionOf, childrenOf, closest, drawnIn, firstElementIn, isVisible, nextElementTo, roles, squeezed, textOf } from "./labels.js";
+import { attribute, captionOf, childrenOf, closest, drawnIn, firstElementIn, isVisible, nextElementTo, textOf } from "./labels.js";
 import { unbound } from "./realm.js";
+import { roles, squeezed } from "./strings.js";
 
 const BY_MARKUP =
   "button, summary, select, input:is([type=button], [type=radio], [type=checkbox], [type=submit], [type=image]), " +
@@ -50,7 +51,7 @@ export function ownWays(element) {
 // `heard` has the ways in which the element or anything around it listens. `cursor` is one that it does not inherit.
 function looksPressable(element, { own, heard, cursor }) {
   const name = element.localName;
-  if (HOLDS_CONTROLS.test(name)) return false;
+  if (HOLDS_CONTROLS.test(name) || (name === "nav" && !own)) return false;
   if (name === "select") return !!(heard & CHANGE);
   if (name === "input") return !!(heard & (PRESS | CHANGE)) && matches(element, BY_MARKUP);
   if (isLink(element)) return (heard & PRESS || matches(element, SCRIPT_LINK)) && leadsNowhere(element, own);

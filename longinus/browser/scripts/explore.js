@@ -8,7 +8,8 @@ import { timers, timerTime } from "./timers.js";
 import { heard, hearsEveryScroll, pollsEvery, scrollListeners } from "./signals.js";
 import { arrivals, textsSeen } from "./text.js";
 import { allRoots, knownRoots } from "./roots.js";
-import { labelOf, spokenOf, textOf } from "./labels.js";
+import { Budgets } from "./budget.js";
+import { closest, labelOf, spokenOf, textOf } from "./labels.js";
 import { choose, click } from "./press.js";
 import { before, listen } from "./realm.js";
 
@@ -16,6 +17,8 @@ const scrollers = { top: new Map(), left: new Map() }; // for each axis and elem
 let current = null;
 let interrupted = null; // a grid's way sideways, while we go down the columns that it has come to
 let growths = 0;
+const visits = new Budgets(8);
+let lastVisit = null;
 onNewPage.push(() => {
   for (const axis of Object.values(scrollers)) axis.clear();
   [current, interrupted, growths] = [null, null, 0];
@@ -34,10 +37,7 @@ export function worthScrolling(roots, forFrames) {
   for (const target of observed) if (!target.isConnected) (observed.delete(target), unseen.delete(target));
   if (!heard.has("scroll") && !observed.size && !pollsEvery && !forFrames) return [];
   const page = document.scrollingElement ?? pageOf(document);
-  const found = [];
-  const watched = [window, document, document.body].some((target) => scrollListeners.has(target));
-  if (page?.scrollHeight > windowSize.top(window) + 1 && (watched || observed.size || pollsEvery || forFrames))
-    found.push([page, "top"]);
+  const found = isPageWorthScrolling(page, forFrames) ? [[page, "top"]] : [];
   const anywhere = hearsEveryScroll || pollsEvery || forFrames;
   for (const root of roots) {
     for (const element of select(root, "*")) {
@@ -47,6 +47,11 @@ export function worthScrolling(roots, forFrames) {
     }
   }
   return [...found.filter(([, axis]) => axis === "top"), ...found.filter(([, axis]) => axis === "left")];
+}
+
+function isPageWorthScrolling(page, forFrames) {
+  const isHeard = [window, document, document.body].some((target) => scrollListeners.has(target));
+  return page?.scrollHeight > windowSize.top(window) + 1 && (isHeard || observed.size || pollsEvery || forFrames);
 }
 
 function isWorthScrolling(element, axis, anywhere) {
@@ -154,9 +159,13 @@ function turnWheel(element, axis, distance) {
 
 // What the page watches for, and no scroller has brought onto the screen: off to one side, or in a carousel.
 function visitUnseen() {
+  if (lastVisit && arrivals > lastVisit.arrivals) for (const target of visits.refill(lastVisit.sort)) unseen.add(target);
+  lastVisit = null;
   for (const target of unseen) {
     unseen.delete(target);
-    if (!target.checkVisibility()) continue;
+    const sort = `${target.localName}.${target.classList[0]}`;
+    if (!target.checkVisibility({ visibilityProperty: !!closest(target, "nav") }) || !visits.allows(sort, target)) continue;
+    lastVisit = { sort, arrivals };
     target.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
     return true;
   }

@@ -4,8 +4,9 @@ import { matches, parentOf, select } from "./natives.js";
 import { knownRoots } from "./roots.js";
 import { PRESS, SCRIPT_LINK } from "./listeners.js";
 import { onNewPage } from "./phase.js";
-import { attribute, attributes, captionOf, childrenOf, classOf, closest, drawnAround, iconOf, labelOf, namesOf, parentElement, proseOf, roles, spokenOf, squeezed, textNear, textOf } from "./labels.js";
+import { attribute, attributes, captionOf, childrenOf, classOf, closest, drawnAround, iconOf, labelOf, namesOf, parentElement, proseOf, spokenOf, textNear, textOf } from "./labels.js";
 import { aims, leadsNowhere, onceDisabled, OPENS_NATIVELY, TYPED } from "./controls.js";
+import { roles, squeezed } from "./strings.js";
 
 const WIDGET = `ul, ol, nav, select, fieldset, ${roles("tablist listbox menu radiogroup tree navigation")}`;
 export const BOX = `dialog, [aria-modal=true], ${roles("dialog alertdialog")}`;
@@ -66,9 +67,9 @@ export function selectorFor(element, asRow) {
   let selector = "";
   for (let node = element; node; node = node.parentElement) {
     const place = childrenOf(parentOf(node)).indexOf(node) + 1;
-    const isShared = asRow && !node.contains(widgetOf(element));
+    const isCommon = asRow && !node.contains(widgetOf(element));
     const tail = selector && ` > ${selector}`;
-    const forms = [selectorOf(node) + tail, ...(isShared ? [] : [`${node.localName}:nth-child(${place})${tail}`])];
+    const forms = [selectorOf(node) + tail, ...(isCommon ? [] : [`${node.localName}:nth-child(${place})${tail}`])];
     const enough = forms.find((each) => roots.every((root) => [...select(root, each)].every(isWanted)));
     if (enough) return enough;
     selector = forms.at(-1);
@@ -84,6 +85,12 @@ function formSentBy({ form, type }) {
 // What the fields of a form for searching show is the same wherever it stands.
 const isSearch = (form) =>
   !!form && !/post/i.test(attribute(form, "method")) && !!form.querySelector(TYPED) && !form.querySelector("main, h1, table, [role=tab]") && textOf(form).length < 2000;
+
+// A manual's menu may stand in `main`, beside the article.
+function isShared(element) {
+  const ownPart = closest(element, "nav") ? "article" : "main, article, [role=main]";
+  return (!!closest(element, SHARED) && !closest(element, ownPart)) || isSearch(closest(element, "form"));
+}
 
 function isExpanded(element) {
   const state = attribute(element, "aria-expanded");
@@ -148,7 +155,7 @@ export function describer() {
       submits: formSentBy(element),
       link: element.localName === "a" && !leadsNowhere(element, PRESS),
       box: textOfBox(boxOf(element, boxes)),
-      shared: (!!closest(element, SHARED) && !closest(element, "main, article, [role=main]")) || isSearch(closest(element, "form")),
+      shared: isShared(element),
     };
   };
 }

@@ -1,19 +1,11 @@
 // The words that style sheets put into the page with `content`. They go into attributes, where the extractor looks.
 
 import { select } from "./natives.js";
+import { wordsIn } from "./strings.js";
 
-const HAS_WORD = /\p{L}{2}|[\u3040-\u9fff]/u;
 const PSEUDO = /::?(before|after)\b/g;
 const ON_DEMAND = /:(hover|focus(-\w+)?|active)\b/g;
 const MOST_UNKNOWN = 3000; // elements that are asked for the sake of a sheet that we may not read
-
-function wordsIn(content, element) {
-  const parts = content.replace(/url\("(?:\\.|[^"\\])*"\)/g, "").matchAll(/"((?:\\.|[^"\\])*)"|attr\(([\w-]+)|\/.*/gs);
-  const plain = (text) =>
-    text.replace(/\\(?:([\da-f]{1,6}) ?|(.))/gis, (_, code, char) => char ?? String.fromCodePoint(parseInt(code, 16)));
-  const text = [...parts].map(([, quoted, name]) => (name ? (element?.getAttribute(name) ?? "") : plain(quoted ?? "")));
-  return HAS_WORD.test(text.join("")) ? text.join("") : "";
-}
 
 // Asking every element would cost more than all else that we do with a page, so the rules say which to ask.
 function rulesWithWords(sheet, found) {

@@ -2,8 +2,8 @@
 
 import { above, firstIn, matches, nextTo, rootOf } from "./natives.js";
 import { getter, unbound } from "./realm.js";
+import { roles, squeezed } from "./strings.js";
 
-export const roles = (names) => names.replace(/\w+/g, "[role=$&]").replaceAll(" ", ",");
 const ICON_FONT = "[class*=material-icons], [class*=material-symbols]";
 const NO_LABEL = `svg, style, script, select, [hidden], ${ICON_FONT}, ${roles("group listbox menu tabpanel")}`;
 const NO_PROSE = "svg, style, script";
@@ -12,7 +12,6 @@ export const attribute = unbound(Element.prototype.getAttribute);
 export const closest = unbound(Element.prototype.closest);
 export const textOf = getter(Node.prototype, "textContent");
 export const isVisible = (element) => Element.prototype.checkVisibility.call(element, { visibilityProperty: true });
-export const squeezed = (text, most) => (text ?? "").slice(0, 20 * most).replace(/\s+/g, " ").trim().slice(0, most);
 export const classOf = (element) => attribute(element, "class") ?? "";
 export const attributes = (element, names) => names.split(" ").map((name) => (element && attribute(element, name)) ?? "");
 export const namesOf = (element) => attributes(element, "class id role data-toggle data-bs-toggle data-action").join(" ");

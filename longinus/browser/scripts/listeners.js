@@ -4,14 +4,17 @@ import { select } from "./natives.js";
 import { beforeAccess } from "./realm.js";
 
 export const [PRESS, HOVER, CHANGE, ALL, FOCUS, KEY, TWICE] = [1, 2, 4, 7, 8, 16, 32];
+/** @type {(ways: number, names: string) => [string, number][]} */
+const allAs = (ways, names) => names.split(" ").map((name) => [name, ways]);
 const WAYS = new Map([
-  ..."click mousedown mouseup pointerdown pointerup toggle beforetoggle hashchange popstate".split(" ").map((type) => [type, PRESS]),
-  ..."mouseenter mouseover pointerenter pointerover".split(" ").map((type) => [type, HOVER]),
-  ..."focus focusin".split(" ").map((type) => [type, HOVER | FOCUS]),
-  ..."keydown keypress keyup".split(" ").map((type) => [type, KEY]),
+  ...allAs(PRESS, "click mousedown mouseup pointerdown pointerup toggle beforetoggle hashchange popstate"),
+  ...allAs(HOVER, "mouseenter mouseover pointerenter pointerover"),
+  ...allAs(HOVER | FOCUS, "focus focusin"),
+  ...allAs(KEY, "keydown keypress keyup"),
   ["dblclick", PRESS | TWICE],
-  ..."change input submit".split(" ").map((type) => [type, CHANGE]),
+  ...allAs(CHANGE, "change input submit"),
 ]);
+/** @type {WeakMap<object, number>} */
 export const listened = new WeakMap(); // for each target, the ways in which it listens
 let anyListens = false;
 export let listenersAdded = 0;
@@ -37,9 +40,9 @@ export const mayHaveControls = (roots) =>
 
 // React, Svelte and Solid listen at their root, and keep each element's handlers in a property of that element.
 const WAYS_OF_PROPS = new Map([
-  ..."onClick onMouseDown onPointerDown".split(" ").map((name) => [name, PRESS]),
-  ..."onMouseEnter onMouseOver onPointerEnter onPointerMove".split(" ").map((name) => [name, HOVER]),
-  ..."onKeyDown onKeyPress onKeyUp".split(" ").map((name) => [name, KEY]),
+  ...allAs(PRESS, "onClick onMouseDown onPointerDown"),
+  ...allAs(HOVER, "onMouseEnter onMouseOver onPointerEnter onPointerMove"),
+  ...allAs(KEY, "onKeyDown onKeyPress onKeyUp"),
   ["onFocus", FOCUS],
   ["onDoubleClick", PRESS | TWICE],
 ]);

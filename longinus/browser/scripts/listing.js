@@ -5,9 +5,9 @@ import { above } from "./natives.js";
 import { knownRoots } from "./roots.js";
 import { matching } from "./explore.js";
 import { HOVER, listenersAdded, PRESS } from "./listeners.js";
-import { squeezed } from "./labels.js";
 import { candidates, isAtHand } from "./controls.js";
 import { describer, surroundingsOf } from "./facts.js";
+import { squeezed } from "./strings.js";
 
 const { stringify } = JSON;
 let isStale = true;

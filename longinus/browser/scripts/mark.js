@@ -5,7 +5,7 @@ function mark(before, found, after, caption) {
   const nodes = [];
   const collect = (root) => {
     for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT); walker.nextNode(); ) {
-      const node = walker.currentNode;
+      const node = /** @type {Element} */ (walker.currentNode);
       if (node.shadowRoot) collect(node.shadowRoot);
       if (node.nodeType === 3 && node.parentElement?.checkVisibility()) nodes.push(node);
     }
@@ -18,6 +18,7 @@ function mark(before, found, after, caption) {
   const text = nodes.map((node) => node.data).join("");
   const starts = [];
   nodes.reduce((at, node) => (starts.push(at), at + node.length), 0);
+  /** @type {(at: number, end?: boolean) => [Node, number]} */
   const place = (at, end) => {
     const index = starts.findLastIndex((start) => (end ? start < at : start <= at));
     return [nodes[index], at - starts[index]];

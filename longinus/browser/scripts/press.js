@@ -118,6 +118,7 @@ function strike(element, key, keyCode) {
     dispatch(element, new KeyboardEvent(type, { key, code: key, keyCode, which: keyCode, bubbles: true, composed: true, cancelable: true }));
 }
 
+/** @param {HTMLElement} element */
 export function click(element) {
   const ways = ownWays(element);
   const isField = matches(element, TYPED);
@@ -157,7 +158,7 @@ export function escape(number) {
   const open = knownRoots().flatMap((root) => [...select(root, `${BOX}, [role=menu], [role=listbox]`)]);
   const box = open.findLast((each) => !escapedFrom.has(each) && isVisible(each) && textOf(each));
   const isUnder = numbered[number] && box && !box.contains(numbered[number]);
-  if (!isUnder || !/fixed|absolute/.test([box, box.parentElement, box.parentElement?.parentElement].map((each) => each && getComputedStyle(each).position))) return false;
+  if (!isUnder || !/fixed|absolute/.test([box, box.parentElement, box.parentElement?.parentElement].map((each) => each && getComputedStyle(each).position).join())) return false;
   escapedFrom.add(box);
   begin();
   strike(box, "Escape", 27);
@@ -165,8 +166,12 @@ export function escape(number) {
   return true;
 }
 
-// With `alone`, what earlier presses left for later is dropped, so that it cannot pass for a request of this one.
-// Gives the selector by which --click would press it, and with `asRow` its like beside it.
+/**
+ * With `alone`, what earlier presses left for later is dropped, so that it cannot pass for a request of this one.
+ * @param {number} number
+ * @param {{option: number | null, hovers: boolean, alone: boolean, asRow: boolean}} how
+ * @returns {string | null} the selector by which --click would press it, and with `asRow` its like beside it
+ */
 export function press(number, { option, hovers, alone, asRow }) {
   const element = numbered[number];
   if (!element?.isConnected) return null;

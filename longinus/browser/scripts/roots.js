@@ -3,6 +3,7 @@
 import { rootOf, select } from "./natives.js";
 import { watch } from "./text.js";
 import { before } from "./realm.js";
+import { opened } from "./strings.js";
 
 const closedRoots = new WeakSet();
 const watchedRoots = new Set();
@@ -32,15 +33,14 @@ Object.defineProperty(ShadowRoot.prototype, "mode", {
   },
 });
 
-const opened = (markup) => markup.replace(/(<template\s[^>]*shadowrootmode\s*=\s*["']?)closed/gi, "$1open");
 for (const owner of [Element.prototype, ShadowRoot.prototype, Document.prototype, Document]) {
   before(owner, "setHTMLUnsafe parseHTMLUnsafe write writeln", (_name, _self, args) => {
     if (typeof args[0] === "string") args[0] = opened(args[0]);
   });
 }
 
-const inline = window !== top && document.URL === "about:srcdoc" && window.frameElement?.srcdoc;
-if (inline && opened(inline) !== inline) frameElement.srcdoc = opened(inline);
+const inline = window !== top && document.URL === "about:srcdoc" && window.frameElement?.getAttribute("srcdoc");
+if (inline && opened(inline) !== inline) frameElement.setAttribute("srcdoc", opened(inline));
 
 // The same as `allRoots` with no walk, but for those that the parser has made since the last one.
 export const knownRoots = () => [document, ...[...watchedRoots].filter((root) => root.isConnected)];

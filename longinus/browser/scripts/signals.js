@@ -34,6 +34,19 @@ beforeAccess(MediaQueryList.prototype, "onchange", "set", (_, list) => hearsWidt
 const FIRST_MOVES = /^(mouse(move|over)|pointer(move|over)|wheel|key(down|up|press)|touch(start|move))$/;
 
 function listens(type, target, capture) {
+  hearsOfLayout(type, target, capture);
+  // Only now, since any listener for these slows the tab's next load.
+  if (type === "beforeunload" || type === "unload") listen(window, type, leaving, true);
+  else if (type === "load" || type === "error") {
+    if (target instanceof HTMLImageElement || (capture && (type === "error" || target !== window))) heard.add("image");
+  }
+  if (FIRST_MOVES.test(type)) awaitsReader(target);
+  noteListener(type, target);
+  noteListening(target, type);
+  if (target instanceof HTMLMediaElement) (noteLasting(), mayBeWorking());
+}
+
+function hearsOfLayout(type, target, capture) {
   if (type === "scroll" || type === "scrollend" || type === "wheel") {
     heard.add("scroll");
     scrollListeners.add(target);
@@ -42,19 +55,10 @@ function listens(type, target, capture) {
     hearAnimations();
     const root = target.getRootNode?.();
     if (root?.host) animatedRoots.add(root);
-  }
-  // Only now, since any listener for these slows the tab's next load.
-  else if (type === "beforeunload" || type === "unload") listen(window, type, leaving, true);
-  else if (type === "load" || type === "error") {
-    if (target instanceof HTMLImageElement || (capture && (type === "error" || target !== window))) heard.add("image");
   } else if (type === "contentvisibilityautostatechange") (observed.add(target), watchLayout());
   else if (type === "pagereveal" || (type === "resize" && window !== top)) watchLayout();
   else if (type === "resize") heard.add("width");
   else if (type === "change") hearsWidth(target);
-  if (FIRST_MOVES.test(type)) awaitsReader(target);
-  noteListener(type, target);
-  noteListening(target, type);
-  if (target instanceof HTMLMediaElement) (noteLasting(), mayBeWorking());
 }
 
 before(EventTarget.prototype, "addEventListener", (_, target, [type, , options]) =>

@@ -10,6 +10,7 @@ import { BOX_ATTRIBUTE, markBoxes, styledBoxOf } from "./boxes.js";
 import { openAddedFrames } from "./waiting.js";
 import { noteChanges } from "./late.js";
 import { noteAdded, noteScrolledTo } from "./press.js";
+import { escaped } from "./strings.js";
 
 export const gone = { scrolled: new Set(), passing: new Set(), size: 0 };
 export let arrivals = 0; // counts text that our scrolling or clicking brought
@@ -25,7 +26,6 @@ export const BLOCK = new RegExp(
 export const NO_TEXT = /^(script|style|noscript|template|iframe|link|meta)$/;
 const EMPTY = /^(area|br|embed|hr|img|input|wbr)$/;
 export const XHTML = "http://www.w3.org/1999/xhtml";
-const escaped = (text) => text.replace(/[&<"]/g, (char) => `&#${char.charCodeAt(0)};`);
 const opening = (element) =>
   `<${element.localName}${[...attributesOf(element)].map((a) => ` ${a.name}="${escaped(a.value)}"`).join("")}>`;
 
@@ -42,13 +42,17 @@ export const watch = (root) =>
     attributeFilter: ["href"],
   });
 
-// Undoes a batch of changes on paper, and keeps each block that lost something as it was before them.
+/** @param {MutationRecord[]} records */
 export function remember(records) {
   noteChanges(records);
-  if (provoked()) arrivals += records.some(bringsText);
+  if (provoked() && records.some(bringsText)) arrivals++;
   if (phase.pressing || phase.clicking || (phase.ahead && phase.looked)) noteAdded(records);
   else if (phase.exploring) noteScrolledTo(records);
-  if (phase.pressing) return;
+  if (!phase.pressing) keepWhatIsLost(records);
+}
+
+// Undoes a batch of changes on paper, and keeps each block that lost something as it was before them.
+function keepWhatIsLost(records) {
   if (!records.some((record) => record.type !== "childList" || record.removedNodes.length)) return;
   const past = { first: new Map(), next: new Map(), data: new Map(), removed: new Set() };
   const blocks = new Set();
@@ -170,7 +174,7 @@ export function snapshot(goesOn) {
   const boxes = markBoxes(styled);
   const edges = separateBlocks(styled);
   for (const root of roots) {
-    if (root.slotAssignment === "manual") nameSlots(root);
+    if ("slotAssignment" in root && root.slotAssignment === "manual") nameSlots(root);
     // Such text would end its element early, or never, when the markup is parsed again.
     for (const raw of select(root, "script, style, noscript, iframe")) {
       if (/<!--|<\/(script|style|noscript|iframe)/i.test(raw.textContent)) raw.replaceChildren();

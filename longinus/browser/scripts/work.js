@@ -8,6 +8,7 @@ const MAYBE_MS = 250; // for what may never end, or does not tell when it has
 const MOST_MESSAGES = 10_000; // in one chain that changes no text
 
 const open = new Set();
+/** @type {(value?: unknown) => void} */
 let wake = () => {};
 let chained = 0;
 export let messages = 0; // sent or received
