@@ -38,7 +38,7 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 	$(MAKE) lint-scripts
 	@# Rank D starts at a complexity of 21. radon lists such functions, and does not fail for them.
-	tangled=$$($(BIN)/radon cc --min D --show-complexity --show-closures --exclude 'longinus/browser/*' longinus) \
+	tangled=$$($(BIN)/radon cc --min D --show-complexity --show-closures longinus) \
 		&& if [ -n "$$tangled" ]; then printf 'Split these functions, which are over 20:\n%s\n' "$$tangled"; exit 1; fi
 
 SCRIPT_TOOLS := tests/scripts/node_modules
