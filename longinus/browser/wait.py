@@ -41,7 +41,6 @@ class PageWait:
         self._await_requests = RequestWait(load)
         self._clock = Clock(load, self._await_requests)
         self._patience = 0.0  # the ms that the clock has yet to be run ahead
-        self._next_timer = 0.0  # ms, as far as is known
 
     def live_through(self) -> None:
         """Loads the page and lets it do what it does unpressed."""
@@ -70,7 +69,6 @@ class PageWait:
     def calm(self, context: int | None = None) -> None:
         """Lets the page, its frames and its workers finish what a press or a scroll has set off."""
         ms = max(self._settings.wait, _CALM_MS)
-        self._next_timer = 0
         self._clock.run(ms, "calm", ms)
         if not self._clock.unspent or self._clock.next_timer < 50 + self._clock.unspent:
             self.load.realms.run_everywhere("letGo")
@@ -82,7 +80,8 @@ class PageWait:
     @property
     def has_late_timers(self) -> bool:
         """False only if it is known to have none within --patience."""
-        return self._patience > 0 and self._next_timer <= self._patience and not self._result.navigation
+        may_have_one = self._clock.next_timer <= self._patience or self.load.is_guarded  # we may have set one off
+        return self._patience > 0 and may_have_one and not self._result.navigation
 
     def run_ahead(self) -> None:
         """For --patience, and on from each time that its timers bring new words."""
@@ -126,7 +125,6 @@ class PageWait:
         stood_in = load.stood_in
         if not self._clock.run(ms, "ahead", self._settings.wait, after_words):
             self._result.gap = self._result.gap or UNFINISHED
-        self._next_timer = self._clock.next_timer
         load.realms.run_everywhere("setAhead", False)
         if load.stood_in > stood_in:
             self._statuses()
@@ -164,7 +162,6 @@ class PageWait:
         wait = self._settings.wait
         if not self._clock.run(wait, "wait", wait):
             self._result.gap = self._result.gap or UNFINISHED
-        self._next_timer = self._clock.next_timer
 
     def _await_element(self, selector: str) -> None:
         if self._has(selector) or self._result.navigation:
