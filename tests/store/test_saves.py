@@ -218,7 +218,7 @@ def test_half_a_character_is_stored_in_any_value_and_finds_its_row_again(state):
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_save_of_each_format_opens_whole(serve, version):
     """It was stopped after 4 pages of `tree(10)`. See released/README.md."""
-    serve(tree(10), ("127.0.0.77", "127.0.0.78", "127.0.0.80")[version - 1], 18431)
+    serve(tree(10), ("127.0.0.77", "127.0.0.78", "127.0.0.80", "127.0.0.84")[version - 1], 18431)
     shutil.copy(RELEASED / f"format-{version}.longinus", "s")
     assert command("grep", "giraffe", "s", "--format", "jsonl").hits == ["/0", "/2"]
     bot, hits = load_bot_from_save("s"), []
@@ -274,7 +274,7 @@ def test_any_text_and_any_stops_give_the_hits_of_one_run(serve, text, stops):
 @pytest.mark.addresses
 @pytest.mark.parametrize("version", range(2, FORMAT + 1))
 def test_a_save_of_each_format_in_postgres_opens_whole(serve, postgres, version):
-    serve(tree(10), f"127.0.0.{75 + 2 * version}", 18431)
+    serve(tree(10), ("127.0.0.79", "127.0.0.81", "127.0.0.85")[version - 2], 18431)
     postgres.sql((RELEASED / f"format-{version}.sql").read_text())
     save = postgres.url() + f"?schema=format_{version}"
     assert command("grep", "giraffe", save, "--format", "jsonl").hits == ["/0", "/2"]
