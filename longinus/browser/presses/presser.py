@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from longinus.browser import cores
 from longinus.browser.job import PressResults, Served, Shown
 from longinus.browser.presses.control import DEPENDENT, Control, Key, Outcome, PlannedPress
 from longinus.browser.presses.guard import PAGE, SEND, Hold
@@ -125,6 +126,7 @@ class Presser:
             self._loaders.add(control.label)
         if outcome.texts:
             self._vain_reloads = 0
+        if outcome.texts or cores.are_busy():  # then it is we who are slow, and the page is not stuck
             self._live.load.extend()
 
     def _note_limit(self) -> None:

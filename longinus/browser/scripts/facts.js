@@ -155,7 +155,7 @@ export function describer() {
       submits: formSentBy(element),
       link: element.localName === "a" && !leadsNowhere(element, PRESS),
       box: textOfBox(boxOf(element, boxes)),
-      shared: isShared(element),
+      shared: isShared(element) || [...(element.labels ?? [])].some(isShared),
     };
   };
 }
