@@ -7,7 +7,8 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -194,7 +195,8 @@ class Browser:
                 ports.stop_listening(self._drivers[-1].pid)
             except (OSError, psutil.Error) as error:  # as in a container, whose ports are its own
                 log.debug("The driver's port stays open: %s", error)
-        self.driver = WebDriver(connection, options=options)
+        with _ended_with_its_browser(self._drivers[-1]):
+            self.driver = WebDriver(connection, options=options)
         self.is_shell = self.driver.capabilities["browserName"] == "chrome-headless-shell"
 
     def _start_driver(self, path: str, folder: str) -> str:
@@ -243,6 +245,31 @@ class Browser:
         for process in self._drivers:
             if process.stdin:
                 process.stdin.close()
+
+
+@contextmanager
+def _ended_with_its_browser(driver: subprocess.Popen[bytes]) -> Iterator[None]:
+    """On pipes, a driver does not notice that its browser has died at the start, and would wait for a minute."""
+    started, has_died = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            while not started.wait(1):
+                children = psutil.Process(driver.pid).children()
+                if children and all(child.status() == psutil.STATUS_ZOMBIE for child in children):
+                    has_died.set()
+                    driver.kill()
+                    return
+
+    threading.Thread(target=watch, name="longinus-launch", daemon=True).start()
+    try:
+        yield
+    except Exception:
+        if has_died.is_set():
+            raise OSError("it ended at once.") from None
+        raise
+    finally:
+        started.set()
 
 
 def _check_machine() -> None:

@@ -36,9 +36,10 @@ def shop(request):
 
 def test_the_tries_of_a_family_are_those_of_a_new_hunt(serve):
     whole, site = serve(shop), serve(shop)
-    expected = hunt("zebra", whole.url, "--depth", 9, "--threads", 1).summary
+    in_a_fixed_order = ("--threads", 1, "--order", "breadth")  # `best` learns, and so picks other members to try
+    expected = hunt("zebra", whole.url, "--depth", 9, *in_a_fixed_order).summary
     assert expected["reasons"]["repeat"]
-    hunt("zebra", site.url, "--depth", 2, "--threads", 1, "--state", "s")
+    hunt("zebra", site.url, "--depth", 2, *in_a_fixed_order, "--state", "s")
     resume("--depth", 9, "--max-pages", 5)
     resume("--depth", 1)
     summary = resume("--depth", 9).summary

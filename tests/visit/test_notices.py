@@ -77,7 +77,7 @@ RENDERED = {
     "chart": Case(js("show()", "<canvas></canvas>")),
     "loads-for-ever": Case(js("", "<p>Loading…</p>"), at=None, end=NO_TEXT),
     "slow-to-start": Case(js("setTimeout(show, 7000)", "<p>Loading…</p>")),
-    "timer-beside-text": Case(js("setTimeout(show, 7000)", PROSE), at=None),
+    "timer-beside-text": Case(js("setTimeout(show, 7000)", PROSE)),
     "route-as-404": Case(SHELL, {"app.js": javascript(DRAWS % "<h1>Guide</h1><p>@WORD@")}),
     "app-says-not-found": Case(SHELL, {"app.js": javascript(DRAWS % "<p>Page not found. Try @WORD@")}, at=None),
     "404-with-a-script": Case(Answer(html(js("show()", "<p>Hups!</p>")), status=404), at=None),
