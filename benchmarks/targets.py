@@ -33,7 +33,8 @@ class Results:
         return any(one.stopped for one in self.runs[name])
 
     def all_hits(self) -> set[tuple[str, str]]:
-        return set().union(*(hits(one) for each in self.runs.values() for one in each))
+        """Those of the floor do not count, since it searches the markup and not the text."""
+        return set().union(*(hits(one) for name, each in self.runs.items() if name != FLOOR for one in each))
 
     def most_hits_out(self, name: str) -> float:
         """Seconds until the crawler had told 90% of the hits that any crawler found."""

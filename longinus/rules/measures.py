@@ -49,6 +49,11 @@ def size(lines: Iterable[str], links: Container[str] = ()) -> int:
 
 def additions(plain: Content, other: Content) -> set[str]:
     """The links of a second reading of a page that the first lacks, and its lines. A clock's new time is none."""
-    before, after = set(plain.text.split("\n")), set(other.text.split("\n"))
+    before, after = _worded_lines(plain), _worded_lines(other)
     lines = set(map(without_numbers, after - before)) - set(map(without_numbers, before - after))
     return lines | ({link.url for link in other.links} - {link.url for link in plain.links})
+
+
+def _worded_lines(content: Content) -> set[str]:
+    """An arrow that a press has turned round says nothing."""
+    return {line for line in content.text.split("\n") if any(map(str.isalnum, line))}

@@ -201,6 +201,7 @@ def test_a_request_that_was_held_back_names_the_flag_that_sends_it():
         ("Oak\nChoose a report", "Oak\nSales rose", True),
         ("Oak\nChoose a report", "Oak", False),
         ("Oak\nServed at 10:15:01", "Oak\nServed at 10:15:02", False),
+        ("Oak\n«", "Oak\n«\n»", False),
         ("Oak", "Oak\n020 7946 0958", True),
     ],
 )
