@@ -62,7 +62,7 @@ lock: | $(BIN)/pip
 
 bench: $(VENV)/.dev .cache/peers/.installed browser
 	$(BIN)/python -m compileall -q longinus
-	$(BIN)/python -m benchmarks.speed --slow-repeats 1 --chart results/speed.svg
+	$(BIN)/python -m benchmarks.speed --slow-repeats 1
 	$(BIN)/python -m benchmarks.scale screening
 	$(BIN)/python -m benchmarks.software
 

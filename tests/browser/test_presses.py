@@ -322,7 +322,7 @@ HARMLESS = {
     "mutation": harmless("""post('act', '{"query": "# query\\\\nmutation { vote }"}')"""),
     "beacon": harmless("navigator.sendBeacon('act', '1')"),
     "timer": harmless("setTimeout(() => post('act'), 2300)", end=HELD),
-    "queue-that-an-interval-sends": harmless("queued = true", setup="var queued; setInterval(() => queued && post('act'), 300)"),
+    "queue-that-an-interval-sends": harmless("queued = true", setup="var queued; setInterval(() => queued && fetch('act', {method: 'POST'}), 300)"),
     "retry": harmless("const go = () => post('act').catch(() => setTimeout(go, 100)); go()", end=HELD),
     "on-leaving": harmless("addEventListener('pagehide', () => fetch('act', {method: 'POST', keepalive: true}))"),
     "worker": harmless("w.postMessage(1)", setup="const w = new Worker('w.js')", **{"w.js": javascript(f"onmessage = () => {SEND_LATER}")}),
