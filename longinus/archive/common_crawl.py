@@ -16,6 +16,7 @@ from longinus.archive import captures
 from longinus.archive.warc_records import RecordReader
 from longinus.extract.formats import Format
 from longinus.model import LonginusError, Reason, Unreadable
+from longinus.rules.pages import is_passing_error
 from longinus.settings import Settings
 from longinus.web import failures
 from longinus.web.client import Client, Request, Response
@@ -53,7 +54,7 @@ class _Server:
             self._wait_for_turn()
             response = self._client.send(request, time.monotonic() + seconds)
             # 403 is its answer to an address that has asked too fast.
-            if not failures.is_passing_error(response.status) and response.status != 403:
+            if not is_passing_error(response.status) and response.status != 403:
                 return response
             wait = max(self._spacing * 2**tries, failures.retry_after(response.headers) or 0)
             with self._lock:

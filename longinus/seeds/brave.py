@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from longinus.model import LonginusError, UsageError
+from longinus.rules.pages import is_passing_error
 from longinus.web import failures
 
 KEY_HEADER = "X-Subscription-Token"
@@ -68,7 +69,7 @@ class Brave:
                     f"Brave answered 429: the key's quota is used up for the next {asked / 3600:.1f} hours. "
                     "Wait, change the plan, or use --search auto."
                 )
-            if tries == _TRIES or not failures.is_passing_error(status):
+            if tries == _TRIES or not is_passing_error(status):
                 raise LonginusError(f"Brave answered {failures.status_line(status)}. {_advice(status, body, keyword)}.")
             self._wait = max(self._wait, asked, 2 ** (tries - 1))
         return body

@@ -13,6 +13,7 @@ import urllib3
 
 from longinus import urls
 from longinus.model import VERSION, Reason
+from longinus.rules.pages import is_passing_error
 from longinus.sinks.sink import ANSWER_SECONDS, Outage, Refusal
 from longinus.web import failures
 from longinus.web.access import Proxies
@@ -67,7 +68,7 @@ def check_status(answer: Answer, advice: Mapping[int, str], why: str = "") -> No
     if 200 <= (status := answer.status) < 300:
         return
     what = f"it answered {failures.status_line(status)}{why and f' ({why})'}"
-    if failures.is_passing_error(status):
+    if is_passing_error(status):
         raise Outage(what, answer.retry_after)
     if 300 <= status < 400:
         raise Refusal(f"{what}, and no redirect is followed. Give --to the address that it has moved to")

@@ -67,10 +67,6 @@ def status_line(status: int) -> str:
         return str(status)
 
 
-def is_passing_error(status: int) -> bool:
-    return status in (408, 429) or status >= 500
-
-
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """The seconds that a Retry-After header asks for. A date is read by the server's own clock."""
     value = headers.get("Retry-After", "").strip()
