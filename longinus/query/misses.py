@@ -18,7 +18,7 @@ from longinus.model import Match, NearMiss, SearchedFile
 from longinus.query.fold import fold, has_accents
 from longinus.query.keywords import Keyword, tree_of
 from longinus.query.matcher import Matcher
-from longinus.query.pasted import meanings
+from longinus.query.pasted import meanings, meanings_of_query
 from longinus.query.sieve import Sieve
 from longinus.query.syntax import terms
 from longinus.settings import DEFAULTS, PLACES, Settings
@@ -188,8 +188,11 @@ def as_misses(matches: Iterable[Match]) -> tuple[NearMiss, ...]:
 
 
 def _parts_of(keywords: Sequence[Keyword], settings: Settings) -> list[tuple[int, str]]:
-    plain = (pair for pair in enumerate(keywords) if not (pair[1].query or pair[1].flags is not None or settings.regex))
-    parts = ((index, part) for index, keyword in plain for meaning in meanings(keyword.text) for part in meaning)
+    def meant(keyword: Keyword) -> list[tuple[str, ...]]:
+        return meanings_of_query(keyword.text) if keyword.query else meanings(keyword.text)
+
+    literal = (pair for pair in enumerate(keywords) if pair[1].flags is None and not settings.regex)
+    parts = ((index, part) for index, keyword in literal for meaning in meant(keyword) for part in meaning)
     return list(dict.fromkeys(parts))
 
 

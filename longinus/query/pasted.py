@@ -4,8 +4,16 @@ from __future__ import annotations
 
 import re
 
+from longinus.model import UsageError
+from longinus.query.syntax import Not, leaves, parse, terms
+
 _QUOTES = "\"'“”„‘’‚«»‹›「」『』`"
-_LIST_MARK = re.compile(r"^\s*(?:[•·▪◦‣]\s*|[-–—*+>]\s+|\(?(?:\d{1,3}|[A-Za-z])[.)]\s+|\d{1,3}\)\s*)")
+_NUMBER = (
+    r"[(\[]?(?:\d{1,3}|[A-Za-z]|[ivx]{2,4})[.)\]]\s+"  # 1. (a) iv) [2]
+    r"|#\d{1,3}\s+|\d{1,3}(?::| [-–])\s+"  # #3 4: 5 -
+    r"|\d{1,3}(?:[)、]|\.(?=[^\W\da-z]))"  # 6)Acme 7.Acme, but not 1.5 or 123.com
+)
+_LIST_MARK = re.compile(rf"^\s*(?:[•·▪◦‣]\s*|[-–—*+>]\s+|{_NUMBER})")
 # Not the comma of 1,000, nor the apostrophe of O'Brien.
 _SEPARATOR = re.compile(rf"(?<!\d),|,(?!\d)|[，、;]|(?<!\w)['’]|['’](?!\w)|(?!['’])[{_QUOTES}]|(?<!\S)(?:AND|OR)(?!\S)")
 
@@ -17,6 +25,19 @@ def meanings(keyword: str) -> list[tuple[str, ...]]:
     parts = tuple(dict.fromkeys(part.strip() for part in _SEPARATOR.split(bare) if _has_a_word(part)))
     found = dict.fromkeys([(bare,), parts]) if parts else {}
     return [each for each in found if each != (keyword.strip(),)]
+
+
+def meanings_of_query(query: str) -> list[tuple[str, ...]]:
+    """The parts of all that it asks for, if one of its phrases may have been meant otherwise."""
+    try:
+        wanted = [leaf for leaf, above in leaves(parse(query)) if Not not in above]
+    except UsageError:  # it is a plain keyword
+        return []
+    phrases = [term.text for leaf in wanted for term in terms(leaf) if not term.regex]
+    if not any(map(meanings, phrases)):
+        return []
+    parts = (part for phrase in phrases for part in [(phrase,), *meanings(phrase)][-1])
+    return [tuple(dict.fromkeys(parts))]
 
 
 def _has_a_word(text: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from longinus.model import NearMiss, Reason, State, shell_word
 from longinus.query.keywords import Keyword
-from longinus.query.pasted import meanings
+from longinus.query.pasted import meanings, meanings_of_query
 from longinus.store import site_hits
 from longinus.store.database import Database
 from longinus.task import Step
@@ -83,7 +83,8 @@ def _told(keyword: str, misses: list[NearMiss]) -> list[Entry]:
     """One for each place and flag, and those with a flag first."""
     parts = {miss.part: miss.file for miss in reversed(misses) if miss.part}
     told: dict[tuple[str, str | None], Entry] = {}
-    if meant := next((each for each in meanings(keyword) if all(part in parts for part in each)), None):
+    readings = [*meanings_of_query(keyword), *meanings(keyword)] if parts else []
+    if meant := next((each for each in readings if all(part in parts for part in each)), None):
         flag = " ".join(f"-e {shell_word(part)}" for part in meant)
         entry = {"keyword": keyword, "flag": flag, "example": parts[meant[0]], "place": "parts", "parts": list(meant)}
         told["parts", flag] = entry

@@ -6,7 +6,7 @@ from longinus.model import Piece
 from longinus.query.keywords import keywords_from
 from longinus.query.matcher import Matcher
 from longinus.query.misses import NearMisses, Received
-from longinus.query.pasted import meanings
+from longinus.query.pasted import meanings, meanings_of_query
 from longinus.settings import Settings
 
 ATTRS, LINKS, HTML = "--look-in text,attrs", "--look-in text,links", "--look-in text,html"
@@ -127,7 +127,8 @@ def test_a_style_sheet_has_escapes_of_its_own():
         ('"Acme Corp, Initech', [("Acme Corp, Initech",), ("Acme Corp", "Initech")]),
         ("'Acme' 'Globex'", [("Acme' 'Globex",), ("Acme", "Globex")]),
         ("Acme OR", [("Acme",)]),
-        ("1. Acme", [("Acme",)]),
+        *((f"{mark}Acme", [("Acme",)]) for mark in "1. |12.|3)|(b) |iv. |[2] |#3 |4: |5 - |6、".split("|")),
+        *((plain, []) for plain in ("3M", "7-Eleven", "24 hours", "Mr. Bean", "10:30 train", "123.com")),
         ("• “Acme”,", [("Acme",)]),
         ("Zephyr AND Quasar", [("Zephyr", "Quasar")]),
         *((plain, []) for plain in ("Acme Corp", "O'Brien", "1,000 rooms", "1.5 kg", "-5", "ORACLE and co", "OR", '"')),
@@ -135,6 +136,18 @@ def test_a_style_sheet_has_escapes_of_its_own():
 )
 def test_what_a_pasted_keyword_may_mean(keyword, expected):
     assert meanings(keyword) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ('"Acme, Globex" AND "Springfield"', [("Acme", "Globex", "Springfield")]),
+        ('("1. Acme" OR Globex) NOT Initech', [("Acme", "Globex")]),
+        *((sound, []) for sound in ("Acme AND Globex", 'Acme NOT "Globex, Initech"', "/a,b/", '"left open, so')),
+    ],
+)
+def test_what_the_phrases_of_a_query_may_mean(query, expected):
+    assert meanings_of_query(query) == expected
 
 
 def test_a_long_list_of_keywords_has_the_same_near_misses():
