@@ -16,7 +16,7 @@ from longinus.server import saves
 from longinus.server.capped import clipped
 from longinus.server.places import checklist_of, searchable
 from longinus.store import results, screening
-from longinus.store.checklist import Status
+from longinus.store.checklist import News, Status
 from longinus.store.jobs import Job, Jobs
 
 ROWS_IN_A_PART = 100
@@ -45,7 +45,7 @@ class Near(BaseModel):
 
 
 class Overview(BaseModel):
-    places: dict[str, int] | None = Field(description="of a hunt: how many have each status, and how many are `new`")
+    places: dict[str, int] | None = Field(description="of a hunt: how many have each status, and each kind of news")
     compared: bool = Field(description="whether they were set against those of the run before")
     items: int | None = Field(description="of a scrape")
     sites: dict[Answer, int] = Field(description="how many have each answer")
@@ -69,7 +69,7 @@ def overview(jobs: Jobs, job: Job) -> Overview:
     answers = Counter(row["answer"] for row in sites(jobs, job))
     if job.kind == "hunt":
         with checklist_of(jobs, job) as checklist:
-            places = dict.fromkeys(get_args(Status), 0) | checklist.counts()
+            places = dict.fromkeys((*get_args(Status), *get_args(News)), 0) | checklist.counts()
             compared = bool(checklist.get("compared"))
         jobs.note_to_do(job, places["open"])
     if jobs.save_of(job.id).exists():

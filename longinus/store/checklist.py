@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -29,6 +29,7 @@ _MOST_REDIRECTS = 20
 
 Tick = Literal["open", "done", "kept"]
 Status = Literal["open", "done", "kept", "gone", "unchecked"]
+News = Literal["new", "ticked"]  # since the run before. The second was ticked then, and is still there.
 Fate = Literal["there", "gone", "unchecked"]  # what the hunt itself knows of a place
 
 
@@ -83,19 +84,37 @@ class Checklist:
         sql = "INSERT OR REPLACE INTO ticks SELECT id, ? FROM places WHERE id = ?"
         return self._execute(sql, (tick, place_id)).rowcount > 0
 
-    def counts(self) -> dict[str, int]:
-        """For each status that a place has, and for `new`."""
-        counts = dict(self._execute("SELECT status, count(*) FROM listed GROUP BY 1"))
-        return counts | {"new": self._execute("SELECT count(*) FROM listed WHERE news = 'new'").fetchone()[0]}
+    def tick_of(self, place_id: str) -> Tick:
+        tick: Tick = (self._execute("SELECT tick FROM ticks WHERE id = ?", (place_id,)).fetchone() or ("open",))[0]
+        return tick
 
-    def rows(self, status: Status | None, words: list[str], after: int, most: int) -> tuple[list[dict[str, Any]], int]:
-        """The first rows with all these `words` that follow the `number` `after`, and how many such rows there are."""
-        where = "FROM listed WHERE number > ? AND status = coalesce(?, status)" + " AND instr(words, ?)" * len(words)
-        given = (after, status, *words)
+    def ticks(self) -> dict[str, Tick]:
+        """By id, of the places that are not open."""
+        return dict(self._execute("SELECT id, tick FROM ticks WHERE tick != 'open'"))
+
+    def counts(self) -> dict[str, int]:
+        """For each status and each kind of news that a place has."""
+        counts = dict(self._execute("SELECT status, count(*) FROM listed GROUP BY 1"))
+        return counts | dict(self._execute("SELECT news, count(*) FROM listed WHERE news IS NOT NULL GROUP BY 1"))
+
+    def rows(
+        self, show: Status | News | None, words: list[str], after: int, most: int, on: Collection[str] | None = None
+    ) -> tuple[list[dict[str, Any]], int]:
+        """The first rows with all these `words` that follow the `number` `after`, and how many such rows there are.
+
+        With `on`, only those that one of these addresses shows.
+        """
+        where = "FROM listed WHERE number > ? AND coalesce(?, status) IN (status, news)"
+        where += " AND instr(words, ?)" * len(words)
+        given = [after, show, *words]
+        if on is not None:
+            where += " AND EXISTS (SELECT 1 FROM json_each(urls) WHERE value IN (SELECT value FROM json_each(?)))"
+            given.append(json.dumps(list(on)))
         found = self._execute(
-            f"SELECT shown, number, id, status, fate, news {where} ORDER BY 2 LIMIT ?", (*given, most)
+            f"SELECT shown, number, id, status, fate, news, coalesce(tick, 'open') {where} ORDER BY 2 LIMIT ?",
+            (*given, most),
         )
-        names = ("number", "id", "status", "fate", "news")
+        names = ("number", "id", "status", "fate", "news", "tick")
         rows = [json.loads(shown) | dict(zip(names, rest, strict=True)) for shown, *rest in found]
         return rows, self._execute(f"SELECT count(*) {where}", given).fetchone()[0]
 
