@@ -266,8 +266,9 @@ class Settings:
     from_common_crawl: str | None = _option(
         None, _crawl, _SOURCE, "hunt in Common Crawl, not on the site", "CRAWL|latest")
 
-    render: str = _option("auto", _choice("auto", "always", "never"), _READ,
-                          "auto: use the browser for each page with something to run", "auto|always|never",
+    render: str = _option("auto", _choice("auto", "sample", "always", "never"), _READ,
+                          "auto: each page with something to run; sample: a few of each kind",
+                          "auto|sample|always|never",
                           life="tuning")
     wait: int = _option(500, _COUNT, _READ, "how long a page's scripts get after it has loaded", "MS", life="tuning")
     patience: float = _option(

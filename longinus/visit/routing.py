@@ -38,7 +38,7 @@ class Routing:
         self._sites: dict[str, SiteRouter] = {}
 
     def read(self, source: Reading, response: Response, hop: Hop, show: Show) -> Reading:
-        if not (self._is_on and hop.may_route and _is_ordinary(source, response, hop)):
+        if not (self._is_on and hop.may_route and is_ordinary(source, response, hop)):
             return show(None)[0]
         site = self._site(urls.split(response.url).site)
         reading = self._tried(site, source, hop, show) if site.wants_a_try() else show(None)[0]
@@ -117,7 +117,7 @@ class Routing:
         return False
 
 
-def _is_ordinary(source: Reading, response: Response, hop: Hop) -> bool:
+def is_ordinary(source: Reading, response: Response, hop: Hop) -> bool:
     request = hop.request
     has_the_hunts_state = request.keeps_cookies and not (request.cookies or hop.storage or hop.held)
     is_a_page = response.status == 200 and response.format is Format.HTML and not (source.wall or source.refresh)
