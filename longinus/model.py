@@ -24,6 +24,7 @@ VERSION = "2.0.0"
 
 # In a page's text, what follows this character was shown only for a moment.
 PASSING = "\f"
+IN_TEXT = ("text",)  # the `found_in` of what a reader sees
 SNIPPETS = 3  # how many of its passages a hit shows
 
 
@@ -189,6 +190,7 @@ class Section(NamedTuple):
     where: str | None = None  # in a document, such as "page 12"
     after: tuple[str, ...] = ()  # the labels to press to see it
     ocr: bool = False  # it was recognised in a picture
+    found_in: tuple[str, ...] = IN_TEXT  # the places of --look-in
 
 
 @dataclass(frozen=True)
@@ -239,6 +241,7 @@ class Match(NamedTuple):
     snippets: tuple[str, ...]  # every different passage
     marks: tuple[tuple[int, ...], ...]  # for each snippet, the start and the end of each match in it
     sections: tuple[Section, ...] = ()  # for each snippet, if the text has any
+    found_in: tuple[str, ...] = IN_TEXT  # of all its matches, whichever snippets it keeps
 
     @property
     def section(self) -> Section:
@@ -249,7 +252,7 @@ class Match(NamedTuple):
         """With these of its snippets, in this order."""
         snippets, marks = tuple(self.snippets[at] for at in places), tuple(self.marks[at] for at in places)
         sections = self.sections and tuple(self.sections[at] for at in places)
-        return Match(self.keyword, self.times, snippets, marks, sections)
+        return self._replace(snippets=snippets, marks=marks, sections=sections)
 
 
 class NearMiss(NamedTuple):
@@ -297,6 +300,7 @@ class Hit:
     ocr: bool = False  # it was recognised in a picture
     offsite: bool = False  # it is in a linked document on another site, which may be a stranger's
     fetched: str | None = field(default=None, compare=False)  # when its page was read: ISO 8601, in UTC
+    found_in: list[str] = field(default_factory=lambda: list(IN_TEXT), hash=False)  # the places of --look-in
 
     def __post_init__(self, *private: object) -> None:
         vars(self).update(zip(("_html", "_marks"), private, strict=True))

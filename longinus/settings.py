@@ -140,9 +140,9 @@ def _engine(value: Any) -> str:
 
 def _places(value: Any) -> tuple[str, ...]:
     places = {place.strip() for each in as_tuple(value) for place in _text(each).split(",")}
-    if not places or not places <= set(PLACES):
-        raise ValueError(f"must be some of {','.join(PLACES)}")
-    return tuple(place for place in PLACES if place in places)
+    if not places or not places <= {*PLACES, "all"}:
+        raise ValueError(f"must be all, or some of {','.join(PLACES)}")
+    return tuple(place for place in PLACES if place in places or "all" in places)
 
 
 def _web_address(value: Any) -> str:
@@ -219,14 +219,18 @@ class Settings:
         None, _path, _MATCH, "read keywords from a file: lines, CSV or .xlsx", "F", "-f", "run")
     query: tuple[str, ...] = _option(
         (), _text, _MATCH, 'a AND (b OR "c d") NOT e, a NEAR/5 b, /regex/, title:x', "Q", life="run")
+    phone: tuple[str, ...] = _option(
+        (), _text, _MATCH, "this number however it is written, in tel: links too", "NUMBER", life="run")
     regex: bool = _option(False, _switch, _MATCH, "keywords are regular expressions", short="-E")
     word: bool = _option(False, _switch, _MATCH, "match whole words only", short="-w")
     case_sensitive: bool = _option(False, _switch, _MATCH, "tell upper case from lower", short="-s")
     ignore_accents: bool = _option(False, _switch, _MATCH, "cafe matches café")
+    loose: bool = _option(False, _switch, _MATCH, "Acme Corp matches acme-corp and AcmeCorp")
     stem: str | None = _option(None, _text, _MATCH, "also match other forms of each word", "LANGUAGE")
     fuzzy: int = _option(0, _COUNT, _MATCH, "allow N wrong letters in each word of 6 letters or more", "N")
     unless: tuple[str, ...] = _option((), _text, _MATCH, "matches inside this phrase do not count", "PHRASE")
-    look_in: tuple[str, ...] = _option(("text",), _places, _MATCH, "where in a page to look", ",".join(PLACES))
+    look_in: tuple[str, ...] = _option(
+        ("text",), _places, _MATCH, "where in a page to look", f"all|{','.join(PLACES)}")
     within: str | None = _option(None, _selector, _MATCH, "look only inside these elements", "CSS")
     without: str | None = _option(None, _selector, _MATCH, "do not look inside these elements", "CSS")
 
@@ -362,6 +366,11 @@ class Settings:
     def reads_sitemaps(self, limited: bool) -> bool:
         """For a seed whose depth is `limited` or not."""
         return not limited if self.sitemaps is None else self.sitemaps
+
+    @property
+    def has_keywords(self) -> bool:
+        """Whether options give any."""
+        return bool(self.keyword or self.keywords_file or self.query or self.phone)
 
     @property
     def has_cookies(self) -> bool:

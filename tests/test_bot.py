@@ -62,7 +62,7 @@ def test_the_three_forms_of_a_callback_run_on_the_callers_thread(site):
     assert (calls[2].snippets, calls[2].soup.body.text) == (["zebra, giraffe"], "zebra, giraffe")
     assert (
         list(calls[2].as_dict())
-        == "id url keyword title count snippets hops parent seed tag after where ocr offsite fetched".split()
+        == "id url keyword title count snippets hops parent seed tag after where ocr offsite fetched found_in".split()
     )
 
 

@@ -50,7 +50,7 @@ COMMANDS = {
   longinus hunt Acme example.com --by passage -o to-do.xlsx
   longinus hunt Acme example.com --state acme.longinus -o hits.jsonl
 
-With -e, -f or --query, every positional is a URL. A local folder or file may stand for one.
+With -e, -f, --query or --phone, every positional is a URL. A local folder or file may stand for one.
 
 {_EXIT}""",
         ("hunts", "hunt"),

@@ -26,7 +26,7 @@ from longinus.store.location import Location, PostgresUrl, parse_location, resum
 def hunt(arguments: Arguments) -> int:
     settings, words = arguments.settings(), arguments.positionals
     check_quotes(words, settings)
-    if settings.keyword or settings.keywords_file or settings.query:
+    if settings.has_keywords:
         return execute(new_plan(keywords_of(None, settings), words or None, settings))
     if not words:
         raise UsageError("Give a keyword: longinus hunt KEYWORD [URL...]. See `longinus hunt --help`.")
@@ -54,7 +54,7 @@ def resume(arguments: Arguments) -> int:
     if roles:
         raise LonginusError(f"{path} has its own {' and '.join(roles)}, and no command runs saved code. {in_python}()")
     settings = resumed_settings(plan.settings, arguments.options, flag)
-    added = keywords_of(None, settings) if settings.keyword or settings.keywords_file or settings.query else ()
+    added = keywords_of(None, settings) if settings.has_keywords else ()
     return execute(with_keywords(replace(plan, settings=settings), added))
 
 

@@ -23,7 +23,7 @@ _ADDRESS = re.compile(
 
 def check_quotes(positionals: Sequence[str], settings: Settings) -> None:
     """A machine's bare name cannot be told from a word, so it needs its scheme or its port."""
-    by_flag = bool(settings.keyword or settings.keywords_file or settings.query)
+    by_flag = settings.has_keywords
     sites = list(positionals if by_flag else positionals[1:])
     strays = [place for place, site in enumerate(sites) if not _names_a_site(site)]
     if not strays:
@@ -48,6 +48,8 @@ def _names_a_site(word: str) -> bool:
 
 def _opening(settings: Settings) -> tuple[str, str] | None:
     """The flag that most likely lost its quotes, and what it got."""
+    if settings.phone:
+        return "--phone", settings.phone[-1]
     if settings.query:
         return "--query", settings.query[-1]
     return ("-e", settings.keyword[-1]) if settings.keyword else None

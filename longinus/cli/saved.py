@@ -46,8 +46,10 @@ def grep(arguments: Arguments) -> int:
     path = parse_location(state)
     with read_save(path) as database:
         settings = arguments.settings(inherited(Metadata.read(database).settings, is_a_new_question=True))
-        if bool(words) == bool(settings.keyword or settings.keywords_file or settings.query):
-            raise UsageError("Give one keyword and then the save, or else -e, -f or --query and only the save.")
+        if bool(words) == settings.has_keywords:
+            raise UsageError(
+                "Give one keyword and then the save, or else -e, -f, --query or --phone and only the save."
+            )
         keywords = keywords_of(words, settings)
         hits = regrep(database, keywords, settings)
         with closing(hits):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
 from longinus.model import PASSING, Section
+from longinus.settings import PLACES
 
 _START = itemgetter(0)
 
@@ -34,6 +35,12 @@ class SectionedText(NamedTuple):
     def after(self, place: int) -> SectionedText:
         moved = [each._replace(start=max(each.start - place, 0)) for each in self.sections]
         return SectionedText(self.text[place:], moved)
+
+
+def places_of(sections: Iterable[Section]) -> tuple[str, ...]:
+    """Each once, in the order of --look-in."""
+    places = {place for section in sections for place in section.found_in}
+    return tuple(place for place in PLACES if place in places)
 
 
 def carried(sections: Sequence[Section], whole: str, selected: str) -> Sequence[Section]:

@@ -13,14 +13,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from longinus.model import Hit, Page, Row, Summary
+from longinus.model import IN_TEXT, Hit, Page, Row, Summary
 from longinus.report.links import at_page
 
 Event = Hit | Page | Row
 GONE = "gone"  # the kind of row for a hit that a watched page has lost
 BOM = "\ufeff"  # without it, Excel does not read a file as UTF-8
 HIT_COLUMNS = tuple(
-    "type id url keyword title count snippets hops parent seed tag after where ocr offsite fetched".split()
+    "type id url keyword title count snippets hops parent seed tag after where ocr offsite fetched found_in".split()
 )
 
 _LONGEST = 32_000  # Excel's cell holds 32,767 UTF-16 units
@@ -69,7 +69,9 @@ def place(values: Mapping[str, Any]) -> str:
     """How to get to a hit or a passage once its page is open, from its fields. Empty if it is there at once."""
     after = values["after"] and "after pressing " + " › ".join(f"“{label}”" for label in values["after"])
     marks = (values["ocr"] and "read from a picture", values["offsite"] and "offsite")
-    return printable(", ".join(filter(None, (values["where"], after, *marks))))
+    places = tuple(values.get("found_in") or IN_TEXT)
+    found_in = None if places == IN_TEXT else f"in {' and '.join(places)}"
+    return printable(", ".join(filter(None, (found_in, values["where"], after, *marks))))
 
 
 def spread(pages: int, site_wide: bool) -> str:

@@ -120,7 +120,7 @@ def _with_best_passages(hit: Hit, match: Match) -> Hit:
     if not match.snippets:
         return hit
     best = match.only(sorted(range(len(match.snippets)), key=worth, reverse=True)[:SNIPPETS])
-    _, where, after, ocr = best.section
+    _, where, after, ocr, _ = best.section
     return replace(hit, snippets=list(best.snippets), _marks=best.marks, where=where, after=list(after), ocr=ocr)
 
 

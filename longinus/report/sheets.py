@@ -12,7 +12,8 @@ from longinus.report.links import at_page
 from longinus.report.workbook import LinkCell, Marked, WorkbookWriter
 
 # What a reader looks for comes first.
-_HIT_COLUMNS = "url keyword snippets count title where after ocr offsite hops parent seed tag fetched type id".split()
+_HIT_COLUMNS = """url keyword snippets count title found_in where after ocr offsite hops parent seed tag fetched
+type id""".split()
 
 
 class Sheets:

@@ -10,6 +10,7 @@ from typing import Any
 
 from longinus.model import SNIPPETS, Match, Section
 from longinus.query.passages import sentence
+from longinus.query.sections import places_of
 from longinus.store.database import Database
 
 _ADD_PASSAGE = "INSERT INTO hit_passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
@@ -43,7 +44,7 @@ def write(database: Database, url_id: int, match: Match, fresh: int | None = Non
 
 def _rows(url_id: int, match: Match, fresh: int | None) -> Iterable[tuple[Any, ...]]:
     for place, (text, marks) in enumerate(zip(match.snippets, match.marks, strict=True)):
-        section = json.dumps(match.sections[place]) if match.sections and any(match.sections[place]) else None
+        section = json.dumps(match.sections[place]) if match.sections and match.sections[place] != Section() else None
         digest = int.from_bytes(blake2b(sentence(text, marks).encode(), digest_size=8).digest(), "big", signed=True)
         yield url_id, match.keyword, place, text, str(list(marks)), section, digest, fresh is None or place < fresh
 
@@ -68,6 +69,16 @@ def write_sections(database: Database, url_id: int, sections: Sequence[Section])
         database.execute("DELETE FROM sections WHERE url_id = ?", (url_id,))
 
 
+def is_all_plain_text(database: Database) -> bool:
+    return not database.one("SELECT 1 FROM hit_passages WHERE section IS NOT NULL LIMIT 1")
+
+
+def found_in(database: Database, url_id: int, keyword: int) -> tuple[str, ...]:
+    """The places of all of a hit's passages."""
+    sql = "SELECT DISTINCT section FROM hit_passages WHERE url_id = ? AND keyword = ?"
+    return places_of(section_from(saved) for (saved,) in database.execute(sql, (url_id, keyword)).fetchall())
+
+
 def section_from(saved: str | None) -> Section:
     """From the column `section`."""
     return sections_from([json.loads(saved)])[0] if saved else Section()
@@ -75,10 +86,16 @@ def section_from(saved: str | None) -> Section:
 
 def sections_from(saved: Iterable[Sequence[Any]]) -> tuple[Section, ...]:
     """From what JSON makes of them."""
-    return tuple(Section(start, where, tuple(after), ocr) for start, where, after, ocr in saved)
+    return tuple(Section(*map(_frozen, each)) for each in saved)
 
 
 def match_from(saved: Sequence[Any]) -> Match:
     """From what JSON makes of one."""
-    keyword, times, snippets, marks, sections = saved
-    return Match(keyword, times, tuple(snippets), tuple(map(tuple, marks)), sections_from(sections))
+    keyword, times, snippets, marks, sections, *places = saved
+    return Match(
+        keyword, times, tuple(snippets), tuple(map(tuple, marks)), sections_from(sections), *map(tuple, places)
+    )
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value

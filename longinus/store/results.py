@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
-from longinus.model import SNIPPETS, Hit, Match, Page, Reason, Row, Ruling, State, Strategy, Summary
+from longinus.model import IN_TEXT, SNIPPETS, Hit, Match, Page, Reason, Row, Ruling, State, Strategy, Summary
 from longinus.query.keywords import Keyword
 from longinus.store import loaded, matches, near, omissions, site_hits
 from longinus.store.database import Database
@@ -132,6 +132,7 @@ def hits(
     """Each with its key in the table `hits`, which is also their usual order."""
     kept, texts = ("text, html", "LEFT JOIN texts ON texts.url_id = u.id") if with_text else ("NULL, NULL", "")
     section = "SELECT section FROM hit_passages p WHERE (p.url_id, p.keyword, place) = (hits.url_id, hits.keyword, 0)"
+    is_all_text = matches.is_all_plain_text(database)
     rows = database.stream(
         f"SELECT hits.url_id, hits.keyword, u.url, u.title, count, snippets, marks, ({section}), {kept}, "
         f"{site_hits.is_offsite(database)}, {_FETCHED}, {_ROUTE} "
@@ -156,7 +157,8 @@ def hits(
         tag,
     ) in rows:
         match = matches.match_from([keyword, count, json.loads(snippets), json.loads(marks), ()])
-        match = match._replace(sections=(matches.section_from(first),))
+        found_in = IN_TEXT if is_all_text else matches.found_in(database, url_id, keyword)
+        match = match._replace(sections=(matches.section_from(first),), found_in=found_in)
         page = Page(url, State.READ, title=title, hops=hops, parent=parent, seed=seed, tag=tag)
         yield (url_id, keyword), hit_of(match, keywords, page, when, text or "", html, bool(offsite))
 
@@ -176,9 +178,10 @@ def hit_of(
     offsite: bool = False,
 ) -> Hit:
     found = (page.url, keywords[match.keyword].text, page.title or "", match.times, list(match.snippets[:SNIPPETS]))
-    route, (_, where, after, ocr) = (page.hops, page.parent, page.seed or "", page.tag), match.section
+    route, (_, where, after, ocr, _) = (page.hops, page.parent, page.seed or "", page.tag), match.section
     in_utc = datetime.fromtimestamp(when, timezone.utc).isoformat(timespec="seconds")
-    return Hit(*found, *route, text, html, match.marks[:SNIPPETS], list(after), where, ocr, offsite, in_utc)
+    place = (list(after), where, ocr, offsite)
+    return Hit(*found, *route, text, html, match.marks[:SNIPPETS], *place, in_utc, list(match.found_in))
 
 
 def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bool = False) -> Summary:

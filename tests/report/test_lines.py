@@ -68,4 +68,4 @@ def test_the_way_to_a_hit_is_in_every_kind_of_line():
     assert lines.text_line(found).endswith(f"\ta zebra and a zebra\t{way}\n")
     coloured = lines.coloured_lines(found)
     assert way in coloured and "a.pdf#page=12" in coloured and coloured.count("\x1b[1;31mzebra") == 2
-    assert lines.csv_line(found, None).endswith(",Specs | 2,page 12,true,false,\r\n")
+    assert lines.csv_line(found, None).endswith(",Specs | 2,page 12,true,false,,text\r\n")

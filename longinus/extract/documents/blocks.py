@@ -84,8 +84,9 @@ class Blocks:
 
     def enter(self, where: str | None, ocr: bool = False, after: tuple[str, ...] = ()) -> None:
         """Say where the blocks that follow stand."""
-        if (where, after, ocr) != self._sections[-1][1:]:
-            self._sections.append(Section(len(self.lines), where, after, ocr))
+        section = Section(len(self.lines), where, after, ocr)
+        if section[1:] != self._sections[-1][1:]:
+            self._sections.append(section)
 
     def open(self) -> None:
         self._open.append((len(self.lines), []))

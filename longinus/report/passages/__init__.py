@@ -15,7 +15,7 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from longinus import urls
-from longinus.model import Row
+from longinus.model import IN_TEXT, Row
 from longinus.query.keywords import Keyword
 from longinus.report.passages import excerpts, titles
 from longinus.report.passages.homes import CANDIDATES, Sites
@@ -23,7 +23,7 @@ from longinus.store import passages as stored
 from longinus.store import queries, site_hits
 from longinus.store.database import Database, explained
 
-COLUMNS = ("keyword", "passage", "pages", "url", "title", "spread", "where", "after", "ocr", "other_urls", "offsite")
+COLUMNS = tuple("keyword passage pages url title spread where after ocr other_urls offsite found_in".split())
 SITE_WIDE = "site-wide"
 
 
@@ -40,12 +40,14 @@ class Passage(NamedTuple):
     site_wide: bool
     others: list[str]  # the URLs of the others
     offsite: bool = False
+    found_in: tuple[str, ...] = IN_TEXT
 
     def as_dict(self) -> dict[str, Any]:
         """The fields of the `passage` line."""
         spread = SITE_WIDE if self.site_wide else None
         place = (self.url, self.title, spread, self.where, self.after, self.ocr)
-        return dict(zip(COLUMNS, (self.keyword, self.text, self.pages, *place, self.others, self.offsite), strict=True))
+        values = (self.keyword, self.text, self.pages, *place, self.others, self.offsite, list(self.found_in))
+        return dict(zip(COLUMNS, values, strict=True))
 
     def as_row(self) -> Row:
         return Row("passage", self.as_dict(), self.marks)
@@ -71,7 +73,8 @@ def passages(
             _settle(folding, sites, passage, site_wide=False)
         for (keyword, text, marks), home, section, pages, site_wide, others in folding.in_order(most_urls):
             place = (home.url, home.title, section.where, list(section.after), section.ocr)
-            yield Passage(keywords[keyword].text, text, marks, *place, pages, site_wide, others, home.url in offsite)
+            spread = (pages, site_wide, others)
+            yield Passage(keywords[keyword].text, text, marks, *place, *spread, home.url in offsite, section.found_in)
 
 
 def _settle(folding: stored.Folding, sites: Sites, passage: int, site_wide: bool) -> None:
