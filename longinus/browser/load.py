@@ -8,7 +8,7 @@ import time
 from typing import Any
 
 from longinus import urls
-from longinus.browser import frames, memory, workers
+from longinus.browser import frames, memory
 from longinus.browser.devtools import Gone, Message, Refused
 from longinus.browser.intercept import Interceptor
 from longinus.browser.job import Job, Mode, Navigation, Rendered, Snapshot
@@ -115,7 +115,6 @@ class Load:
             source = _RESTORE_STORAGE % json.dumps(job.storage)
             added = tab.call("Page.addScriptToEvaluateOnNewDocument", self.deadline, source=source)
             self._storage_script = added["identifier"]
-        workers.watch_shared(tab, True)
         tab.devtools.on_event, tab.url = self._on_event, job.url
         came_from = {"referrer": job.referer, "referrerPolicy": "unsafeUrl"} if job.referer else {}
         answer = tab.call("Page.navigate", self.deadline, url=job.url, **came_from)
@@ -135,7 +134,6 @@ class Load:
 
     def end(self) -> None:
         self.tab.devtools.on_event = self._wave_through
-        workers.watch_shared(self.tab, False)
         self.memory.leave_nothing_wrong(self.tab)
         if self._storage_script:
             self.tab.send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._storage_script)

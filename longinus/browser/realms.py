@@ -118,12 +118,13 @@ class Realms:
             raise Refused("one of its workers does not answer")
 
     def add_worker(self, session: str, target: Message) -> bool:
-        """False for what is no worker of this page."""
-        if not (workers.follow(self._tab, session, target, self._is_guarded) and target["type"].endswith("worker")):
+        """False for what is no worker, such as a worklet."""
+        workers.follow(self._tab, session, target, self._is_guarded)
+        if not target["type"].endswith("worker"):
             return False
         self.workers[session] = target
         self._starting.add(session)
-        self.workers_started += target["type"] in workers.CLOCKED
+        self.workers_started += target["type"] == workers.DEDICATED
         return True
 
     def start_worker(self, session: str) -> Message | None:
@@ -133,7 +134,7 @@ class Realms:
         self._starting.remove(session)
         target = self.workers[session]
         workers.prepare(self._tab, session, target, self._is_guarded, self._is_muted)
-        if target["type"] in workers.CLOCKED:
+        if target["type"] == workers.DEDICATED:
             self._clocked.add(session)
             self.made += 1
         return target

@@ -7,8 +7,9 @@ from longinus.browser.devtools import Message
 from longinus.browser.modules import script
 from longinus.browser.tab import ATTACH, BINDING, Tab
 
-OWN_REQUESTS = ("shared_worker", "service_worker")  # those of any other worker are paused with its page's
-CLOCKED = ("worker", "shared_worker")
+# A page's own workers get a clock, and their requests are paused with the page's. Neither holds for a service worker.
+# There are no others: see scripts/shared-workers.js.
+DEDICATED, SERVICE = "worker", "service_worker"
 _FIRST_STATEMENT = {"instrumentation": "beforeScriptExecution"}
 _NO_REQUEST = [{"urlPattern": "longinus:*"}]
 _MUTE = """if (self.RTCDataChannel) RTCDataChannel.prototype.send = () => {};
@@ -18,20 +19,11 @@ if (self.__longinus) __longinus.halt();
 else for (let id = setTimeout(() => {}), last = Math.max(id - 1e5, 0); id > last; id--) clearTimeout(id)"""
 
 
-def watch_shared(tab: Tab, watch: bool) -> None:
-    """A shared worker belongs to no page, so only the browser as a whole tells of it."""
-    params = ATTACH | {"filter": [{"type": "shared_worker"}]} if watch else dict.fromkeys(ATTACH, False)
-    tab.devtools.send("Target.setAutoAttach", params | {"flatten": True})
-
-
-def follow(tab: Tab, session: str, target: Message, guarded: bool) -> bool:
-    """Lets a worker start, up to its first statement. False if it is another tab's."""
-    if target["type"] == "shared_worker" and target.get("browserContextId") != tab.context:
-        tab.devtools.send("Target.detachFromTarget", {"sessionId": session})
-        return False
-    if target["type"] == "service_worker":
+def follow(tab: Tab, session: str, target: Message, guarded: bool) -> None:
+    """Lets a worker start, up to its first statement."""
+    if target["type"] == SERVICE:
         memory.bypass(tab)
-    if target["type"] in OWN_REQUESTS:  # to pause requests later, it must be set up before the worker starts
+        # To pause its requests later, that must be set up before it starts.
         tab.devtools.send("Fetch.enable", {"patterns": _NO_REQUEST}, session)
     if guarded:
         pause_requests(tab, session, target)
@@ -41,12 +33,11 @@ def follow(tab: Tab, session: str, target: Message, guarded: bool) -> bool:
     tab.devtools.send("Network.enable", None, session)
     tab.devtools.send("Target.setAutoAttach", ATTACH, session)
     tab.devtools.send("Runtime.runIfWaitingForDebugger", None, session)
-    return True
 
 
 def prepare(tab: Tab, session: str, target: Message, guarded: bool, muted: bool) -> None:
     """Gives our scripts to a worker that stands at its first statement, and lets it go on."""
-    if target["type"] in CLOCKED:
+    if target["type"] == DEDICATED:
         tab.devtools.send("Runtime.evaluate", {"expression": script("worker")}, session)
     if guarded:
         watch_answers(tab, session)
@@ -64,7 +55,7 @@ def watch_answers(tab: Tab, session: str) -> None:
 
 def pause_requests(tab: Tab, session: str, target: Message) -> list[tuple[str, int]]:
     """Gives the commands whose answers say that all of a worker's requests are paused."""
-    if target["type"] not in OWN_REQUESTS:
+    if target["type"] != SERVICE:
         return []
     return [(session, tab.devtools.ask("Fetch.enable", {"patterns": [{"urlPattern": "*"}]}, session))]
 
@@ -80,5 +71,5 @@ def halt(tab: Tab, session: str) -> tuple[str, int]:
 
 def end(tab: Tab, target: Message) -> None:
     """Any other ends with its page."""
-    if target["type"] in OWN_REQUESTS:
+    if target["type"] == SERVICE:
         tab.devtools.send("Target.closeTarget", {"targetId": target["targetId"]})

@@ -7,11 +7,13 @@ import hashlib
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
 
+from longinus.browser import workers
 from tests.browser.cases import TALL, Case, data, js, run, word_for, word_of
 from tests.command import hunt, longinus
 from tests.web_server import Answer, html, javascript, links, scripted
@@ -363,6 +365,14 @@ def outcome():
 def test_a_reader_s_presses(outcome, name):
     outcome.check(name)
     assert not [path for path in SENT if path.startswith(f"/{name}/")]
+
+
+def test_workers_are_held_back_also_when_we_are_slow_to_hear_of_them(monkeypatch):
+    follow = workers.follow
+    monkeypatch.setattr(workers, "follow", lambda *arguments: (time.sleep(0.4), follow(*arguments)))
+    cases = {f"slow-{name}": case for name, case in HARMLESS.items() if name.endswith("worker")}
+    run(cases)
+    assert not [path for path in SENT if path.startswith("/slow-")]
 
 
 def test_a_hit_says_what_to_press(outcome):

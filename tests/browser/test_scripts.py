@@ -160,6 +160,19 @@ CASES = {
             "a": data(after=0.9),
         },
     ),
+    "shared-worker-that-counts-its-documents": Case(
+        js(
+            "new SharedWorker('w.js', {type: 'module', name: 'n'}).port.onmessage = e => e.data == 'n2' && show()",
+            "<iframe srcdoc=\"<script>new SharedWorker('w.js', {type: 'module', name: 'n'})</script>\"></iframe>",
+        ),
+        {
+            "w.js": javascript(
+                "const all = []; if (self instanceof SharedWorkerGlobalScope) addEventListener('connect', e => "
+                "{ all.push(e.source); for (const port of all) port.postMessage(name + all.length) })"
+            )
+        },
+    ),
+    "shared-worker-that-is-missing": Case(js("new SharedWorker('none.js').onerror = () => show()")),
     "blob-worker": Case(
         js(
             "new Worker(URL.createObjectURL(new Blob(['setTimeout(() => postMessage(1), 100)']))).onmessage = () => show()"

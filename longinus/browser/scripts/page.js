@@ -18,6 +18,7 @@ import { clickStep, matching, scrollStep, worthScrolling } from "./explore.js";
 import { mayHaveControls } from "./listeners.js";
 import { controls } from "./listing.js";
 import { escape, goBack, outcome, press, startPressing, takeMarkup } from "./press.js";
+import { sharedWorker } from "./shared-workers.js";
 import { before, listen, nativeTimeout, now } from "./realm.js";
 
 let adopted = null;
@@ -94,6 +95,7 @@ function takeStorage(clears) {
 const api = {
   adopt,
   keepUp,
+  sharedWorker,
   letGo,
   awaitWidth,
   setAhead,

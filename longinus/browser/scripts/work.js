@@ -114,11 +114,7 @@ before(self, "postMessage", noteMessage);
 listen(self, "message", noteMessage);
 
 // Once a worker has started it has a clock of its own. Until then only this count tells of it.
-const sharedWorkers = new Set();
-after(self, "Worker SharedWorker", (worker, _, [url, options]) => {
-  const name = `${url} ${options?.name ?? options}`;
-  if (worker.port && sharedWorkers.has(name)) return worker;
-  if (worker.port) sharedWorkers.add(name);
+after(self, "Worker", (worker) => {
   workersStarted++;
   listen(worker, "error", (event) => event.message ?? workersStarted--);
   return worker;

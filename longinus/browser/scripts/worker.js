@@ -2,6 +2,7 @@
 
 import { letGo, provoke, step } from "./clock.js";
 import { phase } from "./phase.js";
+import "./shared-workers.js";
 
 const api = {
   letGo,
