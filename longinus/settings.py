@@ -23,7 +23,7 @@ STRATEGIES = {
     "shallow": Strategy.SHALLOW_LINKS,
     "all": Strategy.FOLLOW_ALL_LINKS,
 }
-FORMATS = ("text", "jsonl", "csv", "html", "xlsx")
+FORMATS = ("text", "jsonl", "csv", "html", "xlsx", "sarif", "junit")
 PLACES = ("text", "attrs", "html", "links", "data")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2

@@ -10,7 +10,8 @@ from pathlib import Path
 from longinus.model import UsageError
 from longinus.settings import Settings
 
-WHOLE = ("html", "xlsx")  # the formats that are written at the end, and cover every run of a hunt
+FOR_A_BUILD = ("sarif", "junit")
+WHOLE = ("html", "xlsx", *FOR_A_BUILD)  # the formats that are written at the end, and cover every run of a hunt
 
 _BY_EXTENSION = {
     ".jsonl": "jsonl",
@@ -20,6 +21,8 @@ _BY_EXTENSION = {
     ".html": "html",
     ".htm": "html",
     ".xlsx": "xlsx",
+    ".sarif": "sarif",
+    ".xml": "junit",
 }
 _NOT_WRITTEN = ".doc .docx .odt .rtf .pdf .xls .xlsm .xlsb .ods .numbers .ppt .pptx .odp .parquet".split()
 _FOR_A_SPREADSHEET = (".tsv", ".tab", ".csv", ".xls")
@@ -39,7 +42,8 @@ def path_of(settings: Settings) -> str | None:
 
 
 def extension(settings: Settings) -> str:
-    return Path(path_of(settings) or "").suffix.lower()
+    name = (path_of(settings) or "").lower()
+    return ".sarif" if name.endswith(".sarif.json") else Path(name).suffix
 
 
 def format_of(settings: Settings) -> str:
@@ -51,6 +55,12 @@ def format_of(settings: Settings) -> str:
 def comes_at_end(settings: Settings) -> bool:
     """Such an output covers every run of its hunt, and takes the place of the earlier file in one step."""
     return format_of(settings) in WHOLE or bool(settings.by and settings.output)
+
+
+def shows_hits(settings: Settings) -> bool:
+    """Whether an output has the hits although --by asks for rows. A report opens on its passages anyway."""
+    format = format_of(settings)
+    return (format == "html" and settings.by == "passage") or (format in FOR_A_BUILD and bool(settings.by))
 
 
 def opens_in_a_spreadsheet(settings: Settings) -> bool:
@@ -71,12 +81,18 @@ def check_outputs(settings: Settings, all_at_end: bool = False) -> None:
             raise UsageError("A workbook cannot be shown here. Name a file for it: -o results.xlsx.")
 
 
+def check_without_keywords(settings: Settings) -> None:
+    if any(format_of(each) in FOR_A_BUILD for each in each_output(settings)):
+        raise UsageError("SARIF and JUnit (.xml) tell of keywords, and there are none. Name the output .csv or .jsonl.")
+
+
 def _check_name(settings: Settings) -> None:
     named = extension(settings)
     if named in _NOT_WRITTEN and not settings.format:
         raise UsageError(f"Longinus does not write {named} files. Name the output .xlsx, .csv, .html, .jsonl or .txt.")
-    if settings.urls_only and named == ".xlsx":
-        raise UsageError("-l writes plain lines, which are no workbook. Leave it out, or name the output .txt.")
+    if settings.urls_only and named in (".xlsx", ".sarif", ".xml"):
+        kind = "workbook" if named == ".xlsx" else f"{named} file"
+        raise UsageError(f"-l writes plain lines, which are no {kind}. Leave it out, or name the output .txt.")
 
 
 def _check_writable(path: Path, drafted: bool) -> None:

@@ -21,7 +21,15 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from longinus.model import Hit, LonginusError, Page, Row, State, Summary
 from longinus.report import files, lines
-from longinus.report.formats import WHOLE, comes_at_end, format_of, on_terminal, opens_in_a_spreadsheet, path_of
+from longinus.report.formats import (
+    FOR_A_BUILD,
+    WHOLE,
+    comes_at_end,
+    format_of,
+    on_terminal,
+    opens_in_a_spreadsheet,
+    path_of,
+)
 from longinus.report.relevance import listed_hits
 from longinus.settings import Settings
 from longinus.store import results
@@ -118,7 +126,13 @@ class Output:
         if self._has_earlier and not has_news:
             log.warning("No page was read, so %s is left as it was.", self.path)
         elif self.format == "xlsx":
-            self._write_workbook(database, keywords, summary, verdict, chain(first, rows))
+            self._write_workbook(database, summary, verdict, self._all(database, keywords, summary, chain(first, rows)))
+        elif self.format in FOR_A_BUILD:
+            from longinus.report.ci import alerts, junit, sarif
+
+            told = self._all(database, keywords, summary, chain(first, rows))
+            spell = sarif.sarif if self.format == "sarif" else junit.junit
+            self._write_whole(spell(alerts.alerts(database, keywords, self._settings, summary, told), summary, verdict))
         elif self.format == "html":
             from longinus.report.document import document
             from longinus.report.findings import ReportContent
@@ -141,18 +155,25 @@ class Output:
         with suppress(OSError):
             self._held.close()
 
+    def _all(
+        self, database: Database, keywords: Sequence[Keyword], summary: Summary, rows: Iterable[Hit | Row]
+    ) -> Iterable[Hit | Row]:
+        """The results of every run. A hunt's hits are in the database, but for a watch's news."""
+        if self._columns is None and not self._settings.watch:
+            return listed_hits(database, keywords, self._settings, summary.hits)
+        return rows
+
+    def _write_whole(self, pieces: Iterable[str]) -> None:
+        with self._explained():  # the pieces may come from temporary files
+            for piece in pieces:
+                self._emit(piece)
+        self._release()
+
     def _write_workbook(
-        self,
-        database: Database,
-        keywords: Sequence[Keyword],
-        summary: Summary,
-        verdict: Sequence[str],
-        rows: Iterable[Hit | Row],
+        self, database: Database, summary: Summary, verdict: Sequence[str], rows: Iterable[Hit | Row]
     ) -> None:
         from longinus.report.sheets import Sheets
 
-        if self._columns is None and not self._settings.watch:
-            rows = listed_hits(database, keywords, self._settings, summary.hits)
         with self._explained(), closing(Sheets(self._columns)) as sheets:
             for row in rows:
                 sheets.add(row)

@@ -14,6 +14,8 @@ _STARTS = (
     r"type,id,url,keyword,title,|keyword,passage,pages,url,|Title,URL\r\n|url\r\n",
     r".*,final_url,state,reason,pages,complete",
     r"<!doctype html>\n(.*\n){,8}<title>.* · Longinus</title>",
+    r'\{"\$schema":"[^"]*sarif[^"]*","version":"2.1.0","runs":\[\{"results":',
+    r'<\?xml .*\n<testsuites name="Longinus" ',
     r"(.*\t)?file:/\S*[\t\n]",
 )
 

@@ -189,6 +189,8 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
             database.set("round", 1)
         for role, function in plan.code.items():
             metadata.write_code(database, role, function)
+    else:
+        database.set("folders", plan.start.folders)  # by which an output names the file of a page
     sources.plant(database, recorder.seeding, gate)
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from longinus.model import LonginusError, UsageError
 from longinus.query.keyword_file import read_keywords
 from longinus.query.keywords import Keyword, keywords_from
+from longinus.report.formats import check_without_keywords
 from longinus.run.remembered import RememberedFiles, recall
 from longinus.seeds.typed import local_path, typed_seed
 from longinus.settings import OPTIONS, Settings, as_tuple, flag
@@ -213,6 +214,8 @@ def _check_archive_and_screenshots(plan: HuntPlan) -> None:
 
 
 def check_clashes(settings: Settings, keywords: Sequence[Keyword]) -> None:
+    if not keywords:
+        check_without_keywords(settings)
     if settings.by == "passage" and not keywords:
         raise UsageError("--by passage needs a keyword, and a list of pages has none. Leave it out.")
     if settings.sort and settings.by == "site":

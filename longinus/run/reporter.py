@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
-from longinus.report.formats import WHOLE, each_output, extension, format_of, path_of
+from longinus.report.formats import WHOLE, each_output, extension, format_of, path_of, shows_hits
 from longinus.report.lines import GONE, Event
 from longinus.report.output import Output, wants_colour
 from longinus.report.verdict import counted, verdict
@@ -48,8 +48,7 @@ class Reporter:
         before = outputs.read(self._database) if resuming else {}
         for settings in map(self._with_format, each_output(self.settings)):
             name, format = _name(settings, self._database), format_of(settings)
-            # A report opens on its passages anyway.
-            columns = None if format == "html" and settings.by == "passage" else self.listing.columns
+            columns = None if shows_hits(settings) else self.listing.columns
             append = resuming and before.get(name) != OutputState.WAITING and not (settings.by and format == "csv")
             self._outputs.append((name, Output(settings, append, columns, at_end)))
         broken_off = OutputState.OPEN in before.values()

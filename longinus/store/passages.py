@@ -71,6 +71,16 @@ def found(database: Database, delivered_only: bool) -> Iterator[tuple[tuple[int,
         yield page, [Showing(_quote(*row[4:7]), *row[7:]) for row in its]
 
 
+def of_hit(database: Database, url: str, keyword: int) -> list[tuple[str, tuple[int, ...], Section]]:
+    """The text, marks and section of each passage, but for those that an earlier hunt has told."""
+    rows = database.execute(
+        "SELECT text, marks, section FROM hit_passages "
+        "WHERE url_id = (SELECT id FROM urls WHERE url = ?) AND keyword = ? AND fresh = 1 ORDER BY place",
+        (url, keyword),
+    )
+    return [(text, _marks(marks), section_from(section)) for text, marks, section in rows]
+
+
 def web_pages(database: Database) -> Iterable[tuple[int, str]]:
     """The id and URL of each page that was read, but for documents, which have no menu or footer of the site's."""
     kinds = "state IN ('read', 'partial') AND coalesce(format, 'html') = 'html'"
