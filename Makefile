@@ -12,7 +12,7 @@ export PIP_CONSTRAINT := file://$(subst $(SPACE),%20,$(abspath $(PINS)))
 export PIP_BUILD_CONSTRAINT := $(PIP_CONSTRAINT)
 endif
 
-.PHONY: demo unit test test-newest test-long lint lint-scripts lock bench test-opensearch browser
+.PHONY: demo unit test test-newest test-long lint lint-scripts flags lock bench test-opensearch browser
 
 demo: browser
 	$(BIN)/longinus demo
@@ -50,6 +50,10 @@ lint-scripts: $(SCRIPT_TOOLS)/.package-lock.json
 
 $(SCRIPT_TOOLS)/.package-lock.json: tests/scripts/package-lock.json
 	cd tests/scripts && npm ci --ignore-scripts --no-audit --no-fund
+
+# Writes the types of Python's options and the table of flags again, from longinus/settings.py.
+flags: $(VENV)/.package
+	$(BIN)/python -m tools.flags
 
 # Keeps the versions that still fit. `make lock LOCK_FLAGS=--upgrade` takes the newest.
 lock: | $(BIN)/pip

@@ -11,10 +11,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from typing_extensions import Unpack
+
 from longinus import urls
 from longinus.frontier.order import Priority
 from longinus.gate import default_filter as default_filter
 from longinus.model import Hit, LonginusError, Strategy, Summary, UsageError
+from longinus.options import HuntOptions, SetupOptions
 from longinus.query.keywords import Keyword
 from longinus.run import bot_saves, functions
 from longinus.run.config import with_config
@@ -45,7 +48,7 @@ Keywords = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 Callback = Callable[..., object]
 
 _RESULTS = "results.txt"
-_OTHER_NAMES = {
+OTHER_NAMES = {
     "wait": "Longinus(wait_for_page_load_ms=...)",
     "threads": "Longinus(threads=...)",
     "bonus": "setup(bonus_when_match=...)",
@@ -68,7 +71,7 @@ def hunt(
     *,
     filter: Callable[[str], object] | None = None,
     priority: Priority | None = None,
-    **options: Any,
+    **options: Unpack[HuntOptions],
 ) -> Hunt:
     """Streams the hits for `keywords` on the sites of `urls`, or on those that a web search finds.
 
@@ -82,7 +85,7 @@ def hunt(
     return Hunt(plan) if filter is None else Hunt(plan, partial(functions.called, "filter", filter))
 
 
-def scrape(recipe: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Scrape:
+def scrape(recipe: str | os.PathLike[str] | Mapping[str, Any], **options: Unpack[HuntOptions]) -> Scrape:
     """Streams the items that a recipe describes. It is a TOML or JSON file, or the same as a dict."""
     from longinus.run import scrape
 
@@ -139,11 +142,11 @@ class Longinus:
         strategy: Strategy | int | str = _STRATEGY,
         bonus_when_match: int = _BONUS,
         saving_frequency: int = _FREQUENCY,
-        **options: Any,
+        **options: Unpack[SetupOptions],
     ) -> None:
         """For a hunt that goes on, it changes only what is given, such as `depth` or `auth`, and keeps the rest."""
-        for name in _OTHER_NAMES.keys() & options.keys():
-            raise TypeError(f"setup() takes no {name!r}. Pass {_OTHER_NAMES[name]}.")
+        for name in OTHER_NAMES.keys() & options.keys():
+            raise TypeError(f"setup() takes no {name!r}. Pass {OTHER_NAMES[name]}.")
         named = {"depth": depth, "strategy": strategy, "bonus": bonus_when_match, "saving_frequency": saving_frequency}
         given = with_config({name: value for name, value in named.items() if not isinstance(value, _Default)} | options)
         if self._loaded and self._settings:

@@ -1,4 +1,7 @@
-"""Every option of a hunt, once: the source of the Python options, the flags, their help and the save."""
+"""Every option of a hunt, once: the source of the Python options, the flags, their help and the save.
+
+After a change here, run `make flags`.
+"""
 
 from __future__ import annotations
 
@@ -52,13 +55,18 @@ def _number(kind: type, least: float, inclusive: bool = True) -> Check:
     return check
 
 
-def _choice(*choices: str) -> Check:
-    def check(value: Any) -> Any:
-        if value not in choices:
-            raise ValueError(f"must be one of {', '.join(choices)}")
+class _Choice:
+    def __init__(self, *choices: str) -> None:
+        self.choices = choices
+
+    def __call__(self, value: Any) -> Any:
+        if value not in self.choices:
+            raise ValueError(f"must be one of {', '.join(self.choices)}")
         return value
 
-    return check
+
+def _keyword(value: Any) -> Any:
+    return value  # `keywords_from` checks it, with those that are not given as options
 
 
 def _switch(value: Any) -> bool:
@@ -187,6 +195,11 @@ class Option:
     short: str | None
     life: Life
 
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """Its values, if it takes only a few words."""
+        return self.check.choices if isinstance(self.check, _Choice) else ()
+
 
 def _option(
     default: Any,
@@ -214,7 +227,7 @@ _PACE, _ACCESS, _OUTPUT = "pace and limits", "signing in and proxies", "output"
 @dataclass(frozen=True)
 class Settings:
     keyword: tuple[Any, ...] = _option(
-        (), lambda value: value, _MATCH, "a keyword; every positional is then a URL", "K", "-e", "run")
+        (), _keyword, _MATCH, "a keyword; every positional is then a URL", "K", "-e", "run")
     keywords_file: str | None = _option(
         None, _path, _MATCH, "read keywords from a file: lines, CSV or .xlsx", "F", "-f", "run")
     query: tuple[str, ...] = _option(
@@ -252,7 +265,7 @@ class Settings:
     strip_query: bool = _option(False, _switch, _WHERE, "drop the query from every link")
     drop_param: tuple[str, ...] = _option((), _text, _WHERE, "drop this parameter from every link", "NAME")
     order: str = _option(
-        "best", _choice("best", "breadth"), _WHERE, "best: promising links first", "best|breadth", life="links")
+        "best", _Choice("best", "breadth"), _WHERE, "best: promising links first", "best|breadth", life="links")
     offsite_documents: bool | None = _option(
         None, _switch, _WHERE, "try any link to another site for a document (only those that show one)")
     robots: bool = _option(True, _switch, _WHERE, "ignore robots.txt", life="tuning")
@@ -270,7 +283,7 @@ class Settings:
     from_common_crawl: str | None = _option(
         None, _crawl, _SOURCE, "hunt in Common Crawl, not on the site", "CRAWL|latest")
 
-    render: str = _option("auto", _choice("auto", "sample", "always", "never"), _READ,
+    render: str = _option("auto", _Choice("auto", "sample", "always", "never"), _READ,
                           "auto: each page with something to run; sample: a few of each kind",
                           "auto|sample|always|never",
                           life="tuning")
@@ -282,9 +295,10 @@ class Settings:
         False, _switch, _READ, "also run the scripts of advertising and analytics hosts", life="tuning")
     press: bool = _option(True, _switch, _READ, "do not press tabs, pagers and other controls", life="tuning")
     press_limit: int = _option(200, _POSITIVE, _READ, "the most presses on one page", "N", life="tuning")
-    click: str | None = _option(None, _selector, _READ, "press these elements while that adds text", "CSS")
+    click: str | None = _option(
+        None, _selector, _READ, "press these elements while that adds text", "CSS", life="tuning")
     wait_for: str | None = _option(None, _selector, _READ, "wait for this element", "CSS")
-    ocr: str = _option("auto", _choice("auto", "images", "never"), _READ,
+    ocr: str = _option("auto", _Choice("auto", "images", "never"), _READ,
                        "auto: read scanned documents; images: pictures too", "auto|images|never", life="tuning")
     unpack: bool = _option(False, _switch, _READ, "read the files inside zip and tar files", life="tuning")
     timeout: float = _option(30, _AMOUNT, _READ, "seconds for all of one try at one page", "S", life="tuning")
@@ -320,16 +334,16 @@ class Settings:
     login: Callable[[Any], object] | None = _option(None, _function, None, life="secret")
 
     format: str | None = _option(
-        None, _choice(*FORMATS), _OUTPUT, "text, unless the output's extension says otherwise", "|".join(FORMATS),
+        None, _Choice(*FORMATS), _OUTPUT, "text, unless the output's extension says otherwise", "|".join(FORMATS),
         life="run")
     output: tuple[str, ...] = _option((), _path, _OUTPUT, "write results to a file", "F", "-o", "run")
     urls_only: bool = _option(False, _switch, _OUTPUT, "only the URLs with hits", short="-l", life="run")
     pages_without: bool = _option(False, _switch, _OUTPUT, "list the pages that have no hit", short="-L", life="tuning")
     expect_none: bool = _option(False, _switch, _OUTPUT, "exit 0 only if complete with no hits, else 1", life="run")
-    by: str | None = _option(None, _choice("passage", "site"), _OUTPUT,
+    by: str | None = _option(None, _Choice("passage", "site"), _OUTPUT,
                              "one row for each passage, or for each site", "passage|site", life="tuning")
     sort: str | None = _option(
-        None, _choice("relevance"), _OUTPUT, "first the pages that are most about the words", "relevance", life="run")
+        None, _Choice("relevance"), _OUTPUT, "first the pages that are most about the words", "relevance", life="run")
     quiet: bool = _option(False, _switch, _OUTPUT, "nothing on stderr but errors", life="run")
     state: str | None = _option(
         None, _path, _OUTPUT, "save the hunt for `resume`, in a file or at postgresql://...", _SAVE, life="run")

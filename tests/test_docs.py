@@ -6,7 +6,7 @@ import pytest
 
 import longinus
 from longinus.cli import main
-from longinus.cli.arguments import parse, parser_for
+from longinus.cli.arguments import parse
 from longinus.model import Reason
 from longinus.settings import Settings
 from tests.web_server import links
@@ -17,12 +17,6 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob(
 
 def text(name):
     return (ROOT / "docs" / name).read_text("utf-8")
-
-
-def test_the_documented_flags_are_those_of_help():
-    documented = re.findall(r"^\| `(?:-\w, )?(--[\w-]+)", text("commands.md"), re.M)
-    in_help = re.findall(r"^  (?:-\w(?: \w+)?, )?(--[\w-]+)", parser_for("hunt").format_help(), re.M)
-    assert ["--help", *documented] == in_help
 
 
 def test_every_reason_is_documented():

@@ -1,8 +1,8 @@
 """The command line: arguments in, exit status out.
 
-`arguments.py` lists the commands, and makes their flags from `Settings`. `main` imports only the module of the command
-that was asked for, so that `--help` is quick. A `UsageError` or a `LonginusError` is printed as it is, and any other
-exception as a fault of ours. `ending.py` has the exit statuses.
+`arguments.py` lists the commands, and `flags.py` makes their flags from `Settings`. `main` imports only the module of
+the command that was asked for, so that `--help` is quick. A `UsageError` or a `LonginusError` is printed as it is, and
+any other exception as a fault of ours. `ending.py` has the exit statuses.
 """
 
 from __future__ import annotations

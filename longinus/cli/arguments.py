@@ -7,8 +7,10 @@ import difflib
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NoReturn
 
+from longinus.cli.flags import add_flag
 from longinus.model import VERSION, UsageError
 from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
 
@@ -18,6 +20,11 @@ _EXIT = """exit status:
   2 bad usage, a fatal error, or no page could be read    130 interrupted"""
 
 
+SHELLS = ("bash", "zsh", "fish")
+# A command with more than a screen of flags shows only these, unless it is asked for all.
+_MAIN_FLAGS = """keyword keywords_file regex word case_sensitive look_in depth exclude seeds max_pages cookies output
+urls_only expect_none by sort state""".split()
+_A_SCREEN = 12  # flags
 _WRITING = ("format", "output", "urls_only", "quiet")
 _TELLING = (*_WRITING, "pages_without", "expect_none", "by", "sort")
 _NOT_FOR_RESUME = ("sort", "seeds", "search", "state", "watch")
@@ -43,14 +50,12 @@ COMMANDS = {
     "hunt": Command(
         "find keywords on sites, or on what a web search finds",
         "KEYWORD [URL...]",
-        f"""longinus hunt "Acme Corp" example.com               read the whole site
-  longinus hunt -w -e Acme -e AcmeSoft example.com    several keywords, as whole words
-  longinus hunt "solar sail"                          no URL: start from a web search
-  longinus hunt Acme --seeds firms.xlsx --by site     one row for each firm
+        f"""longinus hunt "Acme Corp" example.com             read the whole site
+  longinus hunt -w -e Acme -e AcmeSoft example.com  several whole words
+  longinus hunt "solar sail"                        start from a web search
+  longinus hunt Acme --seeds firms.xlsx --by site   one row for each firm
+  longinus hunt Acme ./public --expect-none         check a folder
   longinus hunt Acme example.com --by passage -o to-do.xlsx
-  longinus hunt Acme example.com --state acme.longinus -o hits.jsonl
-
-With -e, -f, --query or --phone, every positional is a URL. A local folder or file may stand for one.
 
 {_EXIT}""",
         ("hunts", "hunt"),
@@ -60,9 +65,9 @@ With -e, -f, --query or --phone, every positional is a URL. A local folder or fi
     "resume": Command(
         "go on with a saved hunt",
         "STATE",
-        "longinus resume acme.longinus -o hits.jsonl    appends to the file\n"
-        "  longinus resume acme.longinus -e Globex        also looks for this, in the saved texts too\n"
-        f"  longinus resume acme.longinus --depth 5        judges the unread links again\n\n{_EXIT}",
+        "longinus resume acme.longinus -o hits.jsonl  appends to the file\n"
+        "  longinus resume acme.longinus -e Globex      looks for this too, in all pages\n"
+        f"  longinus resume acme.longinus --depth 5      judges the unread links again\n\n{_EXIT}",
         ("hunts", "resume"),
         lambda name: OPTIONS[name].life != "hunt" and name not in _NOT_FOR_RESUME,
         (1, 1),
@@ -170,6 +175,16 @@ With -e, -f, --query or --phone, every positional is a URL. A local folder or fi
         (0, 0),
         (("install", None, "get a browser and its driver, and Tesseract for the ocr extra"),),
     ),
+    "completion": Command(
+        "print a script for completion in a shell",
+        "|".join(SHELLS),
+        'eval "$(longinus completion bash)"    in ~/.bashrc\n'
+        '  eval "$(longinus completion zsh)"     in ~/.zshrc, after compinit\n'
+        "  longinus completion fish | source     in ~/.config/fish/config.fish",
+        ("completion", "completion"),
+        lambda name: False,
+        (1, 1),
+    ),
 }
 
 
@@ -217,53 +232,58 @@ def parse(argv: Sequence[str]) -> Arguments:
     return Arguments(command.handler, positionals, options, own)
 
 
-def parser_for(name: str) -> argparse.ArgumentParser:
+class _Help(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> NoReturn:
+        print(parser_for(self.const, brief=self.dest == "help").format_help(), end="")
+        sys.exit(0)
+
+
+def parser_for(name: str, brief: bool = False) -> argparse.ArgumentParser:
+    """One that is `brief` is only for its help, which fits a screen."""
     command = COMMANDS[name]
+    taken = [each for each, option in OPTIONS.items() if option.group and command.takes(each)]
+    shown = [each for each in taken if each in _MAIN_FLAGS] if brief and len(taken) > _A_SCREEN else taken
     parser = _FlagParser(
         prog=f"longinus {name}",
         usage=f"%(prog)s {command.usage} [flags]".replace("  ", " "),
         description=f"{command.summary[0].upper()}{command.summary[1:]}.",
         epilog=f"examples:\n  {command.examples}",
-        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=32),
+        formatter_class=_HelpLayout,
+        add_help=False,
         allow_abbrev=False,  # or a new flag could break a script that abbreviates an old one
     )
     parser.add_argument("positionals", nargs="*", help=argparse.SUPPRESS)
+    helps: dict[str, Any] = {"action": _Help, "nargs": 0, "const": name, "default": argparse.SUPPRESS}
+    parser.add_argument("-h", "--help", help=argparse.SUPPRESS if brief else "show the main flags", **helps)
     parser.add_argument(
-        "--config",
-        metavar="F",
-        default=argparse.SUPPRESS,
-        help="read long flags from a TOML file; those given here win",
+        "--help-all", help=argparse.SUPPRESS if brief and shown == taken else "show every flag", **helps
     )
+    about = "read flags from a TOML file; those given here win"
+    parser.add_argument("--config", metavar="F", default=argparse.SUPPRESS, help=about)
     for own, metavar, help in command.own:
         shape: dict[str, Any] = {"metavar": metavar} if metavar else {"action": "store_true"}
         parser.add_argument(f"--{own}", help=help, **shape)
-    groups: dict[str, Any] = {}
-    for option_name, option in OPTIONS.items():
-        if option.group and command.takes(option_name):
-            group = groups[option.group] = groups.get(option.group) or parser.add_argument_group(option.group)
-            names = filter(None, (option.short, flag(option_name)))
-            group.add_argument(*names, dest=option_name, default=argparse.SUPPRESS, **_shape(option_name))
+    for group, names in groupby(shown, lambda each: OPTIONS[each].group):
+        section = parser if brief else parser.add_argument_group(group)
+        for each in names:
+            add_flag(section, each)
     return parser
 
 
-def _shape(name: str) -> dict[str, Any]:
-    option, default = OPTIONS[name], getattr(DEFAULTS, name)
-    if not option.metavar and default is None:
-        return {"action": argparse.BooleanOptionalAction, "help": option.help}
-    if not option.metavar:
-        return {"action": "store_const", "const": not default, "help": option.help}
-    if default == ():
-        return {"action": "append", "metavar": option.metavar, "help": f"{option.help} (repeats)"}
-    shown = {"strategy": "site", "look_in": "text", "user_agent": None}.get(name, default)
-    action = "append" if isinstance(default, tuple) else "store"
-    return {"action": action, "metavar": option.metavar, "help": option.help + ("" if shown is None else f" ({shown})")}
+class _HelpLayout(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, max_help_position=25)
+
+    def _format_action_invocation(self, action: argparse.Action) -> str:
+        """A flag's value is named once, as Python does from 3.13 on."""
+        return f"{', '.join(action.option_strings)} {action.metavar or ''}".rstrip()
 
 
 def _without_a_command(argv: Sequence[str]) -> NoReturn:
     if argv and argv[0] in ("-V", "--version"):
         print(f"longinus {VERSION}")
     elif argv and argv[0] in ("-h", "--help", "help"):
-        listed = "\n".join(f"  {f'{name} {each.usage}':<24}{each.summary}" for name, each in COMMANDS.items())
+        listed = "\n".join(f"  {f'{name} {each.usage}':<26}{each.summary}" for name, each in COMMANDS.items())
         print(
             "usage: longinus COMMAND [flags]\n\n"
             "grep for the live web: crawls sites, runs their JavaScript, and reports "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from longinus.model import Reason
 from longinus.settings import Settings
+from longinus.store import omissions
 from longinus.store.database import Database
 
 ALWAYS = (Reason.NETWORK, Reason.TIMEOUT, Reason.CRASH, Reason.HTTP_ERROR)
@@ -18,6 +19,7 @@ _LIFTED_BY = {
     "scroll": (Reason.SCROLL_LIMIT,),
     "timeout": (Reason.SCROLL_LIMIT, Reason.PRESS_LIMIT),
     "press_limit": (Reason.PRESS_LIMIT,),
+    "click": (Reason.HELD_BACK,),
     "wait": (Reason.NO_TEXT,),
     "patience": (Reason.NO_TEXT,),
     "ocr": (Reason.NO_TEXT, Reason.MEDIA),
@@ -30,4 +32,7 @@ def mark(database: Database, before: Settings, now: Settings) -> bool:
     changed = [name for name in _LIFTED_BY if getattr(before, name) != getattr(now, name)]
     reasons = {reason for name in changed for reason in _LIFTED_BY[name]}
     database.execute_many("UPDATE urls SET again = 1 WHERE reason = ?", ((reason,) for reason in reasons))
+    # The save does not know which pages had the controls that were left out, so each rendered one is read again.
+    if "click" in changed and omissions.forget(database, (Reason.PRESS, Reason.CONTROL)):
+        database.execute("UPDATE urls SET again = 1 WHERE via = 'browser' AND state IN ('read', 'partial')")
     return bool(changed)

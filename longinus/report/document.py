@@ -157,7 +157,7 @@ def _options(settings: Settings) -> list[str]:
     shown = [f"--strategy {strategy}"]
     for name, option in OPTIONS.items():
         value = getattr(settings, name)
-        bears = option.life in ("hunt", "links")
+        bears = option.life in ("hunt", "links") or name == "click"
         if name == "sitemaps" and value is False:
             shown.append("--no-sitemaps")
         elif bears and name != "strategy" and value != getattr(DEFAULTS, name):

@@ -161,7 +161,7 @@ def _next_round(plan: HuntPlan, database: Database) -> None:
     if set(before.keywords) != set(plan.keywords):
         watched = ", ".join(repr(keyword.text) for keyword in before.keywords[:10])
         raise UsageError(f"{database.location} is a watch for {watched}. Give the same keywords, or a new file.")
-    telling = ["render", *(name for name, option in OPTIONS.items() if option.life in ("hunt", "links"))]
+    telling = ["render", "click", *(name for name, option in OPTIONS.items() if option.life in ("hunt", "links"))]
     same = before.keywords == plan.keywords and all(
         getattr(before.settings, name) == getattr(plan.settings, name) for name in telling
     )

@@ -8,7 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from typing_extensions import Unpack
+
 from longinus.model import PASSING, Hit, Page, PageLink, Summary
+from longinus.options import GrepOptions
 from longinus.report.passages import passages
 from longinus.report.relevance import in_order, listed_hits
 from longinus.report.verdict import near_advice, near_words, why_incomplete
@@ -25,7 +28,7 @@ from longinus.store.open import read_save
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_FOR_GREP = (*QUESTION, "max_hits", "timeout", "sort")
+FOR_GREP = (*QUESTION, "max_hits", "timeout", "sort")
 
 log = logging.getLogger("longinus")
 
@@ -110,13 +113,13 @@ class SavedHunt:
         with self._reading() as (database, saved):
             return dataframe(listed_hits(database, saved.keywords, saved.settings.changed({"sort": sort})))
 
-    def grep(self, keywords: Any = None, **options: Any) -> FoundHits:
+    def grep(self, keywords: Any = None, **options: Unpack[GrepOptions]) -> FoundHits:
         """Asks the saved texts a new question. `options` are those of `longinus grep`, with `_` for `-`."""
         started = time.monotonic()
         with self._reading() as (database, saved):
             settings = inherited(saved.settings, is_a_new_question=True).changed(options)
-            for name in options.keys() - _FOR_GREP:
-                raise TypeError(f"grep() takes no {name!r}. Its options are: {', '.join(_FOR_GREP)}.")
+            for name in options.keys() - FOR_GREP:
+                raise TypeError(f"grep() takes no {name!r}. Its options are: {', '.join(FOR_GREP)}.")
             hits = list(regrep(database, keywords_of(keywords, settings), settings))
             hits = list(queries.with_texts(database, hits))
             summary = results.summary(database, settings.strategy, time.monotonic() - started)

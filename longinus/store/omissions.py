@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from longinus.model import Omission
+from longinus.model import Omission, Reason
 from longinus.store.database import Database
 
 _KEY = "omissions"
@@ -27,5 +27,9 @@ def left_out(database: Database) -> list[dict[str, Any]]:
     return list(database.get(_KEY, []))
 
 
-def forget(database: Database) -> None:
-    database.set(_KEY, [])
+def forget(database: Database, reasons: Collection[Reason] = tuple(Reason)) -> bool:
+    """True if there were any."""
+    entries = left_out(database)
+    kept = [each for each in entries if each["reason"] not in reasons]
+    database.set(_KEY, kept)
+    return len(kept) < len(entries)

@@ -432,6 +432,16 @@ def test_the_advised_click_reads_what_was_held_back_and_presses_nothing_else(ser
     assert (result.hits, result.summary["complete"], site.asked("/delete")) == (["/"], True, [])
 
 
+@pytest.mark.parametrize(("label", "reason"), [("Show the rest", "held-back"), ("Frob", None)])
+def test_resume_takes_the_advised_click(serve, label, reason):
+    code = f"{POST} document.querySelector('button').onclick = () => post('/rows').then(show)"
+    site = serve({"/": scripted(code, f"<p>Minutes</p><button>{label}</button>"), "/rows": data("zebra")})
+    first = hunt("zebra", site.url, "--state", "s", "-H", "Cookie: session=1")
+    assert (first.hits, first.page("/")["reason"], "--click button" in first.err) == ([], reason, True)
+    result = longinus("resume", "s", "--click", "button", "-H", "Cookie: session=1", "--format", "jsonl")
+    assert (result.hits, result.summary["complete"], result.summary["left_out"]) == (["/"], True, [])
+
+
 def test_the_prompt_of_a_menu_of_pages_is_not_chosen(serve):
     menu = '<select onchange="location = this.value"><option>Where to?<option value="/shop">Our shop</select>'
     site = serve({"/": menu, "/shop": "zebra"})

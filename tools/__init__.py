@@ -1,0 +1,1 @@
+"""Scripts for those who change Longinus. They are not installed with it."""
