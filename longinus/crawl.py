@@ -7,7 +7,6 @@ import math
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Protocol
@@ -15,6 +14,7 @@ from typing import Protocol
 from longinus import urls
 from longinus.frontier.backoff import RetryQueue
 from longinus.frontier.lookahead import Lookahead
+from longinus.frozen import replace
 from longinus.gate import Gate
 from longinus.model import Hit, Page, Row, State
 from longinus.record.recorder import Recorder

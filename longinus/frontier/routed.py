@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from longinus import urls
 from longinus.frontier.queue import Queue
+from longinus.frozen import replace
 from longinus.store.database import Database
 from longinus.store.facts import SiteFacts
 from longinus.task import Step, Task

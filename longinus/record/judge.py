@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from longinus import urls
 from longinus.evidence import Background
 from longinus.frontier.own_text import OwnText
+from longinus.frozen import replace
 from longinus.gate import Gate
 from longinus.model import Content, Ruling, State
 from longinus.query.misses import as_misses

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from longinus import urls
@@ -19,6 +19,7 @@ from longinus.frontier.revision import Revision
 from longinus.frontier.routed import RoutedPages
 from longinus.frontier.routes import Arrival, Referrer, Routes
 from longinus.frontier.seeding import Seeding
+from longinus.frozen import replace
 from longinus.gate import Gate
 from longinus.model import Page, Reason, Sign, State
 from longinus.query.keywords import Keyword

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
+from longinus.frozen import replace
 from longinus.model import IN_TEXT, SNIPPETS, Hit, Match, Page, Reason, Row, Ruling, State, Strategy, Summary
 from longinus.query.keywords import Keyword
 from longinus.store import loaded, matches, near, omissions, site_hits

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from longinus.extract import styled, walls
+from longinus.frozen import replace
 from longinus.gate import Gate
 from longinus.model import Gap, Reason, Unreadable
 from longinus.task import Task

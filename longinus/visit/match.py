@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from longinus import urls
@@ -14,6 +13,7 @@ from longinus.extract import selection
 from longinus.extract.escapes import unescaped, unescaped_css
 from longinus.extract.formats import Format, decode
 from longinus.extract.text import tidy
+from longinus.frozen import replace
 from longinus.model import PASSING, Content, Gap, Match, Piece, SearchedFile, Unreadable
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher

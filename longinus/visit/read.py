@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from longinus import urls
@@ -15,6 +15,7 @@ from longinus.extract.documents.blocks import Document, Picture
 from longinus.extract.formats import GZIP, NOT_TEXT, READ_WITH, SNIFF_BYTES, Format, decode, media_type, sniff
 from longinus.extract.html import Markup, Styles, from_xhtml, parse_refresh, read_html, selects
 from longinus.extract.links import in_header, related, resolved
+from longinus.frozen import replace
 from longinus.model import Content, Gap, Link, Omission, Piece, Reason, SearchedFile, Traits, Unreadable
 from longinus.processes.pool import HelperPool
 from longinus.settings import Settings

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from longinus import urls
 from longinus.evidence import Notice, Outline
 from longinus.extract import notices, walls
@@ -11,6 +9,7 @@ from longinus.extract.account import offer_in
 from longinus.extract.formats import Format, decode
 from longinus.extract.html import read_html
 from longinus.extract.outline import may_be_unfinished, outline_of
+from longinus.frozen import replace
 from longinus.model import Gap, Reason
 from longinus.rules.extensions import PAGE_EXTENSIONS
 from longinus.rules.measures import LITTLE

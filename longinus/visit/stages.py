@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from urllib3 import HTTPHeaderDict
 
@@ -16,6 +16,7 @@ from longinus.extract.formats import READ_WITH, Format, format_named
 from longinus.extract.fragments import anchors_in
 from longinus.extract.links import merged
 from longinus.extract.outline import outline_of
+from longinus.frozen import replace
 from longinus.gate import Gate
 from longinus.model import Content, Link, LonginusError, Omission, Reason, Sign, Unreadable
 from longinus.rules import choices

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from longinus import urls
 from longinus.evidence import Failure, Notice
 from longinus.extract import walls
+from longinus.frozen import replace
 from longinus.gate import Gate
 from longinus.model import Reason, State
 from longinus.rules import choices
