@@ -148,6 +148,8 @@ class Ruling(NamedTuple):
     flag: str | None = None  # that would change the answer
     pattern: str = ""  # if the URL is excluded, a regular expression for the addresses of its kind
     retry: bool = False  # another try might do better
+    is_wall: bool = False  # the reply stood in place of the page that was asked for, however many others lead to it
+    keeps_links: bool = False  # they are followed, though it is no page
 
     @property
     def detail(self) -> str | None:

@@ -46,6 +46,7 @@ class Task:
     scopes: tuple[Scope, ...] = ()  # of the seeds that have reached it
     seed: Origin | None = None
     embedded: bool = False
+    is_listed: bool = False  # by a folder or an archive
     tries: int = 0  # so far
     crashed: bool = False
     address: str | None = None  # to request, if its name lacks a session id

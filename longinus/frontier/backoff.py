@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 from longinus import urls
 from longinus.model import Reason, State
-from longinus.rules.pages import is_wall
 from longinus.settings import Settings
 from longinus.task import Step, Task, Visit
 from longinus.web.politeness import Pace
@@ -111,7 +110,7 @@ class RetryQueue:
             host.down_since = host.down_since or now
         elif host and visit.task.canary:
             host.note_up(now)
-        if last.ruling.retry and is_wall(last.ruling):  # a notice of an outage asks for patience as a 503 does
+        if last.ruling.retry and last.ruling.is_wall:  # a notice of an outage asks for patience as a 503 does
             self._pace.refused(name, None)
         return host
 

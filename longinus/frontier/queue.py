@@ -103,8 +103,6 @@ class Entry(NamedTuple):
     seed: str
     tag: str | None
     fresh_seed: bool  # a seed that has no scope yet
-    is_listed: bool  # by a folder or an archive
-    role: str | None
 
 
 class Queue:
@@ -139,7 +137,7 @@ class Queue:
         found = self._database.execute(
             "SELECT u.id, u.state, u.hops, u.depth, u.parent_id, u.seed_id, "
             "(SELECT url FROM urls WHERE id = u.parent_id), s.url, s.tag, "
-            "EXISTS (SELECT 1 FROM seeds WHERE url_id = u.id AND final_id IS NULL), s.url_id IS NULL, u.role "
+            "EXISTS (SELECT 1 FROM seeds WHERE url_id = u.id AND final_id IS NULL) "
             "FROM urls u JOIN seeds s ON s.id = u.seed_id WHERE u.url = ?",
             (url,),
         ).fetchone()
@@ -196,6 +194,9 @@ class Queue:
         """A sitemap lists it, so it is a page."""
         self._database.execute("UPDATE urls SET role = NULL WHERE id = ? AND role IN ('view', 'sign-in')", (url_id,))
 
+    def has_role(self, url_id: int) -> bool:
+        return bool(self._database.one("SELECT role FROM urls WHERE id = ?", url_id))
+
     def is_dry(self, host: str) -> bool:
         """Whether the host has no URL that waits or is being read."""
         return not self._database.one(
@@ -250,7 +251,8 @@ class Queue:
             "SELECT id, url, (SELECT max(origin) FROM seeds WHERE url_id = urls.id), "
             "(SELECT group_concat(scope_id) FROM arrivals WHERE url_id = urls.id), "
             "(SELECT max(embedded) FROM arrivals WHERE url_id = urls.id), address, role, signs, "
-            "(SELECT url FROM urls AS parent WHERE parent.id = urls.parent_id) "
+            "(SELECT url FROM urls AS parent WHERE parent.id = urls.parent_id), "
+            "(SELECT url_id IS NULL FROM seeds WHERE seeds.id = urls.seed_id) "
             f"{_next_of_host(len(taken))} LIMIT ?",
             (host, *taken, most),
         ).fetchall()
@@ -269,12 +271,13 @@ class Queue:
                 tuple(self.scopes[int(scope)] for scope in str(scopes).split(",")) if scopes else (),
                 None if origin is None else Origin(origin),
                 bool(embedded),
+                bool(is_listed),
                 address=address,
                 role=role and Role(role),
                 signs=signs,
                 referer=parent if origin is None else None,
             )
-            for number, url, origin, scopes, embedded, address, role, signs, parent in rows
+            for number, url, origin, scopes, embedded, address, role, signs, parent, is_listed in rows
         ]
 
     def give_back(self, task: Task, still_queued: bool) -> None:

@@ -12,13 +12,12 @@ from longinus.gate import Gate
 from longinus.model import Content, Ruling, State
 from longinus.query.misses import as_misses
 from longinus.rules.measures import new_lines
-from longinus.rules.pages import host_is_down, is_bare, is_wall, judge
+from longinus.rules.pages import host_is_down, is_bare, judge
 from longinus.settings import Settings
 from longinus.store.facts import SiteFacts
 from longinus.task import Step, Visit
 
 _FREE_DOUBTS = 2  # bare replies of a site that may prove to be pages. After them, one must come twice to be doubted.
-_KEEP_THEIR_LINKS = ("view", "says-not-found", "sitemap")  # rules, beside those that leave a page read
 
 
 class Judge:
@@ -67,7 +66,7 @@ def _ruled(step: Step, site: Background) -> Step:
     step = replace(step, ruling=step.ruling if step.ruling.rule else judge(step, site))
     if step.was_read:
         return step
-    content = step.content if step.ruling.rule in _KEEP_THEIR_LINKS else None
+    content = step.content if step.ruling.keeps_links else None
     near = as_misses(step.matches) + step.near
     return replace(step, content=content, matches=(), near=near, omissions=() if step.content else step.omissions)
 
@@ -75,9 +74,9 @@ def _ruled(step: Step, site: Background) -> Step:
 def settled(steps: list[Step]) -> tuple[Step, ...]:
     """The steps as they are recorded, now that the end of the chain is known."""
     first, last = steps[0], steps[-1]
-    if is_wall(last.ruling) or last.ruling.rule == "in-front-of-a-view":
+    if last.ruling.is_wall:
         return (replace(last, url=first.url, redirect_to=last.url if last.url != first.url else None),)
-    was_shown = last.was_read or last.ruling.rule in _KEEP_THEIR_LINKS
+    was_shown = last.was_read or last.ruling.keeps_links
     if was_shown and last.format == "html" and last.http_status != 204 and not last.redirect_to:
         # Otherwise a page that a script sent on stays a page: nothing took its place on the screen.
         steps = [*(step if step.matches else _as_redirect(step) for step in steps[:-1]), last]

@@ -104,11 +104,11 @@ class Recorder:
         return self.sign_in.prepared(task) if self.sign_in else task
 
     def judged(self, visit: Visit) -> Visit:
-        row = self.queue.row(visit.task.url)
+        task = visit.task
         steps = tuple(map(self._watch.restored, visit.steps)) if self._watch else visit.steps
-        if visit.task.role and not (row and row.role):  # a sitemap has vouched for it meanwhile
+        if task.role and not self.queue.has_role(task.id):  # a sitemap has vouched for it meanwhile
             steps = tuple(replace(step, role=None) for step in steps)
-        return self._judge.judged(replace(visit, steps=steps), is_listed=bool(self.items or (row and row.is_listed)))
+        return self._judge.judged(replace(visit, steps=steps), is_listed=bool(self.items) or task.is_listed)
 
     def record(self, visit: Visit) -> News:
         news, task = News(), visit.task
@@ -121,7 +121,7 @@ class Recorder:
                 self.seeding.respell(visit)
             first = self.queue.row(visit.start)
             assert first
-            chain = self._with_targets(visit, first)
+            chain = self._with_targets(visit)
             written = [(row, each) for each in chain if (row := self._write(each.step, first, visit.start, news))]
             # Only now, or a redirect would queue the step that follows it.
             anchored = self._offer_links(visit, first, [step for step, _ in chain], written)
@@ -148,11 +148,11 @@ class Recorder:
                 self._fragments.note(row, each.step, visit.task.url)
         return anchored
 
-    def _with_targets(self, visit: Visit, first: Entry) -> list[_Linked]:
+    def _with_targets(self, visit: Visit) -> list[_Linked]:
         """A scrape, a folder and an archive choose their own pages, so their links are taken as they are."""
         if visit.task.is_sitemap:
             return [_as_sitemap(step) for step in visit.steps]
-        if self.items or first.is_listed or not visit.steps:
+        if self.items or visit.task.is_listed or not visit.steps:
             return list(map(self._as_given, visit.steps))
         *before, last = self._links.sessions.renamed(visit.steps, visit.start)
         return [*map(self._as_given, before), self._by_its_site(last, visit.task)]

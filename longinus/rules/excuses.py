@@ -69,7 +69,9 @@ def in_front_of_a_view(ruling: Ruling, page: Evidence, site: Background) -> Ruli
     asked = page.redirected_from or page.url
     is_sign_in = page.role is Role.SIGN_IN and (ruling.reason is Reason.LOGIN or page.view_signs > 0)
     is_view = page.role is Role.VIEW and page.view_signs + 1 >= views.ENOUGH and "?" in asked
-    return views.left_out(asked, f"its link shows a view, and {ruling.evidence}") if is_sign_in or is_view else None
+    if not (is_sign_in or is_view):
+        return None
+    return views.left_out(asked, f"its link shows a view, and {ruling.evidence}")._replace(is_wall=True)
 
 
 EXCUSES = (only_guessed, on_another_site, without_text, in_front_of_a_view)

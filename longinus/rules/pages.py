@@ -48,11 +48,6 @@ def judge(page: Evidence, site: Background = NEW_SITE) -> Ruling:
     return Ruling("page", State.READ)
 
 
-def is_wall(ruling: Ruling) -> bool:
-    """Whether it stood in place of the page that was asked for, however many others lead to the same wall."""
-    return ruling.state is State.UNREAD and ruling.rule in ("wall", "notice", "same-as-canary")
-
-
 def is_passing_error(status: int | None) -> bool:
     return status is not None and (status in (408, 429) or status >= 500)
 
@@ -65,16 +60,20 @@ def _partial(reason: Reason, evidence: str, flag: str | None = None, retry: bool
     return _unread(reason, evidence, flag, retry)._replace(state=State.PARTIAL)
 
 
+def _wall(reason: Reason, evidence: str, flag: str | None = None, retry: bool = False) -> Ruling:
+    return _unread(reason, evidence, flag, retry)._replace(is_wall=True)
+
+
 def _outage(line: str) -> Ruling:
-    return _unread(Reason.HTTP_ERROR, f"it answered 200, but says only “{line[:80].replace(';', ',')}”", retry=True)
+    return _wall(Reason.HTTP_ERROR, f"it answered 200, but says only “{line[:80].replace(';', ',')}”", retry=True)
 
 
 _NOTICES = {
-    "parked": _unread(Reason.PARKED, "the domain is parked or for sale, or shows its host's placeholder"),
-    "age": _unread(
+    "parked": _wall(Reason.PARKED, "the domain is parked or for sale, or shows its host's placeholder"),
+    "age": _wall(
         Reason.BLOCKED, "the site asks for the reader's age; answer in a browser and pass --cookies", "--cookies"
     ),
-    "old-browser": _unread(Reason.BLOCKED, "it only says that our browser is not supported", "--user-agent"),
+    "old-browser": _wall(Reason.BLOCKED, "it only says that our browser is not supported", "--user-agent"),
 }
 
 
@@ -122,7 +121,7 @@ def redirect(page: Evidence, site: Background) -> Ruling | None:
 
 def wall(page: Evidence, site: Background) -> Ruling | None:
     """A page whose script sends us on stands or falls by where that leads."""
-    return _unread(*page.wall) if page.wall and not page.redirect_to else None
+    return _wall(*page.wall) if page.wall and not page.redirect_to else None
 
 
 def error_status(page: Evidence, site: Background) -> Ruling | None:
@@ -199,7 +198,7 @@ def sitemap(page: Evidence, site: Background) -> Ruling | None:
         return None
     if page.content.gap:
         return _unread(*page.content.gap)
-    return Ruling("", State.EXCLUDED, evidence="it is a sitemap, whose entries are links")
+    return Ruling("", State.EXCLUDED, evidence="it is a sitemap, whose entries are links", keeps_links=True)
 
 
 def same_as_plain_page(page: Evidence, site: Background) -> Ruling | None:
@@ -219,7 +218,7 @@ def says_not_found(page: Evidence, site: Background) -> Ruling | None:
     later = headings[headings.index(first_own[0]) + 1 :] if first_own else ()
     said = page.not_found_lines.difference(later) | page.not_found_lines.intersection(page.lines[:1])
     if said and size(set(own_lines(page.lines, site))) < measures.LITTLE:
-        return Ruling("", State.MISSING, evidence="the page says that it was not found")
+        return Ruling("", State.MISSING, evidence="the page says that it was not found", keeps_links=True)
     return None
 
 
@@ -228,12 +227,16 @@ def view(page: Evidence, site: Background) -> Ruling | None:
         return None
     if page.role is Role.SIGN_IN:
         is_form = page.traits.asks_for_password and size(set(own_lines(page.lines, site))) < measures.LONGEST_FORM
-        return views.left_out(page.url, "it is the site's form for signing in") if is_form else None
+        return _view(page, "it is the site's form for signing in") if is_form else None
     if page.role is Role.VIEW and not page.redirected_from:
         has_news = bool(new_lines(page.lines, site))
         is_view = views.is_view(page.url, page.view_signs, page.traits, site.is_indexed, says_nothing_new=not has_news)
-        return views.left_out(page.url, "its link and its page both show another page's view") if is_view else None
-    return views.left_out(page.url, "its site's software marks it as a view") if page.traits.is_view else None
+        return _view(page, "its link and its page both show another page's view") if is_view else None
+    return _view(page, "its site's software marks it as a view") if page.traits.is_view else None
+
+
+def _view(page: Evidence, evidence: str) -> Ruling:
+    return views.left_out(page.url, evidence)._replace(keeps_links=True)
 
 
 # What leaves a doubt that a page was read whole.

@@ -40,7 +40,7 @@ def of_step(step: Step) -> Iterable[NearMiss]:
 
 
 def _place_of(step: Step) -> str:
-    if step.ruling.rule == "in-front-of-a-view":
+    if step.ruling.is_wall and step.state is State.EXCLUDED:
         return "wall"
     if step.state is State.UNREAD:
         return "wall" if step.reason in (Reason.BLOCKED, Reason.LOGIN, Reason.PARKED) else "unread"
