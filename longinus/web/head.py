@@ -15,7 +15,6 @@ LONGEST = 2**18  # bytes, as in Chromium
 
 _STATUS = re.compile(r".{0,4}?HTTP\S*?(?:/(\d)\.(\d)\S*)?(?:\s+(\d*)\s*(.*))?", re.I)
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:(.*)", re.ASCII)
-_FRAMING = ("connection", "keep-alive", "proxy-connection", "content-length", "transfer-encoding")
 _CODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
 
 
@@ -60,38 +59,59 @@ def _read_one(stream: io.BufferedIOBase) -> Head:
 def _settled(headers: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Where a header that tells how to read the body has several values, those that a browser goes by."""
 
-    def values(name: str) -> list[str]:
-        return [each.strip().lower() for key, value in headers if key.lower() == name for each in value.split(",")]
-
-    kind = ""
+    kind, others = "", []
+    values: dict[str, list[str]] = {"content-encoding": [], "content-length": [], "transfer-encoding": []}
     for name, value in headers:
-        if name.lower() == "content-type" and "/" in value and not kind.lower().startswith(f"{value.lower()};"):
+        if (key := name.lower()) in values:
+            values[key] += map(str.strip, value.lower().split(","))
+        elif key != "content-type":
+            others.append((name, value))
+        elif "/" in value and not kind.lower().startswith(f"{value.lower()};"):
             kind = value
-    chunked = "chunked" in values("transfer-encoding")
+    chunked = "chunked" in values["transfer-encoding"]
     settled = {
         "Content-Type": kind,
-        "Content-Encoding": ", ".join(each for each in values("content-encoding") if each in _CODINGS),
-        "Content-Length": "" if chunked else ", ".join(dict.fromkeys(values("content-length"))),
-        "Transfer-Encoding": "chunked" * chunked,
+        "Content-Encoding": ", ".join(each for each in values["content-encoding"] if each in _CODINGS),
+        "Content-Length": "" if chunked else ", ".join(dict.fromkeys(values["content-length"])),
+        "Transfer-Encoding": "chunked" if chunked else "",
     }
-    return [each for each in headers if each[0].title() not in settled] + [(k, v) for k, v in settled.items() if v]
+    return others + [(name, value) for name, value in settled.items() if value]
+
+
+def _length(value: str) -> int | None:
+    try:
+        return length if (length := int(value)) >= 0 else None
+    except ValueError:
+        return None
+
+
+def _stays_open(version: str, headers: dict[str, str]) -> bool:
+    connection = headers.get("connection", "")
+    if version == "1.1":
+        return "close" not in connection
+    return bool(headers.get("keep-alive")) or "keep-alive" in f"{connection} {headers.get('proxy-connection')}"
 
 
 class LenientResponse(http.client.HTTPResponse):
+    _method: str
+
     def begin(self) -> None:
-        """http.client is shown only a tidy head, with what it needs to find the end of the body."""
-        head, stream = read_head(self.fp), self.fp
-        headers = _settled(head.headers)
-        framing = [each for each in headers if each[0].lower() in _FRAMING]
-        self.fp = io.BytesIO(head._replace(headers=framing).encode())  # type: ignore[assignment]
-        try:
-            super().begin()
-        finally:
-            self.fp = stream
+        """In place of http.client's own, which leaves in these attributes how the end of the body is found."""
+        head = read_head(self.fp)
+        if not 100 <= head.status <= 999:
+            raise http.client.BadStatusLine(f"its answer is not HTTP: it has the status {head.status}")
+        self.code = self.status = head.status
+        self.reason, self.version = head.reason.strip(), 11 if head.version == "1.1" else 10
         self.headers = self.msg = http.client.HTTPMessage()
         self.headers.set_payload("")
-        for name, value in headers:
+        first: dict[str, str] = {}
+        for name, value in _settled(head.headers):
             self.headers.set_raw(name, value)
+            first.setdefault(name.lower(), value.lower())
+        self.chunked, self.chunk_left = "transfer-encoding" in first, None
+        has_no_body = head.status in (204, 304) or self._method == "HEAD"
+        self.length = 0 if has_no_body else _length(first.get("content-length", ""))
+        self.will_close = not _stays_open(head.version, first) or (self.length is None and not self.chunked)
 
     def read1(self, n: int = -1) -> bytes:
         # A chunk may end with a bare line feed, where http.client would also skip a digit of the next one's size.

@@ -28,6 +28,7 @@ from longinus.web.head import LenientResponse
 from longinus.web.tls import Trust
 
 _current = threading.local()
+_NO_RETRIES = urllib3.Retry(False, redirect=False)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -188,7 +189,7 @@ class Transport:
             headers=headers,
             timeout=exchange.seconds_left,
             redirect=False,
-            retries=False,
+            retries=_NO_RETRIES,
             preload_content=False,
         )
         exchange.reused = False
