@@ -15,6 +15,8 @@ _PARTS = re.compile(r"(https?|file)://(?:([^/]*)@)?((\[[^\]]*\]|[^/:]*)[^/]*)([^
 _TRACKING = re.compile(r"(?:utm_[^=]*|gclid|fbclid|jsessionid|phpsessid|cfid|cftoken)(?:=|$)", re.I)
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.I)
 _MAY_CHANGE = re.compile(r"[?#;@]")
+# As most links are: it has nothing that a browser would escape or drop, so it is only added to its folder or its root.
+_PLAIN_PATH = re.compile(r"/?(?:[\w-][\w.-]*(?:/|\Z))*", re.ASCII)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -52,15 +54,24 @@ def split(url: str) -> Parts:
 
 def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
     """The http(s) URL that a browser would request for `href` on a page at `base`, or None."""
+    if base and href and _PLAIN_PATH.fullmatch(href) and (start := _start(base, "/" if href[0] == "/" else "./")):
+        return start + href.removeprefix("/")
     if not href.isascii():
         href = _SURROGATE.sub("\ufffd", href)
         if not encoding.startswith("utf"):
             href = _in_legacy_encoding(href, encoding)
+    return _joined(base, href)
+
+
+def _joined(base: str | None, href: str) -> str | None:
     try:
         url = join_url(base, href) if base else normalize_url(href)
     except ValueError:
         return None
     return url if url.startswith(("http://", "https://")) else None
+
+
+_start = lru_cache(256)(_joined)
 
 
 def _in_legacy_encoding(href: str, encoding: str) -> str:

@@ -77,3 +77,18 @@ def test_seeds_as_typed(typed, url, origin):
 def test_what_is_no_seed(typed):
     with pytest.raises(ValueError, match="not a web address"):
         typed_seed(typed)
+
+
+@pytest.mark.parametrize(
+    "base",
+    [
+        "http://a.test",
+        "HTTP://u:p@A.test:80/b/c.html?d=/e#/f/g",
+        "https://a.test/b/..",
+        "https://a.test\\b\\c",
+        "file:///b/",
+    ],
+)
+def test_a_plain_path_is_resolved_as_any_other(base):
+    for href in ("x", "/", "/x/", "x/y.z", "-/_", "x./y..", "x/../y", "./x", "/.", "//x", "x//y", "c:", "x\n", "x:1/y"):
+        assert urls.resolve(href, base) == urls.resolve(f" {href}", base), href
