@@ -28,7 +28,7 @@ _ARGUMENTS = re.compile(r"(?<!\\)\((?:[^()]|\([^()]*\))*\)|(?<!\\)[~|^$*]?=[^\[\
 _SIMPLE = re.compile(r"([.#\[:]?)((?:\\.|[\w-])+)")
 
 _INLINE_TAG = rf"/?(?!(?:{'|'.join(sorted(BLOCKS))}|script|style|body|html|head|tr)[\s/>])[a-z!][^<>]*>"
-_GLUED = re.compile(rf"""<(?<=[^\s>(\[“‘"']<){_INLINE_TAG}(?:<{_INLINE_TAG}){{0,12}}[\w&$£€]""", re.I)
+_GLUED = re.compile(rf"""<(?<=[^\s>(\[“‘"']<){_INLINE_TAG}(?:<{_INLINE_TAG}){{0,12}}[\w&$£€]""")
 _AFTER_TEXT = re.compile(rf">[^<]*[^\s<]\s*((?:<{_INLINE_TAG}\s*){{0,12}}(?:</div>(?=<div))?(?:<[a-z][^<>]*>)?)", re.I)
 _LISTING = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.S)
 _NAMES = re.compile(r"""=(?:(?<=class=)|(?<=id=))(?:"([^"]*)"|'([^']*)'|([^\s>]*))""", re.I)
@@ -127,10 +127,10 @@ def _rule(selector: str, declared: tuple[tuple[str, str, bool], ...], joins: boo
     return BoxRule(selector, names, last[-1].replace("\\", "") if last else "", specificity, declared, joins)
 
 
-def needed_by(html: str, rules: Sequence[BoxRule]) -> list[BoxRule]:
+def needed_by(html: str, rules: Sequence[BoxRule], is_glued: bool) -> list[BoxRule]:
     """Those that may apply to the page. Most need none: no tag touches two words, and none amid text is hidden."""
     joining = [rule for rule in rules if rule.joins]
-    if not rules or not ((is_glued := has_glued_words(html)) or joining):
+    if not rules or not (is_glued or joining):
         return []
     names = set(" ".join(map("".join, _NAMES.findall(html))).split())
     if not is_glued:
@@ -140,9 +140,9 @@ def needed_by(html: str, rules: Sequence[BoxRule]) -> list[BoxRule]:
     return [rule for rule in rules if rule.names <= names]
 
 
-def has_glued_words(html: str) -> bool:
-    """Those of a listing, each in its own colour, are meant to be."""
-    return any(_GLUED.search(part) for part in _LISTING.split(html))
+def has_glued_words(lowered: str) -> bool:
+    """Of a page's source in lower case. Those of a listing, each in its own colour, are meant to be."""
+    return any(_GLUED.search(part) for part in _LISTING.split(lowered))
 
 
 def mark_boxes(tree: LexborHTMLParser, rules: Sequence[BoxRule]) -> bool:

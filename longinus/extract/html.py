@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
 from longinus.extract import walls
+from longinus.extract.cascade import has_glued_words
 from longinus.extract.choices import choices_in
 from longinus.extract.forms import posting_buttons, submissions_in
 from longinus.extract.links import hrefs_of, merged, related, resolved, with_fragments
@@ -42,6 +43,7 @@ _IN_A_BOX = ", ".join(f"{box} {_PASSWORD}" for box in ("nav", "header", "footer"
 class Styles(NamedTuple):
     linked: tuple[str, ...] = ()
     inline: str = ""
+    is_glued: bool = False  # some tag stands between two letters, which only a style could part
 
 
 @dataclass(frozen=True)
@@ -129,9 +131,9 @@ def _styles(tree: LexborHTMLParser, lowered: str, heads: list[dict[str, str | No
     sheets = (
         each for each in heads if (each.get("rel") or "").lower() == "stylesheet" and each.get("media") != "print"
     )
-    linked = (urls.resolve(href, base) for each in sheets if (href := each.get("href")))
+    linked = tuple(url for each in sheets if (href := each.get("href")) and (url := urls.resolve(href, base)))
     inline = "\n".join(map(_sheet_in, tree.tags("style"))) if "<style" in lowered else ""
-    return Styles(tuple(filter(None, linked)), inline)
+    return Styles(linked, inline, bool(linked or inline) and has_glued_words(lowered))
 
 
 def _sheet_in(style: LexborNode) -> str:

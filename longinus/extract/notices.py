@@ -9,7 +9,7 @@ import re
 from functools import cache
 from urllib.parse import unquote
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import BytesAhoCorasick
 
 from longinus import urls
 from longinus.evidence import Notice, NoticeKind, Outline
@@ -26,15 +26,16 @@ _TRACE = re.compile(
 
 
 @cache
-def _phrases() -> tuple[AhoCorasick, list[tuple[str, str]]]:
+def _phrases() -> tuple[BytesAhoCorasick, list[tuple[str, str]]]:
     listed = [(str(kind), phrase) for kind in _KINDS for phrase in literals("notices", kind)]
-    return AhoCorasick([phrase for _, phrase in listed], store_patterns=False), listed
+    return BytesAhoCorasick([phrase.encode() for _, phrase in listed]), listed
 
 
 def _said(text: str) -> list[tuple[str, str]]:
     """The kind and the phrase of each notice that `text` has."""
     finder, listed = _phrases()
-    return [listed[found[0]] for found in finder.find_matches_as_indexes(text.lower().replace("’", "'"))]
+    lowered = text.lower().replace("’", "'").encode(errors="replace")
+    return [listed[found[0]] for found in finder.find_matches_as_indexes(lowered)]
 
 
 def has_words_of_one(text: str, top: list[str]) -> bool:

@@ -17,11 +17,11 @@ def rules_in(css: str) -> list[StyleRule]:
     return [*generated.content_rules_in(css), *cascade.box_rules_in(css)]
 
 
-def needed_by(html: str, rules: Sequence[StyleRule]) -> list[StyleRule]:
+def needed_by(html: str, rules: Sequence[StyleRule], is_glued: bool) -> list[StyleRule]:
     """Those that may change the page's text, as far as its source tells without being parsed."""
     return [
         *(rule for rule in rules if isinstance(rule, ContentRule) and generated.may_apply(rule, html)),
-        *cascade.needed_by(html, [rule for rule in rules if isinstance(rule, BoxRule)]),
+        *cascade.needed_by(html, [rule for rule in rules if isinstance(rule, BoxRule)], is_glued),
     ]
 
 

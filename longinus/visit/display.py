@@ -63,7 +63,7 @@ class Display:
     def _styled(self, reading: Reading, hop: Hop) -> Reading:
         """With what its style sheets do to its words."""
         styles = reading.styles._replace(linked=()) if self._settings.from_common_crawl else reading.styles
-        if not (self._config.keywords and any(styles)):
+        if not (self._config.keywords and (styles.linked or styles.inline)):
             return reading
         piece = reading.pieces[0]
         rules, files = self._styles.of_page(styles, piece.html, hop.request, hop.seconds)

@@ -29,6 +29,7 @@ _FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)\b")
 _XSLT = re.compile(r"<\?xml-stylesheet[^>]*xsl[^>]*>(?!.{0,2000}<(?:rss|feed|rdf:RDF|urlset|sitemapindex)\b)", re.S)
 _STYLED = Gap(Reason.NOT_RENDERED, "its XSLT style sheet may add text, and is not run")
 _SCRIPTED = Gap(Reason.NOT_RENDERED, "the script of an SVG file is not run")
+_MOST_OPEN = 4000  # tags
 _LEAST_SECONDS = 2.0  # for a body that came at the last moment
 
 
@@ -104,7 +105,7 @@ class Reader:
     def bounded(self, source: str, seconds: float, parse: Callable[..., T], *arguments: object) -> T:
         """The HTML parser cannot be interrupted, and its time grows with the square of the tags left open."""
         tags = source.count("<")
-        if tags > 30_000 or tags - 2 * source.count("</") > 4000:
+        if tags > 30_000 or (tags > _MOST_OPEN and tags - 2 * source.count("</") > _MOST_OPEN):
             return self._pool.run(parse, *arguments, seconds=max(seconds, _LEAST_SECONDS))
         return self._pool.run_anywhere(parse, *arguments)
 

@@ -19,7 +19,8 @@ from longinus.visit.fetch import Fetcher
 from longinus.web.client import Response
 
 _LARGEST_MESSAGE = 20_000  # bytes
-_ROOT = re.compile(rb"<(?:urlset|sitemapindex|rss|feed|rdf:RDF)[\s>]|jsonfeed\.org\\?/version")
+# As one pattern, which would start with no fixed letter, they take several times as long.
+_ROOTS = (re.compile(rb"<(?:urlset|sitemapindex|rss|feed|rdf:RDF)[\s>]"), re.compile(rb"jsonfeed\.org\\?/version"))
 
 
 def fetch(task: Task, hop: Hop, fetcher: Fetcher, gate: Gate) -> Response:
@@ -52,7 +53,7 @@ def _message_in(response: Response) -> Content | None:
 
 def entries(response: Response) -> tuple[Link, ...]:
     """What a page lists if it proves to be a sitemap or a feed, whatever its name and its type."""
-    if is_sitemap(response.body) or _ROOT.search(response.body, 0, 4096):
+    if is_sitemap(response.body) or any(root.search(response.body, 0, 4096) for root in _ROOTS):
         with suppress(Unreadable):
             return _links(read_sitemap(response.body, response.url))
     return ()

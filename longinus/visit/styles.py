@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from longinus import urls
 from longinus.activity import LoadedFile
-from longinus.extract.cascade import has_glued_words
 from longinus.extract.formats import Format, decode
 from longinus.extract.generated import imports_in
 from longinus.extract.html import Styles
@@ -63,13 +62,14 @@ class StyleSheets:
             sheets = [
                 self._sheet(Request(url, page.public_only, referer=page.url), allowed)
                 for url in wanted
-                if (allowed := _seconds_for(url, html, page, seconds))
+                if (allowed := _seconds_for(url, styles, page, seconds))
             ]
             read = sheets + read  # a sheet overrides those that it imports
             if not (wanted := tuple(url for sheet in sheets for url in sheet.imports)):
                 break
         rules = [rule for sheet in read for rule in sheet.rules] + _inline_rules(styles.inline)
-        return needed_by(html, rules), tuple(each.file for each in read if each.file and _is_own(each.url, page))
+        files = tuple(each.file for each in read if each.file and _is_own(each.url, page))
+        return needed_by(html, rules, styles.is_glued), files
 
     def _sheet(self, request: Request, seconds: float) -> _SheetContent:
         host = urls.split(request.url).host
@@ -112,8 +112,8 @@ def _is_own(sheet: str, page: Request) -> bool:
     return same_registration(urls.split(sheet).host, urls.split(page.url).host)
 
 
-def _seconds_for(sheet: str, html: str, page: Request, seconds: float) -> float:
+def _seconds_for(sheet: str, styles: Styles, page: Request, seconds: float) -> float:
     """Nought for a sheet on another site, unless the page has words that only a sheet could part."""
     if _is_own(sheet, page):
         return seconds
-    return min(seconds, _FOREIGN_SECONDS) if "font" not in sheet and has_glued_words(html) else 0
+    return min(seconds, _FOREIGN_SECONDS) if "font" not in sheet and styles.is_glued else 0

@@ -2,7 +2,7 @@
 
 import pytest
 
-from longinus.extract import styled
+from longinus.extract import cascade, styled
 from longinus.extract.combine import combine
 from longinus.extract.html import read_html
 from longinus.extract.selection import searched_text
@@ -46,6 +46,10 @@ CASES = {
 }
 
 
+def needed(page, sheet):
+    return styled.needed_by(page, styled.rules_in(sheet), cascade.has_glued_words(page.lower()))
+
+
 def counts(text):
     matches, _ = Matcher([Keyword("Acme Corp"), Keyword("AcmeCorp")], Settings(word=True)).search(text)
     return [sum(match.times for match in matches if match.keyword == index) for index in (0, 1)]
@@ -54,7 +58,7 @@ def counts(text):
 @pytest.mark.parametrize("name", CASES)
 def test_a_page_with_no_script(name):
     sheet, page, *expected = CASES[name]
-    rules = styled.needed_by(page, styled.rules_in(sheet))
+    rules = needed(page, sheet)
     assert counts(read_html(styled.with_styles(page, rules) or page, "").content.text) == expected
 
 
@@ -65,7 +69,7 @@ def test_a_rule_for_another_screen_only_adds_a_reading():
 
 def test_an_ordinary_page_is_read_once():
     page = '<ul class="menu"><li><a href="a">One</a></li></ul>\n<p>See (<a href="b">two</a>), <b>three</b>.</p>'
-    assert styled.needed_by(page, styled.rules_in(".menu{display:none} a{display:block}")) == []
+    assert needed(page, ".menu{display:none} a{display:block}") == []
     assert PASSING not in read_html(f"<div hidden>Closed</div>{page}<p><i hidden>Note:</i> four", "").content.text
 
 
@@ -78,4 +82,4 @@ def test_a_second_reading_stays_behind_all_else():
 
 @pytest.mark.parametrize("junk", ["{", "a{", "}", "/*", '"', "a,", "(", "[", "@media ", "&{display:none;"])
 def test_a_sheet_of_junk_ends(junk):
-    assert styled.needed_by("<p>a</p>", styled.rules_in(junk * 20_000 + "x{display:block}")) == []
+    assert needed("<p>a</p>", junk * 20_000 + "x{display:block}") == []
