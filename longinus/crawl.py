@@ -28,6 +28,8 @@ _SAVE_SECONDS = 10  # a slow hunt is saved this often, however few pages it has 
 _MOST_FAILING = 100  # pages of one host that wait for another try, before no more of its pages are started
 _HOST_PATIENCE = 2  # seconds. A good host that takes no page for so long holds up the others no more.
 _PAGES_TO_A_HOST = 300  # of a budget, so that a large one is spent on several hosts at once
+# Visits that have ended are recorded before more are handed out, which then takes one query for several pages.
+_MOST_IN_A_ROW = 8
 
 log = logging.getLogger("longinus")
 
@@ -60,6 +62,7 @@ class Crawl:
         self._pace, self._claims, self._workers, self._inbox, self._save = pace, claims, workers, inbox, save
         self._order = recorder.order
         self._busy = 0
+        self._ended = 0  # visits, since the last were handed out
         self._retries = RetryQueue(settings, pace)
         self._ahead = Lookahead()
         # A cluster's workers cannot give each other the pages that they hold.
@@ -85,7 +88,9 @@ class Crawl:
             if unsaved >= self._settings.saving_frequency or (unsaved and time.monotonic() - saved_at > _SAVE_SECONDS):
                 self._save()
                 unsaved, saved_at = 0, time.monotonic()
-            pause = self._hand_out()
+            pause = 0.0
+            if self._inbox.empty() or self._ended >= _MOST_IN_A_ROW:
+                pause, self._ended = self._hand_out(), 0
             if self._busy or (self._pages_left > 0 and (self._queue.hosts or self._retries or self._ahead)):
                 if visit := self._next_visit(min(pause, 0.1)):
                     unsaved += 1
@@ -194,6 +199,7 @@ class Crawl:
         if isinstance(visit, BaseException):
             raise visit
         self._busy -= 1
+        self._ended += 1
         self._ahead.rendering.discard(visit.task.id)
         if isinstance(visit, Fetched):
             self._ahead.put(visit)

@@ -46,7 +46,7 @@ class Fragments:
             self._database.put("anchors", page.id, "\n".join(step.anchors))
         if step.adds_to_plain_page:
             self._prove(step.url)
-        waiting = "FROM fragments WHERE url IN (?, ?)"
+        waiting = "FROM fragments WHERE url = ? OR url = ?"
         found = self._database.execute(f"SELECT fragment, label {waiting}", (step.url, asked_as)).fetchall()
         if found and step.was_read:
             self._database.execute(f"DELETE {waiting}", (step.url, asked_as))

@@ -123,7 +123,7 @@ class LearningOrder(LinkOrder):
             self._add_to_shortlist([each for each in self._scored(risen)[: self._period] if each[0] > self._bar])
 
     def _admit_new(self) -> None:
-        newest = self._database.one("SELECT max(id) FROM urls") or 0
+        newest = self._database.last_id("urls")
         if newest > self._last_id:
             best = f"{_WAITING} AND id > ? ORDER BY rank, id LIMIT {_MOST_CANDIDATES}"
             self._admit(self._database.execute(best, (self._last_id,)))

@@ -3,7 +3,9 @@ so the pages that a hunt visits do not depend on the order in which it meets the
 
 from __future__ import annotations
 
+import json
 from collections import deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from longinus import urls
@@ -76,6 +78,25 @@ class Routes:
             self.settled.add(url)
         return url in self.settled
 
+    def recall(self, linked: Iterable[str]) -> None:
+        """Asks about all of a page's links at once, so that one that memory has had no room for costs little more."""
+        self._make_room()
+        if not (wanted := [url for url in linked if url not in self.settled]):
+            return
+        sql = (
+            "SELECT url, scope_id, links_left, arrivals.hops, embedded, picked FROM json_each(?) "
+            "CROSS JOIN urls ON url = value CROSS JOIN arrivals ON url_id = urls.id "
+            "WHERE admitted = 1 AND state != 'excluded'"
+        )
+        for row in self._database.execute(sql, (json.dumps(wanted),)).fetchall():
+            self.settled.add(row[0])
+            self._offered[row[:2]] = Arrival._make(row[1:])
+
+    def _make_room(self) -> None:
+        if len(self._offered) + len(self.settled) > _REMEMBERED:
+            self._offered.clear()
+            self.settled.clear()
+
     def keep_links(self, page: Entry, targets: list[Outlink], has_hit: bool) -> list[Referrer]:
         """Stores a page's links, and gives what is to be `spread`."""
         self._database.put("links", page.id, "\n".join([each.line for each in targets]), has_hit)
@@ -143,9 +164,7 @@ class Routes:
             and not _improves(arrival, earlier)
         ):
             return
-        if len(self._offered) + len(self.settled) > _REMEMBERED:
-            self._offered.clear()
-            self.settled.clear()
+        self._make_room()
         if kind in (LinkKind.LINK, LinkKind.EMBEDDED, LinkKind.VIEW, LinkKind.LISTED):
             self._offered[url, arrival.scope_id] = arrival
 

@@ -164,6 +164,7 @@ class Recorder:
         if not step.content or step.state is State.REDIRECT:
             return self._as_given(step)
         self._judge.learn(step)
+        self._routes.recall(link.url for link in step.content.links)
         self._links.learn(step, task)
         said = self._own_text.add(urls.split(step.url).site, step.lines, whole=is_variant(step.url))
         links = step.content.links

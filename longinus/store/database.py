@@ -75,9 +75,11 @@ class Database(ABC):
 
     def next_id(self, table: str, column: str = "id") -> int:
         """We number rows ourselves, so that a transaction that is sent again gives the same rows."""
-        last = self._last_ids.get(table) or self.one(f"SELECT max({column}) FROM {table}") or 0
-        self._last_ids[table] = last + 1
-        return last + 1
+        number = self._last_ids[table] = self.last_id(table, column) + 1
+        return number
+
+    def last_id(self, table: str, column: str = "id") -> int:
+        return self._last_ids.get(table) or self.one(f"SELECT max({column}) FROM {table}") or 0
 
     def define(self, name: str) -> None:  # noqa: B027
         """Runs one of this folder's .sql files, unless all the tables were made with the save."""
