@@ -114,8 +114,7 @@ class Crawl:
         """Starts the visits that there is room for. Gives the seconds until time alone may make more."""
         pace, pause, ahead, threads = self._pace, math.inf, self._ahead, self._workers.size
         while ahead and len(ahead.rendering) < threads and self._busy < min(threads + self._fetchers, self._pages_left):
-            self._busy += 1
-            self._workers.finish(ahead.pop())
+            self._render(ahead.pop())
         # A few more threads fetch ahead while the others render.
         most_busy = threads + min(len(ahead.rendering), self._fetchers if ahead.has_room else 0)
         free = int(min(most_busy, self._pages_left - len(ahead))) - self._busy
@@ -134,6 +133,15 @@ class Crawl:
         if self._order.is_strict(self._budget_is_short):
             return self._give_to_the_best(free, pause)
         return self._share_out(free, pause)
+
+    def _render(self, page: Fetched) -> None:
+        if self._queue.is_held(page.task.id):  # its seed has got its hits meanwhile
+            self._ahead.rendering.discard(page.task.id)
+            self._release(page.task)
+            self._queue.give_back(page.task, still_queued=False)
+        else:
+            self._busy += 1
+            self._workers.finish(page)
 
     @property
     def _budget_is_short(self) -> bool:

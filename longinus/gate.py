@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
-from urllib.parse import unquote
 
 from longinus import urls
 from longinus.evidence import Role
@@ -50,7 +49,7 @@ class Gate:
         if strategy == Strategy.FOLLOW_ALL_LINKS:
             return True
         if parts.site == scope.site:
-            return scope.folder == "/" or unquote(f"{parts.path}/").startswith(unquote(scope.folder))
+            return urls.lies_in(url, scope.folder)
         return strategy == Strategy.ONLY_SUBDOMAINS and parts.site.endswith(f".{scope.site}")
 
     def wants_page(self, url: str, scope: Scope, embedded: bool) -> bool:
@@ -63,7 +62,8 @@ class Gate:
             return True
         if (tries_any := self._settings.offsite_documents) is False:
             return False
-        if not tries_any and urls.split(url).site == scope.site:  # the user has chosen a folder of it
+        has_chosen_a_folder = self._settings.strategy == Strategy.ONLY_FOLDER and urls.split(url).site == scope.site
+        if has_chosen_a_folder and not tries_any:
             return False
         return role is Role.DOCUMENT or documents.shown_by_address(url) or bool(tries_any and documents.may_be_one(url))
 

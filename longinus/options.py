@@ -138,6 +138,8 @@ class SetupOptions(GrepOptions, total=False):
     """stop after reading N pages"""
     max_pages_per_seed: int | None
     """the same N pages of each seed in every run"""
+    max_hits_per_seed: int | None
+    """end a site when each keyword has N hits there"""
     max_seconds: float | None
     """stop after S seconds"""
     cookies: str | os.PathLike[str] | None

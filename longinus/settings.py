@@ -320,6 +320,8 @@ class Settings:
     max_pages: int | None = _option(None, _POSITIVE, _PACE, "stop after reading N pages", "N", life="run")
     max_pages_per_seed: int | None = _option(
         None, _POSITIVE, _PACE, "the same N pages of each seed in every run", "N", life="tuning")
+    max_hits_per_seed: int | None = _option(
+        None, _POSITIVE, _PACE, "end a site when each keyword has N hits there", "N", life="tuning")
     max_hits: int | None = _option(None, _POSITIVE, _PACE, "stop after N hits", "N", "-m", "run")
     max_seconds: float | None = _option(None, _AMOUNT, _PACE, "stop after S seconds", "S", life="run")
 
@@ -385,6 +387,11 @@ class Settings:
     def has_keywords(self) -> bool:
         """Whether options give any."""
         return bool(self.keyword or self.keywords_file or self.query or self.phone)
+
+    @property
+    def quotas(self) -> dict[str, int]:
+        """The limits that each seed has, by their options."""
+        return {name: most for name in ("max_pages_per_seed", "max_hits_per_seed") if (most := getattr(self, name))}
 
     @property
     def has_cookies(self) -> bool:

@@ -34,7 +34,7 @@ class Scope(NamedTuple):
     """What a seed's links are measured against."""
 
     site: str
-    folder: str
+    folder: str  # as `urls.enclosing` has it, but quoted
     public_only: bool  # the seed is public, so that nothing private is requested on its behalf
     seed_id: int = 0  # where seeds on one site must not share their pages
 

@@ -35,8 +35,13 @@ class Parts(NamedTuple):
         return f"{self.scheme}://{self.authority}"
 
     @property
+    def named_port(self) -> str:
+        """Empty for its scheme's usual one."""
+        return self.authority[len(self.host) + 1 :]
+
+    @property
     def port(self) -> int:
-        return int(self.authority[len(self.host) + 1 :] or (443 if self.scheme == "https" else 80))
+        return int(self.named_port or (443 if self.scheme == "https" else 80))
 
     @property
     def target(self) -> str:
@@ -133,6 +138,26 @@ def parameters(url: str) -> tuple[tuple[str, str], ...]:
     parts = split(url)
     pairs = (pair.partition("=") for pair in re.split("[&;]", f"{parts.query}&{parts.fragment.partition('?')[2]}"))
     return tuple((unquote_plus(name), unquote_plus(value)) for name, _, value in pairs if name)
+
+
+@lru_cache(4096)
+def enclosing(url: str) -> frozenset[str]:
+    """The folders of its host in which it lies, decoded. Its own path counts as one.
+
+    A folder may be narrowed to one port and to one parameter, as `:8080/profile.php/?id=7` is. `:/` has the usual port.
+    """
+    parts = split(url)
+    path = unquote(f"{parts.path}/")
+    return frozenset(
+        port + path[: slash.end()] + query
+        for port in ("", f":{parts.named_port}")
+        for slash in re.finditer("/", path)
+        for query in ("", *(f"?{name}={value}" for name, value in parameters(url)))
+    )
+
+
+def lies_in(url: str, folder: str) -> bool:
+    return folder == "/" or unquote(folder) in enclosing(url)
 
 
 def pattern(url: str) -> str:

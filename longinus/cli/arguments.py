@@ -28,7 +28,9 @@ _A_SCREEN = 12  # flags
 _WRITING = ("format", "output", "urls_only", "quiet")
 _TELLING = (*_WRITING, "pages_without", "expect_none", "by", "sort")
 _NOT_FOR_RESUME = ("sort", "seeds", "search", "state", "watch")
-_NOT_FOR_A_MAP = "bonus search search_results max_hits watch screenshots pages_without expect_none sort".split()
+_NOT_FOR_A_MAP = (
+    "bonus search search_results max_hits max_hits_per_seed watch screenshots pages_without expect_none sort".split()
+)
 _CHOOSING_PAGES = "depth strategy order max_pages_per_seed offsite_documents views repeats".split()
 _NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, *_CHOOSING_PAGES, "by")
 _FOR_ONE_PAGE = ("look_in", "within", "without", "robots", "allow_private", "retries")

@@ -93,8 +93,8 @@ def _say_how_to_go_on(plan: HuntPlan, used_up_quota: bool = False) -> None:
         flags += ["--format", settings.format]
     if settings.urls_only:
         flags.append("-l")
-    if used_up_quota and settings.max_pages_per_seed:
-        flags += ["--max-pages-per-seed", str(settings.max_pages_per_seed * 2)]
+    for option, most in settings.quotas.items() if used_up_quota else ():
+        flags += [flag(option), str(most * 2)]
     print("To go on:", resume_command(name), *map(shell_word, flags), file=sys.stderr, flush=True)
 
 

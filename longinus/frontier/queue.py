@@ -203,6 +203,9 @@ class Queue:
             "SELECT 1 FROM urls WHERE state = 'queued' AND held = 0 AND host = ? LIMIT 1", host
         )
 
+    def is_held(self, url_id: int) -> bool:
+        return bool(self._database.one("SELECT held FROM urls WHERE id = ?", url_id))
+
     def release(self, url_id: int, url: str) -> None:
         self._database.execute("UPDATE urls SET held = 0 WHERE id = ?", (url_id,))
         self._offer_host(urls.split(url).host)

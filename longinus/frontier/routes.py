@@ -36,7 +36,7 @@ class Arrival(NamedTuple):
     left: int
     hops: int
     embedded: bool = False
-    picked: bool = True  # False until the scope spends one of its --max-pages-per-seed on it
+    picked: bool = True  # False while the scope's quota keeps it from this page
 
 
 class Referrer(NamedTuple):
@@ -111,6 +111,10 @@ class Routes:
         """An arrival that comes by no link: a seed's, or that of a page in a list."""
         self._offer(target, arrival, route)
         self.spread()
+
+    def unpick(self, url_id: int, url: str, scope_id: int) -> None:
+        self._database.execute("UPDATE arrivals SET picked = 0 WHERE url_id = ? AND scope_id = ?", (url_id, scope_id))
+        self._offered.pop((url, scope_id), None)
 
     def lift(self, url: str) -> None:
         """Queues a URL that was left out as a view or a repeat."""

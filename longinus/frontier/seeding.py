@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from longinus import urls
 from longinus.evidence import Role
@@ -15,6 +16,7 @@ from longinus.gate import FILTERED, Gate, scope_of
 from longinus.model import Reason, Ruling, State
 from longinus.settings import Settings
 from longinus.store.database import Database
+from longinus.store.shares import KEEPS_TO_SHARES, Neighbours
 from longinus.task import Origin, Scope, Seed, Visit
 
 _SEEN = Ruling("seen", State.EXCLUDED, Reason.FILTER, "the save of Longinus 1.1 had seen it")
@@ -113,6 +115,8 @@ class Seeding:
         seeds = self._database.execute(
             "SELECT id, url, links_left FROM seeds WHERE url_id = ? ORDER BY id", (url_id,)
         ).fetchall()
+        if self._database.get(KEEPS_TO_SHARES):
+            scope = self._kept_to_share(scope, [seed_id for seed_id, _, _ in seeds], final)
         for seed_id, url, left in seeds:
             if urls.split(url).site != scope.site:
                 log.warning("%s has moved to another site, so the hunt goes on at %s", url, final)
@@ -125,3 +129,21 @@ class Seeding:
             for sitemap in sitemaps if settings.reads_sitemaps(limited=left != UNLIMITED) else ():
                 self._routes.arrive(sitemap, Arrival(scope_id, left, 0), Route(0, 0, final_id, seed_id))
         return scope_ids
+
+    def _kept_to_share(self, scope: Scope, seed_ids: list[int], final: str) -> Scope:
+        for seed_id in seed_ids:
+            self._neighbours.land(seed_id, final)
+        reach = self._neighbours.share_at(final).reach
+        is_narrower = len(reach.lstrip(":0123456789")) >= len(scope.folder)  # than that of --strategy folder
+        return scope._replace(folder=reach) if is_narrower and urls.lies_in(final, reach) else scope
+
+    def folder_of(self, scope_id: int) -> str | None:
+        """What the seeds of a scope answer for, as far as is known by now. None if they do not agree."""
+        sql = "SELECT coalesce(u.url, given) FROM seeds LEFT JOIN urls u ON u.id = final_id WHERE scope_id = ?"
+        shares = (self._neighbours.share_at(url) for (url,) in self._database.execute(sql, (scope_id,)).fetchall())
+        first = next(shares, None)
+        return first.own if first and all(each.own == first.own for each in shares) else None
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self._database)

@@ -88,7 +88,7 @@ class Recorder:
 
             self.items = items.Items(database, recipe)
             self._routes.counts_variants = False  # product?id=N is what a recipe is there for
-        self._quota = Quota(database, self._routes, most) if (most := settings.max_pages_per_seed) else None
+        self._quota = Quota(database, self._routes, self.seeding, settings, len(keywords)) if settings.quotas else None
 
     def open(self) -> None:
         """Takes up what the database holds."""
@@ -96,7 +96,7 @@ class Recorder:
         self.order.open()
         self._try_repeats(set(self._links.repeats.hosts))  # new rules may have admitted nothing else
         if self._quota:
-            self._quota.pick(list(self.queue.scopes))
+            self._quota.review(list(self.queue.scopes))
 
     def prepared(self, task: Task) -> Task:
         """With what its visit must know of its site. A recipe reads the head of a page, which a router leaves stale."""
@@ -130,8 +130,9 @@ class Recorder:
                 news.results += self.results.write_rows(self.items.ready(final=False))
             self._try_repeats({urls.split(url).host for url in (task.url, *(step.url for step, _ in chain))})
             if self._quota:
-                reached = (each.scope_id for row, _ in written for each in self._routes.arrivals(row.id))
-                self._quota.pick({*anchored, *reached})
+                self._quota.review(anchored)
+                for row, (step, _) in written:
+                    self._quota.pick([each.scope_id for each in self._routes.arrivals(row.id)], _found_in(step))
         self.queue.give_back(task, still_queued=all(row.id != first.id for row, _ in written))
         return news
 
@@ -256,6 +257,10 @@ class Recorder:
             later = (each.url for each in chain if each.url not in (start, step.redirect_to))
             targets += [Outlink(LinkKind.REDIRECT, url, role=roles.get(url)) for url in later]
         return self._routes.keep_links(row, targets, bool(step.matches)) if targets else []
+
+
+def _found_in(step: Step) -> set[int]:
+    return {match.keyword for match in (*step.matches, *(match for file in step.files for match in file.matches))}
 
 
 def _sitemaps(visit: Visit) -> list[Outlink]:

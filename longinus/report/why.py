@@ -30,7 +30,12 @@ def _rows(account: Account, keywords: Sequence[Keyword]) -> Iterator[tuple[str, 
     yield "state:", f"{page.state}/{page.reason}" if page.reason else str(page.state)
     if page.state is State.QUEUED:
         yield "evidence:", "The hunt has met it, and has not come to read it."
-        yield "flag:", "--max-pages-per-seed" if account.is_held else "none, but `longinus resume` reads it"
+        yield (
+            "flag:",
+            "a higher --max-pages-per-seed or --max-hits-per-seed"
+            if account.is_held
+            else "none, but `longinus resume` reads it",
+        )
     else:
         yield "rule:", account.rule or "not saved by the Longinus that judged it"
         yield "evidence:", " ".join(_evidence(account))

@@ -76,7 +76,7 @@ class Run:
         self.ending = False  # it is making its last save, and must not be broken off
         self.summary: Summary | None = None
         self.lost_seeds: list[Page] = []
-        self.used_up_quota = False  # only a higher --max-pages-per-seed would read more
+        self.used_up_quota = False  # only a higher quota for each seed would read more
         self.database: Database | None = None  # once it has started
 
     def stop(self) -> None:
@@ -176,7 +176,7 @@ class Run:
         parts.save()
         self.summary = results.summary(database, settings.strategy, parts.seconds())
         self.lost_seeds = results.lost_seeds(database)
-        self.used_up_quota = bool(settings.max_pages_per_seed and results.only_beyond_quota(database))
+        self.used_up_quota = bool(settings.quotas and results.only_beyond_quota(database))
         if failed:
             return
         try:

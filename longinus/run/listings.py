@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from longinus.report.verdict import counted
 from longinus.settings import Settings
 from longinus.store import queries, results, screening, watch
 from longinus.store.database import Database
+from longinus.store.shares import WHOLE_HOST
 
 if TYPE_CHECKING:
     from longinus.store.items import Items
@@ -95,17 +97,25 @@ class BySite(Listing):
     def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings) -> None:
         super().__init__(database, keywords, settings)
         self.columns = screening.seed_columns(database, keywords)
+        self._answers: list[screening.SiteAnswer] = []  # once the last rows have been asked for
 
     def last_rows(self, summary: Summary) -> Iterable[Row]:
-        rows = screening.seed_rows(self._database, self._keywords, self._settings.strategy)
-        return (Row("seed", values) for values in rows)
+        self._answers = list(screening.answers(self._database, self._keywords, self._settings.strategy))
+        return (Row("seed", values) for values in screening.seed_rows(self._database, self._keywords, self._answers))
 
     def found(self, summary: Summary) -> str:
         return super().found(summary) if self._keywords else ""
 
     def remarks(self) -> list[str]:
-        outcomes = screening.outcomes(self._database, self._settings.strategy).most_common()
-        return [f"Sites: {', '.join(f'{count:,} {outcome}' for outcome, count in outcomes)}."]
+        outcomes = Counter(each.outcome for each in self._answers).most_common()
+        lines = [f"Sites: {', '.join(f'{count:,} {outcome}' for outcome, count in outcomes)}."]
+        if self._keywords:
+            answers = Counter(each.answer for each in self._answers)
+            lines.insert(0, f"Answers: {answers['yes']:,} yes, {answers['no']:,} no, {answers['unknown']:,} unknown.")
+        if sharing := sum(each.folder != WHOLE_HOST for each in self._answers):
+            rows = counted(sharing, "row shares its", "rows share their")
+            lines.append(f"{rows} host with others. Each answers only for what lies under its own address.")
+        return lines
 
 
 class ByPassage(Listing):

@@ -29,6 +29,7 @@ from longinus.store import metadata, outputs, queries, results, site_hits, sqlit
 from longinus.store.database import Database
 from longinus.store.open import create_save, resume_save, save_exists
 from longinus.store.outputs import OutputState
+from longinus.store.shares import KEEPS_TO_SHARES
 from longinus.task import Origin, Scope, Seed
 from longinus.visit.config import Config
 from longinus.visit.shared import LocalClaims, LocalFiles, Shared
@@ -235,8 +236,11 @@ class Sources:
 
     def plant(self, database: Database, seeding: Seeding, gate: Gate) -> None:
         settings = self.plan.settings
-        if settings.seeds or settings.by == "site":
+        answers_each_seed = bool(settings.by == "site" or settings.max_hits_per_seed)
+        if settings.seeds or answers_each_seed:
             database.set("apart", True)
+        if not self.plan.resuming:
+            database.set(KEEPS_TO_SHARES, answers_each_seed)
         site_hits.note_settings(database, settings)
         for gap in self._gaps:
             log.warning("%s", gap)
@@ -247,7 +251,8 @@ class Sources:
                 for row in sheet.rows
             ]
             database.set("sheet", {"columns": sheet.columns, "rows": rows})
-            database.set("lost_rows", sheet.lost)
+            database.set("lost_rows", sum(not row.seed for row in sheet.rows))
+            database.set("lost_sheets", sheet.others)
         for folder in self.folders.all if self.folders else ():
             top = urls.split(folder.name)
             if not (pages := list(folder.pages(but=self._own))):

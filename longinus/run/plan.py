@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 Urls = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _SIGN_INS = {"cookies", "login"}  # either can take the other's place
+# These may be changed, but not given to a hunt that had none, nor taken away.
+_THERE_OR_NOT = ("max_pages_per_seed", "max_hits_per_seed", "from_warc", "watch")
 _CLASHES = [
     ("watch", "state"),
     ("watch", "by"),
@@ -149,8 +151,7 @@ def resumed_settings(settings: Settings, options: Mapping[str, Any], spell: Call
     changed = settings.changed(options, spell)
     for name in options:
         was, wanted = getattr(settings, name), getattr(changed, name)
-        # These may be changed, but not given to a hunt that had none, nor taken away.
-        switched = name in ("max_pages_per_seed", "from_warc", "watch") and (was is None) != (wanted is None)
+        switched = name in _THERE_OR_NOT and (was is None) != (wanted is None)
         # An archive's pages are listed once, for the scope that the hunt then had.
         switched |= name == "strategy" and wanted != was and bool(settings.from_warc or settings.from_common_crawl)
         if switched or (OPTIONS[name].life == "hunt" and wanted != was):
@@ -218,6 +219,8 @@ def check_clashes(settings: Settings, keywords: Sequence[Keyword]) -> None:
         check_without_keywords(settings)
     if settings.by == "passage" and not keywords:
         raise UsageError("--by passage needs a keyword, and a list of pages has none. Leave it out.")
+    if settings.max_hits_per_seed and not keywords:
+        raise UsageError("--max-hits-per-seed needs a keyword, and a list of pages has none. Leave it out.")
     if settings.sort and settings.by == "site":
         raise UsageError("--sort orders pages, and --by site has a row for each site. Leave one of them out.")
     for one, other in _CLASHES:

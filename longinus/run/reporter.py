@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
 from longinus.report.formats import WHOLE, each_output, extension, format_of, path_of, shows_hits
-from longinus.report.lines import GONE, Event
+from longinus.report.lines import GONE, Event, printable
 from longinus.report.output import Output, wants_colour
 from longinus.report.verdict import counted, verdict
 from longinus.run.listings import listing_for
 from longinus.run.remembered import seen_from
-from longinus.settings import Settings
-from longinus.store import outputs, queries, results
+from longinus.settings import Settings, flag
+from longinus.store import outputs, queries, results, screening
 from longinus.store.database import Database
 from longinus.store.outputs import OutputState
 
@@ -132,7 +132,8 @@ class Reporter:
             if keeps_rows:
                 last_rows.append(row)
         self.tick(last=True)
-        remarks = [*self.listing.remarks(), *self._remarks_on_quota()]
+        unread = printable(screening.unread_of_list(self._database))
+        remarks = [each for each in (*self.listing.remarks(), unread, self._remark_on_quota()) if each]
         self.verdict = verdict(summary, results.lost_seeds(self._database), self.listing.found(summary), remarks)
         for _, output in self._outputs:
             rows = self._all_rows(output, last_rows)
@@ -143,11 +144,12 @@ class Reporter:
         if self.listing.columns is not None or self.settings.watch:
             yield from (_as_shown(result, output) for result in chain(self.listing.told(), last_rows))
 
-    def _remarks_on_quota(self) -> list[str]:
-        most = self.settings.max_pages_per_seed
-        if not (most and (left := results.only_beyond_quota(self._database))):
-            return []
-        return [f"--max-pages-per-seed {most} has left {counted(left, 'page')} unread. A higher number reads more."]
+    def _remark_on_quota(self) -> str:
+        quotas = [f"{flag(name)} {most}" for name, most in self.settings.quotas.items()]
+        if not (quotas and (left := results.only_beyond_quota(self._database))):
+            return ""
+        cause = " and ".join(quotas) + (" have" if len(quotas) > 1 else " has")
+        return f"{cause} left {counted(left, 'page')} unread. A higher number reads more."
 
     def close(self) -> None:
         if self._outbox:

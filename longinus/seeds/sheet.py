@@ -55,14 +55,15 @@ class SheetRow:
 class Sheet:
     columns: list[str]
     rows: list[SheetRow]
-    lost: int = 0  # rows that seem to name a site, and cannot be hunted
+    others: tuple[str, ...] = ()  # the titles of its workbook's other sheets with addresses, which are not hunted
 
 
 def read_sheet(path: str, name: str | None = None) -> Sheet:
     """One row for each of the file's, less its title, header, comments and blank rows. `name` is for messages."""
     name = name or f"seeds file {path}"
+    others: tuple[str, ...] = ()
     if (sheets := sheets_in(data := read_bytes(path, name), name)) is not None:
-        source = _sheet_with_addresses(sheets, name)
+        source, others = _sheet_with_addresses(sheets, name)
     else:
         source = Worksheet(_rows_of_text(data, name, str(path).lower().endswith((".csv", ".tsv"))), {})
     _tell_of_comments(source.rows, name)
@@ -85,7 +86,7 @@ def read_sheet(path: str, name: str | None = None) -> Sheet:
             else SheetRow(cells, seed, None, row.number)
         )
     _tell_of_problems(made, name)
-    return Sheet(_column_names(names, kept), made, _count_lost(rows, made, column))
+    return Sheet(_column_names(names, kept), made, others)
 
 
 def _rows_of_text(data: bytes, name: str, is_named_as_table: bool) -> list[Line]:
@@ -109,11 +110,6 @@ def _column_names(names: list[str], kept: list[int]) -> list[str]:
     return _unique([names[at] or f"column {n}" for n, at in enumerate(kept, 1)])
 
 
-def _count_lost(rows: list[Line], made: list[SheetRow], column: int) -> int:
-    cells = (_cell(row, column) for row, each in zip(rows, made, strict=True) if each.problem)
-    return sum(bool(re.search(r"://|\w\w\.[a-z]{2}", cell, re.I)) for cell in cells)
-
-
 def _tell_of_comments(rows: list[Line], name: str) -> None:
     if comments := [str(row.number) for row in rows if _is_comment(row) and any(map(_is_address, row.cells[1:]))]:
         log.warning(
@@ -128,17 +124,17 @@ def _tell_of_problems(rows: list[SheetRow], name: str) -> None:
         log.warning("%d of the %d rows of the %s cannot be hunted: %s.", len(bad), len(rows), name, shown)
 
 
-def _sheet_with_addresses(sheets: dict[str, Worksheet], name: str) -> Worksheet:
-    """Notes on another sheet may cite an address or two, so it is the one with the most."""
+def _sheet_with_addresses(sheets: dict[str, Worksheet], name: str) -> tuple[Worksheet, tuple[str, ...]]:
+    """Notes on another sheet may cite an address or two, so it is the one with the most. The others' titles follow."""
     counts = Counter({title: sum(map(_has_address, _with_links(sheet))) for title, sheet in sheets.items()})
     if not counts:
-        return Worksheet([], {})
+        return Worksheet([], {}), ()
     (title, _), *others = counts.most_common()
     if skipped := [f"{other!r} ({count:,})" for other, count in others if count]:
         log.warning(
             "Only the sheet %r of the %s is hunted. These have addresses too: %s.", title, name, ", ".join(skipped)
         )
-    return sheets[title]
+    return sheets[title], tuple(other for other, count in others if count)
 
 
 def _with_links(sheet: Worksheet) -> list[Line]:

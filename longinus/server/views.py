@@ -26,9 +26,11 @@ _DROPPED = {"without -s": "case_sensitive", "without -w": "word"}
 _DOUBTS = {
     screening.NEAR_MISS: "it has a near miss: the words stand in something that the site sent",
     screening.OFFSITE: "a document that it links to on another site has the words",
+    screening.SHARED_FOLDER: "a page in a folder that it shares with another site of the list has the words",
 }
 _NOT_WHOLE = {
-    "max-pages-per-seed": "it has more pages than the limit",
+    screening.PAGE_LIMIT: "it has more pages than the limit",
+    screening.HIT_LIMIT: "the rest was not read, once the words were found",
     State.QUEUED.value: "some of its pages have not been visited yet",
     State.MISSING.value: "there is no page at this address",
     State.EXCLUDED.value: "the address leads to nothing that the hunt may read",
@@ -109,19 +111,15 @@ def sites(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
         return
     with saves.reading(jobs.save_of(job.id)) as (database, saved):
         keywords = [keyword.text for keyword in saved.keywords]
-        for row in screening.seed_rows(database, saved.keywords, saved.settings.strategy):
-            names, values = list(row), list(row.values())
-            cells = [cell for cell in values[: names.index("outcome")] if cell]
-            counts = values[len(values) - len(keywords) :]
-            found = {keyword: count for keyword, count in zip(keywords, counts, strict=True) if count}
-            doubt = _DOUBTS.get(row["reason"])
+        for site in screening.answers(database, saved.keywords, saved.settings.strategy):
+            cells, reason = [cell for cell in site.cells if cell], site.reason or ""
             yield {
-                "name": " · ".join([cell for cell in cells if cell != row["final_url"]] or cells),
-                "url": row["final_url"],
-                "answer": "found" if found else "none" if row["complete"] and not doubt else "unknown",
-                "found": found,
-                "pages": row["pages"],
-                "why": doubt if row["complete"] else _why_not_whole(row["reason"], row["pages"]),
+                "name": " · ".join([cell for cell in cells if cell != site.final_url] or cells),
+                "url": site.final_url,
+                "answer": {"yes": "found", "no": "none"}.get(site.answer, "unknown"),
+                "found": {keyword: count for keyword, count in zip(keywords, site.counts, strict=True) if count},
+                "pages": site.pages,
+                "why": _DOUBTS.get(reason) if site.complete else _why_not_whole(reason, site.pages),
             }
 
 

@@ -9,6 +9,7 @@ from longinus.model import PageLink
 from longinus.store.database import Database
 
 _NO_LINKS = "rxs"  # the kinds of a redirect, a sitemap, and what a sitemap lists
+_PARTS = "er"  # of a frame and a redirect
 _ACTING = "aop"  # of the links whose label or markup says that they act
 
 
@@ -21,3 +22,10 @@ def page_links(database: Database, with_acting: bool = True) -> Iterator[PageLin
                     target, labels, *_ = f"{line[1:]}\t".split("\t")
                     for text in dict.fromkeys(filter(None, labels.split("\r"))) or [""]:
                         yield PageLink(source, target, text)
+
+
+def targets(database: Database, url_id: int) -> Iterator[tuple[str, bool]]:
+    """What one page leads to, each with whether a reader gets there without following a link."""
+    for line in (database.one("SELECT targets FROM links WHERE url_id = ?", url_id) or "").split("\n"):
+        if line:
+            yield line[1:].partition("\t")[0], line[0] in _PARTS

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -14,9 +14,11 @@ from longinus.query.keywords import Keyword
 from longinus.query.pasted import meanings, meanings_of_query
 from longinus.store import site_hits
 from longinus.store.database import Database
+from longinus.store.shares import KEEPS_TO_SHARES
 from longinus.task import Step
 
 Entry = dict[str, Any]  # of a summary's `near` or `notes`
+_Grouping = Callable[[int, int], Iterable[Any]]  # gives the groups of a page, by the ids of a scope and of its URL
 
 
 def write(database: Database, url_id: int, near: Iterable[NearMiss], keywords: Sequence[Keyword]) -> None:
@@ -51,30 +53,40 @@ def _place_of(step: Step) -> str:
 
 def near_and_notes(database: Database) -> tuple[list[Entry], list[Entry]]:
     """A note is on a match that --without removed. An entry names its site if the hunt has several."""
-    sites = dict(database.execute("SELECT id, site FROM scopes").fetchall())
+    if not database.one("SELECT 1 FROM near_misses LIMIT 1"):
+        return [], []
+    scopes = {row[0]: row[1:] for row in database.execute("SELECT id, site, folder FROM scopes")}
+    by_folder = database.get(KEEPS_TO_SHARES)
+    sites = {each: (site + folder).rstrip("/") if by_folder else site for each, (site, folder) in scopes.items()}
+    own = (hit for hit in site_hits.reached(database) if not hit.is_offsite_for(*scopes[hit.scope_id]))
+    found = {(sites[hit.scope_id], hit.keyword) for hit in own}
     has_several = len(set(sites.values())) > 1
-    entries = [entry | {"site": site if has_several else None} for site, entry in _entries(database, sites)]
+    entries = [
+        entry | {"site": site if has_several else None}
+        for site, entry in _entries(database, lambda scope_id, _: [sites.get(scope_id)], found)
+    ]
     notes = [each for each in entries if each["place"] == "removed"]
     return [each for each in entries if each["place"] != "removed"], notes
 
 
-def scopes_with_one(database: Database) -> set[int]:
-    scopes = {scope: scope for (scope,) in database.execute("SELECT id FROM scopes")}
-    return {scope for scope, entry in _entries(database, scopes) if entry["place"] != "removed"}
+def groups_with_one(database: Database, groups_of: _Grouping, found: Container[tuple[Any, int]]) -> set[Any]:
+    return {group for group, entry in _entries(database, groups_of, found) if entry["place"] != "removed"}
 
 
-def _entries(database: Database, groups: dict[int, Any]) -> Iterator[tuple[Any, Entry]]:
-    """For each group of scopes, and each keyword that has no hit there."""
+def _entries(
+    database: Database, groups_of: _Grouping, found: Container[tuple[Any, int]]
+) -> Iterator[tuple[Any, Entry]]:
+    """For each group of pages, and each keyword that is not `found` in that group."""
     rows = database.execute(
-        "SELECT coalesce(a.scope_id, s.scope_id), n.keyword, n.text, n.flags, u.url FROM near_misses n "
+        "SELECT n.keyword, u.url, coalesce(a.scope_id, s.scope_id), u.id, n.text, n.flags FROM near_misses n "
         "JOIN urls u ON u.id = n.url_id JOIN seeds s ON s.id = u.seed_id LEFT JOIN arrivals a ON a.url_id = u.id"
     ).fetchall()
-    found = {(groups.get(scope), keyword) for scope, keyword in site_hits.counts(database).own} if rows else set()
     misses: dict[tuple[int, str, Any], list[NearMiss]] = defaultdict(list)
-    for scope, keyword, text, saved, url in sorted(rows, key=lambda row: (row[1], row[4])):
-        if (groups.get(scope), keyword) not in found:
-            its = (_miss_from(keyword, each) for each in json.loads(saved))
-            misses[keyword, text, groups.get(scope)] += (each._replace(file=each.file or url) for each in its)
+    for keyword, url, scope_id, url_id, text, saved in sorted(rows, key=lambda row: row[:2]):
+        for group in groups_of(scope_id, url_id):
+            if (group, keyword) not in found:
+                its = (_miss_from(keyword, each) for each in json.loads(saved))
+                misses[keyword, text, group] += (each._replace(file=each.file or url) for each in its)
     for (_, text, group), each in misses.items():
         yield from ((group, entry) for entry in _told(text, each))
 

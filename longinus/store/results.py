@@ -188,7 +188,7 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
     """It counts the hits that were delivered, or else `all_hits` that the database has."""
     states, reasons = Counter[str](), Counter[str]()
     # A flaw is of the source itself, such as an archive that is cut short.
-    spoiled = bool(database.get("flaw") or database.get("lost_rows"))
+    spoiled = bool(database.get("flaw") or database.get("lost_rows") or database.get("lost_sheets"))
     counts = database.execute("SELECT state, reason, inside, count(*) FROM urls GROUP BY state, reason, inside")
     for state, reason, inside, count in counts:
         if state == State.EXCLUDED and not reason:  # a sitemap
@@ -215,7 +215,7 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
 
 
 def only_beyond_quota(database: Database) -> int:
-    """How many pages are queued, if --max-pages-per-seed keeps the hunt from all of them."""
+    """How many pages are queued, if the quotas of their seeds keep the hunt from all of them."""
     queued = dict(database.execute("SELECT held, count(*) FROM urls WHERE state = 'queued' GROUP BY held").fetchall())
     return 0 if 0 in queued else int(queued.get(1, 0))
 

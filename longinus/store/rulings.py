@@ -16,7 +16,7 @@ class Account(NamedTuple):
     flag: str | None
     route: list[str]  # from the seed to the page before it
     hits: dict[int, int]  # the count of each keyword that it has
-    is_held: bool  # by --max-pages-per-seed
+    is_held: bool  # by the quota of its seed
 
 
 def account_of(database: Database, url: str) -> Account | None:

@@ -1,19 +1,26 @@
-"""One row for each site of a list: what became of it, and how many of its pages have each keyword."""
+"""One answer for each site of a list: whether it has the words, where, and how much of it was read."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from longinus.model import Reason, State, Strategy
 from longinus.query.keywords import Keyword
 from longinus.store import near, site_hits
 from longinus.store.database import Database
+from longinus.store.owners import Owner, Owners
+from longinus.store.shares import WHOLE_HOST
+from longinus.store.site_hits import SiteHit
 
-_OURS = ("final_url", "state", "reason", "pages", "complete")
-_OUTCOME = "outcome"
-NEAR_MISS, OFFSITE = "near-miss", "offsite"  # reasons of a row
+# Reasons of a row, beside those of its pages.
+NEAR_MISS, OFFSITE, SHARED_FOLDER = "near-miss", "offsite", "shared-folder"
+PAGE_LIMIT, HIT_LIMIT = "max-pages-per-seed", "max-hits-per-seed"
+
+_ANSWER_COLUMNS = ("answer", "quote", "found_at")
+_SITE_COLUMNS = ("outcome", "final_url", "state", "reason", "pages", "complete")
 # Of a site with no page read, by the reason or else the state of its first.
 _OUTCOMES: dict[object, str] = {
     Reason.PARKED: "parked",
@@ -24,9 +31,52 @@ _OUTCOMES: dict[object, str] = {
 }
 
 
+@dataclass(frozen=True)
+class SiteAnswer:
+    """For one row that the user gave."""
+
+    cells: list[str]
+    outcome: str
+    final_url: str | None
+    state: str
+    reason: str | None  # why it is not complete or, if it is, why a keyword with no hit may yet be there
+    counts: list[int | None]  # for each keyword, the pages that have it, if that is known
+    answer: Literal["yes", "no", "unknown"] = "unknown"
+    quote: str | None = None
+    found_at: str | None = None
+    pages: int = 0
+    complete: bool = False
+    hit_urls: list[str] = field(default_factory=list)  # the doubtful ones too
+    folder: str = WHOLE_HOST  # what it answers for, as `urls.enclosing` has it
+
+
+@dataclass
+class _Findings:
+    """What the hunt has of one owner's pages."""
+
+    pages: int = 0
+    gaps: Counter[str] = field(default_factory=Counter)
+    hits: list[SiteHit] = field(default_factory=list)
+    doubtful: list[tuple[SiteHit, str]] = field(default_factory=list)  # they may be a stranger's, for this reason
+    is_near: bool = False
+
+    def commonest_gap(self) -> str | None:
+        return max(self.gaps, key=self.gaps.__getitem__, default=None)
+
+    def doubt(self) -> str | None:
+        """Why a keyword that has no hit may be there all the same."""
+        found = {hit.keyword for hit in self.hits}
+        reasons = (reason for hit, reason in self.doubtful if hit.keyword not in found)
+        return next(reasons, NEAR_MISS if self.is_near else None)
+
+    def counts(self, keywords: int) -> list[int | None]:
+        own, doubted = Counter(hit.keyword for hit in self.hits), {hit.keyword for hit, _ in self.doubtful}
+        return [own[each] or (None if each in doubted else 0) for each in range(keywords)]
+
+
 def seed_columns(database: Database, keywords: Sequence[Keyword]) -> list[str]:
     """The user's, ours, and one for each keyword. Ours keep their names where two would be the same."""
-    ours = [_OUTCOME, *_OURS]
+    ours = _our_columns(keywords)
     taken = set(ours)
 
     def free(name: str, prefix: str) -> str:
@@ -39,36 +89,64 @@ def seed_columns(database: Database, keywords: Sequence[Keyword]) -> list[str]:
     return [*(free(name, "seed_") for name in _sheet(database)["columns"]), *ours, *counts]
 
 
-def seed_rows(database: Database, keywords: Sequence[Keyword], strategy: Strategy) -> Iterator[dict[str, Any]]:
-    """One for each row that the user gave."""
-    columns, flawed = seed_columns(database, keywords), bool(database.get("flaw"))
+def seed_rows(database: Database, keywords: Sequence[Keyword], found: Iterable[SiteAnswer]) -> Iterator[dict[str, Any]]:
+    """The answers as the rows of a table."""
+    columns, ours = seed_columns(database, keywords), _our_columns(keywords)
+    for each in found:
+        yield dict(zip(columns, [*each.cells, *(getattr(each, name) for name in ours), *each.counts], strict=True))
+
+
+def _our_columns(keywords: Sequence[Keyword]) -> tuple[str, ...]:
+    """A map asks no question."""
+    return (*_ANSWER_COLUMNS, *_SITE_COLUMNS) if keywords else _SITE_COLUMNS
+
+
+def answers(database: Database, keywords: Sequence[Keyword], strategy: Strategy) -> Iterator[SiteAnswer]:
+    """In the order of the user's rows, and then of the sites that they typed."""
+    owners, flaw = Owners(database, strategy), Reason.TRUNCATED.value if database.get("flaw") else None
+    findings = _findings(database, owners, len(keywords), strategy)
     unlisted = set(database.get("unlisted", ()))  # the archive's index failed before it got to them
-    seeds = {
-        given: rest
-        for given, *rest in database.execute(
-            "SELECT given, scope_id, u.url, u.state, u.reason FROM seeds s "
-            "LEFT JOIN urls u ON u.id = coalesce(s.final_id, s.url_id)"
-        )
-    }
-    read, hits, gaps = _pages_read(database), site_hits.counts(database), _gaps(database, strategy)
-    # Why a site that was read whole may yet have a keyword that it shows no hit for.
-    doubts = dict.fromkeys(near.scopes_with_one(database), NEAR_MISS)
-    doubts |= {scope: OFFSITE for scope, keyword in hits.offsite if not hits.own[scope, keyword]}
+    nothing: list[int | None] = [None] * len(keywords)
     for cells, given, problem in _sheet(database)["rows"]:
-        scope, final_url, state, reason = seeds.get(given, (None, None, State.UNREAD.value, problem))
-        pages = read.get(scope, 0)
+        if not (seed := owners.seeds.get(given)):
+            yield SiteAnswer(cells, "no address", None, State.UNREAD.value, problem, nothing)
+            continue
+        owner = owners.by_seed.get(given)
+        its = findings[owner] if owner else _Findings()
+        state, reason = seed.state or (State.READ if its.pages else State.UNREAD).value, seed.reason
         if given in unlisted:
             state, reason = State.UNREAD.value, Reason.NETWORK.value
-        elif state is None:  # a folder or an archive has no first page
-            final_url, state = given, (State.READ if pages else State.UNREAD).value
-        lost = state in (State.MISSING, State.EXCLUDED)
-        complete = bool(pages) and not lost and scope not in gaps and not flawed
-        if not complete and not reason:
-            reason = gaps[scope] if scope in gaps and not lost else Reason.TRUNCATED.value if flawed else state
-        outcome = "no address" if problem else _outcome(state, reason, pages)
-        counts = [_count(hits, (scope, index)) if pages else None for index in range(len(keywords))]
-        ours = [outcome, final_url, state, reason or doubts.get(scope), pages, complete]
-        yield dict(zip(columns, [*cells, *ours, *counts], strict=True))
+        outcome = _outcome(state, reason, its.pages)
+        folder = owner.folder if owner else WHOLE_HOST
+        unknown = SiteAnswer(cells, outcome, seed.url, state, reason or state, nothing, pages=its.pages, folder=folder)
+        if its.pages and state in (State.READ, State.PARTIAL):
+            yield _answered(unknown, its, reason or its.commonest_gap() or flaw, database)
+        else:
+            yield unknown
+
+
+def _answered(site: SiteAnswer, its: _Findings, gap: str | None, database: Database) -> SiteAnswer:
+    """For a site whose own address was read. `gap` is why not all of it was."""
+    reason, doubtful = gap or its.doubt(), [hit for hit, _ in its.doubtful]
+    quoted = min(its.hits or doubtful, key=lambda hit: (hit.keyword, hit.hops, hit.url), default=None)
+    return replace(
+        site,
+        answer="yes" if its.hits else "unknown" if reason else "no",
+        quote=site_hits.quote(database, quoted) if quoted else None,
+        found_at=quoted.url if quoted else None,
+        reason=reason,
+        counts=its.counts(len(site.counts)),
+        complete=not gap,
+        hit_urls=sorted({hit.url for hit in (*its.hits, *doubtful)}),
+    )
+
+
+def unread_of_list(database: Database) -> str:
+    """In words, the rows and the sheets of the user's list that were not hunted. Empty if there are none."""
+    parts = [f"the sheet {title!r}" for title in database.get("lost_sheets", ())]
+    if rows := database.get("lost_rows"):
+        parts.insert(0, f"{rows:,} {'row' if rows == 1 else 'rows'} with no address that can be used")
+    return f"Not hunted in the list: {', '.join(parts)}." if parts else ""
 
 
 def _outcome(state: str, reason: str | None, pages: int) -> str:
@@ -76,15 +154,6 @@ def _outcome(state: str, reason: str | None, pages: int) -> str:
     if known := _OUTCOMES.get(reason if state == State.UNREAD else state):
         return known
     return "read" if pages else _OUTCOMES.get(reason, "unreadable")
-
-
-def _count(hits: site_hits.SiteHits, key: tuple[Any, int]) -> int | None:
-    """Not known, if only another site's document has the keyword."""
-    return hits.own[key] or (None if hits.offsite[key] else 0)
-
-
-def outcomes(database: Database, strategy: Strategy) -> Counter[str]:
-    return Counter(row[_OUTCOME] for row in seed_rows(database, (), strategy))
 
 
 def _sheet(database: Database) -> dict[str, Any]:
@@ -97,24 +166,56 @@ def _sheet(database: Database) -> dict[str, Any]:
     }
 
 
-def _pages_read(database: Database) -> dict[int, int]:
+def _findings(database: Database, owners: Owners, keywords: int, strategy: Strategy) -> dict[Owner, _Findings]:
+    findings: dict[Owner, _Findings] = defaultdict(_Findings)
+    for scope_id, url_id, count in _pages_read(database, owners):
+        for owner in owners.of(scope_id, url_id):
+            findings[owner].pages += count
+    _add_hits(findings, database, owners)
+    most_hits = database.get(site_hits.MOST_HITS)
+    for scope_id, url_id, reason, count in _gaps(database, owners, strategy):
+        for owner in owners.of(scope_id, url_id):
+            has_enough = most_hits and not site_hits.lacking(findings[owner].hits, keywords, most_hits)
+            findings[owner].gaps[HIT_LIMIT if reason == PAGE_LIMIT and has_enough else reason] += count
+    found = {(owner, hit.keyword) for owner, its in findings.items() for hit in its.hits}
+    for owner in near.groups_with_one(database, owners.of, found):
+        findings[owner].is_near = True
+    for owner, common in owners.commons.items():
+        its, theirs = findings[owner], findings[common]
+        its.gaps += theirs.gaps
+        its.doubtful += [*((hit, SHARED_FOLDER) for hit in theirs.hits), *theirs.doubtful]
+        its.is_near |= theirs.is_near
+    return findings
+
+
+def _add_hits(findings: dict[Owner, _Findings], database: Database, owners: Owners) -> None:
+    counted = set()  # several pages may load one file
+    for hit in site_hits.reached(database):
+        for owner in owners.of(hit.scope_id, hit.page_id):
+            if (owner, hit.url_id, hit.keyword) in counted:
+                continue
+            counted.add((owner, hit.url_id, hit.keyword))
+            if hit.is_offsite_for(owner.site, owner.folder):
+                findings[owner].doubtful.append((hit, OFFSITE))
+            else:
+                findings[owner].hits.append(hit)
+
+
+def _pages_read(database: Database, owners: Owners) -> list[Any]:
     reached = "FROM arrivals a JOIN urls u ON u.id = a.url_id WHERE picked = 1 AND u.state IN ('read', 'partial')"
-    return dict(database.execute(f"SELECT scope_id, count(*) {reached} GROUP BY 1").fetchall())
+    return list(database.execute(f"SELECT scope_id, {owners.page_column}, count(*) {reached} GROUP BY 1, 2"))
 
 
-def _gaps(database: Database, strategy: Strategy) -> dict[int, str]:
-    """For each scope that was not read whole, the most common reason."""
+def _gaps(database: Database, owners: Owners, strategy: Strategy) -> list[Any]:
+    """How many pages were not read whole, by scope, page and reason."""
     counts = "u.inside = 1" if strategy == Strategy.SHALLOW_LINKS else "true"
-    why = "CASE WHEN picked = 0 THEN 'max-pages-per-seed' ELSE coalesce(u.reason, u.state) END"
-    rows = database.execute(
-        f"SELECT scope_id, why, count(*) FROM (SELECT scope_id, u.id, {why} AS why "
+    why = f"CASE WHEN picked = 0 THEN '{PAGE_LIMIT}' ELSE coalesce(u.reason, u.state) END"
+    sql = (
+        f"SELECT scope_id, {owners.page_column}, why, count(*) FROM (SELECT scope_id, u.id, {why} AS why "
         "FROM arrivals a JOIN urls u ON u.id = a.url_id "
         f"WHERE {counts} AND (u.state IN ('partial', 'unread', 'queued') OR picked = 0) "
         # A trap or a sitemap has no arrival, and belongs to the seed that first led to it.
         "UNION SELECT scope_id, u.id, u.reason FROM urls u JOIN seeds s ON s.id = u.seed_id "
-        f"WHERE {counts} AND u.state = 'unread') AS gaps GROUP BY 1, 2 ORDER BY 2"
+        f"WHERE {counts} AND u.state = 'unread') AS u GROUP BY 1, 2, 3 ORDER BY 3"
     )
-    reasons: dict[int, Counter[str]] = defaultdict(Counter)
-    for scope, reason, count in rows:
-        reasons[scope][reason] = count
-    return {scope: each.most_common(1)[0][0] for scope, each in reasons.items()}
+    return list(database.execute(sql))

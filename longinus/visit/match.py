@@ -54,7 +54,9 @@ class Searcher:
         if "data" in settings.look_in and reading.files:
             step = _with_gap(replace(step, files=reading.files), *(file.gap for file in reading.files))
         with suppress(Unreadable):  # a hint is not worth the page
-            site, reply = (urls.split(step.url).site, task.scopes), self._received(text, reading, response, seconds)
+            # Seeds on one host may be strangers, so one's hit says nothing of another.
+            site = (urls.split(step.url).site, task.scopes if task.seed is None else task.url)
+            reply = self._received(text, reading, response, seconds)
             if near := self._misses.in_reply(site, step.matches, reply):
                 return replace(step, near=near)
         return step

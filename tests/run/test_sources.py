@@ -44,6 +44,9 @@ def test_one_row_for_each_firm(serve, state):
         "seed_state",
         "Website",
         "tag",
+        "answer",
+        "quote",
+        "found_at",
         "outcome",
         "final_url",
         "state",
@@ -286,7 +289,7 @@ def test_common_crawl(serve, monkeypatch):
     assert [(row["state"], row["zebra"]) for row in rows] == [("read", "1"), ("missing", "")]
 
 
-@pytest.mark.parametrize(("line", "status"), [("http://127.0.0.1:9/ (main site)", 3), ("n/a", 1), ("ask Ann", 1)])
-def test_a_row_that_names_a_site_and_is_not_hunted_spoils_the_answer(serve, line, status):
+@pytest.mark.parametrize(("line", "status"), [("http://127.0.0.1:9/ (main site)", 3), ("n/a", 3), ("# ask Ann", 1)])
+def test_a_row_that_is_not_hunted_spoils_the_answer(serve, line, status):
     Path("seeds.txt").write_text(f"{serve({'/': 'nothing'}).url}\n{line}\n")
     assert hunt("zebra", "--seeds", "seeds.txt").status == status
