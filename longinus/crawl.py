@@ -78,20 +78,23 @@ class Crawl:
         self._recorder.open()
         unsaved, saved_at = 0, time.monotonic()
         while not stopped() and self.counts["hits"] != self._settings.max_hits:
-            if self._results:
+            is_due = unsaved >= self._settings.saving_frequency
+            is_due |= unsaved > 0 and time.monotonic() - saved_at > _SAVE_SECONDS
+            is_signed_out = bool(self._recorder.sign_in and self._recorder.sign_in.has_ended)
+            if self._results and self._recorder.results.may_be_told(is_due or is_signed_out or not self._has_work):
                 yield self._results[0].value
                 self.delivered()
                 continue
-            if self._recorder.sign_in and self._recorder.sign_in.has_ended:
+            if is_signed_out:
                 break
             yield None
-            if unsaved >= self._settings.saving_frequency or (unsaved and time.monotonic() - saved_at > _SAVE_SECONDS):
+            if is_due:
                 self._save()
                 unsaved, saved_at = 0, time.monotonic()
             pause = 0.0
             if self._inbox.empty() or self._ended >= _MOST_IN_A_ROW:
                 pause, self._ended = self._hand_out(), 0
-            if self._busy or (self._pages_left > 0 and (self._queue.hosts or self._retries or self._ahead)):
+            if self._has_work:
                 if visit := self._next_visit(min(pause, 0.1)):
                     unsaved += 1
                     yield from self._record(visit)
@@ -105,6 +108,10 @@ class Crawl:
         result = self._results.popleft()
         self._recorder.results.delivered(result)
         self.counts["hits"] += isinstance(result.value, Hit)
+
+    @property
+    def _has_work(self) -> bool:
+        return bool(self._busy or (self._pages_left > 0 and (self._queue.hosts or self._retries or self._ahead)))
 
     @property
     def _pages_left(self) -> float:

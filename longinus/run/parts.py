@@ -103,14 +103,18 @@ def assemble(
 
     before_save: list[Callable[[], None]] = [warc.sync] if warc else []
 
-    def save() -> None:
+    def start_save() -> None:
         for prepare in before_save if plan.save else ():
             prepare()
         changes = client.jar.take_changes()
         if plan.save and not gate.signed_in:
             metadata.write_cookies(database, changes)
         database.set("seconds", seconds())
-        database.save()
+        database.start_save()
+
+    def save() -> None:
+        start_save()
+        database.await_save()
 
     recorder = Recorder(database, gate, settings, plan.keywords, plan.recipe, plan.code.get("priority"))
     files = LocalFiles(settings.screenshots, warc.add if warc else None)
@@ -128,7 +132,7 @@ def assemble(
         recogniser = visitor.recogniser
         workers = LocalWorkers(visitor.visit, settings.threads, inbox, lambda: visitor.recogniser.waiting)
     stack.callback(workers.close)  # visits under way are dropped, and their pages stay queued
-    crawl = Crawl(settings, recorder, gate, pace, claims, workers, inbox, save)
+    crawl = Crawl(settings, recorder, gate, pace, claims, workers, inbox, start_save)
     return Components(
         database, recorder, crawl, save, before_save, seconds, lambda: recogniser.pending if recogniser else 0
     )

@@ -110,6 +110,17 @@ class Database(ABC):
     @abstractmethod
     def save(self) -> None: ...
 
+    def start_save(self) -> None:
+        """As `save`, but it may return while the save is still on its way."""
+        self.save()
+
+    def is_saving(self) -> bool:
+        """Whether one is on its way. If it has failed, this raises its error."""
+        return False
+
+    def await_save(self) -> None:  # noqa: B027
+        """Until none is on its way."""
+
     @abstractmethod
     def close(self) -> None:
         """Drops what was not saved."""

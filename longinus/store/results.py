@@ -94,6 +94,12 @@ class Results:
         waiting = hits(self._database, self._keywords, f"delivered = {_WAITING}")
         return [*(Result((key,), Row(kind, json.loads(line))) for key, kind, line in rows), *map(Result._make, waiting)]
 
+    def may_be_told(self, waits: bool) -> bool:
+        """Not while a save is on its way, or a crash would have those of two saves told again."""
+        if waits:
+            self._database.await_save()
+        return not self._database.is_saving()
+
     def delivered(self, result: Result) -> None:
         mark = f"UPDATE hits SET delivered = {_DELIVERED} WHERE url_id = ? AND keyword = ?"
         self._database.execute(mark if isinstance(result.value, Hit) else "DELETE FROM untold WHERE id = ?", result.key)

@@ -31,7 +31,7 @@ def temporary() -> Database:
 
 def empty() -> Database:
     """SQLite keeps it in a file without a name, so memory does not grow and nothing is left behind."""
-    return _Sqlite(connect(""), None)
+    return _Sqlite(connect("", f"{_CACHE} PRAGMA journal_mode = MEMORY;"), None)  # no crash is recovered from
 
 
 def create(path: Path, fill: Callable[[Database], None]) -> Database:

@@ -103,6 +103,24 @@ def test_a_long_outage_ends_the_hunt_and_it_resumes(serve, own_postgres, monkeyp
     assert len(found | {hit["url"] for hit in resumed.lines("hit")}) == resumed.summary["hits"] == 20
 
 
+def test_a_hunt_goes_on_while_a_save_is_on_its_way_but_tells_no_hit(serve, postgres, monkeypatch):
+    site, save, commit, found, seen = serve(tree(60)), postgres.new_save(), session.Writer.save, [], []
+
+    def slowly(writer):
+        if site.requests and not seen:  # the first save with pages has 20, and the next is due at 40
+            until(lambda: len(site.requests) >= 38)
+            seen.append(set(found))
+        commit(writer)
+
+    monkeypatch.setattr(session.Writer, "save", slowly)
+    monkeypatch.setattr("longinus.crawl._SAVE_SECONDS", 9999)
+    for hit in longinus.hunt("zebra", site / "0", state=save, saving_frequency=20, threads=1):
+        found.append(hit.url)
+    assert seen[0] <= {site / request.path[1:] for request in site.requests[:24]}
+    assert len(found) == len(set(found)) == 30
+    assert postgres.sql("SELECT count(plaintext) FROM pages", save) == [(60,)]
+
+
 def test_a_hunt_that_was_cut_off_does_not_write_over_another(postgres):
     place = parse_location(postgres.new_save())
     with closing(create_save(place, lambda _: None)) as first:

@@ -100,7 +100,7 @@ class Writer(_Postgres):
 
     @property
     def sound(self) -> bool:
-        return self._sound
+        return self._sound and not self._closed
 
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows:
         sql, values = dialect.translated(sql, self._schema), dialect.stored(parameters)
@@ -134,14 +134,22 @@ class Writer(_Postgres):
 
     @contextmanager
     def whole_or_nothing(self) -> Iterator[None]:
-        kept = len(self._writes)
+        kept = self.written
         try:
             yield
         except BaseException:
-            with self._guard:
-                self._astray |= len(self._writes) > kept
-                del self._writes[kept:]
+            self.undo(kept)
             raise
+
+    @property
+    def written(self) -> int:
+        """How many statements the open transaction has."""
+        return len(self._writes)
+
+    def undo(self, kept: int) -> None:
+        with self._guard:
+            self._astray |= len(self._writes) > kept
+            del self._writes[kept:]
 
     def _surely(self, send: Callable[[], T]) -> T:
         with self._guard:
@@ -161,6 +169,7 @@ class Writer(_Postgres):
                     broke_at = broke_at or self._note_break()
                     self._wait(broke_at)
                     self._sound = True
+            self._connection.close()
             raise LonginusError(f"The connection to {self._server} is lost. `longinus resume` goes on from its save.")
 
     def _note_break(self) -> float:
@@ -193,10 +202,11 @@ class Writer(_Postgres):
         self._sound = True
 
     def close(self) -> None:
-        self._closed = True  # another thread may hold the guard while it waits for the server
-        with self._guard:
-            self._sound = False
+        """A thread that is waiting for the server is not waited for. It closes the connection if it ever goes on."""
+        self._closed = True
+        if self._guard.acquire(timeout=_LOCK_SECONDS):
             self._connection.close()
+            self._guard.release()
 
 
 class ReadOnlySession(_Postgres):
