@@ -67,7 +67,7 @@ def passages(sizes: tuple[int, ...] = (10_000, 100_000)) -> None:
             save = Path(folder, "save")
             with closing(create_save(save, lambda database, size=size: _blog(database, size))):
                 pass
-            for name in ("out.csv", "out.xlsx", "out.html")[: 3 if size <= 10_000 else 2]:
+            for name in ("out.csv", "out.xlsx", "out.html"):
                 cost = _cost("report", save, "--by", "passage", "-o", Path(folder, name))
                 rows = _rows(Path(folder, "out.csv"))
                 print(f"| {size:,} | {len(rows):,} | {Path(name).suffix} | {cost} |", flush=True)

@@ -23,6 +23,7 @@ HIT_COLUMNS = tuple(
     "type id url keyword title count snippets hops parent seed tag after where ocr offsite fetched found_in".split()
 )
 
+_LISTS = (list, tuple)
 _LONGEST = 32_000  # Excel's cell holds 32,767 UTF-16 units
 _FORMULA = r'(?=[\s"\u200b-\u200f\u2060\ufeff]*[-+=@－＋＝＠])'
 # A spreadsheet splits a line at the sign of its user's country, whatever the file's own is.
@@ -34,16 +35,18 @@ _URL, _MATCH, _DIM, _PLAIN = "\x1b[35m", "\x1b[1;31m", "\x1b[2m", "\x1b[0m"
 
 def printable(text: str) -> str:
     """Of the same length, so that marks keep their places."""
-    return _UNSAFE.sub(" ", text)
+    return text if text.isprintable() else _UNSAFE.sub(" ", text)
 
 
 def cell(value: object) -> str:
     """Any value of a result, as one printable line."""
-    if isinstance(value, list | tuple):
-        return " | ".join(map(cell, value))
+    if value is None:
+        return ""
     if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else printable(str(value))
+        return "true" if value else "false"
+    if isinstance(value, _LISTS):
+        return " | ".join(map(cell, value))
+    return printable(str(value))
 
 
 def fitted(text: str) -> str:
@@ -162,10 +165,12 @@ def tsv_line(line: str) -> str:
 
 def _record(values: Iterable[object]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(_inert(value, _FORMULA_IN_CSV) for value in values)
+    csv.writer(line).writerow([_inert(value, _FORMULA_IN_CSV) for value in values])
     return line.getvalue()
 
 
 def _inert(value: object, formula: re.Pattern[str]) -> str:
     text = cell(value)
+    if not text or (text[0].isalnum() and ";" not in text and len(text) < _LONGEST // 2 and formula is _FORMULA_IN_CSV):
+        return text  # as nearly all cells are
     return text if _NEGATIVE.fullmatch(text) else fitted(formula.sub(r"\1'", text))

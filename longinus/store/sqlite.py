@@ -18,6 +18,7 @@ from longinus.store.side_files import check_side_files, database_beside
 
 _APPLICATION = 0x4C4E4753
 _CACHE = "PRAGMA cache_size = -32000;"
+_READING_CACHE = "PRAGMA cache_size = -4000;"  # a reader mostly scans, for which a cache does nothing
 _LOG_HEADER, _FRAME_HEADER = 32, 24  # bytes, in a write-ahead log. A frame starts with the number of its page.
 _CHECKED_WHOLE_UP_TO = 200 * 2**20  # bytes. In a larger file, damage is found when it is met.
 
@@ -106,7 +107,7 @@ def _checked(path: Path) -> Database:
     check_side_files(path)
     with explained(path):
         # Not read-only: such a connection leaves its side files behind, and cannot recover from a crash.
-        database = _Sqlite(connect(f"{path.absolute().as_uri()}?mode=rw", uri=True), path)
+        database = _Sqlite(connect(f"{path.absolute().as_uri()}?mode=rw", _READING_CACHE, uri=True), path)
         try:
             version = database.one("PRAGMA user_version")
             if database.one("PRAGMA application_id") != _APPLICATION or version < 1:

@@ -14,11 +14,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from longinus import urls
 from longinus.model import IN_TEXT, Row
 from longinus.query.keywords import Keyword
-from longinus.report.passages import excerpts, titles
+from longinus.report.passages import excerpts
 from longinus.report.passages.homes import CANDIDATES, Sites
+from longinus.report.passages.titles import COMMON, Titles
 from longinus.store import passages as stored
 from longinus.store import queries, site_hits
 from longinus.store.database import Database, explained
@@ -54,30 +54,34 @@ class Passage(NamedTuple):
 
 
 def passages(
-    database: Database, keywords: Sequence[Keyword], hits: int | None = None, most_urls: int | None = 100
+    database: Database,
+    keywords: Sequence[Keyword],
+    hits: int | None = None,
+    most_urls: int | None = 100,
+    only_news: bool = False,
 ) -> Iterator[Passage]:
     """By keyword, site and page. If the summary counts fewer `hits` than there are, those are the delivered ones."""
     with explained(None), closing(stored.Folding()) as folding:
-        sites, offsite = Sites(database), site_hits.offsite_urls(database)
+        sites, offsite, titles = Sites(database), site_hits.offsite_urls(database), Titles(folding)
         for (number, url, title, hops), showings in stored.found(
-            database, delivered_only=hits is not None and hits < queries.count_hits(database)
+            database, delivered_only=hits is not None and hits < queries.count_hits(database), only_news=only_news
         ):
-            page = stored.Source(number, url, title, hops, urls.split(url).site)
-            folding.add_page(page)
-            titles.add(folding, page, showings)
-        titles.fold(folding, sites)
+            page = stored.Source(number, url, title, hops, *sites.site_and_list_signs(url))
+            folding.add_page(page, titles.taken_apart(page, showings))
+        folding.index()
+        titles.fold(sites)
         for passage, site, pages in folding.shared():
             _settle(folding, sites, passage, sites.is_most_of(site, pages))
         excerpts.fold(folding, sites)
         for passage in folding.strays():
             _settle(folding, sites, passage, site_wide=False)
-        for (keyword, text, marks), home, section, pages, site_wide, others in folding.in_order(most_urls):
-            place = (home.url, home.title, section.where, list(section.after), section.ocr)
+        for keyword, text, marks, url, title, section, pages, site_wide, others in folding.in_order(most_urls):
+            place = (url, title, section.where, list(section.after), section.ocr)
             spread = (pages, site_wide, others)
-            yield Passage(keywords[keyword].text, text, marks, *place, *spread, home.url in offsite, section.found_in)
+            yield Passage(keywords[keyword].text, text, marks, *place, *spread, url in offsite, section.found_in)
 
 
 def _settle(folding: stored.Folding, sites: Sites, passage: int, site_wide: bool) -> None:
     pages = folding.pages_with(passage, CANDIDATES)
-    is_heading = 0 < sum(is_name for _, is_name in pages) < titles.COMMON
+    is_heading = 0 < sum(is_name for _, is_name in pages) < COMMON
     folding.settle(passage, sites.home(pages, site_wide), site_wide, is_heading)

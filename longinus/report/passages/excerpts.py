@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 from longinus.report.passages.homes import Sites
 from longinus.report.passages.titles import other_words
-from longinus.store.passages import Folding, Quote, Source
+from longinus.store.passages import Folding, Showing
 
 _SHARED = 15  # characters beside the match that an excerpt has in common with its post, at the least
 _NEAR = 5  # characters on one side of a match, by which likely posts are looked up
@@ -27,66 +29,80 @@ _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)»]?\s*$")
 class _Context(NamedTuple):
     """One match of a passage."""
 
-    quote: Quote
+    showing: Showing
     before: str
-    match: str
     after: str
-
-    def anchors(self) -> list[tuple[object, ...]]:
-        sides = (("<", self.before[-_NEAR:]), (">", self.after[:_NEAR]))
-        return [(self.quote.keyword, self.match, *side) for side in sides if side[1]]
+    anchors: list[tuple[object, ...]]  # the match with the characters on one side of it
 
 
 def fold(folding: Folding, sites: Sites) -> None:
-    for page, shows_names in folding.pages_with_own_words():
-        if (signs := sites.list_signs(page.url)) or shows_names:
-            _fold_page(folding, sites, page, signs)
+    for page in folding.pages_that_may_quote():
+        shown, links = folding.shown_on(page), sites.links(page.id) - {page.url}
+        # "Acme Corp" in a menu may be the name of a page, but a sentence that ends so is not quoting it.
+        names: dict[str, list[Showing]] = defaultdict(list)
+        for each, site_wide, named in shown:
+            if named and named in links and other_words(each) >= (3 if site_wide else 1):
+                names[each.text[-_NEAR:]].append(each)
+        posts = _by_anchor(folding.at_home_on(links, page) if page.list_signs else ())
+        own = [each for each, site_wide, named in shown if not (site_wide or named or each.is_name)]
+        folding.fold(page, [(each, sources) for each in own if (sources := _sources(each, posts, names))])
 
 
-def _fold_page(folding: Folding, sites: Sites, page: Source, signs: int) -> None:
-    shown, links = folding.shown_on(page), sites.links(page.id) - {page.url}
-    # "Acme Corp" in a menu may be the name of a page, but a sentence that ends so is not quoting it.
-    names: dict[str, list[Quote]] = defaultdict(list)
-    for each, site_wide, named in shown:
-        if named and named in links and other_words(each.quote) >= (3 if site_wide else 1):
-            names[each.quote.text[-_NEAR:]].append(each.quote)
-    posts = _posts(folding, sites, page, links, signs) if signs else {}
-    for showing, site_wide, named in shown:
-        if site_wide or named or showing.is_name:
-            continue
-        sources = []
-        for context in _contexts(showing.quote):
-            alike = (post for key in context.anchors() for post in posts.get(key, ())[:_MOST_ALIKE])
-            sources.append(next((post.quote for post in alike if _quotes(context, post)), _name_in(context, names)))
-        if sources and all(sources):
-            folding.remove(page, showing.quote)
-            for source in filter(None, sources):
-                folding.add(page, showing._replace(quote=source))
+def _by_anchor(posts: Iterable[Showing]) -> dict[object, list[_Context]]:
+    alike: dict[object, list[_Context]] = defaultdict(list)
+    for post in posts:
+        for context in _contexts(post):
+            for anchor in context.anchors:
+                alike[anchor].append(context)
+    return alike
 
 
-def _posts(
-    folding: Folding, sites: Sites, page: Source, links: frozenset[str], signs: int
-) -> dict[object, list[_Context]]:
-    """The matches on the linked pages that look less like a list than this one, by their anchors."""
-    posts: dict[object, list[_Context]] = defaultdict(list)
-    for url, quote in folding.at_home_on(page.site, links):
-        for context in _contexts(quote) if sites.list_signs(url) < signs else ():
-            for key in context.anchors():
-                posts[key].append(context)
-    return posts
+def _sources(
+    showing: Showing, posts: Mapping[object, list[_Context]], names: Mapping[str, list[Showing]]
+) -> list[Showing]:
+    """The passage that each of its matches quotes. There are none unless all of them quote one."""
+    sources = []
+    for context in _contexts(showing):
+        if not (source := _post_of(context, posts) or _name_in(context, names)):
+            return []
+        sources.append(source)
+    return sources
 
 
-def _contexts(quote: Quote) -> Iterator[_Context]:
-    for start, end in zip(quote.marks[::2], quote.marks[1::2], strict=True):
-        yield _Context(quote, quote.text[:start], quote.text[start:end], quote.text[end:])
+def _contexts(showing: Showing) -> list[_Context]:
+    contexts, text, marks = [], showing.text, showing.marks
+    for at in range(0, len(marks), 2):
+        start, end = marks[at : at + 2]
+        before, match, after = text[:start], text[start:end], text[end:]
+        anchors: list[tuple[object, ...]] = []
+        if before:
+            anchors.append((showing.keyword, match, "<", before[-_NEAR:]))
+        if after:
+            anchors.append((showing.keyword, match, ">", after[:_NEAR]))
+        contexts.append(_Context(showing, before, after, anchors))
+    return contexts
 
 
-def _name_in(match: _Context, names: Mapping[str, list[Quote]]) -> Quote | None:
+def _post_of(excerpt: _Context, posts: Mapping[object, list[_Context]]) -> Showing | None:
+    is_cut = _has_cut(excerpt.before)
+    for anchor in excerpt.anchors:
+        for post in posts.get(anchor, ())[:_MOST_ALIKE]:
+            # Without a cut, the excerpt must have the whole start of the post's passage. That is quick to see.
+            if (is_cut or excerpt.before.endswith(post.before) or _has_cut(post.before)) and _quotes(excerpt, post):
+                return post.showing
+    return None
+
+
+def _has_cut(text: str) -> bool:
+    return "…" in text or "..." in text
+
+
+def _name_in(match: _Context, names: Mapping[str, list[Showing]]) -> Showing | None:
     """The heading that has the match, if the passage ends with a link to that, as in "Continue reading …"."""
-    text = match.quote.text.rstrip("\"'”’» →")
+    text = match.showing.text.rstrip("\"'”’» →")
     for name in names.get(text[-_NEAR:], ()):
         lead = text.removesuffix(name.text)
-        has_match = name.keyword == match.quote.keyword and lead != text and len(lead) <= len(match.before)
+        has_match = name.keyword == match.showing.keyword and lead != text and len(lead) <= len(match.before)
         if has_match and _LINK_WORDS.search(lead):
             return name
     return None
@@ -94,10 +110,9 @@ def _name_in(match: _Context, names: Mapping[str, list[Quote]]) -> Quote | None:
 
 def _alike(one: str, other: str) -> int:
     """How many of their first characters are the same."""
-    for at, (mine, theirs) in enumerate(zip(one, other, strict=False)):
-        if mine != theirs:
-            return at
-    return min(len(one), len(other))
+    if one.startswith(other):
+        return len(other)
+    return next(compress(count(), map(ne, one, other)), len(one))
 
 
 def _quotes(excerpt: _Context, post: _Context) -> bool:

@@ -35,7 +35,7 @@ class Sites:
         self._sizes = Counter[str]()
         self._samples: dict[str, list[int]] = defaultdict(list)
         for number, url in passages.web_pages(database):
-            self._sizes[site := urls.split(url).site] += 1
+            self._sizes[site := _site_and_target(url)[0]] += 1
             if self._sizes[site] <= _SAMPLE:
                 self._samples[site].append(number)
         self.links = lru_cache(256)(partial(passages.links_of, database))
@@ -45,10 +45,11 @@ class Sites:
         """On a small site, the lists that repeat one post can be half of all pages."""
         return pages >= max(3, self._sizes[site] * (0.5 if pages >= 30 else 0.8))
 
-    def list_signs(self, url: str) -> int:
+    def site_and_list_signs(self, url: str) -> tuple[str, int]:
         """How much a page looks like a list of others: by its address, and less by being in the site's menu."""
-        parts = urls.split(url)
-        return 2 * bool(_LIST.search(parts.target)) + (url in self._menu(parts.site))
+        site, target = _site_and_target(url)
+        by_address = 2 if _LIST.search(target) else 0
+        return site, by_address + (url in self._menu(site))
 
     def home(self, pages: Sequence[tuple[Source, bool]], site_wide: bool) -> Source:
         """`pages` are in the order of `Folding.pages_with`. Any of them shows what is site-wide."""
@@ -56,8 +57,8 @@ class Sites:
             return pages[0][0]
         best = [page for page, is_name in pages if is_name == pages[0][1]]
         best = [page for page in best if not any(_is_part_of(page, other) for other in best)]
-        signs = [self.list_signs(page.url) for page in best]
-        best = [page for page, its in zip(best, signs, strict=True) if its == min(signs)]
+        fewest_signs = min(page.list_signs for page in best)
+        best = [page for page in best if page.list_signs == fewest_signs]
         if len(best) == 1:
             return best[0]
         # Every list links to the post that it repeats, and to many more.
@@ -74,6 +75,12 @@ class Sites:
         sample = self._samples.get(site, ())
         counts = Counter(url for page in sample for url in self.links(page))
         return frozenset(url for url, count in counts.items() if count >= max(3, 0.8 * len(sample)))
+
+
+def _site_and_target(url: str) -> tuple[str, str]:
+    """Only the origin is split, which a site's pages share, so that `split` remembers it."""
+    path = url.find("/", url.find("//") + 2)
+    return urls.split(url[:path]).site, url[path:].partition("#")[0]
 
 
 def _is_part_of(page: Source, other: Source) -> bool:
