@@ -7,10 +7,12 @@ any other exception as a fault of ours. `ending.py` has the exit statuses.
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
 from longinus.cli.arguments import parse
@@ -34,11 +36,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         handler.setLevel(logging.DEBUG)
     log.addHandler(handler)
     try:
-        arguments = parse(sys.argv[1:] if argv is None else argv)
+        with _starting() if argv is None else nullcontext():
+            arguments = parse(sys.argv[1:] if argv is None else argv)
+            module, function = arguments.handler
+            command = getattr(import_module(f"longinus.cli.{module}"), function)
         if arguments.options.get("quiet"):
             handler.setLevel(logging.ERROR)
-        module, function = arguments.handler
-        return int(getattr(import_module(f"longinus.cli.{module}"), function)(arguments))
+        return int(command(arguments))
     except (LonginusError, UsageError) as error:
         print("longinus:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         return FATAL
@@ -52,6 +56,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         return FATAL
     finally:
         log.removeHandler(handler)
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    """What a program imports lasts as long as it does, so Python need not search that for garbage, now or at exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _set_encoding() -> None:

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from longinus.extract.boxes import BOX, ROOM_BESIDE, Box, box_of, declarations
 from longinus.extract.text import BLOCKS
+from longinus.late_pattern import late_pattern
 
 _WIDTH = 1280  # pixels, as in our browser
 _FARTHEST = 12  # nodes, within which a neighbour is looked for
@@ -29,7 +30,9 @@ _SIMPLE = re.compile(r"([.#\[:]?)((?:\\.|[\w-])+)")
 
 _INLINE_TAG = rf"/?(?!(?:{'|'.join(sorted(BLOCKS))}|script|style|body|html|head|tr)[\s/>])[a-z!][^<>]*>"
 _GLUED = re.compile(rf"""<(?<=[^\s>(\[“‘"']<){_INLINE_TAG}(?:<{_INLINE_TAG}){{0,12}}[\w&$£€]""")
-_AFTER_TEXT = re.compile(rf">[^<]*[^\s<]\s*((?:<{_INLINE_TAG}\s*){{0,12}}(?:</div>(?=<div))?(?:<[a-z][^<>]*>)?)", re.I)
+_AFTER_TEXT = late_pattern(
+    rf">[^<]*[^\s<]\s*((?:<{_INLINE_TAG}\s*){{0,12}}(?:</div>(?=<div))?(?:<[a-z][^<>]*>)?)", re.I
+)
 _LISTING = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.S)
 _NAMES = re.compile(r"""=(?:(?<=class=)|(?<=id=))(?:"([^"]*)"|'([^']*)'|([^\s>]*))""", re.I)
 _TOKEN = re.compile(r"""[^\s"'<>=]+""")

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from longinus.extract.text import GENERATED
+from longinus.late_pattern import late_pattern
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _WITHOUT_CONTENT = re.compile(r"(?<=[{}])[^{};]*\{(?![^{}]*(?<![\w-])content\s*:)[^{}]*\}", re.I)
 _IMPORT = re.compile(r"""@import\s+(?:url\(\s*)?["']?([^"')\s;]+)(?![^;]*\bprint\b)""", re.I)
 _PSEUDO = re.compile(r"(.*?)::?(before|after)\s*", re.I | re.S)
 _ON_DEMAND = re.compile(r":(?:hover|focus(?:-\w+)?|active)\b", re.I)
-_WORD = re.compile(r"[^\W\d_]{2}|[\u3040-\u9fff]")
+_WORD = late_pattern(r"[^\W\d_]{2}|[\u3040-\u9fff]")
 
 
 class ContentRule(NamedTuple):

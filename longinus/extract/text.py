@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus.extract import as_seen
 from longinus.extract.boxes import BOX, box_of_style
+from longinus.late_pattern import late_pattern
 from longinus.model import PASSING
 
 BREAK = "\x1e"  # marks the edge of a block, while a newline is still mere white space
@@ -28,7 +29,7 @@ _UNSPACED = (
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"
 )
 _LINE_END = "\x1d"  # marks a <br>
-_WRAPPED = re.compile(rf"(?<={_UNSPACED}) *(?:\n|\n?[ \t]*{_LINE_END})[ \t\n]*(?={_UNSPACED})")
+_WRAPPED = late_pattern(rf"(?<={_UNSPACED}) *(?:\n|\n?[ \t]*{_LINE_END})[ \t\n]*(?={_UNSPACED})")
 _LEADS_UNSPACED = [bytes([first]) for first in (0xE0, 0xE1, *range(0xE3, 0xEA))]  # in UTF-8
 GENERATED = "data-longinus-"  # with "before" or "after": an attribute that holds the words of CSS `content`
 _LETTER_BY_LETTER = re.compile(r">[^\W\d]</(div|span|tspan)><\1")

@@ -8,7 +8,6 @@ Features are hashed into a table of a fixed size, so memory does not grow with a
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from urllib.parse import unquote
 from zlib import crc32
 
 from longinus import urls
+from longinus.late_pattern import late_pattern
 
 Features = tuple[int, ...]  # places in the table
 
@@ -38,7 +38,7 @@ _LEAST_INFORMATION = 0.08  # of a page, however sure we were of it
 _LEAST_VARIANCE = 0.01  # so that a long hunt still notices when a folder has run dry
 
 _MOST_FOLDERS, _MOST_NAME_WORDS, _MOST_WORDS = 2, 4, 6
-_WORD_START = re.compile(r"([^\W\d_]{3,6}|[^\W\x00-\u2e7f]{2})[^\W\d_\u2e80-\uffff]*")
+_WORD_START = late_pattern(r"([^\W\d_]{3,6}|[^\W\x00-\u2e7f]{2})[^\W\d_\u2e80-\uffff]*")
 
 
 def features_of(url: str, label: str = "") -> Features:

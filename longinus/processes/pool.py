@@ -7,11 +7,13 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from longinus.model import Reason, Unreadable
-from longinus.processes.helper import Helper
 from longinus.settings import CORES
+
+if TYPE_CHECKING:
+    from longinus.processes.helper import Helper
 
 T = TypeVar("T")
 
@@ -138,6 +140,8 @@ class HelperPool:
         """An idle helper that takes no short calls, or a new one if there is room."""
         helper = next((each for each in self._helpers if not each.shared and not each.reserved), None)
         if not helper and len(self._helpers) < self._size:
+            from longinus.processes.helper import Helper
+
             self._helpers.append(helper := Helper(self._memory, self._background))
         return helper
 

@@ -8,6 +8,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import partial
 
+from longinus.late_pattern import late_pattern
+
 _QUOTES = "\"'`´ʹʺʻʼ‘’‚‛“”„‟′″‵‶«»‹›「」『』〝〞〟"
 _INVISIBLE = re.compile("[\u034f\u0640\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # with Arabic's tatweel
 # Full NFKC would also turn 10² into 102, and Acme™ into AcmeTM.
@@ -30,12 +32,12 @@ _ASCII = bytes(range(128))
 _SPACES = re.compile("  +")
 _ASCII_CHANGES = [(space, " ") for space in "\n\t\r\v\f\x1c\x1d\x1e\x1f"] + [('"', "'"), ("`", "'")]
 # Where text can be cut so that its halves fold as they do in the whole.
-_SAFE_CUT = re.compile("[0-9A-Za-z\u0391-\u03c9\u0410-\u044f\u05d0-\u05ea\u0621-\u063f\u0641-\u064a\u0905-\u0939"
-                       "\u0e01-\u0e2e\u3041-\u3096\u4e00-\u9fff\uac00-\ud7a3]"
-                       "|(?<=\\s)[^\\W\u037a\u0640\ufb50-\ufeff]")  # fmt: skip
+_SAFE_CUT = late_pattern("[0-9A-Za-z\u0391-\u03c9\u0410-\u044f\u05d0-\u05ea\u0621-\u063f\u0641-\u064a\u0905-\u0939"
+                         "\u0e01-\u0e2e\u3041-\u3096\u4e00-\u9fff\uac00-\ud7a3]"
+                         "|(?<=\\s)[^\\W\u037a\u0640\ufb50-\ufeff]")  # fmt: skip
 # Scripts that put no spaces between words, so that any place may be a word's edge.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_UNSPACED = late_pattern(f"[{UNSPACED}]")
 # With the optional vowel points of Hebrew and Arabic. The marks of kana and of Indic scripts spell other words.
 _ACCENTS = re.compile("[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f"
                       "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u064b-\u065f\u0670]")  # fmt: skip

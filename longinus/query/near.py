@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
 from itertools import groupby
 
+from longinus.late_pattern import late_pattern
 from longinus.query.fold import UNSPACED
 from longinus.query.syntax import Node, Or, Proximity, Term
 
 # A word runs from the first letter or digit after a space to the last before the next, so "don't" is one.
-_WORD = re.compile(rf"[^\W{UNSPACED}](?:[^ {UNSPACED}]*[^\W{UNSPACED}])?|\w")
+_WORD = late_pattern(rf"[^\W{UNSPACED}](?:[^ {UNSPACED}]*[^\W{UNSPACED}])?|\w")
 
 # A text can have millions of matches, so each is one number in an array: start * SHIFT + end.
 SHIFT = 2**32

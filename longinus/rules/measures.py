@@ -5,10 +5,10 @@ Every size is in characters. One of Chinese, Japanese or Korean says as much as 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container, Iterable
 
 from longinus.evidence import Background
+from longinus.late_pattern import late_pattern
 from longinus.model import Content
 from longinus.rules.families import without_numbers
 
@@ -29,7 +29,7 @@ LONGEST_WALL = 5000
 LEAST_MENU = 40
 # A link counts for a part of its length, since markup does not always show that it belongs to a menu.
 _LINK_SHARE = 4
-_WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
+_WIDE = late_pattern("[\u3040-\u9fff\uac00-\ud7a3]")
 
 
 def own_lines(lines: Iterable[str], site: Background, most_pages: int = SHARED - 1) -> list[str]:

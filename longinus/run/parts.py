@@ -21,7 +21,6 @@ from longinus.query.keywords import search_words
 from longinus.record.recorder import Recorder
 from longinus.rules.harm import Harm
 from longinus.run.files import OwnFiles, inputs_of
-from longinus.run.more_keywords import catch_up
 from longinus.run.plan import HuntPlan
 from longinus.run.remembered import remember, seen_from
 from longinus.settings import OPTIONS, USER_AGENT
@@ -206,6 +205,8 @@ def _revise(plan: HuntPlan, database: Database, recorder: Recorder) -> None:
     if plan.keywords[:known] != before.keywords:
         raise LonginusError(f"{database.location} has gained keywords since it was loaded. Load it again.")
     if len(plan.keywords) > known:
+        from longinus.run.more_keywords import catch_up
+
         catch_up(database, plan.keywords, known, plan.settings)
     recorder.revision.apply(before.settings, has_new_hits=len(plan.keywords) > known)
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from longinus.model import LonginusError, UsageError
-from longinus.query.keyword_file import read_keywords
 from longinus.query.keywords import Keyword, keywords_from
 from longinus.report.formats import check_without_keywords
 from longinus.run.remembered import RememberedFiles, recall
@@ -82,7 +81,11 @@ class HuntPlan:
 
 
 def keywords_of(given: Any, settings: Settings) -> tuple[Keyword, ...]:
-    from_file = read_keywords(settings.keywords_file) if settings.keywords_file else []
+    from_file = []
+    if settings.keywords_file:
+        from longinus.query.keyword_file import read_keywords
+
+        from_file = read_keywords(settings.keywords_file)
     return keywords_from([*(() if given is None else as_tuple(given)), *settings.keyword, *from_file], settings)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Container
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from urllib3 import HTTPHeaderDict
 
@@ -15,12 +15,14 @@ from longinus.extract.formats import NOT_TEXT, Format
 from longinus.extract.walls import BOT_CHECK
 from longinus.model import Reason, Unreadable
 from longinus.rules.pages import MISSING_STATUSES, NEW_SITE, error_status
-from longinus.visit.archived import Archiver
 from longinus.visit.shared import RobotsRules, Throttle
 from longinus.visit.signs import wall_in_head
 from longinus.web import failures
 from longinus.web.client import Client, Request, Response
 from longinus.web.folder import Folders
+
+if TYPE_CHECKING:
+    from longinus.visit.archived import Archiver
 
 _REDIRECTS = 10  # on the way to a file that is no page
 

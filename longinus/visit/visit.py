@@ -15,7 +15,6 @@ from longinus.rules.pages import judge
 from longinus.task import Fetched, Origin, Step, Task, Visit
 from longinus.visit import onward
 from longinus.visit.ahead import Promise
-from longinus.visit.archived import Archiver
 from longinus.visit.comparisons import Comparisons
 from longinus.visit.config import Config, Hop
 from longinus.visit.fetch import Fetcher
@@ -31,7 +30,11 @@ class Visitor:
 
     def __init__(self, config: Config, client: Client, gate: Gate, shared: Shared) -> None:
         self._config, self._settings, self._gate, self._shared = config, config.settings, gate, shared
-        warc = Archiver(shared.files, client, config.sign_in) if config.settings.warc else None
+        warc = None
+        if config.settings.warc:
+            from longinus.visit.archived import Archiver
+
+            warc = Archiver(shared.files, client, config.sign_in)
         self._fetcher = Fetcher(client, shared.pace, shared.robots, config.folders, config.archive, warc)
         self._stages = Stages(config, self._fetcher, gate, shared.claims)
         self._compare = Comparisons(self._stages, self._fetcher.address, gate.allows_redirect, config.settings.timeout)
