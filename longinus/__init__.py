@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING
 from longinus.model import VERSION, Hit, LonginusError, Page, Strategy, Summary
 
 if TYPE_CHECKING:
-    from longinus.bot import Longinus, default_filter, hunt, load_bot_from_save, open_save, scrape, write_to_file
+    from longinus.bot import (
+        Longinus,
+        default_filter,
+        hunt,
+        load_bot_from_save,
+        open_save,
+        recheck,
+        scrape,
+        write_to_file,
+    )
 
 __version__ = VERSION
 
@@ -45,6 +54,7 @@ __all__ = [
     "hunt",
     "load_bot_from_save",
     "open_save",
+    "recheck",
     "scrape",
     "write_to_file",
 ]

@@ -42,6 +42,7 @@ from longinus.store.location import Location, SaveTaken, parse_location
 from longinus.store.open import read_save, save_exists
 
 if TYPE_CHECKING:
+    from longinus.run.recheck import RecheckedPassages
     from longinus.run.scrape import Scrape
 
 Keywords = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
@@ -322,6 +323,13 @@ def load_bot_from_save(save_filename: str | os.PathLike[str], restore_code: bool
 def open_save(path: str | os.PathLike[str]) -> SavedHunt:
     """Reads a save, also one that a hunt is writing. It runs no code from it."""
     return SavedHunt(_save_named(path))
+
+
+def recheck(path: str | os.PathLike[str], **options: Any) -> RecheckedPassages:
+    """Reads only the pages on which a saved hunt had hits, and gives a row with a `status` for each passage."""
+    from longinus.run import recheck
+
+    return recheck.recheck(_save_named(path), with_config(options))
 
 
 def _save_named(name: str | os.PathLike[str]) -> Location:

@@ -303,6 +303,8 @@ class Hit:
     offsite: bool = False  # it is in a linked document on another site, which may be a stranger's
     fetched: str | None = field(default=None, compare=False)  # when its page was read: ISO 8601, in UTC
     found_in: list[str] = field(default_factory=lambda: list(IN_TEXT), hash=False)  # the places of --look-in
+    # All of them, of which `snippets` are the first. Under a watch or a baseline, only those that are not known.
+    passages: list[str] = field(default_factory=list, hash=False)
 
     def __post_init__(self, *private: object) -> None:
         vars(self).update(zip(("_html", "_marks"), private, strict=True))
@@ -384,7 +386,9 @@ class Summary:
         default_factory=list
     )  # keywords with no hit that stand in what --without removed
     offsite: int = 0  # how many of the hits are so marked
+    # If it is compared with earlier hunts: how many passages are new, gone, still_there, not_checked and first_seen.
+    changes: dict[str, int] | None = None
 
     def as_dict(self) -> dict[str, Any]:
         """The fields of the `summary` line."""
-        return {name: value for name, value in vars(self).items() if name != "problems"}
+        return {name: value for name, value in vars(self).items() if name != "problems" and value is not None}

@@ -171,6 +171,8 @@ class SetupOptions(GrepOptions, total=False):
     """save the hunt for `resume`, in a file or at postgresql://..."""
     watch: str | os.PathLike[str] | None
     """keep a hunt there, and report only what is new"""
+    baseline: str | os.PathLike[str] | None
+    """report only what an earlier hunt's JSON Lines lack"""
     keep_html: bool
     """save each page's HTML too, for grep and export"""
     screenshots: str | os.PathLike[str] | None

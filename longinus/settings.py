@@ -351,6 +351,8 @@ class Settings:
         None, _path, _OUTPUT, "save the hunt for `resume`, in a file or at postgresql://...", _SAVE, life="run")
     watch: str | None = _option(
         None, _path, _OUTPUT, "keep a hunt there, and report only what is new", _SAVE, life="run")
+    baseline: str | None = _option(
+        None, _path, _OUTPUT, "report only what an earlier hunt's JSON Lines lack", "F", life="run")
     keep_html: bool = _option(False, _switch, _OUTPUT, "save each page's HTML too, for grep and export")
     screenshots: str | None = _option(None, _path, _OUTPUT, "put a marked picture of each hit there", "DIR", life="run")
     warc: str | None = _option(None, _path, _OUTPUT, "also write what is fetched to an archive", "F", life="run")
@@ -399,6 +401,10 @@ class Settings:
         return bool(self.cookies or self.login) or any(each.lower().startswith("cookie") for each in self.header)
 
     @property
+    def tells_only_news(self) -> bool:
+        return bool(self.watch or self.baseline)
+
+    @property
     def searches_whole_text(self) -> bool:
         return self.look_in in (("text",), ("text", "data")) and not self.within and not self.without
 
@@ -414,6 +420,13 @@ DEFAULTS = Settings()
 def flag(name: str) -> str:
     """The long flag of an option."""
     return "--" + "no-" * (getattr(DEFAULTS, name) is True) + name.replace("_", "-")
+
+
+def is_for_a_recheck(name: str) -> bool:
+    """A recheck looks for what its saved hunt did, and only on the pages that had it."""
+    others = "robots allow_private threads per_host delay retries max_pages max_seconds format output quiet".split()
+    option = OPTIONS[name]
+    return name in others or (option.group in (_READ, _ACCESS, None) and option.life != "hunt")
 
 
 def seconds_from_environment(name: str, default: int) -> float:

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from longinus.cli.flags import add_flag
 from longinus.model import VERSION, UsageError
-from longinus.settings import DEFAULTS, OPTIONS, Settings, flag
+from longinus.settings import DEFAULTS, OPTIONS, Settings, flag, is_for_a_recheck
 
 _EXIT = """exit status:
   0 something was found    1 nothing was, and the hunt is complete
@@ -27,10 +27,9 @@ urls_only expect_none by sort state""".split()
 _A_SCREEN = 12  # flags
 _WRITING = ("format", "output", "urls_only", "quiet")
 _TELLING = (*_WRITING, "pages_without", "expect_none", "by", "sort")
-_NOT_FOR_RESUME = ("sort", "seeds", "search", "state", "watch")
-_NOT_FOR_A_MAP = (
-    "bonus search search_results max_hits max_hits_per_seed watch screenshots pages_without expect_none sort".split()
-)
+_NOT_FOR_RESUME = ("sort", "seeds", "search", "state", "watch", "baseline")
+_NOT_FOR_A_MAP = """bonus search search_results max_hits max_hits_per_seed watch baseline screenshots pages_without
+expect_none sort""".split()
 _CHOOSING_PAGES = "depth strategy order max_pages_per_seed offsite_documents views repeats".split()
 _NOT_FOR_A_SCRAPE = (*_NOT_FOR_A_MAP, *_CHOOSING_PAGES, "by")
 _FOR_ONE_PAGE = ("look_in", "within", "without", "robots", "allow_private", "retries")
@@ -72,6 +71,15 @@ COMMANDS = {
         f"  longinus resume acme.longinus --depth 5      judges the unread links again\n\n{_EXIT}",
         ("hunts", "resume"),
         lambda name: OPTIONS[name].life != "hunt" and name not in _NOT_FOR_RESUME,
+        (1, 1),
+    ),
+    "recheck": Command(
+        "read only the pages that had hits, and say which passages are mended",
+        "STATE",
+        "longinus recheck acme.longinus\n  longinus recheck acme.longinus -o left.xlsx\n\n"
+        "It exits 0 if all are mended, 1 if the words are still there, and 3 if some could not be checked.",
+        ("hunts", "recheck"),
+        is_for_a_recheck,
         (1, 1),
     ),
     "report": Command(

@@ -24,6 +24,15 @@ def conclude(settings: Settings, summary: Summary, verdict: Sequence[str], found
     return FATAL if nothing_read else NOT_FOUND if summary.complete else INCOMPLETE
 
 
+def conclude_recheck(settings: Settings, summary: Summary, verdict: Sequence[str]) -> int:
+    if not settings.quiet:
+        print(*verdict, sep="\n", file=sys.stderr)
+    left = {change for change, count in (summary.changes or {}).items() if count} - {"gone"}
+    if left == {"not_checked"}:
+        return INCOMPLETE
+    return 1 if left else 0
+
+
 def pipe_closed(settings: Settings, found: bool) -> int:
     # Python flushes stdout once more on its way out, and would complain.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

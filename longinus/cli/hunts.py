@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from longinus.cli.arguments import Arguments
-from longinus.cli.ending import INTERRUPTED, conclude, pipe_closed
+from longinus.cli.ending import INTERRUPTED, conclude, conclude_recheck, pipe_closed
 from longinus.cli.quotes import check_quotes
 from longinus.model import LonginusError, UsageError, shell_word
 from longinus.run.hunt import Run
@@ -58,6 +58,12 @@ def resume(arguments: Arguments) -> int:
     return execute(with_keywords(replace(plan, settings=settings), added))
 
 
+def recheck(arguments: Arguments) -> int:
+    from longinus.run.recheck import recheck_plan
+
+    return execute(recheck_plan(parse_location(arguments.positionals[0]), arguments.options, flag))
+
+
 def execute(plan: HuntPlan) -> int:
     run = Run(plan, command=True)
     with _stopping_on_signals(run, plan) as interrupted:
@@ -74,7 +80,10 @@ def execute(plan: HuntPlan) -> int:
         if run.reporter:
             _say_how_to_go_on(plan)
         return INTERRUPTED
-    status = conclude(plan.settings, run.summary, run.reporter.verdict, run.reporter.found)
+    if plan.rechecks:
+        status = conclude_recheck(plan.settings, run.summary, run.reporter.verdict)
+    else:
+        status = conclude(plan.settings, run.summary, run.reporter.verdict, run.reporter.found)
     if run.summary.pages["queued"]:
         _say_how_to_go_on(plan, run.used_up_quota)
     return INTERRUPTED if interrupted.is_set() else status

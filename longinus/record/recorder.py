@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from longinus import urls
 from longinus.evidence import Role
 from longinus.frontier import retries
+from longinus.frontier.earlier_pages import EarlierPages
 from longinus.frontier.fragments import Fragments
 from longinus.frontier.learning import LearningOrder
 from longinus.frontier.order import LinkOrder, Priority, PriorityOrder
@@ -27,7 +28,7 @@ from longinus.record.judge import Judge
 from longinus.record.links import LinkSorter
 from longinus.record.sign_in import SignInWatch
 from longinus.settings import Settings
-from longinus.store import omissions
+from longinus.store import earlier, omissions
 from longinus.store.database import Database
 from longinus.store.facts import SiteFacts
 from longinus.store.results import Result, Results
@@ -80,8 +81,11 @@ class Recorder:
         self._fragments = Fragments(database, self.queue, self._routes, facts, gate)
         self._routed = RoutedPages(database, self.queue, facts)
         self.sign_in = SignInWatch(database, facts, settings.has_cookies) if gate.signed_in else None
-        self._watch = Watch(database, keywords) if settings.watch else None
-        self.results = Results(database, keywords, self._watch, settings.keep_html)
+        self._watch = Watch(database) if settings.watch else None
+        self.results = Results(database, keywords, settings.tells_only_news, settings.keep_html)
+        # An archive that lacks a page does not show that the page is gone.
+        can_ask = earlier.is_compared(database) and not (settings.from_warc or settings.from_common_crawl)
+        self.earlier_pages = EarlierPages(database, self.queue, self._routes, gate, can_ask)
         self.items: Items | None = None
         if recipe:
             from longinus.store import items
@@ -97,6 +101,7 @@ class Recorder:
         self._try_repeats(set(self._links.repeats.hosts))  # new rules may have admitted nothing else
         if self._quota:
             self._quota.review(list(self.queue.scopes))
+        self.earlier_pages.ask_at_the_end()
 
     def prepared(self, task: Task) -> Task:
         """With what its visit must know of its site. A recipe reads the head of a page, which a router leaves stale."""
@@ -119,6 +124,8 @@ class Recorder:
             news.withdrawn = [state for step in visit.steps for state in self._routed.withdraw(step)]
             if visit.start != task.url:
                 self.seeding.respell(visit)
+            if task.seed is not None and visit.steps:
+                self.earlier_pages.follow_seed(task.url, visit.steps[-1].leads_to)
             first = self.queue.row(visit.start)
             assert first
             chain = self._with_targets(visit)
@@ -133,6 +140,7 @@ class Recorder:
                 self._quota.review(anchored)
                 for row, (step, _) in written:
                     self._quota.pick([each.scope_id for each in self._routes.arrivals(row.id)], _found_in(step))
+            self.earlier_pages.ask_at_the_end()
         self.queue.give_back(task, still_queued=all(row.id != first.id for row, _ in written))
         return news
 
@@ -233,7 +241,6 @@ class Recorder:
         if self._watch:
             self._watch.remember(step)
         news.results += self.results.write(row.id, step, page)
-        news.results += self.results.write_rows(self._watch.gone(step) if self._watch else ())
         return row
 
     def _may_write(self, step: Step, row: Entry, is_first: bool) -> bool:

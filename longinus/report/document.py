@@ -12,7 +12,7 @@ from longinus.report import coverage, evidence
 from longinus.report.findings import ReportContent
 from longinus.report.lines import cell
 from longinus.report.markup import address, listing, text
-from longinus.report.verdict import OTHER_CAUSES, counted
+from longinus.report.verdict import OTHER_CAUSES, changes_in_words, counted
 from longinus.settings import DEFAULTS, OPTIONS, STRATEGIES, Settings, flag
 
 _NAMED = 3  # keywords or seeds in the heading
@@ -70,7 +70,7 @@ def _title(findings: ReportContent) -> str:
         return "List of items" if _is_scrape(findings) else "List of pages"
     if findings.settings.pages_without:
         return f"Pages without {keywords}"
-    return f"Changes for {keywords}" if findings.settings.watch else f"Search for {keywords}"
+    return f"Changes for {keywords}" if findings.settings.tells_only_news else f"Search for {keywords}"
 
 
 def _time(moment: float | None) -> str:
@@ -100,22 +100,25 @@ def _verdict(findings: ReportContent) -> str:
 
 def _headline(findings: ReportContent) -> str:
     settings, rows = findings.settings, len(findings.rows)
+    if findings.summary.changes and (findings.columns is not None or not findings.passages):
+        return changes_in_words(findings.summary.changes)
     if findings.columns is not None:
         noun = settings.by or ("item" if _is_scrape(findings) else "page")
         return f"{counted(rows, noun)} without a hit" if settings.pages_without else counted(rows, noun)
     hits = [hit for each in findings.hits.values() for hit in each]
-    if settings.watch and (hits or rows):
-        return f"{counted(len(hits), 'new hit')}, {rows:,} gone"
+    if settings.tells_only_news and hits:
+        return counted(len(hits), "hit")
     if hits:
         passages = sum(map(len, findings.passages.values()))
         found = f"{counted(len(hits), 'hit')} on {counted(len({hit.url for hit in hits}), 'page')}"
+        if findings.summary.changes:
+            found = changes_in_words(findings.summary.changes)
         return f"{counted(passages, 'passage')} <span>{found}</span>"
     if not findings.summary.pages["read"] + findings.summary.pages["partial"]:
         return "No page was read"
-    nothing = "Nothing new" if settings.watch else "No hits"
     if findings.summary.near:
-        return f"{nothing}, but {counted(len(findings.summary.near), 'near miss', 'near misses')}"
-    return nothing if findings.summary.complete else f"{nothing} in what was read"
+        return f"No hits, but {counted(len(findings.summary.near), 'near miss', 'near misses')}"
+    return "No hits" if findings.summary.complete else "No hits in what was read"
 
 
 def _caveat(findings: ReportContent) -> str:

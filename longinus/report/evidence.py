@@ -32,7 +32,7 @@ def keyword_list(findings: ReportContent) -> str:
             _amount(hits, findings.passages.get(keyword, ()))
             if hits
             else "nothing new"
-            if findings.settings.watch
+            if findings.settings.tells_only_news
             else "no hit"
         )
         bar = f'<svg aria-hidden="true"><rect width="{len(hits) / most:.1%}" height="100%"/></svg>'
@@ -53,7 +53,8 @@ def results(findings: ReportContent) -> str:
             '<button type="button" aria-controls="pages">Pages</button></div>'
         )
     else:
-        shown = _by_page(findings, "keyword") + _gone(findings.rows)
+        shown = _by_page(findings, "keyword")
+    shown += "".join(_absent(kind, [row for row in findings.rows if row.kind == kind]) for kind in lines.ABSENT)
     return shown and (
         f'<div id="results"><div id="finder" role="search">{switch}<input id="filter" type="search" autocomplete="off" '
         'aria-label="Filter the results" aria-keyshortcuts="/" placeholder="Filter by word, title or address">'
@@ -151,21 +152,22 @@ def _short(words: str, most: int = 50) -> str:
     return words if len(words) <= most else words[: most - 1] + "…"
 
 
-def _gone(rows: Sequence[Row]) -> str:
+def _absent(kind: str, rows: Sequence[Row]) -> str:
     if not rows:
         return ""
+    name, verb, tag = ("Gone", "has lost", "del") if kind == lines.GONE else ("Not checked", "may still have", "span")
     items = []
     for row in rows:
         url, snippets = row.values["url"], row.values.get("snippets") or ()
         items.append(
             f"<li data-result><h3>{link(url, text(row.values.get('title') or url))}</h3> "
-            f'<span class="count">no longer has <b>{text(row.values.get("keyword"))}</b></span> '
+            f'<span class="count">{verb} <b>{text(row.values.get("keyword"))}</b></span> '
             f'<p class="url">{text(url)}</p> '
-            + "".join(f'<del class="passage">{text(snippet)}</del>' for snippet in snippets)
+            + "".join(f'<{tag} class="passage">{text(snippet)}</{tag}>' for snippet in snippets)
             + "</li>"
         )
-    heading = f'<h2>Gone <span class="count">{counted(len(rows), "hit")}</span></h2>'
-    return f'<section id="gone" class="group">{heading}{listing(items, 25, "hits")}</section>'
+    heading = f'<h2>{name} <span class="count">{counted(len(rows), "hit")}</span></h2>'
+    return f'<section id="{kind}" class="group">{heading}{listing(items, 25, "hits")}</section>'
 
 
 def _table(columns: Sequence[str], rows: Sequence[Row]) -> str:

@@ -49,17 +49,17 @@ class ReportContent:
         self.lost_seeds = results.lost_seeds(database)
         lost = {page.url for page in self.lost_seeds}
         self.missing = [page for page in queries.pages_in(database, State.MISSING) if page.url not in lost]
-        self.rows = [row for row in written if isinstance(row, Row) and row.kind != "passage"]
+        self.rows = [row for row in written if isinstance(row, Row) and (columns or row.kind != "passage")]
         self.hits: dict[str, list[Hit]] = {}  # for every keyword
         if columns is None:
             self.hits = {keyword: [] for keyword in self.keywords}
             # As many as the summary counts: those past --max-hits are in the table too.
-            for hit in written if settings.watch else listed_hits(database, keywords, settings, summary.hits):
+            for hit in written if settings.tells_only_news else listed_hits(database, keywords, settings, summary.hits):
                 if isinstance(hit, Hit):
                     self.hits.setdefault(hit.keyword, []).append(hit)
         self.keywords_found = sum(map(bool, self.hits.values()))
         self.passages: dict[str, list[Passage]] = defaultdict(list)  # by keyword
-        if columns is None and not settings.watch:
+        if columns is None and not settings.tells_only_news:
             for passage in in_order(passages(database, keywords, summary.hits), database, keywords, settings):
                 self.passages[passage.keyword].append(passage)
         self.routes = _routes(database, [hit for each in self.hits.values() for hit in each])

@@ -17,7 +17,8 @@ from longinus.model import IN_TEXT, Hit, Page, Row, Summary
 from longinus.report.links import at_page
 
 Event = Hit | Page | Row
-GONE = "gone"  # the kind of row for a hit that a watched page has lost
+# The kinds of row for earlier passages that a page has lost, and for those on a page that was not read whole.
+GONE, NOT_CHECKED = ABSENT = ("gone", "unchecked")
 BOM = "\ufeff"  # without it, Excel does not read a file as UTF-8
 HIT_COLUMNS = tuple(
     "type id url keyword title count snippets hops parent seed tag after where ocr offsite fetched found_in".split()
@@ -102,6 +103,7 @@ def text_line(event: Event, columns: Sequence[str] | None = None) -> str:
         values = [event.values.get(name) for name in columns]
     elif isinstance(event, Row):
         values = (event.kind, event.values.get("url"), event.values.get("keyword"))
+        values = (*values, *event.values.get("snippets", ())[:1])
     elif isinstance(event, Hit) and columns is None:
         values = (event.url, event.keyword, event.count, *event.snippets[:1], *filter(None, [place(vars(event))]))
     else:
@@ -114,7 +116,9 @@ def coloured_lines(event: Event, columns: Sequence[str] | None = None) -> str:
         values, amount, shown = event.as_dict(), f"{event.keyword} ×{event.count}", list(passages(event))
     elif isinstance(event, Row) and event.kind == "passage":
         values, shown = event.values, [pieces(event.values["passage"], event.marks)]
-        amount = " · ".join(filter(None, (values["keyword"], spread(values["pages"], bool(values["spread"])))))
+        amount = " · ".join(
+            filter(None, (values.get("status"), values["keyword"], spread(values["pages"], bool(values["spread"]))))
+        )
     else:
         return text_line(event, columns)
     url, about = at_page(values["url"], values["where"]), (amount, values["title"][:100], place(values))
@@ -134,7 +138,7 @@ class UrlLines:
 
     def __call__(self, event: Event) -> str:
         url = event.url if isinstance(event, Hit) else ""
-        if isinstance(event, Row) and event.kind != GONE:
+        if isinstance(event, Row) and event.kind not in ABSENT:
             url = next(filter(None, map(event.values.get, ("url", "URL", "final_url"))), "")
         if url in self._seen:
             return ""

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from longinus.model import Hit, LonginusError, Row, Summary, UsageError, how_to_install
 from longinus.report.lines import GONE, printable
 from longinus.report.links import at_page
-from longinus.report.verdict import counted
+from longinus.report.verdict import changes_in_words, counted
 
 _SHOWN = 5  # addresses
 _PAUSES = (2, 10)  # seconds before each further try
@@ -57,11 +57,12 @@ class Notifier:
             self._lines[line] = None
         self._more |= line not in self._lines
 
-    def send(self, summary: Summary, nouns: tuple[str, str], watching: bool, in_a_hurry: bool) -> None:
+    def send(self, summary: Summary, nouns: tuple[str, str], only_news: bool, in_a_hurry: bool) -> None:
         """`nouns` name what was found. A failure is logged as an error, and spoils nothing else."""
         if not (self._found or self._gone):
             return
-        title, body = self._title(nouns, watching), self._body(summary)
+        are_new = only_news and not (summary.changes and summary.changes["first_seen"])
+        title, body = self._title(nouns, are_new), self._body(summary)
         waiting = self._services
         for pause in (0,) if in_a_hurry else (0, *_PAUSES):
             time.sleep(pause)
@@ -72,8 +73,8 @@ class Notifier:
         for name, _ in waiting:
             log.error("The message could not be sent to %s. Try that address with `apprise -vv -b test URL`.", name)
 
-    def _title(self, nouns: tuple[str, str], watching: bool) -> str:
-        title = counted(self._found, *(f"new {noun}" if watching else noun for noun in nouns))
+    def _title(self, nouns: tuple[str, str], are_new: bool) -> str:
+        title = counted(self._found, *(f"new {noun}" if are_new else noun for noun in nouns))
         if keywords := [f"“{_inert(each[:40])}”" for each in self._keywords]:
             title += f" for {', '.join(keywords[:3])}"
         if len(keywords) > 3:
@@ -86,6 +87,7 @@ class Notifier:
         read = counted(summary.pages["read"] + summary.pages["partial"], "page")
         lines = [
             f"{read} read. {'Complete.' if summary.complete else 'NOT complete: there may be more.'}",
+            *([f"Passages: {changes_in_words(summary.changes)}."] if summary.changes else []),
             *self._lines,
         ]
         if self._more:

@@ -75,6 +75,10 @@ class Output:
             self._open(self.path)
 
     @property
+    def shows_hits(self) -> bool:
+        return self._columns is None
+
+    @property
     def is_waiting(self) -> bool:
         """Whether it is a file of lines that still holds those of an earlier hunt."""
         return self._has_earlier and not self.at_end and not self._file
@@ -159,8 +163,8 @@ class Output:
         self, database: Database, keywords: Sequence[Keyword], summary: Summary, rows: Iterable[Hit | Row]
     ) -> Iterable[Hit | Row]:
         """The results of every run. A hunt's hits are in the database, but for a watch's news."""
-        if self._columns is None and not self._settings.watch:
-            return listed_hits(database, keywords, self._settings, summary.hits)
+        if self._columns is None and not self._settings.tells_only_news:
+            return chain(listed_hits(database, keywords, self._settings, summary.hits), rows)
         return rows
 
     def _write_whole(self, pieces: Iterable[str]) -> None:
@@ -233,7 +237,8 @@ def _is_news(event: lines.Event) -> bool:
     """Whether it shows that a site has answered. A list of sites has its rows even if all of them are down."""
     if isinstance(event, Page):
         return event.state in (State.READ, State.PARTIAL)
-    return isinstance(event, Hit) or event.kind != "seed"
+    is_unchecked = isinstance(event, Row) and event.kind == "passage" and event.values.get("status") == "not checked"
+    return isinstance(event, Hit) or (event.kind not in ("seed", lines.NOT_CHECKED) and not is_unchecked)
 
 
 def _line_maker(settings: Settings, columns: Sequence[str] | None) -> Callable[[lines.Event], str]:

@@ -10,8 +10,8 @@ from pathlib import Path
 _START = 2**16  # bytes
 _STARTS = (
     r"\Z",  # a hunt without hits
-    r'\{"type":"(hit|page|summary|gone|without|seed|map|passage)",',
-    r"type,id,url,keyword,title,|keyword,passage,pages,url,|Title,URL\r\n|url\r\n",
+    r'\{"type":"(hit|page|summary|gone|unchecked|without|seed|map|passage)",',
+    r"type,id,url,keyword,title,|(status,)?keyword,passage,pages,url,|Title,URL\r\n|url\r\n",
     r".*,final_url,state,reason,pages,complete",
     r"<!doctype html>\n(.*\n){,8}<title>.* · Longinus</title>",
     r'\{"\$schema":"[^"]*sarif[^"]*","version":"2.1.0","runs":\[\{"results":',

@@ -21,7 +21,7 @@ from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.report.passages import Passage
 from longinus.settings import Settings
-from longinus.store import links, queries
+from longinus.store import links, matches, queries
 from longinus.store.database import Database
 
 _SATURATION, _BY_LENGTH = 4.0, 0.5  # BM25's k1 and b. A manual's main page is long, and repeats its word.
@@ -75,7 +75,7 @@ def by_relevance(database: Database, keywords: Sequence[Keyword], settings: Sett
         scores[url_id, keyword] = rarity * sum(_WEIGHTS[name] * value for name, value in signs.items())
         page_scores[url_id] += scores[url_id, keyword]
     found.sort(key=lambda each: (-page_scores[each[0][0]], each[1].url, -scores[each[0]]))
-    return [_with_best_passages(hit, queries.passages_of(database, *key)) for key, hit in found]
+    return [_with_best_passages(hit, matches.passages_of(database, *key)) for key, hit in found]
 
 
 class _Names:

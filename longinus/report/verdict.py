@@ -26,6 +26,7 @@ LEFT_OUT = {
     Reason.CONTROL: ("control that might act", "controls that might act"),
     Reason.LANGUAGE: ("language that only a cookie leads to", "languages that only a cookie leads to"),
 }
+_DOUBTS = {"not_checked": "not checked", "first_seen": "on pages not read before"}
 _BY_FLAG = {"--unpack": ("zip or tar file", "zip and tar files"), "--ocr images": ("picture", "pictures")}
 _NEARLY = {
     "--ignore-accents": "with other accents",
@@ -53,6 +54,12 @@ _PLACES = {
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def changes_in_words(changes: Mapping[str, int]) -> str:
+    words = [f"{changes[name]:,} {name.replace('_', ' ')}" for name in ("new", "gone", "still_there")]
+    words += [f"{changes[name]:,} {said}" for name, said in _DOUBTS.items() if changes[name]]
+    return ", ".join(words)
 
 
 def why_incomplete(summary: Summary, lost_seeds: Sequence[Page]) -> str:
@@ -140,7 +147,8 @@ def verdict(
     found = counted(summary.hits, "hit") if found is None else found
     read = counted(summary.pages["read"] + summary.pages["partial"], "page")
     whole = "Complete." if summary.complete else f"NOT complete: {why_incomplete(summary, lost_seeds)}."
-    first = f"{found and found + ' in '}{read} read, in {summary.seconds:.1f} s. {whole} {what_was_left_out(summary)}"
+    lead = f"{changes_in_words(summary.changes)}. " if summary.changes else found and f"{found} in "
+    first = f"{lead}{read} read, in {summary.seconds:.1f} s. {whole} {what_was_left_out(summary)}"
     lines = [first.rstrip(), *remarks, *near_lines(summary)]
     problems = [*lost_seeds, *summary.problems]
     if summary.complete and problems:

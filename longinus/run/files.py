@@ -18,7 +18,7 @@ from longinus.store.side_files import database_beside, is_database, side_files
 from longinus.web.folder import Folders
 
 SCREENSHOT = re.compile(r"[\da-f]{24}\.png")  # named for its hit's id
-_READ = ("keywords_file", "seeds", "cookies", "config", "from_warc", "browser", "driver")
+_READ = ("keywords_file", "seeds", "cookies", "config", "baseline", "from_warc", "browser", "driver")
 
 
 class WrittenFile(NamedTuple):
@@ -51,7 +51,7 @@ class OwnFiles:
     """What a run writes, so that a hunt in a folder does not find its own results there."""
 
     def __init__(self, settings: Settings, save: Location | None, also: Sequence[str] = ()) -> None:
-        paths = (*(each.path for each in _written(settings, save)), *also)
+        paths = (*(each.path for each in _written(settings, save)), *also, *filter(None, [settings.baseline]))
         self._keys = {key for path in paths for key in _keys(path)}
         for stream in (sys.stdout, sys.stderr):  # the shell may have sent them to a file
             with suppress(OSError, ValueError, AttributeError):

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from queue import SimpleQueue
 from typing import Any
 
@@ -24,7 +25,7 @@ from longinus.run.files import check_files
 from longinus.run.parts import Components, assemble
 from longinus.run.plan import HuntPlan, checked
 from longinus.run.reporter import Reporter
-from longinus.store import results
+from longinus.store import comparison, results
 from longinus.store.database import Database, explained
 from longinus.store.outputs import OutputState
 from longinus.web.access import Proxies
@@ -49,7 +50,12 @@ class Run:
         """
         plan = checked(plan)
         settings = plan.settings
-        check_files(settings, plan.save, plan.start.folders, (*plan.inputs, *plan.remembered.inputs))
+        check_files(
+            settings,
+            plan.rechecks[0] if plan.rechecks else plan.save,
+            plan.start.folders,
+            (*plan.inputs, *plan.remembered.inputs),
+        )
         check_outputs(settings)
         self._notifier = None
         if settings.notify:
@@ -138,9 +144,10 @@ class Run:
     def _open_reporter(self, parts: Components, rows: list[dict[str, Any]] | None, stack: ExitStack) -> None:
         plan, settings, items = self._plan, self._plan.settings, parts.recorder.items
         printed = self._command or settings.output or settings.format or settings.urls_only
-        if not (printed or settings.to or settings.notify or settings.by or settings.pages_without or settings.watch):
+        compares = settings.tells_only_news or plan.rechecks
+        if not (printed or settings.to or settings.notify or settings.by or settings.pages_without or compares):
             return  # the events are all that the caller wants
-        reporter = Reporter(settings, parts.database, plan.keywords, items)
+        reporter = Reporter(settings, parts.database, plan.keywords, items, plan.rechecks and plan.rechecks[0])
         reporter.rows, reporter.notifier, reporter.running = rows, self._notifier, False
         self.reporter = stack.enter_context(closing(reporter))
         if printed:
@@ -175,6 +182,9 @@ class Run:
         parts.crawl.hold_over()
         parts.save()
         self.summary = results.summary(database, settings.strategy, parts.seconds())
+        self.summary = replace(self.summary, changes=comparison.changes(database, self._plan.keywords))
+        if self._plan.rechecks:  # it follows no link, so none is too deep
+            self.summary = replace(self.summary, left_out=[], near=[], notes=[])
         self.lost_seeds = results.lost_seeds(database)
         self.used_up_quota = bool(settings.quotas and results.only_beyond_quota(database))
         if failed:
@@ -183,11 +193,11 @@ class Run:
             if self.reporter:
                 self.reporter.finish(self.summary)
         finally:
-            if settings.to and database.sound:
-                parts.save()  # or a resume would send it all again
+            if (settings.to or self.summary.changes) and database.sound:
+                parts.save()  # or a resume would send and tell it all again
         if self._notifier and self.reporter:
-            self._notifier.send(self.summary, self.reporter.listing.nouns, bool(settings.watch), self._stopping)
-        if self._warns:
+            self._notifier.send(self.summary, self.reporter.listing.nouns, settings.tells_only_news, self._stopping)
+        if self._warns and not self._plan.rechecks:
             self._warn(parts, self.summary)
 
     def _warn(self, parts: Components, summary: Summary) -> None:

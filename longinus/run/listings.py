@@ -13,9 +13,12 @@ from longinus.report import passages
 from longinus.report.lines import Event
 from longinus.report.relevance import in_order
 from longinus.report.verdict import counted
+from longinus.run import changes
 from longinus.settings import Settings
-from longinus.store import queries, results, screening, watch
+from longinus.store import queries, results, screening
 from longinus.store.database import Database
+from longinus.store.location import Location
+from longinus.store.open import read_save
 from longinus.store.shares import WHOLE_HOST
 
 if TYPE_CHECKING:
@@ -37,12 +40,14 @@ class Listing:
 
     def last_rows(self, summary: Summary) -> Iterable[Row]:
         """Those that come only at the end, and cover the whole hunt."""
-        return ()
+        return changes.absent_rows(self._database, self._keywords) if summary.changes else ()
 
     def told(self) -> Iterable[Hit | Row]:
         """What `result_of` has given in all runs, for an output that cannot be added to or that has missed it."""
         if self.columns is None:
-            return chain(results.told_hits(self._database, self._keywords), watch.told_gone(self._database))
+            return chain(
+                results.told_hits(self._database, self._keywords), changes.told_rows(self._database, self._keywords)
+            )
         pages = queries.pages_in(self._database, State.READ, State.PARTIAL) if self.needs_pages else ()
         return filter(None, map(self.result_of, pages))
 
@@ -123,7 +128,9 @@ class ByPassage(Listing):
     _count = 0
 
     def last_rows(self, summary: Summary) -> Iterable[Row]:
-        found = passages.passages(self._database, self._keywords, summary.hits)
+        found = passages.passages(
+            self._database, self._keywords, summary.hits, only_news=self._settings.tells_only_news
+        )
         for passage in in_order(found, self._database, self._keywords, self._settings):
             self._count += 1
             yield passage.as_row()
@@ -131,6 +138,21 @@ class ByPassage(Listing):
     def found(self, summary: Summary) -> str:
         hits = super().found(summary)
         return f"{counted(self._count, 'passage')} ({hits})" if self._count else hits
+
+
+class Rechecked(Listing):
+    columns = ("status", *passages.COLUMNS, "mended_on")
+
+    def __init__(self, database: Database, keywords: Sequence[Keyword], settings: Settings, save: Location) -> None:
+        super().__init__(database, keywords, settings)
+        self._save = save
+
+    def result_of(self, event: Event) -> None:
+        return None
+
+    def last_rows(self, summary: Summary) -> Iterable[Row]:
+        with read_save(self._save) as save:
+            yield from changes.rechecked_rows(self._database, save, self._keywords)
 
 
 def listing_for(settings: Settings, database: Database, keywords: Sequence[Keyword], items: Items | None) -> Listing:

@@ -14,17 +14,19 @@ from typing import TYPE_CHECKING
 from longinus import machine, urls
 from longinus.crawl import Crawl, Inbox, LocalWorkers
 from longinus.frontier import revision
+from longinus.frontier.earlier_pages import MOVED
 from longinus.frontier.seeding import Seeding
 from longinus.gate import Gate, scope_of
 from longinus.model import VERSION, LonginusError, Strategy, UsageError
 from longinus.query.keywords import search_words
 from longinus.record.recorder import Recorder
 from longinus.rules.harm import Harm
+from longinus.run.baseline import read_baseline
 from longinus.run.files import OwnFiles, inputs_of
 from longinus.run.plan import HuntPlan
 from longinus.run.remembered import remember, seen_from
 from longinus.settings import OPTIONS, USER_AGENT
-from longinus.store import metadata, outputs, queries, results, site_hits, sqlite, watch
+from longinus.store import earlier, metadata, outputs, queries, results, site_hits, sqlite, watch
 from longinus.store.database import Database
 from longinus.store.open import create_save, resume_save, save_exists
 from longinus.store.outputs import OutputState
@@ -195,7 +197,22 @@ def _fill(sources: Sources, gate: Gate, password_in_url: bool, database: Databas
             metadata.write_code(database, role, function)
     else:
         database.set("folders", plan.start.folders)  # by which an output names the file of a page
+    if not plan.resuming:
+        _note_earlier(sources, database, recorder)
     sources.plant(database, recorder.seeding, gate)
+
+
+def _note_earlier(sources: Sources, database: Database, recorder: Recorder) -> None:
+    plan, baseline = sources.plan, sources.baseline
+    if plan.earlier:
+        earlier.write(database, plan.earlier)
+    if baseline:
+        folders = [folder.name for folder in sources.folders.all] if sources.folders else []
+        earlier.write(database, baseline.earlier)
+        database.set("baseline", plan.settings.baseline)
+        database.set(MOVED, baseline.moves([*(urls.canonical(seed.url) for seed in sources.seeds), *folders]))
+        for folder in folders:
+            recorder.earlier_pages.follow_seed(folder, folder)
 
 
 def _revise(plan: HuntPlan, database: Database, recorder: Recorder) -> None:
@@ -224,6 +241,8 @@ class Sources:
     def __init__(self, plan: HuntPlan, typed: list[str], client: Client, stopped: Callable[[], bool]) -> None:
         """This is where a search engine or an archive's index is asked. `typed` are the seeds of all runs so far."""
         self.plan, settings = plan, plan.settings
+        has_baseline = settings.baseline and not plan.resuming
+        self.baseline = read_baseline(str(settings.baseline), plan.keywords) if has_baseline else None
         self.archive: WarcArchive | CommonCrawl | None = None
         if settings.from_warc:
             from longinus.archive import warc_read
@@ -247,6 +266,9 @@ class Sources:
         if not self.plan.resuming:
             database.set(KEEPS_TO_SHARES, answers_each_seed)
         site_hits.note_settings(database, settings)
+        if self.plan.rechecks:
+            self._plant_recheck(seeding, self.plan.rechecks[1])
+            return
         for gap in self._gaps:
             log.warning("%s", gap)
             database.set("flaw", gap)
@@ -270,6 +292,12 @@ class Sources:
         elif not self.plan.resuming:
             self._plant_archive(database, seeding, gate, self.archive)
         seeding.leave_out(self.plan.seen or ())
+
+    def _plant_recheck(self, seeding: Seeding, scopes: dict[str, Scope]) -> None:
+        """Its seeds only lend their scopes to the earlier pages. With cookies they are read, to show if those count."""
+        seeding.plant(self.seeds if self.plan.settings.has_cookies and not self.folders else ())
+        for url, scope in scopes.items():
+            seeding.plant_list(Seed(url), scope, ())
 
     def _plant_archive(
         self, database: Database, seeding: Seeding, gate: Gate, archive: WarcArchive | CommonCrawl

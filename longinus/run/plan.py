@@ -13,10 +13,11 @@ from longinus.report.formats import check_without_keywords
 from longinus.run.remembered import RememberedFiles, recall
 from longinus.seeds.typed import local_path, typed_seed
 from longinus.settings import OPTIONS, Settings, as_tuple, flag
+from longinus.store.earlier import Earlier
 from longinus.store.location import Location, parse_location, taken
 from longinus.store.metadata import Metadata, code_roles
 from longinus.store.open import read_save, save_exists
-from longinus.task import Seed
+from longinus.task import Scope, Seed
 
 if TYPE_CHECKING:
     from longinus.seeds.sheet import Sheet
@@ -25,12 +26,14 @@ Urls = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _SIGN_INS = {"cookies", "login"}  # either can take the other's place
 # These may be changed, but not given to a hunt that had none, nor taken away.
-_THERE_OR_NOT = ("max_pages_per_seed", "max_hits_per_seed", "from_warc", "watch")
+_THERE_OR_NOT = ("max_pages_per_seed", "max_hits_per_seed", "from_warc", "watch", "baseline")
 _CLASHES = [
     ("watch", "state"),
     ("watch", "by"),
     ("watch", "expect_none"),  # a hit that is no news would pass for none
     ("watch", "pages_without"),
+    ("baseline", "watch"),
+    ("baseline", "pages_without"),
     ("by", "pages_without"),
     ("sort", "pages_without"),
     ("from_warc", "from_common_crawl"),
@@ -70,6 +73,8 @@ class HuntPlan:
     remembered: RememberedFiles = field(default_factory=RememberedFiles)  # by the save that it goes on with
     # For a server, whose clients are not this machine's user: no seed may be private.
     public_only: bool = False
+    earlier: Earlier | None = None  # what a new hunt is compared with, if neither a watch nor a baseline says that
+    rechecks: tuple[Location, dict[str, Scope]] | None = None  # the save whose hits it checks, and its seeds' scopes
 
     @property
     def archived(self) -> bool:
@@ -77,7 +82,7 @@ class HuntPlan:
 
     @property
     def searches(self) -> bool:
-        return self.start == Start() and not (self.resuming or self.archived) and self.seen is None
+        return self.start == Start() and not (self.resuming or self.archived or self.rechecks) and self.seen is None
 
 
 def keywords_of(given: Any, settings: Settings) -> tuple[Keyword, ...]:
@@ -128,6 +133,7 @@ def saved_plan(path: Location) -> tuple[HuntPlan, list[str]]:
     with read_save(path) as database:
         saved, roles = Metadata.read(database), code_roles(database)
         settings = replace(saved.settings, watch=str(path)) if database.get("round") else saved.settings
+        settings = replace(settings, baseline=database.get("baseline"))  # only its name, since the save has it all
         remembered = recall(database)
     settings = settings.changed(remembered.found)
     start, needs = Start(folders=saved.folders), saved.needs
@@ -144,6 +150,8 @@ def with_keywords(plan: HuntPlan, keywords: Iterable[Keyword]) -> HuntPlan:
         return plan
     if plan.settings.watch:
         raise UsageError("A watch keeps its keywords, or old passages would pass for news. Start another watch.")
+    if plan.settings.baseline:
+        raise UsageError("A hunt with a baseline keeps its keywords, or old passages would pass for news. Hunt anew.")
     if not plan.keywords:
         raise UsageError("This save is a map or a scrape, which has no keywords. Ask it with `longinus grep`.")
     return replace(plan, keywords=plan.keywords + added)
@@ -224,6 +232,8 @@ def check_clashes(settings: Settings, keywords: Sequence[Keyword]) -> None:
         raise UsageError("--by passage needs a keyword, and a list of pages has none. Leave it out.")
     if settings.max_hits_per_seed and not keywords:
         raise UsageError("--max-hits-per-seed needs a keyword, and a list of pages has none. Leave it out.")
+    if settings.baseline and (settings.by == "site" or not keywords):
+        raise UsageError("--baseline compares passages, which a list of sites or pages does not have. Leave it out.")
     if settings.sort and settings.by == "site":
         raise UsageError("--sort orders pages, and --by site has a row for each site. Leave one of them out.")
     for one, other in _CLASHES:

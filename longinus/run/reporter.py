@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any
 from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
 from longinus.report.formats import WHOLE, each_output, extension, format_of, path_of, shows_hits
-from longinus.report.lines import GONE, Event, printable
+from longinus.report.lines import GONE, NOT_CHECKED, Event, printable
 from longinus.report.output import Output, wants_colour
 from longinus.report.verdict import counted, verdict
-from longinus.run.listings import listing_for
+from longinus.run import changes
+from longinus.run.listings import Listing, Rechecked, listing_for
 from longinus.run.remembered import seen_from
 from longinus.settings import Settings, flag
-from longinus.store import outputs, queries, results, screening
+from longinus.store import comparison, outputs, queries, results, screening
 from longinus.store.database import Database
+from longinus.store.location import Location
 from longinus.store.outputs import OutputState
 
 if TYPE_CHECKING:
@@ -30,9 +32,18 @@ class Reporter:
     """It prints and sends only once it is told to start, and keeps rows only if `rows` is set to a list."""
 
     def __init__(
-        self, settings: Settings, database: Database, keywords: Sequence[Keyword], items: Items | None = None
+        self,
+        settings: Settings,
+        database: Database,
+        keywords: Sequence[Keyword],
+        items: Items | None = None,
+        rechecks: Location | None = None,
     ) -> None:
-        self.listing = listing_for(settings, database, keywords, items)
+        self.listing = (
+            Rechecked(database, keywords, settings, rechecks)
+            if rechecks
+            else listing_for(settings, database, keywords, items)
+        )
         self.settings, self._database, self._keywords = settings, database, keywords
         self._has_items = bool(items)
         self._outputs: list[tuple[str, Output]] = []  # each with the name that the save knows it by
@@ -48,7 +59,8 @@ class Reporter:
         before = outputs.read(self._database) if resuming else {}
         for settings in map(self._with_format, each_output(self.settings)):
             name, format = _name(settings, self._database), format_of(settings)
-            columns = None if shows_hits(settings) else self.listing.columns
+            is_a_table = format == "html" and isinstance(self.listing, Rechecked)
+            columns = None if shows_hits(settings) and not is_a_table else self.listing.columns
             append = resuming and before.get(name) != OutputState.WAITING and not (settings.by and format == "csv")
             self._outputs.append((name, Output(settings, append, columns, at_end)))
         broken_off = OutputState.OPEN in before.values()
@@ -107,14 +119,14 @@ class Reporter:
         for _, output in self._outputs if isinstance(event, Page) else ():
             output.write(event)
         if result := self.listing.result_of(event):
-            self.found |= isinstance(result, Hit) or result.kind != GONE
+            self.found = True
             self._tell(result)
             self._print(result)
             if self.notifier:
                 self.notifier.add(result)
 
     def _tell(self, result: Hit | Row) -> None:
-        if self._outbox:
+        if self._outbox and not (isinstance(result, Row) and result.kind == NOT_CHECKED):
             self._outbox.add(result)
         if isinstance(result, Row) and self.rows is not None:
             self.rows.append(result.values)
@@ -123,13 +135,18 @@ class Reporter:
         for _, output in self._outputs if isinstance(result, Row) or self.listing.columns is None else ():
             output.write(_as_shown(result, output))
 
+    def changes(self) -> dict[str, int] | None:
+        return comparison.changes(self._database, self._keywords)
+
     def finish(self, summary: Summary) -> None:
         # A report or a workbook needs the last rows again, once the verdict has counted them.
         keeps_rows, last_rows = any(output.format in WHOLE for _, output in self._outputs), []
         for row in self.listing.last_rows(summary):
             self._tell(row)
             self._print(row)
-            if keeps_rows:
+            if row.kind == GONE and self.notifier:
+                self.notifier.add(row)
+            if keeps_rows or row.kind == GONE:
                 last_rows.append(row)
         self.tick(last=True)
         unread = printable(screening.unread_of_list(self._database))
@@ -138,11 +155,17 @@ class Reporter:
         for _, output in self._outputs:
             rows = self._all_rows(output, last_rows)
             output.finish(self._database, self._keywords, summary, self.verdict, self.running, rows)
+        if self.settings.tells_only_news:
+            changes.note_told(self._database, last_rows)
 
     def _all_rows(self, output: Output, last_rows: Iterable[Row]) -> Iterator[Hit | Row]:
         """For a report or a workbook, which finds a hunt's hits in the database by itself, but not a watch's news."""
-        if self.listing.columns is not None or self.settings.watch:
-            yield from (_as_shown(result, output) for result in chain(self.listing.told(), last_rows))
+        told: Iterable[Hit | Row] = ()
+        if self.settings.tells_only_news and output.shows_hits:
+            told = Listing(self._database, self._keywords, self.settings).told()
+        elif self.listing.columns is not None:
+            told = self.listing.told()
+        yield from (_as_shown(result, output) for result in chain(told, last_rows))
 
     def _remark_on_quota(self) -> str:
         quotas = [f"{flag(name)} {most}" for name, most in self.settings.quotas.items()]

@@ -31,5 +31,7 @@ def retell(reporter: Reporter, database: Database, hits: Iterable[Hit], asked_at
         reporter.add(page)
     seconds = time.monotonic() - asked_at if asked_at else database.get("seconds", 0)
     summary = results.summary(database, reporter.settings.strategy, seconds, all_hits=not asked_at)
+    if not asked_at:
+        summary = replace(summary, changes=reporter.changes())
     reporter.finish(summary)
     return summary

@@ -23,7 +23,7 @@ Recipe = str | os.PathLike[str] | Mapping[str, Any]  # a TOML file, a .json file
 # They are about keywords, or choose pages and links, which is the recipe's job.
 _NOT_FOR_A_SCRAPE = """keyword keywords_file query regex word case_sensitive ignore_accents unless look_in within
 without bonus nofollow strip_query drop_param offsite_documents seeds views repeats base from_warc from_common_crawl
-phone loose max_hits pages_without by watch screenshots""".split()
+phone loose max_hits pages_without by watch baseline screenshots""".split()
 _PASSWORD = re.compile(r"^([^:]*:[/\\\s]*)[^/\\?#]*@")
 
 

@@ -6,6 +6,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from hashlib import blake2b
+from itertools import repeat
 from typing import Any
 
 from longinus.model import SNIPPETS, Match, Section
@@ -22,8 +23,8 @@ def add_hit(database: Database, url_id: int, match: Match, delivered: int, told:
     if told:
         match = match.only(sorted(places, key=told.__contains__))
     fresh = len(places) - len(told)
-    shown = match.only(places[: fresh or None][:SNIPPETS])
-    row = (url_id, match.keyword, match.times, json.dumps(shown.snippets), json.dumps(shown.marks))
+    shown = match.only(places[:fresh]) if told and fresh else match
+    row = (url_id, match.keyword, match.times, *(json.dumps(each[:SNIPPETS]) for each in (shown.snippets, shown.marks)))
     is_new = database.add("hits", *row, delivered)
     if not is_new:
         # A page that is read again may show more than it did. Its hit is brought up to date, but is not told again.
@@ -40,6 +41,30 @@ def add_hit(database: Database, url_id: int, match: Match, delivered: int, told:
 def write(database: Database, url_id: int, match: Match, fresh: int | None = None) -> None:
     """A hit's passages. So many of the first are `fresh`, or else all."""
     database.execute_many(_ADD_PASSAGE, _rows(url_id, match, fresh))
+
+
+def passages_of(database: Database, url_id: int, keyword: int) -> Match:
+    """All of a hit's, in their order. It does not count the matches."""
+    sql = "SELECT text, marks, section FROM hit_passages WHERE url_id = ? AND keyword = ? ORDER BY place"
+    rows = database.execute(sql, (url_id, keyword)).fetchall()
+    marks, sections = (tuple(json.loads(row[1])) for row in rows), (section_from(row[2]) for row in rows)
+    return Match(keyword, 0, tuple(row[0] for row in rows), tuple(marks), tuple(sections))
+
+
+def texts_of(database: Database, url_id: int, keyword: int, only_fresh: bool) -> list[str]:
+    sql = "SELECT text FROM hit_passages WHERE url_id = ? AND keyword = ? AND fresh >= ? ORDER BY place"
+    return [text for (text,) in database.execute(sql, (url_id, keyword, int(only_fresh))).fetchall()]
+
+
+def joined(first: Match, second: Match) -> Match:
+    """With the passages of both, each once."""
+    both = {
+        text: (marks, section)
+        for match in (first, second)
+        for text, marks, section in zip(match.snippets, match.marks, match.sections or repeat(Section()), strict=False)
+    }
+    marks, sections = zip(*both.values(), strict=True)
+    return first._replace(snippets=tuple(both), marks=marks, sections=sections)
 
 
 def _rows(url_id: int, match: Match, fresh: int | None) -> Iterable[tuple[Any, ...]]:

@@ -9,7 +9,7 @@ CREATE TABLE hit_passages (
     marks TEXT NOT NULL,  -- JSON: the start and the end of each match
     section TEXT,  -- JSON, unless it is plain text of the page
     sentence INTEGER NOT NULL,  -- a hash of the sentences that hold its matches
-    fresh INTEGER NOT NULL,  -- 0 if a watch has told it before
+    fresh INTEGER NOT NULL,  -- 0 if a watch or a baseline has told it before
     PRIMARY KEY (url_id, keyword, place)
 ) WITHOUT ROWID;
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 
+from longinus.model import SNIPPETS
 from longinus.rules.harm import guarded_by_token
-from longinus.store import matches
+from longinus.store import earlier, matches, outputs
 from longinus.store.database import FORMAT, Database, statements
+from longinus.store.earlier import Earlier
 
 
 def migrate(database: Database, version: int, define: Callable[[str], object]) -> None:
@@ -25,7 +28,7 @@ def stand_in(database: Database, version: int) -> None:
             database.create_temporary(statement)
         matches.from_snippets(database)
     if version < 4:
-        for statement in statements("facts.sql"):
+        for statement in (*statements("facts.sql"), *statements("earlier.sql")):
             database.create_temporary(statement)
 
 
@@ -65,7 +68,34 @@ def _to_3(database: Database, define: Callable[[str], object]) -> None:
 def _to_4(database: Database, define: Callable[[str], object]) -> None:
     for column in ("rule", "evidence", "flag"):
         define(f"ALTER TABLE urls ADD COLUMN {column} TEXT")
-    for statement in statements("facts.sql"):
+    for statement in (*statements("facts.sql"), *statements("earlier.sql")):
         define(statement)
+    if number := database.get("round"):
+        _take_over_sentences(database, number)
+    define("DROP TABLE passages")
     # These readings lack what today's rules ask of a page, so each is fetched once more.
     database.execute("DELETE FROM watched")
+
+
+def _take_over_sentences(database: Database, number: int) -> None:
+    """An older watch kept each sentence that it had ever told, for as long as its page had the keyword."""
+    keywords, before = [each[0] for each in database.get("keywords")], Earlier(came_to_an_end=number > 1)
+    stored = "SELECT count(*) FROM hit_passages p WHERE p.url_id = h.url_id AND p.keyword = h.keyword"
+    rows = database.execute(f"SELECT url, keyword, state, delivered, ({stored}) FROM hits h JOIN urls ON id = url_id")
+    hits = {(url, keywords[keyword]): rest for url, keyword, *rest in rows.fetchall()}
+    broken_off = outputs.were_broken_off(database)
+    for url, keyword, sentence, first_seen in database.execute("SELECT * FROM passages").fetchall():
+        state, delivered, count = hits.get((url, keyword), (None, 1, 0))
+        is_told = delivered and not broken_off
+        # The hit's own passages go into the next round. Before format 3 it had only the first few.
+        is_replaced = state == "read" and count != SNIPPETS and (is_told or delivered == 2)
+        if (is_told or first_seen != number) and not is_replaced:
+            before.add(url, keyword, [sentence])
+    untold = {line for (line,) in database.execute("SELECT line FROM untold WHERE kind = 'gone'").fetchall()}
+    for (saved,) in database.execute("SELECT value FROM meta WHERE key LIKE 'gone %'").fetchall():
+        lost, sentences = json.loads(saved)
+        if broken_off or json.dumps(lost) in untold:
+            before.add(lost["url"], lost["keyword"], (sentence for sentence, _ in sentences))
+    database.execute("DELETE FROM meta WHERE key LIKE 'gone %'")
+    database.execute("DELETE FROM untold WHERE kind = 'gone'")
+    earlier.write(database, before)

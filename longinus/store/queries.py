@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from longinus.model import Hit, Match, Page, State
+from longinus.model import Hit, Page, State
 from longinus.query.keywords import Keyword
-from longinus.store import matches, results
+from longinus.store import results
 from longinus.store.database import Database
-from longinus.task import Origin
+from longinus.task import Origin, Scope
 
 _STORED = "FROM urls u JOIN texts t ON t.url_id = u.id WHERE u.state IN ('read', 'partial')"
 
@@ -43,8 +42,15 @@ def is_interrupted(database: Database) -> bool:
     return bool(is_queued or database.one("SELECT 1 FROM hits WHERE delivered = 0 LIMIT 1"))
 
 
-def seed_urls(database: Database) -> list[str]:
-    return list(dict.fromkeys(url for (url,) in database.execute("SELECT url FROM seeds ORDER BY id")))
+def seed_urls(database: Database, but: Origin | None = None) -> list[str]:
+    rows = database.execute("SELECT url, origin FROM seeds ORDER BY id")
+    return list(dict.fromkeys(url for url, origin in rows if origin != but))
+
+
+def seed_scopes(database: Database) -> dict[str, Scope]:
+    """Of the seeds that have found their place."""
+    rows = database.execute("SELECT url, site, folder, guarded FROM seeds JOIN scopes s ON s.id = scope_id")
+    return {url: Scope(site, folder, bool(guarded)) for url, site, folder, guarded in rows}
 
 
 def seed_page(database: Database) -> Page | None:
@@ -101,7 +107,7 @@ def count_hits(database: Database) -> int:
 
 def hits(database: Database, keywords: Sequence[Keyword], most: int | None = None) -> Iterator[Hit]:
     """Without their pages' texts. With `most`, those that were not delivered are the first to be left out."""
-    order = "1, 2" if most is None else f"delivered DESC, 1, 2 LIMIT {most}"
+    order = "1, 2" if most is None else f"delivered = 1 DESC, 1, 2 LIMIT {most}"
     return (hit for _, hit in results.hits(database, keywords, "true", with_text=False, order=order))
 
 
@@ -115,14 +121,6 @@ def with_texts(database: Database, hits: Iterable[Hit]) -> Iterator[Hit]:
     for hit in hits:
         text, html, _ = stored(hit.url)
         yield replace(hit, text=hit.text or text, _html=html, _marks=hit._marks)
-
-
-def passages_of(database: Database, url_id: int, keyword: int) -> Match:
-    """All of a hit's, in their order. It does not count the matches."""
-    sql = "SELECT text, marks, section FROM hit_passages WHERE url_id = ? AND keyword = ? ORDER BY place"
-    rows = database.execute(sql, (url_id, keyword)).fetchall()
-    marks, sections = (tuple(json.loads(row[1])) for row in rows), (matches.section_from(row[2]) for row in rows)
-    return Match(keyword, 0, tuple(row[0] for row in rows), tuple(marks), tuple(sections))
 
 
 def text_lengths(database: Database) -> tuple[int, float, dict[int, int]]:

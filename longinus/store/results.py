@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 from longinus.frozen import replace
 from longinus.model import IN_TEXT, SNIPPETS, Hit, Match, Page, Reason, Row, Ruling, State, Strategy, Summary
 from longinus.query.keywords import Keyword
-from longinus.store import loaded, matches, near, omissions, site_hits
+from longinus.store import comparison, loaded, matches, near, omissions, site_hits
 from longinus.store.database import Database
-from longinus.store.watch import Watch
 from longinus.task import Origin, Step
 
 # For each reason to leave a URL out on purpose, the flag that reads it.
@@ -44,9 +43,9 @@ class Result(NamedTuple):
 
 class Results:
     def __init__(
-        self, database: Database, keywords: tuple[Keyword, ...], watch: Watch | None, keep_html: bool = False
+        self, database: Database, keywords: tuple[Keyword, ...], tells_only_news: bool, keep_html: bool = False
     ) -> None:
-        self._database, self._keywords, self._watch = database, keywords, watch
+        self._database, self._keywords, self._tells_only_news = database, keywords, tells_only_news
         self._keeps_texts = bool(database.location) or keep_html
 
     def write(self, url_id: int, step: Step, page: Page) -> list[Result]:
@@ -74,14 +73,26 @@ class Results:
     def _news(self, url_id: int, url: str, found: Iterable[Match]) -> Iterator[Match]:
         """Writes the hits of one address, and gives what is to be shown of those that are new."""
         for match in found:
-            told = self._watch.told(url, match) if self._watch else ()
-            is_news = len(told) < len(match.snippets)
-            # A page that is read again after a resume has had its old hits, but a watch may find news in one.
-            if self._watch and is_news:
-                matches.forget(self._database, url_id, match.keyword)
-            shown = matches.add_hit(self._database, url_id, match, _WAITING if is_news else _TOLD_BEFORE, told)
-            if shown and is_news:
+            if self._tells_only_news:
+                shown = self._compared(url_id, url, match)
+            else:
+                shown = matches.add_hit(self._database, url_id, match, _WAITING)
+            if shown:
                 yield shown
+
+    def _compared(self, url_id: int, url: str, match: Match) -> Match | None:
+        """An address that is read again, or that answers each page with another text, may add to its hit."""
+        database, key = self._database, (url_id, match.keyword)
+        delivered = database.one("SELECT delivered FROM hits WHERE url_id = ? AND keyword = ?", *key)
+        had = matches.passages_of(database, *key)
+        if delivered is not None:
+            match = matches.joined(match, had)
+            matches.forget(database, *key)
+        known = comparison.known_places(database, url, self._keywords[match.keyword].text, match)
+        is_news = bool({text for at, text in enumerate(match.snippets) if at not in known}.difference(had.snippets))
+        unchanged = _TOLD_BEFORE if delivered is None else delivered
+        shown = matches.add_hit(database, url_id, match, _WAITING if is_news else unchanged, known)
+        return shown if is_news else None
 
     def write_rows(self, rows: Iterable[Row]) -> list[Result]:
         written = [(self._database.next_id("untold"), row) for row in rows]
@@ -91,7 +102,7 @@ class Results:
 
     def undelivered(self) -> list[Result]:
         rows = self._database.execute("SELECT id, kind, line FROM untold ORDER BY id").fetchall()
-        waiting = hits(self._database, self._keywords, f"delivered = {_WAITING}")
+        waiting = hits(self._database, self._keywords, f"delivered = {_WAITING}", only_fresh=True)
         return [*(Result((key,), Row(kind, json.loads(line))) for key, kind, line in rows), *map(Result._make, waiting)]
 
     def may_be_told(self, waits: bool) -> bool:
@@ -133,7 +144,12 @@ def pages(database: Database, where: str, *parameters: object) -> Iterator[Page]
 
 
 def hits(
-    database: Database, keywords: Sequence[Keyword], where: str, with_text: bool = True, order: str = "1, 2"
+    database: Database,
+    keywords: Sequence[Keyword],
+    where: str,
+    with_text: bool = True,
+    order: str = "1, 2",
+    only_fresh: bool = False,
 ) -> Iterator[tuple[tuple[int, int], Hit]]:
     """Each with its key in the table `hits`, which is also their usual order."""
     kept, texts = ("text, html", "LEFT JOIN texts ON texts.url_id = u.id") if with_text else ("NULL, NULL", "")
@@ -164,14 +180,16 @@ def hits(
     ) in rows:
         match = matches.match_from([keyword, count, json.loads(snippets), json.loads(marks), ()])
         found_in = IN_TEXT if is_all_text else matches.found_in(database, url_id, keyword)
+        if count > len(match.snippets):
+            match = match._replace(snippets=tuple(matches.texts_of(database, url_id, keyword, only_fresh)))
         match = match._replace(sections=(matches.section_from(first),), found_in=found_in)
         page = Page(url, State.READ, title=title, hops=hops, parent=parent, seed=seed, tag=tag)
         yield (url_id, keyword), hit_of(match, keywords, page, when, text or "", html, bool(offsite))
 
 
 def told_hits(database: Database, keywords: Sequence[Keyword]) -> Iterator[Hit]:
-    """Those of all the hunt's runs, without their pages' texts. Under a watch, they are the news of its round."""
-    return (hit for _, hit in hits(database, keywords, f"delivered = {_DELIVERED}", with_text=False))
+    """Those of all the hunt's runs, without their pages' texts. Under a watch or a baseline, they are the news."""
+    return (hit for _, hit in hits(database, keywords, f"delivered = {_DELIVERED}", with_text=False, only_fresh=True))
 
 
 def hit_of(
@@ -187,7 +205,9 @@ def hit_of(
     route, (_, where, after, ocr, _) = (page.hops, page.parent, page.seed or "", page.tag), match.section
     in_utc = datetime.fromtimestamp(when, timezone.utc).isoformat(timespec="seconds")
     place = (list(after), where, ocr, offsite)
-    return Hit(*found, *route, text, html, match.marks[:SNIPPETS], *place, in_utc, list(match.found_in))
+    return Hit(
+        *found, *route, text, html, match.marks[:SNIPPETS], *place, in_utc, list(match.found_in), list(match.snippets)
+    )
 
 
 def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bool = False) -> Summary:

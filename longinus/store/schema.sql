@@ -85,24 +85,17 @@ CREATE TABLE hits (
     count INTEGER NOT NULL,
     snippets TEXT NOT NULL,  -- the first few of its passages. JSON, as is marks
     marks TEXT NOT NULL,
-    delivered INTEGER NOT NULL DEFAULT 0,  -- 1 once it is; 2 if it never will be, since a watch has told it before
+    delivered INTEGER NOT NULL DEFAULT 0,  -- 1 once it is; 2 if it never will be, since an earlier hunt has told it
     PRIMARY KEY (url_id, keyword)
 );
 
--- Items and lost hits, until they are delivered. `line` is JSON.
+-- Items, until they are delivered. `line` is JSON.
 CREATE TABLE untold (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, line TEXT NOT NULL);
 
 CREATE TABLE variants (path TEXT PRIMARY KEY, count INTEGER NOT NULL);  -- of its query, or of a seed's sitemaps
 
 -- What a watch keeps from one round to the next. `validators` and `reading` are JSON.
 CREATE TABLE watched (url TEXT PRIMARY KEY, validators TEXT NOT NULL, reading TEXT NOT NULL);
-CREATE TABLE passages (
-    url TEXT NOT NULL,
-    keyword TEXT NOT NULL,
-    passage TEXT NOT NULL,
-    round INTEGER NOT NULL,  -- in which it was first seen
-    PRIMARY KEY (url, keyword, passage)
-) WITHOUT ROWID;
 
 -- Results that a sink has not yet taken. `sink` is a digest of its URL, and `line` the result as JSON.
 CREATE TABLE outbox (id INTEGER PRIMARY KEY, sink TEXT NOT NULL, line TEXT NOT NULL);

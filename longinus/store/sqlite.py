@@ -141,7 +141,7 @@ def _writable(path: Path, lock: _Lock) -> _Sqlite:
 def _make_tables(database: Database) -> None:
     database.execute(f"PRAGMA application_id = {_APPLICATION}")
     database.execute(f"PRAGMA user_version = {FORMAT}")
-    for name in ("schema.sql", "sites.sql", "matches.sql", "facts.sql", "pages.sql"):
+    for name in ("schema.sql", "sites.sql", "matches.sql", "facts.sql", "earlier.sql", "pages.sql"):
         database.define(name)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from longinus.model import Hit, Match, Page, Section
@@ -52,13 +53,14 @@ class MadeUp:
         match = Match(keyword, count or len(snippets), *split(snippets), sections)
         matches.add_hit(self.database, page, match, delivered)
 
-    def write(self, *events, append=False, columns=None, running=None, **options):
+    def write(self, *events, append=False, columns=None, running=None, changes=None, **options):
         settings = Settings().changed(options)
         with closing(Output(settings, append, columns)) as output:
             for event in events:
                 output.write(event)
             rows = [event for event in events if not isinstance(event, Page)]
             summary = results.summary(self.database, settings.strategy, 1.5)
+            summary = replace(summary, changes=changes)
             output.finish(self.database, self.keywords, summary, running=running, rows=rows)
 
     def report(self, *events, output="report.html", **options):

@@ -139,9 +139,12 @@ def test_a_watch_shows_only_what_changed():
     made = MadeUp()
     made.page("", "old «zebra»", "new «zebra»")
     made.page("same", "same «zebra»")
-    page = read(made.report(hit("new «zebra»"), Row("gone", {"url": SITE + "x", "keyword": "zebra"}), watch="w"))
-    assert texts(page, "#verdict h2, .passage, #gone h3") == ["1 new hit, 1 gone", "new zebra", SITE + "x"]
-    assert texts(read(made.report(watch="w")), "#verdict h2, .passage") == ["Nothing new"]
+    changes = {"new": 1, "gone": 1, "still_there": 2, "not_checked": 0, "first_seen": 0}
+    gone = Row("gone", {"url": SITE + "x", "keyword": "zebra"})
+    page = read(made.report(hit("new «zebra»"), gone, watch="w", changes=changes))
+    assert texts(page, "#verdict h2, .passage, #gone h3") == ["1 new, 1 gone, 2 still there", "new zebra", SITE + "x"]
+    page = read(made.report(watch="w", changes=changes | {"new": 0, "gone": 0}))
+    assert texts(page, "#verdict h2, .passage") == ["0 new, 0 gone, 2 still there"]
 
 
 def test_rows_are_a_table():

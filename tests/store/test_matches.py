@@ -73,7 +73,7 @@ def test_a_page_that_is_read_again_brings_its_hit_up_to_date_and_does_not_tell_i
     with closing(resume_save(parse_location(state))) as database:
         step, results = (
             Step(site.url, ruling=Ruling("page", State.READ), content=content, matches=matches),
-            Results(database, keywords, None),
+            Results(database, keywords, False),
         )
         assert results.write(1, step, Page(site.url, State.READ)) == results.undelivered() == []
         [(_, hit)] = hits(database, keywords, "true", with_text=False)

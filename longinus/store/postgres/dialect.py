@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from longinus.store.database import statements, storable
 
 _TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION", "BLOB": "BYTEA", "TEXT": 'TEXT COLLATE "C"'}
-FILES = ("schema.sql", "sites.sql", "matches.sql", "facts.sql", "items.sql")
+FILES = ("schema.sql", "sites.sql", "matches.sql", "facts.sql", "earlier.sql", "items.sql")
 # PostgreSQL's text cannot hold NUL. It is kept as its symbol, and the symbol itself behind a non-character.
 _NUL, _ESCAPE = "\u2400", "\ufdd0"
 _STORED = re.compile(f"{_ESCAPE}(.)|{_NUL}")

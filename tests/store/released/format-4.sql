@@ -24,6 +24,17 @@ CREATE TABLE format_4.cookies (
     key text COLLATE pg_catalog."C",
     cookie text NOT NULL COLLATE pg_catalog."C"
 );
+CREATE TABLE format_4.earlier_pages (
+    url text COLLATE pg_catalog."C",
+    page text NOT NULL COLLATE pg_catalog."C"
+);
+CREATE TABLE format_4.earlier_passages (
+    url text NOT NULL COLLATE pg_catalog."C",
+    keyword text NOT NULL COLLATE pg_catalog."C",
+    place bigint NOT NULL,
+    text text NOT NULL COLLATE pg_catalog."C",
+    told_gone bigint NOT NULL
+);
 CREATE TABLE format_4.facts (
     site text NOT NULL COLLATE pg_catalog."C",
     name text NOT NULL COLLATE pg_catalog."C",
@@ -182,12 +193,6 @@ CREATE VIEW format_4.pages AS
      LEFT JOIN format_4.seeds s ON ((s.id = u.seed_id)))
      LEFT JOIN format_4.texts t ON ((t.url_id = u.id)))
   WHERE (u.state <> 'excluded'::text);
-CREATE TABLE format_4.passages (
-    url text NOT NULL COLLATE pg_catalog."C",
-    keyword text NOT NULL COLLATE pg_catalog."C",
-    passage text NOT NULL COLLATE pg_catalog."C",
-    round bigint NOT NULL
-);
 CREATE TABLE format_4.pools (
     name text COLLATE pg_catalog."C",
     host text NOT NULL COLLATE pg_catalog."C",
@@ -272,7 +277,7 @@ lhttp://127.0.0.85:18431/6	link', 0);
 INSERT INTO format_4.links VALUES (3, 'lhttp://127.0.0.85:18431/7	link
 lhttp://127.0.0.85:18431/8	link
 lhttp://127.0.0.85:18431/9	link', 1);
-INSERT INTO format_4.longinus VALUES (4, 'cd51d489c35f4a689dd61d5ede7b8248');
+INSERT INTO format_4.longinus VALUES (4, '896107d458db4452aa02e65ed00b3132');
 INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/4', '127.0.0.85 127.0.0.85/#?(path) new-value', 1, '(path)', 0, 0);
 INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/5', '127.0.0.85 127.0.0.85/#?(path) new-value', 1, '*', 0, 0);
 INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/6', '127.0.0.85 127.0.0.85/#?(path) new-value', 1, '*', 0, 0);
@@ -281,7 +286,7 @@ INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/8', '127.0.0.85 12
 INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/9', '127.0.0.85 127.0.0.85/#?(path) new-value', 1, '*', 0, 0);
 INSERT INTO format_4.meta VALUES ('revised', 'true');
 INSERT INTO format_4.meta VALUES ('name', '"scout"');
-INSERT INTO format_4.meta VALUES ('settings', '{"regex": false, "word": false, "case_sensitive": false, "ignore_accents": false, "stem": null, "fuzzy": 0, "unless": [], "look_in": ["text"], "within": null, "without": null, "depth": 9, "bonus": 1, "strategy": 4, "max_hops": 500, "include": [], "exclude": ["/8$"], "follow": [], "views": false, "repeats": false, "nofollow": false, "strip_query": false, "drop_param": [], "order": "breadth", "offsite_documents": null, "robots": true, "allow_private": false, "search_results": 10, "sitemaps": null, "base": null, "from_warc": null, "from_common_crawl": null, "render": "auto", "wait": 500, "patience": 10, "scroll": 30, "trackers": false, "press": true, "press_limit": 200, "click": null, "wait_for": null, "ocr": "auto", "unpack": false, "timeout": 30, "max_size": 50, "max_memory": 700, "user_agent": "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; Longinus/2.0.0) Chrome/140.0 Safari/537.36", "threads": 1, "per_host": 4, "delay": 0, "retries": 2, "max_pages_per_seed": null, "insecure": false, "pages_without": false, "by": null, "keep_html": false, "saving_frequency": 50, "proxy": [], "to": []}');
+INSERT INTO format_4.meta VALUES ('settings', '{"regex": false, "word": false, "case_sensitive": false, "ignore_accents": false, "loose": false, "stem": null, "fuzzy": 0, "unless": [], "look_in": ["text"], "within": null, "without": null, "depth": 9, "bonus": 1, "strategy": 4, "max_hops": 500, "include": [], "exclude": ["/8$"], "follow": [], "views": false, "repeats": false, "nofollow": false, "strip_query": false, "drop_param": [], "order": "breadth", "offsite_documents": null, "robots": true, "allow_private": false, "search_results": 10, "sitemaps": null, "base": null, "from_warc": null, "from_common_crawl": null, "render": "auto", "wait": 500, "patience": 10, "scroll": 30, "trackers": false, "press": true, "press_limit": 200, "click": null, "wait_for": null, "ocr": "auto", "unpack": false, "timeout": 30, "max_size": 50, "max_memory": 700, "user_agent": "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; Longinus/2.0.0) Chrome/140.0 Safari/537.36", "threads": 1, "per_host": 4, "delay": 0, "retries": 2, "max_pages_per_seed": null, "insecure": false, "pages_without": false, "by": null, "keep_html": false, "saving_frequency": 50, "proxy": [], "to": []}');
 INSERT INTO format_4.meta VALUES ('keywords', '[["zebra", null, false]]');
 INSERT INTO format_4.meta VALUES ('needs', '[]');
 INSERT INTO format_4.meta VALUES ('folders', '[]');
@@ -292,7 +297,7 @@ INSERT INTO format_4.meta VALUES ('outputs', '{}');
 INSERT INTO format_4.meta VALUES ('script_names', '{"callback": null, "filter": null, "priority": null}');
 INSERT INTO format_4.meta VALUES ('marks_offsite', 'false');
 INSERT INTO format_4.meta VALUES ('ranked_by', '"breadth"');
-INSERT INTO format_4.meta VALUES ('seconds', '0.14346616900002118');
+INSERT INTO format_4.meta VALUES ('seconds', '0.3881281599988142');
 INSERT INTO format_4.pools VALUES ('127.0.0.85 127.0.0.85/#?(path) new-value', '127.0.0.85', 90, 0);
 INSERT INTO format_4.scopes VALUES (1, '127.0.0.85', '/', 0, 0);
 INSERT INTO format_4.seeds VALUES (1, 'http://127.0.0.85:18431/0', 'http://127.0.0.85:18431/0', 1, 1, 9, NULL, 1, 1);
@@ -303,16 +308,16 @@ link link link', NULL, NULL);
 INSERT INTO format_4.texts VALUES (3, 'Test
 zebra giraffe link link link', NULL, NULL);
 INSERT INTO format_4.texts VALUES (4, 'Test', NULL, NULL);
-INSERT INTO format_4.urls VALUES (1, 'http://127.0.0.85:18431/0', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798898757.8405337, 1798898757.8589242, NULL, NULL, 0, 'page', NULL, NULL);
-INSERT INTO format_4.urls VALUES (2, 'http://127.0.0.85:18431/1', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798898757.8602257, 1798898757.864371, NULL, NULL, 0, 'page', NULL, NULL);
-INSERT INTO format_4.urls VALUES (3, 'http://127.0.0.85:18431/2', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798898757.8603494, 1798898757.868204, NULL, NULL, 0, 'page', NULL, NULL);
-INSERT INTO format_4.urls VALUES (4, 'http://127.0.0.85:18431/3', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798898757.8604324, 1798898757.8715746, NULL, NULL, 0, 'page', NULL, NULL);
-INSERT INTO format_4.urls VALUES (5, 'http://127.0.0.85:18431/4', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798898757.8645954, NULL, NULL, NULL, 0, NULL, NULL, NULL);
-INSERT INTO format_4.urls VALUES (6, 'http://127.0.0.85:18431/5', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798898757.8648584, NULL, NULL, NULL, 0, NULL, NULL, NULL);
-INSERT INTO format_4.urls VALUES (7, 'http://127.0.0.85:18431/6', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798898757.8650534, NULL, NULL, NULL, 0, NULL, NULL, NULL);
-INSERT INTO format_4.urls VALUES (8, 'http://127.0.0.85:18431/7', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798898757.868605, NULL, NULL, NULL, 0, NULL, NULL, NULL);
-INSERT INTO format_4.urls VALUES (9, 'http://127.0.0.85:18431/8', '127.0.0.85', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798898757.8687515, NULL, NULL, NULL, 0, 'excluded', 'it matches --exclude /8$', 'without --exclude ''/8$''');
-INSERT INTO format_4.urls VALUES (10, 'http://127.0.0.85:18431/9', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798898757.8688703, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (1, 'http://127.0.0.85:18431/0', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798907221.1743827, 1798907221.2127588, NULL, NULL, 0, 'page', NULL, NULL);
+INSERT INTO format_4.urls VALUES (2, 'http://127.0.0.85:18431/1', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798907221.2141368, 1798907221.2340465, NULL, NULL, 0, 'page', NULL, NULL);
+INSERT INTO format_4.urls VALUES (3, 'http://127.0.0.85:18431/2', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798907221.2142727, 1798907221.2498672, NULL, NULL, 0, 'page', NULL, NULL);
+INSERT INTO format_4.urls VALUES (4, 'http://127.0.0.85:18431/3', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798907221.218129, 1798907221.2538748, NULL, NULL, 0, 'page', NULL, NULL);
+INSERT INTO format_4.urls VALUES (5, 'http://127.0.0.85:18431/4', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798907221.2343554, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (6, 'http://127.0.0.85:18431/5', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798907221.237129, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (7, 'http://127.0.0.85:18431/6', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798907221.237335, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (8, 'http://127.0.0.85:18431/7', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798907221.2503655, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (9, 'http://127.0.0.85:18431/8', '127.0.0.85', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798907221.250894, NULL, NULL, NULL, 0, 'excluded', 'it matches --exclude /8$', 'without --exclude ''/8$''');
+INSERT INTO format_4.urls VALUES (10, 'http://127.0.0.85:18431/9', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798907221.2510366, NULL, NULL, NULL, 0, NULL, NULL, NULL);
 ALTER TABLE ONLY format_4.anchors
     ADD CONSTRAINT anchors_pkey PRIMARY KEY (url_id);
 ALTER TABLE ONLY format_4.arrivals
@@ -347,6 +352,8 @@ ALTER TABLE ONLY format_4.urls
     ADD CONSTRAINT urls_pkey PRIMARY KEY (id);
 CREATE INDEX code_by_role ON format_4.code USING hash (role);
 CREATE INDEX cookies_by_key ON format_4.cookies USING hash (key);
+CREATE INDEX earlier_pages_by_url ON format_4.earlier_pages USING hash (url);
+CREATE INDEX earlier_passages_by_url ON format_4.earlier_passages USING hash (url);
 CREATE INDEX facts_by_site ON format_4.facts USING hash (site);
 CREATE INDEX fragments_by_url ON format_4.fragments USING hash (url);
 CREATE INDEX fresh_items ON format_4.items USING btree (number) WHERE (fresh = 1);
@@ -356,7 +363,6 @@ CREATE INDEX loaded_texts_by_url_id ON format_4.loaded_texts USING hash (url_id)
 CREATE INDEX members_by_url ON format_4.members USING hash (url);
 CREATE INDEX meta_by_key ON format_4.meta USING hash (key);
 CREATE INDEX needs_by_url ON format_4.needs USING hash (url);
-CREATE INDEX passages_by_url ON format_4.passages USING hash (url);
 CREATE INDEX pools_by_name ON format_4.pools USING hash (name);
 CREATE INDEX pools_of_host ON format_4.pools USING btree (host);
 CREATE INDEX queue ON format_4.urls USING btree (host, rank, id) WHERE ((state = 'queued'::text) AND (held = 0));
