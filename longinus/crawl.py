@@ -12,12 +12,15 @@ from queue import Empty, SimpleQueue
 from typing import Protocol
 
 from longinus import urls
+from longinus.evidence import Probe
 from longinus.frontier.backoff import RetryQueue
+from longinus.frontier.forecast import Forecaster
 from longinus.frontier.lookahead import Lookahead
 from longinus.frozen import replace
 from longinus.gate import Gate
 from longinus.model import Hit, Page, Row, State
 from longinus.record.recorder import Recorder
+from longinus.rules import sampling
 from longinus.settings import Settings
 from longinus.task import Fetched, Task, Visit
 from longinus.threads import Threads
@@ -30,6 +33,7 @@ _HOST_PATIENCE = 2  # seconds. A good host that takes no page for so long holds 
 _PAGES_TO_A_HOST = 300  # of a budget, so that a large one is spent on several hosts at once
 # Visits that have ended are recorded before more are handed out, which then takes one query for several pages.
 _MOST_IN_A_ROW = 8
+_LONG_HUNT = 120  # seconds to go, from which it is worth telling of a faster way
 
 log = logging.getLogger("longinus")
 
@@ -71,7 +75,11 @@ class Crawl:
         self._served: dict[str, float] = {}  # the hosts that were lately given a page as the best, and when
         self._results = deque(recorder.results.undelivered())
         self.within_matched: bool | None = None  # on any HTML page so far; None before the first
-        self.counts = Counter[str]()  # of this run: each state, and "hits"
+        self.counts = Counter[
+            str
+        ]()  # of this run: each state, "hits", "visits", and "rendered" for those in the browser
+        self.forecaster = Forecaster(lambda: int(min(recorder.pages_left(), self._pages_left)), settings.max_seconds)
+        self._surveyed: deque[Probe] | None = deque(maxlen=sampling.SURVEYED)  # None once the user has been told
 
     def events(self, stopped: Callable[[], bool]) -> Iterator[Page | Hit | Row | None]:
         """A hit or row counts as delivered when the next event is asked for, or by `delivered`. None is only a tick."""
@@ -94,6 +102,7 @@ class Crawl:
             pause = 0.0
             if self._inbox.empty() or self._ended >= _MOST_IN_A_ROW:
                 pause, self._ended = self._hand_out(), 0
+                self._forecast()
             if self._has_work:
                 if visit := self._next_visit(min(pause, 0.1)):
                     unsaved += 1
@@ -116,6 +125,19 @@ class Crawl:
     @property
     def _pages_left(self) -> float:
         return (self._settings.max_pages or math.inf) - self.counts[State.READ] - self.counts[State.PARTIAL]
+
+    def _forecast(self) -> None:
+        ended, in_hand = self.counts["visits"], len(self._ahead) + len(self._ahead.rendering)
+        is_new = self.forecaster.note(ended + in_hand, ended, self.counts["rendered"])
+        waits_for_browser = self._ahead or self._busy >= self._workers.size  # and not for its hosts' pace
+        is_long = is_new and waits_for_browser and self.forecaster.seconds_of_work > _LONG_HUNT
+        if is_long and self._surveyed and sampling.would_spare_most(self._surveyed):
+            self._surveyed = None
+            log.warning(
+                "This hunt has some %d minutes to go, and the browser adds nothing to most of its pages. "
+                "--render sample would save most of that time, but can miss text that only a script brings.",
+                round(self.forecaster.seconds_of_work / 60),
+            )
 
     def _hand_out(self) -> float:
         """Starts the visits that there is room for. Gives the seconds until time alone may make more."""
@@ -236,7 +258,11 @@ class Crawl:
         news = self._recorder.record(kept)
         self._results += news.results
         self._release(visit.task)
+        self.counts["visits"] += 1
+        self.counts["rendered"] += any(step.via == "browser" for step in kept.steps)
         for step in kept.steps:
+            if step.probe and self._surveyed is not None:
+                self._surveyed.append(step.probe)
             if step.within_matched is not None:
                 self.within_matched = self.within_matched or step.within_matched
         self.counts.update(page.state for page in (*news.pages, *news.untold))
@@ -252,7 +278,7 @@ class LocalWorkers:
     def __init__(
         self, visit: Callable[[Task], Visit | Fetched], size: int, inbox: Inbox, aside: Callable[[], int] = int
     ) -> None:
-        """`aside` gives the number of visits that only wait for OCR, in whose place others may start."""
+        """`aside` gives the number of visits that only wait for OCR or for a probe, in whose place others may start."""
         self._visit, self._size, self._inbox, self._aside = visit, size, inbox, aside
         self._threads = Threads("longinus-worker")
 

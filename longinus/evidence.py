@@ -61,6 +61,24 @@ class Outline:
     has_form: bool = False  # that takes more than a search or a date
 
 
+class Kind(NamedTuple):
+    """What a page's source is made of, whatever it says."""
+
+    scripts: str  # a digest of them, less each page's own data, chunk and nonces
+    sorts: frozenset[str]  # of its frames, controls and elements
+
+
+class Probe(NamedTuple):
+    """What the browser added to a page that was rendered to learn of its kind. Its lines and links are hashes."""
+
+    url: str
+    kind: Kind
+    digest: int  # of all that it showed
+    added: frozenset[int] = frozenset()  # that its source lacks
+    others: frozenset[int] = frozenset()  # that its source has, though the browser may add them to other pages
+    has_gained: bool = False  # whatever its site's other pages show
+
+
 @dataclass(frozen=True)
 class Evidence:
     url: str
@@ -81,6 +99,8 @@ class Evidence:
     redirect_to: str | None = None
     via: str | None = None
     format: str | None = None  # "html", "sitemap", or as extract/formats.py names it
+    sampling: str = ""  # under --render sample, why it was rendered or was not
+    unrendered_as: str | None = None  # if it was not, the scripts of its kind
 
     # What it says.
     content: Content | None = field(default=None, repr=False)

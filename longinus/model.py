@@ -93,6 +93,7 @@ class Reason(_Word):
     PRESS = "press"
     CONTROL = "control"
     LANGUAGE = "language"
+    RENDER = "render"  # the scripts of a page that --render sample read from its source
 
     TIMEOUT = "timeout"
     PENDING = "pending"
@@ -154,6 +155,8 @@ class Ruling(NamedTuple):
     @property
     def detail(self) -> str | None:
         """As a page's line shows it."""
+        if self.state is State.READ:
+            return None
         return (self.pattern if self.state is State.EXCLUDED else self.evidence) or None
 
 
@@ -368,6 +371,17 @@ class Row:
 
     def as_dict(self) -> dict[str, Any]:
         return self.values
+
+
+class Progress(NamedTuple):
+    """What a hunt has left under its limits, of the pages that it has met. Seconds are None until a pace is known."""
+
+    pages_left: int = 0
+    seconds_left: float | None = None
+    pages_to_fetch: int = 0
+    seconds_to_fetch: float | None = None
+    pages_to_render: int = 0
+    seconds_to_render: float | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-from longinus.evidence import Evidence, Offer, Role
+from longinus.evidence import Evidence, Offer, Probe, Role
 from longinus.model import Link, Match, NearMiss, Omission, Reason, Ruling, SearchedFile, State
 
 # "routed": the page was reached by its site's router. "refuted": it was loaded, and that router is known to miss text.
@@ -93,6 +93,7 @@ class Step(Evidence):
     validators: dict[str, str] | None = None  # under --watch: the headers that ask whether it has changed
     within_matched: bool | None = None  # whether an HTML page has an element that --within selects
     routing: Routed | None = None
+    probe: Probe | None = field(default=None, repr=False)  # in a default hunt, to tell whether sampling would pay
 
     @property
     def state(self) -> State:

@@ -31,8 +31,10 @@ from longinus.cluster.messages import (
     Setup,
     WorkerFailed,
 )
+from longinus.evidence import Kind, Probe
 from longinus.gate import Gate
 from longinus.model import LonginusError, UsageError
+from longinus.rules.sampling import Choice
 from longinus.task import Task, Visit
 from longinus.threads import Threads
 from longinus.visit.shared import Shared
@@ -65,7 +67,7 @@ class Plugin(WorkerPlugin):
         settings, remote = setup.config.settings, _RemoteShared(self)
         client = Client(settings, self._jar, setup.credentials)
         gate = self._gate = Gate(settings, partial(self.call, "filters"), setup.harm)
-        self._visitor = Visitor(setup.config, client, gate, Shared(remote, remote, remote, remote))
+        self._visitor = Visitor(setup.config, client, gate, Shared(remote, remote, remote, remote, remote))
 
     def setup(self, worker: Any) -> None:
         """It lasts as long as the coordinator's one connection, so a hunt that is killed leaves nothing behind."""
@@ -182,6 +184,12 @@ class _RemoteShared:
 
     def validators(self, url: str) -> dict[str, str]:
         return dict(self.plugin.call("claims.validators", url))
+
+    def choice(self, url: str, kind: Kind) -> AbstractContextManager[Choice]:
+        return self.plugin.hold("samples.choice", url, kind)
+
+    def note(self, probe: Probe, is_a_check: bool) -> None:
+        self.plugin.tell("samples.note", probe, is_a_check)
 
     def archive(self, entry: ArchiveEntry) -> None:
         self.plugin.call("files.archive", entry)

@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_LITERAL = re.compile(r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|\d+""", re.S)
+LITERAL = re.compile(r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|\d+""", re.S)
 _MOST_CHARS = 2000
 
 
@@ -33,7 +33,7 @@ def runnables_in(html: str, url: str) -> tuple[frozenset[Runnable], str]:
         elif "json" in (named.get("type") or ""):
             found.add(Runnable(place, code=named.get("id") or ""))
         else:
-            found.add(Runnable(place, code=_LITERAL.sub("", code)[:_MOST_CHARS]))
+            found.add(Runnable(place, code=LITERAL.sub("", code)[:_MOST_CHARS]))
     return frozenset(found), "\n".join(codes)
 
 

@@ -6,5 +6,6 @@
 a family of addresses has run dry and what a page is called. `quota` is --max-pages-per-seed. `lookahead` orders the
 pages that wait for the browser. `backoff` says when a page that failed gets another try, and `retries` what a resumed
 hunt tries again. `revision` judges the stored links again when a saved hunt's rules have changed.
-`routed` keeps the pages that a site's router brought, in case they must be loaded after all.
+`samples` knows which kinds of pages need the browser. `guesses` keeps the pages that were spared it, or that a site's
+router brought, in case they must be read again. `forecast` says how much of the hunt is left.
 """

@@ -56,12 +56,15 @@ class Fragments:
         self._offer(_by_page(step.fragment_links))
 
     def _offer(self, by_page: dict[str, list[tuple[str, str]]]) -> None:
-        known = "SELECT url, id, state, via, redirect_to FROM urls WHERE url IN (SELECT value FROM json_each(?))"
+        known = (
+            "SELECT url, id, state, via = 'browser' OR rule = 'sample', redirect_to FROM urls "
+            "WHERE url IN (SELECT value FROM json_each(?))"
+        )
         rows = self._database.execute(known, (json.dumps(list(by_page)),)).fetchall() if by_page else ()
-        for url, url_id, state, via, redirect_to in rows:
+        for url, url_id, state, has_scripts, redirect_to in rows:
             if state == "redirect" and (target := self._queue.row(redirect_to)):
                 self._wait_or_try(target.url, target.id, target.state, by_page[url])
-            elif state == "queued" or via == "browser" or (state == "excluded" and self._routes.arrivals(url_id)):
+            elif state == "queued" or has_scripts or (state == "excluded" and self._routes.arrivals(url_id)):
                 self._wait_or_try(url, url_id, state, by_page[url])
 
     def _wait_or_try(self, url: str, url_id: int, state: str, found: list[tuple[str, str]]) -> None:

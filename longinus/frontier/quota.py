@@ -49,6 +49,17 @@ class Quota:
             while self._most_pages and self._pick_round(scope_id, self._most_pages):
                 pass
 
+    def pages_left(self) -> int:
+        """An estimate, since a page that two seeds lead to counts for each."""
+        counts = self._database.execute(
+            "SELECT sum(state = 'queued'), sum(picked AND state IN ('read', 'partial')) FROM arrivals "
+            "JOIN urls ON id = url_id GROUP BY scope_id HAVING sum(picked AND state = 'queued') > 0"
+        )
+        most = self._most_pages
+        linked = sum(min(queued, max(most - read, 0)) if most else queued for queued, read in counts)
+        seeds = self._database.one("SELECT count(*) FROM seeds WHERE final_id IS NULL AND url_id IS NOT NULL")
+        return int(linked + seeds)
+
     def _has_its_hits(self, scope_id: int, found: Collection[int] | None) -> bool:
         if not self._most_hits:
             return False

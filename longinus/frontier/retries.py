@@ -35,4 +35,6 @@ def mark(database: Database, before: Settings, now: Settings) -> bool:
     # The save does not know which pages had the controls that were left out, so each rendered one is read again.
     if "click" in changed and omissions.forget(database, (Reason.PRESS, Reason.CONTROL)):
         database.execute("UPDATE urls SET again = 1 WHERE via = 'browser' AND state IN ('read', 'partial')")
+    if "render" in changed and now.render in ("auto", "always"):
+        database.execute("UPDATE urls SET again = 1 WHERE rule = 'sample'")
     return bool(changed)

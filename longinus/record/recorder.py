@@ -10,6 +10,7 @@ from longinus.evidence import Role
 from longinus.frontier import retries
 from longinus.frontier.earlier_pages import EarlierPages
 from longinus.frontier.fragments import Fragments
+from longinus.frontier.guesses import Guesses
 from longinus.frontier.learning import LearningOrder
 from longinus.frontier.order import LinkOrder, Priority, PriorityOrder
 from longinus.frontier.own_text import OwnText
@@ -17,8 +18,8 @@ from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Outli
 from longinus.frontier.quota import Quota
 from longinus.frontier.repeats import is_variant
 from longinus.frontier.revision import Revision
-from longinus.frontier.routed import RoutedPages
 from longinus.frontier.routes import Arrival, Referrer, Routes
+from longinus.frontier.samples import Samples
 from longinus.frontier.seeding import Seeding
 from longinus.frozen import replace
 from longinus.gate import Gate
@@ -79,7 +80,8 @@ class Recorder:
         self._judge = Judge(self._own_text, facts, gate, settings)
         self._links = LinkSorter(database, gate, self._routes, settings, self._own_text)
         self._fragments = Fragments(database, self.queue, self._routes, facts, gate)
-        self._routed = RoutedPages(database, self.queue, facts)
+        self.samples = Samples(database)
+        self._guesses = Guesses(database, self.queue, facts, self.samples)
         self.sign_in = SignInWatch(database, facts, settings.has_cookies) if gate.signed_in else None
         self._watch = Watch(database) if settings.watch else None
         self.results = Results(database, keywords, settings.tells_only_news, settings.keep_html)
@@ -105,7 +107,7 @@ class Recorder:
 
     def prepared(self, task: Task) -> Task:
         """With what its visit must know of its site. A recipe reads the head of a page, which a router leaves stale."""
-        task = task if self.items else self._routed.prepared(task)
+        task = task if self.items else self._guesses.prepared(task)
         return self.sign_in.prepared(task) if self.sign_in else task
 
     def judged(self, visit: Visit) -> Visit:
@@ -116,12 +118,11 @@ class Recorder:
         return self._judge.judged(replace(visit, steps=steps), is_listed=bool(self.items) or task.is_listed)
 
     def record(self, visit: Visit) -> News:
-        news, task = News(), visit.task
-        if any(map(self._routed.is_stale, visit.steps)):
+        news, task = News(withdrawn=self._guesses.take_back(visit.steps)), visit.task
+        if any(map(self._guesses.is_stale, visit.steps)):
             self.queue.give_back(task, still_queued=True)
             return news
         with self._database.whole_or_nothing():
-            news.withdrawn = [state for step in visit.steps for state in self._routed.withdraw(step)]
             if visit.start != task.url:
                 self.seeding.respell(visit)
             if task.seed is not None and visit.steps:
@@ -197,6 +198,10 @@ class Recorder:
         links = [shown.get(each) or Outlink(LinkKind.LINK, each) for each in wanted]
         self._routes.spread(*(Referrer(page.id, page.url, page.route, each, links, False) for each in arrivals))
 
+    def pages_left(self) -> int:
+        """Of those that the hunt has met."""
+        return self._quota.pages_left() if self._quota else max(self.queue.waiting, 0)
+
     def last_pages(self) -> list[Page]:
         """At the end of a run."""
         if self.sign_in:
@@ -234,8 +239,8 @@ class Recorder:
         is_untold = bool(self.sign_in and self.sign_in.may_yet_doubt(step))
         page = self.queue.end(row, step, again, reported=not is_untold)
         if step.state is not State.EXCLUDED:
-            (news.untold if is_untold or self._routed.was_told(step) else news.pages).append(page)
-        self._routed.note(step)
+            (news.untold if is_untold or self._guesses.was_told(step) else news.pages).append(page)
+        self._guesses.note(step)
         if step.omissions:
             omissions.add(self._database, step.url, step.omissions)
         if self._watch:

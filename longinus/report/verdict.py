@@ -25,6 +25,7 @@ LEFT_OUT = {
     Reason.PRESS: ("press whose request was held back", "presses whose requests were held back"),
     Reason.CONTROL: ("control that might act", "controls that might act"),
     Reason.LANGUAGE: ("language that only a cookie leads to", "languages that only a cookie leads to"),
+    Reason.RENDER: ("page's scripts", "pages' scripts"),
 }
 _DOUBTS = {"not_checked": "not checked", "first_seen": "on pages not read before"}
 _BY_FLAG = {"--unpack": ("zip or tar file", "zip and tar files"), "--ocr images": ("picture", "pictures")}
@@ -60,6 +61,16 @@ def changes_in_words(changes: Mapping[str, int]) -> str:
     words = [f"{changes[name]:,} {name.replace('_', ' ')}" for name in ("new", "gone", "still_there")]
     words += [f"{changes[name]:,} {said}" for name, said in _DOUBTS.items() if changes[name]]
     return ", ".join(words)
+
+
+def time_in_words(seconds: float) -> str:
+    """No more exactly than a forecast can be."""
+    if seconds < 57.5:
+        return f"about {max(5 * round(seconds / 5), 5)} s"
+    if (minutes := round(seconds / 60)) < 60:
+        return f"about {minutes} min"
+    hours, minutes = divmod(5 * round(minutes / 5), 60)
+    return f"about {hours:,} h" + (f" {minutes} min" if minutes and hours < 10 else "")
 
 
 def why_incomplete(summary: Summary, lost_seeds: Sequence[Page]) -> str:

@@ -3,6 +3,6 @@
 `pages` says what a page is, and `links` which links are refused. `harm` tells what acts, and `views` the links that
 lead to a page's history or editor. `families` knows the addresses that differ only by filters, numbers or dates, and
 `repeats` which of those wait. `controls` says what a control is for, `reads` which of its requests only read, and
-`languages` which cookies choose a language.
+`languages` which cookies choose a language. `sampling` says which pages --render sample renders.
 What they go by is data: words in `words.toml`, and the addresses of known site software in `software.toml`.
 """

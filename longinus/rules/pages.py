@@ -45,7 +45,7 @@ def judge(page: Evidence, site: Background = NEW_SITE) -> Ruling:
     for rule in RULES:
         if ruling := rule(page, site):
             return excused(ruling._replace(rule=rule.__name__.replace("_", "-")), page, site)
-    return Ruling("page", State.READ)
+    return Ruling("page", State.READ, evidence=page.sampling and f"under --render sample, {page.sampling}")
 
 
 def is_passing_error(status: int | None) -> bool:
@@ -360,6 +360,13 @@ def _held(what: str, selector: str | None) -> Ruling:
     return _partial(Reason.HELD_BACK, f"{what}, which might change the site and was held back{advice}", flag)
 
 
+def sample(page: Evidence, site: Background) -> Ruling | None:
+    """The user chose this, so it spoils nothing. The summary's `left_out` counts these pages by this rule's name."""
+    if not page.unrendered_as:
+        return None
+    return Ruling("", State.READ, evidence=f"under --render sample, {page.sampling}", flag="--render auto")
+
+
 RULES: tuple[Rule, ...] = (
     # What came in place of a page.
     same_as_canary,
@@ -384,4 +391,6 @@ RULES: tuple[Rule, ...] = (
     no_text,
     held_back,
     posting_button,
+    # What was read whole, but for what its scripts might add.
+    sample,
 )

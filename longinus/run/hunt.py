@@ -119,7 +119,8 @@ class Run:
         try:
             with ExitStack() as display:
                 if not settings.quiet and (is_interactive() if settings.progress is None else settings.progress):
-                    display.enter_context(progress(parts.counts, bool(self._plan.keywords)))
+                    shown = progress(parts.counts, lambda: parts.crawl.forecaster.progress, bool(self._plan.keywords))
+                    display.enter_context(shown)
                 yield from self._crawl(parts)
         except BaseException as error:
             self._conclude(parts, failed=not isinstance(error, GeneratorExit))

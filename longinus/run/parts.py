@@ -47,6 +47,8 @@ if TYPE_CHECKING:
     from longinus.archive.warc_read import WarcArchive
     from longinus.archive.warc_write import WarcWriter
 
+_MOST_AWAITING_PROBES = 64  # visits in whose place others start. Each holds its page in memory.
+
 log = logging.getLogger("longinus")
 
 
@@ -62,7 +64,7 @@ class Components:
 
     def counts(self) -> Counter[str]:
         """For the display of progress."""
-        return Counter(dict(self.crawl.counts, queued=self.recorder.queue.waiting, ocr=self.in_ocr()))
+        return Counter(dict(self.crawl.counts, ocr=self.in_ocr()))
 
 
 def assemble(
@@ -111,6 +113,7 @@ def assemble(
         if plan.save and not gate.signed_in:
             metadata.write_cookies(database, changes)
         database.set("seconds", seconds())
+        database.set("progress", crawl.forecaster.progress._asdict())
         database.start_save()
 
     def save() -> None:
@@ -121,7 +124,7 @@ def assemble(
     files = LocalFiles(settings.screenshots, warc.add if warc else None)
     pace = stack.enter_context(closing(Pace(settings, lambda: inbox.put(None))))
     claims = LocalClaims(partial(results.was_read, database), partial(watch.validators, database))
-    shared = Shared(pace, Robots(client, pace, settings), claims, files)
+    shared = Shared(pace, Robots(client, pace, settings), claims, recorder.samples, files)
     config = Config(settings, plan.keywords, sign_in, plan.public_only, sources.folders, sources.archive)
     recogniser = None
     if settings.cluster:
@@ -131,7 +134,11 @@ def assemble(
     else:
         visitor = stack.enter_context(closing(Visitor(config, client, gate, shared)))
         recogniser = visitor.recogniser
-        workers = LocalWorkers(visitor.visit, settings.threads, inbox, lambda: visitor.recogniser.waiting)
+
+        def aside() -> int:
+            return visitor.recogniser.waiting + min(recorder.samples.waiting, _MOST_AWAITING_PROBES)
+
+        workers = LocalWorkers(visitor.visit, settings.threads, inbox, aside)
     stack.callback(workers.close)  # visits under way are dropped, and their pages stay queued
     crawl = Crawl(settings, recorder, gate, pace, claims, workers, inbox, start_save)
     return Components(

@@ -236,7 +236,7 @@ def summary(database: Database, strategy: Strategy, seconds: float, all_hits: bo
         near=near_misses,
         notes=notes,
         offsite=database.one(offsite if all_hits else f"{offsite} AND delivered = {_DELIVERED}"),
-        left_out=_left_out(database) + omissions.left_out(database),
+        left_out=_left_out(database) + _unrendered(database) + omissions.left_out(database),
     )
 
 
@@ -298,6 +298,14 @@ def _left_out(database: Database) -> list[dict[str, Any]]:
         entry = {"reason": reason, "pattern": pattern, "count": 0, "example": example, "flag": flag or FLAGS[reason]}
         found.setdefault((reason, pattern, flag), entry)["count"] += count
     return list(found.values())
+
+
+def _unrendered(database: Database) -> list[dict[str, Any]]:
+    """The pages that --render sample read from their source."""
+    sql = "SELECT count(*), min(url), min(flag) FROM urls WHERE rule = 'sample'"
+    count, example, flag = database.execute(sql).fetchone() if database.format >= 4 else (0, None, None)
+    entry = {"reason": Reason.RENDER.value, "pattern": _ANY, "count": count, "example": example, "flag": flag}
+    return [entry] if count else []
 
 
 def _and_above(host: str) -> Iterator[str]:

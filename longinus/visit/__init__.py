@@ -6,5 +6,5 @@ scans, and `match` finds the keywords. `visit.py` follows a chain of such steps,
 again where a page leaves a doubt. A visit runs on a worker's thread, perhaps on another machine. So it has no database,
 and all that it shares with other visits is in `shared`. `archived` writes a visit to the hunt's archive, and `replay`
 stands in for the browser in a hunt that reads one. `routing` checks a page that its site's router has brought, by what
-`site_router` has learnt.
+`site_router` has learnt. `sampling` spares the browser the pages to whose kind it adds nothing.
 """

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from longinus.archive.entries import ArchiveEntry
+from longinus.evidence import Kind, Probe
 from longinus.model import LonginusError
+from longinus.rules.sampling import Choice
 
 _REDIRECTS_KEPT = 10_000
 
@@ -42,6 +44,13 @@ class Claims(Protocol):
     def validators(self, url: str) -> Mapping[str, str]: ...
 
 
+class Sampler(Protocol):
+    """Knows which kinds of pages need the browser, as `frontier.samples.Samples` does."""
+
+    def choice(self, url: str, kind: Kind) -> AbstractContextManager[Choice]: ...
+    def note(self, probe: Probe, is_a_check: bool) -> None: ...
+
+
 class Files(Protocol):
     """Writes what belongs on the user's machine."""
 
@@ -54,6 +63,7 @@ class Shared(NamedTuple):
     pace: Throttle
     robots: RobotsRules
     claims: Claims
+    samples: Sampler
     files: Files
 
 

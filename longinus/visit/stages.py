@@ -6,6 +6,7 @@ import json
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from urllib3 import HTTPHeaderDict
 
@@ -31,7 +32,9 @@ from longinus.visit.match import Searcher
 from longinus.visit.pictures import Pictures
 from longinus.visit.read import HTML, Reader, Reading, with_headers
 from longinus.visit.replay import replay_of
-from longinus.visit.shared import Claims
+from longinus.visit.routing import is_ordinary
+from longinus.visit.sampling import Sampling
+from longinus.visit.shared import Shared
 from longinus.web.client import Response
 from longinus.web.failures import NoHandshake
 
@@ -68,11 +71,12 @@ Stage = Callable[[Draft], Draft]
 
 
 class Stages:
-    def __init__(self, config: Config, fetcher: Fetcher, gate: Gate, claims: Claims) -> None:
-        self._config, self._settings, self._gate, self._claims = config, config.settings, gate, claims
+    def __init__(self, config: Config, fetcher: Fetcher, gate: Gate, shared: Shared) -> None:
+        self._config, self._settings, self._gate, self._claims = config, config.settings, gate, shared.claims
         self._fetcher, self._reader = fetcher, Reader(config.settings)
         self._searcher = Searcher(config.keywords, config.settings, self._reader, fetcher.name)
         self.display = Display(config, fetcher, self._reader, gate, self._searcher)
+        self._sampling = Sampling(config, self._reader, self._searcher, shared.samples)
         self._replay = replay_of(config, self._reader, self._searcher)
         self.pictures = Pictures(config.settings, config.keywords, self._reader, bool(config.archive))
         # A page may wait between these two lists, so that those with a keyword are rendered first.
@@ -185,9 +189,21 @@ class Stages:
         hop = onward.with_cookies(draft.hop, draft.hop.request, held) if held else draft.hop
         if self._replay and self._replay.has(draft.address):
             shown = self._replay.reading(draft.address, draft.reading.encoding, hop.seconds)
+        elif self._may_sample(draft, hop):
+            render = partial(self.display.shown, draft.reading, draft.response, task=draft.task)
+            shown, why, unrendered_as, probe = self._sampling.read(draft.step.url, draft.reading, hop, render)
+            draft = replace(draft, step=replace(draft.step, sampling=why, unrendered_as=unrendered_as, probe=probe))
         else:
             shown = self.display.shown(draft.reading, draft.response, hop, draft.task)
         return replace(draft, reading=with_headers(self._less_clicked(shown, hop.seconds), draft.response))
+
+    def _may_sample(self, draft: Draft, hop: Hop) -> bool:
+        """Only a script can make a page of a fragment, and a comparison needs all that a page shows."""
+        source, response = draft.reading, draft.response
+        if not (source.needs_browser or (source.has_handlers and self._settings.press)):
+            return False
+        is_special = draft.is_extra or response.cut or "#" in draft.address or self._config.archive
+        return not is_special and is_ordinary(source, response, hop)
 
     def _less_clicked(self, shown: Reading, seconds: float) -> Reading:
         """A button that --click has pressed leaves no doubt."""
@@ -228,7 +244,8 @@ class Stages:
         links = () if self._config.archive else self._links(reading, response)
         kept = {"pieces": pieces[1:], "others": [each.text for each in reading.others]}
         # An unchanged shell says nothing of the text that its scripts will bring.
-        must_be_read = reading.rendered or draft.next_hop or "data" in self._settings.look_in
+        has_scripts = reading.rendered or bool(draft.step.unrendered_as)
+        must_be_read = has_scripts or draft.next_hop or "data" in self._settings.look_in
         # Nor would a 304 say whether its site still knows the user.
         may_be_skipped = self._watches(draft) and not (must_be_read or draft.step.offer)
         step = replace(
@@ -240,7 +257,7 @@ class Stages:
             activity=replace(reading.activity, loaded=()),
             omissions=reading.omissions + self._other_languages(response, links),
             fragment_links=() if self._config.archive else reading.fragment_links,
-            anchors=anchors_in(reading.html) if reading.rendered else None,
+            anchors=anchors_in(reading.html) if has_scripts else None,
             html=reading.html if pieces else None,
             pieces=json.dumps(kept) if self._settings.keep_html and pieces else None,
             validators=_validators(response) if may_be_skipped else None,

@@ -36,7 +36,7 @@ class Visitor:
 
             warc = Archiver(shared.files, client, config.sign_in)
         self._fetcher = Fetcher(client, shared.pace, shared.robots, config.folders, config.archive, warc)
-        self._stages = Stages(config, self._fetcher, gate, shared.claims)
+        self._stages = Stages(config, self._fetcher, gate, shared)
         self._compare = Comparisons(self._stages, self._fetcher.address, gate.allows_redirect, config.settings.timeout)
         self._promise = Promise(config.keywords)
         self.recogniser = self._stages.pictures.recogniser

@@ -271,6 +271,13 @@ def test_bad_usage(seed, address):
     assert result.status == 2 and "--cluster" in result.err
 
 
+def test_workers_share_what_a_sample_has_shown(serve, cluster):
+    pages = {f"/{n}": f"<p>Page {n}</p>{links(*range(12))}<script>start = 1</script>" for n in range(12)}
+    site = serve(pages | {"/9": scripted("show()", "<p>Page 9</p>")})
+    result = hunt("zebra", site / "0", "--render", "sample", "--cluster", cluster.address)
+    assert (result.hits, [each["count"] for each in result.summary["left_out"]]) == (["/9"], [8])
+
+
 def test_harm_views_repeats_and_sitemaps_are_as_in_a_local_hunt(serve, cluster):
     def answer(request):
         if request.path == "/sitemap.xml":

@@ -177,6 +177,8 @@ TABLE = [
     ("error-status", "unread/http-error", reply(500, url=f"{URL}.gz", named_as_media="", role=Role.SITEMAP), NEW),
     ("in-front-of-a-view", "excluded/view", reply(401, wall=SIGN_IN, role=Role.SIGN_IN), NEW),
     ("wall", "unread/login", reply(401, wall=SIGN_IN, role=Role.SIGN_IN, is_seed=True), NEW),
+    ("sample", "read", page("Our oaks", unrendered_as="scripts"), NEW),
+    ("page", "read", page("Our oaks", via="browser", sampling="it is among the first pages with its scripts"), NEW),
 ]  # fmt: skip
 
 
