@@ -8,22 +8,21 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
-from longinus import urls
 from longinus.cli.arguments import Arguments
 from longinus.cli.ending import FATAL, INCOMPLETE, NOT_FOUND
 from longinus.model import PASSING, Section, State
 from longinus.report.lines import printable
 from longinus.report.why import in_words
+from longinus.run.accounts import accounts_of, spellings
 from longinus.run.grep import searched_texts
 from longinus.run.hunt import Run
 from longinus.run.plan import keywords_of, new_plan
-from longinus.seeds.typed import local_path, typed_seed
+from longinus.seeds.typed import local_path
 from longinus.store import queries, rulings
 from longinus.store.database import Database
 from longinus.store.location import parse_location
 from longinus.store.metadata import Metadata
 from longinus.store.open import read_save
-from longinus.task import Origin
 
 _NO_WORD = "zqxj0zqxj0zqxj"  # a hunt with no keyword is a map, which takes less trouble over the text
 
@@ -32,32 +31,19 @@ def why(arguments: Arguments) -> int:
     given, state = arguments.positionals
     with read_save(parse_location(state)) as database:
         keywords = Metadata.read(database).keywords
-        accounts = (rulings.account_of(database, url) for url in _spellings(given))
-        if not (account := next(filter(None, accounts), None)):
+        if not (accounts := accounts_of(database, _spellings(given))):
             print(printable(f"The hunt never met {given}: {_why_not_met(database)}"))
             return NOT_FOUND
-        told = set()
-        while account and account.page.url not in told:
-            told.add(account.page.url)
+        for account in accounts:
             print(*in_words(account, keywords), sep="\n")
-            target = account.page.redirect_to if account.page.state is State.REDIRECT else None
-            account = rulings.account_of(database, target) if target else None
     return 0
 
 
 def _spellings(given: str) -> Iterator[str]:
-    """The address as it was typed comes first, and then the others by which its user may mean it."""
     if path := local_path(given):
         yield from (Path(path).as_uri(), f"{Path(path).as_uri()}/")
-    if given.startswith("file:") or path:
-        return
-    seed = typed_seed(given)
-    forms = [seed.url, urls.canonical(seed.url)]
-    if seed.origin is Origin.BARE:
-        forms += [urls.with_www(form) for form in forms]
-        forms += [form.replace("https", "http", 1) for form in forms]
-    yield from forms
-    yield from (form.removesuffix("/") if form.endswith("/") else f"{form}/" for form in forms)
+    elif not given.startswith("file:"):
+        yield from spellings(given)
 
 
 def _why_not_met(database: Database) -> str:
