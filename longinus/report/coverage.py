@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from longinus.model import Page, Reason, State
 from longinus.report.findings import ReportContent
 from longinus.report.markup import address, listing, text
-from longinus.report.verdict import counted, left_out_kinds, near_advice, near_words
+from longinus.report.verdict import counted, left_out_kinds, near_advice, near_words, without_advice
 from longinus.store.queries import Depth
 
 WHY = {
@@ -51,7 +52,7 @@ def gaps(findings: ReportContent) -> str:
     shown = "".join(
         f'<details class="{css}"{" open" if css == "gap" and len(pages) <= 3 else ""}>'
         f'<summary>{text(words)} <span class="count">{counted(len(pages), "page")}</span></summary>'
-        f"{listing(map(_problem, pages), 20, 'plain')}</details>"
+        f"{listing((_problem(findings, page) for page in pages), 20, 'plain')}</details>"
         for words, pages, css in groups
         if pages
     )
@@ -59,8 +60,11 @@ def gaps(findings: ReportContent) -> str:
 
 
 def near_misses(findings: ReportContent) -> str:
+    def advice(entry: dict[str, Any]) -> str:
+        return "" if findings.handout else f" {text(near_advice(entry))}."
+
     items = [
-        f"<li>{text(near_words(each))}, at {address(each['example'])}. {text(near_advice(each))}.</li>"
+        f"<li>{text(near_words(each))}, at {address(each['example'])}.{advice(each)}</li>"
         for each in findings.summary.near
     ]
     items += [
@@ -74,7 +78,7 @@ def near_misses(findings: ReportContent) -> str:
 def left_out(findings: ReportContent) -> str:
     """The examples are no links, since some of them act."""
     shown = ""
-    for words, entries in left_out_kinds(findings.summary).items():
+    for words, entries in left_out_kinds(findings.summary, with_flags=not findings.handout).items():
         examples = (f"<li>{each['count']:,} like <code>{text(each['example'][:300])}</code></li>" for each in entries)
         shown += f"<details><summary>{text(words)}</summary>{listing(examples, 20, 'plain')}</details>"
     return shown and f'<section id="left-out" class="card"><h2>Left out on purpose</h2>{shown}</section>'
@@ -84,8 +88,10 @@ def why(reason: Reason | None) -> str:
     return WHY.get(reason, str(reason)) if reason else "no reason was recorded"
 
 
-def _problem(page: Page) -> str:
+def _problem(findings: ReportContent, page: Page) -> str:
     detail = page.detail or (f"HTTP {page.http_status}" if page.http_status else why(page.reason))
+    if findings.handout:
+        detail = without_advice(detail)
     source = f" · linked from {address(page.parent)}" if page.parent else ""
     return f"<li>{address(page.url)} <small>{text(detail)}{source}</small></li>"
 

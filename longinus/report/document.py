@@ -141,9 +141,10 @@ def _caveat(findings: ReportContent) -> str:
 
 
 def _method(findings: ReportContent) -> str:
+    flags = " ".join(f"<code>{text(option)}</code>" for option in _options(findings.settings))
     facts = {
         "Started from": listing((f"<li>{address(seed)}</li>" for seed in findings.seeds), 5, "plain"),
-        "Options": " ".join(f"<code>{text(option)}</code>" for option in _options(findings.settings)),
+        "Options": text(findings.handout.options) if findings.handout else flags,
         "Time taken": f"{findings.summary.seconds:,.1f} s",
     }
     shown = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)

@@ -103,6 +103,8 @@ def _passage(findings: ReportContent, passage: Passage) -> str:
     pieces, url = lines.pieces(passage.text, passage.marks), passage.url
     about = (text(lines.place(passage._asdict())), _screenshot(hit_id(url, passage.keyword), findings.settings))
     badge = f'<strong class="badge">{SITE_WIDE}</strong> ' if passage.site_wide else ""
+    status = findings.handout.statuses.get((passage.keyword, passage.text)) if findings.handout else None
+    ticked = f'<strong class="badge status">{text(status)}</strong> ' if status else ""
     others = ""
     if passage.others:
         unlisted = passage.pages - 1 - len(passage.others)
@@ -114,7 +116,7 @@ def _passage(findings: ReportContent, passage: Passage) -> str:
         )
     return (
         f'<li data-result class="place">{link(jump(url, pieces, passage.where), marked(pieces), "passage")} '
-        f"<h3>{link(at_page(url, passage.where), text(_short(passage.title, 200) or url))}</h3> "
+        f"<h3>{ticked}{link(at_page(url, passage.where), text(_short(passage.title, 200) or url))}</h3> "
         f'<span class="count">{" · ".join(filter(None, about))}</span> <p class="url">{text(url)}</p> {others}</li>'
     )
 
@@ -188,7 +190,10 @@ def _table(columns: Sequence[str], rows: Sequence[Row]) -> str:
 
 
 def _alignment(rows: Sequence[Row], name: str) -> str:
-    return ' class="number"' if any(type(row.values.get(name)) in (int, float) for row in rows) else ""
+    values = [row.values.get(name) for row in rows]
+    if any(type(value) in (int, float) for value in values):
+        return ' class="number"'
+    return ' class="prose"' if any(isinstance(value, str) and value.count(" ") > 5 for value in values) else ""
 
 
 def _value(value: object) -> str:

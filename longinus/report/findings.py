@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from longinus.model import Hit, Row, State, Summary
@@ -24,6 +24,13 @@ class Breadcrumb(NamedTuple):
     title: str | None
 
 
+class Handout(NamedTuple):
+    """What makes a report one for readers who have no command line."""
+
+    options: str  # in words
+    statuses: Mapping[tuple[str, str], str]  # of the passages that have one, by their keyword and text
+
+
 class ReportContent:
     """With `columns`, the results are the rows that were `written`. A watch's hits, too, are only those.
 
@@ -39,8 +46,9 @@ class ReportContent:
         columns: Sequence[str] | None,
         written: Sequence[Hit | Row],
         running: bool | None = None,
+        handout: Handout | None = None,
     ) -> None:
-        self.running = running
+        self.running, self.handout = running, handout
         self.settings, self.summary, self.columns = settings, summary, columns
         self.keywords = [keyword.text for keyword in keywords]
         self.seeds = queries.seed_urls(database)

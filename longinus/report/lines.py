@@ -148,16 +148,16 @@ class UrlLines:
 
 
 def csv_header(columns: Sequence[str] | None) -> str:
-    return _record(HIT_COLUMNS if columns is None else columns)
+    return csv_record(HIT_COLUMNS if columns is None else columns)
 
 
 def csv_line(event: Event, columns: Sequence[str] | None, hit_columns: Sequence[str] = HIT_COLUMNS) -> str:
     if columns is not None:
-        return _record(map(event.values.get, columns)) if isinstance(event, Row) else ""
+        return csv_record(map(event.values.get, columns)) if isinstance(event, Row) else ""
     if not isinstance(event, Hit | Row):
         return ""
     fields = event.as_dict() | {"type": event.kind if isinstance(event, Row) else "hit"}
-    return _record(map(fields.get, hit_columns))
+    return csv_record(map(fields.get, hit_columns))
 
 
 def tsv_line(line: str) -> str:
@@ -167,7 +167,7 @@ def tsv_line(line: str) -> str:
     return line and "\t".join(f"'{each}" if each.startswith('"') else each for each in cells) + "\n"
 
 
-def _record(values: Iterable[object]) -> str:
+def csv_record(values: Iterable[object]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow([_inert(value, _FORMULA_IN_CSV) for value in values])
     return line.getvalue()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 from longinus.model import Page, Reason, Summary
 from longinus.report.lines import printable
 
-OTHER_CAUSES = "a part of its seeds file or archive could not be used, or it stopped before its last hit"
+OTHER_CAUSES = "a part of its list of sites or its archive could not be used, or it stopped before its last hit"
 _SHOWN = 10
+_ADVICE = re.compile(r"(^|[\s(`])--[a-z]|`longinus ")
 # For one address, and for several.
 LEFT_OUT = {
     Reason.VIEW: ("history, edit or other view", "history, edit and other views"),
@@ -73,6 +75,12 @@ def time_in_words(seconds: float) -> str:
     return f"about {hours:,} h" + (f" {minutes} min" if minutes and hours < 10 else "")
 
 
+def without_advice(message: str) -> str:
+    """A message without its later clauses that name a flag, for a reader who has no command line."""
+    first, *rest = re.split(r"(?<=[.;]) ", message)
+    return " ".join([first, *(clause for clause in rest if not _ADVICE.search(clause))]).removesuffix(";")
+
+
 def why_incomplete(summary: Summary, lost_seeds: Sequence[Page]) -> str:
     reasons = Counter(f"{page.state}/{page.reason}" for page in summary.problems)
     parts = [f"{count:,} {reason}" for reason, count in reasons.most_common()]
@@ -92,7 +100,7 @@ def _nouns(entry: Mapping[str, Any]) -> tuple[str, str]:
     return _BY_FLAG.get(entry["flag"]) or LEFT_OUT[Reason(entry["reason"])]
 
 
-def left_out_kinds(summary: Summary) -> dict[str, list[dict[str, Any]]]:
+def left_out_kinds(summary: Summary, with_flags: bool = True) -> dict[str, list[dict[str, Any]]]:
     """The entries of each kind, by their count and flag in words. Where their flags differ, it is the first."""
     kinds = defaultdict(list)
     for entry in summary.left_out:
@@ -100,7 +108,7 @@ def left_out_kinds(summary: Summary) -> dict[str, list[dict[str, Any]]]:
     worded = {}
     for nouns, entries in kinds.items():
         flags = list(dict.fromkeys(each["flag"] for each in entries if each["flag"]))
-        advice = f" ({'such as ' if len(flags) > 1 else ''}{flags[0]})" if flags else ""
+        advice = f" ({'such as ' if len(flags) > 1 else ''}{flags[0]})" if flags and with_flags else ""
         worded[printable(counted(sum(each["count"] for each in entries), *nouns) + advice)] = entries
     return worded
 
