@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from urllib.parse import quote
 from longinus.extract.recipe import column, flat, parse_recipe
 from longinus.model import LonginusError, Row, Summary, UsageError
 from longinus.report.document import document
-from longinus.report.findings import ReportContent
+from longinus.report.findings import Handout, ReportContent
 from longinus.report.passages import COLUMNS
 from longinus.report.relevance import listed_hits
 from longinus.report.verdict import counted
@@ -76,24 +76,34 @@ def results(jobs: Jobs, job: Job, format: str, by: By | None, sort: str | None =
         return path.read_bytes()
 
 
-def report(jobs: Jobs, job: Job, by: By | None, sort: str | None = None) -> bytes:
+def report(
+    jobs: Jobs,
+    job: Job,
+    by: By | None,
+    sort: str | None = None,
+    handout: Handout | None = None,
+    table: Sequence[Row] = (),
+) -> bytes:
+    """A `table` takes the place of the usual one of sites."""
     _check(job, by, sort)
     with _writing, saves.reading(jobs.save_of(job.id)) as (database, saved):
         summary = saves.summary_of(database, saved, job.state)
         settings, columns, rows = replace(saved.settings, by=None if by == "passage" else by, sort=sort), None, []
         if saved.recipe:
             columns, rows = _item_columns(saved), [Row("item", flat(each.values)) for each in saves.items(jobs, job)]
+        elif table:
+            columns, rows = list(table[0].values), list(table)
         elif settings.by:
             sites = BySite(database, saved.keywords, settings)
             columns, rows = list(sites.columns or ()), list(sites.last_rows(summary))
         too_long = sum(len(str(row.values)) for row in rows) > _LARGEST_TABLE
         if too_long or summary.hits + len(summary.problems) + len(rows) > LARGEST_REPORT:
             raise LonginusError("This job has too many results for one page. Fetch them as a spreadsheet.")
-        findings = ReportContent(database, saved.keywords, summary, settings, columns, rows, running=not job.ended)
+        findings = ReportContent(database, saved.keywords, summary, settings, columns, rows, not job.ended, handout)
         return document(findings).encode(errors="replace")
 
 
-def disposition(job: Job, by: By | None, extension: str) -> str:
+def disposition(job: Job, by: str | None, extension: str) -> str:
     """The header that names the file, for the job's words and day."""
     words = re.findall(r"\w+", job.title.partition("” on ")[0])[:5]
     subject = "-".join(words)[:50] or "longinus"

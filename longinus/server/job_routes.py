@@ -1,16 +1,18 @@
 """The routes that start, follow and stop jobs, and give their results."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Body, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from longinus.server import downloads, lists
+from longinus.model import UsageError
+from longinus.report.formats import FOR_A_BUILD
+from longinus.server import downloads, lists, why
 from longinus.server.downloads import By
 from longinus.server.options import ResumeOptions
-from longinus.server.orders import HuntOrder, Keywords, ScrapeOrder
+from longinus.server.orders import HuntOrder, Keywords, ScrapeOrder, Url
 from longinus.server.places import start_checklist
 from longinus.server.routing import Count, TheJob, TheRunner, from_the_save, refusals
 from longinus.store.jobs import Job
@@ -23,19 +25,24 @@ _EXAMPLES: dict[str, Any] = {
         "value": {"kind": "scrape", "recipe": {"url": "https://example.com/", "item": "div", "fields": {"name": "h1"}}}
     },
 }
-_TYPES = {
+MEDIA_TYPES = {
     "jsonl": "application/x-ndjson",
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "html": "text/html",
+    "sarif": "application/sarif+json",
+    "junit": "application/xml",
 }
 _A_FILE = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+
+Format = Literal["jsonl", "csv", "xlsx", "sarif", "junit"]
 
 jobs = APIRouter(prefix="/jobs", tags=["jobs"], responses=refusals(401, 403, 422))
 site_lists = APIRouter(prefix="/lists", tags=["lists of sites"], responses=refusals(401, 403, 422))
 
 
 class JsonLines(Response):
-    media_type = _TYPES["jsonl"]
+    media_type = MEDIA_TYPES["jsonl"]
 
 
 class Resumption(BaseModel):
@@ -81,13 +88,13 @@ def get_order(job: TheJob, runner: TheRunner) -> dict[str, Any]:
 @jobs.get(
     "/{id}/results",
     response_class=JsonLines,
-    responses=refusals(404, 409) | {200: {"content": {_TYPES["csv"]: {}, _TYPES["xlsx"]: {}}}},
+    responses=refusals(404, 409) | {200: {"content": {MEDIA_TYPES[each]: {} for each in get_args(Format)}}},
 )
 def get_results(
     job: TheJob,
     runner: TheRunner,
     after: Count = 0,
-    format: Literal["jsonl", "csv", "xlsx"] = "jsonl",
+    format: Format = "jsonl",
     by: By | None = None,
     sort: Literal["relevance"] | None = None,
 ) -> Response:
@@ -95,11 +102,13 @@ def get_results(
 
     With another `format`, or with `by` or `sort`, all results so far come as one file.
     """
+    if format in FOR_A_BUILD and (by or job.kind != "hunt"):
+        raise UsageError("SARIF and JUnit list a hunt's hits. Leave out `by`, or ask for another format.")
     if by or sort or format != "jsonl":
         with from_the_save():
             content = downloads.results(runner.jobs, job, format, by, sort)
-        headers = {"Content-Disposition": downloads.disposition(job, by, format)}
-        return Response(content, headers=headers, media_type=_TYPES[format])
+        headers = {"Content-Disposition": downloads.disposition(job, by, "xml" if format == "junit" else format)}
+        return Response(content, headers=headers, media_type=MEDIA_TYPES[format])
     lines = runner.jobs.lines(job.id, after, MOST_LINES, MOST_BYTES)
     more = not job.ended or after + len(lines) < job.results
     link = f'</jobs/{job.id}/results?after={after + len(lines)}>; rel="next"'
@@ -114,6 +123,13 @@ def get_report(
     with from_the_save():
         content = downloads.report(runner.jobs, job, by, sort)
     return HTMLResponse(content, headers={"Content-Disposition": downloads.disposition(job, by, "html")})
+
+
+@jobs.get("/{id}/why", responses=refusals(404, 409))
+def get_why(job: TheJob, runner: TheRunner, url: Annotated[Url, Query()]) -> why.Explanation:
+    """What became of one address in this job, and why. It makes no request."""
+    with from_the_save():
+        return why.explain(runner.jobs.save_of(job.id), url)
 
 
 @jobs.delete("/{id}", responses=refusals(404))

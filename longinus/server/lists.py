@@ -24,6 +24,7 @@ class SiteList(BaseModel):
     sites: int = Field(description="how many of its rows have an address")
     first: list[str] = Field(description="the first few addresses")
     warnings: list[str] = Field(description="such as the rows that cannot be hunted")
+    unusable: list[str] = Field(description="what the first few of those rows say")
 
 
 def read_list(name: str, content: bytes) -> Sheet:
@@ -43,9 +44,17 @@ def add_list(jobs: Jobs, name: str, content: bytes) -> SiteList:
     """A list that cannot be read is not kept."""
     name, warnings = printable(name), list[str]()
     with hearing(warnings.append):
-        found = [row.seed.url for row in read_list(name, content).rows if row.seed]
-    said = [printable(each[:600]) for each in warnings]
-    return SiteList(id=jobs.add_list(name, content), name=name, sites=len(found), first=found[:_SHOWN], warnings=said)
+        rows = read_list(name, content).rows
+    found = [row.seed.url for row in rows if row.seed]
+    unusable = [" · ".join(filter(None, row.cells)) for row in rows if not row.seed]
+    return SiteList(
+        id=jobs.add_list(name, content),
+        name=name,
+        sites=len(found),
+        first=found[:_SHOWN],
+        warnings=[printable(each[:600]) for each in warnings],
+        unusable=[printable(each[:200]) for each in unusable[:_SHOWN]],
+    )
 
 
 def kept_list(jobs: Jobs, list_id: str) -> tuple[str, bytes]:

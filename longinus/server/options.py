@@ -10,12 +10,19 @@ from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 from longinus.settings import DEFAULTS, OPTIONS, PLACES, STRATEGIES, Settings
 
 LONGEST_TEXT, LONGEST_LIST = 1000, 100
+# The page's `without`, for a site's header, menus and footer. Those of an article belong to it. Few sites mark all
+# of theirs, so the files and lists of a job with this value also lack what stands on most of a site's pages.
+SITE_FRAME = ", ".join(
+    f"{selector}:not(main *):not(article *):not(:has(main)):not(:has(article))"
+    for selector in "header nav footer [role=banner] [role=navigation] [role=contentinfo] #header #footer".split()
+)
 
-_WORDS = "query regex word case_sensitive ignore_accents stem fuzzy unless".split()
-_MATCHING = [*_WORDS, *"look_in within without".split()]
+_MATCHING = (
+    "query phone regex word case_sensitive ignore_accents loose stem fuzzy unless look_in within without".split()
+)
 _FOLLOWING = (
     "depth bonus strategy max_hops nofollow strip_query drop_param order offsite_documents sitemaps "
-    "search_results views repeats max_pages_per_seed max_hits by"
+    "search_results views repeats max_pages_per_seed max_hits_per_seed max_hits by"
 ).split()
 _READING = (
     "include exclude follow robots render wait patience scroll trackers press press_limit click wait_for ocr unpack "
@@ -42,12 +49,13 @@ RANGES: dict[str, tuple[float, float]] = {
     "retries": (0, 5),
     "max_pages": (1, 1_000_000),
     "max_pages_per_seed": (1, 1_000_000),
+    "max_hits_per_seed": (1, 1_000_000),
     "max_hits": (1, 1_000_000),
     "max_seconds": (0.1, 7 * 86_400),
 }
 _CHOICES = {
     "strategy": tuple(STRATEGIES),
-    "look_in": PLACES,
+    "look_in": (*PLACES, "all"),
     **{name: tuple((OPTIONS[name].metavar or "").split("|")) for name in ("order", "render", "ocr", "by", "sort")},
 }
 # Where the flag's help would mislead without the flag.
@@ -108,7 +116,7 @@ if TYPE_CHECKING:
     GrepOptions = Options
     ResumeOptions = Options
 else:
-    HuntOptions = _model("HuntOptions", [*_MATCHING, *_FOLLOWING, *_READING])
+    HuntOptions = _model("HuntOptions", [*_MATCHING, *_FOLLOWING, *_READING, "keep_html"])
     ScrapeOptions = _model("ScrapeOptions", _READING)
-    GrepOptions = _model("GrepOptions", [*_WORDS, "sort"])
+    GrepOptions = _model("GrepOptions", [*_MATCHING, "sort"])
     ResumeOptions = _model("ResumeOptions", _RESUMING)

@@ -81,7 +81,8 @@ def plan_of(order: Order, operator: Settings, jobs: Jobs) -> HuntPlan:
 
 def title_of(order: Order, jobs: Jobs) -> str:
     if isinstance(order, HuntOrder):
-        words = [*order.keywords, *order.options.model_dump()["query"]]
+        options = order.options.model_dump()
+        words = [*order.keywords, *options["query"], *options["phone"]]
         sites = order.urls or [
             (kept_list(jobs, order.site_list)[0] or "a list of sites") if order.site_list else "the web"
         ]

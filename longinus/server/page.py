@@ -7,8 +7,10 @@ from importlib.resources import files
 import Stemmer
 
 from longinus.report.document import csp_hash
+from longinus.server.options import SITE_FRAME
 
-_SCRIPTS = ("base", "words", "options", "form", "rows", "hunt", "main")  # each may use the names of the others
+# Each may use the names of the others.
+_SCRIPTS = ("base", "words", "options", "form", "rows", "listing", "hunt", "main")
 
 
 def page_and_policy() -> tuple[str, str]:
@@ -27,4 +29,5 @@ def page_and_policy() -> tuple[str, str]:
     page = page.replace(
         "<!-- languages -->", "".join(f'<option value="{each}">in {each.title()}' for each in languages)
     )
+    page = page.replace("<!-- frame -->", SITE_FRAME)
     return page.replace("/* style */", style).replace("/* script */", script), policy

@@ -82,7 +82,8 @@ def _fate(place: Place, database: Database, complete: bool) -> Fate:
 def _place(passage: Passage) -> Place:
     parts = pieces(passage.text, passage.marks)
     shown = {
-        name: getattr(passage, name) for name in "keyword url title pages site_wide where after ocr offsite".split()
+        name: getattr(passage, name)
+        for name in "keyword url title pages site_wide where after ocr offsite found_in".split()
     }
     shown |= {
         "pieces": parts,

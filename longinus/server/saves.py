@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from longinus.model import PASSING, LonginusError, Page, PageLink, Row, State, Summary
 from longinus.report.lines import printable
+from longinus.report.passages.homes import Sites
 from longinus.report.relevance import listed_hits
 from longinus.report.verdict import counted, examples, near_lines, what_was_left_out, why_incomplete
 from longinus.rules.harm import Harm
@@ -17,8 +18,9 @@ from longinus.rules.links import acts_by_address
 from longinus.run.grep import regrep
 from longinus.run.listings import listing_for
 from longinus.run.plan import keywords_of
+from longinus.server.options import SITE_FRAME
 from longinus.settings import Settings
-from longinus.store import queries, results
+from longinus.store import queries, results, site_wide
 from longinus.store.database import Database
 from longinus.store.jobs import Job, Jobs, Problem, Status
 from longinus.store.links import page_links
@@ -37,7 +39,10 @@ def reading(save: Path) -> Iterator[tuple[Database, Metadata]]:
     if not save.exists():
         raise LonginusError("This job has not read a page. See its state, and if it has not ended, ask again soon.")
     with read_save(save) as database:
-        yield database, Metadata.read(database)
+        metadata = Metadata.read(database)
+        if metadata.settings.without == SITE_FRAME:
+            site_wide.hide(database, [each.text for each in metadata.keywords], Sites(database).is_most_of)
+        yield database, metadata
 
 
 def summary_of(database: Database, metadata: Metadata, state: str = "done") -> Summary:

@@ -12,7 +12,9 @@ Schema = dict[str, Any]
 # The options whose names do not say enough. The others are listed with their types alone.
 _OPTION_HELP = {
     "query": 'such as a AND (b OR "c d") NOT e, a NEAR/5 b, title:a',
+    "phone": "numbers, found however they are written",
     "word": "whole words only",
+    "loose": "Acme Corp finds acme-corp, AcmeCorp",
     "stem": "a language, to match other forms of words",
     "fuzzy": "typos allowed, up to 2",
     "unless": "phrases inside which a match does not count",
@@ -21,10 +23,10 @@ _OPTION_HELP = {
     "depth": "links to follow; 0 reads only urls",
     "bonus": "more depth after a hit",
     "strategy": "default site; shallow adds each page elsewhere that it links to",
-    "by": "gives rows in place of hits: each different passage once, or each of urls",
-    "include": "regular expressions for URLs",
-    "exclude": "regular expressions for URLs",
-    "follow": "regular expressions for links to follow even if they seem to act",
+    "by": "gives rows: each different passage once, or a yes or no for each of urls",
+    "include": "URL regexes",
+    "exclude": "URL regexes",
+    "follow": "URL regexes to follow even if they seem to act",
     "views": "also read histories and other views of pages",
     "repeats": "read on in filters and calendars",
     "press": "press tabs and pagers; default true",
@@ -32,11 +34,13 @@ _OPTION_HELP = {
     "wait_for": "CSS selector",
     "wait": "ms",
     "max_size": "MB",
+    "render": "sample is faster on large sites",
+    "keep_html": "for grep with look_in or within",
 }
 # The options are listed once, under `hunt`.
 _AS_FOR_HUNT = {
-    "resume": "those of hunt that say which links to follow, how to read and when to stop",
-    "grep": "sort, and those of hunt that say how words match, such as query and regex",
+    "resume": "those of hunt, but not what matches",
+    "grep": "sort, and those of hunt that say what matches",
     "scrape": "those of hunt that say how to read and when to stop",
 }
 
@@ -49,7 +53,7 @@ def brief_arguments(tool: str, schema: Schema) -> Schema:
             options["description"] = _AS_FOR_HUNT[tool]
         else:
             options["properties"] = {name: _option(name, each) for name, each in listed.items()}
-    return brief | {"additionalProperties": False}
+    return brief
 
 
 def _option(name: str, schema: Schema) -> Schema:

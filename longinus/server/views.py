@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, get_args
@@ -9,10 +10,10 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel, Field
 
 from longinus.frontier import retries
-from longinus.model import Reason, State
-from longinus.report.coverage import WHY, why
-from longinus.report.verdict import left_out_words, near_words
-from longinus.server import saves
+from longinus.model import State
+from longinus.report.coverage import why
+from longinus.report.verdict import left_out_words, near_words, without_advice
+from longinus.server import saves, wording
 from longinus.server.capped import clipped
 from longinus.server.places import checklist_of, searchable
 from longinus.store import results, screening
@@ -23,18 +24,8 @@ ROWS_IN_A_PART = 100
 _LONGEST_ITEM = 5000  # characters
 _NEAR_SHOWN = 10
 _DROPPED = {"without -s": "case_sensitive", "without -w": "word"}
-_DOUBTS = {
-    screening.NEAR_MISS: "it has a near miss: the words stand in something that the site sent",
-    screening.OFFSITE: "a document that it links to on another site has the words",
-    screening.SHARED_FOLDER: "a page in a folder that it shares with another site of the list has the words",
-}
-_NOT_WHOLE = {
-    screening.PAGE_LIMIT: "it has more pages than the limit",
-    screening.HIT_LIMIT: "the rest was not read, once the words were found",
-    State.QUEUED.value: "some of its pages have not been visited yet",
-    State.MISSING.value: "there is no page at this address",
-    State.EXCLUDED.value: "the address leads to nothing that the hunt may read",
-}
+_OFFERED = ("--views", "--repeats", "--unpack", "--ocr images", "--render auto")
+_ANSWERS = {"yes": "found", "no": "none", "unknown": "unknown"}
 
 Answer = Literal["found", "none", "unknown"]  # for one site
 
@@ -47,6 +38,9 @@ class Near(BaseModel):
 
 
 class Overview(BaseModel):
+    verdict: str = Field(description="how far it saw")
+    spread: str = Field(description="how many sites have each answer, if there are several")
+    since: str = Field(description="what has changed since the run before")
     places: dict[str, int] | None = Field(description="of a hunt: how many have each status, and each kind of news")
     compared: bool = Field(description="whether they were set against those of the run before")
     items: int | None = Field(description="of a scrape")
@@ -67,8 +61,9 @@ class Part(BaseModel):
 
 
 def overview(jobs: Jobs, job: Job) -> Overview:
-    places, compared, lost = None, False, 0
-    answers = Counter(row["answer"] for row in sites(jobs, job))
+    places, compared, lost, unhunted = None, False, 0, ""
+    _, each_site = site_answers(jobs, job)
+    answers = Counter(_ANSWERS[site.answer] for site in each_site)
     if job.kind == "hunt":
         with checklist_of(jobs, job) as checklist:
             places = dict.fromkeys((*get_args(Status), *get_args(News)), 0) | checklist.counts()
@@ -76,15 +71,19 @@ def overview(jobs: Jobs, job: Job) -> Overview:
         jobs.note_to_do(job, places["open"])
     if jobs.save_of(job.id).exists():
         with saves.reading(jobs.save_of(job.id)) as (database, _):
-            lost = len(results.lost_seeds(database))
+            lost, unhunted = len(results.lost_seeds(database)), screening.unread_of_list(database)
     summary = job.summary
     near = summary.near[:_NEAR_SHOWN] if summary else []
+    not_read = summary.pages["partial"] + summary.pages["unread"] + lost if summary else 0
     return Overview(
+        verdict=wording.verdict(job, not_read, unhunted),
+        spread=wording.spread(job, each_site),
+        since=wording.since(places) if places and compared and job.ended else "",
         places=places,
         compared=compared,
         items=None if places else jobs.items(job.id),
         sites={answer: answers[answer] for answer in get_args(Answer)},
-        gaps=summary.pages["partial"] + summary.pages["unread"] + lost if summary else 0,
+        gaps=not_read,
         retries=sum(summary.reasons.get(reason, 0) for reason in retries.ALWAYS) if summary else 0,
         left_out=sum(each.count for each in summary.left_out) if summary else 0,
         near=list(map(_near, near)),
@@ -100,27 +99,37 @@ def _near(entry: dict[str, Any]) -> Near:
     return Near(words=near_words(entry), example=entry["example"], options=options, keywords=keywords)
 
 
-def places(jobs: Jobs, job: Job, status: Status | None, find: str, after: int) -> Part:
+def places(jobs: Jobs, job: Job, show: Status | News | None, site: int | None, find: str, after: int) -> Part:
+    """`site` is the `number` of one of `sites`."""
+    pages = [url for each in site_answers(jobs, job)[1][site - 1 : site] for url in each.hit_urls] if site else None
     with checklist_of(jobs, job) as checklist:
-        rows, count = checklist.rows(status, searchable(find).split(), after, ROWS_IN_A_PART)
-    return _part(rows, count - len(rows))
+        rows, count = checklist.rows(show, searchable(find).split(), after, ROWS_IN_A_PART, pages)
+    return _part([row | {"how": wording.how_to_see(row)} for row in rows], count - len(rows))
+
+
+def site_answers(jobs: Jobs, job: Job) -> tuple[list[str], list[screening.SiteAnswer]]:
+    """The hunt's keywords, and an answer for each site."""
+    if job.kind != "hunt" or not jobs.save_of(job.id).exists():
+        return [], []
+    with saves.reading(jobs.save_of(job.id)) as (database, saved):
+        keywords = [keyword.text for keyword in saved.keywords]
+        return keywords, list(screening.answers(database, saved.keywords, saved.settings.strategy))
 
 
 def sites(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
-    if job.kind != "hunt" or not jobs.save_of(job.id).exists():
-        return
-    with saves.reading(jobs.save_of(job.id)) as (database, saved):
-        keywords = [keyword.text for keyword in saved.keywords]
-        for site in screening.answers(database, saved.keywords, saved.settings.strategy):
-            cells, reason = [cell for cell in site.cells if cell], site.reason or ""
-            yield {
-                "name": " · ".join([cell for cell in cells if cell != site.final_url] or cells),
-                "url": site.final_url,
-                "answer": {"yes": "found", "no": "none"}.get(site.answer, "unknown"),
-                "found": {keyword: count for keyword, count in zip(keywords, site.counts, strict=True) if count},
-                "pages": site.pages,
-                "why": _DOUBTS.get(reason) if site.complete else _why_not_whole(reason, site.pages),
-            }
+    keywords, answers = site_answers(jobs, job)
+    for site in answers:
+        cells = [cell for cell in site.cells if cell]
+        yield {
+            "name": " · ".join([cell for cell in cells if cell != site.final_url] or cells),
+            "url": site.final_url,
+            "answer": _ANSWERS[site.answer],
+            "quote": site.quote,
+            "found_at": site.found_at,
+            "found": {keyword: count for keyword, count in zip(keywords, site.counts, strict=True) if count},
+            "pages": site.pages,
+            "why": wording.why_not_whole(site.reason, site.pages),
+        }
 
 
 def gaps(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
@@ -129,13 +138,14 @@ def gaps(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
     with saves.reading(jobs.save_of(job.id)) as (database, saved):
         for page in [*results.lost_seeds(database), *saves.summary_of(database, saved).problems]:
             how = "Read in part" if page.state == State.PARTIAL else "Not read"
-            words = _NOT_WHOLE.get(page.state.value) or why(page.reason)
-            yield {"url": page.url, "why": f"{how}: {words}", "detail": page.detail, "parent": page.parent}
+            words = wording.NOT_WHOLE.get(page.state.value) or why(page.reason)
+            detail = without_advice(page.detail or "")
+            yield {"url": page.url, "why": f"{how}: {words}", "detail": detail, "parent": page.parent}
 
 
 def omitted(job: Job) -> Iterator[dict[str, Any]]:
     for each in job.summary.left_out if job.summary else ():
-        options = _options(each.flag) if each.flag in ("--views", "--repeats", "--unpack", "--ocr images") else None
+        options = _options(each.flag) if each.flag in _OFFERED else None
         yield {"words": left_out_words(each.model_dump()), "example": each.example, "options": options}
 
 
@@ -143,25 +153,21 @@ def items(jobs: Jobs, job: Job) -> Iterator[dict[str, Any]]:
     return (clipped(each.values, _LONGEST_ITEM) for each in saves.items(jobs, job))
 
 
-def part_of(rows: Iterable[dict[str, Any]], find: str, after: int) -> Part:
-    """The first rows that follow the `number` `after`, and have all the words of `find`."""
+def part_of(rows: Iterable[dict[str, Any]], find: str, after: int, answer: Answer | None = None) -> Part:
+    """The first rows that follow the `number` `after`, and have all the words of `find` and any `answer`."""
     words = searchable(find).split()
     found = [
         row | {"number": number}
         for number, row in enumerate(rows, 1)
-        if number > after and (not words or all(map(searchable(*row.values()).__contains__, words)))
+        if number > after
+        and answer in (None, row.get("answer"))
+        and (not words or all(map(searchable(*row.values()).__contains__, words)))
     ]
     return _part(found[:ROWS_IN_A_PART], len(found[ROWS_IN_A_PART:]))
 
 
 def _part(rows: list[dict[str, Any]], more: int) -> Part:
     return Part(rows=rows, more=more, next=rows[-1]["number"] if more else None)
-
-
-def _why_not_whole(reason: str, pages: int) -> str:
-    if reason in _NOT_WHOLE or reason not in WHY:
-        return _NOT_WHOLE.get(reason, reason)
-    return f"not all could be read: {why(Reason(reason))}" if pages else why(Reason(reason))
 
 
 def _options(flags: str) -> dict[str, Any]:
@@ -173,6 +179,8 @@ def _options(flags: str) -> dict[str, Any]:
             options[_DROPPED[flag]] = False
         elif flag == "without --within":
             options["within"] = None
+        elif name == "phone":
+            options[name] = shlex.split(value)
         else:
             options[name.replace("-", "_")] = value.split(",") if name == "look-in" else value or True
     return options

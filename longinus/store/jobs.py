@@ -8,6 +8,7 @@ import secrets
 import shutil
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timezone
@@ -97,6 +98,7 @@ class Job(Status):
     error: str | None = None
     earlier: str | None = Field(default=None, description="the job that this one runs again")
     to_do: int | None = Field(default=None, description="its open places, once it has ended and they were asked for")
+    ticked: float | None = Field(default=None, description="when a place was last ticked, in seconds since 1970")
 
     @property
     def ended(self) -> bool:
@@ -182,6 +184,9 @@ class Jobs:
         if job.ended and job.to_do != places:  # the state is asked again, since it may have been resumed meanwhile
             sql = "UPDATE jobs SET job = json_set(job, '$.to_do', ?) WHERE id = ? AND state = ?"
             self._rows(sql, places, job.id, job.state)
+
+    def note_tick(self, job_id: str) -> None:
+        self._rows("UPDATE jobs SET job = json_set(job, '$.ticked', ?) WHERE id = ?", time.time(), job_id)
 
     def asked(self, job_id: str) -> Any:
         return json.loads(self._rows("SELECT asked FROM jobs WHERE id = ?", job_id)[0][0])

@@ -74,6 +74,11 @@ class _Findings:
         return [own[each] or (None if each in doubted else 0) for each in range(keywords)]
 
 
+def own_columns(database: Database) -> list[str]:
+    """Those of the user's list."""
+    return list(_sheet(database)["columns"])
+
+
 def seed_columns(database: Database, keywords: Sequence[Keyword]) -> list[str]:
     """The user's, ours, and one for each keyword. Ours keep their names where two would be the same."""
     ours = _our_columns(keywords)
@@ -86,7 +91,7 @@ def seed_columns(database: Database, keywords: Sequence[Keyword]) -> list[str]:
         return name
 
     counts = [free(keyword.text, "keyword_") for keyword in keywords]
-    return [*(free(name, "seed_") for name in _sheet(database)["columns"]), *ours, *counts]
+    return [*(free(name, "seed_") for name in own_columns(database)), *ours, *counts]
 
 
 def seed_rows(database: Database, keywords: Sequence[Keyword], found: Iterable[SiteAnswer]) -> Iterator[dict[str, Any]]:

@@ -1,11 +1,20 @@
 """The page at `/`, as its user works it."""
 
+import csv
 from pathlib import Path
 
+import openpyxl
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.remote.file_detector import UselessFileDetector
 
 from tests.servers import until
+
+
+def table(path):
+    if path.suffix == ".csv":
+        return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+    names, *rows = openpyxl.load_workbook(path).worksheets[0].values
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 class Page:

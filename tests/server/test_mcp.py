@@ -76,7 +76,7 @@ async def test_the_tools_over_stdio(serve):
     )
     async with Client(command) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["hunt", "results", "resume", "grep", "read_page", "scrape"]
+        assert list(tools) == ["hunt", "results", "resume", "grep", "why", "read_page", "scrape"]
         assert all(tool.description and tool.output_schema for tool in tools.values())
 
         hunt = await call(client, "hunt", progress, keywords=["zebra"], urls=[site.url], options=IN_ORDER)
@@ -91,6 +91,9 @@ async def test_the_tools_over_stdio(serve):
         assert [hit["url"] for hit in found["hits"]] == [site / "p007"] and found["summary"]["complete"]
         found = await call(client, "grep", id=hunt["id"], keywords=[r"p\d+"], options={"regex": True}, after=5)
         assert (len(found["hits"]), found["next"], found["summary"]["hits"]) == (50, 55, 60)
+        read, unmet = [await call(client, "why", id=hunt["id"], url=site / path) for path in ("p007", "nowhere")]
+        assert (read["state"], read["hits"], read["route"]) == ("read", {"zebra": 1}, [site.url])
+        assert unmet["state"] is None and "never met" in unmet["answer"]
         assert len(site.requests) == asked
 
         page = await call(client, "read_page", url=site / "old")

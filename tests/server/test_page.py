@@ -1,62 +1,19 @@
 """The page at `/`, in a real browser."""
 
-import csv
 import re
-import shutil
-from contextlib import closing
 from pathlib import Path
 
 import openpyxl
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from longinus.browser.launch import Browser
-from longinus.settings import Settings
-from tests.conftest import do_without
 from tests.extract.documents import lines, pdf
-from tests.server.browsing import Page
+from tests.server.browsing import table
 from tests.server.running import Held
 from tests.servers import until
 from tests.web_server import Answer, html, links
 
 MARKUP = "&lt;img src=x onerror=alert(1)&gt;"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromedriver"):
-        do_without("chromedriver")
-    with closing(Browser()) as browser:
-        browser.launch(Settings(), ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-        yield browser
-
-
-@pytest.fixture
-def open_page(browser, start):
-    """`open_page(*flags, **environment)` gives the page of a new server, at a phone's width."""
-    driver, home = browser.driver, browser.driver.current_window_handle
-
-    def opened(*flags, **environment):
-        driver.switch_to.new_window("tab")
-        page = Page(driver, start(*flags, **environment))
-        page.resize(360)
-        return page
-
-    yield opened
-    for tab in set(driver.window_handles) - {home}:
-        driver.switch_to.window(tab)
-        driver.close()
-    driver.switch_to.window(home)
-    assert [
-        line for line in driver.execute("getLog", {"type": "browser"})["value"] if line["source"] != "network"
-    ] == []
-
-
-def table(path):
-    if path.suffix == ".csv":
-        return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
-    names, *rows = openpyxl.load_workbook(path).worksheets[0].values
-    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def jobs(page):
@@ -96,7 +53,7 @@ def test_sign_in_start_once_stop_go_on_and_hand_on_the_result(open_page, serve):
     assert len(page.rows(4)) == 4 and len(site.asked("/p000")) == len(jobs(page)) == 1
 
     workbook, text = page.download("xlsx"), page.download("csv")
-    assert re.fullmatch(r"zebra-passages-\d{4}-\d\d-\d\d\.xlsx", workbook.name)
+    assert re.fullmatch(r"zebra-places-\d{4}-\d\d-\d\d\.xlsx", workbook.name)
     for path in (workbook, text):
         assert [row["url"] for row in table(path)] == [site / f"p00{number}" for number in range(4)]
 
@@ -232,8 +189,9 @@ def test_a_list_gets_an_answer_for_each_site(open_page, serve):
     assert page["spread"].text == "Found on 1 of 4 sites, not there on 1, not known for 2." and page.fits
     until(lambda: page.texts("#rows .badge") == ["Found", "Not there", "Not known", "Not known"])
     assert "the connection failed" in page.rows(4)[2]
-    answers = [(row["Firm"], row["outcome"], row["zebra"]) for row in table(page.download("sites-xlsx"))]
-    assert answers == [("Zoo", "read", 1), ("Farm", "read", 0), ("Closed", "down", None), ("Stall", "no address", None)]
+    answers = {row["Firm"]: (row["answer"], row["pages with “zebra”"]) for row in table(page.download("sites-xlsx"))}
+    unknown = ("not known", None)
+    assert answers == {"Zoo": ("found", 1), "Farm": ("not there", 0), "Closed": unknown, "Stall": unknown}
     page.press("Show the places")
     page.says("rows", "A zebra")
 
@@ -269,7 +227,7 @@ def test_tick_off_by_keyboard_and_see_next_week_what_is_left(open_page, serve):
         ActionChains(page.driver).send_keys(*pressed).perform()
 
     until(lambda: page.driver.switch_to.active_element == page["keywords"])
-    keys("zebra", Keys.TAB, site.url, *[Keys.TAB] * 5, Keys.ENTER)
+    keys("zebra", Keys.TAB, site.url, *[Keys.TAB] * 7, Keys.ENTER)
     page.ends("Complete", "124 places")
     page.rows(100)
     page["more"].send_keys(Keys.ENTER)
@@ -288,14 +246,18 @@ def test_tick_off_by_keyboard_and_see_next_week_what_is_left(open_page, serve):
     page.ends("Not complete", "3 of 4 places left")
     assert page["since"].text == "Since last time: 120 gone, 1 new, 3 still there. 1 place could not be checked."
     assert "Ticked last time, but still there" in page.rows(3)[0] and page.fits
-    assert {row["passage"]: row["status"] for row in table(page.download("csv"))} == {
+    statuses = {row["passage"]: row["status"] for row in table(page.download("csv"))}
+    assert {passage: status for passage, status in statuses.items() if status != "gone"} == {
+        "A zebra that isn’t checked": "not checked",
         "Forgotten zebra": "to do (ticked, but still there)",
         "Historic zebra": "can stay",
         "Stripe 1 of a zebra.": "to do",
         "A young zebra": "to do (new)",
     }
+    page.press("New since last time (1)")
+    assert "A young zebra" in page.rows(1)[0]
     page.press("Not checked")
-    assert "isn’t checked" in page.rows(1)[0]
+    page.says("rows", "isn’t checked")
 
     page.press("The run before")
     page.ends("Complete", "121 of 124 places left")

@@ -42,12 +42,27 @@ function fill(id, key, make) {
   $(id).replaceChildren(...make().filter(Boolean));
 }
 
-async function ask(path, method = "GET", body = undefined, more = {}) {
+// Unlike fetch, this tells how much of a file has been sent.
+const sendFile = (path, { method, headers, body }, onprogress) =>
+  new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open(method, path);
+    Object.entries(headers).forEach(([name, value]) => request.setRequestHeader(name, value));
+    request.upload.onprogress = onprogress;
+    request.onload = () => resolve(new Response(request.response, { status: request.status }));
+    request.onerror = request.onabort = reject;
+    request.send(body);
+  });
+
+async function ask(path, method = "GET", body = undefined, { headers: more, onprogress } = {}) {
   const sent = token;
   const isFile = body instanceof Blob;
   const type = isFile ? "application/octet-stream" : "application/json";
   const headers = { "Content-Type": type, ...more, ...(token && { Authorization: `Bearer ${token}` }) };
-  const reply = await fetch(path, { method, headers, body: isFile ? body : JSON.stringify(body) }).catch(() => {
+  const replying = isFile
+    ? sendFile(path, { method, headers, body }, onprogress)
+    : fetch(path, { method, headers, body: JSON.stringify(body) });
+  const reply = await replying.catch(() => {
     throw new Error("Longinus did not answer. See that it is still running, and try again.");
   });
   if (sent === token) {
@@ -64,6 +79,8 @@ async function ask(path, method = "GET", body = undefined, more = {}) {
 }
 
 const get = async (...request) => (await ask(...request)).json();
+// The server makes one hunt of an order that comes twice with the same key.
+const sendOrder = (order, key) => get("jobs", "POST", order, { headers: { "Idempotency-Key": key } });
 
 // An action of the user's. It is not started again while it runs, and what goes wrong is told in the element `alert`.
 // A disabled button would lose the focus.

@@ -6,11 +6,11 @@ const ADDRESS = /^(https?:\/\/[^\s@]+|localhost(:\d+)?(\/\S*)?|[\p{L}\d-]+(\.[\p
 
 let answers = {}; // to the questions about the words
 let list = null; // the list of sites that the server has read. `text` is what was pasted, if it is no file.
-let orderKey = ""; // the server makes one hunt of an order that comes twice with this
+let orderKey = ""; // new at each edit
 
 function showWords() {
   const meant = understand($("keywords").value, answers);
-  const all = [...meant.keywords, ...meant.queries];
+  const all = [...meant.keywords, ...meant.queries, ...meant.phones];
   const more = all.length > 8 && `and ${figure(all.length - 8)} more`;
   fill("understood", all, () => [
     "Looks for",
@@ -56,6 +56,7 @@ function showList(now) {
     element("p", {}, element("strong", {}, counted(list.sites, "site")), ` in ${list.name || "the pasted list"}`),
     element("p", { className: "soft" }, list.first.join(", ") + (list.sites > list.first.length ? ", …" : "")),
     ...list.warnings.map((warning) => element("p", { className: "alert" }, plain(warning))),
+    ...list.unusable.map((row) => element("p", { className: "soft" }, `Cannot be used: “${row}”`)),
     ...(isFile ? [element("p", {}, remove)] : []),
   );
 }
@@ -63,7 +64,19 @@ function showList(now) {
 async function sendList(name, content) {
   if (content.size > LARGEST_LIST)
     throw new Error(`${name || "The list"} is larger than 10 MB. Keep only the sheet of sites, and save it again.`);
-  return get(`lists?${new URLSearchParams({ name: name.slice(-200) })}`, "POST", content);
+  const onprogress = ({ loaded, total }) => {
+    const isSent = loaded >= total;
+    say("sending-words", `${isSent ? "Reading" : "Sending"} ${name || "the list"}…`);
+    if (isSent) $("sent").removeAttribute("value");
+    else $("sent").value = loaded / total;
+  };
+  onprogress({ loaded: 0, total: content.size });
+  $("sending").hidden = false;
+  try {
+    return await get(`lists?${new URLSearchParams({ name: name.slice(-200) })}`, "POST", content, { onprogress });
+  } finally {
+    $("sending").hidden = true;
+  }
 }
 
 function upload(file) {
@@ -88,19 +101,19 @@ function mistake(control, message) {
 }
 
 function typedWords() {
-  const { keywords, queries: typed, open } = showWords();
+  const { keywords, queries: typed, phones, open } = showWords();
   const queries = [...typed, ...(otherOptions.query ?? [])];
   if (open.length)
     throw mistake(
       $("questions").querySelector(`[name=${open[0].name}]`),
       "Your words can be read in several ways. Choose one.",
     );
-  if (!keywords.length && !queries.length) throw mistake($("keywords"), "Type the words to look for.");
-  if (keywords.length > 1000 || queries.length > 100)
-    throw mistake($("keywords"), "A hunt takes up to 1,000 phrases and 100 conditions. Split them over several hunts.");
+  if (!keywords.length && !queries.length && !phones.length) throw mistake($("keywords"), "Type the words to look for.");
+  if (keywords.length > 1000 || queries.length > 100 || phones.length > 100)
+    throw mistake($("keywords"), "A hunt takes up to 1,000 phrases, 100 conditions and 100 phone numbers.");
   if ([...keywords, ...queries].some((each) => each.length > LONGEST_WORDS))
     throw mistake($("keywords"), "One line is longer than 1,000 characters. Look for a short phrase of it.");
-  return { keywords, queries };
+  return { keywords, options: { ...(queries.length && { query: queries }), ...(phones.length && { phone: phones }) } };
 }
 
 function typedLimit() {
@@ -115,6 +128,7 @@ function typedLimit() {
 
 // Anything but plain addresses is read by the server, as a file would be.
 async function typedSites() {
+  if (!$("sending").hidden) throw new Error("Your list is still being read. Start the hunt when it is shown.");
   if (list) return { site_list: list.id };
   const text = $("urls").value;
   const urls = text
@@ -131,10 +145,12 @@ async function typedSites() {
     throw question;
   }
   if (urls.length <= 100 && urls.every((url) => ADDRESS.test(url))) return { urls: [...new Set(urls)] };
-  if (!/[.:]/.test(text))
-    throw mistake($("urls"), `“${linesOf(text)[0].slice(0, 80)}” is not a web address. Type one such as example.com.`);
   const read = await sendList("", new Blob([text])).catch((error) => {
-    throw mistake($("urls"), error.message);
+    // The server's advice is for a table, and this is none.
+    const wrong = /has no web addresses|is empty/.test(error.message) && !text.trim().includes("\t");
+    const [first] = linesOf(text);
+    const named = `“${first.slice(0, 80)}” is not a web address. Type one such as example.com.`;
+    throw mistake($("urls"), wrong ? named : error.message);
   });
   showList({ ...read, text });
   if (list.warnings.length)
@@ -143,8 +159,8 @@ async function typedSites() {
 }
 
 async function startHunt(sitesOf) {
-  const { keywords, queries } = typedWords();
-  const options = { ...chosenOptions(), ...typedLimit(), ...(queries.length && { query: queries }) };
+  const { keywords, options: words } = typedWords();
+  const options = { ...chosenOptions(), ...typedLimit(), ...words };
   for (const id of ["unless", "skip"]) {
     const lines = linesOf($(id).value);
     if (lines.length <= 100 && lines.every((line) => escaped(line).length <= LONGEST_WORDS)) continue;
@@ -153,7 +169,7 @@ async function startHunt(sitesOf) {
   }
   const sites = await sitesOf();
   if (sites.urls?.length > 1) options.by = "site";
-  const job = await get("jobs", "POST", { kind: "hunt", keywords, ...sites, options }, { "Idempotency-Key": orderKey });
+  const job = await sendOrder({ kind: "hunt", keywords, ...sites, options }, orderKey);
   await goTo(job);
   $("new").reset();
 }
@@ -169,11 +185,34 @@ function edited() {
   if (list?.text && list.text !== $("urls").value) showList(null);
   showWords();
   countOptions();
+  keepDraft();
+}
+
+const controls = () => [...$("new").querySelectorAll("[id]:is(textarea, select, input:not([type=file]))")];
+const holder = (control) => (control.type === "checkbox" ? "checked" : "value");
+
+// So that a reload keeps the form. It goes when the tab is closed.
+function keepDraft() {
+  const values = Object.fromEntries(controls().map((control) => [control.id, control[holder(control)]]));
+  try {
+    sessionStorage.setItem("draft", JSON.stringify({ values, answers, otherOptions, list }));
+  } catch {
+    sessionStorage.removeItem("draft"); // it is too large, and an older one would mislead
+  }
+}
+
+function restoreDraft() {
+  const draft = JSON.parse(sessionStorage.getItem("draft"));
+  if (!draft) return;
+  for (const control of controls()) control[holder(control)] = draft.values[control.id] ?? "";
+  ({ answers, otherOptions } = draft);
+  showList(draft.list);
+  $("options").open = countOptions() > 0;
 }
 
 function clearForm() {
   [answers, otherOptions] = [{}, {}];
-  $("keywords").value = "";
+  $("keywords").value = $("urls").value = "";
   $("options").open = false;
   showOptions({});
   showList(null);
@@ -183,12 +222,12 @@ function clearForm() {
 async function editOrder({ keywords = [], urls, site_list, options = {} }) {
   const kept = site_list ? await get(`lists/${site_list}`) : null;
   $("new").reset();
-  answers = { operators: "query" };
-  const { query = [] } = options;
+  answers = { operators: "query", figure: "phone" };
+  const { query = [], phone = [] } = options;
   const typable = query.filter((each) => understand(each, answers).queries[0] === each);
-  $("keywords").value = [...keywords.map(lineFor), ...typable].join("\n");
+  $("keywords").value = [...keywords.map(lineFor), ...typable, ...phone].join("\n");
   $("urls").value = (urls ?? []).join("\n");
-  showOptions({ ...options, query: query.filter((each) => !typable.includes(each)) });
+  showOptions({ ...options, phone: [], query: query.filter((each) => !typable.includes(each)) });
   showList(kept);
   edited();
   location.hash = "";
@@ -215,4 +254,5 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
     if (kind === "drop") upload(event.dataTransfer.files[0]);
   });
 }
+restoreDraft();
 edited();

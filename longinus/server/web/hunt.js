@@ -1,16 +1,19 @@
 // One hunt: its answer, what can be done next, and its downloads.
 
 // Of a damaged save.
-const NO_VIEW = { places: { open: 0, done: 0, kept: 0 }, sites: { found: 0, none: 0, unknown: 0 }, near: [], notes: [] };
+const NO_VIEW = { verdict: "Its results cannot be read.", spread: "", since: "", places: { open: 0, done: 0, kept: 0 }, sites: { found: 0, none: 0, unknown: 0 }, near: [], notes: [] };
 let watched = { id: "" }; // with its `job`, its `order`, and the `view` that the server has of its results
 
 function stateOf(job) {
   const limited = job.summary?.pages.queued ? "Stopped at its limit" : "Not complete";
-  const done = job.summary?.complete ? ["Complete", "good"] : [limited, "warn"];
+  const done = job.summary?.complete ? ["Complete", job.summary.near.length ? "warn" : "good"] : [limited, "warn"];
   if (job.state === "done") return done;
   const words = { queued: "Waiting", running: "Running", failed: "Failed", cancelled: "Stopped" };
   return [words[job.state], hasEnded(job) ? "warn" : ""];
 }
+
+// Whether an empty list of places may still not mean that the words are nowhere.
+const isInDoubt = (view) => Boolean(view.places?.unchecked || view.sites.unknown);
 
 function headline(job, view) {
   const sofar = hasEnded(job) ? "" : " so far";
@@ -21,36 +24,8 @@ function headline(job, view) {
       ? `${figure(open)} of ${counted(all, "place")} left`
       : counted(all, "place") + (job.earlier && !sofar ? " left" : sofar);
   if (!sofar && view.near.length) return "No hit, but a near miss";
-  if (job.summary?.complete && !view.places.unchecked) return view.places.gone ? "Nothing is left" : "Not found";
+  if (job.summary?.complete && !isInDoubt(view)) return view.places.gone ? "Nothing is left" : "Not found";
   return sofar ? "Nothing so far" : pagesRead(job) ? "Not found in what was read" : "No page was read";
-}
-
-function verdict(job, view) {
-  if (job.state === "queued") return "It starts when another hunt has ended. You can close this page and come back.";
-  const queued = job.summary?.pages.queued ?? 0;
-  const read = `${counted(pagesRead(job), "page")} read`;
-  if (job.state === "running") return `${read}, ${figure(queued)} known to go. You can close this page and come back.`;
-  if (job.summary.complete)
-    return `${read}: every page that the hunt could reach${view.left_out ? ", but for what it left out on purpose" : ""}.`;
-  const gaps = [view.gaps && `${figure(view.gaps)} not read in full`, queued && `${figure(queued)} not yet visited`];
-  return `${[read, ...gaps].filter(Boolean).join(", ")}. ${pagesRead(job) ? "There may be more." : "This says nothing about your words."}`;
-}
-
-function bySite(job, view) {
-  const { found, none, unknown } = view.sites;
-  const rest = [
-    none && `not there on ${figure(none)}`,
-    unknown && `not ${hasEnded(job) ? "" : "yet "}known for ${figure(unknown)}`,
-  ];
-  return siteCount(view) > 1
-    ? `${[`Found on ${figure(found)} of ${figure(siteCount(view))} sites`, ...rest].filter(Boolean).join(", ")}.`
-    : "";
-}
-
-function since(job, { places, compared }) {
-  if (!compared || !hasEnded(job)) return "";
-  const unchecked = places.unchecked ? ` ${counted(places.unchecked, "place")} could not be checked.` : "";
-  return `Since last time: ${figure(places.gone)} gone, ${figure(places.new)} new, ${figure(placesNow({ places }) - places.new)} still there.${unchecked}`;
 }
 
 function notes(job, view) {
@@ -61,7 +36,7 @@ function notes(job, view) {
   return [
     job.error && note(plain(job.error)),
     ...(hasEnded(job) ? [...view.near, ...view.notes] : []).map(({ words, example, options, keywords }) =>
-      note(`${words}, at ${example}.`, (options || keywords) && "Hunt for that too", () => huntWith(options, keywords)),
+      note(`${words}, at ${example}.`, (options || keywords) && "Hunt for that too", () => huntWith(options, keywords ?? {})),
     ),
     refused &&
       note(
@@ -75,7 +50,8 @@ function notes(job, view) {
 
 function showHunt() {
   const { job, view } = watched;
-  const [state, tone = ""] = stateOf(job);
+  const isAnswered = job.state === "done" && watched.order.options?.max_hits_per_seed && !isInDoubt(view);
+  const [state, tone = ""] = isAnswered && !job.summary.complete ? ["Answered", "news"] : stateOf(job);
   const pages = job.summary?.pages ?? { excluded: 0, queued: 0 };
   const total = Object.values(pages).reduce((sum, count) => sum + count) - pages.excluded;
   const focused = document.activeElement;
@@ -90,12 +66,12 @@ function showHunt() {
   ]);
   say("headline", headline(job, view));
   say("state", state);
-  $("state").className = `badge ${tone === "good" && view.near.length && !placesNow(view) ? "warn" : tone}`;
-  say("verdict", verdict(job, view));
+  $("state").className = `badge ${tone === "good" && isInDoubt(view) ? "warn" : tone}`;
+  say("verdict", view.verdict);
   $("verdict").ariaLive = hasEnded(job) ? null : "off"; // or a screen reader would count along
-  say("spread", bySite(job, view));
+  say("spread", view.spread);
   say("asked", optionsInWords(watched.order.options ?? {}));
-  say("since", since(job, view));
+  say("since", view.since);
   fill("notes", [job.id, job.state, job.error, job.warnings, view.near, view.notes], () => notes(job, view));
   Object.assign($("progress"), { max: total || 1, value: total - pages.queued });
   $("progress").hidden = $("cancel").hidden = hasEnded(job);
@@ -106,22 +82,24 @@ function showHunt() {
   $("resume").textContent =
     { cancelled: "Go on", failed: "Try again" }[job.state] ??
     (stopped ? "Read the rest" : "Try the failed pages again");
-  $("resume").className = stopped ? "main" : "";
+  $("resume").className = stopped && !isAnswered ? "main" : "";
   $("what").textContent = view.places ? "Download places" : "Download items";
   $("by-site").hidden = $("site-report").hidden = siteCount(view) < 2;
-  $("report").href = `jobs/${job.id}/report`;
-  $("site-report").href = `jobs/${job.id}/report?by=site`;
-  $("downloads").hidden = $("results").hidden = !total && !view.gaps;
-  if (focused.hidden) [$("cancel"), $("resume"), $("again")].find((each) => !each.hidden).focus();
+  $("report").href = `jobs/${job.id}/${fileOf("places", "html")}`;
+  $("best-report").href = `jobs/${job.id}/${fileOf("places", "html", { sort: "relevance" })}`;
+  $("for-hunts").hidden = job.kind !== "hunt";
+  $("site-report").href = `jobs/${job.id}/${fileOf("sites", "html")}`;
+  $("downloads").hidden = $("extras").hidden = $("results").hidden = !total && !view.gaps;
+  if (focused.hidden) [$("cancel"), $("resume"), $("again")].find((each) => !each.hidden).focus({ preventScroll: true });
 }
 
-async function watch(id, tab) {
+async function watch(id, tab, site) {
   if (id !== watched.id) watched = { id };
   const mine = watched;
   const job = await get(`jobs/${id}`);
-  const seen = `${job.state} ${job.results}`;
+  const seen = `${job.state} ${job.results} ${job.ticked}`;
   if (seen !== mine.seen || !hasEnded(job)) {
-    mine.seen = seen; // a tick made meanwhile clears it again
+    mine.seen = seen;
     try {
       mine.view = await get(`jobs/${id}/overview`).catch((error) =>
         error.status === 409 ? NO_VIEW : Promise.reject(error),
@@ -134,19 +112,22 @@ async function watch(id, tab) {
   }
   if (mine !== watched) return;
   mine.job = job;
-  showHunt();
+  keepingPlace(showHunt);
   if ($("results").hidden) return;
-  showTabs(job, mine.view, tab);
+  showTabs(job, mine.view, tab, site);
   await followRows(job);
 }
 
 const resume = (options) => ask(`jobs/${watched.id}/resume`, "POST", { options });
 
-// `parts` has the keywords that take the place of some.
-async function huntWith(options, parts) {
+// `parts` has the keywords that take the place of some keywords or queries.
+async function huntWith(options, parts = {}) {
   const order = { ...watched.order, options: { ...watched.order.options, ...options } };
-  if (parts) order.keywords = order.keywords.flatMap((each) => (Object.hasOwn(parts, each) ? parts[each] : each));
-  await goTo(await get("jobs", "POST", order, { "Idempotency-Key": watched.id }));
+  const stays = (each) => !Object.hasOwn(parts, each) && !options?.phone?.includes(each);
+  if (options?.phone) order.options.phone = [...(watched.order.options?.phone ?? []), ...options.phone];
+  order.keywords = [...(order.keywords ?? []).filter(stays), ...Object.values(parts).flat()];
+  order.options.query &&= order.options.query.filter(stays);
+  await goTo(await sendOrder(order, watched.id));
 }
 
 // A link cannot carry the token, nor tell what went wrong.
@@ -157,29 +138,49 @@ async function download(path) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-const byPassage = () => (watched.view.places ? "&by=passage" : "");
+// A hunt's files come in the page's own words. A scrape has only those that programs get.
+function fileOf(rows, format, more = {}) {
+  if (!watched.view.places) return format === "html" ? "report" : `results?format=${format}`;
+  return `handout?${new URLSearchParams({ rows, format, ...more, asked: $("asked").textContent })}`;
+}
+
+const handOut = (rows, format) => download(fileOf(rows, format));
+
+// The server lifts the limits of a whole hunt by itself.
+function liftedLimits() {
+  const { job, order } = watched;
+  const limits = ["max_pages_per_seed", "max_hits_per_seed"].filter((name) => order.options?.[name]);
+  const hasMet = job.state === "done" && job.summary.pages.queued;
+  return Object.fromEntries(hasMet ? limits.map((name) => [name, NO_LIMIT]) : []);
+}
+
 const ACTIONS = {
   cancel: () => ask(`jobs/${watched.id}`, "DELETE"),
-  resume: () =>
-    resume(
-      watched.job.state === "done" && watched.job.summary.pages.queued && watched.order.options?.max_pages_per_seed
-        ? { max_pages_per_seed: NO_LIMIT }
-        : {},
-    ),
+  resume: () => resume(liftedLimits()),
   again: async () => goTo(await get(`jobs/${watched.id}/again`, "POST")),
   change: () => editOrder(watched.order),
   forget: () => $("sure").showModal(),
   really: async () => (await ask(`jobs/${watched.id}/forget`, "POST"), (location.hash = "")),
-  xlsx: () => download(`results?format=xlsx${byPassage()}`),
-  csv: () => download(`results?format=csv${byPassage()}`),
-  "sites-xlsx": () => download("results?format=xlsx&by=site"),
-  "sites-csv": () => download("results?format=csv&by=site"),
-  "save-report": () => download("report"),
+  xlsx: () => handOut("places", "xlsx"),
+  csv: () => handOut("places", "csv"),
+  "sites-xlsx": () => handOut("sites", "xlsx"),
+  "sites-csv": () => handOut("sites", "csv"),
+  sarif: () => download("results?format=sarif"),
+  junit: () => download("results?format=junit"),
+  "save-report": () => handOut("places", "html"),
 };
 for (const [id, action] of Object.entries(ACTIONS)) $(id).onclick = () => void attempt($(id), "trouble", action);
 
+$("why").onsubmit = (event) => {
+  event.preventDefault();
+  attempt($("explain"), "because", async () => {
+    const { answer } = await get(`jobs/${watched.id}/why?${new URLSearchParams({ url: $("address").value })}`);
+    say("because", answer);
+  });
+};
+
 // The tab is opened before the wait, or it would count as a pop-up.
-$("report").onclick = $("site-report").onclick = (event) => {
+$("report").onclick = $("site-report").onclick = $("best-report").onclick = (event) => {
   if (!token) return;
   event.preventDefault();
   attempt(event.target, "trouble", async () => {

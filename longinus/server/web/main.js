@@ -8,8 +8,8 @@ let visiting = Promise.resolve();
 
 function jobRow(job) {
   const hits = job.summary?.hits;
-  const found =
-    job.to_do !== null && hits ? `${counted(job.to_do, "place")} to do` : hits ? "words found" : "nothing found";
+  const some = job.to_do === null ? "words found" : `${counted(job.to_do, "place")} to do`;
+  const found = hits ? some : job.summary?.near.length ? "a near miss" : "nothing found";
   const read = pagesRead(job);
   const link = element("a", { href: `#${job.id}`, id: `job-${job.id}`, className: "name" }, job.title);
   return row(
@@ -40,10 +40,10 @@ async function showJobs() {
 }
 
 async function showAddress() {
-  const [, id = "", tab] = location.hash.match(/^#(\w+)(?:\/(\w+))?$/) ?? [];
+  const [, id = "", tab, site] = location.hash.match(/^#(\w+)(?:\/(\w+)(?:\/(\d+))?)?$/) ?? [];
   const slow = setTimeout(() => ($("busy").hidden = !id || id === shownId), 500);
   try {
-    await (id ? watch(id, tab) : showJobs());
+    await (id ? watch(id, tab, site) : showJobs());
     $("offline").hidden = true;
   } catch (error) {
     $("offline").hidden = Boolean(error.status);
@@ -61,6 +61,7 @@ async function showAddress() {
   $("job").hidden = $("back").hidden = !id;
   $("home").hidden = Boolean(id);
   say("trouble", "");
+  say("because", "");
   if (id) say("lost", "");
   else [document.title, watched, listing] = ["Longinus", { id: "" }, null];
   scrollTo(0, 0);
@@ -81,7 +82,7 @@ async function poll() {
   for (;;) {
     const woken = new Promise((resolve) => (wake = resolve));
     await visit();
-    const pause = document.hidden || (watched.job && hasEnded(watched.job) && $("offline").hidden) ? 5000 : 1000;
+    const pause = document.hidden ? 5000 : 1000;
     await Promise.race([woken, new Promise((resolve) => setTimeout(resolve, pause))]);
   }
 }
@@ -97,4 +98,5 @@ $("sign-in").onsubmit = (event) => {
 };
 $("older").onclick = () => ((jobsWanted += JOBS_IN_A_REPLY), wake());
 addEventListener("hashchange", () => wake());
+addEventListener("visibilitychange", () => wake());
 poll();

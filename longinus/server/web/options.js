@@ -1,29 +1,21 @@
 // The form's controls as the options of a hunt, and back.
 
 const NO_LIMIT = 1_000_000;
-// Those of an article belong to it.
-const FRAME = [
-  "header",
-  "nav",
-  "footer",
-  "[role=banner]",
-  "[role=navigation]",
-  "[role=contentinfo]",
-  "#header",
-  "#footer",
-]
-  .map((selector) => `${selector}:not(main *):not(article *):not(:has(main)):not(:has(article))`)
-  .join(", ");
 const TICKS = {
   word: { word: true },
   case: { case_sensitive: true },
   accents: { ignore_accents: true },
+  loose: { loose: true },
   fuzzy: { fuzzy: 1 },
-  frame: { without: FRAME },
+  frame: { without: $("frame").value },
   pictures: { ocr: "images" },
   unpack: { unpack: true },
   own: { robots: false },
   gently: { delay: 1, per_host: 1 },
+  enough: { max_hits_per_seed: 1 },
+  patient: { patience: 60 },
+  sample: { render: "sample" },
+  inside: { offsite_documents: false },
 };
 const PLACES = ["attrs", "links", "html", "data"];
 
@@ -38,6 +30,7 @@ function chosenOptions() {
   const places = PLACES.filter((id) => $(id).checked);
   const [unless, skip] = [linesOf($("unless").value).map(unquoted), linesOf($("skip").value).map(escaped)];
   if (places.length) options.look_in = ["text", ...places];
+  if ($("everywhere").checked) options.look_in = ["all"];
   if (unless.length) options.unless = unless;
   if (skip.length) options.exclude = [...(options.exclude ?? []), ...skip];
   if ($("stem").value) options.stem = $("stem").value;
@@ -60,7 +53,8 @@ function showOptions(given) {
     if ($(id).checked) Object.keys(meaning).forEach((name) => take(name));
   }
   const offers = (id) => (value) => [...$(id).options].some((option) => option.value === value);
-  const places = take("look_in", (each) => each.includes("text")) ?? [];
+  const places = take("look_in", (each) => each.includes("text") || each.includes("all")) ?? [];
+  $("everywhere").checked = places.includes("all");
   const most = take("max_pages_per_seed");
   PLACES.forEach((id) => ($(id).checked = places.includes(id)));
   $("unless").value = (take("unless") ?? []).join("\n");
@@ -72,6 +66,7 @@ function showOptions(given) {
     take("depth", (depth) => depth === 0) === 0 ? "page" : (take("strategy", offers("reach")) ?? "site");
   $("most").value = most && most < NO_LIMIT ? most : "";
   take("by");
+  take("max_hits_per_seed", (hits) => hits >= NO_LIMIT);
   for (const name of Object.keys(rest)) take(name, (value) => value.length === 0);
   otherOptions = rest;
   $("options").open = countOptions() > 0;
@@ -101,6 +96,7 @@ function optionsInWords(options) {
       .find((option) => option.value === reach)
       ?.text.replace(/^/, "Read "),
     options.max_pages_per_seed < NO_LIMIT && `At most ${counted(options.max_pages_per_seed, "page")} of each site`,
+    options.look_in?.includes("all") && "Look everywhere",
     ...[...ticked, ...PLACES.filter((id) => options.look_in?.includes(id))].map((id) =>
       $(id).parentNode.textContent.trim(),
     ),

@@ -33,12 +33,16 @@ function asQuery(typed) {
 const COMMA = String.raw`(?:(?<!\d),|,(?!\d))(?!\s*(?:Inc|Ltd|LLC|LLP|GmbH|Jr|Sr)\b)|[;|\t，、；]|\s/\s|\sor\s|(?<="),?\s+(?=")`;
 const AND = String.raw`\sand\s`;
 const EXACT = ["exact", "The phrase, exactly as typed", (line) => ({ keywords: [line] })];
+const PHONE = ["phone", "A phone number, however it is written", (line) => ({ phones: [line] })];
+const isPhone = (line) => /^[+(\d][\d\s()./-]+$/.test(line) && /^\d{7,15}$/.test(line.replace(/\D/g, ""));
 const withoutStars = (text) => text.replace(/^\*+|\*+$/g, "") || text;
 const eachOf = (separator) => (line) => ({ keywords: split(line, separator).map(withoutStars) });
 const allOf = (separator) => (line) => ({ queries: [split(line, separator).map(asPhrase).join(" AND ")] });
 
 // The first that fits a line holds for it. A reading is `usual` only if it finds all that the others would.
 const DOUBTS = [
+  { name: "phone", fits: (line) => isPhone(line) && line.startsWith("+"), usual: "phone", readings: [PHONE, EXACT] },
+  { name: "figure", fits: isPhone, readings: [PHONE, EXACT] },
   {
     name: "operators",
     fits: (line) => /\s(AND|NOT|NEAR\/\d+)\s|\(.*\sOR\s.*\)/.test(line) || new RegExp(MINUS).test(line),
@@ -87,7 +91,7 @@ const doubtOf = (line) => DOUBTS.find((doubt) => doubt.fits(masked(line)));
 
 // `answers` has the reading that the user chose for each kind of doubt. A line whose doubt has none gives nothing yet.
 function understand(text, answers) {
-  const [keywords, queries, doubts] = [new Set(), new Set(), new Map()];
+  const [keywords, queries, phones, doubts] = [new Set(), new Set(), new Set(), new Map()];
   for (const line of linesOf(text).map((each) => each.replace(BULLET, ""))) {
     const doubt = doubtOf(line);
     if (doubt) doubts.set(doubt, [...(doubts.get(doubt) ?? []), line]);
@@ -95,9 +99,10 @@ function understand(text, answers) {
     const meant = doubt ? reading?.[2](line) : { keywords: [unquoted(line)] };
     meant?.keywords?.forEach((keyword) => keywords.add(keyword));
     meant?.queries?.forEach((query) => queries.add(query));
+    meant?.phones?.forEach((phone) => phones.add(phone));
   }
   const open = [...doubts.keys()].filter((doubt) => !(answers[doubt.name] ?? doubt.usual));
-  return { keywords: [...keywords], queries: [...queries], doubts, open };
+  return { keywords: [...keywords], queries: [...queries], phones: [...phones], doubts, open };
 }
 
 // The line that is understood as this keyword.
