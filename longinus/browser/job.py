@@ -88,6 +88,7 @@ class Job:
     # Fetches what a router asks for at the page's own path, in the host's turn.
     paced: Callable[[Navigation], Served | None] = lambda request: None
     route: RouteRequest | None = None
+    may_spare: bool = False  # it is read again if a check shows that what it was spared brings something
     presses: bool = False
     signed_in: bool = False
     trackers: bool = False  # their scripts are run
@@ -155,6 +156,8 @@ class Rendered:
     links: list[str] = field(default_factory=list)  # where else it tried to go
     activity: Activity = field(default_factory=Activity)
     arrival: Arrival | None = None  # if a route was tried
+    was_spared: bool = False  # a step or a control, which has brought nothing on pages like it
+    refutes_sparing: bool = False  # what its site's pages have been spared has proved to bring something
     gap: Gap | None = None  # a limit of our own that was reached
     retry: bool = False  # the machine ran short of something, which may pass
     pictures: list[bytes] = field(default_factory=list)

@@ -18,6 +18,7 @@ from longinus.browser.presses.guard import PAGE
 from longinus.browser.presses.presser import Presser
 from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.route import KeptDocument, SiteMap, is_fit_to_keep
+from longinus.browser.sparing import SiteSparing
 from longinus.browser.wait import RESCUE_SECONDS, UNFINISHED, PageWait
 from longinus.model import Gap, Reason, Unreadable
 from longinus.settings import Settings
@@ -29,14 +30,15 @@ log = logging.getLogger("longinus")
 
 class PageReader:
     def __init__(
-        self, load: Load, settings: Settings, shared: SharedControls, site_map: SiteMap, document: KeptDocument | None
+        self, load: Load, settings: Settings, sparing: SiteSparing, site_map: SiteMap, document: KeptDocument | None
     ) -> None:
         """`document` is what the tab still holds of an earlier page."""
-        self._settings, self._shared = settings, shared
+        self._settings, self._sparing = settings, sparing
         self._tab, self._job, self._result = load.tab, load.job, load.result
         self._page = PageWait(load, settings)  # of the latest load: presses may need several
         self._presser: Presser | None = None
         self._site_map, self._document = site_map, document
+        self._needs_a_phone = False
         self._may_keep = self._job.route is not None
         self.kept: KeptDocument | None = None  # what the tab holds at the end
 
@@ -45,9 +47,10 @@ class PageReader:
         try:
             self._come_to_page()
             self._presser = self._new_presser()
+            self._needs_a_phone = self._page.hears_width and not self._page.is_spared(self._sparing.phone)
             if self._job.marks:
                 self._take_pictures()
-            elif self._may_keep or self._presser or self._page.has_late_timers or self._page.hears_width:
+            elif self._may_keep or self._presser or self._page.has_late_timers or self._needs_a_phone:
                 self._take("look")
                 self._go_on()
             else:
@@ -59,6 +62,7 @@ class PageReader:
         finally:
             if self._page.load.is_guarded and self._tab.spoiled:
                 self._page.load.dispose()
+        self._result.refutes_sparing = self._sparing.is_refuted
         self._result.activity = self._page.load.observers.activity()
         return self._result
 
@@ -77,7 +81,7 @@ class PageReader:
             unstarted = PageWait(self._load_anew(unstarted.load), self._settings)
         self._page, self._result, self._document = unstarted, unstarted.load.result, None
         self._result.arrival = arrival
-        self._page.live_through()
+        self._page.live_through(self._sparing.scrolling)
 
     def _route(self, document: KeptDocument, unstarted: Load) -> Arrival | None:
         self._page = PageWait(document.load, self._settings)
@@ -100,7 +104,7 @@ class PageReader:
         if arrival.has_come:
             self._result = document.load.result
             self._result.arrival = arrival
-            self._page.look_around()
+            self._page.look_around(self._sparing.scrolling)
         return arrival
 
     def _lead(self, document: KeptDocument, job: Job, observers: Observers, ways: tuple[Way, ...]) -> Arrival:
@@ -121,7 +125,7 @@ class PageReader:
         if not (wanted or posts_back) or self._result.retry:
             return None
         self._page.load.posted = None
-        return Presser(self._page, self._reload, self._shared, self._settings)
+        return Presser(self._page, self._reload, self._sparing.controls, self._settings)
 
     def _go_on(self) -> None:
         """Whatever goes wrong now, we have the page as it was at first."""
@@ -132,8 +136,8 @@ class PageReader:
             if self._page.has_late_timers:
                 self._page.run_ahead()
                 self._take_late_text()
-            if self._page.hears_width:
-                self._page.show_on_a_phone()
+            if self._needs_a_phone:
+                self._page.show_on_a_phone(self._sparing.phone)
                 self._take_late_text()
             self._end_load(may_keep=self._may_keep)
             gap = None if self._presser is None else self._presser.gap
@@ -149,7 +153,7 @@ class PageReader:
         self._result.gone += [Snapshot(str(each["url"]), "<br>".join(each["markup"]), False, [], []) for each in told]
         if told and self._job.presses:
             if self._presser is None:
-                self._presser = Presser(self._page, self._reload, self._shared, self._settings)
+                self._presser = Presser(self._page, self._reload, self._sparing.controls, self._settings)
             self._presser.press_new()
 
     def _reload(self, reply: Served | None) -> PageWait:

@@ -19,9 +19,9 @@ from longinus.browser.launch import Browser
 from longinus.browser.load import Load
 from longinus.browser.observers import Observers
 from longinus.browser.page import PageReader
-from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.route import KeptDocument, SiteMap
 from longinus.browser.site_profile import SiteProfile
+from longinus.browser.sparing import SiteSparing
 from longinus.browser.tab import Tab, TabKind
 from longinus.browser.wait import Reload
 from longinus.model import Gap, LonginusError, Reason, Unreadable
@@ -68,7 +68,7 @@ class Pool:
         self._limit = _TabLimit(settings.threads)
         self._most_open = min(max(settings.threads, 2), machine.room_for_tabs())
         self._profiles: dict[str, SiteProfile] = {}
-        self._shared: dict[str, SharedControls] = {}
+        self._sparing: dict[str, SiteSparing] = {}
         self._idle: list[Tab] = []
         self._documents: dict[Tab, KeptDocument] = {}
         self._site_map = SiteMap()
@@ -105,10 +105,8 @@ class Pool:
     def _render(self, job: Job, laid_out: bool) -> Rendered:
         fresh = job.alone or not laid_out
         site = urls.split(job.url).site
-        profile, shared = (
-            self._profiles.setdefault(site, SiteProfile()),
-            self._shared.setdefault(site, SharedControls()),
-        )
+        profile = self._profiles.setdefault(site, SiteProfile())
+        sparing = self._sparing.setdefault(site, SiteSparing())
         seconds, kind = job.seconds, TabKind(site, job.proxy, bool(job.marks))
         careful = Mode(images=bool(job.marks), distrusted=profile.distrusted)
         try:
@@ -121,7 +119,10 @@ class Pool:
                         if not laid_out:
                             tab.do_without_layout()
                         load = Load(tab, job, mode, deadline, Observers(job, self._settings.max_bytes))
-                        return self._read(load, shared)
+                        was_refuted, rendered = sparing.is_refuted, self._read(load, sparing)
+                        # It may have been spared the very thing that has just proved to bring something.
+                        if was_refuted or not (rendered.was_spared and rendered.refutes_sparing):
+                            return rendered
                     except Reload as reload:
                         log.debug("Loading %s again: %s", job.url, reload.mode)
                         careful, seconds = reload.mode, deadline - time.monotonic()
@@ -139,8 +140,8 @@ class Pool:
             why = machine.shortage(browser_runs=True)
             raise Unreadable(Reason.CRASH, f"{error}; {why}" if why else str(error), retry=True) from None
 
-    def _read(self, load: Load, shared: SharedControls) -> Rendered:
-        reader = PageReader(load, self._settings, shared, self._site_map, self._documents.pop(load.tab, None))
+    def _read(self, load: Load, sparing: SiteSparing) -> Rendered:
+        reader = PageReader(load, self._settings, sparing, self._site_map, self._documents.pop(load.tab, None))
         rendered = reader.read()
         if reader.kept:
             self._documents[load.tab] = reader.kept

@@ -31,16 +31,16 @@ class TabKind(NamedTuple):
     drawn: bool  # for pictures
 
 
-def _page_script(max_chars: int) -> str:
+def _page_script(settings: Settings) -> str:
     # The blank page by which we leave another has no need of it.
     once = """if (window.__longinus) return __longinus.adopt();
     if (window === top && location.href === "about:blank") return;"""
-    return script("page", once, MAX_CHARS=max_chars, BINDING=BINDING)
+    return script("page", once, MAX_CHARS=settings.max_bytes, SCROLLS=bool(settings.scroll), BINDING=BINDING)
 
 
 class Tab:
     def __init__(self, browser: Browser, kind: TabKind, settings: Settings) -> None:
-        self.browser, self.kind, self._max_bytes = browser, kind, settings.max_bytes
+        self.browser, self.kind, self._settings = browser, kind, settings
         # The page is laid out and observed at full size, but only one pixel is painted. A full browser would have no
         # room left in such a window, and would draw no frames.
         self._one_pixel = browser.is_shell and not kind.drawn
@@ -76,13 +76,13 @@ class Tab:
 
     def _set_up(self, session: str) -> int:
         """Gives the command whose answer says that it is done."""
-        room = min(self._max_bytes, _MOST_BUFFERED)  # for the bodies of one page's requests
+        room = min(self._settings.max_bytes, _MOST_BUFFERED)  # for the bodies of one page's requests
         for domain in ("Page", "Runtime", "Inspector"):
             self.devtools.send(f"{domain}.enable", None, session)
         self.devtools.send("Network.enable", {"maxTotalBufferSize": 2 * room, "maxResourceBufferSize": room}, session)
         self.devtools.send("Target.setAutoAttach", ATTACH, session)
         self.devtools.send("Runtime.addBinding", {"name": BINDING}, session)
-        source = _page_script(self._max_bytes)
+        source = _page_script(self._settings)
         return self.devtools.ask("Page.addScriptToEvaluateOnNewDocument", {"source": source}, session)
 
     def add_frame(self, session: str, source: str) -> None:

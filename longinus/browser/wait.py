@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from longinus.browser.clock import Clock
@@ -13,6 +14,7 @@ from longinus.browser.job import Mode
 from longinus.browser.load import Load
 from longinus.browser.presses.guard import SCROLL, TIMER
 from longinus.browser.request_wait import RequestWait
+from longinus.browser.sparing import IdleStep, Outline
 from longinus.browser.tab import PHONE_WIDTH
 from longinus.model import Gap, Reason
 from longinus.settings import Settings
@@ -40,30 +42,33 @@ class PageWait:
         self.may_have_controls = self.hears_width = False
         self._await_requests = RequestWait(load)
         self._clock = Clock(load, self._await_requests)
+        self._outline: Outline = frozenset()  # empty if the page is like no other
         self._patience = 0.0  # the ms that the clock has yet to be run ahead
 
-    def live_through(self) -> None:
+    def live_through(self, scrolling: IdleStep | None = None) -> None:
         """Loads the page and lets it do what it does unpressed."""
         self._start()
         self._await_load()
         self.wait_at_first()
-        self.look_around()
+        self.look_around(scrolling)
 
     def wait_at_first(self) -> None:
         """Gives the page its --wait."""
         self._wait()
         self._patience = self._settings.patience and self._settings.patience * 1000 + self._clock.unspent
 
-    def look_around(self) -> None:
-        """Stays until the page shows something, and scrolls it."""
+    def look_around(self, scrolling: IdleStep | None) -> None:
+        """Stays until the page shows something, and scrolls it, or only skims it if `scrolling` spares it that."""
         if selector := self._settings.wait_for:
             self._await_element(selector)
         statuses = self._statuses()
         if statuses[0]["bare"] and self.has_late_timers:
             self._await_text()
             statuses = self._statuses()
+        if self._is_comparable(statuses):
+            self._outline = frozenset(self.load.run(self.load.frames()[0], "outline") or ())
         if self._to_explore(statuses):
-            self._explore(any(status["observes"] for status in statuses[1:]))
+            self._explore(any(status["observes"] for status in statuses[1:]), scrolling)
         self.note_traffic()
 
     def calm(self, context: int | None = None) -> None:
@@ -89,12 +94,44 @@ class PageWait:
         self._run_ahead(self._patience, lambda passed: max(min(patience, _MOST_PATIENCE * patience - passed), 0))
         self._patience = 0
 
-    def show_on_a_phone(self) -> None:
+    def is_spared(self, step: IdleStep) -> bool:
+        """Ask once for each step."""
+        is_spared = bool(self._outline) and step.spares(self._outline)
+        self._result.was_spared |= is_spared
+        return is_spared
+
+    def show_on_a_phone(self, phone: IdleStep) -> None:
         self.load.guard(TIMER)
-        self.load.realms.run_everywhere("setAhead", True)
-        self._tab.set_width(is_a_phone=True)
-        self.load.run(self.load.frames()[0], "awaitWidth", PHONE_WIDTH)
-        self._run_ahead(self._settings.wait)
+        with self._learning(phone):
+            self.load.realms.run_everywhere("setAhead", True)
+            self._tab.set_width(is_a_phone=True)
+            self.load.run(self.load.frames()[0], "awaitWidth", PHONE_WIDTH)
+            self._run_ahead(self._settings.wait)
+
+    def _is_comparable(self, statuses: list[Message]) -> bool:
+        """An outline says nothing of a page's frames."""
+        has_a_step = statuses[0]["scrolls"] or self.hears_width
+        return bool(self.load.job.may_spare and has_a_step and len(statuses) == 1)
+
+    @contextmanager
+    def _learning(self, step: IdleStep | None) -> Iterator[None]:
+        """Tells `step` whether anything comes of what is done meanwhile."""
+        if not (step and self._outline):
+            yield
+            return
+        before, is_idle = self._effects(), False
+        try:
+            yield
+            is_idle = self._effects() == before
+        finally:
+            step.learn(self._outline, is_idle)
+
+    def _effects(self) -> tuple[object, ...]:
+        """Counts all by which a page could gain text, a link or a doubt. A request that shows nothing is none."""
+        load, observers = self.load, self.load.observers
+        gains = [load.run(context, "gains") for context in load.frames()]
+        holds = sum(hold.asks_to_show for hold in observers.guard.holds)
+        return gains, holds, len(self._result.links), load.posted, observers.failures.report(), self._traffic.holding()
 
     def _await_text(self) -> None:
         """A reader stays on a page that shows nothing yet, and then reads it as one that has just loaded."""
@@ -177,18 +214,33 @@ class PageWait:
         lazy_frame = self._settings.scroll and any(status["observes"] for status in statuses[1:])
         return bool(lazy_frame or any(status["scrolls"] or status["clicks"] for status in statuses))
 
-    def _explore(self, for_frames: bool) -> None:
+    def _explore(self, for_frames: bool, scrolling: IdleStep | None) -> None:
         load, realms = self.load, self.load.realms.made
         if not load.is_guarded:
             load.keep_state()  # what comes of our scrolling is for this page alone
         load.guard(SCROLL)
+        if scrolling and self.is_spared(scrolling):
+            if self._skims_in_vain():
+                return
+            scrolling = None
         try:
-            Explorer(load, self.calm, self._settings).explore(for_frames)
+            with self._learning(scrolling):
+                Explorer(load, self.calm, self._settings).explore(for_frames)
             if load.realms.made > realms:
                 self._wait()
         except Endless as endless:
             self._result.gap = self._result.gap or Gap(Reason.SCROLL_LIMIT, str(endless))
         self._statuses(scroll=False)  # for what it may have come to want of its images
+
+    def _skims_in_vain(self) -> bool:
+        """Pages that look alike may differ in whether their list goes on, so even a spared one is shown its end."""
+        page, before = self.load.frames()[0], self._effects()
+        self.load.run(page, "skim")
+        self.calm()
+        if self._effects() != before:
+            return False
+        self.load.run(page, "acceptSkim")
+        return True
 
     def _statuses(self, scroll: bool = True) -> list[Message]:
         arguments = (scroll and bool(self._settings.scroll), self._settings.click)

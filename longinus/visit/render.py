@@ -13,6 +13,7 @@ from longinus.gate import Gate
 from longinus.model import Reason, SearchedFile, Unreadable
 from longinus.rules import choices
 from longinus.settings import Settings
+from longinus.task import Routed
 from longinus.visit.config import Hop
 from longinus.visit.fetch import Fetcher
 from longinus.visit.frames import Subrequests, page_reply
@@ -71,6 +72,7 @@ class Renderer:
         known: list[SearchedFile] = []
         wants_file = partial(self._searcher.wants_file, known)
         job = replace(job, storage=storage, alone=alone, referer=referer, wants_file=wants_file, route=route)
+        job = replace(job, may_spare=hop.may_route and self._routing.is_on)
         rendered = self._pool.render(job)
         held = self._take_cookies(cookies, rendered, request) if request.keeps_cookies else ()
         for refused, headers in rendered.refusals:
@@ -83,7 +85,7 @@ class Renderer:
         if self._fetcher.warc:  # now, since the browser gives a script only with the first page that loads it
             self._fetcher.warc.keep_loaded(response.url, reading, self._fetcher.name)
         files = (*known, *map(self._searcher.searched, rendered.activity.loaded))
-        return replace(reading, held=held, files=files), rendered.arrival
+        return replace(reading, held=held, files=files, routing=_guess_of(rendered, hop)), rendered.arrival
 
     def pictures(self, request: Request, reply: Served, marks: tuple[Mark, ...]) -> list[bytes]:
         subrequests = Subrequests(self._fetcher, self._reader, self._gate, self._settings.timeout, request, frozenset())
@@ -144,3 +146,10 @@ class Renderer:
         self._pool.close()
         for relay in list(self._relays.values()):
             relay.close()
+
+
+def _guess_of(rendered: Rendered, hop: Hop) -> Routed | None:
+    """A page that was spared something is read again with the routed ones, if a check fails."""
+    if rendered.refutes_sparing:
+        return "refuted"
+    return "routed" if rendered.was_spared and hop.may_route else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import nullcontext
 from dataclasses import replace
 
 from longinus import urls
@@ -34,15 +35,14 @@ class Routing:
         self._reader, self._searcher, self._seconds = reader, searcher, settings.timeout
         # A router leaves the head of an earlier page, and does not fetch again the data that it has.
         reads_only_text = settings.look_in == ("text",) and not (settings.keep_html or settings.warc)
-        self._is_on = settings.press and reads_only_text and not (settings.click or settings.wait_for)
+        self.is_on = settings.press and reads_only_text and not (settings.click or settings.wait_for)
         self._sites: dict[str, SiteRouter] = {}
 
     def read(self, source: Reading, response: Response, hop: Hop, show: Show) -> Reading:
-        if not (self._is_on and hop.may_route and is_ordinary(source, response, hop)):
+        if not (self.is_on and hop.may_route and is_ordinary(source, response, hop)):
             return show(None)[0]
         site = self._site(urls.split(response.url).site)
-        reading = self._tried(site, source, hop, show) if site.wants_a_try() else show(None)[0]
-        return replace(reading, routing="refuted") if site.is_refuted and not reading.routing else reading
+        return self._tried(site, source, hop, show) if site.wants_a_try() else _of_a_load(site, show(None)[0])
 
     def _site(self, name: str) -> SiteRouter:
         if name not in self._sites and len(self._sites) >= _MOST_SITES:
@@ -54,26 +54,28 @@ class Routing:
         runnables, code = self._reader.bounded(source.html, hop.seconds, runnables_in, source.html, url)
         reading, arrival = _noted(site, source, show, RouteRequest(site.ways(runnables), Future()))
         if not arrival:
-            return reading
+            return _of_a_load(site, reading)
         if not arrival.has_come:
             log.debug("Loaded %s, since its %s led nowhere", url, arrival.way.value)
             site.note_try(arrival.way, has_worked=False)
-            return reading
+            return _of_a_load(site, reading)
         routed = _completed_by(source, reading)
         matches = self._searcher.hits_in(routed.content)
         risks = _risks(runnables, arrival) | self._searcher.passages_beyond(code, matches)
         flaw = self._flaw(site, source, reading) or (site.is_harmful(risks) and "a load has shown more of its like")
         is_doubted = not flaw and bool(matches) and self._repeats(site, source, routed, matches, arrival)
-        if not (flaw or is_doubted or site.needs_a_check(risks)):
-            log.debug("Reached %s by its %s", url, arrival.way.value)
-            site.note_try(arrival.way, has_worked=True)
-            return replace(routed, routing="routed")
         if flaw or is_doubted:
             arrival.give_up_document()
-        log.debug("Loading %s as well: %s", url, flaw or ("it repeats an earlier page" if is_doubted else "a check"))
-        loaded, _ = _noted(site, source, show, RouteRequest((), Future()))
-        site.note_try(arrival.way, not flaw and self._compare(site, risks, routed, loaded, is_doubted))
-        return loaded
+        with nullcontext(True) if flaw or is_doubted else site.check(risks, self._seconds) as needs_a_load:
+            if not needs_a_load:
+                log.debug("Reached %s by its %s", url, arrival.way.value)
+                site.note_try(arrival.way, has_worked=True)
+                return replace(routed, routing=routed.routing or "routed")
+            why = flaw or ("it repeats an earlier page" if is_doubted else "a check")
+            log.debug("Loading %s as well: %s", url, why)
+            loaded, _ = _noted(site, source, show, RouteRequest((), Future()))
+            site.note_try(arrival.way, not flaw and self._compare(site, risks, routed, loaded, is_doubted))
+        return _of_a_load(site, loaded)
 
     def _flaw(self, site: SiteRouter, source: Reading, routed: Reading) -> str | None:
         """Whatever is unusual about a page is judged by a load."""
@@ -122,6 +124,10 @@ def is_ordinary(source: Reading, response: Response, hop: Hop) -> bool:
     has_the_hunts_state = request.keeps_cookies and not (request.cookies or hop.storage or hop.held)
     is_a_page = response.status == 200 and response.format is Format.HTML and not (source.wall or source.refresh)
     return has_the_hunts_state and is_a_page
+
+
+def _of_a_load(site: SiteRouter, loaded: Reading) -> Reading:
+    return replace(loaded, routing="refuted") if site.is_refuted else loaded
 
 
 def _noted(site: SiteRouter, source: Reading, show: Show, request: RouteRequest) -> tuple[Reading, Arrival | None]:

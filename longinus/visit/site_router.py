@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 
 from longinus.browser.job import Way
 
@@ -24,13 +25,14 @@ class SiteRouter:
     """For all threads."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self.is_refuted = False
         self.common: set[str] = set()  # lines that more than one loaded page had
         self.seen: set[str] = set()  # lines that any had
         self._everywhere: frozenset[Risk] | None = None  # in every source so far
         self._harmless: set[Risk] = set()
         self._harmful: set[Risk] = set()
+        self._on_trial: set[Risk] = set()  # a page with these is being loaded
         self._way_credit = Counter({Way.DETOUR: _FIRST_CREDIT})
         self._credit, self._pause, self._paused = _FIRST_CREDIT, _FIRST_PAUSE, 0
         self._routed = 0
@@ -73,15 +75,29 @@ class SiteRouter:
     def is_harmful(self, risks: frozenset[Risk]) -> bool:
         return not risks.isdisjoint(self._harmful)
 
-    def needs_a_check(self, risks: frozenset[Risk]) -> bool:
-        """Ask once for each routed page."""
+    @contextmanager
+    def check(self, risks: frozenset[Risk], seconds: float) -> Iterator[bool]:
+        """Whether a routed page must be loaded too, which is to be done meanwhile. Ask once for each.
+
+        If another page is being loaded for the same risks, its outcome is awaited.
+        """
         with self._lock:
-            if self.is_refuted or not risks <= self._harmless:
-                return True
-            self._routed += 1
-            is_due = self._owes_a_check or self._routed == _EARLY_CHECK or self._routed % _CHECK_EVERY == 0
-            self._owes_a_check = False
-            return is_due
+            self._lock.wait_for(lambda: risks.isdisjoint(self._on_trial), seconds)
+            unproven = risks - self._harmless
+            self._on_trial |= unproven
+            is_needed = bool(unproven) or self.is_refuted or self._is_due_a_check()
+        try:
+            yield is_needed
+        finally:
+            with self._lock:
+                self._on_trial -= unproven
+                self._lock.notify_all()
+
+    def _is_due_a_check(self) -> bool:
+        self._routed += 1
+        is_due = self._owes_a_check or self._routed == _EARLY_CHECK or self._routed % _CHECK_EVERY == 0
+        self._owes_a_check = False
+        return is_due
 
     def confirm(self, risks: frozenset[Risk]) -> None:
         """A page with these risks was the same when it was loaded."""

@@ -113,7 +113,26 @@ def test_unlike_controls_share_no_budget():
 def test_a_header_s_control_is_spared_only_while_it_brings_nothing(shared, brings_on, pressed_on):
     site, (control,), pages = SharedControls(), controls_of(buttons("Menu", shared=shared), "0:", 1), []
     for page in range(25):
-        if site.is_due_a_check() or not site.spares(control):
+        if site.checks_among([control]) or not site.spares(control):
             pages.append(page)
             site.learn(f"/{page}", control, is_idle=page != brings_on)
     assert pages == list(pressed_on)
+
+
+def test_a_check_presses_all_of_a_menu_that_is_untried_and_in_turn_one_of_the_rest():
+    site, menu = SharedControls(), controls_of(buttons("A|B|C", shared=True), "0:", 1)
+    for page in range(3):
+        for control in menu[:2]:
+            site.learn(f"/{page}", control, is_idle=True)
+    checks = [{key[1] for key in site.checks_among(menu)} for _ in range(20)]
+    assert {page: labels for page, labels in enumerate(checks, 1) if labels} == {10: {"B", "C"}, 20: {"A", "C"}}
+
+
+@pytest.mark.parametrize(("idle_pages", "is_refuted"), [(3, True), (2, False)])
+def test_news_from_a_control_that_was_spared_refutes_the_sparing(idle_pages, is_refuted):
+    site, (control,) = SharedControls(), controls_of(buttons("Menu", shared=True), "0:", 1)
+    for page in range(idle_pages):
+        site.learn(f"/{page}", control, is_idle=True)
+    site.spares(control)
+    site.note_news(control)
+    assert site.is_refuted == is_refuted

@@ -1,6 +1,6 @@
 // What Chromium, our loader or a page's libraries have, and TypeScript's own declarations lack.
 
-declare const SETTINGS: { MAX_CHARS: number; BINDING: string; mark: [string, string, string, string] };
+declare const SETTINGS: { MAX_CHARS: number; SCROLLS: boolean; BINDING: string; mark: [string, string, string, string] };
 
 declare var navigation: any;
 declare var Scheduler: any;
@@ -11,5 +11,6 @@ declare var webkitCancelAnimationFrame: typeof cancelAnimationFrame;
 declare var jQuery: any;
 
 interface Window {
+  __longinus: any;
   Date: DateConstructor;
 }

@@ -47,13 +47,14 @@ class Presser:
         self._named = settings.click
         self._reload, self._shared, self._settings = reload, shared, settings
         self._live, self._job = LivePage(page, settings, self._named), page.load.job
-        self._guard = page.load.observers.guard
+        self._guard, self._result = page.load.observers.guard, page.load.result
         self.findings = PressResults()
         self.gap: Gap | None = None
         self._unpressed: set[object] = set()
-        self._is_a_check = shared.is_due_a_check()
         self._on_a_banner: set[Key] = set()
-        self._plan = PressPlan(self._look(), self._is_wanted)
+        controls = self._look()
+        self._checks = shared.checks_among(controls)
+        self._plan = PressPlan(controls, self._is_wanted)
         self._loaders: set[str] = set()  # the labels of those that have had their way
         self._reloads = self._vain_reloads = self._presses = self._idle_presses = 0
         self._may_reload = True
@@ -71,7 +72,8 @@ class Presser:
     def _is_wanted(self, control: Control) -> bool:
         if not (self._job.presses or control.purpose is Purpose.NAMED):
             return False
-        if not self._is_a_check and self._shared.spares(control):
+        if control.key not in self._checks and self._shared.spares(control):
+            self._result.was_spared = True
             return False
         if control.purpose is Purpose.UNKNOWN and (self._job.signed_in or control.key in self._on_a_banner):
             if self._unpressed.isdisjoint((control.key, control.element)):
@@ -256,6 +258,8 @@ class Presser:
             self.findings.omissions.append(_omission(Reason.PRESS, press.control))
         if not outcome.is_idle:
             branch.is_idle = False
+        if outcome.texts or outcome.links:
+            self._shared.note_news(branch.control)
         if press.path and not press.is_a_repeat:
             self._shared.learn_of_its_sort(press.control, outcome.is_idle)
 

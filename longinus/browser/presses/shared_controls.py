@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import threading
+from collections import defaultdict
+from collections.abc import Iterable
 
-from longinus.browser.presses.control import CHECK_EVERY, Control
+from longinus.browser.presses.control import CHECK_EVERY, Control, Key
 from longinus.rules.controls import PAGERS, Purpose
 
 _PAGES = 3  # on which a control must have brought nothing
@@ -20,20 +22,39 @@ class SharedControls:
         self._idle_on: dict[_Name, set[str]] = {}  # pages
         self._fruitful: set[_Name] = set()
         self._idle_likes: dict[_Name, set[_Name]] = {}  # by sort
+        self._spared: set[_Name] = set()
         self._pages = 0
+        self.is_refuted = False  # a control has brought news, which was spared on other pages
 
-    def is_due_a_check(self) -> bool:
-        """Whether the next page is to be spared nothing."""
+    def checks_among(self, controls: Iterable[Control]) -> set[Key]:
+        """Those of a page's controls that are not to be spared. Ask once for each page.
+
+        One page in ten has some: all that were only spared for their sort, and in turn one of each sort of the rest.
+        """
         with self._lock:
             self._pages += 1
-            return self._pages % CHECK_EVERY == 0
+            turn, is_between_checks = divmod(self._pages, CHECK_EVERY)
+        checks, proven = set[Key](), defaultdict[_Name, list[Key]](list)
+        for control in () if is_between_checks else controls:
+            if len(self._idle_on.get(_name(control), ())) >= _PAGES:
+                proven[_sort(control)].append(control.key)
+            else:
+                checks.add(control.key)
+        return checks | {keys[turn % len(keys)] for keys in proven.values()}
 
     def spares(self, control: Control) -> bool:
         name, sort = _name(control), _sort(control)
         if not _may_be_shared(control) or name in self._fruitful:
             return False
         is_of_an_idle_sort = sort not in self._fruitful and len(self._idle_likes.get(sort, ())) >= _LIKES
-        return is_of_an_idle_sort or len(self._idle_on.get(name, ())) >= _PAGES
+        is_spared = is_of_an_idle_sort or len(self._idle_on.get(name, ())) >= _PAGES
+        if is_spared and len(self._spared) < _MOST:
+            self._spared.add(name)
+        return is_spared
+
+    def note_news(self, control: Control) -> None:
+        """It, or what lies behind it, has brought text or a link."""
+        self.is_refuted |= _name(control) in self._spared
 
     def learn(self, url: str, control: Control, is_idle: bool) -> None:
         """`is_idle`: neither it nor what lies behind it has made a request, or added text or a link."""

@@ -1,6 +1,6 @@
 // What the style sheets do to words that share a line. It goes into an attribute, where the extractor looks.
 
-import { matches } from "./natives.js";
+import { matches, parentOf } from "./natives.js";
 import { BLOCK, isStyledAsBlock, NO_TEXT, XHTML } from "./text.js";
 
 export const BOX_ATTRIBUTE = "data-longinus-box";
@@ -13,6 +13,14 @@ function neighbour(element, side) {
   let node = element[side];
   while (node?.nodeType && isBlank(node)) node = node[side];
   return node;
+}
+
+// False for one that is all there is in a block, as most links of a menu are.
+export function sharesItsLine(element) {
+  let node = element;
+  const isAlone = () => !neighbour(node, "previousSibling") && !neighbour(node, "nextSibling");
+  while (node?.nodeType === 1 && isInLine(node) && isAlone()) node = parentOf(node);
+  return !/^(li|p|td|th|h[1-6])$/.test(node?.localName);
 }
 
 const ENDS_A_WORD = /[^\s([“‘"']/;

@@ -1,7 +1,8 @@
 // What comes only with a frame that the browser really draws: what observers see, and the ends of animations.
 
 import { step } from "./clock.js";
-import { nativeObserve, pageOf, windowSize } from "./natives.js";
+import { unseen } from "./intersections.js";
+import { pageOf, windowSize } from "./natives.js";
 import { after, afterAccess, before, nativeFrame, sleep, unbound } from "./realm.js";
 import { beginWork, mayBeWorking } from "./work.js";
 
@@ -9,8 +10,6 @@ const PAGE_FRAME_MS = 10_000;
 const MOST_FRAMES_FOR_WIDTH = 30;
 const INNER_FRAME_MS = 200; // another site's frame is not drawn until it is on the screen
 
-export const observed = new Set();
-export const unseen = new Set(); // observed, and never yet on the screen
 let watchesLayout = false;
 let hearsAnimations = false;
 let nextFrame = null;
@@ -41,16 +40,6 @@ export async function awaitWidth(width) {
   for (let frames = 0; frames < MOST_FRAMES_FOR_WIDTH && windowSize.left(window) !== width; frames++) await drawn();
   await drawn();
 }
-
-let lookout = null;
-before(IntersectionObserver.prototype, "observe", (_name, _self, [target]) => {
-  watchLayout();
-  if (observed.has(target)) return;
-  lookout ??= new IntersectionObserver((all) => all.forEach((one) => one.isIntersecting && unseen.delete(one.target)));
-  nativeObserve(lookout, target);
-  observed.add(target);
-  unseen.add(target);
-});
 
 export function watchLayout() {
   watchesLayout = true;

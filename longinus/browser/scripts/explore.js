@@ -2,7 +2,8 @@
 
 import { above, pageOf, select, windowSize } from "./natives.js";
 import { provoke } from "./clock.js";
-import { drawn, mayHaveMoved, observed, stepAndDraw, unseen } from "./drawing.js";
+import { drawn, mayHaveMoved, stepAndDraw } from "./drawing.js";
+import { forgetRemoved, observed, releaseLinks, revealUnseen, unseen } from "./intersections.js";
 import { onNewPage, phase } from "./phase.js";
 import { timers, timerTime } from "./timers.js";
 import { heard, hearsEveryScroll, pollsEvery, scrollListeners } from "./signals.js";
@@ -25,25 +26,28 @@ onNewPage.push(() => {
 });
 listen(window, "scroll", () => (phase.background = false), true);
 
-function holdsObserved(element) {
+// All that holds something which the page observes.
+function holdersOfObserved() {
+  const holders = new Set();
   for (const target of observed) {
-    for (let node = target; node; node = node.assignedSlot ?? above(node)) if (node === element) return true;
+    for (let node = target; node && !holders.has(node); node = node.assignedSlot ?? above(node)) holders.add(node);
   }
-  return false;
+  return holders;
 }
 
 // The scrollers that have more to show and that the page pays attention to, each with its axis.
 export function worthScrolling(roots, forFrames) {
-  for (const target of observed) if (!target.isConnected) (observed.delete(target), unseen.delete(target));
+  forgetRemoved();
   if (!heard.has("scroll") && !observed.size && !pollsEvery && !forFrames) return [];
   const page = document.scrollingElement ?? pageOf(document);
   const found = isPageWorthScrolling(page, forFrames) ? [[page, "top"]] : [];
   const anywhere = hearsEveryScroll || pollsEvery || forFrames;
+  const holders = holdersOfObserved();
   for (const root of roots) {
     for (const element of select(root, "*")) {
-      const own = scrollListeners.has(element);
-      if (element === page || !(own || anywhere || observed.size) || !element.clientHeight) continue;
-      for (const axis of ["top", "left"]) if (isWorthScrolling(element, axis, anywhere)) found.push([element, axis]);
+      const isHeard = scrollListeners.has(element) || holders.has(element);
+      if (element === page || !(isHeard || anywhere) || !element.clientHeight) continue;
+      for (const axis of isHeard ? ["top", "left"] : ["top"]) if (canScroll(element, axis)) found.push([element, axis]);
     }
   }
   return [...found.filter(([, axis]) => axis === "top"), ...found.filter(([, axis]) => axis === "left")];
@@ -54,11 +58,10 @@ function isPageWorthScrolling(page, forFrames) {
   return page?.scrollHeight > windowSize.top(window) + 1 && (isHeard || observed.size || pollsEvery || forFrames);
 }
 
-function isWorthScrolling(element, axis, anywhere) {
+function canScroll(element, axis) {
   if (sizeOf({ element, axis }) <= viewOf({ element, axis }) + 1) return false;
-  if (scrollListeners.has(element)) return true;
-  if (!/auto|scroll/.test(getComputedStyle(element)[axis === "top" ? "overflowY" : "overflowX"])) return false;
-  return (axis === "top" && anywhere) || holdsObserved(element);
+  const overflow = axis === "top" ? "overflowY" : "overflowX";
+  return scrollListeners.has(element) || /auto|scroll/.test(getComputedStyle(element)[overflow]);
 }
 
 const sizeOf = (state) => (state.axis === "top" ? state.element.scrollHeight : state.element.scrollWidth);
@@ -228,8 +231,31 @@ function startAnother(forFrames) {
   return visitUnseen();
 }
 
+let skimmed = [];
+
+// In one frame, moves each scroller to its end and shows the observers all their targets.
+export async function skim() {
+  begin();
+  const endRevealing = revealUnseen();
+  skimmed = worthScrolling(knownRoots(), false);
+  for (const [element, axis] of skimmed) {
+    const distance = sizeOf({ element, axis });
+    element.scrollBy({ [axis]: distance, behavior: "instant" });
+    turnWheel(element, axis, distance);
+  }
+  await drawn();
+  endRevealing();
+}
+
+// The skim has brought nothing, so the page counts as scrolled.
+export function acceptSkim() {
+  unseen.clear();
+  for (const state of skimmed.splice(0).map(stateOf)) Object.assign(state, { isBegun: true, size: sizeOf(state) });
+}
+
 export async function scrollStep(forFrames, ms) {
   begin();
+  releaseLinks();
   const moved = (current && (advance(current) || resume() || (await linger(current, ms)))) || startAnother(forFrames);
   if (!moved) return { moved };
   // A list that answers each step needs no frame to be told of the next.

@@ -1,20 +1,22 @@
 // Keeps the page where it is, and is what Python calls.
 
 import { letGo } from "./clock.js";
-import { awaitWidth, observed, stepAndDraw, unseen } from "./drawing.js";
+import { awaitWidth, stepAndDraw } from "./drawing.js";
+import { forgetRemoved, observed, unseen } from "./intersections.js";
+import { gains, outline } from "./outline.js";
 import { tell } from "./tell.js";
 import { select } from "./natives.js";
 import { phase } from "./phase.js";
 import { later } from "./timers.js";
 import { mayBeWorking } from "./work.js";
-import { awaitFirstFrame, hearAttributes, heard, hearImage, restless, usedDatabase } from "./signals.js";
+import { awaitFirstFrame, hearAttributes, heard, hearImage, pollsEvery, restless, usedDatabase } from "./signals.js";
 import { setAhead, takeLateMarkup } from "./late.js";
 import { snapshot, watch } from "./text.js";
 import { arrival, follow, park, turnPage } from "./route.js";
 import { allRoots } from "./roots.js";
 import { greet, isBare, owesGreeting } from "./reader.js";
 import { openWaitingFrames } from "./waiting.js";
-import { clickStep, matching, scrollStep, worthScrolling } from "./explore.js";
+import { acceptSkim, clickStep, matching, scrollStep, skim, worthScrolling } from "./explore.js";
 import { mayHaveControls } from "./listeners.js";
 import { controls } from "./listing.js";
 import { escape, goBack, outcome, press, startPressing, takeMarkup } from "./press.js";
@@ -102,6 +104,9 @@ const api = {
   takeLateMarkup,
   isBare,
   scrollStep,
+  skim,
+  acceptSkim,
+  gains: () => gains,
   clickStep,
   takeMarkup,
   controls,
@@ -123,17 +128,21 @@ const api = {
     return stepAndDraw(ms, purpose, isPatient);
   },
 
+  // A page that polls its position would not notice a skim in time, so it is like no other.
+  outline: () => (pollsEvery ? null : outline()),
+
   status(scroll, selector) {
     keepUp();
     const roots = allRoots();
     roots.forEach(hearAttributes);
+    forgetRemoved();
     if (document.readyState === "complete") phase.loadedAt ??= now();
     return {
       bare: isBare(),
       width: heard.has("width"),
       watchesImages: heard.has("image"),
       observes: observed.size > 0,
-      scrolls: scroll && (worthScrolling(roots, false).length > 0 || unseen.size > 0),
+      scrolls: scroll && (unseen.size > 0 || worthScrolling(roots, false).length > 0),
       presses: mayHaveControls(roots),
       clicks: !!selector && api.has(selector),
     };

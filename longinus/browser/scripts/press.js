@@ -16,7 +16,7 @@ import { BOX, numbered, selectorFor } from "./facts.js";
 import { controls, forgetControls } from "./listing.js";
 import { before, unbound } from "./realm.js";
 import { noteDropped, pauseMessages } from "./sockets.js";
-import { unseen } from "./drawing.js";
+import { unseen } from "./intersections.js";
 
 const brought = { markup: [], texts: [], inserted: false };
 const textsKnown = new Set();

@@ -1,3 +1,3 @@
 // What Python has chosen for this tab. `SETTINGS` is the one name that the loader gives us.
 
-export const { MAX_CHARS, BINDING } = SETTINGS;
+export const { MAX_CHARS, SCROLLS, BINDING } = SETTINGS;

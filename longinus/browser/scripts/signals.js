@@ -1,6 +1,8 @@
 // Notices what the page uses, and what it reacts to: scrolling, images, animations and its width.
 
-import { animatedRoots, awaitFrame, hearAnimations, observed, watchLayout } from "./drawing.js";
+import { animatedRoots, awaitFrame, hearAnimations, watchLayout } from "./drawing.js";
+import { observed } from "./intersections.js";
+import { noteWatcher } from "./outline.js";
 import { select } from "./natives.js";
 import { before, beforeAccess, listen } from "./realm.js";
 import { phase } from "./phase.js";
@@ -28,7 +30,7 @@ beforeAccess(window, "indexedDB caches", "get", noteDatabase);
 beforeAccess(Navigator.prototype, "serviceWorker storage", "get", noteDatabase);
 
 const hearsWidth = (list) => /width|orientation|aspect/.test(list?.media) && heard.add("width");
-before(MediaQueryList.prototype, "addListener", (_, list) => hearsWidth(list));
+before(MediaQueryList.prototype, "addListener", (_, list, [listener]) => hearsWidth(list) && noteWatcher(listener));
 beforeAccess(MediaQueryList.prototype, "onchange", "set", (_, list) => hearsWidth(list));
 
 const FIRST_MOVES = /^(mouse(move|over)|pointer(move|over)|wheel|key(down|up|press)|touch(start|move))$/;
@@ -61,9 +63,10 @@ function hearsOfLayout(type, target, capture) {
   else if (type === "change") hearsWidth(target);
 }
 
-before(EventTarget.prototype, "addEventListener", (_, target, [type, , options]) =>
-  listens(type, target ?? window, options === true || !!options?.capture),
-);
+before(EventTarget.prototype, "addEventListener", (_, target, [type, listener, options]) => {
+  listens(type, target ?? window, options === true || !!options?.capture);
+  if (/^(scroll|wheel|resize)/.test(type) || target?.media) noteWatcher(listener);
+});
 const HANDLERS =
   "onscroll onscrollend onwheel onfocus onanimationstart onanimationend onanimationiteration ontransitionend";
 for (const owner of [window, Document.prototype, HTMLElement.prototype]) {

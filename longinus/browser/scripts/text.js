@@ -6,9 +6,10 @@ import { isAllEarlier, losesOnlyEarlier, wasEarlier } from "./earlier.js";
 import { onNewPage, phase, provoked } from "./phase.js";
 import { allRoots, nameSlots } from "./roots.js";
 import { noteGenerated } from "./generated.js";
-import { BOX_ATTRIBUTE, markBoxes, styledBoxOf } from "./boxes.js";
+import { BOX_ATTRIBUTE, markBoxes, sharesItsLine, styledBoxOf } from "./boxes.js";
 import { openAddedFrames } from "./waiting.js";
 import { noteChanges } from "./late.js";
+import { noteGains } from "./outline.js";
 import { noteAdded, noteScrolledTo } from "./press.js";
 import { escaped } from "./strings.js";
 
@@ -45,6 +46,7 @@ export const watch = (root) =>
 /** @param {MutationRecord[]} records */
 export function remember(records) {
   noteChanges(records);
+  noteGains(records);
   if (provoked() && records.some(bringsText)) arrivals++;
   if (phase.pressing || phase.clicking || (phase.ahead && phase.looked)) noteAdded(records);
   else if (phase.exploring) noteScrolledTo(records);
@@ -155,7 +157,7 @@ export function isStyledAsBlock(element) {
 
 // Gives the nodes that it has put in. A bare line end would not do, since in some scripts that is no space.
 function separateBlocks(elements) {
-  return elements.filter(isStyledAsBlock).flatMap((element) => {
+  return elements.filter((each) => sharesItsLine(each) && isStyledAsBlock(each)).flatMap((element) => {
     const edges = [0, 1].map(() => document.createTextNode("\t\n\t"));
     (rootOf(element) ?? element).prepend(edges[0]);
     (rootOf(element) ?? element).append(edges[1]);

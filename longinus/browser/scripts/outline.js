@@ -1,0 +1,59 @@
+// What makes pages alike, for all that scrolling or another width could bring. Python's `sparing.py` compares them.
+
+import { observed } from "./intersections.js";
+import { attribute, classOf } from "./labels.js";
+import { select } from "./natives.js";
+import { onNewPage, phase } from "./phase.js";
+import { unbound } from "./realm.js";
+import { knownRoots } from "./roots.js";
+import { NO_TEXT } from "./text.js";
+
+const codeOf = unbound(Function.prototype.toString);
+const namesOfAttributes = unbound(Element.prototype.getAttributeNames);
+const FILLED_BY_ID = /^(div|ul|ol|table|tbody)$/; // the ids of headings and sections differ on every page
+const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
+
+const watchers = new Set(); // the functions that listen to scrolling or to the width, or that observe
+export let gains = 0; // counts the changes that may have brought text or a link, unless the page made them by itself
+onNewPage.push(() => watchers.clear());
+
+export function noteWatcher(listener) {
+  const code = listener?.handleEvent ?? listener;
+  if (typeof code === "function") watchers.add(code);
+}
+
+function isGain({ type, target, addedNodes }) {
+  if (type === "attributes") return target.localName === "a";
+  const nodes = type === "childList" ? [...addedNodes] : [target];
+  return !NO_TEXT.test(target.localName) && nodes.some((node) => !/^(link|meta|style|#comment)$/i.test(node.nodeName));
+}
+
+export function noteGains(records) {
+  if (!phase.background && records.some(isGain)) gains++;
+}
+
+// Later classes often name the page, its tags or a passing state.
+function sortOf(element) {
+  const name = element.localName;
+  const id = FILLED_BY_ID.test(name) ? attribute(element, "id") : "";
+  return `${name}#${id ?? ""}.${classOf(element).split(" ", 1)} ${namesOfAttributes(element)}`;
+}
+
+// A script in the page stands for the names that it uses, since its data differ on every page.
+function partsOf(script) {
+  if (script.src) return [script.src.split("?")[0]];
+  return /json/.test(script.type) ? [] : (script.text.replace(STRING, "").match(/[a-z_$]\w{2,}/gi) ?? []);
+}
+
+export function outline() {
+  const parts = new Set();
+  for (const root of knownRoots()) {
+    for (const element of select(root, ":not(head *, pre *, svg *)")) parts.add(sortOf(element));
+    for (const script of select(root, "script")) for (const part of partsOf(script)) parts.add(part);
+  }
+  for (const target of observed) parts.add(`observed ${target.localName}.${target.classList[0]}`);
+  const copies = Map.groupBy(watchers, (watcher) => codeOf(watcher).slice(0, 300));
+  // Components share their code for listening, so one more copy of it may be another component.
+  const listening = [...copies].map(([code, { length }]) => `${length} ${code}`);
+  return [...[...parts].map((part) => part.replace(/\d+/g, "")), ...listening];
+}
