@@ -6,6 +6,7 @@ from __future__ import annotations
 import json
 from collections import deque
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from longinus import urls
@@ -37,6 +38,9 @@ class Arrival(NamedTuple):
     hops: int
     embedded: bool = False
     picked: bool = True  # False while the scope's quota keeps it from this page
+
+
+_shared_arrival = lru_cache(256)(Arrival)  # many URLs have equal ones
 
 
 class Referrer(NamedTuple):
@@ -90,7 +94,7 @@ class Routes:
         )
         for row in self._database.execute(sql, (json.dumps(wanted),)).fetchall():
             self.settled.add(row[0])
-            self._offered[row[:2]] = Arrival._make(row[1:])
+            self._offered[row[:2]] = _shared_arrival(*row[1:])
 
     def _make_room(self) -> None:
         if len(self._offered) + len(self.settled) > _REMEMBERED:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -10,8 +9,6 @@ from ahocorasick_rs import BytesAhoCorasick
 from longinus.extract.formats import Format, decode
 from longinus.query.keywords import Keyword, stems_of
 from longinus.web.client import Response
-
-_SCRIPT = re.compile(rb"<(?:script|SCRIPT)")
 
 
 class Promise:
@@ -22,7 +19,8 @@ class Promise:
         self._is_ascii = all(map(str.isascii, longest))
 
     def needs_browser(self, response: Response) -> bool:
-        return response.format is Format.HTML and not response.cut and bool(_SCRIPT.search(response.body))
+        is_a_page = response.format is Format.HTML and not response.cut
+        return is_a_page and (b"<script" in response.body or b"<SCRIPT" in response.body)
 
     def has_a_keyword(self, response: Response) -> bool:
         source = response.body.lower()
