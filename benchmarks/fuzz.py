@@ -56,7 +56,7 @@ _PARTS = [
 def html(data: bytes) -> None:
     source = decode(data)[0]
     read_html(from_xhtml(source), URL, "cp1252")
-    selection.searched_text([Piece("shown", URL, source)], [], PLACES, "p, a", "b")
+    selection.by_place(URL, [Piece("shown", URL, source)], [], PLACES, "p, a", "b")
 
 
 def formats(data: bytes) -> None:

@@ -198,6 +198,14 @@ class Section(NamedTuple):
     found_in: tuple[str, ...] = IN_TEXT  # the places of --look-in
 
 
+class Asides(NamedTuple):
+    """What is searched beside a text, and cannot be had from a page's saved markup, or is needed without it."""
+
+    properties: tuple[str, ...] = ()  # of a document, such as its author
+    addresses: tuple[str, ...] = ()  # a document's name, those of the files in it, and its links that are not http(s)
+    phone_links: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Content:
     """What a page says. `text` starts with the title, and has one block to a line."""
@@ -207,6 +215,7 @@ class Content:
     links: tuple[Link, ...] = ()
     gap: Gap | None = None
     sections: tuple[Section, ...] = ()  # in order. What comes before the first is plain text of the page.
+    asides: Asides = Asides()
 
 
 class Button(NamedTuple):

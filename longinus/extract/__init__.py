@@ -6,5 +6,6 @@ says if it only stands in for a page. `notices` tells an outage, a parked domain
 page's `body`. `plain` reads text, JSON and XML, `documents` reads PDF, office and packed files, and `sitemap` reads
 sitemaps. `styled` applies style sheets with no browser, and `boxes` and `as_seen` say what a style does to words.
 `pictures` lists a page's pictures, and `ocr` reads them, for which it runs Tesseract. `selection` is --within and its
-kin, `combine` joins what a browser showed over time, and `recipe` is for a scrape. `sorts` gives a source's kind.
+kin, and `asides` has what those find beside the text. `combine` joins what a browser showed over time, and `recipe` is
+for a scrape. `sorts` gives a source's kind.
 """

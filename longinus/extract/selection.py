@@ -2,53 +2,81 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from html import escape
-from urllib.parse import unquote
 
-from ada_url import join_url
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longinus import urls
+from longinus.extract import asides
 from longinus.extract.combine import combine
-from longinus.extract.html import base_of, lower, parse, read_html
-from longinus.extract.text import BREAK, Text, lines, text_of, tidy, with_other_reading
+from longinus.extract.html import base_of, lower, parse
+from longinus.extract.text import BREAK, text_of, tidy, with_other_reading
 from longinus.model import PASSING, Content, Piece
 
-_ATTRIBUTES = ("alt", "title", "aria-label", "placeholder")
-_WITH_ATTRIBUTES = ",".join(["meta[content]", *(f"[{name}]" for name in _ATTRIBUTES)])
-_TARGETS = {"a": "href", "area": "href", "embed": "src", "object": "data"}
-_PUNYCODE = re.compile(r"\bxn--([a-z\d-]{1,59})")
+ByPlace = dict[str, str]  # the text of each place of --look-in
+_ORDER = ("text", "attrs", "links", "html")
 
 
-def searched_text(
-    pieces: Sequence[Piece], others: Sequence[Content], look_in: Sequence[str], within: str | None, without: str | None
-) -> str | None:
-    """`pieces` are a page's HTML, the page itself first, and `others` what it has that is not HTML.
+def by_place(
+    url: str,
+    pieces: Sequence[Piece],
+    others: Sequence[Content],
+    look_in: Sequence[str],
+    within: str | None,
+    without: str | None,
+) -> ByPlace | None:
+    """`pieces` are the HTML of the page at `url`, the page itself first, and `others` what it has that is not HTML.
 
     None if `within` matches no element and there is nothing else to search.
     """
-    parts: dict[str, list[Content]] = {"shown": [], "scrolled": [], "passing": []}
+    selected = list(_in_pieces(url, pieces, look_in, within, without))
+    if within and not (selected or others):
+        return None
+    parts: dict[tuple[str, str], list[Content]] = defaultdict(list)  # by place and role
+    for role, texts in selected:
+        for place, text in texts.items():
+            parts[place, role].append(Content(text=text))
+    for other in others:
+        for place, text in _texts_of(other, [] if pieces else [url], look_in).items():
+            lasting, _, passing = text.partition(PASSING)
+            parts[place, "shown"].append(Content(text=lasting.removesuffix("\n")))
+            parts[place, "passing"].append(Content(text=passing))
+    return {place: _combined(parts, place) for place in _ORDER}
+
+
+def _in_pieces(
+    url: str, pieces: Sequence[Piece], look_in: Sequence[str], within: str | None, without: str | None
+) -> Iterator[tuple[str, ByPlace]]:
+    """The role and the texts of each that has something selected."""
     frames = _Frames({_address(piece.url) for piece in pieces[1:]})
     for index, piece in enumerate(pieces):
         framed = index > 0 and (piece.role == "shown" or piece.url != pieces[0].url)
         if framed and frames.left_out(piece.url):
             continue
         selector = None if framed and frames.taken_whole(piece.url) else within
-        if (text := _piece_text(piece, look_in, selector, without, frames)) is not None:
-            parts[piece.role].append(Content(text=text))
-    for other in others:
-        # Its text is all the source that it has.
-        lasting, _, passing = (other.text if "text" in look_in or "html" in look_in else "").partition(PASSING)
-        links = _link_text(link.url for link in other.links) if "links" in look_in else ""
-        parts["shown"] += [Content(text=lasting.removesuffix("\n")), Content(text=links)]
-        parts["passing"].append(Content(text=passing))
-    if within and not any(parts.values()):
-        return None
-    return combine(parts["shown"] or [Content()], parts["scrolled"], parts["passing"]).text
+        # Like its title, a page's own address is inside none of its elements.
+        own = [url] if index == 0 and not within else []
+        if (texts := _piece_texts(piece, own, look_in, selector, without, frames)) is not None:
+            yield piece.role, texts
+
+
+def _combined(parts: dict[tuple[str, str], list[Content]], place: str) -> str:
+    shown, scrolled, passing = (parts[place, role] for role in ("shown", "scrolled", "passing"))
+    if len(shown) < 2 and not (scrolled or passing):
+        return shown[0].text if shown else ""
+    return combine(shown or [Content()], scrolled, passing).text
+
+
+def _texts_of(other: Content, own: list[str], look_in: Sequence[str]) -> ByPlace:
+    """Of what is not HTML. Its text is all the source that it has."""
+    texts = {"text": other.text} if "text" in look_in or "html" in look_in else {}
+    if "attrs" in look_in:
+        texts["attrs"] = asides.as_text(other.asides.properties)
+    if "links" in look_in:
+        texts["links"] = asides.addresses_as_text([*own, *other.asides.addresses, *(each.url for each in other.links)])
+    return texts
 
 
 @dataclass
@@ -78,16 +106,16 @@ def _frames_in(tree: LexborHTMLParser, base: str) -> set[str]:
     return {_address((source and urls.resolve(source, base)) or "") for source in sources}
 
 
-def _piece_text(
-    piece: Piece, look_in: Sequence[str], within: str | None, without: str | None, frames: _Frames
-) -> str | None:
+def _piece_texts(
+    piece: Piece, own: list[str], look_in: Sequence[str], within: str | None, without: str | None, frames: _Frames
+) -> ByPlace | None:
     lowered = lower(piece.html)
     tree = parse(piece.html, lowered)
     base = base_of(tree, piece.url)
     # Both before anything is removed, which would change what a selector such as `h2 + p` means.
     wanted, unwanted = tree.css(within) if within else [], tree.css(without) if without else []
     if not tree.root or any(node.mem_id == tree.root.mem_id for node in unwanted):
-        return None if within and not wanted else ""
+        return None if within and not wanted else {}
     gone = {node.mem_id for node in unwanted}
     roots = _outermost(wanted, gone)
     frames.seen |= _frames_in(tree, base)
@@ -99,22 +127,29 @@ def _piece_text(
     if within:
         _keep_only(tree.root, roots)
     frames.selected |= _frames_in(tree, base)
-    source = piece.html
-    if "html" in look_in and (within or unwanted):
-        source = _markup_of(roots if within else [tree])
-    return _text_in(tree, lowered, base, look_in, source if "html" in look_in else "")
+    is_cut = "html" in look_in and bool(within or unwanted)
+    source = _markup_of(roots if within else [tree]) if is_cut else piece.html
+    return _texts_in(tree, source, lowered, base, own, look_in)
 
 
 def _markup_of(nodes: Sequence[LexborNode | LexborHTMLParser]) -> str:
     return "\n".join(node.html or "" for node in nodes)
 
 
-def _text_in(tree: LexborHTMLParser, lowered: str, base: str, look_in: Sequence[str], source: str) -> str:
-    attributes = tidy(lines(BREAK.join(_attribute_values(tree)))) if "attrs" in look_in else ""
-    links = _link_text(_targets(tree, lowered, base)) if "links" in look_in else ""
-    text = text_of(tree, lowered) if "text" in look_in else Text("", "", ())  # last, since it changes the tree
-    places = (text.whole, attributes, links, tidy(source.replace(BREAK, "\n")))
-    return with_other_reading("\n".join(filter(None, places)), text.as_seen)
+def _texts_in(
+    tree: LexborHTMLParser, source: str, lowered: str, base: str, own: list[str], look_in: Sequence[str]
+) -> ByPlace:
+    texts = {}
+    if "html" in look_in:
+        texts["html"] = tidy(source.replace(BREAK, "\n"))
+    if "attrs" in look_in:
+        texts["attrs"] = asides.as_text(asides.descriptions(tree, lowered))
+    if "links" in look_in:
+        texts["links"] = asides.addresses_as_text([*own, *asides.addresses(tree, lowered, base)])
+    if "text" in look_in:  # last, since it changes the tree
+        text = text_of(tree, lowered)
+        texts["text"] = with_other_reading(text.whole, text.as_seen)
+    return texts
 
 
 def _outermost(nodes: list[LexborNode], gone: set[int]) -> list[LexborNode]:
@@ -156,41 +191,3 @@ def _keep_only(top: LexborNode, roots: list[LexborNode]) -> None:
                 _remove(child)
             elif child.mem_id in selected:
                 child.insert_before(BREAK)
-
-
-def _attribute_values(tree: LexborHTMLParser) -> Iterator[str]:
-    for node in {node.mem_id: node for node in tree.css(_WITH_ATTRIBUTES)}.values():
-        attributes = node.attributes
-        for name in (*_ATTRIBUTES, "content") if node.tag == "meta" else _ATTRIBUTES:
-            yield attributes.get(name) or ""
-
-
-def _targets(tree: LexborHTMLParser, lowered: str, base: str) -> list[str]:
-    """Unlike the links that a hunt follows, these keep their fragments and parameters, and may have any scheme."""
-    targets = []
-    for node in tree.css(",".join(_TARGETS)):
-        attributes = node.attributes
-        if href := attributes.get(_TARGETS[node.tag or ""]) or attributes.get("xlink:href"):
-            with suppress(ValueError):  # a broken one is still worth finding
-                href = join_url(base, href)
-            if not href.startswith(("javascript:", "data:")):
-                targets.append(href)
-    if "onclick" in lowered or "refresh" in lowered:
-        known = {urls.canonical(target) for target in targets if target.startswith(("http://", "https://"))}
-        markup = "".join(node.html or "" for node in tree.css("meta[http-equiv]"))
-        for node in tree.css("[onclick]"):
-            markup += '<i onclick="{}"></i>'.format(escape(node.attributes["onclick"] or ""))
-        targets += [link.url for link in read_html(markup, base).content.links if link.url not in known]
-    return targets
-
-
-def _link_text(targets: Iterable[str]) -> str:
-    forms = (form for target in targets for form in (target, _PUNYCODE.sub(_label, unquote(target))))
-    return tidy(lines(BREAK.join(dict.fromkeys(forms))))
-
-
-def _label(found: re.Match[str]) -> str:
-    try:
-        return found[1].encode().decode("punycode")
-    except UnicodeError:
-        return found[0]

@@ -13,6 +13,7 @@ from longinus.extract import as_seen
 from longinus.extract.boxes import BOX, box_of_style
 from longinus.late_pattern import late_pattern
 from longinus.model import PASSING
+from longinus.rules.places import VALUE_NOT_SHOWN
 
 BREAK = "\x1e"  # marks the edge of a block, while a newline is still mere white space
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -23,7 +24,6 @@ mtd foreignObject pre xmp listing plaintext""".split())  # fmt: skip
 _PREFORMATTED = frozenset(("pre", "textarea", "xmp", "listing", "plaintext"))
 _PRE_EDGE = "\x1f"
 _NOT_TEXT = ["script", "style", "noscript", "template", "noembed", "noframes", "rp", "annotation"]
-_VALUE_NOT_SHOWN = frozenset("hidden password checkbox radio file image range color".split())
 # Thai, Lao, Burmese, Khmer, Chinese and Japanese, with their punctuation.
 _UNSPACED = (
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"
@@ -131,7 +131,7 @@ def _show_values(by_tag: Elements) -> None:
     """What a button, a field or a list of choices shows is text, though the markup has it in an attribute."""
     for node in by_tag["input"]:
         attributes = node.attributes
-        if (value := attributes.get("value")) and (attributes.get("type") or "").lower() not in _VALUE_NOT_SHOWN:
+        if (value := attributes.get("value")) and (attributes.get("type") or "").lower() not in VALUE_NOT_SHOWN:
             node.insert_before(BREAK + value)
     for node in by_tag["option"] + by_tag["optgroup"]:
         if (label := node.attributes.get("label")) and label != node.text().strip():

@@ -9,18 +9,23 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import merge
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
 from longinus.model import PASSING, Section
 from longinus.query import patterns
 from longinus.query.fold import Folded, folding, is_word, unaccented
+from longinus.query.loose import Loose
 from longinus.query.near import SHIFT, Neighbours
 from longinus.query.sections import SectionedText
 from longinus.query.slips import Slips
 from longinus.query.syntax import Proximity, Term, terms
 from longinus.settings import Settings
+
+if TYPE_CHECKING:
+    from longinus.query.phones import Phone
 
 MOST_PLACES = 100_000  # on one page. Further matches are counted, but are in no passage.
 _WINDOW = 2**20  # bounds the list of matches that the automaton builds
@@ -99,21 +104,24 @@ class Finder:
         self._nears = [each for each in sought if isinstance(each, Proximity)]
         self._in_near = {term for near in self._nears for term in terms(near)}
         self._patterns: dict[Term, tuple[Any, Any]] = {}  # as given, and for a text without accents
+        self._phones: dict[Term, Phone] = {}
         literals: dict[str, list[Term]] = {}
         for term in dict.fromkeys(
             term for each in sought for term in ([each] if isinstance(each, Term) else terms(each))
         ):
             if term.regex:
-                pattern = patterns.compiled(term.text, term.flags, settings)
-                plain = patterns.without_accents(term.text) if settings.ignore_accents else term.text
-                other = pattern if plain == term.text else patterns.compiled(plain, term.flags, settings)
-                self._patterns[term] = pattern, other
+                self._patterns[term] = _compiled(term, settings)
+            elif term.phone:
+                from longinus.query.phones import Phone
+
+                self._phones[term] = Phone(term.text)
             else:
                 literals.setdefault(self._fold(term.text).strip(), []).append(term)
         self._owners = list(literals.values())
         self._kept = {index for index, owners in enumerate(self._owners) if self._in_near.intersection(owners)}
         self._longest = max(map(len, literals), default=0)
         self._automaton = AhoCorasick(literals, store_patterns=False)
+        self._loose = Loose(list(literals), settings.word) if settings.loose else None
         self._settings, self._forms = settings, None
         if settings.stem or settings.fuzzy:
             from longinus.query.forms import Forms
@@ -166,6 +174,22 @@ class Finder:
                 places[term] = every
         if places:
             yield from self._near_one_another(source, folded, places)
+        if self._phones:
+            yield from self._numbers(source, folded, exclusions)
+
+    def _numbers(
+        self, source: SectionedText, folded: Folded, exclusions: _Exclusions | None
+    ) -> Iterator[tuple[Sought, Found]]:
+        from longinus.query.phones import keyed
+
+        text, keys = keyed(folded.text)
+        for term, phone in self._phones.items():
+            tally = _MatchCounter()
+            for span in phone.spans(text, keys):
+                if not (exclusions and exclusions.cover(*span)):
+                    tally.add(*span)
+            if tally.times:
+                yield term, Found(tally.times, source, tally.places, folded)
 
     def _near_one_another(
         self, source: SectionedText, folded: Folded, places: dict[Term, array[int]]
@@ -183,11 +207,9 @@ class Finder:
     ) -> dict[int, _MatchCounter]:
         """The literal terms as they are spelled, and in the other ways that count."""
         others = self._forms.find(source.text, folded.text) if self._forms else {}
-        for offset, recognised in source.recognised():
-            plain = Folded(recognised, folding(case_sensitive=True, ignore_accents=False))
-            for literal, first, last in self._slips.find(plain.text):
-                start, end = (folded.position(offset + at) for at in plain.span(first, last))
-                others.setdefault(literal, []).append((start, end))
+        parted = self._loose.find(folded) if self._loose else ()
+        for literal, start, end in chain(self._misread(source, folded), parted):
+            others.setdefault(literal, []).append((start, end))
         tallies = self._literals(folded.text, exclusions, self._kept | others.keys() if others else self._kept)
         for literal, spans in others.items():
             spans = [span for span in spans if not (exclusions and exclusions.cover(*span))]
@@ -197,6 +219,13 @@ class Finder:
                 for span in sorted(spans, key=lambda span: (span[0], -span[1])):
                     tallies[literal].add(*span)
         return tallies
+
+    def _misread(self, source: SectionedText, folded: Folded) -> Iterator[tuple[int, int, int]]:
+        for offset, recognised in source.recognised():
+            plain = Folded(recognised, folding(case_sensitive=True, ignore_accents=False))
+            for literal, first, last in self._slips.find(plain.text):
+                start, end = (folded.position(offset + at) for at in plain.span(first, last))
+                yield literal, start, end
 
     def _literals(self, text: str, exclusions: _Exclusions | None, kept: set[int]) -> dict[int, _MatchCounter]:
         tallies: dict[int, _MatchCounter] = {}
@@ -217,6 +246,12 @@ class Finder:
             return spans
         # Both, since a pattern can name accents in ways that cannot be taken out of it, such as \xe9.
         return merge(spans, (plain.span(*span) for span in _spans(plain_pattern, plain.text, deadline)))
+
+
+def _compiled(term: Term, settings: Settings) -> tuple[Any, Any]:
+    pattern = patterns.compiled(term.text, term.flags, settings)
+    plain = patterns.without_accents(term.text) if settings.ignore_accents else term.text
+    return pattern, pattern if plain == term.text else patterns.compiled(plain, term.flags, settings)
 
 
 def _count_regex_matches(

@@ -105,19 +105,25 @@ def _bare(char: str) -> str:
     return char
 
 
-def _plain_runs(text: str) -> str:
-    return _UNCOMMON.sub(lambda run: run[0].translate(_PLAIN), text)
+def _digit(char: str) -> str:
+    return str(int(unicodedata.numeric(char))) if char.isdecimal() or char in "〇一二三四五六七八九" else char
+
+
+def _in_runs(changes: _CharacterMap, text: str) -> str:
+    return _UNCOMMON.sub(lambda run: run[0].translate(changes), text)
 
 
 def _caseless(text: str) -> str:
     return text.replace("İ", "i").replace("ı", "i").casefold()  # Turkish has its own pairs of capital and small i
 
 
-_PLAIN, _BARE = _CharacterMap(_plain), _CharacterMap(_bare)
+_PLAIN, _BARE, _DIGITS = _CharacterMap(_plain), _CharacterMap(_bare), _CharacterMap(_digit)
+_WORDS = _CharacterMap(lambda char: char if unicodedata.category(char)[0] in "LMN" else " ")
+_ASCII_WORDS = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
 
 
 def fold(text: str, case_sensitive: bool = False, ignore_accents: bool = False) -> str:
-    text = _PLAIN.apply(text, _plain_runs)
+    text = _PLAIN.apply(text, partial(_in_runs, _PLAIN))
     text = unaccented(text) if ignore_accents else unicodedata.normalize("NFC", text)
     if not case_sensitive:
         text = text.lower() if text.isascii() else unicodedata.normalize("NFC", _caseless(text))
@@ -138,6 +144,17 @@ def has_accents(text: str) -> bool:
     """Quicker than taking them off."""
     others = text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
     return any(_BARE[ord(char)] != char for char in set(others))
+
+
+def only_words(folded: str) -> str:
+    """With a space for each character that is no part of a word, so that all keep their places."""
+    text = folded.encode(errors="replace").translate(_ASCII_WORDS).decode()
+    return _WORDS.apply(text, partial(_in_runs, _WORDS))
+
+
+def plain_digits(folded: str) -> str:
+    """With 0 to 9 for the digits of other scripts."""
+    return _DIGITS.apply(folded, partial(_in_runs, _DIGITS))
 
 
 def is_word(text: str, start: int, end: int) -> bool:

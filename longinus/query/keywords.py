@@ -13,6 +13,7 @@ from longinus.query.syntax import Node, Not, Term, leaves, parse, terms
 from longinus.settings import Settings
 
 _LOOKS_LIKE_REGEX = re.compile(r"\\[bdswDSW.]|\.[*+?]|\[.+\]|\w\|\w|\(\?|^\^|\w\$$|\{\d+,?\d*\}|[\w)]\?\w")
+_LOOKS_LIKE_PHONE = re.compile(r"[-+\d ./()]+")
 _WORDS = re.compile(r"\\.|\b(?:AND|OR|NOT|NEAR|title:)|(\w{3,}|[^\W\x00-\u2e7f]{2})")
 
 
@@ -20,12 +21,14 @@ class Keyword(NamedTuple):
     text: str  # as the user gave it
     flags: int | None = None  # those of a compiled pattern
     query: bool = False
+    phone: bool = False
 
 
 def keywords_from(given: Iterable[Any], settings: Settings) -> tuple[Keyword, ...]:
-    """The keywords `given`, and then the queries of `settings`."""
-    plain = [_keyword(each, settings) for each in given]
-    keywords = tuple(dict.fromkeys([*plain, *(_query(each, settings) for each in settings.query)]))
+    """The keywords `given`, and then the queries and the telephone numbers of `settings`."""
+    plain = [_keyword(each, settings) for each in given if each not in settings.phone]
+    queries = [_query(each, settings) for each in settings.query]
+    keywords = tuple(dict.fromkeys([*plain, *queries, *map(_phone, settings.phone)]))
     if not keywords:
         raise UsageError("There is no keyword to look for. Give at least one.")
     if settings.stem or settings.fuzzy:
@@ -55,6 +58,27 @@ def _query(given: str, settings: Settings) -> Keyword:
     return Keyword(str(given), None, query=True)
 
 
+def _phone(given: str) -> Keyword:
+    from longinus.query.phones import Phone
+
+    _check_unicode(given)
+    Phone(given)
+    return Keyword(str(given), phone=True)
+
+
+def as_phone(keyword: Keyword, settings: Settings) -> Keyword | None:
+    """What --phone would make of a literal keyword that is written as a telephone number."""
+    digits = sum(map(str.isdecimal, keyword.text))
+    # Fewer than nine digits are more often a date or a sum, unless they start as only a telephone number does.
+    least = 7 if keyword.text.startswith(("+", "(", "0")) else 9
+    if digits < least or not _LOOKS_LIKE_PHONE.fullmatch(fold(keyword.text)) or not is_literal(keyword, settings):
+        return None
+    try:
+        return _phone(keyword.text)
+    except UsageError:
+        return None
+
+
 def _check_forms(keywords: Iterable[Keyword], settings: Settings) -> None:
     from longinus.query.forms import stemmer
 
@@ -69,6 +93,8 @@ def tree_of(keyword: Keyword, settings: Settings) -> Node:
     """A keyword that is no query is one term."""
     if keyword.query:
         return parse(keyword.text, settings.ignore_accents)
+    if keyword.phone:
+        return Term(keyword.text, phone=True)
     return Term(keyword.text, keyword.flags is not None or settings.regex, keyword.flags)
 
 
@@ -77,10 +103,13 @@ def _check_unicode(given: str) -> None:
         raise UsageError(f"The keyword {given!r} is not valid Unicode. Set your terminal to UTF-8.")
 
 
+def is_literal(keyword: Keyword, settings: Settings) -> bool:
+    return keyword.flags is None and not (keyword.query or keyword.phone or settings.regex)
+
+
 def looks_like_regex(keyword: Keyword, settings: Settings) -> bool:
     """Whether a literal keyword may have been meant as a regular expression."""
-    literal = keyword.flags is None and not keyword.query and not settings.regex
-    return literal and bool(_LOOKS_LIKE_REGEX.search(keyword.text))
+    return is_literal(keyword, settings) and bool(_LOOKS_LIKE_REGEX.search(keyword.text))
 
 
 def search_words(keyword: Keyword) -> str:

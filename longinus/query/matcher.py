@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from longinus.model import PASSING, SNIPPETS, Gap, Match, Reason, Section
+from longinus.query.echoes import Echoes
 from longinus.query.finder import MOST_PLACES, Finder, Found, Sought
 from longinus.query.keywords import Keyword, tree_of
 from longinus.query.passages import match_of
@@ -31,13 +32,29 @@ class Matcher:
         titled = [sought for sought, above in asked if Title in above]
         self._text = Finder([*self._keywords, *untitled], settings)
         self._title = Finder(titled, settings) if titled else None
+        phones = [each for each in self._keywords if isinstance(each, Term) and each.phone]
+        self._phones = Finder(phones, settings) if phones else None
+
+    @property
+    def seeks_phones(self) -> bool:
+        return self._phones is not None
 
     def search(
-        self, text: str, seconds: float = 30, title: str = "", sections: Sequence[Section] = ()
+        self, text: str, seconds: float = 30, title: str = "", sections: Sequence[Section] = (), phone_links: str = ""
     ) -> tuple[tuple[Match, ...], Gap | None]:
-        """The keywords in `text`, and a gap if a regular expression used up its `seconds`."""
+        """The keywords in `text`, and a gap if a regular expression used up its `seconds`.
+
+        Only telephone numbers are sought in `phone_links`.
+        """
         slow: list[Term] = []
-        held = self._evidence(SectionedText(text, sections), title, seconds, slow)
+        echoes = Echoes()
+        evidence = self._evidence(SectionedText(text, sections), title, seconds, slow)
+        held = {index: list(map(echoes.removed, each)) for index, each in evidence.items()}
+        if self._phones and phone_links:
+            links = SectionedText(phone_links, [Section(found_in=("links",))])
+            for term, found in self._phones.find(links, 0, slow).items():
+                for index in self._keywords[term]:
+                    held.setdefault(index, []).append(found)
         most = _share([len(found.places) for evidence in held.values() for found in evidence])
         matches = tuple(match_of(index, held[index], most) for index in sorted(held))
         if not slow:

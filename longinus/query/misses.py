@@ -14,11 +14,14 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from longinus.model import Match, NearMiss, SearchedFile
+from longinus.model import Match, NearMiss, SearchedFile, shell_word
 from longinus.query.fold import fold, has_accents
-from longinus.query.keywords import Keyword, tree_of
+from longinus.query.keywords import Keyword, as_phone, is_literal, tree_of
+from longinus.query.loose import may_be_parted
 from longinus.query.matcher import Matcher
 from longinus.query.pasted import meanings, meanings_of_query
+from longinus.query.searched import Select
+from longinus.query.sections import joined
 from longinus.query.sieve import Sieve
 from longinus.query.syntax import terms
 from longinus.settings import DEFAULTS, PLACES, Settings
@@ -27,13 +30,13 @@ _ENOUGH = 3  # pages with a near miss of one sort. One would do, but its visit m
 _SECONDS = 0.1  # for a regular expression
 _SITES = 5000  # that are remembered
 _ALL_OF_A_PAGE = ("text", "links", "html")
+_LOOSE = ("--loose",)
 _LOOSER: dict[str, dict[str, Any]] = {
     "--ignore-accents": {"ignore_accents": True},
+    "--loose": {"loose": True},
     "without -s": {"case_sensitive": False},
     "without -w": {"word": False},
 }
-
-Select = Callable[[tuple[str, ...], str | None], str | None]  # a page's text under this --look-in and this --within
 
 
 class Received(NamedTuple):
@@ -45,11 +48,15 @@ class Received(NamedTuple):
     select: Select
     source: str = ""  # as it was sent, if the markup is not that
     files: Sequence[SearchedFile] = ()  # that it loaded
+    phone_links: Sequence[str] = ()
+
+    def selected(self, look_in: tuple[str, ...], within: str | None) -> str:
+        return joined(self.select(look_in, within) or {}).text
 
 
 @dataclass
 class _SiteTally:
-    """What needs no more looking on one site. The sorts are "text", "source", "removed", "data" and "part"."""
+    """What needs no more looking on one site. The sorts are "text", "source", "removed", "data", "part" and "phone"."""
 
     found: set[int] = field(default_factory=set)
     misses: Counter[tuple[str, int, str]] = field(default_factory=Counter)
@@ -82,6 +89,9 @@ class NearMisses:
         self._looser: dict[tuple[str, ...], tuple[Matcher, list[int]]] = {}
         self._building = threading.Lock()
         self._accented = any(has_accents(keyword.text) for keyword in keywords)
+        self._parted = set() if settings.loose else _parted(keywords, settings)
+        self._phones = [(index, phone) for index, each in enumerate(keywords) if (phone := as_phone(each, settings))]
+        self._phone_matcher = Matcher([phone for _, phone in self._phones], settings)
         self._parts = _parts_of(keywords, settings)
         self._part_matcher = Matcher([Keyword(part) for _, part in self._parts], settings)
 
@@ -96,6 +106,7 @@ class NearMisses:
         if reply.text is not None:
             near += self._in_text(tally, reply.text, reply.title, matched)
             near += self._in_parts(tally, reply.text)
+            near += self._as_phones(tally, "\n".join([reply.text, *reply.phone_links]), matched) if self._phones else ()
         return tuple(near)
 
     def in_code(self, source: str, unescaped: Callable[[str], str]) -> frozenset[int]:
@@ -111,9 +122,17 @@ class NearMisses:
         parts = (NearMiss(index, "part", part=part) for index, part in held if index not in tally.found)
         return tally.counted("part", parts)
 
+    def _as_phones(self, tally: _SiteTally, text: str, matched: set[int]) -> list[NearMiss]:
+        held = dict(self._phones[each] for each in self._phone_matcher.holding(text, _SECONDS, ""))
+        sought = tally.sought("phone", held.keys() - matched)
+        return tally.counted("phone", (NearMiss(at, "text", f"--phone {shell_word(held[at].text)}") for at in sought))
+
     def _in_text(self, tally: _SiteTally, text: str, title: str, matched: set[int]) -> list[NearMiss]:
-        plain = not (self._accented or has_accents(text))
-        flags = tuple(flag for flag in self._flags if not (plain and flag == "--ignore-accents"))
+        is_of_use = {
+            "--ignore-accents": self._accented or has_accents(text),
+            "--loose": bool(tally.sought("text", self._parted - matched)),
+        }
+        flags = tuple(flag for flag in self._flags if is_of_use.get(flag, True))
         loosest = left = tally.sought("text", self._loosely(flags, text, title) - matched) if flags else set()
         near = []
         for count in range(1, len(flags) + 1):  # the fewest flags that do
@@ -121,7 +140,9 @@ class NearMisses:
                 some: left & (loosest if some == flags else self._loosely(some, text, title))
                 for some in (combinations(flags, count) if left else ())
             }
-            near += [NearMiss(index, "text", ", ".join(some)) for some in found for index in found[some]]
+            for some, indexes in found.items():
+                told = indexes & self._parted if "--loose" in some else indexes
+                near += [NearMiss(index, "text", ", ".join(some)) for index in told]
             left = left.difference(*found.values())
         return tally.counted("text", near)
 
@@ -135,32 +156,48 @@ class NearMisses:
             return tally.sought("source", self._holding(source, title) - matched)
 
         # The text goes with each source, since a query may ask for both, and tags may part a phrase.
-        text = reply.text if reply.text is not None else reply.select(settings.look_in, settings.within) or ""
+        text = reply.text if reply.text is not None else reply.selected(settings.look_in, settings.within)
         in_text = sought_in(text) if reply.text is None else set()
-        held = sought_in(f"{self._unescaped(reply.markup)}\n{text}") - in_text
+        markup = f"{self._unescaped(reply.markup)}\n{text}"
+        held = sought_in(markup) - in_text
         sent = sought_in(f"{self._unescaped(reply.source)}\n{text}") - in_text if reply.source else set()
         removed = held - self._selected(reply, _ALL_OF_A_PAGE, None) if held and settings.without else set()
         near = [NearMiss(index, "text") for index in in_text] + [NearMiss(index, "source") for index in sent - held]
         near += self._placed(held - removed, reply)
+        near += self._placed_loosely(tally.sought("source", suspects - matched - in_text - held), reply, markup, text)
         notes = tally.counted("removed", (NearMiss(index, "removed") for index in removed))
         return tally.counted("source", near) + notes
 
     def _placed(self, held: set[int], reply: Received) -> list[NearMiss]:
-        """For keywords that stand in the markup. `html` is named only if no other place has them."""
+        """For keywords that stand in the markup."""
         within, near = self._settings.within, []
         if held and within:
             outside = held - self._selected(reply, _ALL_OF_A_PAGE, within)
             near, held = [NearMiss(index, "outside", "without --within") for index in outside], held - outside
+        near += self._in_other_places(held, reply)
+        return near + [NearMiss(index, "source") for index in held - {each.keyword for each in near}]
+
+    def _placed_loosely(self, suspects: set[int], reply: Received, markup: str, text: str) -> list[NearMiss]:
+        """As a name stands in that of a picture's file."""
+        held = suspects & self._parted
+        held = held and held & self._loosely(_LOOSE, markup, reply.title)
+        held = held and held - self._loosely(_LOOSE, text, reply.title)
+        return self._in_other_places(held, reply, _LOOSE)
+
+    def _in_other_places(self, held: set[int], reply: Received, flags: tuple[str, ...] = ()) -> list[NearMiss]:
+        """`html` is named only if no other place has them."""
+        near = []
         for places in (("text", "attrs", "links"), ("html",)):
             for place in (each for each in places if held and each not in self._settings.look_in):
                 look_in, flag = self._look_in(place)
-                found = held & self._holding(reply.select(look_in, within) or "", reply.title)
-                near += [NearMiss(index, place, flag) for index in found]
+                text = reply.selected(look_in, self._settings.within)
+                found = self._loosely(flags, text, reply.title) if flags else self._holding(text, reply.title)
+                near += [NearMiss(index, place, ", ".join([flag, *flags])) for index in held & found]
             held = held - {each.keyword for each in near}
-        return near + [NearMiss(index, "source") for index in held]
+        return near
 
     def _selected(self, reply: Received, look_in: tuple[str, ...], within: str | None) -> set[int]:
-        return self._holding(self._unescaped(reply.select(look_in, within) or ""), reply.title)
+        return self._holding(self._unescaped(reply.selected(look_in, within)), reply.title)
 
     def _look_in(self, place: str) -> tuple[tuple[str, ...], str]:
         """The hunt's places and this one, and the flag for them."""
@@ -187,11 +224,17 @@ def as_misses(matches: Iterable[Match]) -> tuple[NearMiss, ...]:
     return tuple(NearMiss(match.keyword, "text") for match in matches)
 
 
+def _parted(keywords: Sequence[Keyword], settings: Settings) -> set[int]:
+    """Those for which --loose is worth suggesting."""
+    each_term = ((index, term) for index, each in enumerate(keywords) for term in terms(tree_of(each, settings)))
+    return {index for index, term in each_term if not (term.regex or term.phone) and may_be_parted(term.text)}
+
+
 def _parts_of(keywords: Sequence[Keyword], settings: Settings) -> list[tuple[int, str]]:
     def meant(keyword: Keyword) -> list[tuple[str, ...]]:
         return meanings_of_query(keyword.text) if keyword.query else meanings(keyword.text)
 
-    literal = (pair for pair in enumerate(keywords) if pair[1].flags is None and not settings.regex)
+    literal = (pair for pair in enumerate(keywords) if pair[1].query or is_literal(pair[1], settings))
     parts = ((index, part) for index, keyword in literal for meaning in meant(keyword) for part in meaning)
     return list(dict.fromkeys(parts))
 

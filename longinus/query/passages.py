@@ -7,15 +7,15 @@ on nothing outside that block, so a footer gives the same passage on every page.
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from longinus.model import Match, Section
+from longinus.model import IN_TEXT, Match, Section
 from longinus.query.finder import Found
 from longinus.query.fold import fold
-from longinus.query.sections import SectionedText
+from longinus.query.sections import SectionedText, places_of
 
 CONTEXT = 70  # characters on each side of a match
 _LONG, _LONGEST = 200, 500  # characters of close matches: they are parted at a sentence's end, or else anywhere
@@ -33,18 +33,24 @@ class _Excerpt(NamedTuple):
 
 def match_of(keyword: int, evidence: Sequence[Found], most: int) -> Match:
     """The passages of the `most` first matches of each term. Those that take the fewest presses come first, and among
-    them each term has one before any has a second."""
+    them each term has one in each place before any has a second."""
     ranks: dict[_Excerpt, tuple[int, int, int]] = {}
-    shown = Counter[int]()
+    seen_in: dict[_Excerpt, list[Section]] = defaultdict(list)
+    shown = Counter[tuple[int, tuple[str, ...]]]()
     for source, spans in _by_source(evidence, most):
-        for passage, terms in _passages(source, spans):
+        for (text, marks, section), terms in _passages(source, spans):
+            # The same words in a heading and in a picture's description are one passage.
+            passage = _Excerpt(text, marks, section._replace(found_in=IN_TEXT))
+            seen_in[passage].append(section)
             if passage not in ranks:
-                ranks[passage] = len(passage.section.after), *min((shown[term], term) for term in terms)
-                for term in terms:
-                    shown[term] += 1
-    snippets, marks, sections = zip(*sorted(ranks, key=ranks.__getitem__), strict=True)
-    has_sections = any(found.source.sections for found in evidence)
-    return Match(keyword, sum(found.times for found in evidence), snippets, marks, sections if has_sections else ())
+                ranks[passage] = len(section.after), *min((shown[term, section.found_in], term) for term in terms)
+                shown.update((term, section.found_in) for term in terms)
+    ranked, times = sorted(ranks, key=ranks.__getitem__), sum(found.times for found in evidence)
+    match = Match(keyword, times, tuple(each.text for each in ranked), tuple(each.marks for each in ranked))
+    if not any(found.source.sections for found in evidence):
+        return match
+    sections = tuple(each.section._replace(found_in=places_of(seen_in[each])) for each in ranked)
+    return match._replace(sections=sections, found_in=places_of(sections))
 
 
 def _by_source(evidence: Sequence[Found], most: int) -> list[tuple[SectionedText, list[_Span]]]:

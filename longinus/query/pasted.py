@@ -14,6 +14,7 @@ _NUMBER = (
     r"|\d{1,3}(?:[)、]|\.(?=[^\W\da-z]))"  # 6)Acme 7.Acme, but not 1.5 or 123.com
 )
 _LIST_MARK = re.compile(rf"^\s*(?:[•·▪◦‣]\s*|[-–—*+>]\s+|{_NUMBER})")
+_LATER_MARK = re.compile(r"\s(?:[•·▪◦‣]|\(?\d{1,3}[.)]\s)")
 # Not the comma of 1,000, nor the apostrophe of O'Brien.
 _SEPARATOR = re.compile(rf"(?<!\d),|,(?!\d)|[，、;]|(?<!\w)['’]|['’](?!\w)|(?!['’])[{_QUOTES}]|(?<!\S)(?:AND|OR)(?!\S)")
 
@@ -22,7 +23,9 @@ def meanings(keyword: str) -> list[tuple[str, ...]]:
     """Each is the keywords that would take its place: itself with bare ends, or else its parts."""
     ends = f"{_QUOTES},; \t"
     bare = _LIST_MARK.sub("", keyword.strip(ends)).strip(ends)
-    parts = tuple(dict.fromkeys(part.strip() for part in _SEPARATOR.split(bare) if _has_a_word(part)))
+    # Only in what starts as a list is a number a mark, and not that of "Apollo 11. Then".
+    items = _LATER_MARK.split(bare) if _LIST_MARK.match(keyword.strip(ends)) else [bare]
+    parts = tuple(dict.fromkeys(part.strip() for item in items for part in _SEPARATOR.split(item) if _has_a_word(part)))
     found = dict.fromkeys([(bare,), parts]) if parts else {}
     return [each for each in found if each != (keyword.strip(),)]
 

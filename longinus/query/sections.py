@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -25,6 +25,12 @@ class SectionedText(NamedTuple):
         count = bisect_right(self.sections, place, key=_START)
         return Section(0, *self.sections[count - 1][1:]) if count else Section()
 
+    def stretch_at(self, place: int) -> tuple[int, int]:
+        """The start and the end of its section."""
+        count = bisect_right(self.sections, place, key=_START)
+        start = self.sections[count - 1].start if count else 0
+        return start, self.sections[count].start if count < len(self.sections) else len(self.text)
+
     def recognised(self) -> Iterator[tuple[int, str]]:
         """The stretches that were recognised in pictures, each with its start."""
         ends = [each.start for each in self.sections[1:]]
@@ -41,6 +47,28 @@ def places_of(sections: Iterable[Section]) -> tuple[str, ...]:
     """Each once, in the order of --look-in."""
     places = {place for section in sections for place in section.found_in}
     return tuple(place for place in PLACES if place in places)
+
+
+def joined(by_place: Mapping[str, str], whole: SectionedText = SectionedText("")) -> SectionedText:  # noqa: B008
+    """One text of what is searched in each place of a page, whose text is `whole`. What came and went stays last."""
+    lasting, passing = [], []
+    for place, text in by_place.items():
+        own = carried(whole.sections, whole.text, text) if place == "text" else ()
+        its, end = SectionedText(text, [Section(found_in=(place,)), *own]), text.find(PASSING)
+        if end < 0:
+            lasting.append(its)
+        else:
+            kept = [each for each in its.sections if each.start < end]
+            lasting.append(SectionedText(text[:end].removesuffix("\n"), kept))
+            passing += [its.after(end + 1)] if text[end + 1 :] else []
+    lines, sections, start = [], [], 0
+    for part in (*lasting, *passing):
+        if part.text:
+            lines.append(PASSING + part.text if passing and part is passing[0] else part.text)
+            shift = start + len(lines[-1]) - len(part.text)
+            sections += [each._replace(start=each.start + shift) for each in part.sections]
+            start += len(lines[-1]) + 1
+    return SectionedText("\n".join(lines), sections)
 
 
 def carried(sections: Sequence[Section], whole: str, selected: str) -> Sequence[Section]:

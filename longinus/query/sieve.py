@@ -26,13 +26,14 @@ class Sieve:
     """A clue is a piece of a term. A source may hold the term if it has each of its clues, in any spelling."""
 
     def __init__(self, keywords: Sequence[Keyword], settings: Settings) -> None:
-        passes_all = settings.ignore_accents or settings.stem or settings.fuzzy or len(keywords) > _MOST_KEYWORDS
+        has_other_forms = settings.ignore_accents or settings.loose or settings.stem or settings.fuzzy
+        passes_all = has_other_forms or len(keywords) > _MOST_KEYWORDS
         self._always: set[int] = set()  # no clue tells of these
         self._by_first_clue: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
         spelled: dict[bytes, set[str]] = defaultdict(set)
         for index, keyword in enumerate(keywords):
             for term in terms(tree_of(keyword, settings)):
-                if term.regex or passes_all or not (clues := _clues(term.text)):
+                if term.regex or term.phone or passes_all or not (clues := _clues(term.text)):
                     self._always.add(index)
                     continue
                 self._by_first_clue[clues[0]].append((index, clues))

@@ -21,6 +21,7 @@ class Term:
     text: str
     regex: bool = False
     flags: int | None = None  # those of a compiled pattern
+    phone: bool = False
 
 
 @dataclass(frozen=True)

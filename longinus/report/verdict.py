@@ -33,13 +33,15 @@ _DOUBTS = {"not_checked": "not checked", "first_seen": "on pages not read before
 _BY_FLAG = {"--unpack": ("zip or tar file", "zip and tar files"), "--ocr images": ("picture", "pictures")}
 _NEARLY = {
     "--ignore-accents": "with other accents",
+    "--loose": "with other spaces or punctuation",
+    "--phone": "written in another way",
     "without -s": "in other letter case",
     "without -w": "inside a longer word",
 }
 _PLACES = {
     "text": "in a page's text",
-    "attrs": "in an attribute, such as a picture's description",
-    "links": "in a link's address",
+    "attrs": "in an attribute, such as a picture's description or a document's author",
+    "links": "in an address, such as that of a link or a picture",
     "html": "in a page's markup",
     "source": "in a page's source, where no reader sees it",
     "data": "in a script, style sheet or data reply",
@@ -125,7 +127,7 @@ def near_words(entry: Mapping[str, Any]) -> str:
         return printable(f"{start}, but {named} {'is' if len(parts) == 1 else 'are'} there")
     flags = (entry["flag"] or "").split(", ")
     place = entry.get("place") or flags[0].rpartition(",")[2]
-    forms = " and ".join(_NEARLY[flag] for flag in flags if flag in _NEARLY)
+    forms = " and ".join(words for name, words in _NEARLY.items() if any(flag.startswith(name) for flag in flags))
     where = "" if forms and place == "text" else _PLACES.get(place, "")
     return printable(f"{start}, but is there {', '.join(filter(None, (where, forms)))}")
 

@@ -4,5 +4,6 @@
 lead to a page's history or editor. `families` knows the addresses that differ only by filters, numbers or dates, and
 `repeats` which of those wait. `controls` says what a control is for, `reads` which of its requests only read, and
 `languages` which cookies choose a language. `sampling` says which pages --render sample renders.
+`places` says where --look-in finds each attribute.
 What they go by is data: words in `words.toml`, and the addresses of known site software in `software.toml`.
 """

@@ -6,18 +6,19 @@ import json
 import logging
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from longinus import urls
 from longinus.extract.escapes import unescaped
-from longinus.extract.selection import searched_text
+from longinus.extract.selection import ByPlace, by_place
 from longinus.frontier.queue import LinkKind, outlinks_in
 from longinus.model import Content, Gap, Hit, Link, Match, NearMiss, Piece, Section, UsageError
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.query.misses import NearMisses, Received
-from longinus.query.sections import carried
+from longinus.query.searched import IN_DATA, search_page, searched_text
 from longinus.report.relevance import by_relevance
 from longinus.settings import Settings
 from longinus.store import grep, loaded, near, site_hits
@@ -48,25 +49,29 @@ class SavedTexts:
         if "data" in settings.look_in and grep.lacks_data(database):
             raise UsageError(
                 f"--look-in data needs the files that the pages load, which {database.location} does not have. "
-                "Hunt again with --look-in text,data."
+                "Hunt again with --look-in text,data, or leave data out."
+            )
+        needs_asides = "attrs" in settings.look_in or any(keyword.phone for keyword in keywords)
+        if needs_asides and grep.lacks_asides(database):
+            log.warning(
+                "An older Longinus began %s, and kept neither tel: links nor the properties of documents. "
+                "To search those, hunt again.",
+                database.location,
             )
 
     def search(self) -> Generator[SearchedText, None, None]:
         database, settings, selected = self._database, self._settings, False
-        for url_id, url, title, text, sections in grep.texts(database):
-            select = partial(_searched_text, database, url_id, text, settings)
-            searched = text if settings.searches_whole_text else select(settings.look_in, settings.within)
-            matches: tuple[Match, ...] = ()
-            gap = None
-            if searched is not None:
-                selected = True
-                matches, gap = self._matcher.search(
-                    searched, settings.timeout, title, carried(sections, text, searched)
-                )
-            reply = Received(searched, title, grep.html(database, url_id) if settings.keep_html else "", select)
-            yield SearchedText(url_id, text, matches, gap, self._misses.in_reply(urls.split(url).site, matches, reply))
+        for url_id, url, content in grep.texts(database):
+            select = partial(_by_place, database, url_id, content, settings)
+            text, matches, gap = search_page(self._matcher, content, select, settings, settings.timeout)
+            selected = selected or text is not None
+            asides, html = content.asides, grep.html(database, url_id) if settings.keep_html else ""
+            markup = "\n".join([html, *asides.properties, *asides.addresses])
+            reply = Received(text, content.title, markup, select, phone_links=asides.phone_links)
+            misses = self._misses.in_reply(urls.split(url).site, matches, reply)
+            yield SearchedText(url_id, content.text, matches, gap, misses)
         for url_id, _, text in loaded.texts(database) if "data" in settings.look_in else ():
-            matches, gap = self._matcher.search(text, settings.timeout)
+            matches, gap = self._matcher.search(text, settings.timeout, sections=IN_DATA)
             yield SearchedText(url_id, text, matches, gap, is_a_page=False)
         if settings.within and not selected:
             log.warning("--within %s matches nothing on any page, so nothing was searched.", settings.within)
@@ -142,10 +147,9 @@ class _Teller:
 def searched_texts(database: Database, settings: Settings) -> Iterator[tuple[str, str, tuple[Section, ...]]]:
     """The URL of each stored page, with the text that is searched under these settings, and its sections."""
     with closing(grep.texts(database)) as rows:
-        for url_id, url, _, text, sections in rows:
-            select = partial(_searched_text, database, url_id, text, settings)
-            searched = text if settings.searches_whole_text else select(settings.look_in, settings.within) or ""
-            yield url, searched, tuple(carried(sections, text, searched))
+        for url_id, url, content in rows:
+            searched = searched_text(content, partial(_by_place, database, url_id, content, settings), settings)
+            yield (url, searched.text, tuple(searched.sections)) if searched else (url, "", ())
     for _, url, text in loaded.texts(database) if "data" in settings.look_in else ():
         yield url, text, ()
 
@@ -164,13 +168,13 @@ def _do_without_html(database: Database, settings: Settings) -> None:
     )
 
 
-def _searched_text(
-    database: Database, url_id: int, text: str, settings: Settings, look_in: Sequence[str], within: str | None
-) -> str | None:
+def _by_place(
+    database: Database, url_id: int, content: Content, settings: Settings, look_in: Sequence[str], within: str | None
+) -> ByPlace | None:
     url, html, kept, targets = grep.markup(database, url_id)
     if html is None:
         links = tuple(Link(each.url) for each in outlinks_in(targets or "") if each.kind is not LinkKind.REDIRECT)
-        pieces, others = [], [Content(text=text, links=links)]
+        pieces, others = [], [replace(content, links=links)]
     else:
         try:
             more = json.loads(kept or "{}")
@@ -178,4 +182,5 @@ def _searched_text(
             others = [Content(text=each) for each in more.get("others", ())]
         except (ValueError, TypeError, AttributeError):
             raise damaged(database.location, f"the HTML of {url} cannot be read") from None
-    return searched_text(pieces, others, look_in, within, settings.without)
+        others += [Content(asides=content.asides)] if others else []
+    return by_place(url, pieces, others, look_in, within, settings.without)

@@ -9,3 +9,6 @@ CREATE TABLE anchors (url_id INTEGER PRIMARY KEY, names TEXT NOT NULL);
 -- Only when the hunt looks in data: which pages load each file, and each text that it gave. See loaded.py.
 CREATE TABLE loaded (url_id INTEGER NOT NULL, page_id INTEGER NOT NULL, PRIMARY KEY (url_id, page_id));
 CREATE TABLE loaded_texts (url_id INTEGER NOT NULL, digest TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (url_id, digest));
+
+-- What is searched beside a page's text, as JSON, if it has any: see `Asides` in model.py.
+CREATE TABLE asides (url_id INTEGER PRIMARY KEY, lists TEXT NOT NULL);

@@ -10,9 +10,9 @@ import json
 from collections.abc import Generator, Mapping, Sequence
 from typing import Any
 
-from longinus.model import Gap, Match, Page, Section
+from longinus.model import Content, Gap, Match, Page
 from longinus.store.database import Database, statements
-from longinus.store.matches import add_hit, sections_from
+from longinus.store.matches import add_hit, asides_from, sections_from
 from longinus.store.results import pages
 
 # A page that a resumed hunt is trying again is queued, and has its text still.
@@ -28,15 +28,21 @@ def begin(database: Database) -> None:
             database.create_temporary(statement)
 
 
-def texts(database: Database) -> Generator[tuple[int, str, str, str, tuple[Section, ...]], None, None]:
-    """The id, URL, title, text and sections of each page."""
-    its = "SELECT list FROM sections WHERE url_id = t.url_id"
-    columns = f"t.url_id, u.url, coalesce(u.title, ''), t.text, ({its})"
+def texts(database: Database) -> Generator[tuple[int, str, Content], None, None]:
+    """The id and URL of each page, and what it says, less its links."""
+    its = "(SELECT list FROM sections WHERE url_id = t.url_id), (SELECT lists FROM asides WHERE url_id = t.url_id)"
+    columns = f"t.url_id, u.url, coalesce(u.title, ''), t.text, {its}"
     # A few at a time, since a hunt that gains keywords writes meanwhile, and its connection to a server cannot stream.
     sql, url_id = f"SELECT {columns} FROM {_PAGES} AND t.url_id > ? ORDER BY t.url_id LIMIT {_AT_A_TIME}", -1
     while rows := database.execute(sql, (url_id,)).fetchall():
-        for url_id, url, title, text, sections in rows:
-            yield url_id, url, title, text, sections_from(json.loads(sections)) if sections else ()
+        for url_id, url, title, text, *saved in rows:
+            sections, asides = (json.loads(each) if each else () for each in saved)
+            yield url_id, url, Content(title, text, sections=sections_from(sections), asides=asides_from(asides))
+
+
+def lacks_asides(database: Database) -> bool:
+    """Whether it has pages that were read before format 4."""
+    return database.format < 4 or bool(database.one(f"SELECT 1 FROM {_PAGES} AND u.rule IS NULL LIMIT 1"))
 
 
 def lacks_html(database: Database) -> bool:

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from itertools import repeat
 from typing import Any
 
-from longinus.model import SNIPPETS, Match, Section
+from longinus.model import SNIPPETS, Asides, Match, Section
 from longinus.query.passages import sentence
 from longinus.query.sections import places_of
 from longinus.store.database import Database
@@ -92,6 +92,18 @@ def write_sections(database: Database, url_id: int, sections: Sequence[Section])
         database.put("sections", url_id, json.dumps(sections))
     else:  # a page that is read again may have had some
         database.execute("DELETE FROM sections WHERE url_id = ?", (url_id,))
+
+
+def write_asides(database: Database, url_id: int, asides: Asides) -> None:
+    if any(asides):
+        database.put("asides", url_id, json.dumps(asides))
+    else:
+        database.execute("DELETE FROM asides WHERE url_id = ?", (url_id,))
+
+
+def asides_from(saved: Iterable[Sequence[str]]) -> Asides:
+    """From what JSON makes of them."""
+    return Asides(*map(tuple, saved))
 
 
 def is_all_plain_text(database: Database) -> bool:

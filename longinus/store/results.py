@@ -57,6 +57,7 @@ class Results:
         if self._keeps_texts:
             database.put("texts", url_id, step.content.text, step.html if step.pieces else None, step.pieces)
             matches.write_sections(database, url_id, step.content.sections)
+            matches.write_asides(database, url_id, step.content.asides)
         page, fresh = replace(page, url=step.url, title=step.title), []
         for match in self._news(url_id, step.url, step.matches):
             when = fetched(database, url_id)

@@ -11,11 +11,11 @@ from longinus.query.keywords import Keyword
 from longinus.store import earlier, omissions, outputs
 from longinus.store.comparison import Comparison
 from longinus.store.database import Database
-from longinus.store.matches import match_from, sections_from
+from longinus.store.matches import asides_from, match_from, sections_from
 from longinus.task import Step
 
-_OF_ONE_ROUND = """scopes seeds urls arrivals links texts sections hits hit_passages near_misses variants blocks members
-pools facts fragments anchors loaded loaded_texts""".split()  # tables
+_OF_ONE_ROUND = """scopes seeds urls arrivals links texts sections asides hits hit_passages near_misses variants blocks
+members pools facts fragments anchors loaded loaded_texts""".split()  # tables
 
 
 def new_round(database: Database, keywords: tuple[Keyword, ...], same_settings: bool) -> None:
@@ -55,14 +55,15 @@ class Watch:
         if step.validators and step.content and step.state is State.READ and step.http_status == 200:
             said = (step.title, step.content.text, step.content.links, step.content.sections, step.matches, step.near)
             form = (step.format, step.html if step.pieces else None, step.pieces, step.traits, step.fragment_links)
-            self._database.put("watched", step.url, json.dumps(step.validators), json.dumps([*said, *form]))
+            reading = json.dumps([*said, *form, step.content.asides])
+            self._database.put("watched", step.url, json.dumps(step.validators), reading)
         elif step.state != State.UNREAD:
             self._database.execute("DELETE FROM watched WHERE url = ?", (step.url,))
 
 
 def _restored(step: Step, reading: list[Any]) -> Step:
-    title, text, links, sections, matches, near, format, html, pieces, traits, fragment_links = reading
-    content = Content(title, text, tuple(map(_link, links)), sections=sections_from(sections))
+    title, text, links, sections, matches, near, format, html, pieces, traits, fragment_links, asides = reading
+    content = Content(title, text, tuple(map(_link, links)), None, sections_from(sections), asides_from(asides))
     found = tuple(map(match_from, matches))
     step = replace(step, title=title, content=content, matches=found, near=tuple(NearMiss(*each) for each in near))
     step = replace(step, fragment_links=tuple(map(_link, fragment_links)))

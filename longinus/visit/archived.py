@@ -82,6 +82,7 @@ def _notes(reading: Reading, name: Callable[[str], str]) -> dict[str, Any]:
         "wall": reading.wall,
         "pieces": [reading.pieces[0]._replace(html=""), *reading.pieces[1:]],
         "documents": [each.text for each in reading.others],
+        "asides": [each.asides for each in reading.others if any(each.asides)],
         "went_to": navigation and navigation.url,
         "omissions": reading.omissions,
         "failures": list(map(asdict, activity.failures)),

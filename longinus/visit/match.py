@@ -14,11 +14,11 @@ from longinus.extract.escapes import unescaped, unescaped_css
 from longinus.extract.formats import Format, decode
 from longinus.extract.text import tidy
 from longinus.frozen import replace
-from longinus.model import PASSING, Content, Gap, Match, Piece, SearchedFile, Unreadable
+from longinus.model import PASSING, Asides, Content, Gap, Match, Piece, SearchedFile, Unreadable
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
 from longinus.query.misses import NearMisses, Received
-from longinus.query.sections import carried
+from longinus.query.searched import IN_DATA, search_page
 from longinus.settings import Settings
 from longinus.task import Step, Task
 from longinus.visit.read import HTML, Reader, Reading
@@ -42,21 +42,18 @@ class Searcher:
         """A step without content ended early, and its reply goes only to the net."""
         if not self._keywords or not (step.content or step.is_wanted):
             return step
-        settings, content = self._settings, reading.content
-        text = content.text if step.content else None
-        if step.content and not settings.searches_whole_text:
-            text = self._selected(reading, seconds, settings.look_in, settings.within)
+        settings, text = self._settings, None
+        select = partial(self._selected, step.url, reading, seconds)
+        if step.content:
+            text, matches, too_slow = search_page(self._matcher, step.content, select, settings, seconds)
             step = replace(step, within_matched=text is not None) if reading.pieces and settings.within else step
-        if step.content and text is not None:
-            sections = carried(content.sections, content.text, text)
-            matches, too_slow = self._matcher.search(text, seconds, content.title, sections)
             step = _with_gap(replace(step, matches=matches) if matches else step, too_slow)
         if "data" in settings.look_in and reading.files:
             step = _with_gap(replace(step, files=reading.files), *(file.gap for file in reading.files))
         with suppress(Unreadable):  # a hint is not worth the page
             # Seeds on one host may be strangers, so one's hit says nothing of another.
             site = (urls.split(step.url).site, task.scopes if task.seed is None else task.url)
-            reply = self._received(text, reading, response, seconds)
+            reply = self._received(step, text, reading, response, seconds)
             if near := self._misses.in_reply(site, step.matches, reply):
                 return replace(step, near=near)
         return step
@@ -83,7 +80,7 @@ class Searcher:
         spell = partial(self._spelled_out, unescaped_css if file.kind == "style" else unescaped)
         if "data" in self._settings.look_in:
             text = spell(tidy(source))
-            matches, too_slow = self._matcher.search(text, self._settings.timeout)
+            matches, too_slow = self._matcher.search(text, self._settings.timeout, sections=IN_DATA)
             searched = SearchedFile(name, text=text, matches=matches, gap=too_slow)
         else:
             searched = SearchedFile(name, self._misses.in_code(source, spell))
@@ -97,7 +94,7 @@ class Searcher:
         plain = unescape(source).replace(PASSING, "\n")
         return f"{plain}\n{PASSING}{source}" if self._seeks_escapes and plain != source else plain
 
-    def _received(self, text: str | None, reading: Reading, response: Response, seconds: float) -> Received:
+    def _received(self, step: Step, text: str | None, reading: Reading, response: Response, seconds: float) -> Received:
         source = ""
         if response.format in _WRITTEN and (reading.rendered or not reading.pieces):
             source = decode(response.body, response.content_type)[0]
@@ -107,12 +104,19 @@ class Searcher:
             reading, source = Reading(Content(text="" if is_html else source), pieces, others), ""
         content = reading.content
         unsearched = content.text if text is not content.text else ""
-        markup = "\n".join([_markup(reading), unsearched, *(link.url for link in content.links)])
-        return Received(text, content.title, markup, partial(self._selected, reading, seconds), source, reading.files)
+        asides = step.content.asides if step.content else Asides()
+        # A seed's address is not what its site has sent.
+        own = [step.url] if step.content and not step.is_seed else []
+        addresses = [*own, *asides.addresses, *(link.url for link in content.links)]
+        markup = "\n".join([_markup(reading), unsearched, *asides.properties, *addresses])
+        select = partial(self._selected, step.url, reading, seconds)
+        return Received(text, content.title, markup, select, source, reading.files, asides.phone_links)
 
-    def _selected(self, reading: Reading, seconds: float, look_in: tuple[str, ...], within: str | None) -> str | None:
-        where = (reading.pieces, reading.others, look_in, within, self._settings.without)
-        return self._reader.bounded(_markup(reading), seconds, selection.searched_text, *where)
+    def _selected(
+        self, url: str, reading: Reading, seconds: float, look_in: tuple[str, ...], within: str | None
+    ) -> selection.ByPlace | None:
+        where = (url, reading.pieces, reading.others, look_in, within, self._settings.without)
+        return self._reader.bounded(_markup(reading), seconds, selection.by_place, *where)
 
 
 def _with_gap(step: Step, *gaps: Gap | None) -> Step:

@@ -11,6 +11,7 @@ from longinus import urls
 from longinus.activity import Activity
 from longinus.browser.job import Navigation, Storage
 from longinus.extract import plain
+from longinus.extract.asides import named_by_header
 from longinus.extract.documents.blocks import Document, Picture
 from longinus.extract.formats import GZIP, NOT_TEXT, READ_WITH, SNIFF_BYTES, Format, decode, media_type, sniff
 from longinus.extract.html import Markup, Styles, from_xhtml, parse_refresh, read_html, selects
@@ -111,6 +112,9 @@ class Reader:
 
     def other(self, response: Response, seconds: float) -> Content:
         """The content of anything but HTML. The pictures in it are still to be read."""
+        return named_by_header(self._other(response, seconds), response.headers.get("Content-Disposition"))
+
+    def _other(self, response: Response, seconds: float) -> Content:
         kind, seconds, settings = response.format, max(seconds, _LEAST_SECONDS), self._settings
         if kind in NOT_TEXT and kind not in self.formats:
             raise Unreadable(Reason.MEDIA, READ_WITH.get(kind, ""))

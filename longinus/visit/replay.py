@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from longinus.activity import Activity, FailedRequest, HeldRequest, LoadedFile
 from longinus.browser.job import Navigation
 from longinus.model import Content, Gap, Omission, Piece, Reason, SearchedFile
-from longinus.store.matches import sections_from
+from longinus.store.matches import asides_from, sections_from
 from longinus.visit.config import Config
 from longinus.visit.match import Searcher
 from longinus.visit.read import Reader, Reading
@@ -33,11 +33,13 @@ class Replay:
         parsed = self._reader.page(first._replace(html=html), seconds, encoding)
         sections = sections_from(notes["sections"])
         failures = tuple(FailedRequest(**each) for each in notes["failures"])
+        documents = [Content(text=each) for each in notes["documents"]]
+        documents += [Content(asides=asides_from(each)) for each in notes.get("asides", ())]
         return replace(
             parsed,
             content=Content(notes["title"], notes["text"], parsed.content.links, _gap(notes["gap"]), sections),
             pieces=(*parsed.pieces, *rest),
-            others=tuple(Content(text=each) for each in notes["documents"]),
+            others=tuple(documents),
             wall=_gap(notes["wall"]),
             rendered=True,
             navigation=notes["went_to"] and Navigation(notes["went_to"]),

@@ -13,6 +13,7 @@ from urllib3 import HTTPHeaderDict
 from longinus import urls
 from longinus.archive.entries import ReplyEntry
 from longinus.evidence import Failure
+from longinus.extract.asides import asides_of
 from longinus.extract.formats import READ_WITH, Format, format_named
 from longinus.extract.fragments import anchors_in
 from longinus.extract.links import merged
@@ -251,7 +252,7 @@ class Stages:
         step = replace(
             draft.step,
             format="html" if pieces else response.format.value,
-            content=replace(reading.content, links=links),
+            content=replace(reading.content, links=links, asides=asides_of(pieces, reading.others)),
             may_say_more=reading.retry,
             traits=reading.traits,
             activity=replace(reading.activity, loaded=()),

@@ -3,14 +3,20 @@ import pickle
 import pytest
 
 from longinus.extract.html import read_html
-from longinus.extract.selection import searched_text
+from longinus.extract.selection import by_place
 from longinus.model import PASSING, Content, Link, Piece
+from longinus.query.sections import joined
 from longinus.settings import Settings
 
 URL = "http://site.test/docs/"
 PAGE = """<title>Title</title><meta name=description content="Described"><nav><a href=/home title=Tip>Home</a></nav>
 <main><h1>Head</h1><p>One <b>bold</b>word<img alt="Logo &amp; name"></p><div><div>Inner</div></div></main>
 <footer><p>Foot</p><input placeholder=Search aria-label=Box value=Typed></footer><script>code()</script><!-- note -->"""
+
+
+def searched_text(*arguments):
+    texts = by_place(URL, *arguments)
+    return None if texts is None else joined(texts).text
 
 
 def seen(html, look_in="text", within=None, without=None, more=(), others=()):
@@ -69,6 +75,8 @@ def test_links():
     <a href="tel:+1-555">x</a><a href="tel:+1-555">x</a><a href="javascript:go()">x</a><a href="//bücher.test">x</a>
     <a href="http://[broken">x</a><embed src=a.pdf><p onclick="location='next'">x</p>"""
     assert seen(html, "links").split("\n") == [
+        URL,
+        "http://site.test/b/",
         "http://site.test/b/caf%C3%A9%20menu?utm_source=x#top",
         "http://site.test/b/café menu?utm_source=x#top",
         "mailto:a%40b@acme.test",
@@ -81,7 +89,20 @@ def test_links():
         "http://site.test/b/next",
     ]
     assert seen(html, "links", "embed") == "http://site.test/b/a.pdf"
-    assert seen(PAGE, "links", without="nav") == ""
+    assert seen(PAGE, "links", without="nav") == URL
+
+
+def test_every_address_that_a_page_names_is_among_its_links():
+    html = """<link rel=canonical href=/a><meta property=og:image content=//cdn.test/b><meta name=x content=words>
+    <style>p { background: URL( "c" ) }</style><script src=d></script><img src="data:image/png;base64,AAAA" data-src=e
+    srcset="f,w_1.png 1x,g 2x, h"><form action=i><button formaction=j></form><video poster=k style="mask: url(l)">"""
+    named = {line.rpartition("/")[2] for line in seen(html, "links").split("\n")}
+    assert named == {"", "f,w_1.png", *"abcdeghijkl"}
+
+
+def test_json_ld_gives_its_values_even_if_it_is_broken():
+    script = r"""<script type="application/LD+json">{"name" : "M\u00fcller &amp; \"Co\"", "a": ["b", 12],}</script>"""
+    assert seen(f"{script}<script>['no']</script>", "attrs") == 'Müller & "Co"\nb\n12'
 
 
 def test_html():
@@ -121,10 +142,10 @@ def test_a_frame_goes_with_the_element_that_holds_it():
 def test_what_is_not_html_is_searched_whole():
     others = [Content(text="data\u00ad\nbase", links=(Link("http://site.test/a%20b"),))]
     assert searched_text([], others, ["text"], "main", "p") == "data\u00ad\nbase"
-    assert searched_text([], others, ["links"], None, None) == "http://site.test/a%20b\nhttp://site.test/a b"
+    assert searched_text([], others, ["links"], None, None) == f"{URL}\nhttp://site.test/a%20b\nhttp://site.test/a b"
     assert searched_text([], others, ["attrs"], None, None) == ""
     assert seen("<p>x", within="main", others=others) == "data\u00ad\nbase"
 
 
 def test_it_can_be_sent_to_another_process():
-    assert pickle.loads(pickle.dumps(searched_text)) is searched_text
+    assert pickle.loads(pickle.dumps(by_place)) is by_place

@@ -5,10 +5,11 @@ import pytest
 from longinus.extract import cascade, styled
 from longinus.extract.combine import combine
 from longinus.extract.html import read_html
-from longinus.extract.selection import searched_text
+from longinus.extract.selection import by_place
 from longinus.model import PASSING, Piece
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
+from longinus.query.sections import joined
 from longinus.settings import Settings
 
 TWO = "<p class=box><span class=a>Acme</span><span class=a>Corp</span></p>"
@@ -77,7 +78,7 @@ def test_a_second_reading_stays_behind_all_else():
     page = "<p title='Acme Corp'>Acme Corp <i hidden>x</i> again</p>"
     content = read_html(page, "").content
     assert counts(combine([read_html("other", "").content], [content], [content]).text) == [1, 0]
-    assert counts(searched_text([Piece("shown", "", page)], [], ["text", "attrs"], None, None)) == [2, 0]
+    assert counts(joined(by_place("", [Piece("shown", "", page)], [], ["text", "attrs"], None, None)).text) == [2, 0]
 
 
 @pytest.mark.parametrize("junk", ["{", "a{", "}", "/*", '"', "a,", "(", "[", "@media ", "&{display:none;"])

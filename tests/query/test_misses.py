@@ -1,14 +1,16 @@
 import pytest
 
 from longinus.extract.escapes import unescaped, unescaped_css
-from longinus.extract.selection import searched_text
+from longinus.extract.selection import by_place
 from longinus.model import Piece
 from longinus.query.keywords import keywords_from
 from longinus.query.matcher import Matcher
 from longinus.query.misses import NearMisses, Received
 from longinus.query.pasted import meanings, meanings_of_query
+from longinus.query.sections import joined
 from longinus.settings import Settings
 
+URL = "http://x.test/"
 ATTRS, LINKS, HTML = "--look-in text,attrs", "--look-in text,links", "--look-in text,html"
 
 
@@ -23,13 +25,13 @@ class Asking:
         """A near miss that has no flag is given as its place."""
 
         def text_in(look_in, within):
-            return searched_text([Piece("shown", "http://x.test/", html)], [], look_in, within, self.settings.without)
+            return by_place(URL, [Piece("shown", URL, html)], [], look_in, within, self.settings.without)
 
         def select(look_in, within):
             self.parsed += 1
             return text_in(look_in, within)
 
-        text = text_in(self.settings.look_in, self.settings.within)
+        text = joined(text_in(self.settings.look_in, self.settings.within)).text
         near = self.misses.in_reply(site, self.matcher.search(text)[0], Received(text, "", html, select))
         return sorted(each.flag or each.place for each in near)
 
@@ -56,6 +58,19 @@ class Asking:
         ("cafe", "<!-- café -->", {"ignore_accents": True}, [HTML]),
         ("Acme Corp", "<!-- Corp and Acme -->", {}, []),
         ("Acme", '<img alt="Acme">Acme', {}, []),
+        ("Acme Corp", "Mail acme-corp", {}, ["--loose"]),
+        ("AcmeCorp", "Acme Corp", {}, ["--loose"]),
+        ("Café Noir", "CafeNoir", {}, ["--ignore-accents, --loose"]),
+        ("Acme Corp", '<img src="acme_corp.png">', {}, [f"{LINKS}, --loose"]),
+        ("Acme Corp", '<p class="acme-corp">', {}, [f"{HTML}, --loose"]),
+        ("Acme Corp", '<img src="acme_corp.png">', {"loose": True}, [LINKS]),
+        ("Acme Corp", '<footer><img src="acme_corp.png"></footer>', {"without": "footer"}, []),
+        ("Shell", "she'll come", {}, []),
+        ("1.5", "15 rooms", {}, []),
+        ("+44 20 7946 0958", "Call (020) 7946-0958", {}, ["--phone '+44 20 7946 0958'"]),
+        ("+44 20 7946 0958", "Call (020) 7946-0959", {}, []),
+        ("2024-01-15", "20240115", {}, []),
+        ("Acme", '<script type="application/ld+json">{"name": "Acme"}</script>', {}, [ATTRS]),
         ("cafe", "café", {}, ["--ignore-accents"]),
         ("café", "cafe", {}, ["--ignore-accents"]),
         ("\u0301", "e", {}, []),

@@ -116,7 +116,7 @@ def test_a_lens_needs_the_html(saved, options):
 
 def test_links_are_there_without_the_html(saved, caplog):
     saved()
-    assert names("notes.txt", look_in="links") == [""]
+    assert names("notes.txt", look_in="links") == ["", "notes.txt"]  # the page that links to it, and its own address
     assert names("hen", look_in="links") == []
     assert len(names("hen", look_in="text,links")) == 3
     assert "mailto:" in caplog.text

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from longinus.model import PASSING, Content, Gap, Link, Reason, Section, Unreadable
+from longinus.model import PASSING, Asides, Content, Gap, Link, Reason, Section, Unreadable
 
 MAX_CHARACTERS = 50_000_000
 # Ends a line that goes on in the next with nothing between them.
@@ -16,6 +16,8 @@ RUNS_ON = "\0"
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?)]""")
+_NOT_ON_THE_WEB = re.compile(r"\s*(?!https?:)[a-z][a-z\d+.-]*:", re.I)
+_NO_WORDS = re.compile(r"[\d.]{0,6}|true|false|\d{4}-\d\d-\d\dT\S+")  # a count, a switch or a time
 
 
 def one_line(text: str) -> str:
@@ -70,6 +72,8 @@ class Blocks:
         self.links: list[str] = []
         self.gap: Gap | None = None
         self.title = ""
+        self.properties: list[str] = []  # such as its author
+        self.names: list[str] = []  # of the files in it, and the addresses that those have beside their links
         self.pictures: list[Picture] = []
         self.scans = "the document has pictures but next to no text"  # what to say, if some of them are scans
         self.parts: list[InnerFile] = []  # which are still to be read
@@ -147,6 +151,8 @@ class Blocks:
                 self.lines.append(lasting + RUNS_ON if runs_on else lasting.removesuffix("\n"))
             self.add_other_reading(text[max(this.start, end + 1) : following.start].removesuffix("\n"))
         self.links += [link.url for link in content.links]
+        self.properties += content.asides.properties
+        self.names += content.asides.addresses
         gap = content.gap
         if isinstance(content, Document):
             gap = content.gap_besides_scans
@@ -175,6 +181,14 @@ class Blocks:
             links,
             self.gap or scans,
             tuple(sections[1:]),
+            self._asides(title),
             pictures=tuple(self.pictures),
             gap_besides_scans=self.gap,
         )
+
+    def _asides(self, title: str) -> Asides:
+        """The title is in the text, and web addresses are among the links."""
+        values = map(one_line, self.properties)
+        properties = (each for each in values if each != title and not _NO_WORDS.fullmatch(each))
+        addresses = map(one_line, [*self.names, *(url for url in self.links if _NOT_ON_THE_WEB.match(url))])
+        return Asides(tuple(dict.fromkeys(properties)), tuple(dict.fromkeys(filter(None, addresses))))

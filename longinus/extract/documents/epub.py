@@ -34,7 +34,7 @@ def read_epub(package: Package, blocks: Blocks) -> None:
             blocks.add_picture(partial(package.read, part))
     if not any(blocks.lines):
         blocks.mark_scans()
-    blocks.title = package.title(listing)
+    blocks.title, blocks.properties = package.properties(listing)
 
 
 def _add_chapter(package: Package, part: str, blocks: Blocks) -> None:

@@ -26,6 +26,7 @@ _DAMAGE = (OSError, ValueError, LookupError, OverflowError, TypeError, struct.er
 _CUT = re.compile(r"\[.*(?:not shown|character budget).*\]")  # how the library says that it stopped early
 _CUT_SHORT = Gap(Reason.TRUNCATED, "some of the document's text could not be taken from it")
 _COMMENT = re.compile(r"^[A-Z]{1,3}\d+ \([^\t]*?\): ")  # its cell and its author
+_PROPERTIES = "title subject author keywords comments template last_saved_by category manager company".split()
 _WRAPPED = ("CONTENTS", "Package")  # the streams in which an embedded object keeps a whole file
 
 
@@ -46,13 +47,13 @@ def read_compound_file(body: bytes, blocks: Blocks) -> None:
             streams = file.listdir()
             name = next((each for each in (*_MAIN_STREAMS, *_WRAPPED) if file.exists(each)), None)
             main = file.openstream(name).read() if name else b""
-            title = _title(file)
+            title, *properties = _properties(file)
     except _DAMAGE:
         streams, name = [], None
     if name in _WRAPPED:
         blocks.parts.append(InnerFile("", main))
     elif name:
-        kind, blocks.title = _MAIN_STREAMS[name], title
+        kind, blocks.title, blocks.properties = _MAIN_STREAMS[name], title, properties
         if kind == "xls":
             _read_workbook(body, main, blocks)
         else:
@@ -64,13 +65,14 @@ def read_compound_file(body: bytes, blocks: Blocks) -> None:
         raise _refusal(body, bool(streams))
 
 
-def _title(file: olefile.OleFileIO) -> str:
-    """A document is worth reading without one."""
+def _properties(file: olefile.OleFileIO) -> list[str]:
+    """The title comes first. A document is worth reading without them."""
     try:
         about = file.get_metadata()
-        return str(about.title or b"", f"cp{(about.codepage or 1252) & 0xFFFF}", "replace")
+        encoding, values = f"cp{(about.codepage or 1252) & 0xFFFF}", (getattr(about, name) for name in _PROPERTIES)
+        return [str(each, encoding, "replace") if isinstance(each, bytes) else str(each or "") for each in values]
     except _DAMAGE:
-        return ""
+        return [""]
 
 
 def _has_objects(streams: list[list[str]]) -> bool:

@@ -16,6 +16,11 @@ from longinus.extract.documents.sheets import WorkbookTables, read_sheet, read_w
 from longinus.extract.documents.zipped import START, Package, local_name
 from longinus.model import Gap, Reason, Unreadable
 
+_PROPERTIES = {
+    "core-properties": "docProps/core.xml",
+    "extended-properties": "docProps/app.xml",
+    "custom-properties": "docProps/custom.xml",
+}
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml", "xl/workbook.bin")
 _SHEETS = {"worksheet", "chartsheet", "dialogsheet", "xlMacrosheet", "xlIntlMacrosheet"}
 # Left out are the parts that only repeat another, such as diagramDrawing, and those that nobody sees.
@@ -59,8 +64,8 @@ def read_office(package: Package, blocks: Blocks) -> bool:
         blocks.mark_scans()
         if not (blocks.pictures or blocks.parts):
             blocks.gap = Gap(Reason.NO_TEXT, blocks.scans)
-    properties = next((found.target for found in top if found.kind == "core-properties"), "docProps/core.xml")
-    blocks.title = package.title(properties)
+    named = {found.kind: found.target for found in top}
+    blocks.title, blocks.properties = package.properties(*(named.get(*each) for each in _PROPERTIES.items()))
     return True
 
 

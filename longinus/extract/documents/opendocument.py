@@ -48,7 +48,7 @@ def read_opendocument(package: Package, blocks: Blocks) -> None:
         blocks.mark_scans()
         if not (blocks.pictures or blocks.parts) and any(part.startswith(_DRAWN) for part in package):
             blocks.gap = Gap(Reason.NO_TEXT, blocks.scans)
-    blocks.title = package.title("meta.xml")
+    blocks.title, blocks.properties = package.properties("meta.xml")
 
 
 def _is_locked(package: Package) -> bool:

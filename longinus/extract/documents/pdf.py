@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import html
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -21,6 +22,8 @@ from longinus.rules.extensions import DOCUMENT_EXTENSIONS, PAGE_EXTENSIONS
 _STAMP = 80  # characters: a scanner's or a court's stamp on a picture is shorter
 _SAMPLE = 50  # characters of a page that are checked for having a meaning
 _DIGIT_AFTER_WORD = re.compile(r"\d(?<=[^\W\d_]{3}\d)")
+_PROPERTIES = ("Author", "Subject", "Keywords", "Creator", "Producer", "Company", "Manager", "Category", "Comments")
+_XMP_VALUE = re.compile(rb">([^<>]{1,2000})</(?:rdf:li|pdfx?:|photoshop:|xmpRights:|xmp:CreatorTool)")
 _FOR_READERS = DOCUMENT_EXTENSIONS.union(PAGE_EXTENSIONS, "txt md csv tsv xml json msg ics vcf zip".split())
 
 
@@ -62,6 +65,7 @@ def read_pdf(body: bytes, blocks: Blocks) -> None:
         _add_pictures(body, pages, laid_out, blocks)
         blocks.parts = list(dict.fromkeys([*blocks.parts, *_attachments(document)]))
         blocks.title = _metadata(document, "Title")
+        blocks.properties = [*(_metadata(document, key) for key in _PROPERTIES), *_in_xmp(body)]
         blocks.gap = _damage(body, pages) or _lacks_text(document, blocks)
 
 
@@ -222,6 +226,13 @@ def _attached_file(attachment: Any) -> bytes:
 def _name_pages(numbers: list[int], total: int) -> str:
     listed = ", ".join(map(str, numbers[:5])) + (f" and {len(numbers) - 5} more" if len(numbers) > 5 else "")
     return f"{'page' if len(numbers) == 1 else 'pages'} {listed} of {total}"
+
+
+def _in_xmp(body: bytes) -> list[str]:
+    """PDFium does not read this form of the properties. It is seldom compressed, and the last is the newest."""
+    start = body.rfind(b"<x:xmpmeta")
+    packet = body[start : body.find(b"</x:xmpmeta>", start)] if start >= 0 else b""
+    return [html.unescape(value.decode(errors="replace")) for value in _XMP_VALUE.findall(packet)]
 
 
 def _metadata(document: Any, key: str) -> str:

@@ -133,6 +133,7 @@ def _add_files(files: Iterable[InnerFile], blocks: Blocks, limits: DocumentLimit
     inflated = 0
     for file in files:
         name = one_line(file.name)
+        blocks.names.append(name)
         try:
             if limits.depth >= _DEEPEST:
                 raise Unreadable(Reason.TOO_LARGE, "it lies too deep within other files")

@@ -14,7 +14,10 @@ from longinus.extract.documents.rtf_letters import spelled_out
 from longinus.model import Gap, Reason, Unreadable
 
 _TOKEN = re.compile(r"\\bin(\d{1,10}) ?|\\[\\{}]|\{\s*(?:\\\*\s*)?(?:\\([a-z]+)(?:-?\d+)? ?)?|\}")
-_ASIDE = re.compile(r"(?:header|footer)[lrf]?|footnote|annotation|shptxt|dptxbxtext|title|fldinst")
+_PROPERTIES = ("author", "operator", "manager", "company", "subject", "category", "keywords", "doccomm")
+_ASIDE = re.compile(
+    "|".join([r"(?:header|footer)[lrf]?|footnote|annotation|shptxt|dptxbxtext|title|fldinst", *_PROPERTIES])
+)
 _UNSEEN = ("pict", "objdata", "themedata", "datastore", "fontemb", "deleted", "nonshppict", "shprslt")
 _CELL = re.compile(r"(?<!\\)\\(?:nest)?cell(?![a-z])")
 _NOT_DATA = re.compile(r"\\[a-z]+-?\d* ?|[^\da-fA-F]")
@@ -42,6 +45,8 @@ def read_rtf(body: bytes, blocks: Blocks) -> None:
     for name, said in zip(["", *names], [running, *others], strict=True):
         if name == "title":
             blocks.title = said
+        elif name in _PROPERTIES:
+            blocks.properties.append(said)
         elif name == "fldinst":
             blocks.links += field_link(said)
         else:

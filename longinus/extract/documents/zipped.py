@@ -106,14 +106,21 @@ class Package:
         """The attributes of each element of that name."""
         return [event.attributes for event in self.events(part) if event.kind == START and event.tag == tag]
 
-    def title(self, part: str) -> str:
-        """The title in a part of Dublin Core metadata. A document is worth reading without one."""
-        try:
-            return "".join(event.text for event in self.events(part) if event.tag == "title")
-        except Unreadable as error:
-            if error.reason is Reason.TOO_LARGE:
-                raise
-            return ""
+    def properties(self, *parts: str) -> tuple[str, list[str]]:
+        """The title and all the values in some parts of metadata. A document is worth reading without them."""
+        title, values = "", [""]
+        for part in parts:
+            try:
+                for event in self.events(part):
+                    title += event.text if event.tag == "title" else ""
+                    if event.kind == TEXT:
+                        values[-1] += event.text
+                    else:
+                        values.append(event.attributes.get("content", ""))  # where an EPUB's <meta> has its value
+            except Unreadable as error:
+                if error.reason is Reason.TOO_LARGE:
+                    raise
+        return title, values
 
     def _chunks(self, part: str) -> Iterator[bytes]:
         entry = self._parts.get(_key(part))

@@ -11,6 +11,10 @@ CREATE TABLE format_4.arrivals (
     embedded bigint NOT NULL,
     picked bigint NOT NULL
 );
+CREATE TABLE format_4.asides (
+    url_id bigint NOT NULL,
+    lists text NOT NULL COLLATE pg_catalog."C"
+);
 CREATE TABLE format_4.blocks (
     hash bigint NOT NULL,
     pages bigint NOT NULL
@@ -277,7 +281,7 @@ lhttp://127.0.0.85:18431/6	link', 0);
 INSERT INTO format_4.links VALUES (3, 'lhttp://127.0.0.85:18431/7	link
 lhttp://127.0.0.85:18431/8	link
 lhttp://127.0.0.85:18431/9	link', 1);
-INSERT INTO format_4.longinus VALUES (4, '896107d458db4452aa02e65ed00b3132');
+INSERT INTO format_4.longinus VALUES (4, '69ef3b110c8e4c1689236c3f0ee73cbc');
 INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/4', '127.0.0.85 127.0.0.85/#?(path) new-value', 1, '(path)', 0, 0);
 INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/5', '127.0.0.85 127.0.0.85/#?(path) new-value', 1, '*', 0, 0);
 INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/6', '127.0.0.85 127.0.0.85/#?(path) new-value', 1, '*', 0, 0);
@@ -286,8 +290,8 @@ INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/8', '127.0.0.85 12
 INSERT INTO format_4.members VALUES ('http://127.0.0.85:18431/9', '127.0.0.85 127.0.0.85/#?(path) new-value', 1, '*', 0, 0);
 INSERT INTO format_4.meta VALUES ('revised', 'true');
 INSERT INTO format_4.meta VALUES ('name', '"scout"');
-INSERT INTO format_4.meta VALUES ('settings', '{"regex": false, "word": false, "case_sensitive": false, "ignore_accents": false, "loose": false, "stem": null, "fuzzy": 0, "unless": [], "look_in": ["text"], "within": null, "without": null, "depth": 9, "bonus": 1, "strategy": 4, "max_hops": 500, "include": [], "exclude": ["/8$"], "follow": [], "views": false, "repeats": false, "nofollow": false, "strip_query": false, "drop_param": [], "order": "breadth", "offsite_documents": null, "robots": true, "allow_private": false, "search_results": 10, "sitemaps": null, "base": null, "from_warc": null, "from_common_crawl": null, "render": "auto", "wait": 500, "patience": 10, "scroll": 30, "trackers": false, "press": true, "press_limit": 200, "click": null, "wait_for": null, "ocr": "auto", "unpack": false, "timeout": 30, "max_size": 50, "max_memory": 700, "user_agent": "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; Longinus/2.0.0) Chrome/140.0 Safari/537.36", "threads": 1, "per_host": 4, "delay": 0, "retries": 2, "max_pages_per_seed": null, "insecure": false, "pages_without": false, "by": null, "keep_html": false, "saving_frequency": 50, "proxy": [], "to": []}');
-INSERT INTO format_4.meta VALUES ('keywords', '[["zebra", null, false]]');
+INSERT INTO format_4.meta VALUES ('settings', '{"regex": false, "word": false, "case_sensitive": false, "ignore_accents": false, "loose": false, "stem": null, "fuzzy": 0, "unless": [], "look_in": ["text"], "within": null, "without": null, "depth": 9, "bonus": 1, "strategy": 4, "max_hops": 500, "include": [], "exclude": ["/8$"], "follow": [], "views": false, "repeats": false, "nofollow": false, "strip_query": false, "drop_param": [], "order": "breadth", "offsite_documents": null, "robots": true, "allow_private": false, "search_results": 10, "sitemaps": null, "base": null, "from_warc": null, "from_common_crawl": null, "render": "auto", "wait": 500, "patience": 10, "scroll": 30, "trackers": false, "press": true, "press_limit": 200, "click": null, "wait_for": null, "ocr": "auto", "unpack": false, "timeout": 30, "max_size": 50, "max_memory": 700, "user_agent": "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; Longinus/2.0.0) Chrome/140.0 Safari/537.36", "threads": 1, "per_host": 4, "delay": 0, "retries": 2, "max_pages_per_seed": null, "max_hits_per_seed": null, "insecure": false, "pages_without": false, "by": null, "keep_html": false, "saving_frequency": 50, "proxy": [], "to": []}');
+INSERT INTO format_4.meta VALUES ('keywords', '[["zebra", null, false, false]]');
 INSERT INTO format_4.meta VALUES ('needs', '[]');
 INSERT INTO format_4.meta VALUES ('folders', '[]');
 INSERT INTO format_4.meta VALUES ('recipe', 'null');
@@ -295,9 +299,11 @@ INSERT INTO format_4.meta VALUES ('files', '{"inputs": []}');
 INSERT INTO format_4.meta VALUES ('archive_id', 'null');
 INSERT INTO format_4.meta VALUES ('outputs', '{}');
 INSERT INTO format_4.meta VALUES ('script_names', '{"callback": null, "filter": null, "priority": null}');
+INSERT INTO format_4.meta VALUES ('keeps_to_shares', 'false');
 INSERT INTO format_4.meta VALUES ('marks_offsite', 'false');
+INSERT INTO format_4.meta VALUES ('most_hits', 'null');
 INSERT INTO format_4.meta VALUES ('ranked_by', '"breadth"');
-INSERT INTO format_4.meta VALUES ('seconds', '0.3881281599988142');
+INSERT INTO format_4.meta VALUES ('seconds', '0.44594312899971555');
 INSERT INTO format_4.pools VALUES ('127.0.0.85 127.0.0.85/#?(path) new-value', '127.0.0.85', 90, 0);
 INSERT INTO format_4.scopes VALUES (1, '127.0.0.85', '/', 0, 0);
 INSERT INTO format_4.seeds VALUES (1, 'http://127.0.0.85:18431/0', 'http://127.0.0.85:18431/0', 1, 1, 9, NULL, 1, 1);
@@ -308,20 +314,22 @@ link link link', NULL, NULL);
 INSERT INTO format_4.texts VALUES (3, 'Test
 zebra giraffe link link link', NULL, NULL);
 INSERT INTO format_4.texts VALUES (4, 'Test', NULL, NULL);
-INSERT INTO format_4.urls VALUES (1, 'http://127.0.0.85:18431/0', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798907221.1743827, 1798907221.2127588, NULL, NULL, 0, 'page', NULL, NULL);
-INSERT INTO format_4.urls VALUES (2, 'http://127.0.0.85:18431/1', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798907221.2141368, 1798907221.2340465, NULL, NULL, 0, 'page', NULL, NULL);
-INSERT INTO format_4.urls VALUES (3, 'http://127.0.0.85:18431/2', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798907221.2142727, 1798907221.2498672, NULL, NULL, 0, 'page', NULL, NULL);
-INSERT INTO format_4.urls VALUES (4, 'http://127.0.0.85:18431/3', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798907221.218129, 1798907221.2538748, NULL, NULL, 0, 'page', NULL, NULL);
-INSERT INTO format_4.urls VALUES (5, 'http://127.0.0.85:18431/4', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798907221.2343554, NULL, NULL, NULL, 0, NULL, NULL, NULL);
-INSERT INTO format_4.urls VALUES (6, 'http://127.0.0.85:18431/5', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798907221.237129, NULL, NULL, NULL, 0, NULL, NULL, NULL);
-INSERT INTO format_4.urls VALUES (7, 'http://127.0.0.85:18431/6', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798907221.237335, NULL, NULL, NULL, 0, NULL, NULL, NULL);
-INSERT INTO format_4.urls VALUES (8, 'http://127.0.0.85:18431/7', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798907221.2503655, NULL, NULL, NULL, 0, NULL, NULL, NULL);
-INSERT INTO format_4.urls VALUES (9, 'http://127.0.0.85:18431/8', '127.0.0.85', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798907221.250894, NULL, NULL, NULL, 0, 'excluded', 'it matches --exclude /8$', 'without --exclude ''/8$''');
-INSERT INTO format_4.urls VALUES (10, 'http://127.0.0.85:18431/9', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798907221.2510366, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (1, 'http://127.0.0.85:18431/0', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 0, 0, NULL, 1, -2147483647, 1, 1, 0, 0, 1, 1798908032.3818862, 1798908032.4269705, NULL, NULL, 0, 'page', NULL, NULL);
+INSERT INTO format_4.urls VALUES (2, 'http://127.0.0.85:18431/1', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798908032.4283297, 1798908032.4381924, NULL, NULL, 0, 'page', NULL, NULL);
+INSERT INTO format_4.urls VALUES (3, 'http://127.0.0.85:18431/2', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798908032.4284334, 1798908032.4597964, NULL, NULL, 0, 'page', NULL, NULL);
+INSERT INTO format_4.urls VALUES (4, 'http://127.0.0.85:18431/3', '127.0.0.85', 'read', NULL, NULL, 200, NULL, 'http', 'html', 'Test', 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1798908032.4285123, 1798908032.4662, NULL, NULL, 0, 'page', NULL, NULL);
+INSERT INTO format_4.urls VALUES (5, 'http://127.0.0.85:18431/4', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798908032.4425635, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (6, 'http://127.0.0.85:18431/5', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798908032.4427261, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (7, 'http://127.0.0.85:18431/6', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 2, 1, 2, 1, 1, 0, 0, 0, 1798908032.4428113, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (8, 'http://127.0.0.85:18431/7', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798908032.4602535, NULL, NULL, NULL, 0, NULL, NULL, NULL);
+INSERT INTO format_4.urls VALUES (9, 'http://127.0.0.85:18431/8', '127.0.0.85', 'excluded', 'filter', NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798908032.460368, NULL, NULL, NULL, 0, 'excluded', 'it matches --exclude /8$', 'without --exclude ''/8$''');
+INSERT INTO format_4.urls VALUES (10, 'http://127.0.0.85:18431/9', '127.0.0.85', 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 2, 2, 3, 1, 2, 1, 1, 0, 0, 0, 1798908032.4604552, NULL, NULL, NULL, 0, NULL, NULL, NULL);
 ALTER TABLE ONLY format_4.anchors
     ADD CONSTRAINT anchors_pkey PRIMARY KEY (url_id);
 ALTER TABLE ONLY format_4.arrivals
     ADD CONSTRAINT arrivals_pkey PRIMARY KEY (url_id, scope_id);
+ALTER TABLE ONLY format_4.asides
+    ADD CONSTRAINT asides_pkey PRIMARY KEY (url_id);
 ALTER TABLE ONLY format_4.blocks
     ADD CONSTRAINT blocks_pkey PRIMARY KEY (hash);
 ALTER TABLE ONLY format_4.hit_passages
