@@ -18,7 +18,8 @@ from longinus.extract.runnables import LITERAL
 _Attributes = Mapping[str, "str | None"]
 
 _DIGITS = re.compile(r"\d+")
-_NAME = re.compile(r"[A-Za-z_$][\w$]{2,}")  # a minifier gives the shorter ones out anew for each page
+_NAME = re.compile(r"[A-Za-z_$][\w$]*")
+_LONG_CODE = 200  # characters. In so much, a minifier may give out names of one or two letters anew for each page.
 _VALUES = frozenset(("true", "false", "null", "undefined", "void"))
 _TEMPLATE_STRING = re.compile(r"`[^`]*`")
 # As a bundler names a chunk: `page-3fa9c1.js`, or `intro.md.D0GZaQZD.lean.js`.
@@ -41,7 +42,7 @@ _PROSE = frozenset(
 )
 # Nor does a script look for what colours code or draws a picture.
 _ELEMENTS = "*:not(pre span, code span, dt span, svg *, math *)"
-_PLAIN_ATTRIBUTES = frozenset("class id style nonce title lang dir alt width height start colspan rowspan".split())
+_PLAIN_ATTRIBUTES = frozenset("class id href style nonce title lang dir alt width height start colspan rowspan".split())
 
 
 def kind_of(html: str, url: str) -> tuple[Kind, str]:
@@ -50,6 +51,8 @@ def kind_of(html: str, url: str) -> tuple[Kind, str]:
     own_name, seen = _name_of(url), set[object]()
     for node in LexborHTMLParser(html, scripting=True).css(_ELEMENTS):
         tag, named = node.tag or "", node.attributes
+        if tag in _PROSE and named.keys() <= _PLAIN_ATTRIBUTES and not _leads_nowhere(named) and node.child:
+            continue
         if tag == "script":
             unseen.append(code := node.text())
             script = _script(named, code, url)
@@ -70,11 +73,12 @@ def _script(named: _Attributes, code: str, url: str) -> str:
     """Less the page's own data, chunk and nonce."""
     if source := named.get("src"):
         folder, _, name = (urls.resolve(source, url) or source).partition("?")[0].rpartition("/")
-        return _DIGITS.sub("0", f"{folder}/{'*' if _HASH.search(name) else name}")
+        return _DIGITS.sub("0", f"{folder}/{'*' if _HASH.search(name[-100:]) else name}")
     if "json" in (kind := named.get("type") or ""):
         return kind + _DIGITS.sub("0", named.get("id") or "")
-    names = set(_NAME.findall(_TEMPLATE_STRING.sub(" ", LITERAL.sub(" ", code)))) - _VALUES
-    return " ".join(sorted(names))
+    code = _TEMPLATE_STRING.sub(" ", LITERAL.sub(" ", code))
+    names = set(_NAME.findall(code)) - _VALUES
+    return " ".join(sorted(name for name in names if len(name) > 2 or len(code) < _LONG_CODE))
 
 
 def _sorts(tag: str, named: _Attributes) -> Iterator[str]:
@@ -126,6 +130,8 @@ def _in_its_place(node: LexborNode, url: str) -> str:
 def _classes(node: LexborNode, own_name: str) -> list[str]:
     """Less those of a wrapper that name the page, its topics or the language of its code."""
     classes = sorted((node.attributes.get("class") or "").split())
+    if node.tag == "span":  # those of one or two letters colour code
+        classes = [each for each in classes if len(each) > 2]
     data = [each for each in classes if _TOPIC.match(each) or (own_name and own_name in _plain(each))]
     is_a_wrapper = data and any(child.is_element_node for child in node.iter())
     return [each for each in classes if each not in data] if is_a_wrapper else classes

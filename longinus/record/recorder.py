@@ -88,6 +88,7 @@ class Recorder:
         # An archive that lacks a page does not show that the page is gone.
         can_ask = earlier.is_compared(database) and not (settings.from_warc or settings.from_common_crawl)
         self.earlier_pages = EarlierPages(database, self.queue, self._routes, gate, can_ask)
+        self._compares_a_sample = settings.render == "sample" and earlier.is_compared(database)
         self.items: Items | None = None
         if recipe:
             from longinus.store import items
@@ -108,6 +109,8 @@ class Recorder:
     def prepared(self, task: Task) -> Task:
         """With what its visit must know of its site. A recipe reads the head of a page, which a router leaves stale."""
         task = task if self.items else self._guesses.prepared(task)
+        if self._compares_a_sample and earlier.had_passages(self._database, task.url):
+            task = replace(task, had_hits=True)
         return self.sign_in.prepared(task) if self.sign_in else task
 
     def judged(self, visit: Visit) -> Visit:

@@ -74,6 +74,10 @@ def passages_on(database: Database, url: str, keyword: str) -> list[str]:
     return [text for (text,) in database.execute(sql, (url, twin, keyword))]
 
 
+def had_passages(database: Database, url: str) -> bool:
+    return bool(database.one("SELECT 1 FROM earlier_passages WHERE url = ? LIMIT 1", url))
+
+
 def all_passages(database: Database) -> Iterator[tuple[str, str, dict[str, bool]]]:
     """Each URL and keyword with its passages, and whether each has been told to be gone."""
     rows = database.execute("SELECT url, keyword, text, told_gone FROM earlier_passages ORDER BY url, keyword, place")

@@ -199,11 +199,13 @@ class Stages:
         return replace(draft, reading=with_headers(self._less_clicked(shown, hop.seconds), draft.response))
 
     def _may_sample(self, draft: Draft, hop: Hop) -> bool:
-        """Only a script can make a page of a fragment, and a comparison needs all that a page shows."""
+        """Only a script can make a page of a fragment. A comparison needs all that a page shows, or a passage that a
+        script brings would be called gone."""
         source, response = draft.reading, draft.response
         if not (source.needs_browser or (source.has_handlers and self._settings.press)):
             return False
-        is_special = draft.is_extra or response.cut or "#" in draft.address or self._config.archive
+        is_compared = draft.is_extra or draft.task.had_hits
+        is_special = is_compared or response.cut or "#" in draft.address or self._config.archive
         return not is_special and is_ordinary(source, response, hop)
 
     def _less_clicked(self, shown: Reading, seconds: float) -> Reading:

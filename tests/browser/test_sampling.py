@@ -5,6 +5,7 @@ import json
 import random
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -111,6 +112,14 @@ def test_a_check_that_gains_has_its_kind_rendered_after_all(serve, state, monkey
     assert result.hits == ["/4", "/5"]
     assert result.ends == {f"/{number}": "read" for number in range(8)}
     assert (result.summary["complete"], result.summary["left_out"]) == (True, [])
+
+
+def test_a_passage_that_a_script_brought_is_not_called_gone(serve):
+    site = made_of_templates(serve, 5, data={4: {"late": coded("A zebra.")}})
+    earlier = {"type": "hit", "url": site / "4", "keyword": "zebra", "passages": ["A zebra."], "snippets": ["A zebra."]}
+    Path("earlier.jsonl").write_text(json.dumps(earlier))
+    result = hunt("zebra", site / "0", "--render", "sample", "--baseline", "earlier.jsonl", *flags(IN_ORDER))
+    assert (result.summary["changes"]["gone"], result.summary["changes"]["still_there"]) == (0, 1)
 
 
 def test_the_same_words_from_each_pages_own_data_are_no_block_of_the_site(serve):

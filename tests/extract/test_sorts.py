@@ -34,6 +34,7 @@ def test_a_pages_own_data_chunk_and_nonce_make_no_other_kind(one, other):
     [
         ("", '<script src="/js/widget.js"></script>'),
         ("", "<script>showReviews(7)</script>"),
+        ("<script>n = 1</script>", "<script>n = 1</script><script>go(7)</script>"),
         ("<script>track('a')</script>", "<script>track('a'); loadMore()</script>"),
         ('<script src="/js/carousel.js"></script>', '<script src="/js/comments.js"></script>'),
         ("<script src=/1a2b3c.js></script>", "<script src=/1a2b3c.js></script><script src=/9f8e7d.js></script>"),
