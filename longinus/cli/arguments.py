@@ -23,7 +23,7 @@ _EXIT = """exit status:
 SHELLS = ("bash", "zsh", "fish")
 # A command with more than a screen of flags shows only these, unless it is asked for all.
 _MAIN_FLAGS = """keyword keywords_file regex word case_sensitive look_in depth exclude seeds max_pages cookies output
-urls_only expect_none by sort state""".split()
+urls_only expect_none baseline by sort state""".split()
 _A_SCREEN = 12  # flags
 _WRITING = ("format", "output", "urls_only", "quiet")
 _TELLING = (*_WRITING, "pages_without", "expect_none", "by", "sort")

@@ -32,6 +32,8 @@ def hunt(arguments: Arguments) -> int:
         raise UsageError("Give a keyword: longinus hunt KEYWORD [URL...]. See `longinus hunt --help`.")
     if len(words) == 1 and words[0].startswith(("http://", "https://")):
         raise UsageError("Give a keyword before the URL: longinus hunt KEYWORD URL. To search for a URL, use -e.")
+    if len(words) == 1 and os.path.dirname(words[0]) and os.path.isdir(words[0]):
+        raise UsageError("Give a keyword before the folder: longinus hunt KEYWORD DIR. To search for a path, use -e.")
     return execute(new_plan(keywords_of(words[0], settings), words[1:] or None, settings))
 
 

@@ -11,13 +11,13 @@ from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
 from longinus.report.ci.sources import Sources
 from longinus.report.coverage import why
-from longinus.report.lines import place, printable
+from longinus.report.lines import NOT_CHECKED, cell, place, printable
 from longinus.report.verdict import near_advice, near_words
 from longinus.settings import Settings
 from longinus.store import passages, results
 from longinus.store.database import Database
 
-FOUND, LACKING, NOT_READ, NEAR_MISS = "found", "lacking", "not-read", "near-miss"
+FOUND, LACKING, NOT_READ, NEAR_MISS, UNCHECKED = "found", "lacking", "not-read", "near-miss", "not-checked"
 
 
 class Alert(NamedTuple):
@@ -55,6 +55,9 @@ def alerts(
         elif result.kind == "without":
             url, named = result.values["url"], " or ".join(f"“{keyword.text}”" for keyword in keywords[:10])
             yield Alert(LACKING, printable(f"The page does not have {named}"), url, sources.file(url), True)
+        elif result.kind == NOT_CHECKED:
+            url, had = result.values["url"], cell(result.values["snippets"])
+            yield Alert(UNCHECKED, f"Not checked, and may still have: {had}", url, sources.file(url), False)
     for page in (*results.lost_seeds(database), *summary.problems):
         # In a complete hunt, these are pages of other sites.
         yield Alert(NOT_READ, _why_not_read(page), page.url, sources.file(page.url), not summary.complete)

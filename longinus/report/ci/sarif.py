@@ -9,13 +9,14 @@ from typing import Any
 from urllib.parse import quote
 
 from longinus.model import VERSION, Summary
-from longinus.report.ci.alerts import FOUND, LACKING, NEAR_MISS, NOT_READ, Alert
+from longinus.report.ci.alerts import FOUND, LACKING, NEAR_MISS, NOT_READ, UNCHECKED, Alert
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _RULES = {
     LACKING: "A page lacks the words",
     NOT_READ: "A page could not be read whole",
     NEAR_MISS: "A keyword has no hit, but is there",
+    UNCHECKED: "A page that had a passage was not checked",
 }
 _PLAIN_IN_URL = "%/:?#@!$&'()*+,;="
 
