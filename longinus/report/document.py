@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64encode
+from collections.abc import Iterator
 from datetime import datetime, timezone
 from hashlib import sha256
 from importlib.resources import files
@@ -18,7 +19,8 @@ from longinus.settings import DEFAULTS, OPTIONS, STRATEGIES, Settings, flag
 _NAMED = 3  # keywords or seeds in the heading
 
 
-def document(findings: ReportContent) -> str:
+def document(findings: ReportContent) -> Iterator[str]:
+    """In pieces, none of which holds more than one result."""
     style, script = ((files("longinus.report") / name).read_text("utf-8") for name in ("report.css", "report.js"))
     policy = (
         f"default-src 'none'; style-src {csp_hash(style)}; script-src {csp_hash(script)}; "
@@ -29,7 +31,7 @@ def document(findings: ReportContent) -> str:
     totals = f'<div class="pair">{evidence.keyword_list(findings)}{chart}</div>'
     # With several keywords, their list is the index of the results.
     above, below = (totals, "") if len(findings.hits) > 1 else ("", totals)
-    return f"""<!doctype html>
+    yield f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta http-equiv="x-dns-prefetch-control" content="off">
@@ -44,7 +46,9 @@ def document(findings: ReportContent) -> str:
 <p class="where">{_some([address(seed) for seed in findings.seeds[:_NAMED]], len(findings.seeds))}</p></header>
 <main>{_verdict(findings)}
 {coverage.near_misses(findings)}{coverage.gaps(findings)}
-{above}{evidence.results(findings)}
+{above}"""
+    yield from evidence.results(findings)
+    yield f"""
 {coverage.left_out(findings)}{below}</main>
 {_method(findings)}
 </body></html>
@@ -105,12 +109,12 @@ def _headline(findings: ReportContent) -> str:
     if findings.columns is not None:
         noun = settings.by or ("item" if _is_scrape(findings) else "page")
         return f"{counted(rows, noun)} without a hit" if settings.pages_without else counted(rows, noun)
-    hits = [hit for each in findings.hits.values() for hit in each]
+    hits = sum(map(len, findings.hits.values()))
     if settings.tells_only_news and hits:
-        return counted(len(hits), "hit")
+        return counted(hits, "hit")
     if hits:
         passages = sum(map(len, findings.passages.values()))
-        found = f"{counted(len(hits), 'hit')} on {counted(len({hit.url for hit in hits}), 'page')}"
+        found = f"{counted(hits, 'hit')} on {counted(len(findings.pages_with_hits), 'page')}"
         if findings.summary.changes:
             found = changes_in_words(findings.summary.changes)
         return f"{counted(passages, 'passage')} <span>{found}</span>"

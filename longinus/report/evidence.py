@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -13,10 +13,11 @@ from longinus.report import lines
 from longinus.report.findings import ReportContent
 from longinus.report.formats import path_of
 from longinus.report.links import at_page, jump
-from longinus.report.markup import address, link, listing, marked, text
+from longinus.report.markup import address, link, listing, long_listing, marked, text
 from longinus.report.passages import SITE_WIDE, Passage
 from longinus.report.verdict import counted
 from longinus.settings import Settings
+from longinus.store.spool import SpooledList
 
 _FIRST_HITS = 1000  # shown at first, among all keywords
 
@@ -28,75 +29,71 @@ def keyword_list(findings: ReportContent) -> str:
     items = []
     for index, (keyword, hits) in sorted(enumerate(findings.hits.items()), key=lambda each: not each[1][1]):
         name = f'<a href="#keyword-{index}" target="_self">{text(keyword)}</a>' if hits else text(keyword)
-        amount = (
-            _amount(hits, findings.passages.get(keyword, ()))
-            if hits
-            else "nothing new"
-            if findings.settings.tells_only_news
-            else "no hit"
-        )
+        nothing = "nothing new" if findings.settings.tells_only_news else "no hit"
+        amount = _amount(findings, keyword) if hits else nothing
         bar = f'<svg aria-hidden="true"><rect width="{len(hits) / most:.1%}" height="100%"/></svg>'
         items.append(f'<li><b>{name}</b> <span class="count">{amount}</span>{bar}</li>')
     return f'<section id="keywords" class="card"><h2>Keywords</h2>{listing(items, 8, "plain")}</section>'
 
 
-def results(findings: ReportContent) -> str:
-    switch = ""
-    if findings.columns is not None:
-        shown = _table(findings.columns, findings.rows)
-    elif findings.passages:
-        views = {"passages": _by_passage(findings), "pages": _by_page(findings, "pages-of")}
-        shown = "".join(f'<div id="{name}" class="view">{inside}</div>' for name, inside in views.items())
-        switch = (
-            '<div id="views" role="group" aria-label="View">'
-            '<button type="button" aria-controls="passages">Passages</button>'
-            '<button type="button" aria-controls="pages">Pages</button></div>'
-        )
-    else:
-        shown = _by_page(findings, "keyword")
-    shown += "".join(_absent(kind, [row for row in findings.rows if row.kind == kind]) for kind in lines.ABSENT)
-    return shown and (
-        f'<div id="results"><div id="finder" role="search">{switch}<input id="filter" type="search" autocomplete="off" '
-        'aria-label="Filter the results" aria-keyshortcuts="/" placeholder="Filter by word, title or address">'
-        f'<kbd aria-hidden="true">/</kbd><output id="status" for="filter"></output></div>{shown}</div>'
+def results(findings: ReportContent) -> Iterator[str]:
+    if not (findings.rows or findings.keywords_found):
+        return
+    switch = (
+        '<div id="views" role="group" aria-label="View">'
+        '<button type="button" aria-controls="passages">Passages</button>'
+        '<button type="button" aria-controls="pages">Pages</button></div>'
     )
+    yield (
+        f'<div id="results"><div id="finder" role="search">{switch if findings.passages else ""}'
+        '<input id="filter" type="search" autocomplete="off" '
+        'aria-label="Filter the results" aria-keyshortcuts="/" placeholder="Filter by word, title or address">'
+        '<kbd aria-hidden="true">/</kbd><output id="status" for="filter"></output></div>'
+    )
+    if findings.columns is not None:
+        yield from _table(findings.columns, findings.rows)
+    elif findings.passages:
+        yield '<div id="passages" class="view">'
+        yield from _by_passage(findings)
+        yield '</div><div id="pages" class="view">'
+        yield from _by_page(findings, "pages-of")
+        yield "</div>"
+    else:
+        yield from _by_page(findings, "keyword")
+    for kind in lines.ABSENT:
+        yield _absent(kind, [row for row in findings.rows if row.kind == kind])
+    yield "</div>"
 
 
-def _amount(hits: Sequence[Hit], passages: Sequence[Passage] = ()) -> str:
-    if passages:
-        return f"{counted(len(passages), 'passage')} on {counted(len(hits), 'page')}"
-    return f"{counted(len(hits), 'page')} · {_matches(sum(hit.count for hit in hits))}"
+def _amount(findings: ReportContent, keyword: str, in_passages: bool = True) -> str:
+    pages = counted(len(findings.hits[keyword]), "page")
+    if in_passages and (passages := findings.passages.get(keyword)):
+        return f"{counted(len(passages), 'passage')} on {pages}"
+    return f"{pages} · {_matches(findings.matches[keyword])}"
 
 
 def _matches(count: int) -> str:
     return counted(count, "match", "matches")
 
 
-def _by_passage(findings: ReportContent) -> str:
-    return "".join(
-        _group(findings, f"keyword-{index}", keyword, _amount(hits, its), (_passage(findings, each) for each in its))
-        for index, (keyword, hits) in enumerate(findings.hits.items())
-        if (its := findings.passages.get(keyword))
-    )
+def _by_passage(findings: ReportContent) -> Iterator[str]:
+    for index, keyword in enumerate(findings.hits):
+        if passages := findings.passages.get(keyword):
+            items = (_passage(findings, each) for each in passages)
+            yield from _group(findings, f"keyword-{index}", keyword, _amount(findings, keyword), items)
 
 
-def _by_page(findings: ReportContent, name: str) -> str:
-    def items(hits: Sequence[Hit]) -> Iterable[str]:
-        return (_hit(findings, hit) for hit in sorted(hits, key=lambda hit: (-hit.count, hit.hops, hit.url)))
-
-    return "".join(
-        _group(findings, f"{name}-{index}", keyword, _amount(hits), items(hits))
-        for index, (keyword, hits) in enumerate(findings.hits.items())
-        if hits
-    )
+def _by_page(findings: ReportContent, name: str) -> Iterator[str]:
+    for index, (keyword, hits) in enumerate(findings.hits.items()):
+        if hits:
+            amount = _amount(findings, keyword, in_passages=False)
+            yield from _group(findings, f"{name}-{index}", keyword, amount, (_hit(findings, hit) for hit in hits))
 
 
-def _group(findings: ReportContent, name: str, keyword: str, amount: str, items: Iterable[str]) -> str:
-    first = min(max(_FIRST_HITS // findings.keywords_found, 3), 25)
-    return (
-        f'<section id="{name}" class="group"><h2>{text(keyword)} <span class="count">{amount}</span></h2>'
-        f"{listing(items, first, 'hits', keyword)}</section>"
-    )
+def _group(findings: ReportContent, name: str, keyword: str, amount: str, items: Iterable[str]) -> Iterator[str]:
+    yield f'<section id="{name}" class="group"><h2>{text(keyword)} <span class="count">{amount}</span></h2>'
+    yield from long_listing(items, min(max(_FIRST_HITS // findings.keywords_found, 3), 25), "hits", keyword)
+    yield "</section>"
 
 
 def _passage(findings: ReportContent, passage: Passage) -> str:
@@ -127,7 +124,8 @@ def _hit(findings: ReportContent, hit: Hit) -> str:
         link(hit.url if hit.where and at else jump(hit.url, pieces, hit.where), marked(pieces), "passage")
         for at, pieces in enumerate(lines.passages(hit))
     )
-    stops = [link(stop.url, text(_short(stop.title or stop.url))) if stop else "…" for stop in findings.routes[hit.url]]
+    way = findings.route_to(hit.parent)
+    stops = [link(stop.url, text(_short(stop.title or stop.url))) if stop else "…" for stop in way]
     route = " › ".join([*stops, "this page"]) if stops else "From a list of pages" if hit.hops else "A starting page"
     about = (text(hit.tag), _matches(hit.count), text(lines.place(vars(hit))), _screenshot(hit.id, findings.settings))
     return (
@@ -172,28 +170,30 @@ def _absent(kind: str, rows: Sequence[Row]) -> str:
     return f'<section id="{kind}" class="group">{heading}{listing(items, 25, "hits")}</section>'
 
 
-def _table(columns: Sequence[str], rows: Sequence[Row]) -> str:
-    if not rows:
-        return ""
-    head = "".join(f'<th scope="col"{_alignment(rows, name)}>{text(name)}</th>' for name in columns)
-    opening = {name: f"<td{_alignment(rows, name)}>" for name in columns}
+def _table(columns: Sequence[str], rows: SpooledList[Row]) -> Iterator[str]:
+    alignment = _alignments(columns, rows)
+    head = "".join(f'<th scope="col"{alignment[name]}>{text(name)}</th>' for name in columns)
     body = (
         "<tr data-result>"
-        + " ".join(f"{opening[name]}{_value(row.values.get(name))}</td>" for name in columns)
+        + " ".join(f"<td{alignment[name]}>{_value(row.values.get(name))}</td>" for name in columns)
         + "</tr>"
         for row in rows
     )
-    return (
-        '<div class="group"><div class="table" role="region" aria-label="Results" tabindex="0">'
-        f"<table><thead><tr>{head}</tr></thead>{listing(body, 200, 'rows', tag='tbody')}</table></div></div>"
-    )
+    yield '<div class="group"><div class="table" role="region" aria-label="Results" tabindex="0">'
+    yield f"<table><thead><tr>{head}</tr></thead>"
+    yield from long_listing(body, 200, "rows", tag="tbody")
+    yield "</table></div></div>"
 
 
-def _alignment(rows: Sequence[Row], name: str) -> str:
-    values = [row.values.get(name) for row in rows]
-    if any(type(value) in (int, float) for value in values):
-        return ' class="number"'
-    return ' class="prose"' if any(isinstance(value, str) and value.count(" ") > 5 for value in values) else ""
+def _alignments(columns: Sequence[str], rows: Iterable[Row]) -> dict[str, str]:
+    numbers, prose = {}, {}
+    for row in rows:
+        for name, value in row.values.items():
+            if type(value) in (int, float):
+                numbers[name] = ' class="number"'
+            elif isinstance(value, str) and value.count(" ") > 5:
+                prose[name] = ' class="prose"'
+    return dict.fromkeys(columns, "") | prose | numbers
 
 
 def _value(value: object) -> str:

@@ -1,9 +1,9 @@
-"""What a report says, read from a hunt's database."""
+"""What a report says, read from a hunt's database. Its results wait on disk, so that memory does not grow."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from longinus.model import Hit, Row, State, Summary
@@ -13,8 +13,10 @@ from longinus.report.relevance import in_order, listed_hits
 from longinus.settings import Settings
 from longinus.store import queries, results
 from longinus.store.database import Database
+from longinus.store.spool import Spool, SpooledList
 
 _LONGEST_ROUTE = 6
+_REMEMBERED_ROUTES = 5000
 
 
 class Breadcrumb(NamedTuple):
@@ -44,11 +46,12 @@ class ReportContent:
         summary: Summary,
         settings: Settings,
         columns: Sequence[str] | None,
-        written: Sequence[Hit | Row],
+        written: Iterable[Hit | Row],
+        spool: Spool,
         running: bool | None = None,
         handout: Handout | None = None,
     ) -> None:
-        self.running, self.handout = running, handout
+        self.running, self.handout, self._database = running, handout, database
         self.settings, self.summary, self.columns = settings, summary, columns
         self.keywords = [keyword.text for keyword in keywords]
         self.seeds = queries.seed_urls(database)
@@ -57,33 +60,47 @@ class ReportContent:
         self.lost_seeds = results.lost_seeds(database)
         lost = {page.url for page in self.lost_seeds}
         self.missing = [page for page in queries.pages_in(database, State.MISSING) if page.url not in lost]
-        self.rows = [row for row in written if isinstance(row, Row) and (columns or row.kind != "passage")]
-        self.hits: dict[str, list[Hit]] = {}  # for every keyword
-        if columns is None:
-            self.hits = {keyword: [] for keyword in self.keywords}
-            # As many as the summary counts: those past --max-hits are in the table too.
-            for hit in written if settings.tells_only_news else listed_hits(database, keywords, settings, summary.hits):
-                if isinstance(hit, Hit):
-                    self.hits.setdefault(hit.keyword, []).append(hit)
-        self.keywords_found = sum(map(bool, self.hits.values()))
-        self.passages: dict[str, list[Passage]] = defaultdict(list)  # by keyword
+        self._routes: dict[str, list[Breadcrumb | None]] = {}  # to each page, with itself as the last stop
+        self.rows: SpooledList[Row] = spool.new_list()
+        # These three are by keyword. `hits` has every keyword, and puts the most matches first.
+        self.hits: dict[str, SpooledList[Hit]] = {each: spool.new_list() for each in self.keywords if columns is None}
+        self.passages: dict[str, SpooledList[Passage]] = {}
+        self.matches = Counter[str]()
+        self.pages_with_hits: SpooledList[None] = spool.new_list()
+        for result in written:
+            if isinstance(result, Row) and (columns or result.kind != "passage"):
+                self.rows.add(result)
+            elif isinstance(result, Hit) and columns is None and settings.tells_only_news:
+                self._add(result)
         if columns is None and not settings.tells_only_news:
-            for passage in in_order(passages(database, keywords, summary.hits), database, keywords, settings):
-                self.passages[passage.keyword].append(passage)
-        self.routes = _routes(database, [hit for each in self.hits.values() for hit in each])
+            self._read_hits(keywords, spool)
+        self.keywords_found = sum(map(bool, self.hits.values()))
 
+    def _read_hits(self, keywords: Sequence[Keyword], spool: Spool) -> None:
+        """As many as the summary counts: those past --max-hits are in the table too."""
+        database, most = self._database, self.summary.hits
+        for hit in listed_hits(database, keywords, self.settings, most):
+            self._add(hit)
+        for passage in in_order(passages(database, keywords, most), database, keywords, self.settings):
+            if passage.keyword not in self.passages:
+                self.passages[passage.keyword] = spool.new_list()
+            self.passages[passage.keyword].add(passage)
 
-def _routes(database: Database, hits: Sequence[Hit]) -> dict[str, list[Breadcrumb | None]]:
-    """From the seed to each hit's parent. None stands for pages left out."""
-    ways: dict[str | None, list[Breadcrumb | None]] = {None: []}  # to each page, with itself as the last stop
-    for hit in hits:
+    def _add(self, hit: Hit) -> None:
+        self.hits[hit.keyword].add(hit, key=f"{10**12 - hit.count:013} {hit.hops:010} {hit.url}")
+        self.pages_with_hits.add(None, key=hit.url)
+        self.matches[hit.keyword] += hit.count
+
+    def route_to(self, url: str | None) -> list[Breadcrumb | None]:
+        """From the seed. None stands for pages left out."""
+        if len(self._routes) > _REMEMBERED_ROUTES:
+            self._routes.clear()
         climbed: dict[str, Breadcrumb] = {}
-        url = hit.parent
-        while url is not None and url not in ways and url not in climbed:
-            title, parent = queries.title_and_parent(database, url)
+        while url is not None and url not in self._routes and url not in climbed:
+            title, parent = queries.title_and_parent(self._database, url)
             climbed[url], url = Breadcrumb(url, title), parent
-        way = ways.get(url, [])
+        route = self._routes.get(url or "", [])
         for stop in reversed(climbed.values()):
-            way = [*way, stop] if len(way) < _LONGEST_ROUTE else [way[0], None, *way[3:], stop]
-            ways[stop.url] = way
-    return {hit.url: ways[hit.parent] for hit in hits}
+            route = [*route, stop] if len(route) < _LONGEST_ROUTE else [route[0], None, *route[3:], stop]
+            self._routes[stop.url] = route
+        return route

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from longinus.report.lines import cell
@@ -27,10 +27,15 @@ def marked(pieces: Sequence[str]) -> str:
     return "".join(f"<mark>{text(each)}</mark>" if at % 2 and each else text(each) for at, each in enumerate(pieces))
 
 
-def listing(items: Iterable[str], first: int, css: str, about: str = "", tag: str = "ul") -> str:
+def listing(items: Iterable[str], first: int, css: str) -> str:
+    return "".join(long_listing(items, first, css))
+
+
+def long_listing(items: Iterable[str], first: int, css: str, about: str = "", tag: str = "ul") -> Iterator[str]:
     """A list of which the script shows the `first` items. The filter takes `about` as part of each."""
-    each = list(items)
-    # Hidden from the start, so that a browser never lays out what the script is about to hide.
-    each[first:] = [item.replace(">", " data-later>", 1) for item in each[first:]]
-    inside = "\n".join(each)
-    return f'<{tag} class="{css}" data-first="{first}" data-about="{text(about)}">{inside}</{tag}>'
+    yield f'<{tag} class="{css}" data-first="{first}" data-about="{text(about)}">'
+    for number, item in enumerate(items):
+        # Hidden from the start, so that a browser never lays out what the script is about to hide.
+        shown = item if number < first else item.replace(">", " data-later>", 1)
+        yield f"\n{shown}" if number else shown
+    yield f"</{tag}>"

@@ -33,6 +33,7 @@ from longinus.report.formats import (
 from longinus.report.relevance import listed_hits
 from longinus.settings import Settings
 from longinus.store import results
+from longinus.store.spool import Spool
 
 if TYPE_CHECKING:
     from longinus.query.keywords import Keyword
@@ -141,11 +142,9 @@ class Output:
             from longinus.report.document import document
             from longinus.report.findings import ReportContent
 
-            told = [*first, *rows]
-            self._emit(
-                document(ReportContent(database, keywords, summary, self._settings, self._columns, told, running))
-            )
-            self._release()
+            with closing(Spool()) as spool:
+                shown = (self._settings, self._columns, chain(first, rows))
+                self._write_whole(document(ReportContent(database, keywords, summary, *shown, spool, running)))
         else:
             self._emit(lines.json_line(summary) if self.format == "jsonl" else "")
             self._release()

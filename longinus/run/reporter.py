@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ from longinus.store import comparison, outputs, queries, results, screening
 from longinus.store.database import Database
 from longinus.store.location import Location
 from longinus.store.outputs import OutputState
+from longinus.store.spool import Spool, SpooledList
 
 if TYPE_CHECKING:
     from longinus.report.notify import Notifier
@@ -139,15 +141,19 @@ class Reporter:
         return comparison.changes(self._database, self._keywords)
 
     def finish(self, summary: Summary) -> None:
+        with closing(Spool()) as spool:
+            self._finish(summary, spool.new_list())
+
+    def _finish(self, summary: Summary, last_rows: SpooledList[Row]) -> None:
         # A report or a workbook needs the last rows again, once the verdict has counted them.
-        keeps_rows, last_rows = any(output.format in WHOLE for _, output in self._outputs), []
+        keeps_rows = any(output.format in WHOLE for _, output in self._outputs)
         for row in self.listing.last_rows(summary):
             self._tell(row)
             self._print(row)
             if row.kind == GONE and self.notifier:
                 self.notifier.add(row)
             if keeps_rows or row.kind == GONE:
-                last_rows.append(row)
+                last_rows.add(row)
         self.tick(last=True)
         unread = printable(screening.unread_of_list(self._database))
         remarks = [each for each in (*self.listing.remarks(), unread, self._remark_on_quota()) if each]

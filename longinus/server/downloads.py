@@ -28,6 +28,7 @@ from longinus.settings import Settings
 from longinus.store.database import Database
 from longinus.store.jobs import Job, Jobs
 from longinus.store.metadata import Metadata
+from longinus.store.spool import Spool
 
 LARGEST_REPORT = 50_000  # hits, items and pages with a problem
 _LARGEST_TABLE = 20_000_000  # characters
@@ -99,8 +100,10 @@ def report(
         too_long = sum(len(str(row.values)) for row in rows) > _LARGEST_TABLE
         if too_long or summary.hits + len(summary.problems) + len(rows) > LARGEST_REPORT:
             raise LonginusError("This job has too many results for one page. Fetch them as a spreadsheet.")
-        findings = ReportContent(database, saved.keywords, summary, settings, columns, rows, not job.ended, handout)
-        return document(findings).encode(errors="replace")
+        with closing(Spool()) as spool:
+            shown = (settings, columns, rows)
+            content = ReportContent(database, saved.keywords, summary, *shown, spool, not job.ended, handout)
+            return "".join(document(content)).encode(errors="replace")
 
 
 def disposition(job: Job, by: str | None, extension: str) -> str:

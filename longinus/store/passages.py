@@ -128,7 +128,7 @@ def _digest(value: object) -> int:
 _key: Callable[[object], int] = hash if sys.hash_info.width >= 64 else _digest
 _section = lru_cache(256)(section_from)
 # This is `Showing._make`, less a call in Python for each of a million rows.
-_showing: Callable[[Iterable[Any]], Showing] = partial(tuple.__new__, Showing)  # type: ignore[assignment]
+_showing: Callable[[Iterable[Any]], Showing] = partial(tuple.__new__, Showing)
 
 
 class Folding:
