@@ -21,7 +21,7 @@ from longinus.run.remembered import recall
 from longinus.run.reporter import Reporter
 from longinus.run.saved import inherited, retell
 from longinus.settings import Settings
-from longinus.store import queries
+from longinus.store import comparison, queries
 from longinus.store.database import Database
 from longinus.store.location import parse_location
 from longinus.store.metadata import Metadata
@@ -67,7 +67,8 @@ def _tell(
     check_outputs(settings, all_at_end=True)
     with closing(Reporter(settings, database, keywords)) as reporter:
         try:
-            summary = retell(reporter, database, hits, asked_at)
+            changes = None if asked_at else comparison.changes(database, keywords)
+            summary = retell(reporter, database, hits, asked_at, changes)
         except BrokenPipeError:
             return pipe_closed(settings, reporter.found)
     return conclude(settings, summary, reporter.verdict, reporter.found)

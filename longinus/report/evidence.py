@@ -100,7 +100,7 @@ def _passage(findings: ReportContent, passage: Passage) -> str:
     pieces, url = lines.pieces(passage.text, passage.marks), passage.url
     about = (text(lines.place(passage._asdict())), _screenshot(hit_id(url, passage.keyword), findings.settings))
     badge = f'<strong class="badge">{SITE_WIDE}</strong> ' if passage.site_wide else ""
-    status = findings.handout.statuses.get((passage.keyword, passage.text)) if findings.handout else None
+    status = findings.statuses.get((passage.keyword, passage.text))
     ticked = f'<strong class="badge status">{text(status)}</strong> ' if status else ""
     others = ""
     if passage.others:

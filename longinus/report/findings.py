@@ -30,7 +30,6 @@ class Handout(NamedTuple):
     """What makes a report one for readers who have no command line."""
 
     options: str  # in words
-    statuses: Mapping[tuple[str, str], str]  # of the passages that have one, by their keyword and text
 
 
 class ReportContent:
@@ -52,6 +51,7 @@ class ReportContent:
         handout: Handout | None = None,
     ) -> None:
         self.running, self.handout, self._database = running, handout, database
+        self.statuses: Mapping[tuple[str, str], str] = {}  # on a server's list, by a passage's keyword and text
         self.settings, self.summary, self.columns = settings, summary, columns
         self.keywords = [keyword.text for keyword in keywords]
         self.seeds = queries.seed_urls(database)

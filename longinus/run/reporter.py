@@ -18,7 +18,7 @@ from longinus.run import changes
 from longinus.run.listings import Listing, Rechecked, listing_for
 from longinus.run.remembered import seen_from
 from longinus.settings import Settings, flag
-from longinus.store import comparison, outputs, queries, results, screening
+from longinus.store import outputs, queries, results, screening
 from longinus.store.database import Database
 from longinus.store.location import Location
 from longinus.store.outputs import OutputState
@@ -136,9 +136,6 @@ class Reporter:
     def _print(self, result: Hit | Row) -> None:
         for _, output in self._outputs if isinstance(result, Row) or self.listing.columns is None else ():
             output.write(_as_shown(result, output))
-
-    def changes(self) -> dict[str, int] | None:
-        return comparison.changes(self._database, self._keywords)
 
     def finish(self, summary: Summary) -> None:
         with closing(Spool()) as spool:

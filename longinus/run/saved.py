@@ -21,7 +21,13 @@ def inherited(saved: Settings, is_a_new_question: bool) -> Settings:
     return replace(saved, **{name: getattr(DEFAULTS, name) for name in reset})
 
 
-def retell(reporter: Reporter, database: Database, hits: Iterable[Hit], asked_at: float | None = None) -> Summary:
+def retell(
+    reporter: Reporter,
+    database: Database,
+    hits: Iterable[Hit],
+    asked_at: float | None = None,
+    changes: dict[str, int] | None = None,
+) -> Summary:
     """`asked_at` is when a new question was put. Without one, the answer is the saved hunt's."""
     reporter.start_printing(at_end=True)
     # Rows are made from the database, which has the hits already unless the question is new.
@@ -31,7 +37,6 @@ def retell(reporter: Reporter, database: Database, hits: Iterable[Hit], asked_at
         reporter.add(page)
     seconds = time.monotonic() - asked_at if asked_at else database.get("seconds", 0)
     summary = results.summary(database, reporter.settings.strategy, seconds, all_hits=not asked_at)
-    if not asked_at:
-        summary = replace(summary, changes=reporter.changes())
+    summary = replace(summary, changes=changes)
     reporter.finish(summary)
     return summary

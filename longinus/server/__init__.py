@@ -8,5 +8,5 @@ spreadsheets and its report. The routes for all that are in `job_routes.py`.
 `excerpts.py` cuts a page down for the tool `read_page`, and `tool_schemas.py` the tools' schemas for a model.
 
 `page.py` makes the page of the files in `web/`. It gets its rows from `view_routes.py` and `views.py`, and its to-do
-list from `places.py`, which keeps it in `store/checklist.py`.
+list from `places.py`, which keeps it in `store/checklist.py`. `place_changes.py` sets it against the run before.
 """

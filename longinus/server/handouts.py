@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import sys
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -44,12 +43,7 @@ def spreadsheet(jobs: Jobs, job: Job, rows: str, format: str, asked: str) -> byt
 
 
 def report(jobs: Jobs, job: Job, by_site: bool, sort: str | None, asked: str) -> bytes:
-    """It shows what was ticked."""
-    statuses = defaultdict(list)
-    for place in _all_places(jobs, job):
-        if place["fate"] == "there" and (place["news"] or place["tick"] != "open"):
-            statuses[place["keyword"], "".join(place["pieces"])].append(wording.status(place))
-    handout = Handout(asked, {passage: ", ".join(dict.fromkeys(its)) for passage, its in statuses.items()})
+    handout = Handout(asked)
     if not by_site:
         return downloads.report(jobs, job, None, sort, handout)
     columns, rows = _sites(jobs, job)

@@ -2,33 +2,23 @@
 
 from __future__ import annotations
 
-import hashlib
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import closing, contextmanager, suppress
 
-from longinus import urls
 from longinus.model import LonginusError
 from longinus.query.fold import fold
-from longinus.report.lines import pieces
-from longinus.report.links import jump
-from longinus.report.passages import Passage, passages
 from longinus.server import saves
-from longinus.store.checklist import Checklist, Fate, Place, open_checklist, was_seen_whole
-from longinus.store.database import Database
+from longinus.server.place_changes import PlaceChanges
+from longinus.store import sqlite
+from longinus.store.checklist import Checklist, Place, open_checklist
+from longinus.store.comparison import Comparison
+from longinus.store.earlier import Earlier
 from longinus.store.jobs import Job, Jobs
 
-_OTHER_PAGES_SHOWN = 20
 _REST = 5  # times as long as folding took, before a running job's hits are folded again
 _folding = threading.RLock()
-
-
-def place_id(row: dict[str, Any]) -> str:
-    """Of a `passage` row."""
-    name = f"{urls.split(row['url']).site}\n{row['keyword']}\n{row['passage']}"
-    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:24]
 
 
 def searchable(*texts: object) -> str:
@@ -43,7 +33,9 @@ def checklist_of(jobs: Jobs, job: Job) -> Iterator[Checklist]:
     with _folding, open_checklist(path) as checklist:
         if job.earlier and not checklist.get("compared") and (earlier := jobs.get(job.earlier)):
             with suppress(LonginusError), checklist_of(jobs, earlier) as before:  # its save may be damaged
+                knowledge = _known_after(jobs, earlier, before)
                 checklist.inherit(before)
+                checklist.set("earlier", knowledge.as_json())
         if job.ended and checklist.get("lines") != job.results:
             _fill(checklist, jobs, job)
             checklist.set("lines", job.results)
@@ -60,36 +52,47 @@ def start_checklist(jobs: Jobs, job: Job) -> None:
         pass
 
 
-def _fill(checklist: Checklist, jobs: Jobs, job: Job) -> None:
-    checklist.clear()
+def earlier_of(jobs: Jobs, job: Job) -> Earlier | None:
+    """What the job's hunt is compared with, and which pages it must ask for."""
+    if not job.earlier:
+        return None
+    with checklist_of(jobs, job) as checklist:
+        return _known_before(checklist) if checklist.get("compared") else None
+
+
+def _known_before(checklist: Checklist) -> Earlier:
+    saved = checklist.get("earlier")
+    return Earlier.from_json(saved) if saved else _with_places(Earlier(), checklist.earlier())
+
+
+def _known_after(jobs: Jobs, job: Job, checklist: Checklist) -> Earlier:
     if not jobs.save_of(job.id).exists():
-        checklist.add((place, "unchecked") for place in checklist.not_found_again() if job.ended)
-        return
+        return _known_before(checklist)
     with saves.reading(jobs.save_of(job.id)) as (database, metadata):
-        checklist.add((_place(each), "there") for each in passages(database, metadata.keywords, most_urls=None))
-        if job.ended:
-            complete = bool(job.summary and job.summary.complete)
-            checklist.add((place, _fate(place, database, complete)) for place in checklist.not_found_again())
+        knowledge = Comparison(database, metadata.keywords).for_the_next()
+    # The save of an older server does not have what it had left unchecked.
+    return _with_places(knowledge, (place for place, _ in checklist.places() if place.fate == "unchecked"))
 
 
-def _fate(place: Place, database: Database, complete: bool) -> Fate:
-    """A page that nothing links to any more may still be there. An archive that a complete hunt missed is not."""
-    return (
-        "gone" if all(was_seen_whole(database, url) for url in place.urls[: 1 if complete else None]) else "unchecked"
+def _with_places(knowledge: Earlier, places: Iterator[Place]) -> Earlier:
+    for place in places:
+        for url, wording in place.wordings.items():
+            knowledge.add(url, place.shown["keyword"], [wording])
+    return knowledge
+
+
+def _fill(checklist: Checklist, jobs: Jobs, job: Job) -> None:
+    before = list(checklist.earlier()) if checklist.get("compared") else None
+    if jobs.save_of(job.id).exists():
+        with saves.reading(jobs.save_of(job.id)) as (database, metadata):
+            checklist.fill(map(_with_words, PlaceChanges(database, metadata.keywords, before).places(job.ended)))
+    elif job.ended:
+        with closing(sqlite.temporary()) as nothing:
+            checklist.fill(map(_with_words, PlaceChanges(nothing, (), before).places(job.ended)))
+
+
+def _with_words(place: Place) -> tuple[Place, str]:
+    shown = place.shown
+    return place, searchable(
+        shown["keyword"], "".join(shown["pieces"]), shown["title"], shown["where"], *place.wordings
     )
-
-
-def _place(passage: Passage) -> Place:
-    parts = pieces(passage.text, passage.marks)
-    shown = {
-        name: getattr(passage, name)
-        for name in "keyword url title pages site_wide where after ocr offsite found_in".split()
-    }
-    shown |= {
-        "pieces": parts,
-        "link": jump(passage.url, parts, passage.where),
-        "others": passage.others[:_OTHER_PAGES_SHOWN],
-    }
-    addresses = [passage.url, *passage.others]
-    words = searchable(passage.keyword, passage.text, passage.title, passage.where, *addresses)
-    return Place(place_id(passage.as_dict()), words, shown, addresses)

@@ -22,6 +22,7 @@ from longinus.server import saves
 from longinus.server.capped import clipped
 from longinus.server.heard import hearing
 from longinus.server.orders import ORDERS, Order, plan_of, title_of
+from longinus.server.places import earlier_of
 from longinus.settings import Settings
 from longinus.store.jobs import Job, Jobs, JobState
 
@@ -228,7 +229,9 @@ class Runner:
         settings = replace(plan.settings, saving_frequency=1, progress=False)
         if not save.exists():
             save.parent.mkdir(mode=0o700, exist_ok=True)
-            return replace(plan, settings=settings, save=save)
+            job = self.jobs.get(job_id)
+            earlier = earlier_of(self.jobs, job) if job and job.kind == "hunt" else None
+            return replace(plan, settings=settings, save=save, earlier=earlier)
         left = saves.what_is_left(save, settings)
         if any(amount <= 0 for amount in left.values()):
             return None

@@ -12,7 +12,7 @@ from longinus.model import PASSING, LonginusError, Page, PageLink, Row, State, S
 from longinus.report.lines import printable
 from longinus.report.passages.homes import Sites
 from longinus.report.relevance import listed_hits
-from longinus.report.verdict import counted, examples, near_lines, what_was_left_out, why_incomplete
+from longinus.report.verdict import changes_in_words, counted, examples, near_lines, what_was_left_out, why_incomplete
 from longinus.rules.harm import Harm
 from longinus.rules.links import acts_by_address
 from longinus.run.grep import regrep
@@ -20,7 +20,7 @@ from longinus.run.listings import listing_for
 from longinus.run.plan import keywords_of
 from longinus.server.options import SITE_FRAME
 from longinus.settings import Settings
-from longinus.store import queries, results, site_wide
+from longinus.store import comparison, queries, results, site_wide
 from longinus.store.database import Database
 from longinus.store.jobs import Job, Jobs, Problem, Status
 from longinus.store.links import page_links
@@ -55,6 +55,8 @@ def status(jobs: Jobs, job: Job) -> Status:
     try:
         with reading(jobs.save_of(job.id)) as (database, metadata):
             summary, lost = summary_of(database, metadata, job.state), results.lost_seeds(database)
+            if job.ended:
+                summary = replace(summary, changes=comparison.changes(database, metadata.keywords))
     except LonginusError:
         pass  # it ended before it had a save, or its error says what is wrong with that
     found = counted(jobs.items(job.id), "item") if job.kind == "scrape" else counted(summary.hits, "hit")
@@ -70,7 +72,8 @@ def _status(found: str, summary: Summary, lost: Sequence[Page], state: str) -> S
         reasons = filter(None, (_WHY_NOT.get(state), why_incomplete(summary, lost) if gaps else None))
         verdict = f"NOT complete: {', '.join(reasons)}. There may be more."
     problems = list(map(_problem, examples([*lost, *summary.problems])[:_PROBLEMS_SHOWN]))
-    verdict = f"{found} in {read} read. {verdict} {what_was_left_out(summary)}".rstrip()
+    lead = f"{changes_in_words(summary.changes)}." if summary.changes else f"{found} in"
+    verdict = f"{lead} {read} read. {verdict} {what_was_left_out(summary)}".rstrip()
     verdict += "".join(f" {line}" for line in near_lines(summary, _NEAR_SHOWN))
     return Status.model_validate({"summary": summary.as_dict(), "verdict": verdict, "problems": problems})
 

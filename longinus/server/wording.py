@@ -22,7 +22,7 @@ _FOUND_IN = {
     "data": "a script or its data",
 }
 _STATUSES = {"open": "to do", "done": "done", "kept": "can stay", "gone": "gone", "unchecked": "not checked"}
-_NEWS = {"new": "new", "ticked": "ticked, but still there"}
+_NEWS = {"new": "new", "ticked": "ticked, but still there", "first_seen": "on a page not read before"}
 NOT_WHOLE = {
     screening.NEAR_MISS: "it has a near miss: the words stand in something that the site sent",
     screening.OFFSITE: "a document that it links to on another site has the words",
@@ -69,8 +69,10 @@ def spread(job: Job, sites: Sequence[screening.SiteAnswer]) -> str:
 
 def since(places: Mapping[str, int]) -> str:
     """What has changed since the run before."""
-    still = places["open"] + places["done"] + places["kept"] - places["new"]
+    still = places["open"] + places["done"] + places["kept"] - places["new"] - places["first_seen"]
     said = f"Since last time: {places['gone']:,} gone, {places['new']:,} new, {still:,} still there."
+    if places["first_seen"]:
+        said += f" {counted(places['first_seen'], 'place is', 'places are')} on pages that were not read before."
     return f"{said} {counted(places['unchecked'], 'place')} could not be checked." if places["unchecked"] else said
 
 

@@ -84,6 +84,8 @@ class Comparison:
     def __init__(self, database: Database, keywords: Sequence[Keyword]) -> None:
         self._database, self._keywords = database, keywords
         self._came_to_an_end = earlier.came_to_an_end(database)
+        # A passage that a reader of the save has hidden, such as a footer, is not gone for that.
+        self._saved = "main.hit_passages" if database.format >= 3 else "hit_passages"
         self._ending = lru_cache(4096)(self._read_ending)
         self.was_known = lru_cache(4096)(self._was_known)
 
@@ -101,7 +103,7 @@ class Comparison:
     def fates(self, url: str, keyword: str, texts: Collection[str]) -> dict[str, Change]:
         """Of earlier passages of one page."""
         end, is_whole = self._ending(url)
-        heirs = paired(texts, self.on_page(end, keyword)).heirs
+        heirs = paired(texts, self._passages(self._saved, end, keyword)).heirs
         otherwise = Change.GONE if is_whole or self._is_a_checked_file(url) else Change.NOT_CHECKED
         return {text: Change.STILL_THERE if text in heirs else otherwise for text in texts}
 
@@ -112,8 +114,11 @@ class Comparison:
         return {now[place][0]: Change.NEW if self.was_known(url) else Change.FIRST_SEEN for place in sorted(unknown)}
 
     def on_page(self, url: str, keyword: str) -> list[Marked]:
+        return self._passages("hit_passages", url, keyword)
+
+    def _passages(self, table: str, url: str, keyword: str) -> list[Marked]:
         rows = self._database.execute(
-            "SELECT text, marks FROM hit_passages "
+            f"SELECT text, marks FROM {table} "
             "WHERE url_id = (SELECT id FROM urls WHERE url = ?) AND keyword = ? ORDER BY place",
             (url, self._places.get(keyword, -1)),
         )

@@ -68,6 +68,11 @@ class JobSummary(BaseModel):
         default=[], description="keywords with no hit that stand in what `without` removed"
     )
     offsite: int = Field(default=0, description="how many of the hits are in documents on other sites")
+    changes: dict[str, int] | None = Field(
+        default=None,
+        description="once a job that runs another again has ended: how many passages, each on one page, are "
+        "`new`, `gone`, `still_there`, `not_checked`, and `first_seen` on pages that were not read before",
+    )
 
 
 class Problem(BaseModel):

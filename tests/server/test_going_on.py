@@ -98,7 +98,7 @@ def test_a_place_is_gone_only_if_its_page_was_seen(start, serve):
     site, server = serve(pages), start("--allow-private")
     first = server.ended(server.hunt(site.url, retries=0))["id"]
     pages |= {"/": links(*names[:-1]), "/mended": "Mended", "/deleted": Answer(status=404), "/moved": moved("/new")}
-    pages["/broken"] = Answer(status=403)
+    pages |= {"/broken": Answer(status=403), "/unlinked": Answer(status=403)}
     second = post(server, first, "again").json()["id"]
     assert post(server, first, "forget").status == 204 and not Path("longinus-data", first).exists()
     server.ended(second)
@@ -106,10 +106,10 @@ def test_a_place_is_gone_only_if_its_page_was_seen(start, serve):
         **{f"A {name} zebra": "gone" for name in ("mended", "deleted", "moved")},
         **{f"A {name} zebra": "unchecked" for name in ("broken", "unlinked")},
     }
-    pages["/broken"] = "A broken zebra"
+    pages |= {"/broken": "A broken zebra", "/unlinked": "A unlinked zebra"}
     third = server.ended(post(server, second, "again").json()["id"])
     assert third["summary"]["complete"]
-    assert places(server, third["id"]) == {"A broken zebra": "open", "A unlinked zebra": "unchecked"}
+    assert places(server, third["id"]) == {"A broken zebra": "open", "A unlinked zebra": "open"}
     assert server.ask("GET", f"/jobs/{third['id']}/overview").json()["places"]["new"] == 0
 
 

@@ -1,7 +1,7 @@
 import json
 import re
 import shutil
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,18 +12,12 @@ from longinus.server.job_routes import start_job
 from longinus.server.listen import access_for
 from longinus.server.options import RANGES, HuntOptions
 from longinus.server.orders import HuntOrder
-from longinus.server.runner import Busy, Limits, Runner
+from longinus.server.runner import Busy
 from longinus.settings import OPTIONS, Settings
 from longinus.store.jobs import Jobs
+from tests.server.jobs import running
 from tests.server.running import IN_ORDER, Held
 from tests.servers import until
-
-
-@contextmanager
-def running(allow_private=True, **limits):
-    operator = Settings(allow_private=allow_private)
-    with closing(Jobs(Path("data"))) as jobs, closing(Runner(jobs, operator, Limits(**limits))) as runner:
-        yield runner
 
 
 def order(site, **options):

@@ -43,8 +43,8 @@ const STATUSES = {
 };
 const ABOUT = {
   unchecked:
-    "These were there last time, on pages that this run could not read, or found no link to. Look at each, and tick it if it is gone.",
-  kept: "These stay off the list in later runs too, as long as their wording is the same.",
+    "These were there last time, on pages that this run could not read in full. Look at each, and tick it if it is gone.",
+  kept: "These stay off the list in later runs too, as long as their wording and their pages are the same.",
 };
 const NOTHING = { open: "Nothing is left to do here.", gone: "No place has gone since last time." };
 
