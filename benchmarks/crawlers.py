@@ -46,6 +46,7 @@ class Course(NamedTuple):
     words: Sequence[str]
     rendered: bool = True  # by the peers: Longinus decides for itself
     addresses: Sequence[str] = ()  # of its pages, for the floor, which follows no links
+    has_router: bool = False  # which the floor then uses
 
 
 def crawl(name: str, course: Course, tabs: int = 16, cap: float = math.inf) -> Run:
@@ -71,7 +72,7 @@ def _peer(name: str, course: Course, tabs: int, scratch: Path) -> tuple[Path | s
         return PEERS_PYTHON, "in_crawlee_adaptive", [find_browser().browser]
     if name == FLOOR:
         (file := scratch / "addresses").write_text("\n".join(course.addresses))
-        return sys.executable, "floor", [find_browser().browser, file]
+        return sys.executable, "floor", [find_browser().browser, file, *(["routed"] if course.has_router else [])]
     return sys.executable, {VERSION_1: "version_1", BARE_LOOP: "bare_loop"}[name], []
 
 

@@ -95,14 +95,12 @@ def _widgets() -> Iterator[Site]:
 def _framework(framework: Framework) -> Iterator[Site]:
     with served(framework) as origin:
         hits = {(origin + path, word) for word, path, _ in content.planted()}
-        yield Site(Course(f"{origin}/", sorted(word for _, word in hits)), hits)
+        yield Site(Course(f"{origin}/", sorted(word for _, word in hits), has_router=framework.has_router), hits)
 
 
 def _framework_race(framework: Framework) -> Race:
-    crawlers, wanted = [OURS, *RENDERING, ADAPTIVE], _WITH_A_ROUTER
-    if not framework.has_router:
-        crawlers.append(FLOOR)
-        wanted = _WITH_A_LOAD_EACH
+    crawlers = [OURS, *RENDERING, ADAPTIVE, FLOOR]
+    wanted = _WITH_A_ROUTER if framework.has_router else _WITH_A_LOAD_EACH
     if framework.is_server_rendered:
         crawlers.insert(1, SAMPLE)
         wanted += _OF_SAMPLE

@@ -43,6 +43,27 @@
     request.addEventListener("error", done);
   });
 
+  const heading = () => document.querySelector("h1")?.textContent;
+
+  // A router has drawn its page when the heading is no longer the one from `before`.
+  window.newHeading = (before) =>
+    new Promise((resolve) => {
+      const observer = new MutationObserver(look);
+      function look() {
+        if (!heading() || heading() === before) return;
+        observer.disconnect();
+        resolve(true);
+      }
+      observer.observe(document, { subtree: true, childList: true, characterData: true });
+      look();
+    });
+
+  window.routeTo = (url) => {
+    const hasCome = newHeading(heading());
+    [...document.links].find((link) => link.href === url).click();
+    return hasCome;
+  };
+
   window.htmlAfter = async (ms) => {
     const end = now() + ms;
     await new Promise(requestAnimationFrame);

@@ -1,15 +1,19 @@
 """The floor: bare Chromium is given the addresses, loads each afresh, runs its timers 10 s ahead, and takes its HTML.
 
-It neither scrolls nor presses. python -m benchmarks.peers.floor KEYWORDS URL BROWSER FILE_OF_ADDRESSES
+On a site with a router it presses a link to an address that is still to be read, and loads one only if it has none.
+It neither scrolls nor presses anything else.
+python -m benchmarks.peers.floor KEYWORDS URL BROWSER FILE_OF_ADDRESSES [routed]
 """
 
 from __future__ import annotations
 
+import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from benchmarks.devtools import PlainTab, chromium
 from benchmarks.peers import Tally
@@ -25,17 +29,30 @@ _ARGUMENTS = (
 )
 
 
-def main(keywords: str, seed: str, browser: str, addresses: str) -> None:
-    tally, printing, waiting = Tally(keywords, seed), threading.Lock(), iter(Path(addresses).read_text().split())
+def main(keywords: str, seed: str, browser: str, addresses: str, is_routed: str = "") -> None:
+    tally, lock, waiting = Tally(keywords, seed), threading.Lock(), dict.fromkeys(Path(addresses).read_text().split())
+
+    def take_next(linked: list[str]) -> str | None:
+        with lock:
+            url = next((each for each in (*linked, *waiting) if each in waiting), None)
+            waiting.pop(url, None)
+            return url
 
     def work(address: str) -> None:
         with closing(PlainTab(address)) as tab:
+
+            def value_of(expression: str) -> Any:
+                answer = tab.call("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
+                return answer["result"]["value"]
+
             tab.call("Page.addScriptToEvaluateOnNewDocument", source=Path(__file__).with_suffix(".js").read_text())
-            for url in waiting:
-                if tab.load(url):
-                    html = tab.call("Runtime.evaluate", expression="htmlAfter(10000)", awaitPromise=True)
-                    with printing:
-                        tally.note(url, html["result"]["value"], [])
+            linked: list[str] = []
+            while url := take_next(linked):
+                if value_of(f"routeTo({json.dumps(url)})") if url in linked else tab.load(url):
+                    html = value_of("newHeading().then(() => htmlAfter(10000))" if is_routed else "htmlAfter(10000)")
+                    with lock:
+                        tally.note(url, html, [])
+                linked = value_of("[...document.links].map((link) => link.href)") if is_routed else []
 
     with chromium(browser, *_ARGUMENTS) as address, ThreadPoolExecutor(_TABS) as pool:
         list(pool.map(work, [address] * _TABS))

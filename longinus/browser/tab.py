@@ -136,7 +136,8 @@ class Tab:
         if cookies != self._cookies:
             deadline, context = time.monotonic() + _OPEN_SECONDS, {"browserContextId": self.context}
             self.devtools.answer(self.devtools.ask("Storage.clearCookies", context), deadline)
-            self.devtools.answer(self.devtools.ask("Storage.setCookies", context | {"cookies": cookies}), deadline)
+            if cookies:
+                self.devtools.answer(self.devtools.ask("Storage.setCookies", context | {"cookies": cookies}), deadline)
         self._cookies = None
 
     def pause_all(self, patterns: list[Message], deadline: float) -> None:
