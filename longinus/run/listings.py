@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
 from longinus.report import passages
-from longinus.report.lines import Event
+from longinus.report.lines import NOT_CHECKED, Event
 from longinus.report.relevance import in_order
 from longinus.report.verdict import counted
 from longinus.run import changes
@@ -140,6 +141,19 @@ class ByPassage(Listing):
         return f"{counted(self._count, 'passage')} ({hits})" if self._count else hits
 
 
+class NewsByPassage(ByPassage):
+    """Under a baseline."""
+
+    columns = (*passages.COLUMNS, "status")
+
+    def last_rows(self, summary: Summary) -> Iterable[Row]:
+        for row in super().last_rows(summary):
+            yield replace(row, values=row.values | {"status": "not in the baseline"})
+        for row in changes.absent_rows(self._database, self._keywords):
+            if row.kind == NOT_CHECKED:
+                yield replace(row, values=row.values | {"passage": row.values["snippets"], "status": "not checked"})
+
+
 class Rechecked(Listing):
     columns = ("status", *passages.COLUMNS, "mended_on")
 
@@ -154,12 +168,19 @@ class Rechecked(Listing):
         with read_save(self._save) as save:
             yield from changes.rechecked_rows(self._database, save, self._keywords)
 
+    def remarks(self) -> list[str]:
+        with read_save(self._save) as save:
+            is_complete = results.summary(save, self._settings.strategy, 0, all_hits=True).complete
+        return [] if is_complete else ["The saved hunt was NOT complete, so the site may have passages that it lacks."]
+
 
 def listing_for(settings: Settings, database: Database, keywords: Sequence[Keyword], items: Items | None) -> Listing:
     if items:
         return ItemList(items)
     kind = Listing if keywords else SiteMap
-    if settings.by:
+    if settings.by and settings.baseline:
+        kind = NewsByPassage
+    elif settings.by:
         kind = ByPassage if settings.by == "passage" else BySite
     elif keywords and settings.pages_without:
         kind = PagesWithout

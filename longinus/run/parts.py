@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -216,7 +217,7 @@ def _note_earlier(sources: Sources, database: Database, recorder: Recorder) -> N
     if baseline:
         folders = [folder.name for folder in sources.folders.all] if sources.folders else []
         earlier.write(database, baseline.earlier)
-        database.set("baseline", plan.settings.baseline)
+        database.set("baseline", os.path.abspath(str(plan.settings.baseline)))
         database.set(MOVED, baseline.moves([*(urls.canonical(seed.url) for seed in sources.seeds), *folders]))
         for folder in folders:
             recorder.earlier_pages.follow_seed(folder, folder)

@@ -50,13 +50,17 @@ class Earlier:
 def write(database: Database, earlier: Earlier) -> None:
     for table in ("earlier_passages", "earlier_pages"):
         database.execute(f"DELETE FROM {table}")
+    write_passages(database, earlier)
+    rows = ((url, json.dumps(page)) for url, page in earlier.pages.items())
+    database.execute_many("INSERT INTO earlier_pages VALUES (?, ?)", rows)
+    database.set(_KEY, {"came_to_an_end": earlier.came_to_an_end})
+
+
+def write_passages(database: Database, earlier: Earlier) -> None:
     database.execute_many(
         "INSERT INTO earlier_passages VALUES (?, ?, ?, ?, 0)",
         ((*key, place, text) for key, texts in earlier.passages.items() for place, text in enumerate(texts)),
     )
-    rows = ((url, json.dumps(page)) for url, page in earlier.pages.items())
-    database.execute_many("INSERT INTO earlier_pages VALUES (?, ?)", rows)
-    database.set(_KEY, {"came_to_an_end": earlier.came_to_an_end})
 
 
 def is_compared(database: Database) -> bool:

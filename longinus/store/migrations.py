@@ -30,6 +30,8 @@ def stand_in(database: Database, version: int) -> None:
     if version < 4:
         for statement in (*statements("facts.sql"), *statements("earlier.sql")):
             database.create_temporary(statement)
+        if number := database.get("round"):
+            earlier.write_passages(database, _told_sentences(database, number))
 
 
 def _to_2(database: Database, define: Callable[[str], object]) -> None:
@@ -71,13 +73,15 @@ def _to_4(database: Database, define: Callable[[str], object]) -> None:
     for statement in (*statements("facts.sql"), *statements("earlier.sql")):
         define(statement)
     if number := database.get("round"):
-        _take_over_sentences(database, number)
+        earlier.write(database, _told_sentences(database, number))
+        database.execute("DELETE FROM meta WHERE key LIKE 'gone %'")
+        database.execute("DELETE FROM untold WHERE kind = 'gone'")
     define("DROP TABLE passages")
     # These readings lack what today's rules ask of a page, so each is fetched once more.
     database.execute("DELETE FROM watched")
 
 
-def _take_over_sentences(database: Database, number: int) -> None:
+def _told_sentences(database: Database, number: int) -> Earlier:
     """An older watch kept each sentence that it had ever told, for as long as its page had the keyword."""
     keywords, before = [each[0] for each in database.get("keywords")], Earlier(came_to_an_end=number > 1)
     stored = "SELECT count(*) FROM hit_passages p WHERE p.url_id = h.url_id AND p.keyword = h.keyword"
@@ -96,6 +100,4 @@ def _take_over_sentences(database: Database, number: int) -> None:
         lost, sentences = json.loads(saved)
         if broken_off or json.dumps(lost) in untold:
             before.add(lost["url"], lost["keyword"], (sentence for sentence, _ in sentences))
-    database.execute("DELETE FROM meta WHERE key LIKE 'gone %'")
-    database.execute("DELETE FROM untold WHERE kind = 'gone'")
-    earlier.write(database, before)
+    return before

@@ -116,17 +116,6 @@ class TestNews:
         result = first(site.url, only_then=("--max-pages", 1))()
         assert (result.hits, counts(result)) == (["/a", "/b"], {"still_there": 1, "first_seen": 2})
 
-    def test_what_was_not_checked_is_in_every_file(self, serve, first):
-        site = serve({"/": links("a"), "/a": "A hidden zebra"})
-        again = first(site.url)
-        site.pages["/a"] = Answer(status=403)
-        assert [(row["url"], row["snippets"]) for row in again().lines("unchecked")] == [
-            (site / "a", ["A hidden zebra"])
-        ]
-        for format in ("text", "csv", "html"):
-            compared = ["--baseline", "b.jsonl", "--format", format]
-            assert "A hidden zebra" in longinus("hunt", "zebra", site.url, *compared).out
-
 
 class TestWatch:
     def test_what_was_not_checked_is_carried_on_and_a_loss_is_told_once(self, serve, state):
@@ -140,6 +129,15 @@ class TestWatch:
         assert longinus("resume", state, "--format", "jsonl").lines("gone") == []
         assert longinus("report", state).err.startswith("0 new, 1 gone, 1 still there. ")
         assert counts(hunt("zebra", site.url, "--watch", state)) == {"still_there": 1}
+
+    @pytest.mark.addresses
+    def test_one_of_format_3_keeps_what_it_could_not_check_and_drops_what_was_reworded(self, serve):
+        many = "".join(f"<p>Zebra number {number}.</p>" for number in range(5))
+        pages = {"/many": many, "/edited": "A young zebra.", "/broken": "Tomorrow. A Zebra’s foal."}
+        site = serve({"/": "No links"} | pages, "127.0.0.86", 18431)
+        shutil.copy(Path(__file__).parents[1] / "store/released/format-3-watch.longinus", "w")
+        assert counts(longinus("recheck", "w", "--format", "jsonl")) == {"still_there": 7}
+        assert counts(hunt("zebra", site.url, "--watch", "w")) == {"still_there": 7}
 
     def test_an_excluded_page_is_not_asked_for(self, serve):
         site = serve({"/": links("a"), "/a": "zebra"})
@@ -191,6 +189,13 @@ class TestBaseline:
         assert hunt("zebra", "./here/site/a", "--baseline", "b.jsonl").hits == []
         Path("ci/public/a/index.html").rename("ci/public/b.html")
         assert counts(hunt("zebra", "./ci/public", "--baseline", "b.jsonl")) == {"new": 5, "gone": 5, "still_there": 1}
+
+    @pytest.mark.parametrize("flags", [("text",), ("csv",), ("html",), ("jsonl",), ("csv", "--by", "passage")])
+    def test_what_was_not_checked_is_in_every_file(self, serve, flags):
+        site = serve({"/": links("a"), "/a": "A hidden zebra"})
+        hunt("zebra", site.url, "-o", "b.jsonl")
+        site.pages["/a"] = Answer(status=403)
+        assert "A hidden zebra" in longinus("hunt", "zebra", site.url, "--baseline", "b.jsonl", "--format", *flags).out
 
     def test_a_resumed_hunt_needs_the_file_no_more(self, serve):
         site = self.site(serve, "/")
@@ -250,6 +255,10 @@ class TestRecheck:
             ("© zebra", "still there", "3", "a.html"),
         ]
         assert "would overwrite" in longinus("recheck", "s", "-o", "s").err
+
+    def test_it_says_if_the_saved_hunt_was_not_complete(self, serve):
+        hunt("zebra", serve({"/": "zebra" + links("a")}).url, "--state", "s", "--max-pages", 1)
+        assert "The saved hunt was NOT complete" in longinus("recheck", "s").err
 
     def test_it_refuses_a_map(self, serve):
         longinus("map", serve({"/": "Text"}).url, "--state", "s")
