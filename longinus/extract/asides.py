@@ -34,7 +34,7 @@ _ADDRESSED = ",".join(
     ["meta[content]", '[style*="url(" i]', *(f"[{name}]".replace(":", r"\:") for name in (*ADDRESSES, *ADDRESS_LISTS))]
 )
 _IN_A_LIST = re.compile(r"([^\s,]\S*?)(?:,+(?=\s|$)|\s[^,]*|$)")  # an address of a srcset, and its size
-_JSON_VALUE = re.compile(r'"((?:[^"\\]|\\.)*)"(\s*:)?|(-?\d[\d.]*)', re.S)
+_JSON_VALUE = re.compile(r'"((?:[^"\\]|\\.)*)"?(\s*:)?|(-?\d[\d.]*)', re.S)
 _PUNYCODE = re.compile(r"\bxn--([a-z\d-]{1,59})")
 # It starts with plain letters, which makes its search a quick one.
 _PHONE_LINK = re.compile(rf"""href ?= ?(?i:" ?({DIALS}[^"]*)|' ?({DIALS}[^']*)|({DIALS}[^\s>]*))""")

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from longinus.extract.text import GENERATED
 from longinus.late_pattern import late_pattern
+from longinus.rules.places import GENERATED
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _WITHOUT_CONTENT = re.compile(r"(?<=[{}])[^{};]*\{(?![^{}]*(?<![\w-])content\s*:)[^{}]*\}", re.I)

@@ -13,7 +13,7 @@ from longinus.extract import as_seen
 from longinus.extract.boxes import BOX, box_of_style
 from longinus.late_pattern import late_pattern
 from longinus.model import PASSING
-from longinus.rules.places import VALUE_NOT_SHOWN
+from longinus.rules.places import GENERATED, VALUE_NOT_SHOWN
 
 BREAK = "\x1e"  # marks the edge of a block, while a newline is still mere white space
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -31,7 +31,6 @@ _UNSPACED = (
 _LINE_END = "\x1d"  # marks a <br>
 _WRAPPED = late_pattern(rf"(?<={_UNSPACED}) *(?:\n|\n?[ \t]*{_LINE_END})[ \t\n]*(?={_UNSPACED})")
 _LEADS_UNSPACED = [bytes([first]) for first in (0xE0, 0xE1, *range(0xE3, 0xEA))]  # in UTF-8
-GENERATED = "data-longinus-"  # with "before" or "after": an attribute that holds the words of CSS `content`
 _LETTER_BY_LETTER = re.compile(r">[^\W\d]</(div|span|tspan)><\1")
 
 Elements = defaultdict[str | None, list[LexborNode]]  # by tag, in the order of the document

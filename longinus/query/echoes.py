@@ -7,10 +7,11 @@ from bisect import bisect_right
 from collections.abc import Collection
 
 from longinus.query.finder import MOST_PLACES, Found
+from longinus.query.near import SHIFT
 from longinus.query.sections import SectionedText, places_of
 from longinus.rules.places import IN_CSS, JSON_LD, NO_ADDRESS, VALUE_NOT_SHOWN, places_of_attribute
 
-IN_HTML = ("html",)
+_IN_HTML = ("html",)
 _INSIDE = r"""(?:=\s*"[^"]*"|=\s*'[^']*'|[^>])*"""
 _TOKEN = re.compile(
     rf"<(?:(?P<raw>script|style|noscript|template)\b(?P<attributes>{_INSIDE})>?(?P<code>.*?)(?:</(?P=raw)\s*>|\Z)"
@@ -18,6 +19,9 @@ _TOKEN = re.compile(
     re.I | re.S,
 )
 _ATTRIBUTE = re.compile(r"""\s([^\s=<>"']+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
+_LONGEST_ADDRESS = 2000
+
+_Attributes = tuple[dict[str, tuple[int, int]], dict[str, str]]  # by name: where each value stands, and what it is
 
 
 class Echoes:
@@ -29,17 +33,17 @@ class Echoes:
     def removed(self, found: Found) -> Found:
         """Without those in the markup that another place has too."""
         source = found.source
-        if not any(each.found_in == IN_HTML for each in source.sections):
+        if not any(each.found_in == _IN_HTML for each in source.sections):
             return found
         spans = found.spans(MOST_PLACES)
         sections = [source.section_at(start) for start, _ in spans]
         others = set(places_of(sections)) - {"html"}
         kept = [
-            place
-            for place, span, section in zip(found.places, spans, sections, strict=False)
-            if not (others and section.found_in == IN_HTML and self._is_echo(source, span, others))
+            start * SHIFT + end
+            for (start, end), section in zip(spans, sections, strict=True)
+            if not (others and section.found_in == _IN_HTML and self._is_echo(source, (start, end), others))
         ]
-        return found._replace(times=found.times - len(spans) + len(kept), places=kept)
+        return Found(found.times - len(spans) + len(kept), source, kept)
 
     def _is_echo(self, source: SectionedText, span: tuple[int, int], others: set[str]) -> bool:
         first, last = source.stretch_at(span[0])
@@ -52,6 +56,7 @@ class _Markup:
     def __init__(self, text: str, start: int, end: int) -> None:
         self._text, self._tokens = text, list(_TOKEN.finditer(text, start, end))
         self._starts = [token.start() for token in self._tokens]
+        self._tags: dict[int, _Attributes] = {}
 
     def places_at(self, start: int, end: int) -> Collection[str]:
         """Those that have all of this span."""
@@ -67,15 +72,23 @@ class _Markup:
         return self._in_tag(tag, token.span(), start, end) if tag else ()
 
     def _in_tag(self, tag: str, whole: tuple[int, int], start: int, end: int) -> Collection[str]:
-        spans = {each[1].lower(): each.span(each.lastindex or 0) for each in _ATTRIBUTE.finditer(self._text, *whole)}
+        spans, values = self._attributes(*whole)
         name = next((name for name, (first, last) in spans.items() if first <= start and end <= last), None)
         if name == "style":
             return self._in_css(*spans[name], start, end)
-        values = {name: self._text[first:last] for name, (first, last) in spans.items()}
         if (tag, name) == ("input", "value"):
             return () if values.get("type", "").lower() in VALUE_NOT_SHOWN else ("text",)
         return places_of_attribute(tag, name, values[name]) if name else ()
 
+    def _attributes(self, start: int, end: int) -> _Attributes:
+        """Kept, since one attribute may hold all of a page's data, with a thousand matches."""
+        if start not in self._tags:
+            found = _ATTRIBUTE.finditer(self._text, start, end)
+            spans = {each[1].lower(): each.span(each.lastindex or 0) for each in found}
+            self._tags[start] = spans, {name: self._text[first:last] for name, (first, last) in spans.items()}
+        return self._tags[start]
+
     def _in_css(self, first: int, last: int, start: int, end: int) -> Collection[str]:
-        found = IN_CSS.match(self._text, max(self._text.rfind("url(", first, start), first), last)
+        opening = self._text.rfind("url(", max(first, start - _LONGEST_ADDRESS), start)
+        found = IN_CSS.match(self._text, opening, last) if opening >= 0 else None
         return ("links",) if found and end <= found.end() and not NO_ADDRESS.match(found[1]) else ()

@@ -106,7 +106,7 @@ def _bare(char: str) -> str:
 
 
 def _digit(char: str) -> str:
-    return str(int(unicodedata.numeric(char))) if char.isdecimal() or char in "〇一二三四五六七八九" else char
+    return str(int(char)) if char.isdecimal() else char
 
 
 def _in_runs(changes: _CharacterMap, text: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,8 +14,6 @@ from longinus.query.fold import Folded, is_word, only_words
 _WINDOW = 2**20  # bounds the list of a text's words
 _WIDEST_GAP = 5  # characters, as in "Acme --- Corp". More than that is a ruler or a row of dots between two things.
 _TOO_WIDE = " " * (_WIDEST_GAP + 1)
-_PARTS = re.compile(r"[^\W_][\W_]+[^\W_]|[a-z][A-Z]")
-_COMPOUND = 8  # letters
 
 
 class Loose:
@@ -70,9 +67,3 @@ def _is_edge(folded: Folded, words: str, at: int) -> bool:
     place = folded.span(at, at + 1)[0]
     before, letter, after = (folded.source[each : each + 1] for each in (place - 1, place, place + 1))
     return letter.isupper() and (not before.isupper() or after.islower())
-
-
-def may_be_parted(keyword: str) -> bool:
-    """Whether --loose is worth suggesting. A short word is parted only by chance, as Shell is in "she'll"."""
-    is_a_name = _PARTS.search(keyword) or len(keyword) >= _COMPOUND or (keyword.isupper() and len(keyword) > 2)
-    return bool(is_a_name) and any(map(str.isalpha, keyword))

@@ -17,12 +17,11 @@ from typing import Any, NamedTuple
 from longinus.model import Match, NearMiss, SearchedFile, shell_word
 from longinus.query.fold import fold, has_accents
 from longinus.query.keywords import Keyword, as_phone, is_literal, tree_of
-from longinus.query.loose import may_be_parted
 from longinus.query.matcher import Matcher
 from longinus.query.pasted import meanings, meanings_of_query
 from longinus.query.searched import Select
 from longinus.query.sections import joined
-from longinus.query.sieve import Sieve
+from longinus.query.sieve import LooseSieve, Sieve
 from longinus.query.syntax import terms
 from longinus.settings import DEFAULTS, PLACES, Settings
 
@@ -83,13 +82,12 @@ class NearMisses:
     ) -> None:
         self._keywords, self._settings, self._matcher, self._unescaped = keywords, settings, matcher, unescaped
         self._tally: Callable[[Hashable], _SiteTally] = lru_cache(_SITES)(lambda site: _SiteTally())
-        self._sieve = Sieve(keywords, settings)
+        self._sieve, self._loose_sieve = Sieve(keywords, settings), LooseSieve(keywords, settings)
         self._by_absence = set(matcher.holding("", _SECONDS, ""))  # as `NOT x` holds, which any script would answer
         self._flags = [flag for flag, change in _LOOSER.items() if replace(settings, **change) != settings]
         self._looser: dict[tuple[str, ...], tuple[Matcher, list[int]]] = {}
         self._building = threading.Lock()
         self._accented = any(has_accents(keyword.text) for keyword in keywords)
-        self._parted = set() if settings.loose else _parted(keywords, settings)
         self._phones = [(index, phone) for index, each in enumerate(keywords) if (phone := as_phone(each, settings))]
         self._phone_matcher = Matcher([phone for _, phone in self._phones], settings)
         self._parts = _parts_of(keywords, settings)
@@ -128,10 +126,11 @@ class NearMisses:
         return tally.counted("phone", (NearMiss(at, "text", f"--phone {shell_word(held[at].text)}") for at in sought))
 
     def _in_text(self, tally: _SiteTally, text: str, title: str, matched: set[int]) -> list[NearMiss]:
-        is_of_use = {
-            "--ignore-accents": self._accented or has_accents(text),
-            "--loose": bool(tally.sought("text", self._parted - matched)),
-        }
+        is_accented = self._accented or has_accents(text)
+        # The sieve takes a letter with an accent for none.
+        parted = self._loose_sieve.keywords if is_accented else self._loose_sieve.suspects(text)
+        parted = tally.sought("text", parted - matched)
+        is_of_use = {"--ignore-accents": is_accented, "--loose": bool(parted)}
         flags = tuple(flag for flag in self._flags if is_of_use.get(flag, True))
         loosest = left = tally.sought("text", self._loosely(flags, text, title) - matched) if flags else set()
         near = []
@@ -141,7 +140,7 @@ class NearMisses:
                 for some in (combinations(flags, count) if left else ())
             }
             for some, indexes in found.items():
-                told = indexes & self._parted if "--loose" in some else indexes
+                told = indexes & parted if "--loose" in some else indexes
                 near += [NearMiss(index, "text", ", ".join(some)) for index in told]
             left = left.difference(*found.values())
         return tally.counted("text", near)
@@ -179,7 +178,7 @@ class NearMisses:
 
     def _placed_loosely(self, suspects: set[int], reply: Received, markup: str, text: str) -> list[NearMiss]:
         """As a name stands in that of a picture's file."""
-        held = suspects & self._parted
+        held = suspects and suspects & self._loose_sieve.suspects(markup)
         held = held and held & self._loosely(_LOOSE, markup, reply.title)
         held = held and held - self._loosely(_LOOSE, text, reply.title)
         return self._in_other_places(held, reply, _LOOSE)
@@ -222,12 +221,6 @@ class NearMisses:
 def as_misses(matches: Iterable[Match]) -> tuple[NearMiss, ...]:
     """For a reply that was searched, and then proved to be no page."""
     return tuple(NearMiss(match.keyword, "text") for match in matches)
-
-
-def _parted(keywords: Sequence[Keyword], settings: Settings) -> set[int]:
-    """Those for which --loose is worth suggesting."""
-    each_term = ((index, term) for index, each in enumerate(keywords) for term in terms(tree_of(each, settings)))
-    return {index for index, term in each_term if not (term.regex or term.phone) and may_be_parted(term.text)}
 
 
 def _parts_of(keywords: Sequence[Keyword], settings: Settings) -> list[tuple[int, str]]:

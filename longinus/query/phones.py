@@ -17,21 +17,25 @@ from phonenumbers import PhoneMetadata, PhoneNumber, PhoneNumberFormat, Validati
 from longinus.model import UsageError
 from longinus.query.fold import fold, plain_digits
 
-_FEWEST, _MOST = 5, 17  # digits
+_FEWEST, _MOST = 5, 20  # digits, with all prefixes
 _TAIL = 6  # digits that every spelling of a number ends with
 _REACH = 50  # characters from a number's start to those
 _KEYS = ("0", "1", "2abc", "3def", "4ghi", "5jkl", "6mno", "7pqrs", "8tuv", "9wxyz")
 _BETWEEN = r"[-. /()\[\]_~·•・ー]"  # the last is a long vowel, which Japanese is often typed with for a dash
 _AS_DIGITS = bytes.maketrans("".join(_KEYS).encode(), "".join(key[0] * len(key) for key in _KEYS).encode())
 _NO_KEYS = bytes(code for code in range(256) if chr(code) not in "".join(_KEYS))
+_KANJI = "〇一二三四五六七八九"
+_FROM_KANJI = str.maketrans(_KANJI, "0123456789")
+_KANJI_RUN = re.compile(f"[{_KANJI}]{{2,}}")  # one alone is a part of a word, which may stand right beside a number
 _WRITTEN = re.compile(rf"(?:[+(\[]|\d)(?:[+\da-z]|{_BETWEEN})*")
 _START = re.compile(r"\(?\+|(?<!\d)\(?\d")
 _EXIT_CODE = re.compile(r"^\(?(?:\+|0011(?=\D)|00|011|810)")
 _SURELY_INTERNATIONAL = re.compile(r"\(?(?:\+|00[1-9])")  # not the minutes of 17:00, with a number after them
 _EXTENSION = re.compile(r"(?<=\d)[ ,;]*(?:x|ext\.?=?|#) ?\d{1,6}$")
-# A code or a sum goes on where a number would end: 978-0-20-794609-58, 1,020.794.
+# A code or a sum goes on where a number would end: 978-0-20-794609-58, 3.02079460958.
 _JOINED_BEFORE, _JOINED_AFTER = re.compile(r"\d[-._]$"), re.compile(r"\d|[-._]\d")
-_NO_NUMBER = re.compile(r"0\.\d+|\d{4}([-./])\d\d\1\d\d|\d\d([-./])\d\d\2\d{4}")  # a fraction, or a date
+_YEAR, _DAY = r"(?:19|20)\d\d", r"[0-3]\d"
+_NO_NUMBER = re.compile(rf"0\.\d+|{_YEAR}([-./]){_DAY}\1{_DAY}|{_DAY}([-./]){_DAY}\2{_YEAR}")  # a fraction, or a date
 _LETTER = re.compile("[a-wyz]")  # not the x of an extension
 
 
@@ -39,32 +43,38 @@ class Phone:
     """A number that was given without its country is found in any country that writes it so."""
 
     def __init__(self, given: str) -> None:
-        written = _EXTENSION.sub("", plain_digits(fold(given)).strip().removeprefix("tel:"))
+        written = _EXTENSION.sub("", keyed(fold(given))[0].strip().removeprefix("tel:"))
         self._digits = _digits(written)
         if not _WRITTEN.fullmatch(written) or not _FEWEST <= len(self._digits) <= _MOST:
             raise UsageError(f"--phone {given!r} is not a telephone number. Give one such as '+44 20 7946 0958'.")
         self._number = _international(written) or _with_bare_code(written)
         if "+" in written and not self._number:
             raise UsageError(f"--phone {given!r} is no number of any country. Check its country code and its length.")
-        tail = (phonenumbers.national_significant_number(self._number) if self._number else self._digits)[-_TAIL:]
+        own = phonenumbers.national_significant_number(self._number) if self._number else self._digits
+        # Its first digits may be a prefix, and Argentina dials a 15 in the middle of the rest.
+        self._in_every_spelling, tail = own[2:], own[-_TAIL:]
         self._tail = tail.encode()
         self._ending = re.compile(f"{_BETWEEN}{{0,4}}".join(f"[{_KEYS[int(digit)]}]" for digit in tail))
-        self._is_written_as = lru_cache(1000)(self._read)
+        self._start_in = lru_cache(1000)(self._start)  # each page has the same footer
 
     def spans(self, text: str, keys: bytes) -> Iterator[tuple[int, int]]:
         """`text` and `keys` are from `keyed`."""
         at = 0 if self._tail in keys else len(text)
         while ending := self._ending.search(text, at):
-            at, end = ending.start() + 1, ending.end()
-            start = None if _JOINED_AFTER.match(text, end) else self._start(text, ending.start(), end)
-            if start is not None:
-                yield start, end
+            at, first, end = ending.start() + 1, max(ending.start() - _REACH, 0), ending.end()
+            if (start := self._start_in(text[first : end + 2], ending.start() - first, end - first)) is not None:
+                yield first + start, end
 
     def _start(self, text: str, tail: int, end: int) -> int | None:
         """The longest spelling comes first, so that the same digits under another country's code are not taken."""
-        for found in _START.finditer(text, max(tail - _REACH, 0), tail + 1):
+        digits = iter(_digits(text[:end]))
+        if _JOINED_AFTER.match(text, end) or not all(digit in digits for digit in self._in_every_spelling):
+            return None
+        for found in _START.finditer(text, 0, tail + 1):
             start, written = found.start(), text[found.start() : end]
-            if not _WRITTEN.fullmatch(written) or _is_part_of_a_code(text, start, end):
+            if len(_digits(written)) > _MOST or not _WRITTEN.fullmatch(written):
+                continue
+            if _is_part_of_a_code(text, start, end):
                 continue
             if self._is_written_as(written):
                 return start + 1 if written[0] == "(" and ")" not in written else start
@@ -72,7 +82,7 @@ class Phone:
                 return None
         return None
 
-    def _read(self, written: str) -> bool:
+    def _is_written_as(self, written: str) -> bool:
         digits, number = _digits(written), self._number
         if not number:
             return self._is_dialled_so(_international(written) or _international(f"+{digits}"), digits)
@@ -89,7 +99,7 @@ class Phone:
 
 def keyed(folded: str) -> tuple[str, bytes]:
     """A folded text with the digits 0 to 9 for those of other scripts, and the keys that would dial all of it."""
-    text = plain_digits(folded)
+    text = _KANJI_RUN.sub(lambda run: run[0].translate(_FROM_KANJI), plain_digits(folded))
     return text, text.encode(errors="replace").translate(_AS_DIGITS, _NO_KEYS)
 
 

@@ -20,6 +20,9 @@ _WINDOW = 2**20  # bounds the list of matches that the automaton builds
 _MOST_KEYWORDS = 500  # nearly any page has the words of one of more, so the test would only add its own cost
 _LONGEST_CLUE = 12  # characters
 _LONGEST_SPELLING = 16 * _LONGEST_CLUE  # bytes
+_PARTS = re.compile(r"[^\W_][\W_]+[^\W_]|[a-z][A-Z]")
+_COMPOUND = 8  # letters
+_NO_LETTERS = bytes(code for code in range(256) if not bytes([code]).isalnum())
 
 
 class Sieve:
@@ -46,13 +49,44 @@ class Sieve:
         """Not to be changed."""
         if not self._clues:
             return self._always
-        lowered, present = source.encode(errors="replace").lower(), set[str]()
-        for start in range(0, len(lowered), _WINDOW):
-            window = lowered[start : start + _WINDOW + _LONGEST_SPELLING]
-            spellings = {each for each, _, _ in self._automaton.find_matches_as_indexes(window, overlapping=True)}
-            present.update(*(self._clues[each] for each in spellings))
+        spellings = _present(self._automaton, source.encode(errors="replace").lower())
+        present = set[str]().union(*(self._clues[each] for each in spellings))
         candidates = (each for clue in present for each in self._by_first_clue.get(clue, ()))
         return self._always | {index for index, clues in candidates if present.issuperset(clues)}
+
+
+class LooseSieve:
+    """Says which keywords a text may hold under --loose, of those for which that is worth suggesting."""
+
+    def __init__(self, keywords: Sequence[Keyword], settings: Settings) -> None:
+        owners: dict[bytes, set[int]] = defaultdict(set)
+        for index, keyword in enumerate(() if settings.loose else keywords):
+            for term in terms(tree_of(keyword, settings)):
+                if not (term.regex or term.phone) and _may_be_parted(term.text):
+                    owners[_letters(term.text)].add(index)
+        self.keywords = set[int]().union(*owners.values())
+        self._always = owners.pop(b"", set())
+        self._owners, self._automaton = list(owners.values()), BytesAhoCorasick(list(owners))
+
+    def suspects(self, text: str) -> set[int]:
+        present = _present(self._automaton, _letters(text)) if self._owners else ()
+        return self._always.union(*(self._owners[each] for each in present))
+
+
+def _present(automaton: BytesAhoCorasick, source: bytes) -> set[int]:
+    windows = (source[start : start + _WINDOW + _LONGEST_SPELLING] for start in range(0, len(source), _WINDOW))
+    return {each for window in windows for each, _, _ in automaton.find_matches_as_indexes(window, overlapping=True)}
+
+
+def _may_be_parted(phrase: str) -> bool:
+    """A short word is parted only by chance, as Shell is in "she'll", and a number is then another."""
+    is_a_name = _PARTS.search(phrase) or len(phrase) >= _COMPOUND or (phrase.isupper() and len(phrase) > 2)
+    return bool(is_a_name) and any(map(str.isalpha, phrase))
+
+
+def _letters(text: str) -> bytes:
+    """Only those of ASCII, and its digits."""
+    return text.encode(errors="replace").lower().translate(None, _NO_LETTERS)
 
 
 def _clues(phrase: str) -> list[str]:

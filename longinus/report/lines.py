@@ -74,7 +74,7 @@ def place(values: Mapping[str, Any]) -> str:
     after = values["after"] and "after pressing " + " › ".join(f"“{label}”" for label in values["after"])
     marks = (values["ocr"] and "read from a picture", values["offsite"] and "offsite")
     places = tuple(values.get("found_in") or IN_TEXT)
-    found_in = None if places == IN_TEXT else f"in {' and '.join(places)}"
+    found_in = None if places == IN_TEXT else f"in {' + '.join(places)}"
     return printable(", ".join(filter(None, (found_in, values["where"], after, *marks))))
 
 

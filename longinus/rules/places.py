@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 VALUE_NOT_SHOWN = frozenset("hidden password checkbox radio file image range color".split())  # types of <input>
+GENERATED = "data-longinus-"  # with "before" or "after": an attribute that holds the words of CSS `content`
 DESCRIBING = ("alt", "title", "aria-label", "placeholder")
 # With those in which a picture's address waits until it is scrolled to.
 ADDRESSES = tuple(
@@ -19,6 +20,8 @@ _ABSOLUTE = re.compile(r"(?:https?:)?//\S+\s*$")
 
 
 def places_of_attribute(tag: str, name: str, value: str) -> tuple[str, ...]:
+    if name in (f"{GENERATED}before", f"{GENERATED}after"):
+        return ("text",)
     if name in DESCRIBING:
         return ("attrs",)
     if name == "content" and tag == "meta":

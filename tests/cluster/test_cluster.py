@@ -42,6 +42,12 @@ def slowly(pages, seconds=0.05):
     return lambda request: (request.site.closed.wait(seconds), pages(request))[1]
 
 
+def test_workers_find_numbers_and_name_places(serve, cluster):
+    site = serve({"/": '<img src="/acme-corp.png"><a href="tel:+442079460958">Call</a> AcmeCorp'})
+    options = {"phone": "020 7946 0958", "loose": True, "look_in": "text,links", "cluster": cluster.address}
+    assert [hit.found_in for hit in longinus.hunt("Acme Corp", site.url, **options)] == [["text", "links"], ["links"]]
+
+
 def test_the_answer_is_that_of_a_local_hunt(serve, cluster):
     pages = {
         "/": links("script", "frame", "old", "new", "secret", "gone", "bad", "birds.pdf", "away"),

@@ -59,6 +59,7 @@ def test_the_usual_spellings_of_every_country_are_found():
     [
         "Tel.020 7946 0958Fax",
         "電話02079460958まで",
+        "第一02079460958一楼",
         "London EC1 4 020 7946 0958 24 hours",
         "+44 20 7946 0000 020 7946 0958",
         "020 7946 0957/020 7946 0958/0959",
@@ -97,6 +98,10 @@ def test_digits_that_lead_up_to_it_are_not_always_another_country_s_code():
 )
 def test_look_alikes_are_not_the_number(number, text):
     assert found(number, text) == []
+
+
+def test_a_table_of_noughts_is_not_a_round_number():
+    assert found("+1 415 500 0000", "0 " * 5000 + "or 415 500 0000") == ["415 500 0000"]
 
 
 def test_flags_for_words_leave_it_alone_but_for_unless():

@@ -26,6 +26,7 @@ def match_in(html, keyword="Acme", look_in=PLACES, **options):
         ('<a href="../acme">x</a><a href="/acme">x</a><img srcset="a.png 1x, acme.png 2x">', "links", 2),
         ("<style>p { background: url('acme.png') }</style><p style='mask: url(acme.svg)'>", "links", 2),
         ('<meta content="https://acme.test/">', "attrs links", 2),
+        ('<p data-longinus-before="Acme ">news', "text", 1),
         ("<!-- Acme -->", "html", 1),
         ("<p>Acme<!-- <b>Acme</b> -->", "text html", 2),
         ('<p class="acme" data-tip="<b>Acme</b>">Acme', "text html", 3),

@@ -63,8 +63,8 @@ def test_a_near_miss_names_the_flag():
     flags = ("--look-in text,attrs", "--ignore-accents, without -s")
     near = [{"keyword": "Acme", "flag": flag, "example": "u"} for flag in flags]
     assert verdict(replace(summary(), near=near), [])[1:] == [
-        "“Acme” has no hit, but is there in an attribute, such as a picture's description, at u. "
-        "Hunt with --look-in text,attrs.",
+        "“Acme” has no hit, but is there in an attribute, such as a picture's description or a document's author, "
+        "at u. Hunt with --look-in text,attrs.",
         "“Acme” has no hit, but is there with other accents and in other letter case, at u. "
         "Hunt with --ignore-accents and without -s.",
     ]
