@@ -46,7 +46,9 @@ def model(web, seeds, depth, bonus, strategy):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_the_pages_are_the_models_at_any_thread_count(serve, seed):
+def test_the_pages_are_the_models_at_any_thread_count(serve, seed, monkeypatch):
+    if seed >= 12:  # as on a large site, where most links are known only to the database
+        monkeypatch.setattr("longinus.frontier.routes._REMEMBERED", 8)
     rng, web = random.Random(seed), random_web(seed)
     depth, bonus, strategy = rng.randint(1, 4), rng.randint(0, 2), ("site", "shallow", "all")[seed % 3]
     seeds = [0, 1][: 1 + seed % 2]
