@@ -1,4 +1,4 @@
-"""Regular expressions that most hunts never use, and that are slow to compile, as wide ranges of characters are."""
+"""Regular expressions that many hunts never use. To compile them all would take a tenth of a short hunt."""
 
 from __future__ import annotations
 

@@ -3,9 +3,12 @@
 import ast
 import re
 from graphlib import TopologicalSorter
+from importlib import import_module
 from pathlib import Path
 
 import grimp
+
+from longinus.late_pattern import _LatePattern
 
 PACKAGE = Path(__file__).parents[1] / "longinus"
 
@@ -44,3 +47,9 @@ def test_sql_is_only_in_the_store_and_the_frontier():
         if (isinstance(node, ast.Constant) and sql.search(str(node.value)))
         or (isinstance(node, ast.Call) and raw.fullmatch(ast.unparse(node.func)))
     ] == []
+
+
+def test_each_late_pattern_compiles():
+    users = grimp.build_graph("longinus", cache_dir=None).find_modules_that_directly_import("longinus.late_pattern")
+    late = [each for name in users for each in vars(import_module(name)).values() if isinstance(each, _LatePattern)]
+    assert len(late) >= len(users) > 0 and all(each.pattern for each in late)

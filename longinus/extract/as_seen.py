@@ -6,16 +6,17 @@ middle is not in it, nor are two words that only a margin parts. The marks below
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
+
+from longinus.late_pattern import late_pattern
 
 HIDDEN, HIDDEN_END = "\x02", "\x03"
 ROOM = "\x04"  # on each side of an element that stands apart
 JOINT = "\x05"  # where something was taken out
 _DIFFERS = "\x06"
 
-_EDGE_OF_HIDDEN = re.compile(f"([{HIDDEN}{HIDDEN_END}])")
-_PARTING = re.compile(rf"""{ROOM}(?<=[^\s(\[“‘"'{ROOM}]{ROOM}){ROOM}*(?=[\w$£€])""")
+_EDGE_OF_HIDDEN = late_pattern(f"([{HIDDEN}{HIDDEN_END}])")
+_PARTING = late_pattern(rf"""{ROOM}(?<=[^\s(\[“‘"'{ROOM}]{ROOM}){ROOM}*(?=[\w$£€])""")
 
 
 def unmarked(text: str) -> str:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Literal
+
+from longinus.late_pattern import late_pattern
 
 # A `block` has a line of its own, and so has each child of `items`. One that stands `apart` has room beside it.
 Box = Literal["block", "items", "hidden", "hidden block", "hidden items", "apart", "inline", ""]
@@ -13,14 +14,14 @@ Box = Literal["block", "items", "hidden", "hidden block", "hidden items", "apart
 BOX = "data-longinus-box"  # an attribute that holds an element's `Box`, as its style sheets have it
 ROOM_BESIDE = "-room-beside"  # a property of our own, for any other way to stand apart
 
-_DECLARATION = re.compile(
+_DECLARATION = late_pattern(
     r"(?<![\w-])(display|visibility|opacity|font-size|float|position|clip|clip-path|left|top|width|min-width"
     r"|(?:margin|padding)(?:-left|-right|-inline|-inline-start|-inline-end)?)\s*:([^;]*)"
 )
-_BLOCK = re.compile(r"block|list-item|table|flow-root")
-_ZERO = re.compile(r"0*\.?0+[a-z%]*")
-_FAR_OFF = re.compile(r"-\d{3}")
-_SOME_ROOM = re.compile(r"[\d.]*[1-9]|calc|var|auto")
+_BLOCK = late_pattern(r"block|list-item|table|flow-root")
+_ZERO = late_pattern(r"0*\.?0+[a-z%]*")
+_FAR_OFF = late_pattern(r"-\d{3}")
+_SOME_ROOM = late_pattern(r"[\d.]*[1-9]|calc|var|auto")
 _SIDES = [f"{kind}-{side}" for kind in ("margin", "padding") for side in ("left", "right")]
 
 

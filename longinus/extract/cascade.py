@@ -19,23 +19,23 @@ _FARTHEST = 12  # nodes, within which a neighbour is looked for
 _DEEPEST = 8  # of rules within rules
 _LONGEST_SELECTOR = 1000
 # A full parser takes half a second for a framework's sheet, of which a page needs next to nothing.
-_UP_TO_A_BRACE = re.compile(r"""((?:[^{}"'/]+|/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'|["'/])*)([{}]|\Z)""", re.S)
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-_BOUND = re.compile(r"(min-width\s*:|width\s*>=?|max-width\s*:|width\s*<=?)\s*(\d*\.?\d+)(r?em)?")
-_ONE_SELECTOR = re.compile(r"(?:\\.|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|[^,])+")
-_PSEUDO = re.compile(r"::?(?:before|after)$", re.I)
-_CONTENT = re.compile(r"(?<![\w-])content\s*:\s*[\"']")
-_ARGUMENTS = re.compile(r"(?<!\\)\((?:[^()]|\([^()]*\))*\)|(?<!\\)[~|^$*]?=[^\[\]]*\]")
-_SIMPLE = re.compile(r"([.#\[:]?)((?:\\.|[\w-])+)")
+_UP_TO_A_BRACE = late_pattern(r"""((?:[^{}"'/]+|/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'|["'/])*)([{}]|\Z)""", re.S)
+_COMMENT = late_pattern(r"/\*.*?(?:\*/|\Z)", re.S)
+_BOUND = late_pattern(r"(min-width\s*:|width\s*>=?|max-width\s*:|width\s*<=?)\s*(\d*\.?\d+)(r?em)?")
+_ONE_SELECTOR = late_pattern(r"(?:\\.|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|[^,])+")
+_PSEUDO = late_pattern(r"::?(?:before|after)$", re.I)
+_CONTENT = late_pattern(r"(?<![\w-])content\s*:\s*[\"']")
+_ARGUMENTS = late_pattern(r"(?<!\\)\((?:[^()]|\([^()]*\))*\)|(?<!\\)[~|^$*]?=[^\[\]]*\]")
+_SIMPLE = late_pattern(r"([.#\[:]?)((?:\\.|[\w-])+)")
 
 _INLINE_TAG = rf"/?(?!(?:{'|'.join(sorted(BLOCKS))}|script|style|body|html|head|tr)[\s/>])[a-z!][^<>]*>"
-_GLUED = re.compile(rf"""<(?<=[^\s>(\[“‘"']<){_INLINE_TAG}(?:<{_INLINE_TAG}){{0,12}}[\w&$£€]""")
+_GLUED = late_pattern(rf"""<(?<=[^\s>(\[“‘"']<){_INLINE_TAG}(?:<{_INLINE_TAG}){{0,12}}[\w&$£€]""")
 _AFTER_TEXT = late_pattern(
     rf">[^<]*[^\s<]\s*((?:<{_INLINE_TAG}\s*){{0,12}}(?:</div>(?=<div))?(?:<[a-z][^<>]*>)?)", re.I
 )
-_LISTING = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.S)
-_NAMES = re.compile(r"""=(?:(?<=class=)|(?<=id=))(?:"([^"]*)"|'([^']*)'|([^\s>]*))""", re.I)
-_TOKEN = re.compile(r"""[^\s"'<>=]+""")
+_LISTING = late_pattern(r"<pre[\s>].*?(?:</pre>|\Z)", re.S)
+_NAMES = late_pattern(r"""=(?:(?<=class=)|(?<=id=))(?:"([^"]*)"|'([^']*)'|([^\s>]*))""", re.I)
+_TOKEN = late_pattern(r"""[^\s"'<>=]+""")
 
 _Weight = tuple[int, ...]
 

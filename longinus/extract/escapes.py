@@ -6,14 +6,16 @@ import html
 import re
 from urllib.parse import unquote_to_bytes
 
+from longinus.late_pattern import late_pattern
+
 # JSON that holds JSON has each backslash twice.
-_IN_A_STRING = re.compile(r"""\\\\{0,7}(?:u([\da-fA-F]{4})|u\{([\da-fA-F]{1,6})\}|x([\da-fA-F]{2})|([nrt"'/]))""")
-_IN_CSS = re.compile(r"\\([\da-fA-F]{1,6}) ?")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,31});")
-_PERCENT = re.compile(r"%[\da-fA-F]{2}(?:%[\da-fA-F]{2})*")
-_FORM_VALUE = re.compile(r"=(?<=\w=)[\w%.-]+\+[\w%.+-]+")
-_IN_A_QUERY = re.compile(r"[?&][\w.-]+$")
+_IN_A_STRING = late_pattern(r"""\\\\{0,7}(?:u([\da-fA-F]{4})|u\{([\da-fA-F]{1,6})\}|x([\da-fA-F]{2})|([nrt"'/]))""")
+_IN_CSS = late_pattern(r"\\([\da-fA-F]{1,6}) ?")
+_SURROGATE = late_pattern("[\ud800-\udfff]")
+_ENTITY = late_pattern(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,31});")
+_PERCENT = late_pattern(r"%[\da-fA-F]{2}(?:%[\da-fA-F]{2})*")
+_FORM_VALUE = late_pattern(r"=(?<=\w=)[\w%.-]+\+[\w%.+-]+")
+_IN_A_QUERY = late_pattern(r"[?&][\w.-]+$")
 _LONGEST_NAME = 40  # of a query's parameter
 _SPACES = {"n": "\n", "r": "\n", "t": " "}
 _LAST_CHARACTER = 0x10FFFF

@@ -9,17 +9,18 @@ import re
 from longinus.extract.formats import Format
 from longinus.extract.html import read_html
 from longinus.extract.text import BREAK, lines, tidy
+from longinus.late_pattern import late_pattern
 from longinus.model import PASSING, Content
 
-_JSON_STRING = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?')
-_XML_TOKEN = re.compile(
+_JSON_STRING = late_pattern(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?')
+_XML_TOKEN = late_pattern(
     r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<[?!][^<>]*>"
     r"""|<(?P<end>/?)(?P<name>[^\s<>/]+)(?:"[^"<]*"|'[^'<]*'|[^<>"'])*>|(?P<text>[^<]+|<)""",
     re.S,
 )
-_XML_ENTITY = re.compile(r"""<!ENTITY\s+([\w.-]+)\s+(["'])([^<>]{0,200}?)\2\s*>""")
-_XML_BLOCKS = re.compile(r"(?:.*:)?(?:p|para|br|div|li|td|th|entry|item|title|cell|row)", re.I)
-_ESCAPED_HTML = re.compile(r"</(?:p|a|b|i|em|strong|div|span|li|h\d)>|<br\s*/?>|<img\s[^<>]*>", re.I)
+_XML_ENTITY = late_pattern(r"""<!ENTITY\s+([\w.-]+)\s+(["'])([^<>]{0,200}?)\2\s*>""")
+_XML_BLOCKS = late_pattern(r"(?:.*:)?(?:p|para|br|div|li|td|th|entry|item|title|cell|row)", re.I)
+_ESCAPED_HTML = late_pattern(r"</(?:p|a|b|i|em|strong|div|span|li|h\d)>|<br\s*/?>|<img\s[^<>]*>", re.I)
 
 
 def read_text(source: str) -> Content:

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from longinus import urls
 from longinus.extract.text import lines
+from longinus.late_pattern import late_pattern
 from longinus.model import Content, Gap, Reason, Traits
 from longinus.rules.measures import LONGEST_FORM, LONGEST_WALL
 from longinus.rules.words import listed, phrases, split
@@ -20,48 +21,48 @@ SIGN_IN = Gap(Reason.LOGIN, "the site asks for a sign-in; pass --cookies, --auth
 CONSENT = Gap(Reason.BLOCKED, "the site asks for consent first; give it in a browser and pass --cookies")
 LOCKED = Gap(Reason.LOGIN, "a part of it is locked; enter its password in a browser and pass --cookies")
 
-_EXCLAMATION = re.compile(r"^\W*(?:oops|whoops|oups|ups|hoppla|vaya|упс|ой)\W+", re.I)
-_CHALLENGE_CODE = re.compile(
+_EXCLAMATION = late_pattern(r"^\W*(?:oops|whoops|oups|ups|hoppla|vaya|упс|ой)\W+", re.I)
+_CHALLENGE_CODE = late_pattern(
     r"_cf_chl_opt|/challenge-platform/\w/\w/orchestrate/|captcha-delivery\.com/(?:c|i)\.js|id=.px-captcha|cf-browser-veri"
     r"|incapsula incident id|id=.main-iframe.[^>]*_incapsula_resource|/\.well-known/sgcaptcha|id=.anubis_challenge"
     r"|window\.gokuprops|/errors/validatecaptcha|sec-if-cpt-container|check\.ddos-guard\.net"
     r"|the requested url was rejected\. please consult[\s\S]{0,200}support id"
 )
-_CHALLENGE_TITLE = re.compile(
+_CHALLENGE_TITLE = late_pattern(
     r"(?:just a moment|one more step|attention required|access denied|security check|human verification|bot check"
     r"|robot check|are you (?:a )?(?:human|robot)|pardon our interruption|checking your browser|captcha|ddos-guard"
     r"|(?:please )?verify (?:that )?you are (?:a )?human|access to this page has been denied)\W*(?:[|–-].*)?",
     re.I,
 )
-_CHALLENGE_WORDS = re.compile(
+_CHALLENGE_WORDS = late_pattern(
     r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|['’]re) (?:a human|human|not a (?:ro)?bot)"
     r"|checking (?:your browser|if the site connection)|unusual traffic|complete the (?:captcha|security check)"
     r"|think you were a bot|enable javascript and cookies|you don['’]t have permission to access|you have been blocked",
     re.I,
 )
-_SIGN_IN_WORDS = re.compile(
+_SIGN_IN_WORDS = late_pattern(
     r"\b(?:authenticat\w+|anmeld\w+|members only|password (?:required|protected)|session (?:has )?expired)\b", re.I
 )
-_SIGN_IN_URL = re.compile(
+_SIGN_IN_URL = late_pattern(
     r"^https?://(?:login|signin|sso|auth|accounts|idp)\.|/(?:\w+[-_])?(?:log|sign)[-_]?(?:in|on)(?:\.\w+)?(?:[/?#;]|$)"
     r"|/(?:sso|saml2?|authorize|servicelogin|sessions?/new)(?:[/?]|$)",
     re.I,
 )
-_CONSENT_URL = re.compile(
+_CONSENT_URL = late_pattern(
     r"^https?://(?:consent|guce)\.|/(?:cookie[-_]?|collect)?(?:consent|wall)(?:\.\w+)?(?:[/?]|$)", re.I
 )
-_BROKERS = re.compile(
+_BROKERS = late_pattern(
     r"(?:^|\.)(?:sedo|dan|afternic|hugedomains|buydomains|domainmarket|brandbucket|undeveloped|forsale\.godaddy)\.com$"
 )
-_CONSENT_TITLE = re.compile(
+_CONSENT_TITLE = late_pattern(
     r"before you continue|(?:we value|we care about) your privacy|(?:cookie|privacy) (?:consent|wall)|consent required"
     r"|your privacy choices|bevor sie|avant de continuer|antes de continuar",
     re.I,
 )
-_CONSENT_WORDS = re.compile(r"cookie|consent|privacy|personal data|einwillig|datenschutz", re.I)
-_ACCEPT = re.compile(r"accept|agree|allow|akzeptier|zustimm|acept|accett|akkoord", re.I)
+_CONSENT_WORDS = late_pattern(r"cookie|consent|privacy|personal data|einwillig|datenschutz", re.I)
+_ACCEPT = late_pattern(r"accept|agree|allow|akzeptier|zustimm|acept|accett|akkoord", re.I)
 _NOT_FOR_SEARCH = "form:not([role=search], :has(input:is([type=search], [name=q], [name=s]))) :is(input, button)"
-_ASKS_FOR_PASSWORD = re.compile(r"\bpassword\b|^protected:", re.I)
+_ASKS_FOR_PASSWORD = late_pattern(r"\bpassword\b|^protected:", re.I)
 _FURNITURE = "form, nav, header, footer, aside, dialog, [role=dialog], [role=navigation]"
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from longinus.late_pattern import late_pattern
 from longinus.model import UsageError
 from longinus.query.syntax import Not, leaves, parse, terms
 
@@ -13,10 +12,12 @@ _NUMBER = (
     r"|#\d{1,3}\s+|\d{1,3}(?::| [-–])\s+"  # #3 4: 5 -
     r"|\d{1,3}(?:[)、]|\.(?=[^\W\da-z]))"  # 6)Acme 7.Acme, but not 1.5 or 123.com
 )
-_LIST_MARK = re.compile(rf"^\s*(?:[•·▪◦‣]\s*|[-–—*+>]\s+|{_NUMBER})")
-_LATER_MARK = re.compile(r"\s(?:[•·▪◦‣]|\(?\d{1,3}[.)]\s)")
+_LIST_MARK = late_pattern(rf"^\s*(?:[•·▪◦‣]\s*|[-–—*+>]\s+|{_NUMBER})")
+_LATER_MARK = late_pattern(r"\s(?:[•·▪◦‣]|\(?\d{1,3}[.)]\s)")
 # Not the comma of 1,000, nor the apostrophe of O'Brien.
-_SEPARATOR = re.compile(rf"(?<!\d),|,(?!\d)|[，、;]|(?<!\w)['’]|['’](?!\w)|(?!['’])[{_QUOTES}]|(?<!\S)(?:AND|OR)(?!\S)")
+_SEPARATOR = late_pattern(
+    rf"(?<!\d),|,(?!\d)|[，、;]|(?<!\w)['’]|['’](?!\w)|(?!['’])[{_QUOTES}]|(?<!\S)(?:AND|OR)(?!\S)"
+)
 
 
 def meanings(keyword: str) -> list[tuple[str, ...]]:

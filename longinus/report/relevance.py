@@ -16,6 +16,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from longinus import urls
+from longinus.late_pattern import late_pattern
 from longinus.model import SNIPPETS, Hit, Match
 from longinus.query.keywords import Keyword
 from longinus.query.matcher import Matcher
@@ -26,9 +27,9 @@ from longinus.store.database import Database
 
 _SATURATION, _BY_LENGTH = 4.0, 0.5  # BM25's k1 and b. A manual's main page is long, and repeats its word.
 _WEIGHTS = {"text": 3.0, "title": 2.0, "address": 1.0, "links": 1.5}
-_TITLE_PARTS = re.compile(r"\s+[-–—|·»]+\s+|:\s")
-_LETTERS = re.compile(r"[^\W\d_]")
-_SENTENCE_END = re.compile(r"(?<![.\s])[.!?…](\s|$)|[。！？]")
+_TITLE_PARTS = late_pattern(r"\s+[-–—|·»]+\s+|:\s")
+_LETTERS = late_pattern(r"[^\W\d_]")
+_SENTENCE_END = late_pattern(r"(?<![.\s])[.!?…](\s|$)|[。！？]")
 _SENTENCE = 60  # letters, from which a passage says as much as one needs
 _SECONDS = 0.1  # for a regular expression on a name
 

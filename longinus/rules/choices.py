@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from longinus import urls
+from longinus.late_pattern import late_pattern
 from longinus.model import Omission, Reason
 from longinus.rules.words import listed, split
 
-_TAG = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?", re.I)
-_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
+_TAG = late_pattern(r"([a-z]{2})(?:[-_][a-z]{2,4})?", re.I)
+_UUID = late_pattern(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
 
 
 def pair(header: str) -> tuple[str, str]:

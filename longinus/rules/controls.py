@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from longinus.late_pattern import late_pattern
 from longinus.rules.harm import Caution, Deed, acts
 from longinus.rules.words import listed, literals, split
 
@@ -82,11 +83,11 @@ class Facts(NamedTuple):
         return self.role in ("tab", "treeitem") or self.tag == "summary" or self.expanded is not None
 
 
-_ARROW = re.compile(r"[<>‹›«»←→◀▶❮❯⟨⟩]{1,2}")
-_RANGE = re.compile(r"\d+ ?(?:[-–] ?\d+ ?)?(?:/|of|von|sur|de|di|van|z|из) ?\d+", re.I)
-_PAGE_LIST = re.compile(r"Page(?:\$|%24)|pager|page[-_]?(?:num|link|list|item|nav|button)", re.I)
-_GAP = re.compile(r"\d ?(?:…|\.\.\.) ?\d")
-_SENTENCE = re.compile(r".{30}[^\W\d][.?!](?:\s|$)|.{12}[。？؟।]")
+_ARROW = late_pattern(r"[<>‹›«»←→◀▶❮❯⟨⟩]{1,2}")
+_RANGE = late_pattern(r"\d+ ?(?:[-–] ?\d+ ?)?(?:/|of|von|sur|de|di|van|z|из) ?\d+", re.I)
+_PAGE_LIST = late_pattern(r"Page(?:\$|%24)|pager|page[-_]?(?:num|link|list|item|nav|button)", re.I)
+_GAP = late_pattern(r"\d ?(?:…|\.\.\.) ?\d")
+_SENTENCE = late_pattern(r".{30}[^\W\d][.?!](?:\s|$)|.{12}[。？؟।]")
 _BUTTONS_OF_A_BANNER = 4
 _CROSS = frozenset("×✕✖✗x╳")
 

@@ -22,7 +22,6 @@ from longinus.model import VERSION, LonginusError, Strategy, UsageError
 from longinus.query.keywords import search_words
 from longinus.record.recorder import Recorder
 from longinus.rules.harm import Harm
-from longinus.run.baseline import read_baseline
 from longinus.run.files import OwnFiles, inputs_of
 from longinus.run.plan import HuntPlan
 from longinus.run.remembered import remember, seen_from
@@ -249,8 +248,11 @@ class Sources:
     def __init__(self, plan: HuntPlan, typed: list[str], client: Client, stopped: Callable[[], bool]) -> None:
         """This is where a search engine or an archive's index is asked. `typed` are the seeds of all runs so far."""
         self.plan, settings = plan, plan.settings
-        has_baseline = settings.baseline and not plan.resuming
-        self.baseline = read_baseline(str(settings.baseline), plan.keywords) if has_baseline else None
+        self.baseline = None
+        if settings.baseline and not plan.resuming:
+            from longinus.run.baseline import read_baseline
+
+            self.baseline = read_baseline(str(settings.baseline), plan.keywords)
         self.archive: WarcArchive | CommonCrawl | None = None
         if settings.from_warc:
             from longinus.archive import warc_read

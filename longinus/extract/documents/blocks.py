@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from longinus.late_pattern import late_pattern
 from longinus.model import PASSING, Asides, Content, Gap, Link, Reason, Section, Unreadable
 
 MAX_CHARACTERS = 50_000_000
 # Ends a line that goes on in the next with nothing between them.
 RUNS_ON = "\0"
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?)]""")
-_NOT_ON_THE_WEB = re.compile(r"\s*(?!https?:)[a-z][a-z\d+.-]*:", re.I)
-_NO_WORDS = re.compile(r"[\d.]{0,6}|true|false|\d{4}-\d\d-\d\dT\S+")  # a count, a switch or a time
+_CONTROLS = late_pattern(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_ADDRESS = late_pattern(r"""https?://[^\s<>"]*[^\s<>".,;:!?)]""")
+_NOT_ON_THE_WEB = late_pattern(r"\s*(?!https?:)[a-z][a-z\d+.-]*:", re.I)
+_NO_WORDS = late_pattern(r"[\d.]{0,6}|true|false|\d{4}-\d\d-\d\dT\S+")  # a count, a switch or a time
 
 
 def one_line(text: str) -> str:

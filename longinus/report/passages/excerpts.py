@@ -6,13 +6,13 @@ each of its matches must be accounted for, by a page that the list links to.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
 
+from longinus.late_pattern import late_pattern
 from longinus.report.passages.homes import Sites
 from longinus.report.passages.titles import other_words
 from longinus.store.passages import Folding, Showing
@@ -20,10 +20,10 @@ from longinus.store.passages import Folding, Showing
 _SHARED = 15  # characters beside the match that an excerpt has in common with its post, at the least
 _NEAR = 5  # characters on one side of a match, by which likely posts are looked up
 _MOST_ALIKE = 50
-_CUT = re.compile(r"\s*[\[(]?(…|\.\.\.)")
-_CUT_BACKWARDS = re.compile(r"\s*[\])]?(…|\.\.\.)")
-_LINK_WORDS = re.compile(r"(^|[….])\W*(\w+\W+){0,3}$")
-_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)»]?\s*$")
+_CUT = late_pattern(r"\s*[\[(]?(…|\.\.\.)")
+_CUT_BACKWARDS = late_pattern(r"\s*[\])]?(…|\.\.\.)")
+_LINK_WORDS = late_pattern(r"(^|[….])\W*(\w+\W+){0,3}$")
+_SENTENCE_END = late_pattern(r"[.!?。！？][\"'”’)»]?\s*$")
 
 
 class _Context(NamedTuple):

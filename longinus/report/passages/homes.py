@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from longinus import urls
+from longinus.late_pattern import late_pattern
 from longinus.store import passages
 from longinus.store.database import Database
 from longinus.store.passages import Source
@@ -20,12 +21,12 @@ _KINDS = (
     "authors?|autor|auteur|archives?|archiv|taxonomy|search"
 )
 # A front page, a tag's or an author's page, a later page of a list, or a year, month or day.
-_LIST = re.compile(
+_LIST = late_pattern(
     rf"^/(index\.\w+)?$|/({_KINDS})(/[^/?]+){{0,2}}/?($|\?)|[?&]({_KINDS}|paged|m|s|q)=|/page/\d+/?$|[?&]page=\d"
     r"|/(19|20)\d\d(/\d\d?){0,2}/?$",
     re.I,
 )
-_NUMBERED_PART = re.compile(r"[?&].*|/?([\w-]*\D)?\d+/?")
+_NUMBERED_PART = late_pattern(r"[?&].*|/?([\w-]*\D)?\d+/?")
 
 
 class Sites:
