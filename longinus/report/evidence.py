@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from longinus.model import Hit, Row, hit_id
@@ -98,7 +99,7 @@ def _group(findings: ReportContent, name: str, keyword: str, amount: str, items:
 
 def _passage(findings: ReportContent, passage: Passage) -> str:
     pieces, url = lines.pieces(passage.text, passage.marks), passage.url
-    about = (text(lines.place(passage._asdict())), _screenshot(hit_id(url, passage.keyword), findings.settings))
+    about = (text(_place(findings, passage._asdict())), _screenshot(hit_id(url, passage.keyword), findings.settings))
     badge = f'<strong class="badge">{SITE_WIDE}</strong> ' if passage.site_wide else ""
     status = findings.statuses.get((passage.keyword, passage.text))
     ticked = f'<strong class="badge status">{text(status)}</strong> ' if status else ""
@@ -127,12 +128,21 @@ def _hit(findings: ReportContent, hit: Hit) -> str:
     way = findings.route_to(hit.parent)
     stops = [link(stop.url, text(_short(stop.title or stop.url))) if stop else "…" for stop in way]
     route = " › ".join([*stops, "this page"]) if stops else "From a list of pages" if hit.hops else "A starting page"
-    about = (text(hit.tag), _matches(hit.count), text(lines.place(vars(hit))), _screenshot(hit.id, findings.settings))
+    about = (
+        text(hit.tag),
+        _matches(hit.count),
+        text(_place(findings, vars(hit))),
+        _screenshot(hit.id, findings.settings),
+    )
     return (
         f"<li data-result><h3>{link(at_page(hit.url, hit.where), text(_short(hit.title, 200) or hit.url))}</h3> "
         f'<span class="count">{" · ".join(filter(None, about))}</span> <p class="url">{text(hit.url)}</p> '
         f'{quotes}<p class="route">{route}</p>{_fetched(hit.fetched)}</li>'
     )
+
+
+def _place(findings: ReportContent, fields: Mapping[str, Any]) -> str:
+    return findings.handout.note(fields) if findings.handout else lines.place(fields)
 
 
 def _fetched(when: str | None) -> str:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from longinus.model import Hit, Row, State, Summary
 from longinus.query.keywords import Keyword
@@ -30,6 +30,7 @@ class Handout(NamedTuple):
     """What makes a report one for readers who have no command line."""
 
     options: str  # in words
+    note: Callable[[Mapping[str, Any]], str]  # says where on its page a hit or a passage is, from its fields
 
 
 class ReportContent:

@@ -20,7 +20,6 @@ from longinus.server.places import checklist_of
 from longinus.store import screening
 from longinus.store.jobs import Job, Jobs
 
-_MARKS = {"site_wide": "site-wide", "ocr": "in a picture", "offsite": "on another site"}
 _ANSWERS = {"yes": "found", "no": "not there", "unknown": "not known"}
 
 
@@ -43,17 +42,12 @@ def spreadsheet(jobs: Jobs, job: Job, rows: str, format: str, asked: str) -> byt
 
 
 def report(jobs: Jobs, job: Job, by_site: bool, sort: str | None, asked: str) -> bytes:
-    handout = Handout(asked)
+    handout = Handout(f"{wording.ONLY_A_RECHECK} {asked}" if job.rechecks else asked, wording.note)
     if not by_site:
         return downloads.report(jobs, job, None, sort, handout)
     columns, rows = _sites(jobs, job)
     table = [Row("seed", dict(zip(columns, row, strict=True))) for row in rows]
     return downloads.report(jobs, job, "site", sort, handout, table)
-
-
-def _all_places(jobs: Jobs, job: Job) -> list[dict[str, Any]]:
-    with checklist_of(jobs, job) as checklist:
-        return checklist.rows(None, [], 0, sys.maxsize)[0]
 
 
 def _workbook(sheets: dict[str, _Table]) -> bytes:
@@ -75,15 +69,16 @@ def _as_text(value: object) -> object:
 
 
 def _places(jobs: Jobs, job: Job) -> _Table:
+    with checklist_of(jobs, job) as checklist:
+        places, _ = checklist.rows(None, [], 0, sys.maxsize)
     columns = ["status", "keyword", "passage", "url", "title", "note", "pages", "other pages"]
-    return _Table(columns, map(_place_row, _all_places(jobs, job)))
+    return _Table(columns, map(_place_row, places))
 
 
 def _place_row(place: dict[str, Any]) -> Sequence[object]:
-    notes = [*(words for name, words in _MARKS.items() if place.get(name)), wording.how_to_see(place)]
     said = wording.status(place), place["keyword"], Marked(place["pieces"])
     page = LinkCell(place["url"], at_page(place["url"], place["where"]))
-    return *said, page, place["title"], " · ".join(filter(None, notes)), place["pages"], place["others"]
+    return *said, page, place["title"], wording.note(place), place["pages"], place["others"]
 
 
 def _pages(jobs: Jobs, job: Job) -> _Table:

@@ -13,7 +13,6 @@ from longinus.server import downloads, lists, why
 from longinus.server.downloads import By
 from longinus.server.options import ResumeOptions
 from longinus.server.orders import HuntOrder, Keywords, ScrapeOrder, Url
-from longinus.server.places import start_checklist
 from longinus.server.routing import Count, TheJob, TheRunner, from_the_save, refusals
 from longinus.store.jobs import Job
 
@@ -150,10 +149,13 @@ def resume_job(job: TheJob, runner: TheRunner, response: Response, changes: Resu
 @jobs.post("/{id}/again", status_code=202, responses=refusals(404, 409, 429, 503))
 def run_job_again(job: TheJob, runner: TheRunner, response: Response) -> Job:
     """Queues a new job with the same order. Its places are compared with this one's."""
-    later = runner.again(job)
-    if later.kind == "hunt":
-        start_checklist(runner.jobs, later)
-    return _accepted(later, response)
+    return _accepted(runner.again(job), response)
+
+
+@jobs.post("/{id}/recheck", status_code=202, responses=refusals(404, 409, 429, 503))
+def recheck_job(job: TheJob, runner: TheRunner, response: Response) -> Job:
+    """As `again`, but the new job reads only the pages that had hits, and the first page of their sites."""
+    return _accepted(runner.again(job, rechecks=True), response)
 
 
 @jobs.post("/{id}/forget", status_code=204, responses=refusals(404, 409, 503))

@@ -19,6 +19,7 @@ from longinus.server.lists import MOST_SITES, kept_list, read_list
 from longinus.server.options import HuntOptions, Options, ScrapeOptions, Text
 from longinus.settings import Settings, as_tuple
 from longinus.store.jobs import Jobs
+from longinus.task import Seed
 from longinus.web.transport import is_private_host
 
 _LOOKUP_SECONDS = 3
@@ -77,6 +78,15 @@ def plan_of(order: Order, operator: Settings, jobs: Jobs) -> HuntPlan:
     if not (operator.allow_private or plan.start.sheet):  # in a list, such a site spoils only its own row
         _refuse_private(seed.host for seed in seeds)
     return checked(replace(plan, public_only=not operator.allow_private))
+
+
+def as_recheck(plan: HuntPlan) -> HuntPlan:
+    """A hunt asks for each page that had a passage in its `earlier` one. This one starts only at their sites, and
+    follows no link."""
+    limits = dict.fromkeys(("max_pages", "max_hits", *plan.settings.quotas))
+    settings = plan.settings.changed({"depth": 0, "bonus": 0, "sitemaps": False, "by": None} | limits)
+    starts = dict.fromkeys(page.seed for page in plan.earlier.pages.values() if page.seed) if plan.earlier else ()
+    return replace(plan, settings=settings, start=Start(tuple(map(Seed, starts))) if starts else plan.start)
 
 
 def title_of(order: Order, jobs: Jobs) -> str:

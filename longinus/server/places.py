@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 
 from longinus.model import LonginusError
 from longinus.query.fold import fold
@@ -52,6 +53,14 @@ def start_checklist(jobs: Jobs, job: Job) -> None:
         pass
 
 
+def has_places(jobs: Jobs, job: Job) -> bool:
+    """Whether it has any that may still be there."""
+    if job.kind != "hunt":
+        return False
+    with checklist_of(jobs, job) as checklist:
+        return any(place.fate != "gone" for place, _ in checklist.places())
+
+
 def earlier_of(jobs: Jobs, job: Job) -> Earlier | None:
     """What the job's hunt is compared with, and which pages it must ask for."""
     if not job.earlier:
@@ -70,6 +79,9 @@ def _known_after(jobs: Jobs, job: Job, checklist: Checklist) -> Earlier:
         return _known_before(checklist)
     with saves.reading(jobs.save_of(job.id)) as (database, metadata):
         knowledge = Comparison(database, metadata.keywords).for_the_next()
+    if job.rechecks:  # it has not looked for pages, so it knows of no more than the run before did
+        before = _known_before(checklist)
+        knowledge = replace(knowledge, pages=before.pages | knowledge.pages, came_to_an_end=before.came_to_an_end)
     # The save of an older server does not have what it had left unchecked.
     return _with_places(knowledge, (place for place, _ in checklist.places() if place.fate == "unchecked"))
 

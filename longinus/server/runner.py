@@ -21,8 +21,8 @@ from longinus.run.plan import HuntPlan, keywords_of, resumed_settings, saved_pla
 from longinus.server import saves
 from longinus.server.capped import clipped
 from longinus.server.heard import hearing
-from longinus.server.orders import ORDERS, Order, plan_of, title_of
-from longinus.server.places import earlier_of
+from longinus.server.orders import ORDERS, Order, as_recheck, plan_of, title_of
+from longinus.server.places import earlier_of, has_places, start_checklist
 from longinus.settings import Settings
 from longinus.store.jobs import Job, Jobs, JobState
 
@@ -66,7 +66,7 @@ class Runner:
         for _ in range(limits.running):
             threading.Thread(target=self._work, name="longinus-job", daemon=True).start()
 
-    def submit(self, order: Order, key: str | None = None, earlier: str | None = None) -> Job:
+    def submit(self, order: Order, key: str | None = None, earlier: str | None = None, rechecks: bool = False) -> Job:
         """An order that comes a second time with the same `key` gives the job of the first."""
         asked = order.model_dump(exclude_unset=True)
         job_id = hashlib.sha256(json.dumps([key, asked]).encode()).hexdigest()[:16] if key else None
@@ -77,17 +77,22 @@ class Runner:
             if earlier and (job := next((each for each in self.jobs.unfinished() if each.earlier == earlier), None)):
                 return job
             self._need_room()
-            job = self.jobs.add(order.kind, printable(title_of(order, self.jobs)), asked, job_id, earlier)
+            job = self.jobs.add(order.kind, printable(title_of(order, self.jobs)), asked, job_id, earlier, rechecks)
             self._queue.append(job.id)
             self._changed.notify_all()
         self.jobs.forget_all_but(self._limits.kept)
         return job
 
-    def again(self, job: Job) -> Job:
+    def again(self, job: Job, rechecks: bool = False) -> Job:
         """A new job with the same order. While that is under way, asking once more gives the same one."""
         if not job.ended:
             raise Conflict("This job has not ended. Wait for it, or stop it first.")
-        return self.submit(self.order(job.id), earlier=job.id)
+        if rechecks and not has_places(self.jobs, job):
+            raise Conflict("This job has no places to check. Run it again instead.")
+        later = self.submit(self.order(job.id), earlier=job.id, rechecks=rechecks)
+        if later.kind == "hunt":
+            start_checklist(self.jobs, later)
+        return later
 
     def resume(self, job: Job, options: dict[str, Any], keywords: Sequence[str] = ()) -> Job:
         """Queues a job that has ended once more. A limit that it has used up is lifted, unless `options` raise it."""
@@ -194,7 +199,7 @@ class Runner:
         self.jobs.update(job)
         try:
             with hearing(partial(self._warn, job)):
-                self._hunt(job_id)
+                self._hunt(job)
         except (LonginusError, UsageError) as error:
             job.error = _short(str(error))
         except Exception as error:
@@ -209,29 +214,31 @@ class Runner:
             job.warnings.append(message)
             self.jobs.update(job)
 
-    def _hunt(self, job_id: str) -> None:
-        if not (plan := self._plan(job_id)):
+    def _hunt(self, job: Job) -> None:
+        if not (plan := self._plan(job)):
             return
-        run = Run(plan)
+        run = Run(plan, warns=not job.rechecks)
         with self._changed:
-            if self._closing or self.jobs.is_cancelled(job_id):
+            if self._closing or self.jobs.is_cancelled(job.id):
                 return
-            self._running[job_id] = run
+            self._running[job.id] = run
         with closing(run.events()) as events:
             for event in events:
-                self.jobs.add_line(job_id, *_line(event))
+                self.jobs.add_line(job.id, *_line(event))
 
-    def _plan(self, job_id: str) -> HuntPlan | None:
+    def _plan(self, job: Job) -> HuntPlan | None:
         """Made anew from the order, so that a resumed job obeys the flags of this server and not those of the last."""
-        plan = plan_of(self.order(job_id), self._operator, self.jobs)
-        save = self.jobs.save_of(job_id)
+        plan = plan_of(self.order(job.id), self._operator, self.jobs)
+        save = self.jobs.save_of(job.id)
+        if job.kind == "hunt" and not save.exists():
+            plan = replace(plan, earlier=earlier_of(self.jobs, job))
+        if job.rechecks:
+            plan = as_recheck(plan)
         # The status and the report of a running job are read from its save.
         settings = replace(plan.settings, saving_frequency=1, progress=False)
         if not save.exists():
             save.parent.mkdir(mode=0o700, exist_ok=True)
-            job = self.jobs.get(job_id)
-            earlier = earlier_of(self.jobs, job) if job and job.kind == "hunt" else None
-            return replace(plan, settings=settings, save=save, earlier=earlier)
+            return replace(plan, settings=settings, save=save)
         left = saves.what_is_left(save, settings)
         if any(amount <= 0 for amount in left.values()):
             return None

@@ -12,13 +12,22 @@ from longinus.model import PASSING, LonginusError, Page, PageLink, Row, State, S
 from longinus.report.lines import printable
 from longinus.report.passages.homes import Sites
 from longinus.report.relevance import listed_hits
-from longinus.report.verdict import changes_in_words, counted, examples, near_lines, what_was_left_out, why_incomplete
+from longinus.report.verdict import (
+    changes_in_words,
+    counted,
+    examples,
+    near_lines,
+    time_in_words,
+    what_was_left_out,
+    why_incomplete,
+)
 from longinus.rules.harm import Harm
 from longinus.rules.links import acts_by_address
 from longinus.run.grep import regrep
 from longinus.run.listings import listing_for
 from longinus.run.plan import keywords_of
 from longinus.server.options import SITE_FRAME
+from longinus.server.wording import ONLY_A_RECHECK
 from longinus.settings import Settings
 from longinus.store import comparison, queries, results, site_wide
 from longinus.store.database import Database
@@ -51,16 +60,26 @@ def summary_of(database: Database, metadata: Metadata, state: str = "done") -> S
 
 
 def status(jobs: Jobs, job: Job) -> Status:
-    summary, lost = _NOTHING, []
+    summary, lost, seconds_left = _NOTHING, [], None
     try:
         with reading(jobs.save_of(job.id)) as (database, metadata):
             summary, lost = summary_of(database, metadata, job.state), results.lost_seeds(database)
             if job.ended:
                 summary = replace(summary, changes=comparison.changes(database, metadata.keywords))
+            elif job.state == "running":
+                seconds_left = (database.get("progress") or {}).get("seconds_left")
     except LonginusError:
         pass  # it ended before it had a save, or its error says what is wrong with that
     found = counted(jobs.items(job.id), "item") if job.kind == "scrape" else counted(summary.hits, "hit")
-    return _status(found, summary, lost, job.state)
+    if job.rechecks:  # it follows no link, so none is too deep
+        summary = replace(summary, left_out=[], near=[], notes=[])
+    told = _status(found, summary, lost, job.state)
+    if job.rechecks:
+        told.verdict += f" {ONLY_A_RECHECK}"
+    if seconds_left:
+        told.seconds_left = round(seconds_left, 1)
+        told.verdict += f" The pages known so far will take {time_in_words(seconds_left)}."
+    return told
 
 
 def _status(found: str, summary: Summary, lost: Sequence[Page], state: str) -> Status:

@@ -13,7 +13,7 @@ Schema = dict[str, Any]
 _OPTION_HELP = {
     "query": 'such as a AND (b OR "c d") NOT e, a NEAR/5 b, title:a',
     "phone": "numbers, found however they are written",
-    "word": "whole words only",
+    "word": "whole words",
     "loose": "Acme Corp finds acme-corp, AcmeCorp",
     "stem": "a language, to match other forms of words",
     "fuzzy": "typos allowed, up to 2",
@@ -29,7 +29,7 @@ _OPTION_HELP = {
     "follow": "URL regexes to follow even if they seem to act",
     "views": "also read histories and other views of pages",
     "repeats": "read on in filters and calendars",
-    "press": "press tabs and pagers; default true",
+    "press": "tabs and pagers; default true",
     "click": "CSS selectors",
     "wait_for": "CSS selector",
     "wait": "ms",

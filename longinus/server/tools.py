@@ -111,6 +111,13 @@ class Tools:
         job = await self._start(self._hunts, partial(self._resume, job, given), context)
         return await _blocking(self._reply, job, after)
 
+    async def recheck(self, context: Context, id: Id, whole_site: bool = False) -> Reply:
+        """Read the pages with hits of a `hunt` again, or its `whole_site`. `summary.changes` counts what is gone or
+        new.
+        """
+        again = partial(self._hunts.again, await _blocking(self._job, id), rechecks=not whole_site)
+        return await _blocking(self._reply, await self._start(self._hunts, again, context), 0)
+
     async def grep(
         self, id: Id, keywords: Keywords = _NO_KEYWORDS, options: GrepOptions | None = None, after: After = 0
     ) -> Reply:
@@ -128,9 +135,8 @@ class Tools:
         self, context: Context, url: Url, offset: Count = 0, find: Text | None = None, links_after: Count = 0
     ) -> TextExcerpt:
         """Read the text and links of one web page, PDF or office file, after running its JavaScript. With `find`, the
-        text starts just before that phrase, and `matches` has its offsets: use it to see a hit in its context. Gives
-        up to 20,000 characters and 100 links. For more of the same copy, pass `next_offset` as `offset`, or
-        `next_links` as `links_after`.
+        text starts just before that phrase: use it to see a hit in its context. For more of the same copy, pass
+        `next_offset` as `offset`, or `next_links` as `links_after`.
         """
         goes_on = offset or links_after
         job = await _blocking(self._pages.jobs.get, self._readings.get(url, "")) if goes_on else None
@@ -285,7 +291,7 @@ def _json(value: object) -> str:
 
 def _kind(runner: Runner, job: Job) -> str:
     """Of the lines that are its results."""
-    by = runner.jobs.asked(job.id).get("options", {}).get("by")
+    by = None if job.rechecks else runner.jobs.asked(job.id).get("options", {}).get("by")
     return "item" if job.kind == "scrape" else "passage" if by == "passage" else "seed" if by else "hit"
 
 
@@ -312,6 +318,7 @@ def make_server(hunts: Runner, pages: Runner, patience: float = PATIENCE) -> MCP
         tools.hunt,
         tools.results,
         tools.resume,
+        tools.recheck,
         tools.grep,
         tools.why,
         tools.read_page,

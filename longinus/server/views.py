@@ -108,8 +108,8 @@ def places(jobs: Jobs, job: Job, show: Status | News | None, site: int | None, f
 
 
 def site_answers(jobs: Jobs, job: Job) -> tuple[list[str], list[screening.SiteAnswer]]:
-    """The hunt's keywords, and an answer for each site."""
-    if job.kind != "hunt" or not jobs.save_of(job.id).exists():
+    """The hunt's keywords, and an answer for each site. A recheck has read too little of a site to answer for it."""
+    if job.kind != "hunt" or job.rechecks or not jobs.save_of(job.id).exists():
         return [], []
     with saves.reading(jobs.save_of(job.id)) as (database, saved):
         keywords = [keyword.text for keyword in saved.keywords]

@@ -8,12 +8,14 @@ from typing import Any
 
 from longinus.model import IN_TEXT, Reason, State
 from longinus.report.coverage import WHY, why
-from longinus.report.verdict import counted
+from longinus.report.verdict import counted, time_in_words
 from longinus.store import screening
 from longinus.store.jobs import Job
 from longinus.store.shares import WHOLE_HOST
 
 CLOSE = "You can close this page and come back."
+ONLY_A_RECHECK = "It read only the pages that had the words, so other pages may have them now."
+_MARKS = {"site_wide": "site-wide", "ocr": "in a picture", "offsite": "on another site"}
 _FOUND_IN = {
     "text": "the text",
     "attrs": "a hidden label or property",
@@ -43,8 +45,11 @@ def verdict(job: Job, gaps: int, unhunted: str) -> str:
     count, queued = pages["read"] + pages["partial"], pages["queued"]
     read = f"{counted(count, 'page')} read"
     if not job.ended:
-        return f"{read}, {queued:,} known to go. {CLOSE}"
+        time_left = f", which will take {time_in_words(job.seconds_left)}" if job.seconds_left and queued else ""
+        return f"{read}, {queued:,} known to go{time_left}. {CLOSE}"
     if job.summary and job.summary.complete:
+        if job.rechecks:
+            return f"{read}. {ONLY_A_RECHECK}"
         exception = ", but for what it left out on purpose" if job.summary.left_out else ""
         return f"{read}: every page that the hunt could reach{exception}."
     parts = (read, gaps and f"{gaps:,} not read in full", queued and f"{queued:,} not yet visited")
@@ -88,6 +93,12 @@ def how_to_see(place: Mapping[str, Any]) -> str:
     hidden = "" if found_in == IN_TEXT else f"In {' and in '.join(_FOUND_IN[each] for each in found_in)}"
     presses = place["after"] and "To see it, press " + ", then ".join(f"“{label}”" for label in place["after"])
     return " · ".join(filter(None, (hidden, place["where"], presses)))
+
+
+def note(place: Mapping[str, Any]) -> str:
+    """The same for a file, which has no badges."""
+    notes = [*(words for name, words in _MARKS.items() if place.get(name)), how_to_see(place)]
+    return " · ".join(filter(None, notes))
 
 
 def why_not_whole(reason: str | None, pages: int) -> str:

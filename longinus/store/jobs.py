@@ -90,6 +90,7 @@ class Status(BaseModel):
         default="Not started: nothing has been read yet.", description="whether it is complete, in words"
     )
     problems: list[Problem] = Field(default=[], description="the first pages that could not be read in full")
+    seconds_left: float | None = Field(default=None, description="while it runs: a forecast for the pages known so far")
 
 
 class Job(Status):
@@ -102,6 +103,7 @@ class Job(Status):
     warnings: list[str] = []
     error: str | None = None
     earlier: str | None = Field(default=None, description="the job that this one runs again")
+    rechecks: bool = Field(default=False, description="whether it reads only the pages on which that one had hits")
     to_do: int | None = Field(default=None, description="its open places, once it has ended and they were asked for")
     ticked: float | None = Field(default=None, description="when a place was last ticked, in seconds since 1970")
 
@@ -144,9 +146,18 @@ class Jobs:
     def save_of(self, job_id: str) -> Path:
         return self._folder / job_id / "hunt.longinus"
 
-    def add(self, kind: str, title: str, asked: dict[str, Any], job_id: str | None, earlier: str | None) -> Job:
+    def add(
+        self,
+        kind: str,
+        title: str,
+        asked: dict[str, Any],
+        job_id: str | None,
+        earlier: str | None,
+        rechecks: bool = False,
+    ) -> Job:
         now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
-        job = Job(id=job_id or secrets.token_hex(8), kind=kind, title=title, created=now, earlier=earlier)
+        job_id = job_id or secrets.token_hex(8)
+        job = Job(id=job_id, kind=kind, title=title, created=now, earlier=earlier, rechecks=rechecks)
         row = job.id, job.state, job.model_dump_json(), json.dumps(asked)
         self._rows("INSERT INTO jobs (id, state, job, asked) VALUES (?, ?, ?, ?)", *row)
         return job

@@ -26,7 +26,8 @@ def hide(database: Database, keywords: list[str], is_most_of: Callable[[str, int
     """`is_most_of(site, pages)` says whether so many pages are most of a site. A note tells of what was hidden."""
     shared = database.execute(
         f"SELECT u.host, p.keyword, p.text, min(u.id), min(u.url), count(DISTINCT u.id) AS pages FROM {_WITH_HOST} "
-        "GROUP BY 1, 2, 3 HAVING pages > 1"
+        # A run that reads few pages may find an earlier passage on all of them, and must not call it gone.
+        "WHERE p.text NOT IN (SELECT text FROM earlier_passages) GROUP BY 1, 2, 3 HAVING pages > 1"
     )
     hidden = [row for *row, url, pages in shared.fetchall() if is_most_of(urls.split(url).site, pages)]
     if not hidden:

@@ -28,7 +28,12 @@ class Chain:
     def run(self, url=None, **options):
         self._url = url or self._url
         order = HuntOrder(kind="hunt", keywords=["zebra"], urls=[self._url], options={"retries": 0} | options)
-        job = self.runner.submit(order, earlier=self.job and self.job.id)
+        return self._ended(self.runner.submit(order, earlier=self.job and self.job.id))
+
+    def recheck(self):
+        return self._ended(self.runner.again(self.job, rechecks=True))
+
+    def _ended(self, job):
         assert self.runner.wait(job.id, 120)
         self.job = self.runner.jobs.get(job.id)
         assert self.job.state == "done", self.job.error

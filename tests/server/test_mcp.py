@@ -76,7 +76,7 @@ async def test_the_tools_over_stdio(serve):
     )
     async with Client(command) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["hunt", "results", "resume", "grep", "why", "read_page", "scrape"]
+        assert list(tools) == ["hunt", "results", "resume", "recheck", "grep", "why", "read_page", "scrape"]
         assert all(tool.description and tool.output_schema for tool in tools.values())
 
         hunt = await call(client, "hunt", progress, keywords=["zebra"], urls=[site.url], options=IN_ORDER)
@@ -210,6 +210,24 @@ async def test_rows_by_passage_and_site_and_what_was_nearly_found(serve):
         assert [(row["outcome"], row["zebra"]) for row in (await hunt("zebra", by="site"))["rows"]] == [("read", 2)]
         for name in ("notify", "sandbox", "seeds"):
             assert "no option" in await error(client, "hunt", keywords=["a"], urls=[site.url], options={name: False})
+
+
+async def test_a_saved_hunt_is_asked_about_other_places_and_checked_again(serve):
+    pages = {"/": 'A zebra <img alt="Acme_Corp">' + links("/a", "/b"), "/a": "Ring (020) 7946-0958, zebra", "/b": "Hay"}
+    site = serve(pages)
+    async with in_process() as client:
+        hunt = await call(client, "hunt", keywords=["zebra"], urls=[site.url], options={"keep_html": True})
+        options = {"look_in": ["text", "attrs"], "loose": True, "phone": ["+44 20 7946 0958"]}
+        found = await call(client, "grep", id=hunt["id"], keywords=["Acme Corp"], options=options)
+        assert [(hit["url"], hit["found_in"]) for hit in found["hits"]] == [
+            (site.url, ["attrs"]),
+            (site / "a", ["text"]),
+        ]
+        pages["/a"] = "Mended"
+        checked = await call(client, "recheck", id=hunt["id"])
+        assert checked["verdict"].startswith("0 new, 1 gone, 1 still there") and len(site.asked("/b")) == 1
+        await call(client, "recheck", id=checked["id"], whole_site=True)
+        assert len(site.asked("/b")) == 2
 
 
 async def test_the_list_of_tools_is_small_and_has_every_option():

@@ -70,6 +70,19 @@ def test_sites_on_several_hosts_and_on_one_each_get_their_own_answer(open_page, 
     page.rows(3)
 
 
+@pytest.mark.long
+def test_a_site_is_read_only_until_it_has_its_answer(open_page, serve):
+    pages = {f"/{number}": f"Zebra {number}" for number in range(40)}
+    large, small = serve(pages | {"/": "A zebra" + links(*pages)}), serve({"/": "Hay"}, host="127.0.0.2")
+    page = open_page("--allow-private")
+    page.press("A yes or no is enough")
+    page.hunt("zebra", f"{large.url}\n{small.url}")
+    page.ends("Answered", "1 place")
+    assert page["spread"].text == "Found on 1 of 2 sites, not there on 1."
+    page.press("Read the rest")
+    page.ends("Complete", "41 places")
+
+
 def test_a_list_with_a_row_that_was_not_read_is_not_green(open_page, serve):
     site, page = serve({"/": "A horse"}), open_page("--allow-private")
     page.hunt("zebra", "htp:/example,com")
@@ -163,5 +176,8 @@ def test_an_old_name_and_number_are_found_everywhere(open_page, serve):
     assert "In an address" in page.rows(2)[0] and "7946-0958" in page.rows(2)[1]
     page.press("More", "#extras")
     assert [page.download(name).suffix for name in ("sarif", "junit")] == [".sarif", ".xml"]
+    site.pages["/"] = "Mended"
+    page.press("Check these places")
+    page.ends("Checked", "All are mended")
     page.press("Change")
     assert page["everywhere"].is_selected() and page.texts("#understood b") == ["Acme Corp", "+44 20 7946 0958"]

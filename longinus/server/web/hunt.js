@@ -7,7 +7,7 @@ let watched = { id: "" }; // with its `job`, its `order`, and the `view` that th
 function stateOf(job) {
   const limited = job.summary?.pages.queued ? "Stopped at its limit" : "Not complete";
   const done = job.summary?.complete ? ["Complete", job.summary.near.length ? "warn" : "good"] : [limited, "warn"];
-  if (job.state === "done") return done;
+  if (job.state === "done") return job.rechecks && job.summary.complete ? ["Checked", "news"] : done;
   const words = { queued: "Waiting", running: "Running", failed: "Failed", cancelled: "Stopped" };
   return [words[job.state], hasEnded(job) ? "warn" : ""];
 }
@@ -24,7 +24,7 @@ function headline(job, view) {
       ? `${figure(open)} of ${counted(all, "place")} left`
       : counted(all, "place") + (job.earlier && !sofar ? " left" : sofar);
   if (!sofar && view.near.length) return "No hit, but a near miss";
-  if (job.summary?.complete && !isInDoubt(view)) return view.places.gone ? "Nothing is left" : "Not found";
+  if (job.summary?.complete && !isInDoubt(view)) return job.rechecks ? "All are mended" : view.places.gone ? "Nothing is left" : "Not found";
   return sofar ? "Nothing so far" : pagesRead(job) ? "Not found in what was read" : "No page was read";
 }
 
@@ -50,7 +50,7 @@ function notes(job, view) {
 
 function showHunt() {
   const { job, view } = watched;
-  const isAnswered = job.state === "done" && watched.order.options?.max_hits_per_seed && !isInDoubt(view);
+  const isAnswered = job.state === "done" && !job.rechecks && watched.order.options?.max_hits_per_seed && !isInDoubt(view);
   const [state, tone = ""] = isAnswered && !job.summary.complete ? ["Answered", "news"] : stateOf(job);
   const pages = job.summary?.pages ?? { excluded: 0, queued: 0 };
   const total = Object.values(pages).reduce((sum, count) => sum + count) - pages.excluded;
@@ -76,6 +76,7 @@ function showHunt() {
   Object.assign($("progress"), { max: total || 1, value: total - pages.queued });
   $("progress").hidden = $("cancel").hidden = hasEnded(job);
   $("again").hidden = $("forget").hidden = !hasEnded(job);
+  $("recheck").hidden = !hasEnded(job) || !view.places || !(placesNow(view) || view.places.unchecked);
   $("change").hidden = job.kind !== "hunt";
   const stopped = job.state === "cancelled" || pages.queued > 0;
   $("resume").hidden = !hasEnded(job) || job.summary.complete || !(stopped || job.state === "failed" || view.retries);
@@ -132,7 +133,11 @@ async function huntWith(options, parts = {}) {
 
 // A link cannot carry the token, nor tell what went wrong.
 async function download(path) {
-  const reply = await ask(`jobs/${watched.id}/${path}`);
+  const slow = setTimeout(() => ($("preparing").hidden = false), 500);
+  const reply = await ask(`jobs/${watched.id}/${path}`).finally(() => {
+    clearTimeout(slow);
+    $("preparing").hidden = true;
+  });
   const href = URL.createObjectURL(await reply.blob());
   element("a", { href, download: decodeURIComponent(reply.headers.get("Content-Disposition").split("''")[1]) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -158,6 +163,7 @@ const ACTIONS = {
   cancel: () => ask(`jobs/${watched.id}`, "DELETE"),
   resume: () => resume(liftedLimits()),
   again: async () => goTo(await get(`jobs/${watched.id}/again`, "POST")),
+  recheck: async () => goTo(await get(`jobs/${watched.id}/recheck`, "POST")),
   change: () => editOrder(watched.order),
   forget: () => $("sure").showModal(),
   really: async () => (await ask(`jobs/${watched.id}/forget`, "POST"), (location.hash = "")),

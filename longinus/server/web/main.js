@@ -16,7 +16,7 @@ function jobRow(job) {
     element("p", { className: "head" }, link, badge(...stateOf(job))),
     soft(
       dated(job.created),
-      job.earlier && "run again",
+      job.earlier && (job.rechecks ? "places checked" : "run again"),
       read && job.kind === "hunt" && found,
       read && `${counted(read, "page")} read`,
     ),

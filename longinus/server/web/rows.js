@@ -36,6 +36,7 @@ const STATUSES = {
   open: "To do",
   new: "New since last time",
   ticked: "Ticked last time, but still there",
+  first_seen: "On pages not read before",
   done: "Done",
   kept: "Can stay",
   gone: "Gone since last time",
@@ -81,6 +82,7 @@ function placeRow(place) {
   tick.onchange = () => attempt(tick, "row-trouble", () => mark(tick.checked ? "done" : "open"));
   const keep = button("", "row-trouble", () => mark(place.tick === "kept" ? "open" : "kept"));
   const others = place.others.map((url) => element("li", {}, outward(url)));
+  const lost = place.gone_from;
   const rest = place.pages - 1 - others.length;
   const made = row(
     element(
@@ -95,6 +97,7 @@ function placeRow(place) {
     ),
     text,
     soft(place.url, place.how, isThere && keep),
+    lost.length && soft(element("span", {}, "Now gone from ", outward(lost[0])), ...lost.slice(1).map((url) => outward(url))),
     others.length &&
       element(
         "details",
