@@ -49,7 +49,7 @@ def typed_seed(given: Any) -> Seed:
     text = given.strip() if isinstance(given, str) else ""
     bare = not re.match(r"https?:", text, re.I)
     url = None if bare and _OTHER_SCHEME.match(text) else urls.resolve(f"https://{text}" if bare else text)
-    if not url or not re.fullmatch(r"[\w.-]+|\[.*\]", urls.split(url).host):
+    if not url or not re.fullmatch(r"[\w-]+(\.[\w-]+)*\.?|\[.*\]", urls.split(url).host):
         shown = re.sub(r"[^/]*@", "", given) if isinstance(given, str) else given
         raise UsageError(f"{shown!r} is not a web address. Give one such as https://example.com/ or example.com.")
     return Seed(url, Origin.BARE if bare else Origin.TYPED)

@@ -85,8 +85,10 @@ def test_a_site_is_read_only_until_it_has_its_answer(open_page, serve):
 
 def test_a_list_with_a_row_that_was_not_read_is_not_green(open_page, serve):
     site, page = serve({"/": "A horse"}), open_page("--allow-private")
-    page.hunt("zebra", "htp:/example,com")
-    page.says("refusal", "“htp:/example,com” is not a web address")
+    for mistyped in (site.url.replace("http", "htp"), site.url.replace(".", "..", 1), f"{site.url} and more"):
+        page.hunt("zebra", mistyped)
+        page.says("refusal", mistyped)
+        assert "is not a web address" in page["refusal"].text and "table" not in page["refusal"].text
     Path("firms.csv").write_text(f"Firm,Website\nFarm,{site.url}\nStall,ask Ann\n")
     page.upload("firms.csv")
     page.says("list", "Cannot be used: “Stall · ask Ann”")

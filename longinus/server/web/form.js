@@ -145,12 +145,14 @@ async function typedSites() {
     throw question;
   }
   if (urls.length <= 100 && urls.every((url) => ADDRESS.test(url))) return { urls: [...new Set(urls)] };
+  const lines = linesOf(text);
+  const isTable = text.trim().includes("\t");
+  const noAddress = `“${lines[0].slice(0, 80)}” is not a web address. Type one such as example.com.`;
+  // As a table of one row, example.co,uk would lead to another site.
+  if (!isTable && lines.length === 1 && urls.length > 1 && urls.length <= 100) throw mistake($("urls"), noAddress);
   const read = await sendList("", new Blob([text])).catch((error) => {
-    // The server's advice is for a table, and this is none.
-    const wrong = /has no web addresses|is empty/.test(error.message) && !text.trim().includes("\t");
-    const [first] = linesOf(text);
-    const named = `“${first.slice(0, 80)}” is not a web address. Type one such as example.com.`;
-    throw mistake($("urls"), wrong ? named : error.message);
+    const isAdviceOnTables = /has no web addresses|is empty/.test(error.message);
+    throw mistake($("urls"), isAdviceOnTables && !isTable ? noAddress : error.message);
   });
   showList({ ...read, text });
   if (list.warnings.length)
