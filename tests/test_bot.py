@@ -60,10 +60,8 @@ def test_the_three_forms_of_a_callback_run_on_the_callers_thread(site):
         bot_for(site, when_find=callback).start("giraffe")
     assert calls[:2] == [(site / "a", "giraffe", "Test"), (threading.current_thread(), "Test\nzebra, giraffe")]
     assert (calls[2].snippets, calls[2].soup.body.text) == (["zebra, giraffe"], "zebra, giraffe")
-    assert (
-        list(calls[2].as_dict())
-        == "id url keyword title count snippets hops parent seed tag after where ocr offsite fetched found_in".split()
-    )
+    fields = "id url keyword title count snippets hops parent seed tag after where ocr offsite fetched found_in"
+    assert list(calls[2].as_dict()) == [*fields.split(), "passages"]
 
 
 @pytest.mark.parametrize("callback", [lambda a, b: None, lambda: None, "print", asyncio.sleep])

@@ -58,24 +58,26 @@ def paired(before: Collection[str], now: Sequence[Marked]) -> Pairing:
     """Earlier passages have no marks, since a baseline has none. Today's matches show what to look for in them."""
     texts = set(before)
     heirs = {text: place for place, (text, _) in enumerate(now) if text in texts}
-    unknown = {place for place, (text, _) in enumerate(now) if text not in texts}
+    unknown = {place for place, (text, _) in enumerate(now) if text not in heirs}
     if not (before and now) or (not unknown and len(heirs) == len(texts)):
         return Pairing(unknown, heirs)
     today = [sentences(text, marks) for text, marks in now]
     places = {sentence: place for place, its in enumerate(today) for sentence in its}
-    matched = {text[start:end] for text, marks in now for start, end in zip(marks[::2], marks[1::2], strict=True)}
-    spellings = sorted({*matched, *map(fold, matched)} - {""}, key=len, reverse=True)
-    pattern = re.compile("|".join(map(re.escape, spellings)) or "^", re.I)  # a query may hold by what is absent
-    known = set()
-    for text in texts:
-        if text in heirs:
-            known.update(today[heirs[text]])
-            continue
+    known = {sentence for place in heirs.values() for sentence in today[place]}
+    pattern = _any_match_of(now)
+    for text in texts - heirs.keys():
         its = sentences(text, [edge for match in pattern.finditer(text) for edge in match.span()])
         known.update(its)
-        if found := [places[sentence] for sentence in its if sentence in places]:
-            heirs[text] = found[0]
+        if found := places.keys() & its:
+            heirs[text] = places[min(found)]
     return Pairing({place for place in unknown if not known.issuperset(today[place])}, heirs)
+
+
+def _any_match_of(passages: Sequence[Marked]) -> re.Pattern[str]:
+    """A query that holds by what is absent has an empty match, at the start."""
+    matched = {text[start:end] for text, marks in passages for start, end in zip(marks[::2], marks[1::2], strict=True)}
+    spellings = sorted({*matched, *map(fold, matched)} - {""}, key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, spellings)) or "^", re.I)
 
 
 class Comparison:

@@ -30,7 +30,7 @@ def test_json_lines(site):
     route = {"hops": 0, "parent": None, "seed": site / "a", "tag": None}
     found = {"keyword": "zebra", "title": "Test", "count": 2, "snippets": ["zebra, Zebras"]}
     found |= {"after": [], "where": None, "ocr": False, "offsite": False, "fetched": hit["fetched"]}
-    found |= {"found_in": ["text"]}
+    found |= {"found_in": ["text"], "passages": ["zebra, Zebras"]}
     assert (
         hit == {"type": "hit", "id": hunt("zebra", site / "a").lines("hit")[0]["id"], "url": site / "a"} | found | route
     )

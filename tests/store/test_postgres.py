@@ -166,7 +166,7 @@ def test_the_server_gets_every_change_of_the_working_copy_and_gives_it_back(post
     place, odd = parse_location(postgres.new_save()), 'a\0 \\u0000 \\\0 \u2400\ufdd0 "é😀'
     tables = {
         "code": [("filter", b"\0\xff", None)],
-        "passages": [(odd, "b", str(number), 2**62) for number in range(4500)],
+        "earlier_passages": [(odd, "b", number, odd, 2**62) for number in range(4500)],
         "variants": [("moved", 1), ("put", 2)],
     }
 
