@@ -105,7 +105,7 @@ def inserting_all(table: str) -> str:
 
 def as_json(rows: Sequence[dict[str, Any]]) -> str:
     """NUL is left as it is, for `stored` to replace."""
-    text = json.dumps(rows, ensure_ascii=False, default=lambda blob: "\\x" + blob.hex())
+    text = json.dumps(rows, ensure_ascii=False, check_circular=False, default=lambda blob: "\\x" + blob.hex())
     return _ESCAPED_NUL.sub(lambda found: found[1] or "\0", text) if "\\u0000" in text else text
 
 

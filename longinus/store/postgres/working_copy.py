@@ -59,9 +59,10 @@ class WorkingCopy(Database):
                 self._local.execute_many(f"INSERT INTO {table} ({names}) VALUES ({places})", rows)
         self._local.execute(f"CREATE TABLE changed_{table} AS SELECT {', '.join(key)} FROM {table} WHERE false")
         old, new = (f"({', '.join(f'{row}.{column}' for column in key)})" for row in ("OLD", "NEW"))
-        for event, keys in (("INSERT", new), ("UPDATE", f"{old}, {new}"), ("DELETE", old)):
-            note = f"INSERT INTO changed_{table} VALUES {keys}"
-            self._local.execute(f"CREATE TRIGGER {table}_{event} AFTER {event} ON {table} BEGIN {note}; END")
+        events = {"INSERT": new, "UPDATE": new, f"UPDATE OF {', '.join(key)}": old, "DELETE": old}
+        for number, (event, noted) in enumerate(events.items()):
+            note = f"INSERT INTO changed_{table} VALUES {noted}"
+            self._local.execute(f"CREATE TRIGGER {table}_{number} AFTER {event} ON {table} BEGIN {note}; END")
 
     def _changes(self) -> tuple[list[str], list[_Statement]]:
         """The tables that have changed, and what does the same to the server's. To send it twice does no harm."""
