@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import os
 import subprocess
 import sys
 import tempfile
@@ -22,13 +21,16 @@ from longinus.store.open import create_save
 
 SITE = "https://blog.example/"
 LISTED = 9  # posts to a list
+# A child's peak memory starts at its parent's, so a small process starts the command.
+_TIMER = """import os, sys
+usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2]
+print(f"{usage.ru_utime + usage.ru_stime:.1f} | {usage.ru_maxrss / 1024:.0f}")"""
 
 
 def _cost(*arguments: object) -> str:
     """Of the command's own process, so that other work on the machine hardly counts."""
-    process = subprocess.Popen([*LONGINUS, *map(str, arguments), "--quiet"])
-    usage = os.wait4(process.pid, 0)[2]
-    return f"{usage.ru_utime + usage.ru_stime:.1f} | {usage.ru_maxrss / 1024:.0f}"
+    command = [sys.executable, "-c", _TIMER, *LONGINUS, *map(str, arguments), "--quiet"]
+    return subprocess.check_output(command, text=True).strip()
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
