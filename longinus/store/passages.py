@@ -94,12 +94,12 @@ def found(
             yield page, list(map(_showing, its))
 
 
-def of_hit(database: Database, url: str, keyword: int) -> list[tuple[str, tuple[int, ...], Section]]:
-    """The text, marks and section of each passage, but for those that an earlier hunt has told."""
+def of_hit(database: Database, url: str, keyword: int, only_news: bool) -> list[tuple[str, tuple[int, ...], Section]]:
+    """The text, marks and section of each passage."""
     rows = database.execute(
         "SELECT text, marks, section FROM hit_passages "
-        "WHERE url_id = (SELECT id FROM urls WHERE url = ?) AND keyword = ? AND fresh = 1 ORDER BY place",
-        (url, keyword),
+        "WHERE url_id = (SELECT id FROM urls WHERE url = ?) AND keyword = ? AND fresh >= ? ORDER BY place",
+        (url, keyword, int(only_news)),
     )
     return [(text, _marks(marks), section_from(section)) for text, marks, section in rows]
 

@@ -106,6 +106,15 @@ def test_a_clean_folder_passes_and_may_hold_the_earlier_results():
     assert sarif()["invocations"][0]["executionSuccessful"] is True
 
 
+def test_a_watch_has_only_its_news_and_a_report_of_it_has_all():
+    for text, lines in [("<p>Old Acme", [1]), ("<p>Old Acme\n<p>New Acme", [2])]:
+        build({"index.html": text})
+        longinus("hunt", "Acme", "./public", "--watch", "w", *BOTH)
+        assert [line for *_, line in results()] == lines
+    longinus("report", "w", *BOTH)
+    assert [line for *_, line in results()] == [1, 2]
+
+
 def test_pages_that_lack_the_words_and_near_misses():
     build({"index.html": "<p>Privacy", "bare.html": "<p>Hello <a href='/Acme'>there</a>"})
     longinus("hunt", "Privacy", "./public", "-L", *BOTH)

@@ -46,7 +46,8 @@ def alerts(
     for result in told:
         if isinstance(result, Hit):
             file = sources.file(result.url)
-            for text, marks, section in passages.of_hit(database, result.url, numbers[result.keyword]):
+            shown = passages.of_hit(database, result.url, numbers[result.keyword], settings.tells_only_news)
+            for text, marks, section in shown:
                 where = place(section._asdict() | {"offsite": result.offsite})
                 message = printable(f"Found “{result.keyword}”{where and f' ({where})'}: {text}")
                 lines = read(file).lines_of(text, marks) if file else []
