@@ -71,7 +71,8 @@ def test_what_pages_say_stays_text(driver, serve):
         ]
         assert set(driver.execute_script("return [...document.links].map(a => a.protocol)")) <= {"http:", "file:"}
         assert attack in driver.title
-    assert shown(driver, f"{PAGES}, #results mark") == [attack] * 12
+    assert shown(driver, "#gone h3") == [attack]
+    assert shown(driver, f"{PAGES}, #results mark") == [attack] * 13
     assert site.requests == []
 
 
