@@ -185,7 +185,8 @@ def _arguments() -> argparse.Namespace:
         parser.error(f"there is no site {min(unknown)!r}: choose from {', '.join(RACES)}")
     if min(arguments.repeats, arguments.slow_repeats) < 1:
         parser.error("each crawler must run at least once")
-    if not PEERS_PYTHON.exists():
+    has_other_crawlers = any(RIVALS[name] not in OUR_MODES for name in arguments.peers)
+    if has_other_crawlers and not PEERS_PYTHON.exists():
         parser.error("the peers are not installed: run `make .cache/peers/.installed` in the project's folder")
     return arguments
 
