@@ -15,7 +15,7 @@ from longinus import urls
 from longinus.evidence import Kind
 from longinus.extract.runnables import LITERAL
 
-_Attributes = Mapping[str, "str | None"]
+_Attributes = Mapping[str, str | None]
 
 _DIGITS = re.compile(r"\d+")
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
@@ -33,14 +33,18 @@ _OF_A_TEXT = "h1, h2, h3, h4, pre, a[href]"  # no placeholder has these
 _SHORTEST_NAME = 3
 _FRAMES = frozenset(("iframe", "frame", "object", "embed"))
 _CONTROLS = frozenset(("button", "select", "input", "textarea", "form"))
-_MAY_BE_FILLED = frozenset("div span p a section aside article main nav ul ol table tbody output".split())
+_MAY_BE_FILLED = frozenset(
+    "div span p a section aside article main nav ul ol li table tbody td dd h1 h2 h3 b strong pre code output".split()
+)
 _ANCHORS = frozenset(("a", "span"))  # their ids name places in the text, and differ from page to page
-# A manual has hundreds of ways to style its prose. Neither these tags nor their classes are sorts.
+# These tags stand in any prose, so they are no sorts.
 _PROSE = frozenset(
     """a abbr b blockquote br cite code col colgroup dd dfn dl dt em h1 h2 h3 h4 h5 h6 hr i kbd li pre samp small
     strong sub sup td th u var""".split()
 )
-# Nor does a script look for what colours code or draws a picture.
+# A manual has hundreds of classes for these, each for some sort of term.
+_TERMS = frozenset("code dl dt em i pre".split())
+# No script looks for what colours code or draws a picture.
 _ELEMENTS = "*:not(pre span, code span, dt span, svg *, math *)"
 _PLAIN_ATTRIBUTES = frozenset("class id href style nonce title lang dir alt width height start colspan rowspan".split())
 
@@ -51,7 +55,7 @@ def kind_of(html: str, url: str) -> tuple[Kind, str]:
     own_name, seen = _name_of(url), set[object]()
     for node in LexborHTMLParser(html, scripting=True).css(_ELEMENTS):
         tag, named = node.tag or "", node.attributes
-        if tag in _PROSE and named.keys() <= _PLAIN_ATTRIBUTES and not _leads_nowhere(named) and node.child:
+        if _is_plain_prose(node, tag, named):
             continue
         if tag == "script":
             unseen.append(code := node.text())
@@ -62,11 +66,16 @@ def kind_of(html: str, url: str) -> tuple[Kind, str]:
         sorts.update(_as_a_whole(node, tag, named, url))
         if (key := (tag, *named.items())) not in seen:
             seen.add(key)
-            classes = () if tag in _PROSE else _classes(node, own_name)
+            classes = () if tag in _TERMS else _classes(node, own_name)
             sorts.update(_sorts(tag, named), (f"{tag}.{each}" for each in classes))
             unseen += (value for name, value in named.items() if value and name.startswith(("data-", "on")))
     digest = hashlib.sha256(repr(sorted(scripts.items())).encode()).hexdigest()[:12]
     return Kind(digest, frozenset(_DIGITS.sub("0", sort)[:200] for sort in sorts)), "\n".join(unseen)
+
+
+def _is_plain_prose(node: LexborNode, tag: str, named: _Attributes) -> bool:
+    has_no_sign = tag in _PROSE and named.keys() <= _PLAIN_ATTRIBUTES and (tag in _TERMS or "class" not in named)
+    return has_no_sign and bool(node.child) and not _leads_nowhere(named)
 
 
 def _script(named: _Attributes, code: str, url: str) -> str:
@@ -109,9 +118,9 @@ def _as_a_whole(node: LexborNode, tag: str, named: _Attributes, url: str) -> Ite
 def _room_in(node: LexborNode, tag: str, named: _Attributes) -> str | None:
     """Whether it is empty, or holds no more than a few words that a script may replace."""
     if not (child := node.child) or (child.is_text_node and not child.next and not child.text(strip=True)):
-        return ":empty"
+        return ":empty" if tag not in _PROSE or named else None
     is_a_box = tag == "div" and "class" in named and not node.css_first("p")
-    may_be_a_mount = is_a_box or ("id" in named and tag not in _ANCHORS)
+    may_be_a_mount = is_a_box or ("id" in named and tag not in _ANCHORS and tag not in _PROSE)
     if may_be_a_mount and len(node.text(strip=True)) < _LONGEST_PLACEHOLDER and not node.css_first(_OF_A_TEXT):
         return ":short"
     return None

@@ -22,7 +22,7 @@ PROBES = 3  # of each kind
 CHECK_EVERY = 50  # pages of a kind that needs no browser. One of them is rendered all the same.
 SURVEYED = 12  # pages of a default hunt, by which it tells whether sampling would pay
 _MOST_TRIES = 10  # probes with one sort. If these have not cleared it, no more will.
-_MOST_LINES = 2000  # that are compared. A page that gains more has plainly gained.
+_MOST_LINES = 1000  # that are compared. A page that gains more has plainly gained.
 _A_CLASS = re.compile(r"\w+\.[\w-]+")
 _NO_LETTERS = re.compile(r"[\W_]+")
 

@@ -14,7 +14,7 @@ from longinus.evidence import Evidence, Kind, Probe
 from longinus.extract.escapes import unescaped
 from longinus.extract.fragments import anchors_in, names_an_element
 from longinus.extract.sorts import kind_of
-from longinus.model import PASSING, Content, Ruling, State
+from longinus.model import PASSING, Content, Ruling, State, Unreadable
 from longinus.query.sieve import Sieve
 from longinus.rules import sampling as rules
 from longinus.rules.pages import judge
@@ -75,7 +75,10 @@ class Sampling:
         is_slow_to_fetch = _is_slow_to_fetch(self._settings.timeout - hop.seconds, time.monotonic() - started)
         if number >= rules.SURVEYED and number % _SURVEY_EVERY:
             return Sampled(shown)
-        kind, code = self._kind_of(source, hop)
+        try:
+            kind, code = self._kind_of(source, hop)
+        except Unreadable:  # a hint is not worth the page
+            return Sampled(shown)
         probe = self._probe(url, kind, source, shown)
         saves_nothing = probe.has_gained or is_slow_to_fetch or self._hides_a_keyword(source, code)
         return Sampled(shown, probe=probe._replace(has_gained=saves_nothing))
@@ -113,8 +116,8 @@ class Sampling:
 
     def _gains_a_keyword(self, source: Reading, shown: Reading, added: set[str]) -> bool:
         """Even a block of the site's own is a hit on each page that shows it, or may be half of a query's."""
-        new = set(_lines(shown)).difference(_lines(source)) if added else ()
-        text = "\n".join(line for line in new if any(each in rules.letters(line) for each in added))
+        new = {line: rules.letters(line) for line in set(_lines(shown)).difference(_lines(source))}
+        text = "\n".join(line for line, letters in new.items() if any(each in letters for each in added))
         if self._keywords_in(text) or self._sieve.suspects(text) - self._sieve.suspects(""):
             return True
         if self._settings.look_in == ("text",):
