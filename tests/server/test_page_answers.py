@@ -90,8 +90,11 @@ def test_a_list_with_a_row_that_was_not_read_is_not_green(open_page, serve):
         page.says("refusal", mistyped)
         assert "is not a web address" in page["refusal"].text and "table" not in page["refusal"].text
     Path("firms.csv").write_text(f"Firm,Website\nFarm,{site.url}\nStall,ask Ann\n")
+    watch = "told = []; new MutationObserver(() => told.push(sending.innerText)).observe(sending, arguments[0])"
+    page.driver.execute_script(watch, {"childList": True, "subtree": True})
     page.upload("firms.csv")
     page.says("list", "Cannot be used: “Stall · ask Ann”")
+    assert page.driver.execute_script("return told")[0].startswith("Sending firms.csv") and not page.texts("#sending")
     page.press("More options")
     page.press("Whole words")
     page.driver.refresh()
@@ -164,6 +167,17 @@ def test_a_long_list_keeps_its_readers_place_and_a_colleagues_ticks(open_page, s
     row.find_element("css selector", "input").click()
     page.says("row-trouble", "did not answer")
     assert row.get_attribute("class") == "done" and abs(top(row) - before) <= 1
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("typed", ["Acme Corp", '"+44 20 7946 0958"'])
+def test_another_spelling_is_a_near_miss_that_one_press_finds(open_page, serve, typed):
+    site, page = serve({"/": "<p>AcmeCorp</p><p>Ring (020) 7946-0958</p>"}), open_page("--allow-private")
+    page.hunt(typed, site.url)
+    page.ends("Complete", "No hit, but a near miss")
+    assert not JARGON.search(page["job"].text)
+    page.press("Hunt for that too")
+    page.ends("Complete", "1 place")
 
 
 @pytest.mark.long

@@ -108,7 +108,8 @@ function typedWords() {
       $("questions").querySelector(`[name=${open[0].name}]`),
       "Your words can be read in several ways. Choose one.",
     );
-  if (!keywords.length && !queries.length && !phones.length) throw mistake($("keywords"), "Type the words to look for.");
+  if (!keywords.length && !queries.length && !phones.length)
+    throw mistake($("keywords"), "Type the words to look for.");
   if (keywords.length > 1000 || queries.length > 100 || phones.length > 100)
     throw mistake($("keywords"), "A hunt takes up to 1,000 phrases, 100 conditions and 100 phone numbers.");
   if ([...keywords, ...queries].some((each) => each.length > LONGEST_WORDS))
@@ -172,6 +173,7 @@ async function startHunt(sitesOf) {
   const sites = await sitesOf();
   if (sites.urls?.length > 1) options.by = "site";
   const job = await sendOrder({ kind: "hunt", keywords, ...sites, options }, orderKey);
+  sessionStorage.removeItem("draft");
   await goTo(job);
   $("new").reset();
 }

@@ -1,7 +1,15 @@
 // One hunt: its answer, what can be done next, and its downloads.
 
 // Of a damaged save.
-const NO_VIEW = { verdict: "Its results cannot be read.", spread: "", since: "", places: { open: 0, done: 0, kept: 0 }, sites: { found: 0, none: 0, unknown: 0 }, near: [], notes: [] };
+const NO_VIEW = {
+  verdict: "Its results cannot be read.",
+  spread: "",
+  since: "",
+  places: { open: 0, done: 0, kept: 0 },
+  sites: { found: 0, none: 0, unknown: 0 },
+  near: [],
+  notes: [],
+};
 let watched = { id: "" }; // with its `job`, its `order`, and the `view` that the server has of its results
 
 function stateOf(job) {
@@ -24,7 +32,8 @@ function headline(job, view) {
       ? `${figure(open)} of ${counted(all, "place")} left`
       : counted(all, "place") + (job.earlier && !sofar ? " left" : sofar);
   if (!sofar && view.near.length) return "No hit, but a near miss";
-  if (job.summary?.complete && !isInDoubt(view)) return job.rechecks ? "All are mended" : view.places.gone ? "Nothing is left" : "Not found";
+  if (job.summary?.complete && !isInDoubt(view))
+    return job.rechecks ? "All are mended" : view.places.gone ? "Nothing is left" : "Not found";
   return sofar ? "Nothing so far" : pagesRead(job) ? "Not found in what was read" : "No page was read";
 }
 
@@ -36,7 +45,9 @@ function notes(job, view) {
   return [
     job.error && note(plain(job.error)),
     ...(hasEnded(job) ? [...view.near, ...view.notes] : []).map(({ words, example, options, keywords }) =>
-      note(`${words}, at ${example}.`, (options || keywords) && "Hunt for that too", () => huntWith(options, keywords ?? {})),
+      note(`${words}, at ${example}.`, (options || keywords) && "Hunt for that too", () =>
+        huntWith(options, keywords ?? {}),
+      ),
     ),
     refused &&
       note(
@@ -50,7 +61,8 @@ function notes(job, view) {
 
 function showHunt() {
   const { job, view } = watched;
-  const isAnswered = job.state === "done" && !job.rechecks && watched.order.options?.max_hits_per_seed && !isInDoubt(view);
+  const isAnswered =
+    job.state === "done" && !job.rechecks && watched.order.options?.max_hits_per_seed && !isInDoubt(view);
   const [state, tone = ""] = isAnswered && !job.summary.complete ? ["Answered", "news"] : stateOf(job);
   const pages = job.summary?.pages ?? { excluded: 0, queued: 0 };
   const total = Object.values(pages).reduce((sum, count) => sum + count) - pages.excluded;
@@ -91,7 +103,8 @@ function showHunt() {
   $("for-hunts").hidden = job.kind !== "hunt";
   $("site-report").href = `jobs/${job.id}/${fileOf("sites", "html")}`;
   $("downloads").hidden = $("extras").hidden = $("results").hidden = !total && !view.gaps;
-  if (focused.hidden) [$("cancel"), $("resume"), $("again")].find((each) => !each.hidden).focus({ preventScroll: true });
+  if (focused.hidden)
+    [$("cancel"), $("resume"), $("again")].find((each) => !each.hidden).focus({ preventScroll: true });
 }
 
 async function watch(id, tab, site) {
@@ -186,16 +199,19 @@ $("why").onsubmit = (event) => {
 };
 
 // The tab is opened before the wait, or it would count as a pop-up.
-$("report").onclick = $("site-report").onclick = $("best-report").onclick = (event) => {
-  if (!token) return;
-  event.preventDefault();
-  attempt(event.target, "trouble", async () => {
-    const tab = window.open();
-    try {
-      tab.location = URL.createObjectURL(await (await ask(event.target.href)).blob());
-    } catch (error) {
-      tab?.close();
-      throw error;
-    }
-  });
-};
+$("report").onclick =
+  $("site-report").onclick =
+  $("best-report").onclick =
+    (event) => {
+      if (!token) return;
+      event.preventDefault();
+      attempt(event.target, "trouble", async () => {
+        const tab = window.open();
+        try {
+          tab.location = URL.createObjectURL(await (await ask(event.target.href)).blob());
+        } catch (error) {
+          tab?.close();
+          throw error;
+        }
+      });
+    };

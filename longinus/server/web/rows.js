@@ -97,7 +97,8 @@ function placeRow(place) {
     ),
     text,
     soft(place.url, place.how, isThere && keep),
-    lost.length && soft(element("span", {}, "Now gone from ", outward(lost[0])), ...lost.slice(1).map((url) => outward(url))),
+    lost.length &&
+      soft(element("span", {}, "Now gone from ", outward(lost[0])), ...lost.slice(1).map((url) => outward(url))),
     others.length &&
       element(
         "details",
@@ -142,13 +143,9 @@ function siteRow(site) {
   return row(
     element("p", { className: "head" }, outward(site.url ?? "", site.name, "name"), badge(words, tone)),
     site.quote && element("p", { dir: "auto" }, outward(site.found_at, `“${site.quote}”`, "quote")),
-    counts.length && element("p", { className: "soft" }, counts.slice(0, 10).join(", ") + (counts.length > 10 ? ", …" : "")),
-    soft(
-      site.url !== site.name && site.url,
-      site.pages && `${counted(site.pages, "page")} read`,
-      site.why,
-      places,
-    ),
+    counts.length &&
+      element("p", { className: "soft" }, counts.slice(0, 10).join(", ") + (counts.length > 10 ? ", …" : "")),
+    soft(site.url !== site.name && site.url, site.pages && `${counted(site.pages, "page")} read`, site.why, places),
   );
 }
 
