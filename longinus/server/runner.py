@@ -21,6 +21,7 @@ from longinus.run.plan import HuntPlan, keywords_of, resumed_settings, saved_pla
 from longinus.server import saves
 from longinus.server.capped import clipped
 from longinus.server.heard import hearing
+from longinus.server.options import SITE_FRAME
 from longinus.server.orders import ORDERS, Order, as_recheck, plan_of, title_of
 from longinus.server.places import earlier_of, has_places, start_checklist
 from longinus.settings import Settings
@@ -238,6 +239,8 @@ class Runner:
         settings = replace(plan.settings, saving_frequency=1, progress=False)
         if not save.exists():
             save.parent.mkdir(mode=0o700, exist_ok=True)
+            if job.earlier and job.rechecks and settings.without == SITE_FRAME:
+                saves.hand_down_site_wide(self.jobs.save_of(job.earlier), save)
             return replace(plan, settings=settings, save=save)
         left = saves.what_is_left(save, settings)
         if any(amount <= 0 for amount in left.values()):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -39,6 +40,7 @@ from longinus.store.open import read_save
 T = TypeVar("T")
 
 _PROBLEMS_SHOWN, _NEAR_SHOWN = 10, 3
+_SITE_WIDE = "site-wide.json"  # beside a save
 _NOTHING = Summary(0, {state.value: 0 for state in State}, {}, complete=False, seconds=0)
 _WHY_NOT = {"queued": "it is waiting to go on", "running": "it is still running", "failed": "it failed"}
 
@@ -50,8 +52,25 @@ def reading(save: Path) -> Iterator[tuple[Database, Metadata]]:
     with read_save(save) as database:
         metadata = Metadata.read(database)
         if metadata.settings.without == SITE_FRAME:
-            site_wide.hide(database, [each.text for each in metadata.keywords], Sites(database).is_most_of)
+            site_wide.hide(database, [each.text for each in metadata.keywords], _site_wide(database, save))
         yield database, metadata
+
+
+def _site_wide(database: Database, save: Path) -> list[site_wide.SiteWide]:
+    return site_wide.passages(database, Sites(database).is_most_of, _handed_down(save))
+
+
+def _handed_down(save: Path) -> set[str]:
+    with suppress(OSError, ValueError):
+        return set(json.loads(save.with_name(_SITE_WIDE).read_bytes()))
+    return set()
+
+
+def hand_down_site_wide(earlier: Path, save: Path) -> None:
+    """A recheck reads too few pages to tell a footer, so it goes by what the run before has skipped."""
+    with suppress(LonginusError), read_save(earlier) as database:  # that run may have been deleted
+        texts = _handed_down(earlier) | {each.text for each in _site_wide(database, earlier)}
+        save.with_name(_SITE_WIDE).write_text(json.dumps(sorted(texts)))
 
 
 def summary_of(database: Database, metadata: Metadata, state: str = "done") -> Summary:

@@ -7,7 +7,8 @@ tables shadow the saved ones, and the save does not change.
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from longinus import urls
 from longinus.model import SNIPPETS, NearMiss
@@ -22,14 +23,27 @@ _FIRST_LEFT = (
 )
 
 
-def hide(database: Database, keywords: list[str], is_most_of: Callable[[str, int], bool]) -> None:
-    """`is_most_of(site, pages)` says whether so many pages are most of a site. A note tells of what was hidden."""
+class SiteWide(NamedTuple):
+    host: str
+    keyword: int
+    text: str
+    url_id: int  # of one page that shows it
+
+
+def passages(database: Database, is_most_of: Callable[[str, int], bool], known: Collection[str]) -> list[SiteWide]:
+    """`is_most_of(site, pages)` says whether so many pages are most of a site. The `known` texts count on any page."""
     shared = database.execute(
         f"SELECT u.host, p.keyword, p.text, min(u.id), min(u.url), count(DISTINCT u.id) AS pages FROM {_WITH_HOST} "
         # A run that reads few pages may find an earlier passage on all of them, and must not call it gone.
-        "WHERE p.text NOT IN (SELECT text FROM earlier_passages) GROUP BY 1, 2, 3 HAVING pages > 1"
+        "WHERE p.text NOT IN (SELECT text FROM earlier_passages) GROUP BY 1, 2, 3 HAVING pages >= ?",
+        (1 if known else 2,),
     )
-    hidden = [row for *row, url, pages in shared.fetchall() if is_most_of(urls.split(url).site, pages)]
+    found = ((SiteWide(*row), urls.split(url).site, pages) for *row, url, pages in shared)
+    return [each for each, site, pages in found if each.text in known or is_most_of(site, pages)]
+
+
+def hide(database: Database, keywords: list[str], hidden: list[SiteWide]) -> None:
+    """A note tells of what was hidden."""
     if not hidden:
         return
     grep.begin(database)

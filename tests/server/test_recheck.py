@@ -53,6 +53,17 @@ def test_a_place_on_all_the_pages_of_a_recheck_is_not_taken_for_a_footer(serve):
         assert [(row["fate"], row["pages"]) for row in chain.rows()] == [("there", 5)]
 
 
+def test_a_skipped_footer_is_not_new_in_a_recheck_of_few_pages(serve):
+    texts = {"/": links("/a", "/b", "/c"), "/a": "A zebra", "/b": "Hay", "/c": "Straw"}
+    site = serve({path: f'<p>{text}</p><div class="footer">© Zebra</div>' for path, text in texts.items()})
+    with running() as runner:
+        chain = Chain(runner)
+        chain.run(site.url, without=SITE_FRAME)
+        for _ in range(2):
+            chain.recheck()
+            assert fates(chain) == {"/a": ("there", None)}
+
+
 @pytest.mark.parametrize(("seconds", "said"), [(None, "40 known to go. You"), (170, "which will take about 3 min. ")])
 def test_a_running_job_says_how_long_it_has_to_go(seconds, said):
     summary = {"hits": 0, "pages": {"read": 2, "queued": 40}, "reasons": {}, "complete": False, "seconds": 9}

@@ -67,13 +67,14 @@ function placeRow(place) {
     ...place.pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece)),
   );
   const mark = async (status) => {
+    const mine = listing;
     ticksSent += 1;
     try {
-      await ask(`jobs/${listing.job}/places/${place.id}`, "PUT", { status, was: place.tick });
+      await ask(`jobs/${mine.job}/places/${place.id}`, "PUT", { status, was: place.tick });
       made.setTick(status);
     } finally {
       ticksSent += 1;
-      listing.ticked = undefined;
+      mine.ticked = undefined; // so that the ticks are asked for again
       show();
     }
   };
