@@ -57,6 +57,9 @@ class Strategy(IntEnum):
     ONLY_FOLDER = 5
 
 
+STAY_ON_THEIR_HOST = (Strategy.ONLY_FOLDER, Strategy.ONLY_ORIGIN_DOMAIN)
+
+
 class _Word(str, Enum):
     def __str__(self) -> str:
         return str(self.value)

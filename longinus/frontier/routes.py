@@ -8,19 +8,22 @@ from collections import deque
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from longinus import urls
 from longinus.evidence import Role
 from longinus.frontier.order import LinkOrder
 from longinus.frontier.queue import UNLIMITED, Admission, Entry, LinkKind, Outlink, Queue, Route, outlinks_in
 from longinus.gate import Gate
-from longinus.model import Reason, Ruling, State
+from longinus.model import STAY_ON_THEIR_HOST, Reason, Ruling, State
 from longinus.rules.links import MOST_NESTING, MOST_SITEMAPS, MOST_VARIANTS, trap
 from longinus.settings import Settings
 from longinus.store.database import Database
+from longinus.task import Scope
 from longinus.web.cookies import same_registration
 
 _REMEMBERED = 100_000
+_LONG_LIST = 100  # links
 # Of several routes' refusals, the first of these stands. A file that a page only loads has none.
 _NEAREST_FIRST = (Reason.TRAP, Reason.ACTION, Reason.LOGOUT, Reason.NOFOLLOW, Reason.DEPTH, Reason.SCOPE, None)
 ACTING = (LinkKind.ACTS, LinkKind.SIGNS_OUT, LinkKind.POSTS)
@@ -63,12 +66,20 @@ class _KnownUrl(NamedTuple):
     held: bool
 
 
+class _SortedLinks(NamedTuple):
+    targets: list[Outlink]
+    listed: dict[str, list[Outlink]]  # by each folder that they lie in
+    others: list[Outlink]
+
+
 class Routes:
     def __init__(self, database: Database, queue: Queue, gate: Gate, order: LinkOrder, settings: Settings) -> None:
         self._database, self._queue, self._gate, self._order, self._settings = database, queue, gate, order, settings
         self._offered: dict[tuple[str, int], Arrival] = {}  # most links are in every page's menu: they need no SQL
         self.settled: set[str] = set()  # some of the URLs of which `is_settled` is true
         self._work: deque[Referrer] = deque()
+        self._sorted = _by_folder([])  # the last long list
+        self._outlinks_in = lru_cache(16)(outlinks_in)  # seeds on one host replay the same sitemap
         self.counts_variants = True
 
     def arrivals(self, url_id: int) -> list[Arrival]:
@@ -136,7 +147,7 @@ class Routes:
                 left = max(left, min(left + bonus, (left if depth is None else depth) + bonus))
             left -= 1
         linked = Arrival(scope_id, left, hops + 1, False, not quota)
-        for target in page.targets:
+        for target in self._worth_offering(page.targets, scope):
             if target.kind is LinkKind.LINK:
                 earlier = self._offered.get((target.url, scope_id))
                 if inside and (not earlier or _improves(linked, earlier)):
@@ -151,6 +162,14 @@ class Routes:
                 self._offer_listed(target, page)
             elif inside and target.kind is not LinkKind.LISTED:
                 self._offer(target, linked, page)
+
+    def _worth_offering(self, targets: list[Outlink], scope: Scope) -> list[Outlink]:
+        """Each of a platform's many seeds gets its sitemap, and must not have to look through all of that."""
+        if len(targets) < _LONG_LIST or scope.folder == "/" or self._settings.strategy not in STAY_ON_THEIR_HOST:
+            return targets
+        if self._sorted.targets is not targets:
+            self._sorted = _by_folder(targets)
+        return [*self._sorted.listed.get(unquote(scope.folder), ()), *self._sorted.others]
 
     def _offer_listed(self, target: Outlink, sitemap: Referrer) -> None:
         """What a sitemap lists has its seed's whole depth, and its seed as its parent."""
@@ -253,7 +272,7 @@ class Routes:
     def _replay(self, url_id: int, url: str, arrival: Arrival) -> None:
         stored = "SELECT targets, has_hit, format, hops, depth, parent_id, seed_id FROM links JOIN urls ON id = url_id"
         for lines, has_hit, format, *route in self._database.execute(f"{stored} WHERE id = ?", (url_id,)).fetchall():
-            targets = outlinks_in(lines)
+            targets = self._outlinks_in(lines)
             # The page may have been read when the hunt had no depth, and so wanted the sitemap that its head names.
             if format == "html" and not self._settings.reads_sitemaps(limited=self._settings.depth is not None):
                 targets = [each for each in targets if each.kind is not LinkKind.SITEMAP]
@@ -282,6 +301,14 @@ class Routes:
         count: int = (self._database.one("SELECT count FROM variants WHERE path = ?", kind) or 0) + 1
         self._database.put("variants", kind, count)
         return count
+
+
+def _by_folder(targets: list[Outlink]) -> _SortedLinks:
+    found = _SortedLinks(targets, {}, [each for each in targets if each.kind is not LinkKind.LISTED])
+    for target in targets:
+        for folder in urls.enclosing(target.url) if target.kind is LinkKind.LISTED else ():
+            found.listed.setdefault(folder, []).append(target)
+    return found
 
 
 def _onward(page: Referrer, url: str) -> Route:

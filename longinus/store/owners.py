@@ -8,13 +8,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from longinus import urls
-from longinus.model import Strategy
+from longinus.model import STAY_ON_THEIR_HOST, Strategy
 from longinus.rules import documents
 from longinus.store import links
 from longinus.store.database import Database
 from longinus.store.shares import WHOLE_HOST, Landing, Neighbours, Share, landings
-
-_STAY_ON_THEIR_HOST = (Strategy.ONLY_FOLDER, Strategy.ONLY_ORIGIN_DOMAIN)
 
 
 class Owner(NamedTuple):
@@ -45,7 +43,7 @@ class Owners:
         for seeds, share in self._groups():
             owner = _owner_of(seeds, share, scopes)
             self.by_seed |= dict.fromkeys((each.given for each in seeds), owner)
-            is_exact = scopes[owner.scope_id][1] == share.own and strategy in _STAY_ON_THEIR_HOST
+            is_exact = scopes[owner.scope_id][1] == share.own and strategy in STAY_ON_THEIR_HOST
             if share.own != WHOLE_HOST and not is_exact:
                 self._sharing[owner.scope_id].add(owner)
             elif owner not in self._of_scopes[owner.scope_id]:

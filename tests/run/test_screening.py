@@ -221,3 +221,11 @@ def test_the_recipe(serve):
         ("Two", "no", None, None),
         ("Three", "unknown", None, None),
     ]
+
+
+def test_each_firm_of_a_platform_gets_its_own_part_of_a_long_sitemap(serve):
+    site = serve({"/a/": "Horses", "/b/": "Horses", "/a/unlinked": "zebra"})
+    listed = [site / "a/unlinked", *(site / f"other/{number}" for number in range(200))]
+    site.pages["/sitemap.xml"] = Answer("\n".join(listed), "text/plain")
+    assert answers(screened(site / "a/", site / "b/")) == [("yes", "/a/unlinked"), ("no", None)]
+    assert not site.asked("/other/0")
