@@ -93,6 +93,18 @@ def scrape(recipe: str | os.PathLike[str] | Mapping[str, Any], **options: Unpack
     return scrape.Scrape(scrape.scrape_plan(recipe, with_config(options)))
 
 
+def login(url: str, file: str | os.PathLike[str], **options: Unpack[SetupOptions]) -> Path:
+    """Opens `url` in a browser, in which the user signs in and then presses Enter or closes it.
+
+    It gives the path of `file`, which then holds the sign-in for the option `cookies`.
+    """
+    from longinus.run.login import save_sign_in
+
+    path = Path(file).expanduser()
+    save_sign_in(url, path, Settings().changed(with_config(options)))
+    return path
+
+
 def write_to_file(url: str, keyword: str, full_text: str, title: str = "") -> None:
     """The default callback: appends the hit to results.txt, unless it is on one of Google's own result pages."""
     parts = urls.split(url)

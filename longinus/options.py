@@ -143,7 +143,7 @@ class SetupOptions(GrepOptions, total=False):
     max_seconds: float | None
     """stop after S seconds"""
     cookies: str | os.PathLike[str] | None
-    """cookies.txt, an extension's JSON or Playwright's storage state"""
+    """a sign-in: from `longinus login`, cookies.txt or exported JSON"""
     header: str | Iterable[str] | None
     """'Name: value', for the seeds' origins"""
     auth: str | tuple[str, str] | None

@@ -326,7 +326,7 @@ class Settings:
     max_seconds: float | None = _option(None, _AMOUNT, _PACE, "stop after S seconds", "S", life="run")
 
     cookies: str | None = _option(
-        None, _path, _ACCESS, "cookies.txt, an extension's JSON or Playwright's storage state", "F", life="secret")
+        None, _path, _ACCESS, "a sign-in: from `longinus login`, cookies.txt or exported JSON", "F", life="secret")
     header: tuple[str, ...] = _option(
         (), _header, _ACCESS, "'Name: value', for the seeds' origins", "S", "-H", "secret")
     auth: str | None = _option(

@@ -55,7 +55,7 @@ def test_the_snippets_run(name, serve, capsys):
         if language == "python":
             exec(f"from longinus import *\n{block}", {})
             ran += 1
-        elif not re.search("solar sail|common-crawl|postgresql", block):
+        elif not re.search("solar sail|common-crawl|postgresql|longinus login", block):
             for command in re.findall(r"^(?:\w+=\S+ )?longinus (.*)", block, re.M):
                 arguments = shlex.split(command, comments=True)
                 for flag in {"--state", "--watch"} & set(arguments):

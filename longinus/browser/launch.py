@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, ClassVar
 
 import psutil
 
@@ -54,7 +54,7 @@ _ARGUMENTS = (
     "--invocation-count-for-osr=20000,--invocation-count-for-turbofan=100000"
 )
 # Tabs name their own way out. The browser's own errands, such as looking for updates, get none.
-_NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")
+NO_WAY_OUT = ("--block-new-web-contents", "--proxy-server=127.0.0.1:0")
 _ISOLATED, _NOT_ISOLATED = "--site-per-process", "--disable-site-isolation-trials"
 _ON_PIPES = "--remote-debugging-pipe"
 _SANDBOX_HINT = (
@@ -79,6 +79,8 @@ class Browser:
     driver: WebDriver
     switchboard: Switchboard
     is_shell: bool
+    own_arguments = _ARGUMENTS
+    preferences: ClassVar[dict[str, object]] = {}
 
     def __init__(self, tab_megabytes: float = DEFAULTS.max_memory, isolates_sites: bool = True) -> None:
         """`isolates_sites`: another site's frame gets a process of its own, out of reach of the page's cookies."""
@@ -98,21 +100,21 @@ class Browser:
         self._drivers: list[subprocess.Popen[bytes]] = []
         self._telling = threading.Lock()
 
-    def launch(self, settings: Settings, arguments: tuple[str, ...] = _NO_WAY_OUT) -> None:
+    def launch(self, settings: Settings, arguments: tuple[str, ...] = NO_WAY_OUT) -> None:
         """Starts a browser that is driven through `driver`."""
         self._launch(settings, (*arguments, _ON_PIPES))
 
-    def launch_for_tabs(self, settings: Settings) -> None:
+    def launch_for_tabs(self, settings: Settings, arguments: tuple[str, ...] = NO_WAY_OUT) -> None:
         """Starts a browser that is driven through `switchboard`."""
         try:
-            wire = self._launch_on_pipes(settings) if ports.CAN_CLOSE else None
-            self.switchboard = Switchboard(wire or self._launch_on_port(settings))
+            wire = self._launch_on_pipes(settings, arguments) if ports.CAN_CLOSE else None
+            self.switchboard = Switchboard(wire or self._launch_on_port(settings, arguments))
         except (OSError, ValueError, RuntimeError, psutil.Error) as error:
             _check_machine()
             raise LonginusError(f"The browser started, but does not answer: {error}. Run `longinus doctor`.") from None
 
-    def _launch_on_pipes(self, settings: Settings) -> Wire | None:
-        self.launch(settings)
+    def _launch_on_pipes(self, settings: Settings, arguments: tuple[str, ...]) -> Wire | None:
+        self.launch(settings, arguments)
         try:
             wire = Pipes(*ports.open_pipes(self._drivers[-1].pid))
         except OSError as error:
@@ -124,8 +126,8 @@ class Browser:
         self._suspend_driver()
         return wire
 
-    def _launch_on_port(self, settings: Settings) -> Wire:
-        self._launch(settings, _NO_WAY_OUT)
+    def _launch_on_port(self, settings: Settings, arguments: tuple[str, ...]) -> Wire:
+        self._launch(settings, arguments)
         options = self.driver.capabilities.get("goog:chromeOptions") or self.driver.capabilities["ms:edgeOptions"]
         self._suspend_driver()
         return Port(options["debuggerAddress"].replace("localhost", "127.0.0.1"))
@@ -176,10 +178,12 @@ class Browser:
         options = EdgeOptions() if installation.is_edge else ChromeOptions()
         if not installation.driver.startswith("/snap/"):  # a snap's driver knows its browser, and sees no other
             options.binary_location = installation.browser
-        for argument in (*_ARGUMENTS.split(), self._isolation, *arguments, f"--user-agent={settings.user_agent}"):
+        for argument in (*self.own_arguments.split(), self._isolation, *arguments):
             options.add_argument(argument)
+        options.add_argument(f"--user-agent={settings.user_agent}")
         options.add_argument("--disable-features=" + ",".join(_FEATURES_OFF.split()))
         options.add_experimental_option("excludeSwitches", ["disable-popup-blocking"])
+        options.add_experimental_option("prefs", self.preferences)
         if not is_sandboxed(settings):
             options.add_argument("--no-sandbox")
         if settings.insecure:

@@ -115,6 +115,16 @@ COMMANDS = {
         lambda name: OPTIONS[name].group in ("reading a page", "signing in and proxies") or name in _FOR_ONE_PAGE,
         (1, 1),
     ),
+    "login": Command(
+        "sign in to a site in a browser that you can see, and save that for --cookies",
+        "URL -o FILE",
+        "longinus login intranet.example.com -o intranet.json\n"
+        "  longinus hunt Acme intranet.example.com --cookies intranet.json\n\n"
+        "Sign in as you always do. Then press Enter, or close the browser.",
+        ("login", "login"),
+        lambda name: name in ("output", "user_agent", "browser", "driver", "sandbox", "proxy", "insecure"),
+        (1, 1),
+    ),
     "map": Command(
         "list a site's pages, as CSV: Title,URL",
         "URL...",

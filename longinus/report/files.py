@@ -79,8 +79,8 @@ def sync(descriptor: int) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A reader sees the old file or the new one, and a failure leaves the old."""
+def replacing(path: Path, is_private: bool = False) -> Iterator[BinaryIO]:
+    """A reader sees the old file or the new one, and a failure leaves the old. A private one is its owner's alone."""
     if path.exists() and not path.is_file():  # a pipe or a device
         with path.open("wb") as file:
             yield file
@@ -92,9 +92,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             leftover.unlink()
     draft = path.with_name(f"{stem}-{os.urandom(6).hex()}")
     try:
-        with draft.open("xb") as file:
-            with suppress(OSError):
-                shutil.copymode(path, draft)
+        draft.touch(0o600 if is_private else 0o666, exist_ok=False)
+        with draft.open("wb") as file:
+            if not is_private:
+                with suppress(OSError):
+                    shutil.copymode(path, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())

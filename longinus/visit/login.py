@@ -16,14 +16,19 @@ from longinus.web.cookies import from_devtools, to_devtools
 from longinus.web.relay import Relay
 
 
+def way_out(client: Client, stack: ExitStack) -> tuple[str, ...]:
+    """The arguments with which a browser reaches sites as the client does."""
+    if not client.proxies:
+        return ("--no-proxy-server",)
+    relay = stack.enter_context(closing(Relay(client, public_only=False)))
+    return f"--proxy-server={relay.url}", "--proxy-bypass-list=<-loopback>"
+
+
 def log_in(login: Callable[[Any], object], settings: Settings, client: Client, given: SignIn) -> SignIn:
     with ExitStack() as stack:
-        way_out = ["--no-proxy-server"]
-        if client.proxies:
-            relay = stack.enter_context(closing(Relay(client, public_only=False)))
-            way_out = [f"--proxy-server={relay.url}", "--proxy-bypass-list=<-loopback>"]
+        arguments = way_out(client, stack)
         browser = stack.enter_context(closing(Browser(settings.max_memory)))
-        browser.launch(settings, tuple(way_out))
+        browser.launch(settings, arguments)
         driver = browser.driver
         driver.execute_cdp_cmd("Storage.setCookies", {"cookies": [to_devtools(each) for each in given.cookies]})
         login(driver)

@@ -1,4 +1,4 @@
-"""Read a sign-in from the files that browsers and their tools export. No message quotes what a file holds."""
+"""A sign-in as a file: ours, or one that a browser or its tools export. No message quotes what a file holds."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from longinus.model import UsageError
 from longinus.text_file import decode_file
-from longinus.web.cookies import SAME_SITE, Cookie, is_address, well_formed
+from longinus.web.cookies import SAME_SITE, Cookie, is_address, to_devtools, well_formed
 
 log = logging.getLogger("longinus")
 
@@ -35,9 +35,35 @@ class SignIn:
     storage: dict[str, dict[str, str]] = field(repr=False)
     session_storage: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
 
+    @property
+    def origins(self) -> list[str]:
+        """Those that have storage."""
+        return sorted({*self.storage, *self.session_storage})
+
 
 class _Fault(Exception):
     """What is wrong with a file, to be put after its name."""
+
+
+def storage_state(sign_in: SignIn) -> str:
+    """As Playwright writes it. That has no session storage, which stands beside the local one here."""
+    cookies = [
+        {"expires": -1, "sameSite": "Lax"} | to_devtools(cookie)  # a browser takes a cookie that names none for Lax
+        for cookie in sign_in.cookies
+    ]
+    origins = [
+        {
+            "origin": origin,
+            "localStorage": _as_items(sign_in.storage.get(origin, {})),
+            "sessionStorage": _as_items(sign_in.session_storage.get(origin, {})),
+        }
+        for origin in sign_in.origins
+    ]
+    return json.dumps({"cookies": cookies, "origins": origins}, indent=2) + "\n"
+
+
+def _as_items(storage: dict[str, str]) -> list[dict[str, str]]:
+    return [{"name": name, "value": value} for name, value in storage.items()]
 
 
 def load_cookies(path: str | os.PathLike[str]) -> SignIn:
@@ -48,13 +74,16 @@ def load_cookies(path: str | os.PathLike[str]) -> SignIn:
     try:
         with open(os.path.expanduser(path), "rb") as file:
             text = _text(file.read(MAX_FILE_BYTES + 1), f"cookie file {path}")
-        found, storage = _read_json(text) if text.lstrip().startswith(("[", "{")) else (_read_lines(text), {})
-        if not found and not storage:
+        found, origins = _read_json(text) if text.lstrip().startswith(("[", "{")) else (_read_lines(text), [])
+        local, session = _read_storage(origins, "localStorage"), _read_storage(origins, "sessionStorage")
+        if not (found or local or session):
             raise _Fault("it has no cookies")
         now = time.time()
         live = {place: cookie for place, cookie in found.items() if not cookie.expired(now)}
         if found and not live:
-            raise UsageError(f"Every cookie in {path} has expired. Sign in again, and export the cookies afresh.")
+            if not (local or session):
+                raise UsageError(f"Every cookie in {path} has expired. Sign in again: longinus login URL -o FILE.")
+            log.warning("Every cookie in %s has expired, so only its storage is used.", path)
         # An export of a whole browser may have an odd cookie of some other site, which should not stop the hunt.
         if odd := [place for place, cookie in live.items() if not well_formed(cookie)]:
             fault = f"{', '.join(odd[:5])}: too long for a cookie, or has a character or prefix that browsers refuse"
@@ -65,7 +94,8 @@ def load_cookies(path: str | os.PathLike[str]) -> SignIn:
         raise UsageError(f"Cannot read the cookie file {path}: {error.strerror}. Check its path.") from None
     except _Fault as fault:
         raise UsageError(f"Cannot use the cookie file {path}: {fault}. {_EXPORT}") from None
-    return SignIn(list({cookie.key: cookie for cookie in live.values() if well_formed(cookie)}.values()), storage)
+    cookies = {cookie.key: cookie for cookie in live.values() if well_formed(cookie)}
+    return SignIn(list(cookies.values()), local, session)
 
 
 def _text(data: bytes, name: str) -> str:
@@ -105,7 +135,8 @@ def _read_lines(text: str) -> dict[str, Cookie]:
     return found
 
 
-def _read_json(text: str) -> tuple[dict[str, Cookie], dict[str, dict[str, str]]]:
+def _read_json(text: str) -> tuple[dict[str, Cookie], Any]:
+    """Its cookies by their place in it, and its "origins" as they stand."""
     try:
         top = json.loads(text)
     except json.JSONDecodeError as error:
@@ -127,18 +158,18 @@ def _read_json(text: str) -> tuple[dict[str, Cookie], dict[str, dict[str, str]]]
             raise _Fault(f"cookie {number} is not an object with a name, value and domain")
         plain = {key.lower().replace("_", ""): value for key, value in row.items() if value is not None}
         found[f"cookie {number}"] = _cookie(plain, f"cookie {number}")
-    return found, _read_storage(top.get("origins") or [])
+    return found, top.get("origins") or []
 
 
-def _read_storage(origins: Any) -> dict[str, dict[str, str]]:
+def _read_storage(origins: Any, kind: str) -> dict[str, dict[str, str]]:
     storage: dict[str, dict[str, str]] = {}
     try:
         for entry in origins:
-            for item in entry.get("localStorage") or []:
+            for item in entry.get(kind) or []:
                 value = item["value"] if isinstance(item["value"], str) else json.dumps(item["value"])
                 storage.setdefault(entry["origin"].rstrip("/"), {})[str(item["name"])] = value
     except (TypeError, KeyError, AttributeError):
-        raise _Fault('each of its "origins" needs an "origin", and a "localStorage" of names and values') from None
+        raise _Fault(f'each of its "origins" needs an "origin", and a "{kind}" of names and values') from None
     return storage
 
 

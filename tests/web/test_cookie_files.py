@@ -1,10 +1,11 @@
 import json
 import pickle
 import traceback
+from dataclasses import replace
 
 import pytest
 
-from longinus.web.cookie_files import SignIn, load_cookies
+from longinus.web.cookie_files import SignIn, load_cookies, storage_state
 from longinus.web.cookies import Cookie
 
 LATER = 4102444800
@@ -57,6 +58,18 @@ def test_every_format(load, kind, encoding, newline):
 def test_the_warning_of_another_encoding_quotes_nothing(load, caplog):
     load(LINES.encode("cp1252"))
     assert "not UTF-8" in caplog.text and "cret" not in caplog.text
+
+
+def test_a_saved_sign_in_is_read_as_it_was(load):
+    cookies = [replace(cookie, same_site="Strict") for cookie in EXPECTED]
+    saved = SignIn(cookies, {"https://shop.test": {"a": "é\n"}}, {"https://sso.test": {"b": ""}})
+    assert load(storage_state(saved)) == saved
+
+
+def test_storage_outlasts_the_cookies(load, caplog):
+    saved = SignIn([replace(EXPECTED[0], expires=5)], {}, {"https://shop.test": {"token": "secret"}})
+    assert load(storage_state(saved)) == replace(saved, cookies=[])
+    assert "only its storage is used" in caplog.text
 
 
 def test_local_storage_alone_is_a_sign_in(load):

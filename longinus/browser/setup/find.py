@@ -23,6 +23,7 @@ DRIVER_SECONDS = 120
 BOTH_SECONDS = 300
 
 ADVICE = "Run `longinus doctor --install`, or name a browser and its driver with --browser and --driver."
+NEEDS_A_WINDOW = "To sign in you need one with a window: install Chrome, Chromium or Edge, or name it with --browser."
 
 # Best first. The headless shell is about twice as fast as a full browser.
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
@@ -109,6 +110,16 @@ def find_installed(browser: str | None = None, driver: str | None = None) -> Ins
         if found := next(_drivers(candidate), None):
             return Installation(candidate, found)
     return None
+
+
+def find_with_window(browser: str | None = None) -> str:
+    """The browser that was given, or else an installed one that is no headless shell."""
+    if given := _given("browser", browser):
+        return given
+    whole = (found for found in _browsers() if not os.path.basename(found).startswith(_SHELLS))
+    if not (found := next(whole, None)):
+        raise LonginusError(f"Found no browser, or only a headless shell. {NEEDS_A_WINDOW}")
+    return found
 
 
 def given_paths(browser: str | None = None, driver: str | None = None) -> tuple[str | None, str | None]:
