@@ -2,8 +2,11 @@
 
 # ruff: noqa: E501
 
+import time
+
 import pytest
 
+from longinus.browser.page import PageReader
 from longinus.browser.tab import Tab
 from tests.browser import test_exploring, test_hidden
 from tests.browser.cases import Case, data, js, run
@@ -104,3 +107,18 @@ def test_a_signed_in_hunt_reads_guards_and_clocks_frames_in_processes_of_their_o
         outcome.check(name)
     assert len(added) >= len(cases)
     assert not [seen.path for seen in outcome.site.other.requests if seen.path.endswith("posted")]
+
+
+def test_text_that_comes_between_two_of_our_steps_is_kept(monkeypatch):
+    """On a busy machine a page's timers fire in real time, after its text is taken and before its clock is run ahead."""
+    go_on = PageReader._go_on
+    monkeypatch.setattr(PageReader, "_go_on", lambda reader: (time.sleep(1.5), go_on(reader)))
+    text, late = "<p>" + "Some words. " * 20, "setTimeout(show, 1200);"
+    cases = {
+        "before-running-ahead": Case(js(late, text)),
+        "before-pressing": Case(js(late + "$('button').onclick = () => show('More')", text + "<button>Open</button>")),
+    }
+    outcome = run(cases)
+    for name in cases:
+        outcome.check(name)
+    assert not any(hit.after for hit in outcome.hits)

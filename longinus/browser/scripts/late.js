@@ -3,7 +3,7 @@
 import { noteChange } from "./clock.js";
 import { mayHaveMoved } from "./drawing.js";
 import { onNewPage, phase } from "./phase.js";
-import { takeMarkup } from "./press.js";
+import { takeMarkup, unpressed } from "./press.js";
 import { NO_TEXT, snapshot } from "./text.js";
 
 const WORD = /\p{L}+/gu;
@@ -41,7 +41,10 @@ export function noteChanges(records) {
 
 // A document that has come since we looked at the page is new as a whole.
 export function takeLateMarkup() {
-  if (phase.looked || phase.pressing) return takeMarkup();
+  if (phase.looked || phase.pressing) {
+    const { url, markup } = takeMarkup();
+    return { url, markup: [...unpressed.splice(0), ...markup] };
+  }
   phase.looked = true;
   const { url, html, passing, scrolled } = snapshot(true);
   return { url, markup: [html, ...passing, ...scrolled] };

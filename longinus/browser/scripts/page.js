@@ -150,8 +150,9 @@ const api = {
 
   storage: () => takeStorage(false),
   look() {
+    const taken = snapshot(true);
     phase.looked = true;
-    return { ...snapshot(true), storage: takeStorage(false) };
+    return { ...taken, storage: takeStorage(false) };
   },
 
   // What a page shows once it has been looked at is known already.

@@ -19,12 +19,14 @@ import { noteDropped, pauseMessages } from "./sockets.js";
 import { unseen } from "./intersections.js";
 
 const brought = { markup: [], texts: [], inserted: false };
+export const unpressed = []; // markup that came by itself, between our look at the page and the first press
 const textsKnown = new Set();
 const markupKnown = new Set();
 const restlessBlocks = new WeakSet(); // they change by themselves, as a clock does
 let changedAlone = new WeakSet(); // since the last press
 onNewPage.push(() => {
   for (const known of [textsKnown, markupKnown]) known.clear();
+  unpressed.length = 0;
   Object.assign(brought, { markup: [], texts: [], inserted: false });
 });
 
@@ -67,8 +69,9 @@ export function noteScrolledTo(records) {
 }
 
 export function startPressing() {
-  remember(observer.takeRecords());
-  Object.assign(brought, { markup: [], texts: [], inserted: false });
+  const { markup } = takeMarkup();
+  if (phase.looked) unpressed.push(...markup);
+  Object.assign(brought, { texts: [], inserted: false });
   allRoots();
   eachText(document, (text) => textsKnown.add(text));
   [phase.pressing, phase.muted, pressedAt.href] = [true, true, location.href];

@@ -48,7 +48,7 @@ export function remember(records) {
   noteChanges(records);
   noteGains(records);
   if (provoked() && records.some(bringsText)) arrivals++;
-  if (phase.pressing || phase.clicking || (phase.ahead && phase.looked)) noteAdded(records);
+  if (phase.pressing || phase.clicking || phase.looked) noteAdded(records);
   else if (phase.exploring) noteScrolledTo(records);
   if (!phase.pressing) keepWhatIsLost(records);
 }
