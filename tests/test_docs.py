@@ -12,7 +12,8 @@ from longinus.settings import Settings
 from tests.web_server import links
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
+WITH_SNIPPETS = ("guide", "pages", "python", "report", "saves")
 
 
 def text(name):
@@ -35,16 +36,14 @@ def test_the_commands_in_the_docs_are_valid():
         Settings().changed(parse(shlex.split(re.split(r" [|>] ", command)[0], comments=True)).options)
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/recipes.md", "docs/saves.md", "docs/report.md"])
+@pytest.mark.parametrize("name", ["README.md", *(f"docs/{page}.md" for page in WITH_SNIPPETS)])
 def test_the_snippets_run(name, serve, capsys):
     """All that need no outside service, on a site that stands in for example.com."""
     words = "<main>Acme Corp and Globex: a merger. Our privacy notice.</main>"
     site = serve({"/": words + links("docs/"), "/docs/": words})
     Path("public").mkdir()
     Path("public/index.html").write_text(words)
-    Path("words.txt").write_text("Acme\n")
     Path("firms.csv").write_text(f"firm,url\nAcme,{site.url}\n")
-    Path("cookies.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\ta\tb\n")
     list(longinus.hunt("Acme", site.url, state="scout.longinus"))
     if name == "docs/report.md":
         list(longinus.hunt("Acme", site.url, state="docs.longinus"))
@@ -55,8 +54,8 @@ def test_the_snippets_run(name, serve, capsys):
         if language == "python":
             exec(f"from longinus import *\n{block}", {})
             ran += 1
-        elif not re.search("solar sail|common-crawl|postgresql|longinus login", block):
-            for command in re.findall(r"^(?:\w+=\S+ )?longinus (.*)", block, re.M):
+        elif not re.search("postgresql|longinus login", block):
+            for command in re.findall(r"^(?:\w+=\S+ )?longinus (?!serve)(.*)", block, re.M):
                 arguments = shlex.split(command, comments=True)
                 for flag in {"--state", "--watch"} & set(arguments):
                     Path(arguments[arguments.index(flag) + 1]).unlink(missing_ok=True)

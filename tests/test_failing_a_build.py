@@ -1,4 +1,4 @@
-"""The recipe, the GitHub Action and the pre-commit hook."""
+"""The guide's job, the GitHub Action and the pre-commit hook."""
 
 import json
 import os
@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 import yaml
+
+from tests.guide import GUIDE, job
 
 ROOT = Path(__file__).parents[1]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))
@@ -43,15 +45,14 @@ def action(**inputs):
     return run("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"], RUNNER_TEMP="none", **variables)
 
 
-def test_the_recipe_lets_known_hits_stay_and_fails_for_a_new_one(monkeypatch, tmp_path_factory):
-    section = (ROOT / "docs" / "recipes.md").read_text("utf-8").partition("### Fail a build\n")[2]
-    adopt, check = re.search(r"```sh\n(.*?)```", section, re.S)[1].splitlines()
-    assert run("sh", "-c", adopt).returncode == 0
+def test_the_job_lets_known_hits_stay_and_fails_for_a_new_one(monkeypatch, tmp_path_factory):
+    adopt, check = job("Fail a build")
+    assert run("longinus", *adopt).returncode == 0
     monkeypatch.chdir(shutil.copytree(".", tmp_path_factory.mktemp("another") / "checkout"))
-    assert (run("sh", "-c", check).returncode, places("gate.sarif")) == (0, [])
+    assert (run("longinus", *check).returncode, places("gate.sarif")) == (0, [])
     with open("public/index.html", "a") as page:
         page.write("<p>Pay to Acme.</p>\n")
-    assert (run("sh", "-c", check).returncode, places("gate.sarif")) == (1, ["public/index.html:3"])
+    assert (run("longinus", *check).returncode, places("gate.sarif")) == (1, ["public/index.html:3"])
     assert Path("gate.xml").read_text().count("<failure") == 1
     assert action(keywords="Acme", baseline="known.jsonl").returncode == 1
     assert places("longinus.sarif") == ["public/index.html:3"]
@@ -97,7 +98,7 @@ def test_pre_commit_runs_the_hook(program, monkeypatch, tmp_path, language):
         shutil.copy(ROOT / name, source)
     for command in ("init", "add .", "commit -qm first", "tag v1"):
         assert run(*git, "-C", source, *command.split()).returncode == 0
-    section = (ROOT / "docs" / "recipes.md").read_text("utf-8").partition("# .pre-commit-config.yaml\n")[2]
+    section = GUIDE.partition("# .pre-commit-config.yaml\n")[2]
     config = yaml.safe_load(section.partition("```")[0])
     config["repos"][0] |= {"repo": str(source), "rev": "v1"}
     config["repos"][0]["hooks"][0]["language"] = language

@@ -16,7 +16,7 @@ from longinus.browser.setup import find
 from longinus.web.cookie_files import load_cookies
 from tests.command import LONGINUS, hunt, longinus
 from tests.conftest import do_without
-from tests.recipes import recipe
+from tests.guide import job
 from tests.screen import screen
 from tests.servers import until
 from tests.software.base import PASSWORD, SECRET
@@ -85,9 +85,9 @@ def is_private(path):
 
 
 @pytest.mark.addresses
-def test_the_recipe_with_a_second_step_on_another_origin(serve, desktop):
+def test_the_job_of_the_guide_with_a_second_step_on_another_origin(serve, desktop):
     site, provider = intranet(serve)
-    login, search = recipe("A signed-in site", {"intranet.example.com": site.url, "Acme": "zebra"})
+    login, search = job("Search an intranet", {"intranet.example.com": site.url, "Acme": "zebra"})
     Path(login[-1]).write_text("an older sign-in")
     Path(login[-1]).chmod(0o644)
     with logging_in(desktop, *login) as process:
@@ -111,12 +111,12 @@ add_action('wp_footer', fn () => touch(ABSPATH . 'welcomed'));
 
 
 @pytest.mark.long
-def test_the_recipe_on_wordpress(desktop):
+def test_the_job_of_the_guide_on_wordpress(desktop):
     if not WordPress.is_installed():
         do_without(WordPress.name)
     with WordPress(articles=5) as site:
         site.write("site/wp-content/mu-plugins/members.php", _MEMBERS_ONLY)
-        login, search = recipe("A signed-in site", {"intranet.example.com": site.url, "Acme": SECRET})
+        login, search = job("Search an intranet", {"intranet.example.com": site.url, "Acme": SECRET})
         with logging_in(desktop, *login) as process:
             until((site.folder / "site" / "welcomed").exists, 120)
             process.communicate("\n", 120)

@@ -1,4 +1,4 @@
-"""The jobs of docs/recipes.md."""
+"""Common questions, each asked from start to end."""
 
 import csv
 import io

@@ -11,7 +11,7 @@ import xlsxwriter
 import longinus as api
 from longinus.cli import main
 from tests.command import hunt, longinus, path_of
-from tests.recipes import recipe
+from tests.guide import job
 from tests.run.test_offsite import PAPER
 from tests.web_server import Answer, html, links, moved
 
@@ -209,11 +209,11 @@ def test_a_list_with_a_row_or_a_sheet_that_was_not_hunted_is_not_complete(serve)
     assert result.status == 3 and "Not hunted in the list: the sheet 'South'." in result.err
 
 
-def test_the_recipe(serve):
+def test_the_job_of_the_guide(serve):
     sites = [serve({"/": links("a"), "/a": words}) for words in ("We sell Acme anvils.", "We sell hammers.")]
     Path("words.txt").write_text("Acme\n")
     Path("firms.csv").write_text(f"Firm;Website\nOne;{sites[0].url}\nTwo;{sites[1].url}\nThree;n/a\n")
-    (command,) = recipe("A list of sites")
+    (command,) = job("Screen a list of sites")
     assert longinus(*command).status == 0
     assert [row[:1] + row[2:5] for row in openpyxl.load_workbook("screened.xlsx").active.values] == [
         ("Firm", "answer", "quote", "found_at"),

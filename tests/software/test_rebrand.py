@@ -1,11 +1,11 @@
-"""The recipe for an old name or number, on a real WordPress."""
+"""The guide's job for an old name or number, on a real WordPress."""
 
 import openpyxl
 
 from tests.command import longinus, path_of
 from tests.conftest import do_without
 from tests.extract import documents
-from tests.recipes import recipe
+from tests.guide import job
 from tests.software.base import paragraph
 from tests.software.wordpress import WordPress
 
@@ -46,10 +46,10 @@ def rows(workbook, column):
 def test_an_old_name_and_number_are_found_everywhere_and_then_seen_to_be_mended():
     if not WordPress.is_installed():
         do_without(WordPress.name)
-    hunt, recheck = recipe("Remove an old name or number")
     with Rebranded(articles=0) as site:
+        hunt, _, recheck = job("Remove an old name or number", {"localhost:8000": site.url})
         site.name_in_files("Acme Corp")
-        result = longinus(*(site.url if each == "example.com" else each for each in hunt))
+        result = longinus(*hunt)
         assert result.status == 0 and "Complete." in result.err, result.err
         places = {"history": "text", "team": "links", "shop": "attrs", "letter": "links", "call": "links"}
         in_posts = {(f"/{post}/", place) for post, place in (places | {"visit": "text"}).items()}
