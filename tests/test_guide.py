@@ -31,7 +31,7 @@ def host():
 
 def steady(printed):
     """Without what differs from run to run: the time, and the order in which pages are done."""
-    return sorted(re.sub(r"in \d[^A-Z]*\. ", "in a moment. ", printed).splitlines())
+    return sorted(re.sub(r"in [\d.]+ s\.", "in a moment.", printed).splitlines())
 
 
 @pytest.mark.unix
