@@ -13,7 +13,7 @@ import pytest
 from tests.guide import session
 
 PRACTICE = Path(__file__).parents[1] / "examples" / "guide"
-HOST = "localhost:8000"
+HOST = "localhost:8765"
 
 
 @pytest.fixture
@@ -30,8 +30,9 @@ def host():
 
 
 def steady(printed):
-    """Without what differs from run to run: the time, and the order in which pages are done."""
-    return sorted(re.sub(r"in [\d.]+ s\.", "in a moment.", printed).splitlines())
+    """Without what differs between runs: the time, the order in which pages are done, and warnings on the machine."""
+    lines = re.sub(r"in [\d.]+ s\.", "in a moment.", printed).splitlines()
+    return sorted(line for line in lines if not line.startswith("longinus: "))
 
 
 @pytest.mark.unix

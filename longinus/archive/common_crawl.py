@@ -22,6 +22,7 @@ from longinus.web import failures
 from longinus.web.client import Client, Request, Response
 
 INDEX_SPACING, DATA_SPACING = 1.0, 0.55  # seconds between requests, as its usual client keeps them
+# Common Crawl answers 403, 429 or 503 to an address that asks too fast, so each try waits longer than the last.
 LONGEST_WAIT = 60
 TRIES = 8
 

@@ -33,6 +33,7 @@ from longinus.threads import Threads
 from longinus.web.cookies import Jar
 
 _CONNECT_SECONDS = 5
+# How long a hunt waits with no worker, at its start and later on. Then it saves and stops.
 _FIRST_WORKER_SECONDS, _NEXT_WORKER_SECONDS = 10, 60
 _MOST_DEATHS = 4  # of workers that had one page, before it is taken to be what kills them
 

@@ -9,6 +9,7 @@ from collections import Counter
 from longinus import urls
 from longinus.task import Fetched
 
+# How far fetching may run ahead. These pages are held in memory, and a hunt that is stopped has fetched them in vain.
 _MOST_PAGES, _MOST_BYTES = 800, 64 * 2**20
 
 

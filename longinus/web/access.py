@@ -130,6 +130,7 @@ def _from_environment(scheme: str) -> Proxy | None:
 
 
 def _from_system(scheme: str) -> Proxy | None:
+    """Only a fixed proxy is known here. A proxy script (PAC) is not read."""
     from urllib.request import getproxies
 
     try:

@@ -47,7 +47,7 @@ def test_an_old_name_and_number_are_found_everywhere_and_then_seen_to_be_mended(
     if not WordPress.is_installed():
         do_without(WordPress.name)
     with Rebranded(articles=0) as site:
-        hunt, _, recheck = job("Remove an old name or number", {"localhost:8000": site.url})
+        hunt, _, recheck = job("Remove an old name or number", {"localhost:8765": site.url})
         site.name_in_files("Acme Corp")
         result = longinus(*hunt)
         assert result.status == 0 and "Complete." in result.err, result.err

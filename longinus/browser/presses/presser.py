@@ -19,8 +19,8 @@ from longinus.rules.controls import LOADERS, Purpose, may_agree
 from longinus.settings import Settings
 
 _IDLE_PRESSES = 5  # that neither ask for anything nor bring anything, for each that --press-limit allows
-_MOST_RELOADS = 40
-_RELOADS_IN_DOUBT = 10
+_MOST_RELOADS = 40  # of one page, each of which repeats its scripts' requests
+_RELOADS_IN_DOUBT = 10  # where the way back to a control is unsure, as when one pager has taken another's place
 _VAIN_RELOADS = 4  # in a row that lead to no new text, after which only what is known to load gets one
 _LAST_SECONDS = 1.5  # of a page's time, in which no press is begun
 

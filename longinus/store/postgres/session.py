@@ -21,6 +21,7 @@ from longinus.store.postgres.connect import Connection, Unreachable, connect, fa
 T = TypeVar("T")
 
 _PATIENCE = "LONGINUS_DATABASE_PATIENCE"
+# It refuses a second coordinator. It lasts as long as the session, so a pooler in between must be in session mode.
 _LOCK = "SELECT pg_try_advisory_lock(1280198483, hashtext(current_schema()))"
 _LOCK_SECONDS = 1.0  # the server takes a moment to notice that a killed hunt is gone
 # A table grows faster than the planner learns of it, and no plan may scan one for a few of its rows.
