@@ -118,6 +118,8 @@ class Pool:
                     try:
                         if not laid_out:
                             tab.do_without_layout()
+                        # No page is checked once a check has failed, so none may be spared.
+                        job = replace(job, may_spare=job.may_spare and not sparing.is_refuted)
                         load = Load(tab, job, mode, deadline, Observers(job, self._settings.max_bytes))
                         was_refuted, rendered = sparing.is_refuted, self._read(load, sparing)
                         # It may have been spared the very thing that has just proved to bring something.

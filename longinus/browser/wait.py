@@ -233,14 +233,18 @@ class PageWait:
         self._statuses(scroll=False)  # for what it may have come to want of its images
 
     def _skims_in_vain(self) -> bool:
-        """Pages that look alike may differ in whether their list goes on, so even a spared one is shown its end."""
-        page, before = self.load.frames()[0], self._effects()
-        self.load.run(page, "skim")
+        """Pages that look alike may differ in whether their list goes on, so even a spared one is shown its end.
+
+        It is also shown each place that it has measured.
+        """
+        page, before, ms = self.load.frames()[0], self._effects(), max(self._settings.wait, 100)
+        self.load.run(page, "skim", ms)
         self.calm()
-        if self._effects() != before:
-            return False
-        self.load.run(page, "acceptSkim")
-        return True
+        while self._effects() == before:
+            if not self.load.run(page, "skimOn", ms):
+                return True
+            self.calm()
+        return False
 
     def _statuses(self, scroll: bool = True) -> list[Message]:
         arguments = (scroll and bool(self._settings.scroll), self._settings.click)

@@ -2,7 +2,10 @@
 
 # ruff: noqa: E501
 
+import json
 from collections import Counter
+
+import pytest
 
 import longinus
 from tests.web_server import Answer, html
@@ -37,7 +40,7 @@ def hunted(serve, pages, has, more=None, **options):
     """All pages have the same markup, but for `more`. `has` says by a page's number what its data make it show."""
     routes = {"/site.js": Answer(SITE_SCRIPT, "text/javascript")}
     for number in range(pages):
-        body = f'<a href="/{(number + 1) % pages}">On</a><p>Page {number}. {"Some words. " * 20}{TALL}<section>Soon</section>{TALL}'
+        body = f'<a href="/{(number + 1) % pages}">On</a> <a href="/0">Home</a> <a href="/1">First</a><p>Page {number}. {"Some words. " * 20}{TALL}<section>Soon</section>{TALL}'
         script = f"<script>document.body.dataset.has = '{has.get(number, '')}'</script><script src=/site.js></script>"
         routes[f"/{number}"] = Answer(html(body + (more or {}).get(number, "") + script, f"Title {number}"))
         routes |= {f"/saw/{what}/{number}": "ok" for what in ("middle", "phone", "link")}
@@ -65,3 +68,95 @@ def test_a_check_that_fails_has_the_spared_pages_read_again(serve, monkeypatch):
 def test_no_page_is_spared_where_more_than_its_text_is_wanted(serve):
     _, saw = hunted(serve, 6, {}, keep_html=True)
     assert {(what, str(number)) for what in ("middle", "phone") for number in range(6)} <= saw
+
+
+# Each kind is a site's markup and script. Its pages differ only in their data, and `show` adds the last one's word.
+SLOT = f"{TALL}<div id=slot class=slot style='min-height:50px'></div>{TALL}"
+COMMON = """
+const $ = (selector) => document.querySelector(selector), number = () => +location.pathname.slice(1);
+const asked = new WeakSet();
+async function show(to) {
+  if (!to || asked.has(to)) return;
+  asked.add(to);
+  for (const text of await (await fetch(`/data/${number()}`)).json()) to.append(` ${text} `);
+}
+const whenSeen = (target, act) => {
+  const observer = new IntersectionObserver(([entry]) => entry.isIntersecting && (observer.disconnect(), act()));
+  observer.observe(target);
+};
+const inView = () => { const box = $("#slot").getBoundingClientRect(); if (box.top < innerHeight && box.bottom > 0) show($("#slot")) };
+const atEnd = () => scrollY + innerHeight > document.body.scrollHeight - 200 && show($("#slot"));
+const debounced = (act, timer) => () => { clearTimeout(timer); timer = setTimeout(act, 150) };
+const useMedia = (query, act) => matchMedia(query).addEventListener("change", (event) => act(event.matches));
+const isLast = () => $("main").dataset.last === "1";
+"""
+ROUTER = """
+document.addEventListener("click", async (event) => {
+  if (!event.target.href) return;
+  event.preventDefault();
+  history.pushState(null, "", event.target.href);
+  const next = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+  document.title = next.title;
+  $("main").replaceWith(next.querySelector("main"));
+  scrollTo(0, 0);
+  mount();
+});
+"""
+KINDS = {
+    "comments": (SLOT, "whenSeen($('#slot'), () => show($('#slot')))"),
+    "nextlink": (f"{SLOT}<a rel=next href=/0>Older</a>", "whenSeen($('[rel=next]'), () => show($('#slot')))"),
+    "cards": (
+        TALL + "<a class=card href=/0><b>Chair</b> <span class=stock></span></a>" * 8 + TALL,
+        "for (const card of document.querySelectorAll('.card')) whenSeen(card, () => card.nextSibling.href || show(card))",
+    ),
+    "inview": (SLOT, "addEventListener('scroll', inView)"),
+    "debounced": (SLOT, "addEventListener('scroll', debounced(inView))"),
+    "offsets": (
+        SLOT,
+        "const top = $('#slot').offsetTop; onscroll = () => top > scrollY && top < scrollY + innerHeight && show($('#slot'))",
+    ),
+    "throttled": (
+        SLOT,
+        "let last = 0; addEventListener('scroll', () => { last ||= Date.now(); if (Date.now() - last > 200) (last = Date.now(), atEnd()) })",
+    ),
+    "flagged": (
+        SLOT,
+        "let moved; addEventListener('scroll', () => moved = true); setInterval(() => { if (moved) atEnd(); moved = false }, 250)",
+    ),
+    "inner": (
+        f"<div id=box style='height:300px;overflow:auto'>{SLOT}</div>",
+        "$('#box').onscroll = ({target}) => target.scrollTop + 400 > target.scrollHeight && show($('#slot'))",
+    ),
+    "feed": (
+        f"{TALL}<div id=slot></div><hr>",
+        "new IntersectionObserver(([entry]) => entry.isIntersecting && show($('#slot'))).observe($('hr'))",
+    ),
+    "handler": (SLOT, "addEventListener('resize', () => {}); if (isLast()) onresize = () => show($('#slot'))"),
+    "query": (SLOT, "useMedia(`(max-width: ${isLast() ? 600 : 200}px)`, () => show($('#slot')))"),
+    "hook": (
+        SLOT,
+        "useMedia('(max-width: 600px)', () => {}); if (isLast()) useMedia('(max-width: 600px)', () => show($('#slot')))",
+    ),
+}
+
+
+def site_of(serve, host, kind, pages, router=False):
+    markup, code = KINDS[kind]
+    script = f"{COMMON} function mount() {{ {code} }} mount(); {ROUTER if router else ''}"
+    routes = {"/site.js": Answer(script, "text/javascript")}
+    for number in range(pages):
+        is_last = number == pages - 1
+        main = f'<main data-last={int(is_last)}><a href="/{(number + 1) % pages}">On</a><p>Page {number}. {"Some words. " * 20}</p>{markup}</main>'
+        routes[f"/{number}"] = Answer(html(f"{main}<script src=/site.js></script>", f"Title {number}"))
+        routes[f"/data/{number}"] = Answer(json.dumps([f"{kind}word"] if is_last else []), "application/json")
+    return serve(routes, host=host)
+
+
+@pytest.mark.parametrize("router", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_a_spared_page_shows_what_its_like_had_no_data_for(serve, router):
+    pages = 8 if router else 4
+    seeds = [site_of(serve, f"127.0.0.{at}", kind, pages, router) / "0" for at, kind in enumerate(KINDS, 2)]
+    words = [f"{kind}word" for kind in KINDS]
+    run = longinus.hunt(words, seeds, depth=pages, threads=3, sitemaps=False)
+    assert Counter(hit.keyword for hit in run for _ in range(hit.count)) == Counter(words)
+    assert run.summary.complete

@@ -6,7 +6,7 @@ import { drawn, mayHaveMoved, stepAndDraw } from "./drawing.js";
 import { forgetRemoved, observed, releaseLinks, revealUnseen, unseen } from "./intersections.js";
 import { onNewPage, phase } from "./phase.js";
 import { timers, timerTime } from "./timers.js";
-import { heard, hearsEveryScroll, pollsEvery, scrollListeners } from "./signals.js";
+import { heard, hearsEveryScroll, measured, pollsEvery, scrollListeners } from "./signals.js";
 import { arrivals, textsSeen } from "./text.js";
 import { allRoots, knownRoots } from "./roots.js";
 import { Budgets } from "./budget.js";
@@ -190,16 +190,23 @@ async function pass(ms) {
   for (let left = ms + 1, told; left >= 1 && (told = await stepAndDraw(left, "wait")) && !told.busy; ) left -= told.moved;
 }
 
-// At the very end a reader stays a while: long enough for a throttle to open, and for the page's polls to come round.
-async function linger(state, ms) {
-  if (state.lingeredAt === state.size || !(timesScrolling || (heard.has("scroll") && polls().length))) return false;
-  Object.assign(state, { lingeredAt: state.size, direction: 1, atEnd: true });
+const needsTime = () => timesScrolling || (heard.has("scroll") && polls().length > 0);
+
+// Long enough for a throttle to open, and for the page's polls to come round.
+async function stay(elements, ms) {
   if (timesScrolling) {
     await pass(ms);
     phase.background = false;
-    announceScroll(state.element);
+    elements.forEach(announceScroll);
   }
   await pass(Math.max(0, ...polls().map((timer) => timer.due - timerTime())));
+}
+
+// At the very end a reader stays a while.
+async function linger(state, ms) {
+  if (state.lingeredAt === state.size || !needsTime()) return false;
+  Object.assign(state, { lingeredAt: state.size, direction: 1, atEnd: true });
+  await stay([state.element], ms);
   return true;
 }
 
@@ -232,10 +239,16 @@ function startAnother(forFrames) {
 }
 
 let skimmed = [];
+const skimmedTo = new Set();
+
+async function stayAfterSkimming(ms) {
+  if (needsTime()) await stay(skimmed.map(([element]) => element), ms);
+}
 
 // In one frame, moves each scroller to its end and shows the observers all their targets.
-export async function skim() {
+export async function skim(ms) {
   begin();
+  skimmedTo.clear();
   const endRevealing = revealUnseen();
   skimmed = worthScrolling(knownRoots(), false);
   for (const [element, axis] of skimmed) {
@@ -245,10 +258,35 @@ export async function skim() {
   }
   await drawn();
   endRevealing();
+  await stayAfterSkimming(ms);
 }
 
-// The skim has brought nothing, so the page counts as scrolled.
-export function acceptSkim() {
+// Out of sight now, and not on the first screen either.
+function wasSkippedOver(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  const screen = windowSize.top(window);
+  return (bottom < 0 || top > screen) && top + scrollY >= screen;
+}
+
+// The skim has brought nothing so far. Goes to the next element that the page has measured and the skim has jumped
+// over. If there is none, the page counts as scrolled, and this gives false.
+export async function skimOn(ms) {
+  const places = skimmed.length && heard.has("scroll") ? [...measured] : [];
+  const target = places.find((each) => !skimmedTo.has(each) && each.isConnected && wasSkippedOver(each));
+  if (!target) {
+    acceptSkim();
+    return false;
+  }
+  begin();
+  skimmedTo.add(target);
+  target.scrollIntoView({ block: "center", behavior: "instant" });
+  for (const each of measured) if (!wasSkippedOver(each)) skimmedTo.add(each);
+  await drawn();
+  await stayAfterSkimming(ms);
+  return true;
+}
+
+function acceptSkim() {
   unseen.clear();
   for (const state of skimmed.splice(0).map(stateOf)) Object.assign(state, { isBegun: true, size: sizeOf(state) });
 }

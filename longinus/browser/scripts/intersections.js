@@ -2,12 +2,13 @@
 
 import { watchLayout } from "./drawing.js";
 import { IntersectionObserver, nativeObserve } from "./natives.js";
-import { noteWatcher } from "./outline.js";
+import { codeOf, noteWatcher } from "./outline.js";
 import { onNewPage } from "./phase.js";
 import { SCROLLS } from "./settings.js";
 import { after, before } from "./realm.js";
 
 const FAR = "1000000px";
+const FEW_LINKS = 2; // a router observes all the links of a page, and a feed only those to its neighbours
 
 export const observed = new Set();
 export const unseen = new Set(); // observed, and never yet on the screen
@@ -34,9 +35,15 @@ function observe(observer, target) {
   nativeObserve(lookout, target);
 }
 
+// One with more parts than a label and its icons is a card, which may be filled when it is seen.
+function isPlainLink(target) {
+  if (target?.localName !== "a" || !target.href) return false;
+  return !!target.textContent.trim() && target.querySelectorAll(":not(:has(*), img, svg, svg *)").length <= 1;
+}
+
 IntersectionObserver.prototype.observe = new Proxy(IntersectionObserver.prototype.observe, {
   apply(_, observer, [target]) {
-    if (holdsLinks && target?.localName === "a" && target.href) setOf(heldLinks, observer).add(target);
+    if (holdsLinks && isPlainLink(target)) setOf(heldLinks, observer).add(target);
     else observe(observer, target);
     noteWatcher(callbacks.get(observer));
     if (!observed.has(target)) unseen.add(target);
@@ -50,10 +57,23 @@ before(IntersectionObserver.prototype, "disconnect", (_, observer) => {
   for (const sets of [targets, heldLinks]) sets.delete(observer);
 });
 
+function release(observer) {
+  for (const link of heldLinks.get(observer) ?? []) observe(observer, link);
+  heldLinks.delete(observer);
+}
+
 export function releaseLinks() {
   holdsLinks = false;
-  for (const [observer, links] of heldLinks) for (const link of links) observe(observer, link);
-  heldLinks.clear();
+  for (const observer of heldLinks.keys()) release(observer);
+}
+
+// A router may have one observer for each link, so those with the same code count as one.
+function releaseFewLinks() {
+  const linksOf = (observer) => [...(heldLinks.get(observer) ?? []), ...(targets.get(observer) ?? [])].filter((each) => each.href);
+  const all = new Set([...heldLinks.keys(), ...targets.keys()]);
+  for (const observers of Map.groupBy(all, (observer) => codeOf(callbacks.get(observer))).values()) {
+    if (observers.flatMap(linksOf).length <= FEW_LINKS) observers.forEach(release);
+  }
 }
 
 export function forgetRemoved() {
@@ -62,18 +82,23 @@ export function forgetRemoved() {
   }
 }
 
-// With the next frame, each observer hears that all its unseen targets are on the screen. Gives what ends that.
+// Gives what to call after the next frame. Each observer then hears that its unseen targets are on the screen.
 export function revealUnseen() {
+  releaseFewLinks();
   const ends = [...targets].map(([observer, all]) => {
-    const forward = (entries) => {
-      const wanted = entries.filter(({ target, isIntersecting }) => isIntersecting && all.has(target));
-      if (wanted.length) callbacks.get(observer)?.call(observer, wanted, observer);
-    };
-    const standIn = new IntersectionObserver(forward, /** @type {object} */ ({ rootMargin: FAR, scrollMargin: FAR }));
+    const entries = [];
+    const standIn = new IntersectionObserver((more) => entries.push(...more), /** @type {object} */ ({ rootMargin: FAR, scrollMargin: FAR }));
     for (const target of all) if (unseen.has(target)) nativeObserve(standIn, target);
     return () => {
-      forward(standIn.takeRecords());
+      entries.push(...standIn.takeRecords());
       standIn.disconnect();
+      // It has heard already of those that the frame has really brought onto the screen.
+      const untold = entries.filter(({ target, isIntersecting }) => isIntersecting && all.has(target) && unseen.has(target));
+      try {
+        if (untold.length) callbacks.get(observer)?.call(observer, untold, observer);
+      } catch (error) {
+        reportError(error);
+      }
     };
   });
   return () => ends.forEach((end) => end());

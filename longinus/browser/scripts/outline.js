@@ -8,18 +8,24 @@ import { unbound } from "./realm.js";
 import { knownRoots } from "./roots.js";
 import { NO_TEXT } from "./text.js";
 
-const codeOf = unbound(Function.prototype.toString);
+const sourceOf = unbound(Function.prototype.toString);
 const namesOfAttributes = unbound(Element.prototype.getAttributeNames);
 const FILLED_BY_ID = /^(div|ul|ol|table|tbody)$/; // the ids of headings and sections differ on every page
 const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
 
-const watchers = new Set(); // the functions that listen to scrolling or to the width, or that observe
+const watchers = new Map(); // the functions that listen to scrolling or to the width, or that observe, and to what
+let isRouted = false;
 export let gains = 0; // counts the changes that may have brought text or a link, unless the page made them by itself
-onNewPage.push(() => watchers.clear());
+onNewPage.push(() => {
+  watchers.clear();
+  isRouted = true;
+});
 
-export function noteWatcher(listener) {
-  const code = listener?.handleEvent ?? listener;
-  if (typeof code === "function") watchers.add(code);
+export const codeOf = (watcher) => (typeof watcher === "function" ? sourceOf(watcher).slice(0, 300) : "");
+
+export function noteWatcher(listener, mediaQuery = "") {
+  const watcher = listener?.handleEvent ?? listener;
+  if (typeof watcher === "function") watchers.set(watcher, mediaQuery);
 }
 
 function isGain({ type, target, addedNodes }) {
@@ -52,8 +58,9 @@ export function outline() {
     for (const script of select(root, "script")) for (const part of partsOf(script)) parts.add(part);
   }
   for (const target of observed) parts.add(`observed ${target.localName}.${target.classList[0]}`);
-  const copies = Map.groupBy(watchers, (watcher) => codeOf(watcher).slice(0, 300));
+  const copies = Map.groupBy(watchers, ([watcher, mediaQuery]) => `${mediaQuery} ${codeOf(watcher)}`);
   // Components share their code for listening, so one more copy of it may be another component.
-  const listening = [...copies].map(([code, { length }]) => `${length} ${code}`);
+  // A routed page counts only its own copies, and a loaded one those of the site's header too.
+  const listening = [...copies].map(([code, { length }]) => `${isRouted} ${length} ${code}`);
   return [...[...parts].map((part) => part.replace(/\d+/g, "")), ...listening];
 }

@@ -16,7 +16,7 @@ import { arrival, follow, park, turnPage } from "./route.js";
 import { allRoots } from "./roots.js";
 import { greet, isBare, owesGreeting } from "./reader.js";
 import { openWaitingFrames } from "./waiting.js";
-import { acceptSkim, clickStep, matching, scrollStep, skim, worthScrolling } from "./explore.js";
+import { clickStep, matching, scrollStep, skim, skimOn, worthScrolling } from "./explore.js";
 import { mayHaveControls } from "./listeners.js";
 import { controls } from "./listing.js";
 import { escape, goBack, outcome, press, startPressing, takeMarkup } from "./press.js";
@@ -105,7 +105,7 @@ const api = {
   isBare,
   scrollStep,
   skim,
-  acceptSkim,
+  skimOn,
   gains: () => gains,
   clickStep,
   takeMarkup,

@@ -64,7 +64,7 @@ export function beforeAccess(owner, names, way, notice) {
     const original = property?.[way];
     if (!original) continue;
     property[way] = function (...args) {
-      notice(name, this);
+      notice(name, this, args);
       return original.apply(this, args);
     };
     Object.defineProperty(owner, name, property);

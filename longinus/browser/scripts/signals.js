@@ -5,7 +5,7 @@ import { observed } from "./intersections.js";
 import { noteWatcher } from "./outline.js";
 import { select } from "./natives.js";
 import { before, beforeAccess, listen } from "./realm.js";
-import { phase } from "./phase.js";
+import { onNewPage, phase } from "./phase.js";
 import { runningTimer, timerTime } from "./timers.js";
 import { mayBeWorking } from "./work.js";
 import { noteListening } from "./answers.js";
@@ -30,13 +30,15 @@ beforeAccess(window, "indexedDB caches", "get", noteDatabase);
 beforeAccess(Navigator.prototype, "serviceWorker storage", "get", noteDatabase);
 
 const hearsWidth = (list) => /width|orientation|aspect/.test(list?.media) && heard.add("width");
-before(MediaQueryList.prototype, "addListener", (_, list, [listener]) => hearsWidth(list) && noteWatcher(listener));
-beforeAccess(MediaQueryList.prototype, "onchange", "set", (_, list) => hearsWidth(list));
+const listensToMedia = (_, list, [listener]) => hearsWidth(list) && noteWatcher(listener, list.media);
+before(MediaQueryList.prototype, "addListener", listensToMedia);
+beforeAccess(MediaQueryList.prototype, "onchange", "set", listensToMedia);
 
 const FIRST_MOVES = /^(mouse(move|over)|pointer(move|over)|wheel|key(down|up|press)|touch(start|move))$/;
 
-function listens(type, target, capture) {
+function listens(type, target, capture, listener = null) {
   hearsOfLayout(type, target, capture);
+  if (/^(scroll|wheel|resize)/.test(type) || target.media) noteWatcher(listener, target.media);
   // Only now, since any listener for these slows the tab's next load.
   if (type === "beforeunload" || type === "unload") listen(window, type, leaving, true);
   else if (type === "load" || type === "error") {
@@ -63,15 +65,14 @@ function hearsOfLayout(type, target, capture) {
   else if (type === "change") hearsWidth(target);
 }
 
-before(EventTarget.prototype, "addEventListener", (_, target, [type, listener, options]) => {
-  listens(type, target ?? window, options === true || !!options?.capture);
-  if (/^(scroll|wheel|resize)/.test(type) || target?.media) noteWatcher(listener);
-});
+before(EventTarget.prototype, "addEventListener", (_, target, [type, listener, options]) =>
+  listens(type, target ?? window, options === true || !!options?.capture, listener),
+);
 const HANDLERS =
   "onscroll onscrollend onwheel onfocus onanimationstart onanimationend onanimationiteration ontransitionend";
 for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
   const names = `${HANDLERS} onload onerror onresize onloadedmetadata onloadeddata oncanplay onmousemove onkeydown`;
-  beforeAccess(owner, names, "set", (name, target) => listens(name.slice(2), target ?? window, false));
+  beforeAccess(owner, names, "set", (name, target, [listener]) => listens(name.slice(2), target ?? window, false, listener));
 }
 beforeAccess(HTMLImageElement.prototype, "naturalWidth naturalHeight", "get", () => heard.add("image"));
 
@@ -103,3 +104,11 @@ function looksAtPosition() {
 beforeAccess(window, "scrollY pageYOffset", "get", looksAtPosition);
 beforeAccess(Element.prototype, "scrollTop", "get", looksAtPosition);
 before(Element.prototype, "getBoundingClientRect", looksAtPosition);
+
+// The elements whose place the page has asked for, as a scroll handler does that waits for one to be on the screen.
+// A table of contents asks for headings and links, only to mark where the reader is.
+export const measured = new Set();
+onNewPage.push(() => measured.clear());
+const noteMeasured = (_, element) => !/^(h[1-6]|a)$/.test(element.localName) && measured.add(element);
+before(Element.prototype, "getBoundingClientRect", noteMeasured);
+beforeAccess(HTMLElement.prototype, "offsetTop", "get", noteMeasured);
