@@ -60,7 +60,7 @@ class Task:
     doubted_offers: tuple[Offer | None, ...] = ()
     may_wait: bool = False  # once it is fetched, for its turn in the browser
     may_route: bool = False  # it may be reached by its site's router, in place of a load
-    had_hits: bool = False  # under --render sample, in the hunt that this one is compared with
+    had_hits: bool = False  # in the hunt that this one is compared with
 
     @property
     def is_sitemap(self) -> bool:

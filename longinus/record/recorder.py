@@ -85,10 +85,10 @@ class Recorder:
         self.sign_in = SignInWatch(database, facts, settings.has_cookies) if gate.signed_in else None
         self._watch = Watch(database) if settings.watch else None
         self.results = Results(database, keywords, settings.tells_only_news, settings.keep_html)
+        self._compares = earlier.is_compared(database)
         # An archive that lacks a page does not show that the page is gone.
-        can_ask = earlier.is_compared(database) and not (settings.from_warc or settings.from_common_crawl)
+        can_ask = self._compares and not (settings.from_warc or settings.from_common_crawl)
         self.earlier_pages = EarlierPages(database, self.queue, self._routes, gate, can_ask)
-        self._compares_a_sample = settings.render == "sample" and earlier.is_compared(database)
         self.items: Items | None = None
         if recipe:
             from longinus.store import items
@@ -109,7 +109,7 @@ class Recorder:
     def prepared(self, task: Task) -> Task:
         """With what its visit must know of its site. A recipe reads the head of a page, which a router leaves stale."""
         task = task if self.items else self._guesses.prepared(task)
-        if self._compares_a_sample and earlier.had_passages(self._database, task.url):
+        if self._compares and earlier.had_passages(self._database, task.url):
             task = replace(task, had_hits=True)
         return self.sign_in.prepared(task) if self.sign_in else task
 

@@ -184,9 +184,14 @@ class Comparison:
 
     @cached_property
     def _broken_hosts(self) -> set[str]:
-        """A site that is down may answer 404 for pages that are back tomorrow."""
-        sql = f"SELECT DISTINCT host FROM urls WHERE state = 'unread' AND {_IS_A_SEED}"
-        return {host for (host,) in self._database.execute(sql)}
+        """A site that is down may answer 404 for pages that are back tomorrow, and even for its front page."""
+        sql = f"SELECT host, url, state FROM urls WHERE state IN ('unread', 'missing') AND {_IS_A_SEED}"
+        seeds = self._database.execute(sql).fetchall()
+        return {host for host, url, state in seeds if state == State.UNREAD or self._is_a_lost_site(host, url)}
+
+    def _is_a_lost_site(self, host: str, missing_seed: str) -> bool:
+        is_read = "SELECT 1 FROM urls WHERE host = ? AND state = 'read' LIMIT 1"
+        return urls.split(missing_seed).target == "/" and not self._database.one(is_read, host)
 
     def _hits(self) -> list[tuple[str, str]]:
         rows = self._database.execute("SELECT url, keyword FROM hits JOIN urls ON id = url_id ORDER BY url, keyword")
@@ -197,12 +202,17 @@ class Comparison:
         for _ in range(_MOST_REDIRECTS):
             row = self._database.execute("SELECT state, redirect_to FROM urls WHERE url = ?", (url,)).fetchone()
             state, target = row or (None, None)
-            if state != State.REDIRECT or not target:
+            # A page whose script or refresh sends its reader on may count as read for its own words.
+            if not target or not (state == State.REDIRECT or (state == State.READ and not self._has_hit(url))):
                 break
             url = target
         host = urls.split(url).host
         is_seen = state == State.READ or (state == State.MISSING and host not in self._broken_hosts)
         return url, is_seen and host not in self._visitor_hosts
+
+    def _has_hit(self, url: str) -> bool:
+        sql = f"SELECT 1 FROM {self._saved} WHERE url_id = (SELECT id FROM urls WHERE url = ?) LIMIT 1"
+        return bool(self._database.one(sql, url))
 
     def _loaders(self, url: str) -> tuple[str, ...]:
         its = "SELECT page_id FROM loaded WHERE url_id = (SELECT id FROM urls WHERE url = ?)"

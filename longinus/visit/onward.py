@@ -44,15 +44,29 @@ def by_itself(hop: Hop, response: Response, reading: Reading, times_here: int, s
         onward = onward._replace(url=target, method=navigation.method, body=navigation.body, headers=navigation.headers)
         return with_cookies(Hop(onward, seconds, reading.storage, hop.held), request, (*response.held, *reading.held))
     longest = LONGEST_WALL if response.held else LONGEST_FORM
-    if not reading.refresh or reading.refresh[0] > _LATEST_REFRESH or len(reading.content.text) >= longest:
+    if not (target := _refreshed_to(reading, longest)):
         return None
     # A refresh is a link, but as one it would never take a seed to its new site, nor show what a cookie unlocks.
-    target = reading.refresh[1]
     moves = urls.split(target).site != urls.split(here).site and request.is_seed
     unlocks = "Set-Cookie" in response.headers and not times_here if urls.canonical(target) == here else response.held
     if not (moves or unlocks):
         return None
     return with_cookies(Hop(onward._replace(url=target), seconds, reading.storage, hop.held), request, response.held)
+
+
+def by_refresh(hop: Hop, reading: Reading, seconds: float) -> Hop | None:
+    """From a page that is little more than a refresh, as a static site leaves behind where a page has moved."""
+    target, here = _refreshed_to(reading, LONGEST_FORM), hop.request.url
+    if not target or urls.canonical(target) == urls.canonical(here):
+        return None
+    request = hop.request._replace(url=target, method="GET", body=None, headers={}, referer=here)
+    return with_cookies(Hop(request, seconds, reading.storage, hop.held), hop.request, ())
+
+
+def _refreshed_to(reading: Reading, longest: int) -> str | None:
+    if not reading.refresh or reading.refresh[0] > _LATEST_REFRESH or len(reading.content.text) >= longest:
+        return None
+    return reading.refresh[1]
 
 
 def with_cookies(hop: Hop, last: Request, set_cookies: Sequence[str]) -> Hop:

@@ -127,6 +127,15 @@ class Stages:
             failure = Failure(Reason.CRASH, f"Longinus failed on it: {error!r:.200}")
         return draft.done(replace(draft.step, failure=failure))
 
+    def after_its_passages(self, draft: Draft) -> Draft:
+        """A page that has lost its hits to a refresh leads on, since a recheck follows no link."""
+        step = draft.step
+        if not (draft.task.had_hits and step.content) or step.matches or draft.next_hop or draft.times_here:
+            return draft
+        if not (hop := onward.by_refresh(draft.hop, draft.reading, self._settings.timeout)):
+            return draft
+        return replace(draft, step=replace(step, redirect_to=self._fetcher.name(hop.request.url)), next_hop=hop)
+
     def keep_cookies(self, held: Iterable[tuple[str, str]]) -> None:
         """Cookies that were held, each with its URL, become the hunt's, but for a language."""
         for url, header in held:

@@ -105,6 +105,7 @@ class Visitor:
         draft = self._stages.run(replace(draft, is_done=False), self._stages.matching)  # no reply goes unsearched
         if is_first and draft.next_hop and not draft.next_hop.held:
             draft = self._compare.as_a_reader_comes(draft)
+        draft = self._stages.after_its_passages(draft)
         step = self._compare.added_to(draft)
         if step.content and not (draft.next_hop or step.notice):
             ruling = judge(step)
