@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from longinus.model import Hit, Page, Row, State, Summary
 from longinus.query.keywords import Keyword
-from longinus.report.formats import WHOLE, each_output, extension, format_of, path_of, shows_hits
+from longinus.report.formats import FOR_A_BUILD, WHOLE, each_output, extension, format_of, path_of, shows_hits
 from longinus.report.lines import GONE, NOT_CHECKED, Event, printable
 from longinus.report.output import Output, wants_colour
 from longinus.report.verdict import counted, verdict
@@ -156,18 +156,20 @@ class Reporter:
         remarks = [each for each in (*self.listing.remarks(), unread, self._remark_on_quota()) if each]
         self.verdict = verdict(summary, results.lost_seeds(self._database), self.listing.found(summary), remarks)
         for _, output in self._outputs:
-            rows = self._all_rows(output, last_rows)
+            rows = self._all_rows(output, last_rows, summary)
             output.finish(self._database, self._keywords, summary, self.verdict, self.running, rows)
         if self.settings.tells_only_news:
             changes.note_told(self._database, last_rows)
 
-    def _all_rows(self, output: Output, last_rows: Iterable[Row]) -> Iterator[Hit | Row]:
+    def _all_rows(self, output: Output, last_rows: Iterable[Row], summary: Summary) -> Iterator[Hit | Row]:
         """For a report or a workbook, which finds a hunt's hits in the database by itself, but not a watch's news."""
         told: Iterable[Hit | Row] = ()
         if self.settings.tells_only_news and output.shows_hits:
             told = Listing(self._database, self._keywords, self.settings).told()
         elif self.listing.columns is not None:
             told = self.listing.told()
+        if output.format in FOR_A_BUILD and self.settings.by and summary.changes:  # it has no use for --by's rows
+            last_rows = changes.absent_rows(self._database, self._keywords)
         yield from (_as_shown(result, output) for result in chain(told, last_rows))
 
     def _remark_on_quota(self) -> str:

@@ -7,16 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from longinus import urls
 from longinus.model import Reason, State, Strategy
 from longinus.query.keywords import Keyword
-from longinus.store import near, site_hits
+from longinus.store import earlier, near, site_hits
+from longinus.store.comparison import Change, Comparison
 from longinus.store.database import Database
 from longinus.store.owners import Owner, Owners
 from longinus.store.shares import WHOLE_HOST
 from longinus.store.site_hits import SiteHit
 
 # Reasons of a row, beside those of its pages.
-NEAR_MISS, OFFSITE, SHARED_FOLDER = "near-miss", "offsite", "shared-folder"
+NEAR_MISS, OFFSITE, SHARED_FOLDER, NOT_CHECKED = "near-miss", "offsite", "shared-folder", "not-checked"
 PAGE_LIMIT, HIT_LIMIT = "max-pages-per-seed", "max-hits-per-seed"
 
 _ANSWER_COLUMNS = ("answer", "quote", "found_at")
@@ -48,6 +50,7 @@ class SiteAnswer:
     complete: bool = False
     hit_urls: list[str] = field(default_factory=list)  # the doubtful ones too
     folder: str = WHOLE_HOST  # what it answers for, as `urls.enclosing` has it
+    not_checked: list[str] = field(default_factory=list)  # passages of an earlier run, each after its page's address
 
 
 @dataclass
@@ -81,7 +84,7 @@ def own_columns(database: Database) -> list[str]:
 
 def seed_columns(database: Database, keywords: Sequence[Keyword]) -> list[str]:
     """The user's, ours, and one for each keyword. Ours keep their names where two would be the same."""
-    ours = _our_columns(keywords)
+    ours = _our_columns(database, keywords)
     taken = set(ours)
 
     def free(name: str, prefix: str) -> str:
@@ -96,14 +99,15 @@ def seed_columns(database: Database, keywords: Sequence[Keyword]) -> list[str]:
 
 def seed_rows(database: Database, keywords: Sequence[Keyword], found: Iterable[SiteAnswer]) -> Iterator[dict[str, Any]]:
     """The answers as the rows of a table."""
-    columns, ours = seed_columns(database, keywords), _our_columns(keywords)
+    columns, ours = seed_columns(database, keywords), _our_columns(database, keywords)
     for each in found:
         yield dict(zip(columns, [*each.cells, *(getattr(each, name) for name in ours), *each.counts], strict=True))
 
 
-def _our_columns(keywords: Sequence[Keyword]) -> tuple[str, ...]:
-    """A map asks no question."""
-    return (*_ANSWER_COLUMNS, *_SITE_COLUMNS) if keywords else _SITE_COLUMNS
+def _our_columns(database: Database, keywords: Sequence[Keyword]) -> tuple[str, ...]:
+    if not keywords:  # a map asks no question
+        return _SITE_COLUMNS
+    return (*_ANSWER_COLUMNS, *_SITE_COLUMNS, *(["not_checked"] if earlier.is_compared(database) else []))
 
 
 def answers(database: Database, keywords: Sequence[Keyword], strategy: Strategy) -> Iterator[SiteAnswer]:
@@ -112,6 +116,7 @@ def answers(database: Database, keywords: Sequence[Keyword], strategy: Strategy)
     findings = _findings(database, owners, len(keywords), strategy)
     unlisted = set(database.get("unlisted", ()))  # the archive's index failed before it got to them
     nothing: list[int | None] = [None] * len(keywords)
+    unchecked = _unchecked(database, keywords)
     for cells, given, problem in _sheet(database)["rows"]:
         if not (seed := owners.seeds.get(given)):
             yield SiteAnswer(cells, "no address", None, State.UNREAD.value, problem, nothing)
@@ -124,6 +129,7 @@ def answers(database: Database, keywords: Sequence[Keyword], strategy: Strategy)
         outcome = _outcome(state, reason, its.pages)
         folder = owner.folder if owner else WHOLE_HOST
         unknown = SiteAnswer(cells, outcome, seed.url, state, reason or state, nothing, pages=its.pages, folder=folder)
+        unknown = _with_unchecked(unknown, unchecked[urls.split(seed.url).site])
         if its.pages and state in (State.READ, State.PARTIAL):
             yield _answered(unknown, its, reason or its.commonest_gap() or flaw, database)
         else:
@@ -132,7 +138,8 @@ def answers(database: Database, keywords: Sequence[Keyword], strategy: Strategy)
 
 def _answered(site: SiteAnswer, its: _Findings, gap: str | None, database: Database) -> SiteAnswer:
     """For a site whose own address was read. `gap` is why not all of it was."""
-    reason, doubtful = gap or its.doubt(), [hit for hit, _ in its.doubtful]
+    reason = gap or its.doubt() or (NOT_CHECKED if site.not_checked else None)
+    doubtful = [hit for hit, _ in its.doubtful]
     quoted = min(its.hits or doubtful, key=lambda hit: (hit.keyword, hit.hops, hit.url), default=None)
     return replace(
         site,
@@ -144,6 +151,20 @@ def _answered(site: SiteAnswer, its: _Findings, gap: str | None, database: Datab
         complete=not gap,
         hit_urls=sorted({hit.url for hit in (*its.hits, *doubtful)}),
     )
+
+
+def _unchecked(database: Database, keywords: Sequence[Keyword]) -> defaultdict[str, list[tuple[str, str]]]:
+    """By site, the earlier passages of these keywords that may still be there, each with its page."""
+    comparison, wanted = Comparison(database, keywords), {keyword.text for keyword in keywords}
+    by_site = defaultdict[str, list[tuple[str, str]]](list)
+    for url, keyword, texts in earlier.all_passages(database):
+        fates = comparison.fates(url, keyword, texts) if keyword in wanted else {}
+        by_site[urls.split(url).site] += [(url, text) for text, fate in fates.items() if fate is Change.NOT_CHECKED]
+    return by_site
+
+
+def _with_unchecked(site: SiteAnswer, passages: list[tuple[str, str]]) -> SiteAnswer:
+    return replace(site, not_checked=[f"{url}: {text}" for url, text in passages if urls.lies_in(url, site.folder)])
 
 
 def unread_of_list(database: Database) -> str:
