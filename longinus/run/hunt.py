@@ -185,7 +185,9 @@ class Run:
         self.summary = results.summary(database, settings.strategy, parts.seconds())
         self.summary = replace(self.summary, changes=comparison.changes(database, self._plan.keywords))
         if self._plan.rechecks:  # it follows no link, so none is too deep
-            self.summary = replace(self.summary, left_out=[], near=[], notes=[])
+            has_no_passage = not any((self.summary.changes or {}).values())  # and so needs to read no page
+            complete = self.summary.complete or has_no_passage
+            self.summary = replace(self.summary, complete=complete, left_out=[], near=[], notes=[])
         self.lost_seeds = results.lost_seeds(database)
         self.used_up_quota = bool(settings.quotas and results.only_beyond_quota(database))
         if failed:

@@ -78,6 +78,28 @@ def test_a_page_that_redirects_or_was_deleted_with_its_link_has_lost_its_passage
     assert counts(result) == {"gone": 2, "not_checked": 1} and "1 not checked" in result.err
 
 
+def refresh(target, words="Moved"):
+    return Answer(f'<meta http-equiv="refresh" content="0; url={target}">{words}')
+
+
+def test_a_refresh_leads_on_as_a_redirect_does(serve, first):
+    site = serve({"/": links(*"abcde")} | {f"/{name}": f"{name} zebra" for name in "abcd"})
+    site.pages["/e"] = refresh("/mended", "The zebra has moved")
+    again = first(site.url)
+    site.pages |= {"/a": refresh("/kept"), "/b": refresh("/mended"), "/c": refresh("/shut"), "/d": refresh("/d")}
+    site.pages |= {"/kept": "a zebra", "/mended": "Mended", "/shut": Answer(status=403)}
+    assert counts(again()) == {"new": 1, "gone": 2, "still_there": 2, "not_checked": 1}
+
+
+@pytest.mark.parametrize("first", ["watch", "baseline"], indirect=True)
+@pytest.mark.parametrize(("seed", "fate"), [("/", "not_checked"), ("/a", "gone")])
+def test_a_site_that_lacks_even_its_front_page_is_down(serve, first, seed, fate):
+    site = serve({"/": links("a"), "/a": "A zebra"})
+    again = first(site / seed)
+    site.pages = {}
+    assert counts(again()) == {fate: 1}
+
+
 @pytest.mark.parametrize("for_a_visitor", ["Little", Answer(status=404)])
 def test_stale_cookies_lose_nothing(serve, first, for_a_visitor):
     def answer(request):
@@ -138,6 +160,25 @@ class TestWatch:
         shutil.copy(Path(__file__).parents[1] / "store/released/format-3-watch.longinus", "w")
         assert counts(longinus("recheck", "w", "--format", "jsonl")) == {"still_there": 7}
         assert counts(hunt("zebra", site.url, "--watch", "w")) == {"still_there": 7}
+
+    @pytest.mark.addresses
+    def test_one_of_format_1_knows_what_it_has_told(self, serve):
+        site = serve({"/": "A young zebra.", "/kept": "A zebra stays.", "/mended": "Mended."}, "127.0.0.87", 18431)
+        shutil.copy(Path(__file__).parents[1] / "store/released/format-1-watch.longinus", "w")
+        assert counts(longinus("recheck", "w", "--format", "jsonl")) == {"gone": 1, "still_there": 1}
+        result = hunt("zebra", site.url, "--watch", "w")
+        assert (result.hits, counts(result)) == (["/"], {"new": 1, "gone": 1, "still_there": 1})
+
+    def test_a_site_with_a_passage_that_was_not_checked_is_no_no(self, serve):
+        site, other = serve({"/": links("a"), "/a": "A hidden zebra"}), serve({"/": "None"})
+        for flags in ((), ("--exclude", "/a")):
+            hunt("zebra", site.url, other.url, "--watch", "w", *flags)
+        rows = longinus("report", "w", "--by", "site", "--format", "jsonl").lines("seed")
+        assert [(row["answer"], row["reason"], row["not_checked"]) for row in rows] == [
+            ("unknown", "not-checked", [f"{site / 'a'}: A hidden zebra"]),
+            ("no", None, []),
+        ]
+        assert "A hidden zebra" in longinus("report", "w", "--by", "site", "--format", "sarif").out
 
     def test_an_excluded_page_is_not_asked_for(self, serve):
         site = serve({"/": links("a"), "/a": "zebra"})
@@ -256,9 +297,22 @@ class TestRecheck:
         ]
         assert "would overwrite" in longinus("recheck", "s", "-o", "s").err
 
+    def test_what_was_not_checked_is_in_every_file(self, serve):
+        site = serve({"/": links("a"), "/a": "A hidden zebra"})
+        hunt("zebra", site.url, "--state", "s")
+        site.pages["/a"] = Answer(status=403)
+        names = [f"left.{extension}" for extension in ("sarif", "xml", "html", "csv", "jsonl", "txt")]
+        assert longinus("recheck", "s", *(f"--output={name}" for name in names)).status == 3
+        assert [name for name in names if "A hidden " not in Path(name).read_text("utf-8")] == []
+
     def test_it_says_if_the_saved_hunt_was_not_complete(self, serve):
         hunt("zebra", serve({"/": "zebra" + links("a")}).url, "--state", "s", "--max-pages", 1)
         assert "The saved hunt was NOT complete" in longinus("recheck", "s").err
+
+    def test_a_hunt_without_hits_leaves_nothing_to_check(self, serve):
+        hunt("zebra", serve({"/": "Text"}).url, "--state", "s")
+        result = longinus("recheck", "s", "--format", "jsonl")
+        assert (result.status, result.summary["complete"]) == (0, True)
 
     def test_it_refuses_a_map(self, serve):
         longinus("map", serve({"/": "Text"}).url, "--state", "s")
