@@ -142,6 +142,7 @@ class PageReader:
             self._end_load(may_keep=self._may_keep)
             gap = None if self._presser is None else self._presser.gap
         except Overdue:
+            self._check_browser()
             gap = Gap(Reason.TIMEOUT, "a press or a timer had not ended when its time ran out; --timeout allows more")
         except Refused as error:
             gap = Gap(Reason.PRESS_LIMIT, f"its controls could not be pressed: {error}")
@@ -264,6 +265,10 @@ class PageReader:
                 self._snapshots("finish")
                 break
         else:
-            if not self._tab.browser_answers():
-                raise Gone("the browser does not answer")
+            self._check_browser()
         self._result.parsed, self._result.gap = False, UNFINISHED
+
+    def _check_browser(self) -> None:
+        """If it is the browser that is stuck, the page is not to blame, and is read again in a new one."""
+        if not self._tab.browser_answers():
+            raise Gone("the browser does not answer")

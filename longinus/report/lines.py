@@ -20,6 +20,7 @@ Event = Hit | Page | Row
 # The kinds of row for earlier passages that a page has lost, and for those on a page that was not read whole.
 GONE, NOT_CHECKED = ABSENT = ("gone", "unchecked")
 BOM = "\ufeff"  # without it, Excel does not read a file as UTF-8
+# All the fields of a hit but `passages`, which may be more than a cell holds.
 HIT_COLUMNS = tuple(
     "type id url keyword title count snippets hops parent seed tag after where ocr offsite fetched found_in".split()
 )

@@ -99,7 +99,8 @@ def dataframe(hits: Iterable[Hit]) -> DataFrame:
         import pandas
     except ImportError:
         raise LonginusError("to_dataframe() needs pandas. Run: pip install pandas") from None
-    frame = pandas.DataFrame([hit.as_dict() for hit in hits], columns=[name for name in HIT_COLUMNS if name != "type"])
+    columns = [*(name for name in HIT_COLUMNS if name != "type"), "passages"]
+    frame = pandas.DataFrame([hit.as_dict() for hit in hits], columns=columns)
     return frame.assign(fetched=pandas.to_datetime(frame["fetched"], utc=True))
 
 

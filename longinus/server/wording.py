@@ -31,6 +31,7 @@ NOT_WHOLE = {
     screening.SHARED_FOLDER: "the words stand in a part that it shares with other sites of your list",
     screening.PAGE_LIMIT: "it has more pages than the limit",
     screening.HIT_LIMIT: "it was read only until the words were found",
+    screening.NOT_CHECKED: "a page that had the words last time was not checked",
     State.QUEUED.value: "some of its pages have not been visited yet",
     State.MISSING.value: "there is no page at this address",
     State.EXCLUDED.value: "the address leads to nothing that the hunt may read",

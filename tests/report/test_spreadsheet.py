@@ -17,7 +17,7 @@ def test_a_hit_has_the_fields_of_its_json_line():
     found = hit('a "«zebra»", here', "«zebra» again")
     gone = Row("gone", {"id": "1", "url": SITE, "keyword": "okapi"})
     first, second = csv.DictReader([csv_header(None), csv_line(found, None), csv_line(gone, None)])
-    assert list(first) == list(json.loads(json_line(found)))
+    assert [*first, "passages"] == list(json.loads(json_line(found)))
     assert (first["type"], first["id"], first["count"], first["parent"]) == ("hit", found.id, "2", "")
     assert first["snippets"] == 'a "zebra", here | zebra again'
     assert (second["type"], second["keyword"], second["count"]) == ("gone", "okapi", "")

@@ -69,6 +69,7 @@ def test_a_save_of_format_1_gains_it_and_loses_nothing():
     shutil.copy(RELEASED / "format-1.longinus", "s")
     tables = [name for (name,) in in_file("s", "SELECT name FROM sqlite_master WHERE type = 'table'")]
     before = {table: in_file("s", f"SELECT * FROM {table}") for table in tables if table != "meta"}
+    assert before.pop("passages") == []  # only a watch had any, and those move to another table
     longinus("resume", "s", "--max-seconds", 1e-9)
     for table, rows in before.items():  # later formats add columns
         after = in_file("s", f"SELECT * FROM {table}")
