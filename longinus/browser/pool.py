@@ -125,6 +125,7 @@ class Pool:
                         # It may have been spared the very thing that has just proved to bring something.
                         if was_refuted or not (rendered.was_spared and rendered.refutes_sparing):
                             return rendered
+                        log.debug("Reading %s again, since what it was spared has brought text", job.url)
                     except Reload as reload:
                         log.debug("Loading %s again: %s", job.url, reload.mode)
                         careful, seconds = reload.mode, deadline - time.monotonic()

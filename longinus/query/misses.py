@@ -82,7 +82,7 @@ class NearMisses:
     ) -> None:
         self._keywords, self._settings, self._matcher, self._unescaped = keywords, settings, matcher, unescaped
         self._tally: Callable[[Hashable], _SiteTally] = lru_cache(_SITES)(lambda site: _SiteTally())
-        self._sieve, self._loose_sieve = Sieve(keywords, settings), LooseSieve(keywords, settings)
+        self.sieve, self._loose_sieve = Sieve(keywords, settings), LooseSieve(keywords, settings)
         self._by_absence = set(matcher.holding("", _SECONDS, ""))  # as `NOT x` holds, which any script would answer
         self._flags = [flag for flag, change in _LOOSER.items() if replace(settings, **change) != settings]
         self._looser: dict[tuple[str, ...], tuple[Matcher, list[int]]] = {}
@@ -109,7 +109,7 @@ class NearMisses:
 
     def in_code(self, source: str, unescaped: Callable[[str], str]) -> frozenset[int]:
         """The keywords that a script, a style sheet or a data reply holds."""
-        return frozenset(self._holding(unescaped(source)) if self._sieve.suspects(source) else ())
+        return frozenset(self._holding(unescaped(source)) if self.sieve.suspects(source) else ())
 
     def _in_files(self, tally: _SiteTally, files: Iterable[SearchedFile]) -> list[NearMiss]:
         held = ((file.url, index) for file in files for index in tally.sought("data", set(file.holds)))
@@ -147,7 +147,7 @@ class NearMisses:
 
     def _in_source(self, tally: _SiteTally, reply: Received, matched: set[int]) -> list[NearMiss]:
         settings, title = self._settings, reply.title
-        suspects = self._sieve.suspects(f"{reply.markup}\n{reply.source}")
+        suspects = self.sieve.suspects(f"{reply.markup}\n{reply.source}")
         if not any(tally.sought("source", {index} - matched) for index in suspects):
             return []
 

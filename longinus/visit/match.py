@@ -36,6 +36,7 @@ class Searcher:
         self._matcher = Matcher(keywords, settings)
         self._seeks_escapes = any(re.search(r"[\\%&+]", keyword.text) for keyword in keywords)
         self._misses = NearMisses(keywords, settings, self._matcher, partial(self._spelled_out, unescaped))
+        self.sieve = self._misses.sieve
         self._files: dict[str, SearchedFile] = {}  # the scripts and style sheets, so that each is searched once
 
     def matched(self, step: Step, reading: Reading, response: Response, task: Task, seconds: float) -> Step:
@@ -61,6 +62,15 @@ class Searcher:
     def hits_in(self, content: Content) -> tuple[Match, ...]:
         """Anywhere in its text, whatever --within selects."""
         return self._matcher.search(content.text, self._settings.timeout, content.title)[0] if self._keywords else ()
+
+    def keywords_in(self, text: str) -> set[int]:
+        return {match.keyword for match in self.hits_in(Content(text=text))} if text else set()
+
+    def has_a_keyword_only_in_markup(self, source: Reading) -> bool:
+        """A script may then show it, so such a page is spared no work."""
+        if not self.sieve.suspects(source.html):
+            return False
+        return bool(self.keywords_in(unescaped(source.html)) - {each.keyword for each in self.hits_in(source.content)})
 
     def passages_beyond(self, code: str, matches: tuple[Match, ...]) -> frozenset[str]:
         """Where the keywords stand in a page's code that have no match in its text."""

@@ -72,7 +72,8 @@ class Renderer:
         known: list[SearchedFile] = []
         wants_file = partial(self._searcher.wants_file, known)
         job = replace(job, storage=storage, alone=alone, referer=referer, wants_file=wants_file, route=route)
-        job = replace(job, may_spare=hop.may_route and self._routing.is_on)
+        may_spare = hop.may_route and self._routing.is_on and not self._searcher.has_a_keyword_only_in_markup(source)
+        job = replace(job, may_spare=may_spare)
         rendered = self._pool.render(job)
         held = self._take_cookies(cookies, rendered, request) if request.keeps_cookies else ()
         for refused, headers in rendered.refusals:

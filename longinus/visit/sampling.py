@@ -14,8 +14,7 @@ from longinus.evidence import Evidence, Kind, Probe
 from longinus.extract.escapes import unescaped
 from longinus.extract.fragments import anchors_in, names_an_element
 from longinus.extract.sorts import kind_of
-from longinus.model import PASSING, Content, Ruling, State, Unreadable
-from longinus.query.sieve import Sieve
+from longinus.model import PASSING, Ruling, State, Unreadable
 from longinus.rules import sampling as rules
 from longinus.rules.pages import judge
 from longinus.rules.sampling import Way
@@ -40,7 +39,7 @@ class Sampled(NamedTuple):
 class Sampling:
     def __init__(self, config: Config, reader: Reader, searcher: Searcher, sampler: Sampler) -> None:
         self._settings, self._reader, self._searcher, self._sampler = config.settings, reader, searcher, sampler
-        self._sieve = Sieve(config.keywords, config.settings)
+        self._sieve = searcher.sieve
         self._rendered = itertools.count()
 
     def read(self, url: str, source: Reading, hop: Hop, render: Render) -> Sampled:
@@ -88,19 +87,13 @@ class Sampling:
 
     def _hides_a_keyword(self, source: Reading, code: str) -> bool:
         """Beside a hit, neither a link's address counts nor a script's copy of the text, as frameworks send one."""
-        if not self._sieve.suspects(source.html):
-            return False
-        in_text = {match.keyword for match in self._searcher.hits_in(source.content)}
-        if self._keywords_in(unescaped(source.html)) - in_text:
+        if self._searcher.has_a_keyword_only_in_markup(source):
             return True
-        if not (in_text and self._sieve.suspects(code)):
+        if not (self._sieve.suspects(code) and self._searcher.hits_in(source.content)):
             return False
         text = rules.letters(source.content.text)
         strings = (each for each in set(_BETWEEN_STRINGS.split(unescaped(code))) if self._sieve.suspects(each))
-        return bool(self._keywords_in("\n".join(each for each in strings if rules.letters(each) not in text)))
-
-    def _keywords_in(self, text: str) -> set[int]:
-        return {match.keyword for match in self._searcher.hits_in(Content(text=text))} if text else set()
+        return bool(self._searcher.keywords_in("\n".join(each for each in strings if rules.letters(each) not in text)))
 
     def _probe(self, url: str, kind: Kind, source: Reading, shown: Reading) -> Probe:
         before, after = _lines(source), _lines(shown)
@@ -118,12 +111,12 @@ class Sampling:
         """Even a block of the site's own is a hit on each page that shows it, or may be half of a query's."""
         new = {line: rules.letters(line) for line in set(_lines(shown)).difference(_lines(source))}
         text = "\n".join(line for line, letters in new.items() if any(each in letters for each in added))
-        if self._keywords_in(text) or self._sieve.suspects(text) - self._sieve.suspects(""):
+        if self._searcher.keywords_in(text) or self._sieve.suspects(text) - self._sieve.suspects(""):
             return True
         if self._settings.look_in == ("text",):
             return False
         markup = "".join(piece.html for piece in shown.pieces)
-        return bool(self._keywords_in(unescaped(markup)) - self._keywords_in(unescaped(source.html)))
+        return bool(self._searcher.keywords_in(unescaped(markup)) - self._searcher.keywords_in(unescaped(source.html)))
 
 
 def _is_slow_to_fetch(fetching: float, rendering: float) -> bool:

@@ -8,6 +8,7 @@ import pytest
 
 from longinus.browser.page import PageReader
 from longinus.browser.tab import Tab
+from longinus.browser.wait import PageWait
 from tests.browser import test_exploring, test_hidden
 from tests.browser.cases import Case, data, js, run
 from tests.browser.test_scripts import socket
@@ -109,11 +110,20 @@ def test_a_signed_in_hunt_reads_guards_and_clocks_frames_in_processes_of_their_o
     assert not [seen.path for seen in outcome.site.other.requests if seen.path.endswith("posted")]
 
 
+def test_a_slow_timer_s_text_is_not_put_down_to_a_press(monkeypatch):
+    calm = PageWait.calm
+    monkeypatch.setattr(PageWait, "calm", lambda *arguments: (time.sleep(3), calm(*arguments)))
+    code = "setTimeout(show, 3000); $('button').onclick = () => {}"
+    outcome = run({"late": Case(js(code, f"{PROSE}<button>Open</button>"))})
+    outcome.check("late")
+    assert not outcome.hits[0].after
+
+
 def test_text_that_comes_between_two_of_our_steps_is_kept(monkeypatch):
     """On a busy machine a page's timers fire in real time, after its text is taken and before its clock is run ahead."""
     go_on = PageReader._go_on
     monkeypatch.setattr(PageReader, "_go_on", lambda reader: (time.sleep(1.5), go_on(reader)))
-    text, late = "<p>" + "Some words. " * 20, "setTimeout(show, 1200);"
+    text, late = "<p>" + "Some words. " * 20, "setTimeout(show, 1000);"
     cases = {
         "before-running-ahead": Case(js(late, text)),
         "before-pressing": Case(js(late + "$('button').onclick = () => show('More')", text + "<button>Open</button>")),

@@ -59,6 +59,12 @@ def test_only_pages_with_something_new_are_scrolled_and_narrowed_in_full(serve):
     assert not {(what, number) for what in ("middle", "phone", "link") for number in "59"} & saw
 
 
+def test_a_page_is_spared_nothing_if_only_its_markup_has_a_keyword(serve):
+    found, saw = hunted(serve, 7, {5: "narrow"}, {5: "<!-- narrow5x -->", 6: "<!-- narrow6x --> narrow6x"})
+    assert found == Counter(["narrow5x", "narrow6x"])
+    assert ("phone", "6") not in saw
+
+
 def test_a_check_that_fails_has_the_spared_pages_read_again(serve, monkeypatch):
     monkeypatch.setattr("longinus.browser.sparing._CHECK_EVERY", 4)
     found, _ = hunted(serve, 10, {4: "middle", 5: "narrow"} | dict.fromkeys(range(6, 10), "middle"))

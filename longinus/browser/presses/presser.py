@@ -188,6 +188,8 @@ class Presser:
     def _afresh(self, press: PlannedPress) -> Control | None:
         if self._reloads >= _MOST_RELOADS or not self._has_time() or not self._may_reload:
             return None
+        if press.control.key in self._checks and self._shared.spares(press.control):
+            return None  # a later page will check it
         self._reloads += 1
         self._vain_reloads += 1
         log.debug("Loading %s again, to press “%s”", self._job.url, press.control.label)

@@ -2,7 +2,7 @@
 
 import { phase } from "./phase.js";
 import { before, isInert, now } from "./realm.js";
-import { endSeries, jump, runTimer, series, stopTime, timers, timerTime } from "./timers.js";
+import { endSeries, isSlowAndOwn, jump, runTimer, series, SLOW_MS, stopTime, timers, timerTime } from "./timers.js";
 import { forgetWork, idle, messages, renewMessages, workersStarted } from "./work.js";
 
 // A timer may start a request that we cannot see in here. A jump this short only makes that request seem slower.
@@ -11,7 +11,6 @@ const REAL_MS = 500; // of waiting for work in one step
 const QUIET_RUNS = 3; // after which a loop is not expected to start anything
 const [QUIET_FRAMES, QUIET_TICKS] = [120, 500]; // after which a quick loop is taken for an animation
 const ANIMATION_MS = 500; // between the runs of such a loop while the clock jumps
-const SLOW_MS = 1000; // a timer longer than this is put off while we wait for what a press has set off
 const [FRUITLESS_AHEAD, FRUITLESS_EARLIER] = [2, 10]; // requests for the same, after which their timer is not run again
 
 let changes = 0;
@@ -56,7 +55,7 @@ const PURPOSES = {
   ahead: { awaits: (timer) => !isFruitless(timer), putsOff: isFruitless },
   calm: {
     awaits: (timer) => timer.provoked && !isAnimation(timer) && !isFruitless(timer) && !(timer.repeats && isQuiet(timer)),
-    putsOff: (timer) => (!timer.provoked && timer.delay > SLOW_MS) || isFruitless(timer),
+    putsOff: (timer) => isSlowAndOwn(timer) || isFruitless(timer),
   },
 };
 

@@ -11,6 +11,7 @@ import { NO_TEXT } from "./text.js";
 const sourceOf = unbound(Function.prototype.toString);
 const namesOfAttributes = unbound(Element.prototype.getAttributeNames);
 const FILLED_BY_ID = /^(div|ul|ol|table|tbody)$/; // the ids of headings and sections differ on every page
+const PASSING_STATE = /^(class|style|hidden|tabindex|aria-.*)$/;
 const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
 
 const watchers = new Map(); // the functions that listen to scrolling or to the width, or that observe, and to what
@@ -42,7 +43,8 @@ export function noteGains(records) {
 function sortOf(element) {
   const name = element.localName;
   const id = FILLED_BY_ID.test(name) ? attribute(element, "id") : "";
-  return `${name}#${id ?? ""}.${classOf(element).split(" ", 1)} ${namesOfAttributes(element)}`;
+  const names = namesOfAttributes(element).filter((each) => !PASSING_STATE.test(each));
+  return `${name}#${id ?? ""}.${classOf(element).split(" ", 1)} ${names}`;
 }
 
 // A script in the page stands for the names that it uses, since its data differ on every page.

@@ -6,9 +6,8 @@ import { beginPage, phase } from "./phase.js";
 import { listen } from "./realm.js";
 import { allRoots } from "./roots.js";
 import { observer } from "./text.js";
-import { endSeries, stopTime, timers } from "./timers.js";
+import { endSeries, SLOW_MS, stopTime, timers } from "./timers.js";
 
-const SLOW_MS = 1000; // a timer this long is its page's own. A quicker one may keep the app itself going.
 const DOES_MORE = /^(download|onclick)$|method|confirm|remote|post|put|patch|delete/;
 const pressed = new Map(); // each control, with its sort
 const lasting = new Set(); // the sorts of those that no route has taken away

@@ -9,6 +9,9 @@ import { after, afterAccess, nativeClear, nativeTimeout, now, turn } from "./rea
 const FRAME_MS = 16;
 const IDLE_MS = 20; // the length of an idle period, which a page may use up
 
+export const SLOW_MS = 1000; // a longer timer is its page's own business. A quicker one may keep the app itself going.
+export const isSlowAndOwn = (timer) => !timer.provoked && timer.delay > SLOW_MS;
+
 export const timers = new Map();
 export let runningTimer = null;
 // A timer and all that it sets, directly or after an answer, are one series. It is taken for the cause of all that
@@ -62,7 +65,10 @@ function setAlarm() {
 function ring() {
   if (isStopped || phase.halted) return;
   const first = firstTimer();
-  if (first && first.due <= timerTime()) runTimer(first);
+  const isDue = first && first.due <= timerTime();
+  // What it shows would pass for the effect of our scroll or press. Its turn comes when the clock is run ahead.
+  if (isDue && phase.exploring && isSlowAndOwn(first)) first.due += SLOW_MS;
+  else if (isDue) runTimer(first);
   stopTime(false);
 }
 
