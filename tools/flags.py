@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from longinus.bot import OTHER_NAMES
-from longinus.cli.flags import flags_of, help_of
+from longinus.cli.flags import flags_of, has_two_ways, help_of
 from longinus.run.saved_hunt import FOR_GREP
 from longinus.settings import DEFAULTS, OPTIONS, Settings
 
@@ -81,7 +81,10 @@ def _tables() -> str:
 
 
 def _row(name: str) -> str:
-    usage = " ".join(filter(None, (", ".join(flags_of(name)), OPTIONS[name].metavar)))
+    flags = flags_of(name)
+    if has_two_ways(name):
+        flags.append(f"--no-{flags[-1][2:]}")
+    usage = " ".join(filter(None, (", ".join(flags), OPTIONS[name].metavar)))
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{usage}`", help_of(name))) + " |\n"
 
 
