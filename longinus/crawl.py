@@ -75,9 +75,8 @@ class Crawl:
         self._served: dict[str, float] = {}  # the hosts that were lately given a page as the best, and when
         self._results = deque(recorder.results.undelivered())
         self.within_matched: bool | None = None  # on any HTML page so far; None before the first
-        self.counts = Counter[
-            str
-        ]()  # of this run: each state, "hits", "visits", and "rendered" for those in the browser
+        # Of this run: each state, "hits", "visits", and "rendered" for those in the browser.
+        self.counts = Counter[str]()
         self.forecaster = Forecaster(lambda: int(min(recorder.pages_left(), self._pages_left)), settings.max_seconds)
         self._surveyed: deque[Probe] | None = deque(maxlen=sampling.SURVEYED)  # None once the user has been told
 

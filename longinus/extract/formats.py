@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import zlib
-from contextlib import suppress
 from enum import Enum
 from typing import Literal
 
@@ -88,9 +87,6 @@ def decode(body: bytes, content_type: str = "", markup: bool = True) -> tuple[st
 
 def _guess(body: bytes) -> str | None:
     """See results/decoding.md for why it is chardet's."""
-    with suppress(UnicodeDecodeError):
-        body.decode()
-        return "utf-8"
     import chardet  # which takes a while, and most hunts never need
 
     return chardet.detect(body, include_encodings=_OF_THE_WEB, max_bytes=len(body))["encoding"]

@@ -1,4 +1,4 @@
-"""The pages that were read by a short cut: their site's router, or their source alone under --render sample.
+"""The pages that were read by a short cut: by their site's router, spared a step, or from their source alone.
 
 Each short cut rests on a guess about the site, which a share of its pages check. If a check refutes the guess, the
 pages that were read on it are read again.
@@ -16,7 +16,8 @@ from longinus.store.database import Database
 from longinus.store.facts import SiteFacts
 from longinus.task import Step, Task
 
-_ROUTER = "router"  # a guess. Any other is named by the scripts of the pages that are thought to need no browser.
+# The guess behind routing and sparing. Any other is named by the scripts of pages that are thought to need no browser.
+_ROUTER = "router"
 # The facts of a site.
 _REFUTED = "refuted guesses"
 _PAGE = "guessed "  # and its URL. The value is its guess, and the state that it was reported with.
