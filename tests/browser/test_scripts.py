@@ -172,6 +172,13 @@ CASES = {
             )
         },
     ),
+    "worker-whose-first-message-is-held-up": Case(
+        js(
+            "const w = new Worker('w.js', {type: 'module'}); w.onmessage = e => e.data && setTimeout(show, 5000); "
+            "w.postMessage(1)"
+        ),
+        {"w.js": javascript("onmessage = () => fetch('a').then(() => postMessage(1))"), "a": data()},
+    ),
     "shared-worker-that-is-missing": Case(js("new SharedWorker('none.js').onerror = () => show()")),
     "blob-worker": Case(
         js(

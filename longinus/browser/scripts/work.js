@@ -5,6 +5,7 @@ import { after, afterAccess, before, listen, nativeClear, nativeTimeout, now, tu
 
 const REQUEST_MS = 1000; // after which a request is left to those who follow it from outside
 const MAYBE_MS = 250; // for what may never end, or does not tell when it has
+const FIRST_MESSAGE_MS = 500; // for a worker that may never get one
 const MOST_MESSAGES = 10_000; // in one chain that changes no text
 
 const open = new Set();
@@ -112,6 +113,8 @@ const noteMessage = () => void messages++;
 for (const kind of [MessagePort, self.Worker, BroadcastChannel]) before(kind?.prototype, "postMessage", noteMessage);
 before(self, "postMessage", noteMessage);
 listen(self, "message", noteMessage);
+// What a page posts to a new worker is handed over only after the worker's script has run, by way of the page's thread.
+if (self.WorkerGlobalScope) until("message", self, FIRST_MESSAGE_MS);
 
 // Once a worker has started it has a clock of its own. Until then only this count tells of it.
 after(self, "Worker", (worker) => {
