@@ -85,7 +85,7 @@ def markdown(number: int) -> str:
     content = page(number)
     blocks = [f"# {content['title']}"]
     if note := content["note"]:
-        blocks.append(f'<div><site-note src="{note["src"]}" when="{note["when"]}"></site-note></div>')
+        blocks.append(f'<div><site-note src="{note["src"]}" data-when="{note["when"]}"></site-note></div>')
     for part in content["parts"]:
         blocks += [f"## {part['heading']}", *part["paragraphs"], "\n".join(f"- {item}" for item in part["items"])]
         blocks += [f"```python\n{part['code']}\n```", f"See [a related topic]({part['related']})."]

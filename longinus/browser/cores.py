@@ -7,14 +7,29 @@ import time
 import psutil
 
 _SECONDS = 0.5  # between looks
-_last_look = (time.monotonic(), psutil.cpu_times(), False)
+
+
+class IdleMeter:
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self._since, self._times = time.monotonic(), psutil.cpu_times()
+
+    def read(self) -> float | None:
+        """The share of their time for which the cores were idle since the last reading. None if that was just now."""
+        if time.monotonic() - self._since < _SECONDS:
+            return None
+        before = self._times
+        self.restart()
+        return (self._times.idle - before.idle) / max(sum(self._times) - sum(before), 0.01)
+
+
+_meter, _were_busy = IdleMeter(), False
 
 
 def are_busy() -> bool:
-    global _last_look
-    at, before, were_busy = _last_look
-    if time.monotonic() - at < _SECONDS:
-        return were_busy
-    times = psutil.cpu_times()
-    _last_look = (time.monotonic(), times, times.idle - before.idle < 0.1 * (sum(times) - sum(before)))
-    return _last_look[2]
+    global _were_busy
+    if (idle := _meter.read()) is not None:
+        _were_busy = idle < 0.1
+    return _were_busy

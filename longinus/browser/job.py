@@ -57,6 +57,7 @@ class RouteRequest(NamedTuple):
 
     ways: tuple[Way, ...]  # to try, in order. With none, it is loaded.
     lines: Future[set[str]]  # its text, once the caller has read that
+    is_still_wanted: Callable[[], bool]  # while it waits for a tab, other pages may show that there is no router
 
 
 class Arrival(NamedTuple):

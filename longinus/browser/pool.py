@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from enum import IntEnum
 
-import psutil
-
 from longinus import machine, urls
 from longinus.browser.devtools import Gone, Refused
 from longinus.browser.job import Job, Mode, Rendered
@@ -23,9 +21,10 @@ from longinus.browser.route import KeptDocument, SiteMap
 from longinus.browser.site_profile import SiteProfile
 from longinus.browser.sparing import SiteSparing
 from longinus.browser.tab import Tab, TabKind
+from longinus.browser.tab_limit import TabLimit
 from longinus.browser.wait import Reload
 from longinus.model import Gap, LonginusError, Reason, Unreadable
-from longinus.settings import CORES, Settings
+from longinus.settings import Settings
 
 _GIVING_WAY_SECONDS = 2.0
 
@@ -45,27 +44,10 @@ class _Fitness(IntEnum):
     HAS_A_LINK = 3
 
 
-class _TabLimit:
-    """How many tabs may work at once: a few for each core, and more while the cores have time to spare."""
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._extra = 0
-        self._at, self._times = time.monotonic(), psutil.cpu_times()
-
-    def tabs(self) -> int:
-        if time.monotonic() - self._at > 0.25:
-            before, self._times, self._at = self._times, psutil.cpu_times(), time.monotonic()
-            idle = (self._times.idle - before.idle) / max(sum(self._times) - sum(before), 0.01)
-            change = 2 if idle > 0.3 else 1 if idle > 0.08 else -1 if idle < 0.03 else 0
-            self._extra = max(min(self._extra + change, self._most), 0)
-        return min(CORES * 2 + self._extra, self._most)
-
-
 class Pool:
     def __init__(self, settings: Settings, signed_in: bool) -> None:
         self._settings, self._signed_in = settings, signed_in
-        self._limit = _TabLimit(settings.threads)
+        self._limit = TabLimit(settings.threads)
         self._most_open = min(max(settings.threads, 2), machine.room_for_tabs())
         self._profiles: dict[str, SiteProfile] = {}
         self._sparing: dict[str, SiteSparing] = {}
@@ -120,6 +102,8 @@ class Pool:
                             tab.do_without_layout()
                         # No page is checked once a check has failed, so none may be spared.
                         job = replace(job, may_spare=job.may_spare and not sparing.is_refuted)
+                        if job.route and not job.route.is_still_wanted():
+                            job = replace(job, route=None)
                         load = Load(tab, job, mode, deadline, Observers(job, self._settings.max_bytes))
                         was_refuted, rendered = sparing.is_refuted, self._read(load, sparing)
                         # It may have been spared the very thing that has just proved to bring something.
@@ -178,6 +162,8 @@ class Pool:
 
     def _await_turn(self, job: Job) -> None:
         self._wanted_alone += job.alone
+        if not self._waiting:
+            self._limit.ignore_the_past()
         self._waiting.append(job)
         patience = time.monotonic() + _GIVING_WAY_SECONDS
         while not self._closed:
@@ -212,7 +198,10 @@ class Pool:
             return not self._working
         if self._alone or self._wanted_alone or self._working + 1 > self._most_open:
             return False
-        return self._working < self._limit.tabs()
+        if self._launching.locked():
+            self._limit.ignore_the_past()
+        self._limit.adjust()
+        return self._working < self._limit.tabs
 
     def _new_tab(self, kind: TabKind) -> Tab:
         browser = self._running()

@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from longinus import urls
-from longinus.browser.job import Arrival, RouteRequest
+from longinus.browser.job import Arrival, RouteRequest, Way
 from longinus.extract.formats import Format
 from longinus.extract.links import merged
 from longinus.extract.runnables import Runnable, runnables_in
@@ -52,7 +52,7 @@ class Routing:
     def _tried(self, site: SiteRouter, source: Reading, hop: Hop, show: Show) -> Reading:
         url = source.pieces[0].url
         runnables, code = self._reader.bounded(source.html, hop.seconds, runnables_in, source.html, url)
-        reading, arrival = _noted(site, source, show, RouteRequest(site.ways(runnables), Future()))
+        reading, arrival = _noted(site, source, show, site.ways(runnables))
         if not arrival:
             return _of_a_load(site, reading)
         if not arrival.has_come:
@@ -73,7 +73,7 @@ class Routing:
                 return replace(routed, routing=routed.routing or "routed")
             why = flaw or ("it repeats an earlier page" if is_doubted else "a check")
             log.debug("Loading %s as well: %s", url, why)
-            loaded, _ = _noted(site, source, show, RouteRequest((), Future()))
+            loaded, _ = _noted(site, source, show, ())
             site.note_try(arrival.way, not flaw and self._compare(site, risks, routed, loaded, is_doubted))
         return _of_a_load(site, loaded)
 
@@ -130,9 +130,9 @@ def _of_a_load(site: SiteRouter, loaded: Reading) -> Reading:
     return replace(loaded, routing="refuted") if site.is_refuted else loaded
 
 
-def _noted(site: SiteRouter, source: Reading, show: Show, request: RouteRequest) -> tuple[Reading, Arrival | None]:
+def _noted(site: SiteRouter, source: Reading, show: Show, ways: tuple[Way, ...]) -> tuple[Reading, Arrival | None]:
     """Shows the page, and leaves its lines for those that follow it in its document."""
-    lines: set[str] = set()
+    request, lines = RouteRequest(ways, Future(), site.is_worth_a_try), set[str]()
     try:
         reading, arrival = show(request)
         lines = rules.lines_of(reading.content)

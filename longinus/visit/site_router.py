@@ -45,7 +45,10 @@ class SiteRouter:
                 self._paused += 1
                 if self._paused > self._pause:
                     self._credit, self._pause, self._paused = 1, self._pause * 2, 0
-            return self._credit > 0 and not self.is_refuted
+            return self.is_worth_a_try()
+
+    def is_worth_a_try(self) -> bool:
+        return self._credit > 0 and not self.is_refuted
 
     def ways(self, in_source: frozenset[Risk]) -> tuple[Way, ...]:
         """Those to try for a page, in order. The last two are of use only where links have shown a router."""

@@ -4,7 +4,7 @@ customElements.define(
   class extends HTMLElement {
     connectedCallback() {
       const show = async () => (this.textContent = await (await fetch(this.getAttribute("src"))).json());
-      const when = this.getAttribute("when");
+      const when = this.dataset.when;
       if (when === "press") {
         this.innerHTML = '<button type="button">Show details</button>';
         this.firstChild.addEventListener("click", show);

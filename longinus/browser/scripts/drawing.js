@@ -63,19 +63,15 @@ for (const kind of [Document, ShadowRoot]) before(kind.prototype, "getAnimations
 
 const msLeft = (animation) => (animation.effect?.getComputedTiming().endTime - animation.currentTime) / animation.playbackRate;
 
-// Those that will end, if the page would notice.
-function endingAnimations() {
-  if (!hearsAnimations) return [];
-  const all = [animationsOf(document), ...[...animatedRoots].map(animationsInRoot)].flat();
-  return all.filter((each) => each.playState === "running" && msLeft(each) > 0 && msLeft(each) < Infinity);
-}
+const willEnd = (animation) => animation.playState === "running" && msLeft(animation) > 0 && msLeft(animation) < Infinity;
+const endingAnimations = () => [animationsOf(document), ...[...animatedRoots].map(animationsInRoot)].flat().filter(willEnd);
 
 // Animations keep to real time, so we move them on ourselves. After a press they are simply brought to their end.
+// One that is left to run has the browser draw each of its frames. True if the page would notice that one has ended.
 function moveAnimations(ms) {
-  const animations = ms ? endingAnimations() : [];
-  const ending = animations.filter((each) => msLeft(each) <= ms);
-  for (const animation of animations) animation.currentTime += Math.min(ms, msLeft(animation)) * animation.playbackRate;
-  return ending.length > 0;
+  const moves = (ms ? endingAnimations() : []).map((animation) => [animation, msLeft(animation)]);
+  for (const [animation, left] of moves) animation.currentTime += Math.min(ms, left) * animation.playbackRate;
+  return hearsAnimations && moves.some(([, left]) => left <= ms);
 }
 
 const PRESSED_ANIMATION_MS = 2000;
@@ -90,7 +86,7 @@ export async function stepAndDraw(ms, purpose, isPatient = true) {
     if (draws) await drawn();
     return draws;
   });
-  const ends = told && purpose !== "calm" ? endingAnimations().map(msLeft) : [];
+  const ends = told && hearsAnimations && purpose !== "calm" ? endingAnimations().map(msLeft) : [];
   if (ends.length) for (const name of ["next", "nextEvent"]) told[name] = Math.min(told[name] ?? Infinity, ...ends);
   return told;
 }
