@@ -62,6 +62,7 @@ class Load:
         self.tab.forget_cookies()
         self.tab.pause_all(self._interceptor.patterns(), self.deadline)
         self.realms.guard()
+        self.tab.show()
 
     def mute(self) -> None:
         self.realms.mute()
@@ -106,6 +107,7 @@ class Load:
     def start(self) -> None:
         tab, job = self.tab, self.job
         self.prepare(job)
+        tab.hide_unless_it_needed_frames()
         if not self.mode.memory:
             memory.bypass(tab)
         # To change only the fragment would load nothing.
@@ -222,6 +224,9 @@ class Load:
     def _on_news(self, news: Message, session: str, context: int) -> None:
         if "message" in news:
             self._on_socket_message(news, session, context)
+        elif "needsFrames" in news:
+            self.tab.needs_frames = True
+            self.tab.show()
         elif "standIn" in news:
             self.observers.guard.note_stand_in(int(news["standIn"]), news["read"])
         elif "failed" in news:

@@ -49,7 +49,8 @@ class Tab:
         self._pages = 0
         self._cookies: list[dict[str, Any]] | None = []
         self._patterns: list[Message] = []
-        self._is_a_phone = False
+        self._is_a_phone = self._is_shown = False
+        self.needs_frames = True  # its latest page has shown that it does. See scripts/undrawn.js.
         self.devtools = DevTools(browser.switchboard, _OPEN_SECONDS)
         try:
             self._open(time.monotonic() + _OPEN_SECONDS)
@@ -66,12 +67,12 @@ class Tab:
         self.devtools.send("Browser.setDownloadBehavior", {"behavior": "deny", "browserContextId": self.context})
         target = {"url": "about:blank", "browserContextId": self.context}
         if self._one_pixel:
-            target |= {"width": 1, "height": 1, "newWindow": True}
+            target |= {"width": 1, "height": 1, "newWindow": True, "windowState": "minimized"}
         self.frame = call("Target.createTarget", **target)["targetId"]
         self.session = call("Target.attachToTarget", targetId=self.frame, flatten=True)["sessionId"]
         self.set_width(is_a_phone=False)
         self.sessions = {self.session}  # also one for each frame that has a process of its own
-        self.send("Emulation.setFocusEmulationEnabled", enabled=True)
+        self.show()
         self.devtools.answer(self._set_up(self.session), deadline)
 
     def _set_up(self, session: str) -> int:
@@ -91,6 +92,7 @@ class Tab:
         if self._one_pixel:  # such a frame is hardly drawn unless it is painted
             self._one_pixel = False
             self.set_width(self._is_a_phone)
+            self.show()
         self._set_up(session)
         self.devtools.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}, session)
         self.devtools.send("Fetch.enable", {"patterns": self._patterns}, session)
@@ -110,6 +112,17 @@ class Tab:
         self._is_a_phone = is_a_phone
         viewport = _VIEWPORT | {"width": PHONE_WIDTH} if is_a_phone else _VIEWPORT
         self.send("Emulation.setDeviceMetricsOverride", **viewport, dontSetVisibleSize=self._one_pixel)
+
+    def show(self, is_shown: bool = True) -> None:
+        """A tab whose window is minimized draws frames only while it is told that it has the focus."""
+        if is_shown != self._is_shown:
+            self._is_shown = is_shown
+            self.send("Emulation.setFocusEmulationEnabled", enabled=is_shown)
+
+    def hide_unless_it_needed_frames(self) -> None:
+        """Before a load."""
+        self.show(self.needs_frames or not self._one_pixel)
+        self.needs_frames = False
 
     @property
     def is_new(self) -> bool:

@@ -4,6 +4,8 @@ import { step } from "./clock.js";
 import { unseen } from "./intersections.js";
 import { pageOf, windowSize } from "./natives.js";
 import { after, afterAccess, before, nativeFrame, sleep, unbound } from "./realm.js";
+import { knownRoots } from "./roots.js";
+import { askForFrames, isHidden, markupAwaitsFrames } from "./undrawn.js";
 import { beginWork, mayBeWorking } from "./work.js";
 
 const PAGE_FRAME_MS = 10_000;
@@ -18,6 +20,7 @@ let owesFrame = false;
 // Resolves once the browser has drawn, and delivered what it observed.
 export function drawn() {
   owesFrame = false;
+  askForFrames();
   const frame = new Promise(nativeFrame);
   return Promise.race([frame, sleep(window === top ? PAGE_FRAME_MS : INNER_FRAME_MS)]).then(() => sleep(0));
 }
@@ -45,18 +48,29 @@ export function watchLayout() {
   watchesLayout = true;
   awaitFrame();
 }
+
+// A hidden page hears of the focus only once it is shown.
+const awaitFocus = () => (isHidden() ? awaitFrame() : askForFrames());
+
 before(ResizeObserver.prototype, "observe", watchLayout);
 before(HTMLDialogElement.prototype, "close requestClose", awaitFrame);
+before(HTMLElement.prototype, "focus showPopover", awaitFocus);
+before(HTMLDialogElement.prototype, "show showModal", awaitFocus);
 before(Document.prototype, "startViewTransition", () => (awaitFrame(), mayBeWorking()));
 before(PerformanceObserver.prototype, "observe", awaitFrame);
-after(HTMLImageElement.prototype, "decode", (decoded) => decoded.finally(beginWork(INNER_FRAME_MS)));
+after(HTMLImageElement.prototype, "decode", (decoded) => (askForFrames(), decoded.finally(beginWork(INNER_FRAME_MS))));
+before(HTMLMediaElement.prototype, "load play", askForFrames);
 before(HTMLCanvasElement.prototype, "toBlob", mayBeWorking);
 afterAccess(Document.prototype, "fonts", (fonts) => (awaitFrame(), fonts));
 
 const animationsOf = unbound(Document.prototype.getAnimations);
 const animationsInRoot = unbound(ShadowRoot.prototype.getAnimations);
 export const animatedRoots = new Set();
-export const hearAnimations = () => (hearsAnimations = true);
+
+export function hearAnimations() {
+  hearsAnimations = true;
+  askForFrames();
+}
 before(Element.prototype, "animate getAnimations", hearAnimations);
 before(Animation.prototype, "play", hearAnimations);
 for (const kind of [Document, ShadowRoot]) before(kind.prototype, "getAnimations", hearAnimations);
@@ -82,7 +96,7 @@ export const mayHaveMoved = () => (owesFrame = true);
 export async function stepAndDraw(ms, purpose, isPatient = true) {
   const told = await step(ms, purpose, isPatient, async (moved) => {
     const hasEnded = moveAnimations(purpose === "calm" ? PRESSED_ANIMATION_MS : moved);
-    const draws = hasEnded || (watchesLayout && owesFrame);
+    const draws = hasEnded || (watchesLayout && owesFrame) || markupAwaitsFrames(knownRoots());
     if (draws) await drawn();
     return draws;
   });

@@ -34,7 +34,7 @@ function adopt() {
   listen(document, "load", hearImage, true);
   listen(window, "load", noteLoad);
   listen(document, "load", keepFrameUp, true);
-  for (const type of ["pagehide", "visibilitychange"]) listen(window, type, leaving, true);
+  for (const type of ["pagehide", "visibilitychange", "blur", "focusout"]) listen(window, type, leaving, true);
 }
 function noteLoad() {
   phase.loadedAt ??= now();

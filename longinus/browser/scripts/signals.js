@@ -11,6 +11,7 @@ import { mayBeWorking } from "./work.js";
 import { noteListening } from "./answers.js";
 import { awaitsReader, greetings } from "./reader.js";
 import { noteListener } from "./listeners.js";
+import { askForFrames } from "./undrawn.js";
 import { leaving } from "./page.js";
 
 export let usedDatabase = false;
@@ -47,12 +48,13 @@ function listens(type, target, capture, listener = null) {
   if (FIRST_MOVES.test(type)) awaitsReader(target);
   noteListener(type, target);
   noteListening(target, type);
-  if (target instanceof HTMLMediaElement) (noteLasting(), mayBeWorking());
+  if (target instanceof HTMLMediaElement) (noteLasting(), mayBeWorking(), askForFrames());
 }
 
 function hearsOfLayout(type, target, capture) {
   if (type === "scroll" || type === "scrollend" || type === "wheel") {
     heard.add("scroll");
+    askForFrames();
     scrollListeners.add(target);
     hearsEveryScroll ||= capture && type !== "wheel";
   } else if (/^(webkit)?(animation|transition)/i.test(type)) {

@@ -1,0 +1,36 @@
+// Frames take up to a third of a simple page's time. So a tab whose last page had no use for them loads the next one
+// hidden, and is shown at the first sign that this one has. The page never knows that it was hidden.
+
+import { select } from "./natives.js";
+import { afterAccess, getter, listen } from "./realm.js";
+import { tell } from "./tell.js";
+
+// What a hidden page does not load or run, and the handlers that it never calls.
+const AWAITS_FRAMES =
+  "object, embed, video, audio, marquee, animate, animateMotion, animateTransform, set, [autofocus], " +
+  "[onscroll], [onfocus], [onanimationstart], [onanimationiteration], [onanimationend], [ontransitionend]";
+
+export const isHidden = getter(Document.prototype, "hidden").bind(null, document);
+let needsFrames = false;
+
+export function askForFrames() {
+  if (!needsFrames) tell({ needsFrames: true });
+  needsFrames = true;
+}
+
+// True only while we have not asked for them.
+export const markupAwaitsFrames = (roots) => !needsFrames && roots.some((root) => select(root, AWAITS_FRAMES).length);
+
+// The window's own `focus` would have a page fetch its data anew.
+function hideTheChange(event) {
+  const isOfTheWindow = event.target === window || event.target === document;
+  if (event.isTrusted && isOfTheWindow) event.stopImmediatePropagation();
+}
+
+if (isHidden()) {
+  for (const name of ["hidden", "webkitHidden"]) afterAccess(Document.prototype, name, () => false);
+  for (const name of ["visibilityState", "webkitVisibilityState"]) afterAccess(Document.prototype, name, () => "visible");
+  Document.prototype.hasFocus = () => true;
+  for (const type of ["visibilitychange", "webkitvisibilitychange", "focus"]) listen(window, type, hideTheChange, true);
+}
+if (window !== top) askForFrames();
