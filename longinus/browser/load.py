@@ -35,6 +35,7 @@ class Load:
         self.contexts, self.workers = self.realms.contexts, self.realms.workers
         self.committed = self.parsed = self.loaded = False
         self.exploring = False
+        self.gains = 0  # changes that may have brought text or a link, to a page whose outline has been taken
         self.posted: Navigation | None = None  # a form that the page tried to send as we explored it
         self.follows_bare_page = False  # one that shows no text is followed to where it goes, even under guard
         self._interceptor = Interceptor(tab, job, mode, self.traffic, observers, self._on_leaving)
@@ -224,6 +225,8 @@ class Load:
     def _on_news(self, news: Message, session: str, context: int) -> None:
         if "message" in news:
             self._on_socket_message(news, session, context)
+        elif "gained" in news:
+            self.gains += 1
         elif "needsFrames" in news:
             self.tab.needs_frames = True
             self.tab.show()

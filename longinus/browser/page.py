@@ -150,7 +150,7 @@ class PageReader:
 
     def _take_late_text(self) -> None:
         """It counts once, as any text does that a page shows for a time."""
-        told = [each for each in self._page.load.realms.run_everywhere("takeLateMarkup") if each["markup"]]
+        told = [each for each in self._page.load.realms.run_everywhere("endRunAhead") if each["markup"]]
         self._result.gone += [Snapshot(str(each["url"]), "<br>".join(each["markup"]), False, [], []) for each in told]
         if told and self._job.presses:
             if self._presser is None:
@@ -238,12 +238,7 @@ class PageReader:
             if load.is_guarded:
                 load.realms.end_workers()
             load.end()
-            if (
-                load.is_guarded
-                or load.traffic.abandoned
-                or load.traffic.holding()
-                or any(each.get("restless") for each in finished)
-            ):
+            if _may_still_send(load, finished):
                 load.leave()
             for each in finished:
                 if each.get("usedDatabase"):
@@ -272,3 +267,14 @@ class PageReader:
         """If it is the browser that is stuck, the page is not to blame, and is read again in a new one."""
         if not self._tab.browser_answers():
             raise Gone("the browser does not answer")
+
+
+def _may_still_send(load: Load, finished: list[Message]) -> bool:
+    """Whether a page must be ended now, under its own guard. Any other ends with the tab's next load, which is cheaper.
+
+    Its timers have stopped, and it will not hear that it is left. After a mere scroll, nothing else can start it.
+    """
+    if load.traffic.abandoned or load.traffic.holding() or any(each.get("restless") for each in finished):
+        return True
+    guard, has_other_realms = load.observers.guard, len(finished) != 1 or load.workers
+    return load.is_guarded and bool(guard.has_seen_a_press or guard.holds or has_other_realms or load.tab.is_a_phone)

@@ -49,8 +49,9 @@ class Realms:
         Workers are waited for while `awaits_workers`. One that is still busy then is asked no more.
         """
         call = _call(function, arguments)
+        with_it = self._clocked if function in workers.FUNCTIONS else ()
         frames = {each: self._ask(each, call) for each in self.frames()}
-        asked = {each: self._devtools.ask("Runtime.evaluate", call, each) for each in self._clocked}
+        asked = {each: self._devtools.ask("Runtime.evaluate", call, each) for each in with_it}
         told = [self._value(number, partial(self.contexts.__contains__, each)) for each, number in frames.items()]
         if awaits_workers:
             told += [self._workers_value(session, number, awaits_workers) for session, number in asked.items()]

@@ -49,7 +49,7 @@ class Tab:
         self._pages = 0
         self._cookies: list[dict[str, Any]] | None = []
         self._patterns: list[Message] = []
-        self._is_a_phone = self._is_shown = False
+        self.is_a_phone = self._is_shown = False
         self.needs_frames = True  # its latest page has shown that it does. See scripts/undrawn.js.
         self.devtools = DevTools(browser.switchboard, _OPEN_SECONDS)
         try:
@@ -91,7 +91,7 @@ class Tab:
         self.sessions.add(session)
         if self._one_pixel:  # such a frame is hardly drawn unless it is painted
             self._one_pixel = False
-            self.set_width(self._is_a_phone)
+            self.set_width(self.is_a_phone)
             self.show()
         self._set_up(session)
         self.devtools.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}, session)
@@ -109,7 +109,7 @@ class Tab:
         return self.devtools.answer(self.ask(method, **params), deadline)
 
     def set_width(self, is_a_phone: bool) -> None:
-        self._is_a_phone = is_a_phone
+        self.is_a_phone = is_a_phone
         viewport = _VIEWPORT | {"width": PHONE_WIDTH} if is_a_phone else _VIEWPORT
         self.send("Emulation.setDeviceMetricsOverride", **viewport, dontSetVisibleSize=self._one_pixel)
 
@@ -141,7 +141,7 @@ class Tab:
         if self._pages and self._pages % _SWEEP_PAGES == 0:
             self.send("HeapProfiler.collectGarbage")
         self._pages += 1
-        if self._is_a_phone:
+        if self.is_a_phone:
             self.set_width(is_a_phone=False)
         if patterns != self._patterns:
             self._patterns = patterns

@@ -61,12 +61,11 @@ class PageWait:
         """Stays until the page shows something, and scrolls it, or only skims it if `scrolling` spares it that."""
         if selector := self._settings.wait_for:
             self._await_element(selector)
-        statuses = self._statuses()
+        statuses = self._statuses(is_first=True)
         if statuses[0]["bare"] and self.has_late_timers:
             self._await_text()
-            statuses = self._statuses()
-        if self._is_comparable(statuses):
-            self._outline = frozenset(self.load.run(self.load.frames()[0], "outline") or ())
+            statuses = self._statuses(is_first=True)
+        self._outline = frozenset(statuses[0]["outline"])
         if self._to_explore(statuses):
             self._explore(any(status["observes"] for status in statuses[1:]), scrolling)
         self.note_traffic()
@@ -108,11 +107,6 @@ class PageWait:
             self.load.run(self.load.frames()[0], "awaitWidth", PHONE_WIDTH)
             self._run_ahead(self._settings.wait)
 
-    def _is_comparable(self, statuses: list[Message]) -> bool:
-        """An outline says nothing of a page's frames."""
-        has_a_step = statuses[0]["scrolls"] or self.hears_width
-        return bool(self.load.job.may_spare and has_a_step and len(statuses) == 1)
-
     @contextmanager
     def _learning(self, step: IdleStep | None) -> Iterator[None]:
         """Tells `step` whether anything comes of what is done meanwhile."""
@@ -129,9 +123,9 @@ class PageWait:
     def _effects(self) -> tuple[object, ...]:
         """Counts all by which a page could gain text, a link or a doubt. A request that shows nothing is none."""
         load, observers = self.load, self.load.observers
-        gains = [load.run(context, "gains") for context in load.frames()]
         holds = sum(hold.asks_to_show for hold in observers.guard.holds)
-        return gains, holds, len(self._result.links), load.posted, observers.failures.report(), self._traffic.holding()
+        failures, waiting = observers.failures.report(), self._traffic.holding()
+        return load.gains, load.realms.made, holds, len(self._result.links), load.posted, failures, waiting
 
     def _await_text(self) -> None:
         """A reader stays on a page that shows nothing yet, and then reads it as one that has just loaded."""
@@ -149,6 +143,7 @@ class PageWait:
             load.keep_state()
         load.follows_bare_page = True
         self._run_ahead(self._patience, after_words)
+        load.realms.run_everywhere("setAhead", False)
         load.follows_bare_page = False
         if is_bare:
             self._patience = 0
@@ -162,7 +157,6 @@ class PageWait:
         stood_in = load.stood_in
         if not self._clock.run(ms, "ahead", self._settings.wait, after_words):
             self._result.gap = self._result.gap or UNFINISHED
-        load.realms.run_everywhere("setAhead", False)
         if load.stood_in > stood_in:
             self._statuses()
 
@@ -230,7 +224,7 @@ class PageWait:
                 self._wait()
         except Endless as endless:
             self._result.gap = self._result.gap or Gap(Reason.SCROLL_LIMIT, str(endless))
-        self._statuses(scroll=False)  # for what it may have come to want of its images
+        self._statuses()  # for what it may have come to want of its images
 
     def _skims_in_vain(self) -> bool:
         """Pages that look alike may differ in whether their list goes on, so even a spared one is shown its end.
@@ -246,8 +240,10 @@ class PageWait:
             self.calm()
         return False
 
-    def _statuses(self, scroll: bool = True) -> list[Message]:
-        arguments = (scroll and bool(self._settings.scroll), self._settings.click)
+    def _statuses(self, is_first: bool = False) -> list[Message]:
+        """Only the first look at a page asks whether it scrolls, and for its outline, which says nothing of frames."""
+        compares = is_first and self.load.job.may_spare and len(self.load.frames()) == 1
+        arguments = (is_first and bool(self._settings.scroll), self._settings.click, compares)
         statuses = list(filter(None, (self.load.run(each, "status", *arguments) for each in self.load.frames())))
         if not statuses:
             raise Refused("the browser showed no document")

@@ -10,6 +10,7 @@ from longinus.browser.tab import ATTACH, BINDING, Tab
 # A page's own workers get a clock, and their requests are paused with the page's. Neither holds for a service worker.
 # There are no others: see scripts/shared-workers.js.
 DEDICATED, SERVICE = "worker", "service_worker"
+FUNCTIONS = ("step", "letGo")  # of those that a page has too. See scripts/worker.js.
 _FIRST_STATEMENT = {"instrumentation": "beforeScriptExecution"}
 _NO_REQUEST = [{"urlPattern": "longinus:*"}]
 _MUTE = """if (self.RTCDataChannel) RTCDataChannel.prototype.send = () => {};

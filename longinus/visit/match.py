@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from longinus import urls
 from longinus.activity import LoadedFile
@@ -26,6 +26,7 @@ from longinus.web.client import Response
 
 _WRITTEN = (*HTML, Format.XML, Format.SVG, Format.JSON, Format.TEXT)  # the formats whose bytes are text
 _FILES_KEPT = 300
+_REPLIES_KEPT = 4  # every page may load the same, such as its site's search index
 
 
 class Searcher:
@@ -38,6 +39,7 @@ class Searcher:
         self._misses = NearMisses(keywords, settings, self._matcher, partial(self._spelled_out, unescaped))
         self.sieve = self._misses.sieve
         self._files: dict[str, SearchedFile] = {}  # the scripts and style sheets, so that each is searched once
+        self.searched = lru_cache(_REPLIES_KEPT)(self._search)
 
     def matched(self, step: Step, reading: Reading, response: Response, task: Task, seconds: float) -> Step:
         """A step without content ended early, and its reply goes only to the net."""
@@ -85,7 +87,7 @@ class Searcher:
             return False
         return bool(self._keywords or self._settings.warc)
 
-    def searched(self, file: LoadedFile) -> SearchedFile:
+    def _search(self, file: LoadedFile) -> SearchedFile:
         source, name = decode(file.body, file.content_type, markup=False)[0], self._name(file.url)
         spell = partial(self._spelled_out, unescaped_css if file.kind == "style" else unescaped)
         if "data" in self._settings.look_in:

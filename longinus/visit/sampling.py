@@ -6,6 +6,7 @@ import itertools
 import re
 import time
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -153,10 +154,15 @@ def _new_fragments(source: Reading, shown: Reading) -> list[str]:
 def _with_origins(added: set[str], source: Reading, shown: Reading) -> Iterable[str]:
     """What came from an address of the page's own is no block of its site, even if other pages got the same words."""
     data = [file for file in shown.activity.loaded if file.kind == "data"] if added else ()
-    replies = {file.url: rules.letters(unescaped(file.body.decode(errors="replace"))) for file in data}
+    replies = {file.url: _letters_in(file.body) for file in data}
     own = rules.letters(unescaped(source.html)) if replies else ""
     for line in added:
         yield line + min((url for url, reply in replies.items() if line in reply and line not in own), default="")
+
+
+@lru_cache(2)  # every page may load its site's search index
+def _letters_in(reply: bytes) -> str:
+    return rules.letters(unescaped(reply.decode(errors="replace")))
 
 
 def _hash(text: str) -> int:

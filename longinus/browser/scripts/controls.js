@@ -3,7 +3,7 @@
 import { matches, pageOf, rootOf, select, windowSize } from "./natives.js";
 import { allRoots } from "./roots.js";
 import { ALL, CHANGE, FOCUS, handlersOf, HOVER, KEY, listened, noteDelegated, noteInline, PRESS, SCRIPT_LINK } from "./listeners.js";
-import { attribute, captionOf, childrenOf, closest, drawnIn, firstElementIn, isVisible, nextElementTo, textOf } from "./labels.js";
+import { attribute, captionOf, childrenOf, closest, drawnIn, firstElementIn, isVisible, labelsOf, nextElementTo, textOf } from "./labels.js";
 import { unbound } from "./realm.js";
 import { roles, squeezed } from "./strings.js";
 
@@ -156,7 +156,7 @@ export function isAtHand(element, way) {
     if (width >= windowSize.left(window) * 0.9 && height >= windowSize.top(window) * 0.9) return false;
     if (!(width && height) && element.hasAttribute("tabindex")) return false;
   }
-  if (isVisible(element) || [...(element.labels ?? [])].some(isVisible)) return true;
+  if (isVisible(element) || labelsOf(element).some(isVisible)) return true;
   // A style sheet may open a menu under the mouse, which no event of ours can do.
   const menu = closest(element, ":is(nav, header) :is(li > :is(ul, div), .dropdown > *)");
   return !!menu && isVisible(menu.parentElement) && !menu.parentElement.querySelector("[aria-expanded]");

@@ -8,7 +8,7 @@ import { onNewPage, phase } from "./phase.js";
 import { timers, timerTime } from "./timers.js";
 import { heard, hearsEveryScroll, measured, pollsEvery, scrollListeners } from "./signals.js";
 import { arrivals, textsSeen } from "./text.js";
-import { allRoots, knownRoots } from "./roots.js";
+import { allElements, allRoots } from "./roots.js";
 import { Budgets } from "./budget.js";
 import { closest, labelOf, spokenOf, textOf } from "./labels.js";
 import { choose, click } from "./press.js";
@@ -36,19 +36,17 @@ function holdersOfObserved() {
 }
 
 // The scrollers that have more to show and that the page pays attention to, each with its axis.
-export function worthScrolling(roots, forFrames) {
+export function worthScrolling(forFrames) {
   forgetRemoved();
   if (!heard.has("scroll") && !observed.size && !pollsEvery && !forFrames) return [];
   const page = document.scrollingElement ?? pageOf(document);
   const found = isPageWorthScrolling(page, forFrames) ? [[page, "top"]] : [];
   const anywhere = hearsEveryScroll || pollsEvery || forFrames;
   const holders = holdersOfObserved();
-  for (const root of roots) {
-    for (const element of select(root, "*")) {
-      const isHeard = scrollListeners.has(element) || holders.has(element);
-      if (element === page || !(isHeard || anywhere) || !element.clientHeight) continue;
-      for (const axis of isHeard ? ["top", "left"] : ["top"]) if (canScroll(element, axis)) found.push([element, axis]);
-    }
+  for (const element of allElements()) {
+    const isHeard = scrollListeners.has(element) || holders.has(element);
+    if (element === page || !(isHeard || anywhere) || !element.clientHeight) continue;
+    for (const axis of isHeard ? ["top", "left"] : ["top"]) if (canScroll(element, axis)) found.push([element, axis]);
   }
   return [...found.filter(([, axis]) => axis === "top"), ...found.filter(([, axis]) => axis === "left")];
 }
@@ -147,7 +145,7 @@ function stateOf([element, axis]) {
 // A map is a scroller that the page always puts back, and its size changes with every move.
 const isPinned = (state) => state.wasHeld && !state.hadNews;
 const hasMore = (state) => !state.isBegun || (sizeOf(state) > state.size + 1 && !isPinned(state));
-export const hasMoreToScroll = () => worthScrolling(knownRoots(), false).map(stateOf).some(hasMore);
+export const hasMoreToScroll = () => worthScrolling(false).map(stateOf).some(hasMore);
 
 function announceScroll(element) {
   const bubbles = element === document.scrollingElement;
@@ -220,7 +218,7 @@ export function begin() {
 
 // Moves the next scroller by one screen. Gives false when all are at their ends.
 function startAnother(forFrames) {
-  for (const state of worthScrolling(allRoots(), forFrames).map(stateOf)) {
+  for (const state of worthScrolling(forFrames).map(stateOf)) {
     const { element, axis, isBegun } = state;
     if (!hasMore(state)) continue;
     // What a press added is no reason to give up scrolling.
@@ -250,7 +248,7 @@ export async function skim(ms) {
   begin();
   skimmedTo.clear();
   const endRevealing = revealUnseen();
-  skimmed = worthScrolling(knownRoots(), false);
+  skimmed = worthScrolling(false);
   for (const [element, axis] of skimmed) {
     const distance = sizeOf({ element, axis });
     element.scrollBy({ [axis]: distance, behavior: "instant" });

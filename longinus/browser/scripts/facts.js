@@ -4,7 +4,7 @@ import { matches, parentOf, select } from "./natives.js";
 import { knownRoots } from "./roots.js";
 import { PRESS, SCRIPT_LINK } from "./listeners.js";
 import { onNewPage } from "./phase.js";
-import { attribute, attributes, captionOf, childrenOf, classOf, closest, drawnAround, iconOf, labelOf, namesOf, parentElement, proseOf, spokenOf, textNear, textOf } from "./labels.js";
+import { attribute, attributes, captionOf, childrenOf, classOf, closest, drawnAround, iconOf, labelOf, labelsOf, namesOf, parentElement, proseOf, spokenOf, textNear, textOf } from "./labels.js";
 import { aims, leadsNowhere, onceDisabled, OPENS_NATIVELY, TYPED } from "./controls.js";
 import { roles, squeezed } from "./strings.js";
 
@@ -155,7 +155,7 @@ export function describer() {
       submits: formSentBy(element),
       link: element.localName === "a" && !leadsNowhere(element, PRESS),
       box: textOfBox(boxOf(element, boxes)),
-      shared: isShared(element) || [...(element.labels ?? [])].some(isShared),
+      shared: isShared(element) || labelsOf(element).some(isShared),
     };
   };
 }

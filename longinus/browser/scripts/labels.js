@@ -1,7 +1,8 @@
 // What a reader sees of an element. All of this follows the tree as it is drawn, through shadow roots and slots.
 
-import { above, firstIn, matches, nextTo, rootOf } from "./natives.js";
+import { above, firstIn, matches, nextTo, rootOf, select } from "./natives.js";
 import { getter, unbound } from "./realm.js";
+import { knownRoots } from "./roots.js";
 import { roles, squeezed } from "./strings.js";
 
 const ICON_FONT = "[class*=material-icons], [class*=material-symbols]";
@@ -57,8 +58,18 @@ export const proseOf = (element, most) => piecesOf(element, most, NO_PROSE).join
 // A label may be there twice, to be animated or to be read aloud.
 export const captionOf = (element, most) => [...new Set(piecesOf(element, most, NO_LABEL))].join(" ").slice(0, most);
 
+// A field's own `labels` walks the whole document for each field. This does so once, for all that asks in one task.
+let labelsByField = null;
+export function labelsOf(element) {
+  if (!labelsByField) {
+    labelsByField = Map.groupBy(knownRoots().flatMap((root) => [...select(root, "label")]), (label) => label.control);
+    Promise.resolve().then(() => (labelsByField = null));
+  }
+  return labelsByField.get(element) ?? [];
+}
+
 export function labelOf(element) {
-  const shown = captionOf(element.labels?.[0] ?? element, 80);
+  const shown = captionOf(labelsOf(element)[0] ?? element, 80);
   return shown || (element.localName === "input" ? squeezed(element.value, 80) : "");
 }
 

@@ -39,8 +39,9 @@ export function noteChanges(records) {
   mayHaveMoved();
 }
 
-// A document that has come since we looked at the page is new as a whole.
-export function takeLateMarkup() {
+// Ends a run ahead. A document that has come since we looked at the page is new as a whole.
+export function endRunAhead() {
+  setAhead(false);
   if (phase.looked || phase.pressing) {
     const { url, markup } = takeMarkup();
     return { url, markup: [...unpressed.splice(0), ...markup] };

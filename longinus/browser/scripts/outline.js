@@ -6,6 +6,7 @@ import { select } from "./natives.js";
 import { onNewPage, phase } from "./phase.js";
 import { unbound } from "./realm.js";
 import { knownRoots } from "./roots.js";
+import { tell } from "./tell.js";
 import { NO_TEXT } from "./text.js";
 
 const sourceOf = unbound(Function.prototype.toString);
@@ -16,10 +17,10 @@ const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
 
 const watchers = new Map(); // the functions that listen to scrolling or to the width, or that observe, and to what
 let isRouted = false;
-export let gains = 0; // counts the changes that may have brought text or a link, unless the page made them by itself
+let isCompared = false;
 onNewPage.push(() => {
   watchers.clear();
-  isRouted = true;
+  [isRouted, isCompared] = [true, false];
 });
 
 export const codeOf = (watcher) => (typeof watcher === "function" ? sourceOf(watcher).slice(0, 300) : "");
@@ -35,8 +36,9 @@ function isGain({ type, target, addedNodes }) {
   return !NO_TEXT.test(target.localName) && nodes.some((node) => !/^(link|meta|style|#comment)$/i.test(node.nodeName));
 }
 
+// Tells of each change that may have brought text or a link, unless the page made it by itself.
 export function noteGains(records) {
-  if (!phase.background && records.some(isGain)) gains++;
+  if (isCompared && !phase.background && records.some(isGain)) tell({ gained: true });
 }
 
 // Later classes often name the page, its tags or a passing state.
@@ -54,6 +56,7 @@ function partsOf(script) {
 }
 
 export function outline() {
+  isCompared = true;
   const parts = new Set();
   for (const root of knownRoots()) {
     for (const element of select(root, ":not(head *, pre *, svg *)")) parts.add(sortOf(element));

@@ -3,14 +3,14 @@
 import { letGo } from "./clock.js";
 import { awaitWidth, stepAndDraw } from "./drawing.js";
 import { forgetRemoved, observed, unseen } from "./intersections.js";
-import { gains, outline } from "./outline.js";
+import { outline } from "./outline.js";
 import { tell } from "./tell.js";
 import { select } from "./natives.js";
 import { phase } from "./phase.js";
 import { later } from "./timers.js";
 import { mayBeWorking } from "./work.js";
 import { awaitFirstFrame, hearAttributes, heard, hearImage, pollsEvery, restless, usedDatabase } from "./signals.js";
-import { setAhead, takeLateMarkup } from "./late.js";
+import { endRunAhead, setAhead } from "./late.js";
 import { snapshot, watch } from "./text.js";
 import { arrival, follow, park, turnPage } from "./route.js";
 import { allRoots } from "./roots.js";
@@ -34,7 +34,7 @@ function adopt() {
   listen(document, "load", hearImage, true);
   listen(window, "load", noteLoad);
   listen(document, "load", keepFrameUp, true);
-  for (const type of ["pagehide", "visibilitychange", "blur", "focusout"]) listen(window, type, leaving, true);
+  for (const type of ["pagehide", "pageswap", "visibilitychange", "blur", "focusout"]) listen(window, type, leaving, true);
 }
 function noteLoad() {
   phase.loadedAt ??= now();
@@ -101,12 +101,11 @@ const api = {
   letGo,
   awaitWidth,
   setAhead,
-  takeLateMarkup,
+  endRunAhead,
   isBare,
   scrollStep,
   skim,
   skimOn,
-  gains: () => gains,
   clickStep,
   takeMarkup,
   controls,
@@ -128,21 +127,23 @@ const api = {
     return stepAndDraw(ms, purpose, isPatient);
   },
 
-  // A page that polls its position would not notice a skim in time, so it is like no other.
-  outline: () => (pollsEvery ? null : outline()),
-
-  status(scroll, selector) {
+  // With `compares`, a page that has a step which could be spared gives its outline.
+  status(scroll, selector, compares) {
     keepUp();
     const roots = allRoots();
     roots.forEach(hearAttributes);
     forgetRemoved();
     if (document.readyState === "complete") phase.loadedAt ??= now();
+    const scrolls = scroll && (unseen.size > 0 || worthScrolling(false).length > 0);
+    // A page that polls its position would not notice a skim in time, so it is like no other.
+    const hasOutline = compares && (scrolls || heard.has("width")) && !pollsEvery;
     return {
+      outline: hasOutline ? outline() : [],
       bare: isBare(),
       width: heard.has("width"),
       watchesImages: heard.has("image"),
       observes: observed.size > 0,
-      scrolls: scroll && (unseen.size > 0 || worthScrolling(roots, false).length > 0),
+      scrolls,
       presses: mayHaveControls(roots),
       clicks: !!selector && api.has(selector),
     };

@@ -8,8 +8,16 @@ import { opened } from "./strings.js";
 const closedRoots = new WeakSet();
 const watchedRoots = new Set();
 
+let walked = null; // the roots and their elements, until any of them gains or loses a node
+const changes = new MutationObserver(forgetTree);
+
+export function forgetTree() {
+  walked = null;
+  changes.disconnect();
+}
+
 function noticed(root) {
-  if (root && !watchedRoots.has(root)) (watchedRoots.add(root), watch(root));
+  if (root && !watchedRoots.has(root)) (watchedRoots.add(root), watch(root), (walked = null));
   return root;
 }
 
@@ -45,14 +53,30 @@ if (inline && opened(inline) !== inline) frameElement.setAttribute("srcdoc", ope
 // The same as `allRoots` with no walk, but for those that the parser has made since the last one.
 export const knownRoots = () => [document, ...[...watchedRoots].filter((root) => root.isConnected)];
 
-// The document and every shadow root in it.
-export function allRoots() {
-  const roots = [document];
+function walk() {
+  const [roots, elements] = [[document], []];
   for (const root of roots) {
-    for (const element of select(root, "*")) if (rootOf(element)) roots.push(noticed(rootOf(element)));
+    changes.observe(root, { subtree: true, childList: true });
+    const inRoot = select(root, "*");
+    for (let at = 0, count = inRoot.length; at < count; at++) {
+      const element = inRoot[at];
+      elements.push(element);
+      if (rootOf(element)) roots.push(noticed(rootOf(element)));
+    }
   }
-  return roots;
+  return { roots, elements };
 }
+
+// The parser attaches a root with no change that could be observed.
+function tree() {
+  const isStale = changes.takeRecords().length || walked?.roots[0] !== document || document.readyState === "loading";
+  if (isStale) walked = walk();
+  return walked;
+}
+
+// The document and every shadow root in it.
+export const allRoots = () => tree().roots;
+export const allElements = () => tree().elements;
 
 // Markup can only say by name what a script has put in a slot by hand.
 export function nameSlots(root) {

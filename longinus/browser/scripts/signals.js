@@ -24,7 +24,7 @@ export let pollsEvery = 0; // ms between the page's own looks at the scroll posi
 const noteDatabase = () => (usedDatabase = true);
 const noteLasting = () => (restless = true);
 before(window, "Worker", () => (noteDatabase(), noteLasting())); // we cannot see what it stores
-before(window, "WebSocket EventSource WebTransport RTCPeerConnection BroadcastChannel", noteLasting);
+before(window, "WebSocket EventSource WebTransport RTCPeerConnection BroadcastChannel fetchLater", noteLasting);
 before(window, "OfflineAudioContext RTCPeerConnection", mayBeWorking);
 before(HTMLImageElement.prototype, "decode", () => heard.add("image"));
 beforeAccess(window, "indexedDB caches", "get", noteDatabase);

@@ -4,7 +4,7 @@ import { MAX_CHARS } from "./settings.js";
 import { above, attributesOf, firstIn, nextTo, outerHTML, pageOf, parentOf, rootOf, select } from "./natives.js";
 import { isAllEarlier, losesOnlyEarlier, wasEarlier } from "./earlier.js";
 import { onNewPage, phase, provoked } from "./phase.js";
-import { allRoots, nameSlots } from "./roots.js";
+import { allElements, allRoots, forgetTree, nameSlots } from "./roots.js";
 import { noteGenerated } from "./generated.js";
 import { BOX_ATTRIBUTE, markBoxes, sharesItsLine, styledBoxOf } from "./boxes.js";
 import { openAddedFrames } from "./waiting.js";
@@ -168,11 +168,12 @@ function separateBlocks(elements) {
 // It changes the page, and undoes that only for a page that `goesOn`.
 export function snapshot(goesOn) {
   remember(observer.takeRecords());
+  forgetTree(); // a frame's scripts may have attached a root here
   const roots = allRoots();
   if (!goesOn) observer.disconnect();
   roots.forEach(noteGenerated);
   const hasSheets = roots.length > 1 || document.styleSheets.length || document.adoptedStyleSheets.length;
-  const styled = hasSheets ? roots.flatMap((root) => [...select(root, "*")]) : [];
+  const styled = hasSheets ? allElements() : [];
   const boxes = markBoxes(styled);
   const edges = separateBlocks(styled);
   for (const root of roots) {
