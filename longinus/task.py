@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from longinus.evidence import Evidence, Offer, Probe, Role
 from longinus.model import Link, Match, NearMiss, Omission, Reason, Ruling, SearchedFile, State
 
-# "routed": the page was reached by its site's router. "refuted": it was loaded, and that router is known to miss text.
-Routed = Literal["routed", "refuted"]
+# Each rests on a guess about a site: that its router shows what a load does, or that scrolling, a phone's width or
+# the controls of its header bring nothing where they have brought nothing on pages alike.
+Shortcut = Literal["router", "scrolling", "phone", "controls"]
+SHORTCUTS: frozenset[Shortcut] = frozenset(get_args(Shortcut))
 
 
 class Origin(IntEnum):
@@ -59,7 +61,7 @@ class Task:
     # A page with one of these offers is compared with the member page or, if there is none, with itself less cookies.
     doubted_offers: tuple[Offer | None, ...] = ()
     may_wait: bool = False  # once it is fetched, for its turn in the browser
-    may_route: bool = False  # it may be reached by its site's router, in place of a load
+    shortcuts: frozenset[Shortcut] = frozenset()  # that may be taken
     had_hits: bool = False  # in the hunt that this one is compared with
 
     @property
@@ -93,7 +95,8 @@ class Step(Evidence):
     pieces: str | None = field(default=None, repr=False)  # under --keep-html: as the table `texts` has them
     validators: dict[str, str] | None = None  # under --watch: the headers that ask whether it has changed
     within_matched: bool | None = None  # whether an HTML page has an element that --within selects
-    routing: Routed | None = None
+    shortcuts: frozenset[Shortcut] = frozenset()  # that were taken
+    refuted: frozenset[Shortcut] = frozenset()  # those that have proved to miss text on its site
     probe: Probe | None = field(default=None, repr=False)  # in a default hunt, to tell whether sampling would pay
 
     @property

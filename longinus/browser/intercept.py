@@ -69,6 +69,8 @@ class Interceptor:
         url = request["url"]
         if "responseStatusCode" in params or "responseErrorReason" in params:
             self._keep_style_sheet(key, params.get("responseStatusCode"), params.get("responseHeaders", []))
+        elif not (self.handed_over or self._is_leaving(params)):
+            self.abort(key)  # the tab's last page sent it as it ended
         elif url in self._mode.blocked or _is_speculative(request):
             self.abort(key)
         elif not self._job.trackers and trackers.is_tracker(url, self._job.url) and not self._is_leaving(params):

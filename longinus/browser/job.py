@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from longinus.activity import Activity
 from longinus.model import Gap, Link, Omission
+from longinus.task import Shortcut
 
 Storage = Mapping[str, Mapping[str, Mapping[str, str]]]  # origin -> "local" or "session" -> its items
 
@@ -89,7 +90,7 @@ class Job:
     # Fetches what a router asks for at the page's own path, in the host's turn.
     paced: Callable[[Navigation], Served | None] = lambda request: None
     route: RouteRequest | None = None
-    may_spare: bool = False  # it is read again if a check shows that what it was spared brings something
+    shortcuts: frozenset[Shortcut] = frozenset()  # that may be taken. It is read again if a check refutes one.
     presses: bool = False
     signed_in: bool = False
     trackers: bool = False  # their scripts are run
@@ -157,8 +158,8 @@ class Rendered:
     links: list[str] = field(default_factory=list)  # where else it tried to go
     activity: Activity = field(default_factory=Activity)
     arrival: Arrival | None = None  # if a route was tried
-    was_spared: bool = False  # a step or a control, which has brought nothing on pages like it
-    refutes_sparing: bool = False  # what its site's pages have been spared has proved to bring something
+    spared: frozenset[Shortcut] = frozenset()  # what has brought nothing on pages like it
+    refuted: frozenset[Shortcut] = frozenset()  # what its site's pages were spared, and has proved to bring something
     gap: Gap | None = None  # a limit of our own that was reached
     retry: bool = False  # the machine ran short of something, which may pass
     pictures: list[bytes] = field(default_factory=list)

@@ -62,7 +62,7 @@ class PageReader:
         finally:
             if self._page.load.is_guarded and self._tab.spoiled:
                 self._page.load.dispose()
-        self._result.refutes_sparing = self._sparing.is_refuted
+        self._result.refuted = self._sparing.refuted
         self._result.activity = self._page.load.observers.activity()
         return self._result
 
@@ -270,11 +270,6 @@ class PageReader:
 
 
 def _may_still_send(load: Load, finished: list[Message]) -> bool:
-    """Whether a page must be ended now, under its own guard. Any other ends with the tab's next load, which is cheaper.
-
-    Its timers have stopped, and it will not hear that it is left. After a mere scroll, nothing else can start it.
-    """
-    if load.traffic.abandoned or load.traffic.holding() or any(each.get("restless") for each in finished):
-        return True
-    guard, has_other_realms = load.observers.guard, len(finished) != 1 or load.workers
-    return load.is_guarded and bool(guard.has_seen_a_press or guard.holds or has_other_realms or load.tab.is_a_phone)
+    """Whether a page must be ended now, while its requests are refused. Any other ends with the tab's next load."""
+    is_restless = any(each.get("restless") for each in finished)
+    return bool(load.is_guarded or is_restless or load.traffic.abandoned or load.traffic.holding())

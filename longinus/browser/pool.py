@@ -100,14 +100,13 @@ class Pool:
                     try:
                         if not laid_out:
                             tab.do_without_layout()
-                        # No page is checked once a check has failed, so none may be spared.
-                        job = replace(job, may_spare=job.may_spare and not sparing.is_refuted)
+                        job = replace(job, shortcuts=job.shortcuts - sparing.refuted)
                         if job.route and not job.route.is_still_wanted():
                             job = replace(job, route=None)
                         load = Load(tab, job, mode, deadline, Observers(job, self._settings.max_bytes))
-                        was_refuted, rendered = sparing.is_refuted, self._read(load, sparing)
+                        rendered = self._read(load, sparing)
                         # It may have been spared the very thing that has just proved to bring something.
-                        if was_refuted or not (rendered.was_spared and rendered.refutes_sparing):
+                        if rendered.spared.isdisjoint(rendered.refuted):
                             return rendered
                         log.debug("Reading %s again, since what it was spared has brought text", job.url)
                     except Reload as reload:

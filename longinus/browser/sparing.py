@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from longinus.browser.presses.shared_controls import SharedControls
+from longinus.task import Shortcut
 
 _PAGES = 3  # with each part of an outline, on which the step must have brought nothing
 _CHECK_EVERY = 20  # of the pages that could be spared, one in so many is not
@@ -21,7 +22,8 @@ Outline = frozenset[str]
 class IdleStep:
     """What one step has brought on the pages of one site. For all threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: Shortcut) -> None:
+        self.name = name
         self._lock = threading.Lock()
         self._idle_pages: Counter[str] = Counter()  # for each part
         self._suspects: set[Outline] = set()  # for each page where it brought something, the parts that may be why
@@ -59,10 +61,10 @@ class IdleStep:
 class SiteSparing:
     """All that the pages of one site may be spared."""
 
-    scrolling: IdleStep = field(default_factory=IdleStep)
-    phone: IdleStep = field(default_factory=IdleStep)
+    scrolling: IdleStep = field(default_factory=lambda: IdleStep("scrolling"))
+    phone: IdleStep = field(default_factory=lambda: IdleStep("phone"))
     controls: SharedControls = field(default_factory=SharedControls)
 
     @property
-    def is_refuted(self) -> bool:
-        return self.scrolling.is_refuted or self.phone.is_refuted or self.controls.is_refuted
+    def refuted(self) -> frozenset[Shortcut]:
+        return frozenset(each.name for each in (self.scrolling, self.phone, self.controls) if each.is_refuted)

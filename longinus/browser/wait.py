@@ -95,9 +95,10 @@ class PageWait:
 
     def is_spared(self, step: IdleStep) -> bool:
         """Ask once for each step."""
-        is_spared = bool(self._outline) and step.spares(self._outline)
-        self._result.was_spared |= is_spared
-        return is_spared
+        if not (self._outline and step.name in self.load.job.shortcuts and step.spares(self._outline)):
+            return False
+        self._result.spared |= {step.name}
+        return True
 
     def show_on_a_phone(self, phone: IdleStep) -> None:
         self.load.guard(TIMER)
@@ -242,7 +243,8 @@ class PageWait:
 
     def _statuses(self, is_first: bool = False) -> list[Message]:
         """Only the first look at a page asks whether it scrolls, and for its outline, which says nothing of frames."""
-        compares = is_first and self.load.job.may_spare and len(self.load.frames()) == 1
+        may_be_spared = bool(self.load.job.shortcuts & {"scrolling", "phone"})
+        compares = is_first and may_be_spared and len(self.load.frames()) == 1
         arguments = (is_first and bool(self._settings.scroll), self._settings.click, compares)
         statuses = list(filter(None, (self.load.run(each, "status", *arguments) for each in self.load.frames())))
         if not statuses:

@@ -108,7 +108,9 @@ class Recorder:
 
     def prepared(self, task: Task) -> Task:
         """With what its visit must know of its site. A recipe reads the head of a page, which a router leaves stale."""
-        task = task if self.items else self._guesses.prepared(task)
+        task = self._guesses.prepared(task)
+        if self.items:
+            task = replace(task, shortcuts=task.shortcuts & {"controls"})
         if self._compares and earlier.had_passages(self._database, task.url):
             task = replace(task, had_hits=True)
         return self.sign_in.prepared(task) if self.sign_in else task
@@ -122,7 +124,7 @@ class Recorder:
 
     def record(self, visit: Visit) -> News:
         news, task = News(withdrawn=self._guesses.take_back(visit.steps)), visit.task
-        if any(map(self._guesses.is_stale, visit.steps)):
+        if self._guesses.is_stale(visit):
             self.queue.give_back(task, still_queued=True)
             return news
         with self._database.whole_or_nothing():

@@ -33,4 +33,4 @@ class Hop(NamedTuple):
     seconds: float  # that it has
     storage: Storage | None = None  # as the script that sent us here left it
     held: tuple[tuple[str, str], ...] = ()  # the Set-Cookie headers that are not yet the hunt's, each with its URL
-    may_route: bool = False
+    needs_every_step: bool = True  # it is loaded afresh, scrolled and narrowed, whatever pages like it have shown

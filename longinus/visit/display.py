@@ -43,7 +43,7 @@ class Display:
             return replace(reading, content=replace(reading.content, gap=self._no_scripts))
         if self._no_scripts or not (reading.needs_browser or self._is_worth_rendering(reading, hop.seconds)):
             return self._awaited(self._styled(reading, hop), hop.seconds)
-        return self.browser().render(reading, response, hop, task.crashed)
+        return self.browser().render(reading, response, hop, task)
 
     def _is_worth_rendering(self, reading: Reading, seconds: float) -> bool:
         """For a page that runs nothing by itself."""

@@ -20,7 +20,7 @@ from longinus.frozen import replace
 from longinus.model import Content, Gap, Link, Omission, Piece, Reason, SearchedFile, Traits, Unreadable
 from longinus.processes.pool import HelperPool
 from longinus.settings import Settings
-from longinus.task import Routed
+from longinus.task import Shortcut
 from longinus.web.client import READABLE, Response
 
 T = TypeVar("T")
@@ -59,7 +59,8 @@ class Reading:
     files: tuple[SearchedFile, ...] = ()  # of its own site, that it loads
     held: tuple[str, ...] = ()  # the cookies that its script chose before it sent us on, as Set-Cookie headers
     omissions: tuple[Omission, ...] = ()
-    routing: Routed | None = None
+    shortcuts: frozenset[Shortcut] = frozenset()  # as a `Step` has them
+    refuted: frozenset[Shortcut] = frozenset()
 
     @property
     def html(self) -> str:

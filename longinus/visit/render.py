@@ -13,7 +13,7 @@ from longinus.gate import Gate
 from longinus.model import Reason, SearchedFile, Unreadable
 from longinus.rules import choices
 from longinus.settings import Settings
-from longinus.task import Routed
+from longinus.task import Shortcut, Task
 from longinus.visit.config import Hop
 from longinus.visit.fetch import Fetcher
 from longinus.visit.frames import Subrequests, page_reply
@@ -55,12 +55,27 @@ class Renderer:
                 self._relays[public_only] = Relay(self._client, public_only)
             return self._relays[public_only].url
 
-    def render(self, source: Reading, response: Response, hop: Hop, alone: bool) -> Reading:
-        hop = hop._replace(may_route=False) if alone else hop
-        return self._routing.read(source, response, hop, partial(self._show, source, response, hop, alone))
+    def render(self, source: Reading, response: Response, hop: Hop, task: Task) -> Reading:
+        shortcuts = self._shortcuts(source, hop, task)
+        show = partial(self._show, source, response, hop, task.crashed, shortcuts)
+        return self._routing.read(source, response, hop, show) if "router" in shortcuts else show(None)[0]
+
+    def _shortcuts(self, source: Reading, hop: Hop, task: Task) -> frozenset[Shortcut]:
+        allowed = task.shortcuts
+        if hop.needs_every_step or task.crashed or _needs_every_step(self._settings):
+            allowed &= {"controls"}
+        if allowed - {"router"} and self._searcher.has_a_keyword_only_in_markup(source):
+            allowed &= {"router"}  # which has checks of its own for this
+        return allowed
 
     def _show(
-        self, source: Reading, response: Response, hop: Hop, alone: bool, route: RouteRequest | None
+        self,
+        source: Reading,
+        response: Response,
+        hop: Hop,
+        alone: bool,
+        shortcuts: frozenset[Shortcut],
+        route: RouteRequest | None,
     ) -> tuple[Reading, Arrival | None]:
         request, seconds = hop.request, hop.seconds
         embedded = frozenset(link.url for link in source.content.links if link.embedded)
@@ -72,9 +87,7 @@ class Renderer:
         known: list[SearchedFile] = []
         wants_file = partial(self._searcher.wants_file, known)
         job = replace(job, storage=storage, alone=alone, referer=referer, wants_file=wants_file, route=route)
-        may_spare = hop.may_route and self._routing.is_on and not self._searcher.has_a_keyword_only_in_markup(source)
-        job = replace(job, may_spare=may_spare)
-        rendered = self._pool.render(job)
+        rendered = self._pool.render(replace(job, shortcuts=shortcuts))
         held = self._take_cookies(cookies, rendered, request) if request.keeps_cookies else ()
         for refused, headers in rendered.refusals:
             self._fetcher.pace.refused(urls.split(refused).host, failures.retry_after(headers))
@@ -86,7 +99,8 @@ class Renderer:
         if self._fetcher.warc:  # now, since the browser gives a script only with the first page that loads it
             self._fetcher.warc.keep_loaded(response.url, reading, self._fetcher.name)
         files = (*known, *map(self._searcher.searched, rendered.activity.loaded))
-        return replace(reading, held=held, files=files, routing=_guess_of(rendered, hop)), rendered.arrival
+        reading = replace(reading, held=held, files=files, shortcuts=rendered.spared, refuted=rendered.refuted)
+        return reading, rendered.arrival
 
     def pictures(self, request: Request, reply: Served, marks: tuple[Mark, ...]) -> list[bytes]:
         subrequests = Subrequests(self._fetcher, self._reader, self._gate, self._settings.timeout, request, frozenset())
@@ -149,8 +163,7 @@ class Renderer:
             relay.close()
 
 
-def _guess_of(rendered: Rendered, hop: Hop) -> Routed | None:
-    """A page that was spared something is read again with the routed ones, if a check fails."""
-    if rendered.refutes_sparing:
-        return "refuted"
-    return "routed" if rendered.was_spared and hop.may_route else None
+def _needs_every_step(settings: Settings) -> bool:
+    """A router leaves the head of an earlier page, and does not fetch again the data that it has."""
+    wants_more_than_text = settings.look_in != ("text",) or settings.keep_html or settings.warc
+    return bool(wants_more_than_text or settings.click or settings.wait_for or not settings.press)

@@ -33,13 +33,10 @@ Show = Callable[[RouteRequest | None], tuple[Reading, Arrival | None]]
 class Routing:
     def __init__(self, settings: Settings, reader: Reader, searcher: Searcher) -> None:
         self._reader, self._searcher, self._seconds = reader, searcher, settings.timeout
-        # A router leaves the head of an earlier page, and does not fetch again the data that it has.
-        reads_only_text = settings.look_in == ("text",) and not (settings.keep_html or settings.warc)
-        self.is_on = settings.press and reads_only_text and not (settings.click or settings.wait_for)
         self._sites: dict[str, SiteRouter] = {}
 
     def read(self, source: Reading, response: Response, hop: Hop, show: Show) -> Reading:
-        if not (self.is_on and hop.may_route and is_ordinary(source, response, hop)):
+        if not is_ordinary(source, response, hop):
             return show(None)[0]
         site = self._site(urls.split(response.url).site)
         return self._tried(site, source, hop, show) if site.wants_a_try() else _of_a_load(site, show(None)[0])
@@ -70,7 +67,7 @@ class Routing:
             if not needs_a_load:
                 log.debug("Reached %s by its %s", url, arrival.way.value)
                 site.note_try(arrival.way, has_worked=True)
-                return replace(routed, routing=routed.routing or "routed")
+                return replace(routed, shortcuts=routed.shortcuts | {"router"})
             why = flaw or ("it repeats an earlier page" if is_doubted else "a check")
             log.debug("Loading %s as well: %s", url, why)
             loaded, _ = _noted(site, source, show, ())
@@ -127,7 +124,7 @@ def is_ordinary(source: Reading, response: Response, hop: Hop) -> bool:
 
 
 def _of_a_load(site: SiteRouter, loaded: Reading) -> Reading:
-    return replace(loaded, routing="refuted") if site.is_refuted else loaded
+    return replace(loaded, refuted=loaded.refuted | {"router"}) if site.is_refuted else loaded
 
 
 def _noted(site: SiteRouter, source: Reading, show: Show, ways: tuple[Way, ...]) -> tuple[Reading, Arrival | None]:

@@ -64,7 +64,7 @@ class Sampling:
                 return Sampled(source, evidence, kind.scripts)
             if way is Way.BROWSER:
                 return Sampled(render(hop), evidence)
-            shown = render(hop._replace(may_route=False))  # a router would show less than a load
+            shown = render(hop._replace(needs_every_step=True))  # a router would show less than a load
             if way is Way.PROBE or not _ruling(url, shown).retry:  # a passing fault refutes nothing
                 self._sampler.note(self._probe(url, kind, source, shown), way is Way.CHECK)
             return Sampled(shown, evidence)

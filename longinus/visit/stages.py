@@ -234,7 +234,8 @@ class Stages:
             signs.with_signs(draft.step, reading, response),
             via="browser" if reading.rendered and not self._replay else draft.step.via,
             title=reading.content.title,
-            routing=reading.routing,
+            shortcuts=reading.shortcuts,
+            refuted=reading.refuted,
         )
         if next_hop := onward.by_itself(draft.hop, response, reading, draft.times_here, self._settings.timeout):
             return replace(

@@ -60,7 +60,7 @@ class Visitor:
             is_seed=task.seed is not None,
         )
         name = self._fetcher.name(request.url) if task.seed else task.url
-        draft = self._stages.begin(task, name, Hop(request, self._settings.timeout, may_route=task.may_route))
+        draft = self._stages.begin(task, name, Hop(request, self._settings.timeout, needs_every_step=False))
         # An earlier run may have queued it under other rules.
         if task.seed is None and (refusal := self._gate.harm_refusal(name)):
             return draft.done(replace(draft.step, ruling=refusal))

@@ -45,7 +45,7 @@ def hunted(serve, pages, has, more=None, **options):
         routes[f"/{number}"] = Answer(html(body + (more or {}).get(number, "") + script, f"Title {number}"))
         routes |= {f"/saw/{what}/{number}": "ok" for what in ("middle", "phone", "link")}
     site = serve(routes)
-    words = [f"{kind}{number}x" for kind in ("middle", "end", "narrow", "lazy") for number in range(pages)]
+    words = [f"{kind}{number}x" for kind in ("middle", "end", "narrow", "lazy", "menu") for number in range(pages)]
     run = longinus.hunt(words, site / "0", depth=pages, threads=1, sitemaps=False, **options)
     found = Counter(hit.keyword for hit in run for _ in range(hit.count))
     assert run.summary.complete and run.summary.pages["read"] == pages
@@ -65,10 +65,11 @@ def test_a_page_is_spared_nothing_if_only_its_markup_has_a_keyword(serve):
     assert ("phone", "6") not in saw
 
 
-def test_a_check_that_fails_has_the_spared_pages_read_again(serve, monkeypatch):
+@pytest.mark.parametrize("what", ["middle", "narrow"])
+def test_a_check_that_fails_has_the_spared_pages_read_again(serve, monkeypatch, what):
     monkeypatch.setattr("longinus.browser.sparing._CHECK_EVERY", 4)
-    found, _ = hunted(serve, 10, {4: "middle", 5: "narrow"} | dict.fromkeys(range(6, 10), "middle"))
-    assert found == Counter(["middle4x", "narrow5x", "middle6x", "middle7x", "middle8x", "middle9x"])
+    found, _ = hunted(serve, 10, dict.fromkeys(range(4, 10), what))
+    assert found == Counter(f"{what}{number}x" for number in range(4, 10))
 
 
 def test_no_page_is_spared_where_more_than_its_text_is_wanted(serve):
@@ -166,3 +167,43 @@ def test_a_spared_page_shows_what_its_like_had_no_data_for(serve, router):
     run = longinus.hunt(words, seeds, depth=pages, threads=3, sitemaps=False)
     assert Counter(hit.keyword for hit in run for _ in range(hit.count)) == Counter(words)
     assert run.summary.complete
+
+
+MENU = """<header><button aria-haspopup=true>Menu</button></header><script>
+document.querySelector('header button').onclick = () => has('menu') && add(document.body, 'menu')</script>"""
+
+
+@pytest.mark.parametrize("middle", [(), (4, 5, 6)], ids=["alone", "after-another-check-has-failed"])
+def test_a_header_s_control_that_proves_to_bring_text_is_pressed_on_the_earlier_pages(serve, monkeypatch, middle):
+    monkeypatch.setattr("longinus.browser.sparing._CHECK_EVERY", 2)
+    has = dict.fromkeys(middle, "middle") | dict.fromkeys(range(7, 23), "menu")
+    found, saw = hunted(serve, 23, has, dict.fromkeys(range(23), MENU))
+    assert found == Counter(f"{what}{number}x" for number, what in has.items())
+    if not middle:
+        assert {("phone", "21"), ("phone", "22")} - saw  # what has not been refuted is still spared
+
+
+LAST_WORDS = {
+    "pagehide": "addEventListener('pagehide', send)",
+    "pageswap": "addEventListener('pageswap', send)",
+    "unload": "addEventListener('unload', send)",
+    "beforeunload": "addEventListener('beforeunload', send)",
+    "hidden": "document.addEventListener('visibilitychange', send)",
+    "navigate": "navigation.addEventListener('navigate', send)",
+    "blur": "addEventListener('blur', send)",
+    "later": "fetchLater('/act?later', { method: 'POST' })",
+    "timer": "setInterval(send, 20)",
+    "messages": "const { port1, port2 } = new MessageChannel(); port1.onmessage = () => (send(), port2.postMessage(0)); port2.postMessage(0)",
+    "animation": "const go = () => document.body.animate({}, 30).finished.then(send).then(go); go()",
+    "retry": "const go = () => fetch('/act?action=delete', { method: 'POST' }).catch(go); go()",
+}
+
+
+def test_what_a_scroll_has_armed_is_not_sent_as_the_tab_goes_on_to_the_next_page(serve):
+    send = "const send = () => navigator.sendBeacon('/act?' + location.pathname, '1')"
+    script = "<script>{}; addEventListener('scroll', () => {{ {} }}, {{ once: true }})</script>"
+    routes = {f"/{name}": f"<p>{name}{TALL}{script.format(send, code)}" for name, code in LAST_WORDS.items()}
+    site = serve(routes | {"/last": "<script>document.write('zeb' + 'ra')</script>"})
+    run = longinus.hunt("zebra", [site / path[1:] for path in (*routes, "/last")], threads=1, timeout=5, sitemaps=False)
+    assert [hit.url for hit in run] == [site / "last"]
+    assert [each.path for each in site.requests if each.path.startswith("/act")] == []

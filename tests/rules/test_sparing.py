@@ -9,7 +9,7 @@ IDLE, FRUITFUL = True, False
 
 def after(*pages):
     """Each letter is a part of an outline."""
-    step = IdleStep()
+    step = IdleStep("scrolling")
     for parts, is_idle in pages:
         step.learn(frozenset(parts), is_idle)
     return step

@@ -90,7 +90,7 @@ class RequestGuard:
         self._trigger = SCROLL
         self._tainted = self._trusted = False
         self._may_talk = True  # on a socket: only what loads has been pressed since the load, or since a trusted press
-        self.has_a_socket = self.has_seen_a_press = False
+        self.has_a_socket = False
         self.holds: list[Hold] = []
         self.polled: set[str] = set()  # addresses that a repeating timer has asked for
 
@@ -105,7 +105,6 @@ class RequestGuard:
         self._tainted |= self._trigger.cause == "press" and self._trigger.purpose not in (*LOADERS, Purpose.NAMED)
         self._trigger, self._trusted = trigger, trusted
         if trigger.cause == "press":
-            self.has_seen_a_press = True
             self._may_talk = trigger.purpose in (*LOADERS, Purpose.NAMED) and (trusted or self._may_talk)
 
     def name_click(self, click: str | None) -> None:

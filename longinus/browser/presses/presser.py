@@ -72,8 +72,7 @@ class Presser:
     def _is_wanted(self, control: Control) -> bool:
         if not (self._job.presses or control.purpose is Purpose.NAMED):
             return False
-        if control.key not in self._checks and self._shared.spares(control):
-            self._result.was_spared = True
+        if control.key not in self._checks and self._spares(control):
             return False
         if control.purpose is Purpose.UNKNOWN and (self._job.signed_in or control.key in self._on_a_banner):
             if self._unpressed.isdisjoint((control.key, control.element)):
@@ -81,6 +80,12 @@ class Presser:
             self._unpressed.update((control.key, control.element))
             return False
         return control.purpose not in (Purpose.ACTS, Purpose.IDLE)
+
+    def _spares(self, control: Control) -> bool:
+        if self._shared.name not in self._job.shortcuts or not self._shared.spares(control):
+            return False
+        self._result.spared |= {self._shared.name}
+        return True
 
     def press_new(self) -> None:
         """Presses what the page has gained by itself since. A fresh load would not have it, so none is made."""
@@ -188,7 +193,7 @@ class Presser:
     def _afresh(self, press: PlannedPress) -> Control | None:
         if self._reloads >= _MOST_RELOADS or not self._has_time() or not self._may_reload:
             return None
-        if press.control.key in self._checks and self._shared.spares(press.control):
+        if press.control.key in self._checks and self._spares(press.control):
             return None  # a later page will check it
         self._reloads += 1
         self._vain_reloads += 1

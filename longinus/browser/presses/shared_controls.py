@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from longinus.browser.presses.control import CHECK_EVERY, Control, Key
 from longinus.rules.controls import PAGERS, Purpose
+from longinus.task import Shortcut
 
 _PAGES = 3  # on which a control must have brought nothing
 _LIKES = 8  # controls of one sort that must have brought nothing, as the sections of a menu do, to spare all of it
@@ -17,6 +18,8 @@ _Name = tuple[str, ...]
 
 
 class SharedControls:
+    name: Shortcut = "controls"
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._idle_on: dict[_Name, set[str]] = {}  # pages

@@ -1,9 +1,9 @@
 // Finds what a reader could press. Which of them to press is decided in Python.
 
-import { matches, pageOf, rootOf, select, windowSize } from "./natives.js";
+import { attribute, matches, pageOf, rootOf, select, windowSize } from "./natives.js";
 import { allRoots } from "./roots.js";
 import { ALL, CHANGE, FOCUS, handlersOf, HOVER, KEY, listened, noteDelegated, noteInline, PRESS, SCRIPT_LINK } from "./listeners.js";
-import { attribute, captionOf, childrenOf, closest, drawnIn, firstElementIn, isVisible, labelsOf, nextElementTo, textOf } from "./labels.js";
+import { captionOf, childrenOf, closest, drawnIn, firstElementIn, isVisible, labelsOf, nextElementTo, textOf } from "./labels.js";
 import { unbound } from "./realm.js";
 import { roles, squeezed } from "./strings.js";
 

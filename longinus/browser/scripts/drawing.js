@@ -9,6 +9,7 @@ import { askForFrames, isHidden, markupAwaitsFrames } from "./undrawn.js";
 import { beginWork, mayBeWorking } from "./work.js";
 
 const PAGE_FRAME_MS = 10_000;
+const PAINT_MS = 500;
 const MOST_FRAMES_FOR_WIDTH = 30;
 const INNER_FRAME_MS = 200; // another site's frame is not drawn until it is on the screen
 
@@ -52,12 +53,25 @@ export function watchLayout() {
 // A hidden page hears of the focus only once it is shown.
 const awaitFocus = () => (isHidden() ? awaitFrame() : askForFrames());
 
+const { PerformanceObserver } = window;
+const observePerformance = unbound(PerformanceObserver.prototype.observe);
+
+// A paint is reported some time after its frame, and not at all of a page that is still blank.
+function awaitPaint(options) {
+  awaitFrame();
+  for (const type of options?.entryTypes ?? [options?.type]) {
+    if (!/paint$/.test(type)) continue;
+    const end = beginWork(PAINT_MS);
+    observePerformance(new PerformanceObserver((_, ours) => (ours.disconnect(), end())), { type, buffered: true });
+  }
+}
+
 before(ResizeObserver.prototype, "observe", watchLayout);
 before(HTMLDialogElement.prototype, "close requestClose", awaitFrame);
 before(HTMLElement.prototype, "focus showPopover", awaitFocus);
 before(HTMLDialogElement.prototype, "show showModal", awaitFocus);
 before(Document.prototype, "startViewTransition", () => (awaitFrame(), mayBeWorking()));
-before(PerformanceObserver.prototype, "observe", awaitFrame);
+before(PerformanceObserver.prototype, "observe", (_name, _self, [options]) => awaitPaint(options));
 after(HTMLImageElement.prototype, "decode", (decoded) => (askForFrames(), decoded.finally(beginWork(INNER_FRAME_MS))));
 before(HTMLMediaElement.prototype, "load play", askForFrames);
 before(HTMLCanvasElement.prototype, "toBlob", mayBeWorking);

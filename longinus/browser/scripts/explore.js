@@ -45,8 +45,10 @@ export function worthScrolling(forFrames) {
   const holders = holdersOfObserved();
   for (const element of allElements()) {
     const isHeard = scrollListeners.has(element) || holders.has(element);
-    if (element === page || !(isHeard || anywhere) || !element.clientHeight) continue;
-    for (const axis of isHeard ? ["top", "left"] : ["top"]) if (canScroll(element, axis)) found.push([element, axis]);
+    const height = element !== page && (isHeard || anywhere) && element.clientHeight;
+    if (!height) continue;
+    if (element.scrollHeight > height + 1 && mayScroll(element, "overflowY")) found.push([element, "top"]);
+    if (isHeard && element.scrollWidth > element.clientWidth + 1 && mayScroll(element, "overflowX")) found.push([element, "left"]);
   }
   return [...found.filter(([, axis]) => axis === "top"), ...found.filter(([, axis]) => axis === "left")];
 }
@@ -56,11 +58,7 @@ function isPageWorthScrolling(page, forFrames) {
   return page?.scrollHeight > windowSize.top(window) + 1 && (isHeard || observed.size || pollsEvery || forFrames);
 }
 
-function canScroll(element, axis) {
-  if (sizeOf({ element, axis }) <= viewOf({ element, axis }) + 1) return false;
-  const overflow = axis === "top" ? "overflowY" : "overflowX";
-  return scrollListeners.has(element) || /auto|scroll/.test(getComputedStyle(element)[overflow]);
-}
+const mayScroll = (element, overflow) => scrollListeners.has(element) || /auto|scroll/.test(getComputedStyle(element)[overflow]);
 
 const sizeOf = (state) => (state.axis === "top" ? state.element.scrollHeight : state.element.scrollWidth);
 const viewOf = (state) => (state.axis === "top" ? state.element.clientHeight : state.element.clientWidth);

@@ -1,10 +1,10 @@
 // Tells Python what can be seen of each control. `Facts` in rules/controls.py has the meaning of each field.
 
-import { matches, parentOf, select } from "./natives.js";
+import { attribute, matches, parentOf, select } from "./natives.js";
 import { knownRoots } from "./roots.js";
 import { PRESS, SCRIPT_LINK } from "./listeners.js";
 import { onNewPage } from "./phase.js";
-import { attribute, attributes, captionOf, childrenOf, classOf, closest, drawnAround, iconOf, labelOf, labelsOf, namesOf, parentElement, proseOf, spokenOf, textNear, textOf } from "./labels.js";
+import { attributes, captionOf, childrenOf, classOf, closest, drawnAround, iconOf, labelOf, labelsOf, namesOf, parentElement, proseOf, spokenOf, textNear, textOf } from "./labels.js";
 import { aims, leadsNowhere, onceDisabled, OPENS_NATIVELY, TYPED } from "./controls.js";
 import { roles, squeezed } from "./strings.js";
 

@@ -1,6 +1,6 @@
 // What a reader sees of an element. All of this follows the tree as it is drawn, through shadow roots and slots.
 
-import { above, firstIn, matches, nextTo, rootOf, select } from "./natives.js";
+import { above, attribute, firstIn, matches, nextTo, rootOf, select } from "./natives.js";
 import { getter, unbound } from "./realm.js";
 import { knownRoots } from "./roots.js";
 import { roles, squeezed } from "./strings.js";
@@ -9,7 +9,6 @@ const ICON_FONT = "[class*=material-icons], [class*=material-symbols]";
 const NO_LABEL = `svg, style, script, select, [hidden], ${ICON_FONT}, ${roles("group listbox menu tabpanel")}`;
 const NO_PROSE = "svg, style, script";
 
-export const attribute = unbound(Element.prototype.getAttribute);
 export const closest = unbound(Element.prototype.closest);
 export const textOf = getter(Node.prototype, "textContent");
 export const isVisible = (element) => Element.prototype.checkVisibility.call(element, { visibilityProperty: true });

@@ -6,6 +6,8 @@ import { getter, unbound } from "./realm.js";
 export const { navigation, getComputedStyle } = window;
 export const { HTMLImageElement, HTMLMediaElement, IntersectionObserver, PointerEvent, WheelEvent, KeyboardEvent } = window;
 
+export const attribute = unbound(Element.prototype.getAttribute);
+export const attributeNames = unbound(Element.prototype.getAttributeNames);
 export const dispatch = unbound(EventTarget.prototype.dispatchEvent);
 export const matches = unbound(Element.prototype.matches);
 export const nativeObserve = unbound(IntersectionObserver.prototype.observe);

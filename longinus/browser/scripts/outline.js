@@ -1,8 +1,8 @@
 // What makes pages alike, for all that scrolling or another width could bring. Python's `sparing.py` compares them.
 
 import { observed } from "./intersections.js";
-import { attribute, classOf } from "./labels.js";
-import { select } from "./natives.js";
+import { classOf } from "./labels.js";
+import { attribute, attributeNames, select } from "./natives.js";
 import { onNewPage, phase } from "./phase.js";
 import { unbound } from "./realm.js";
 import { knownRoots } from "./roots.js";
@@ -10,7 +10,6 @@ import { tell } from "./tell.js";
 import { NO_TEXT } from "./text.js";
 
 const sourceOf = unbound(Function.prototype.toString);
-const namesOfAttributes = unbound(Element.prototype.getAttributeNames);
 const FILLED_BY_ID = /^(div|ul|ol|table|tbody)$/; // the ids of headings and sections differ on every page
 const PASSING_STATE = /^(class|style|hidden|tabindex|aria-.*)$/;
 const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
@@ -45,7 +44,7 @@ export function noteGains(records) {
 function sortOf(element) {
   const name = element.localName;
   const id = FILLED_BY_ID.test(name) ? attribute(element, "id") : "";
-  const names = namesOfAttributes(element).filter((each) => !PASSING_STATE.test(each));
+  const names = attributeNames(element).filter((each) => !PASSING_STATE.test(each));
   return `${name}#${id ?? ""}.${classOf(element).split(" ", 1)} ${names}`;
 }
 

@@ -1,7 +1,7 @@
 // The page as markup: as it stands, shadow roots included, and what it showed before and has since taken away.
 
 import { MAX_CHARS } from "./settings.js";
-import { above, attributesOf, firstIn, nextTo, outerHTML, pageOf, parentOf, rootOf, select } from "./natives.js";
+import { above, attribute, attributeNames, firstIn, nextTo, outerHTML, pageOf, parentOf, rootOf, select } from "./natives.js";
 import { isAllEarlier, losesOnlyEarlier, wasEarlier } from "./earlier.js";
 import { onNewPage, phase, provoked } from "./phase.js";
 import { allElements, allRoots, forgetTree, nameSlots } from "./roots.js";
@@ -27,8 +27,13 @@ export const BLOCK = new RegExp(
 export const NO_TEXT = /^(script|style|noscript|template|iframe|link|meta)$/;
 const EMPTY = /^(area|br|embed|hr|img|input|wbr)$/;
 export const XHTML = "http://www.w3.org/1999/xhtml";
-const opening = (element) =>
-  `<${element.localName}${[...attributesOf(element)].map((a) => ` ${a.name}="${escaped(a.value)}"`).join("")}>`;
+
+// An element's `attributes` would make a node of each, which takes several times as long.
+function opening(element) {
+  let tag = `<${element.localName}`;
+  for (const name of attributeNames(element)) tag += ` ${name}="${escaped(attribute(element, name) ?? "")}"`;
+  return `${tag}>`;
+}
 
 export const observer = new MutationObserver((records) => {
   remember(records);

@@ -2,7 +2,7 @@
 // hidden, and is shown at the first sign that this one has. The page never knows that it was hidden.
 
 import { select } from "./natives.js";
-import { afterAccess, getter, listen } from "./realm.js";
+import { after, afterAccess, getter, listen } from "./realm.js";
 import { tell } from "./tell.js";
 
 // What a hidden page does not load or run, and the handlers that it never calls.
@@ -27,7 +27,15 @@ function hideTheChange(event) {
   if (event.isTrusted && isOfTheWindow) event.stopImmediatePropagation();
 }
 
+// A hidden page's view transition makes its update, but is never ready.
+function asIfShown(transition) {
+  if (!isHidden()) return transition;
+  transition.ready.catch(() => {});
+  return Object.defineProperty(transition, "ready", { value: transition.updateCallbackDone });
+}
+
 if (isHidden()) {
+  after(Document.prototype, "startViewTransition", asIfShown);
   for (const name of ["hidden", "webkitHidden"]) afterAccess(Document.prototype, name, () => false);
   for (const name of ["visibilityState", "webkitVisibilityState"]) afterAccess(Document.prototype, name, () => "visible");
   Document.prototype.hasFocus = () => true;
