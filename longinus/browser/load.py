@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 import time
 from typing import Any
 
 from longinus import urls
 from longinus.browser import frames, memory
-from longinus.browser.devtools import Gone, Message, Refused
+from longinus.browser.devtools import Gone, Message, Overdue, Refused
 from longinus.browser.intercept import Interceptor
 from longinus.browser.job import Job, Mode, Navigation, Rendered, Snapshot
 from longinus.browser.observers import Observers
@@ -18,6 +19,7 @@ from longinus.browser.realms import Realms, described
 from longinus.browser.tab import Tab
 from longinus.browser.traffic import Traffic
 
+_QUIET_SECONDS = 0.5  # after a request of a page that is ending. A busy browser may have more of them in its queues.
 _RESTORE_STORAGE = """try { const kept = %s[location.origin] ?? {};
 for (const [storage, items] of [[localStorage, kept.local], [sessionStorage, kept.session]])
   for (const key in items ?? {}) if (storage.getItem(key) === null) storage.setItem(key, items[key]); } catch {}"""
@@ -41,6 +43,7 @@ class Load:
         self._interceptor = Interceptor(tab, job, mode, self.traffic, observers, self._on_leaving)
         self._stuck: set[str] = set()  # requests that the failure log has heard of
         self._storage_script: str | None = None
+        self._has_left, self._last_request = False, -math.inf
 
     @property
     def stood_in(self) -> int:
@@ -126,10 +129,17 @@ class Load:
             raise Refused(f"the browser would not show it ({answer.get('errorText') or 'a download'})")
 
     def leave(self) -> None:
-        """Ends all that the page in the tab has running."""
-        self.tab.devtools.on_event = self._wave_through
-        self.tab.call("Page.navigate", self.deadline, url="about:blank")
+        """Ends all that the page in the tab has running, and refuses what it sends until then."""
+        devtools, self._has_left = self.tab.devtools, False
+        devtools.on_event = self._wave_through
+        self.tab.call("Page.navigate", self.deadline, url="about:blank")  # the page still runs when this is answered
+        if not devtools.until(lambda: self._has_left, self.deadline):
+            raise Overdue
         self.tab.url = "about:blank"
+        while (seconds := self._last_request + _QUIET_SECONDS - time.monotonic()) > 0:
+            if seconds > self.seconds_left:
+                raise Overdue
+            devtools.until(lambda: False, time.monotonic() + seconds)
 
     def dispose(self) -> None:
         self.tab.devtools.on_event = self._wave_through
@@ -142,9 +152,13 @@ class Load:
             self.tab.send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._storage_script)
 
     def _wave_through(self, event: Message) -> None:
+        if event["method"] in ("Network.requestWillBeSent", "Fetch.requestPaused"):
+            self._last_request = time.monotonic()
         if event["method"] == "Fetch.requestPaused":
             refusal = {"requestId": event["params"]["requestId"], "errorReason": "Aborted"}
             self.tab.devtools.send("Fetch.failRequest", refusal, event.get("sessionId"))
+        elif event["method"] == "Page.frameNavigated" and event["params"]["frame"]["id"] == self.tab.frame:
+            self._has_left = True
         elif event["method"] == "Page.javascriptDialogOpening":
             self.tab.send("Page.handleJavaScriptDialog", accept=True)
         elif event["method"] == "Target.detachedFromTarget" and event["params"]["sessionId"] != self.tab.session:
@@ -167,7 +181,6 @@ class Load:
         elif method == "Page.javascriptDialogOpening":
             self.tab.send("Page.handleJavaScriptDialog", accept=params["type"] == "beforeunload")
         elif method == "Page.frameNavigated" and params["frame"]["id"] == self.tab.frame:
-            # The blank page by which the last one left may be told of late.
             self.committed = self._interceptor.handed_over and params["frame"]["url"] != "about:blank"
         elif self.committed:  # all else before that is about the tab's last page
             self._on_page_event(method, params, session)
