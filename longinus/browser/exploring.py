@@ -9,6 +9,8 @@ from longinus.browser.load import Load, snapshot_of
 from longinus.browser.presses.guard import CLICK, SCROLL
 from longinus.settings import Settings
 
+_LEAST_STEP_MS = 100  # that a page gets after each move
+
 
 class Endless(Exception):
     """Scrolling or clicking reached a limit before it reached an end."""
@@ -17,6 +19,7 @@ class Endless(Exception):
 class Explorer:
     def __init__(self, load: Load, calm: Callable[[], None], settings: Settings) -> None:
         self._load, self._traffic, self._calm, self._settings = load, load.traffic, calm, settings
+        self._step_ms = max(settings.wait, _LEAST_STEP_MS)
 
     def explore(self, for_frames: bool, clicks: bool = True) -> None:
         """`for_frames`: the page is scrolled for the sake of its frames, even if it does not care itself."""
@@ -28,6 +31,20 @@ class Explorer:
             self._scroll(todo[0], for_frames and len(done) == 1)
             if clicks and self._settings.click:
                 self._click(todo[0], self._settings.click)
+
+    def skims_in_vain(self, effects: Callable[[], object]) -> bool:
+        """Shows a page its end, and each place that it has measured. True if its `effects` stay as they were.
+
+        Pages that look alike may differ in whether their list goes on, so even a spared one gets this much.
+        """
+        page, before = self._load.frames()[0], effects()
+        self._load.run(page, "skim", self._step_ms)
+        self._calm()
+        while effects() == before:
+            if not self._load.run(page, "skimOn", self._step_ms):
+                return True
+            self._calm()
+        return False
 
     def _click(self, context: int, selector: str) -> None:
         load, labels = self._load, list[str]()
@@ -58,7 +75,7 @@ class Explorer:
         texts = 0
         while limit := self._settings.scroll:
             requests = self._traffic.requests
-            step = self._load.run(context, "scrollStep", for_frames, max(self._settings.wait, 100))
+            step = self._load.run(context, "scrollStep", for_frames, self._step_ms)
             if not step or not step["moved"]:
                 return
             if step["texts"] > texts:

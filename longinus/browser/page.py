@@ -48,6 +48,9 @@ class PageReader:
             self._come_to_page()
             self._presser = self._new_presser()
             self._needs_a_phone = self._page.hears_width and not self._page.is_spared(self._sparing.phone)
+            if self._may_keep and not (self._page.may_have_a_router or self._page.has_late_timers):
+                self._may_keep = False  # no script would hear a click on its links, which is as good as a try
+                self._result.arrival = self._result.arrival or Arrival(Way.LINK)
             if self._job.marks:
                 self._take_pictures()
             elif self._may_keep or self._presser or self._page.has_late_timers or self._needs_a_phone:

@@ -39,7 +39,7 @@ class PageWait:
     def __init__(self, load: Load, settings: Settings) -> None:
         self.load, self._settings = load, settings
         self._tab, self._traffic, self._result = load.tab, load.traffic, load.result
-        self.may_have_controls = self.hears_width = False
+        self.may_have_controls = self.may_have_a_router = self.hears_width = False
         self._await_requests = RequestWait(load)
         self._clock = Clock(load, self._await_requests)
         self._outline: Outline = frozenset()  # empty if the page is like no other
@@ -214,32 +214,19 @@ class PageWait:
         if not load.is_guarded:
             load.keep_state()  # what comes of our scrolling is for this page alone
         load.guard(SCROLL)
+        explorer = Explorer(load, self.calm, self._settings)
         if scrolling and self.is_spared(scrolling):
-            if self._skims_in_vain():
+            if explorer.skims_in_vain(self._effects):
                 return
             scrolling = None
         try:
             with self._learning(scrolling):
-                Explorer(load, self.calm, self._settings).explore(for_frames)
+                explorer.explore(for_frames)
             if load.realms.made > realms:
                 self._wait()
         except Endless as endless:
             self._result.gap = self._result.gap or Gap(Reason.SCROLL_LIMIT, str(endless))
         self._statuses()  # for what it may have come to want of its images
-
-    def _skims_in_vain(self) -> bool:
-        """Pages that look alike may differ in whether their list goes on, so even a spared one is shown its end.
-
-        It is also shown each place that it has measured.
-        """
-        page, before, ms = self.load.frames()[0], self._effects(), max(self._settings.wait, 100)
-        self.load.run(page, "skim", ms)
-        self.calm()
-        while self._effects() == before:
-            if not self.load.run(page, "skimOn", ms):
-                return True
-            self.calm()
-        return False
 
     def _statuses(self, is_first: bool = False) -> list[Message]:
         """Only the first look at a page asks whether it scrolls, and for its outline, which says nothing of frames."""
@@ -250,6 +237,7 @@ class PageWait:
         if not statuses:
             raise Refused("the browser showed no document")
         self.may_have_controls = any(status["presses"] for status in statuses)
+        self.may_have_a_router = statuses[0]["presses"] or statuses[0]["routesItself"]
         self.hears_width = statuses[0]["width"] and not self._result.navigation
         if self.load.stood_in and any(status["watchesImages"] for status in statuses):
             raise Reload(replace(self.load.mode, images=True))

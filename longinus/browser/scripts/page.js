@@ -145,6 +145,7 @@ const api = {
       observes: observed.size > 0,
       scrolls,
       presses: mayHaveControls(roots),
+      routesItself: phase.routesItself,
       clicks: !!selector && api.has(selector),
     };
   },
