@@ -291,6 +291,16 @@ SHOWING = {
         ),
         {"list": data()},
     ),
+    "half-of-a-gallery": Case(
+        js("$('i').onclick = () => show()", '<i style="display:block;width:300px;height:200px;cursor:e-resize"></i>')
+    ),
+    "grip-of-a-column": Case(
+        js(
+            "$('i').onmousedown = () => show()",
+            'Oak<i style="display:block;width:8px;height:40px;cursor:col-resize"></i>',
+        ),
+        at=None,
+    ),
     "file-named-as-a-verb": button("fetch('buy.html').then(r => r.text()).then(show)", files={"buy.html": data()}),
     "many-idle-twins": Case(
         js(

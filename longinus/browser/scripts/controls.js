@@ -20,6 +20,8 @@ const RUNNING_TEXT = new Set("p em strong dd sub sup".split(" "));
 const HOLDS_CONTROLS = /^(html|body|form|label|details)$/;
 const TAKES_FOCUS_TO_BE_READ = roles("tabpanel dialog region");
 
+const WIDEST_GRIP = 20; // pixels. A gallery shows the same arrows for a cursor, over half of its picture.
+
 const hasAttributes = unbound(Element.prototype.hasAttributes);
 export const onceDisabled = new WeakSet();
 export const aims = new WeakMap(); // for a control, the part of it that is to get the mouse's events
@@ -151,10 +153,11 @@ export function isAtHand(element, way) {
     return false;
   }
   if (!textOf(element).trim() && !matches(element, BY_MARKUP)) {
-    // A backdrop only closes, and a stop for the keyboard's focus has no size.
+    // A backdrop only closes, and a stop for the keyboard's focus has no size. A grip is only for dragging.
     const { width, height } = element.getBoundingClientRect();
     if (width >= windowSize.left(window) * 0.9 && height >= windowSize.top(window) * 0.9) return false;
     if (!(width && height) && element.hasAttribute("tabindex")) return false;
+    if (Math.min(width, height) < WIDEST_GRIP && getComputedStyle(element).cursor.endsWith("-resize")) return false;
   }
   if (isVisible(element) || labelsOf(element).some(isVisible)) return true;
   // A style sheet may open a menu under the mouse, which no event of ours can do.
