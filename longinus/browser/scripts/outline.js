@@ -15,6 +15,7 @@ const PASSING_STATE = /^(class|style|hidden|tabindex|aria-.*)$/;
 const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
 
 const watchers = new Map(); // the functions that listen to scrolling or to the width, or that observe, and to what
+const addresses = new WeakMap(); // of scripts, as at first. A relative one changes with each route.
 let isRouted = false;
 let isCompared = false;
 onNewPage.push(() => {
@@ -50,7 +51,8 @@ function sortOf(element) {
 
 // A script in the page stands for the names that it uses, since its data differ on every page.
 function partsOf(script) {
-  if (script.src) return [script.src.split("?")[0]];
+  if (script.src && !addresses.has(script)) addresses.set(script, script.src.split("?")[0]);
+  if (script.src) return [addresses.get(script)];
   return /json/.test(script.type) ? [] : (script.text.replace(STRING, "").match(/[a-z_$]\w{2,}/gi) ?? []);
 }
 
