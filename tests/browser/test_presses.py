@@ -294,6 +294,19 @@ SHOWING = {
     "half-of-a-gallery": Case(
         js("$('i').onclick = () => show()", '<i style="display:block;width:300px;height:200px;cursor:e-resize"></i>')
     ),
+    "gallery-whose-picture-is-not-loaded": Case(
+        js("$('img').onclick = () => show()", 'Oak<img src=a.png style="cursor:ew-resize">')
+    ),
+    "half-of-a-picture-that-is-not-loaded": Case(
+        js(
+            "$('i').onclick = () => show()",
+            'Oak<div style="position:relative"><img src=a.png style="display:block">'
+            '<i style="position:absolute;top:0;width:50%;height:100%;cursor:ew-resize"></i></div>',
+        )
+    ),
+    "small-arrow-that-unfolds": Case(
+        js("$('i').onclick = () => show()", 'Oak<i style="display:block;width:16px;height:9px;cursor:s-resize"></i>')
+    ),
     "grip-of-a-column": Case(
         js(
             "$('i').onmousedown = () => show()",

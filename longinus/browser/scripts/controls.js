@@ -20,7 +20,7 @@ const RUNNING_TEXT = new Set("p em strong dd sub sup".split(" "));
 const HOLDS_CONTROLS = /^(html|body|form|label|details)$/;
 const TAKES_FOCUS_TO_BE_READ = roles("tabpanel dialog region");
 
-const WIDEST_GRIP = 20; // pixels. A gallery shows the same arrows for a cursor, over half of its picture.
+const WIDEST_GRIP = 20; // pixels
 
 const hasAttributes = unbound(Element.prototype.hasAttributes);
 export const onceDisabled = new WeakSet();
@@ -147,6 +147,12 @@ export function candidates() {
   return walk.found.filter(([element, way]) => isAtHand(element, way));
 }
 
+// A thin bar, whose cursor points both ways across it. A gallery may show such arrows too, but over its picture.
+function isGrip(element, width, height) {
+  if (Math.min(width, height) >= WIDEST_GRIP || width === height) return false;
+  return (width < height ? /^(col|ew)-resize$/ : /^(row|ns)-resize$/).test(getComputedStyle(element).cursor);
+}
+
 export function isAtHand(element, way) {
   if (way === PRESS && matches(element, ":disabled, [aria-disabled=true], .disabled, .disabled > *")) {
     onceDisabled.add(element);
@@ -157,7 +163,7 @@ export function isAtHand(element, way) {
     const { width, height } = element.getBoundingClientRect();
     if (width >= windowSize.left(window) * 0.9 && height >= windowSize.top(window) * 0.9) return false;
     if (!(width && height) && element.hasAttribute("tabindex")) return false;
-    if (Math.min(width, height) < WIDEST_GRIP && getComputedStyle(element).cursor.endsWith("-resize")) return false;
+    if (isGrip(element, width, height)) return false;
   }
   if (isVisible(element) || labelsOf(element).some(isVisible)) return true;
   // A style sheet may open a menu under the mouse, which no event of ours can do.
