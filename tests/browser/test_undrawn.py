@@ -39,6 +39,8 @@ CASES = {
     "lazy-frame": Case(js("", f"{TALL}<iframe loading=lazy src=part></iframe>"), {"part": "@WORD@"}),
     "lazy-image": Case(js("", "Oak<img loading=lazy src=a.svg onload='show()'>"), {"a.svg": Answer('<svg xmlns="http://www.w3.org/2000/svg"/>', "image/svg+xml")}),
     "skipped-content": Case(js("$('div').addEventListener('contentvisibilityautostatechange', () => show(), {once: true})", "<div style='content-visibility: auto'>Oak</div>")),
+    "skipped-text": Case(js("setTimeout(() => $('b').innerText && show(), 100)", "<div style='content-visibility: auto'><b>Oak</b></div>")),
+    "place": Case(js("navigator.geolocation.getCurrentPosition(() => show(), () => show())", "Oak")),
     "late-timer": Case(js(f"setTimeout(() => {FETCHED}, 4000)", "Oak"), {"text": data()}),
     "press": Case(js(f"$('button').onclick = () => requestAnimationFrame(() => {FETCHED})", "<button>Details</button>"), {"text": data()}),
     "phone": Case(js("matchMedia('(max-width: 500px)').onchange = e => e.matches && show()", "Oak")),

@@ -1,9 +1,10 @@
-// What comes only with a frame that the browser really draws: what observers see, and the ends of animations.
+// What comes only with a frame that the browser really draws: what observers see, the focus, and paints.
 
+import { moveAnimations, tellOfAnimations } from "./animations.js";
 import { step } from "./clock.js";
 import { unseen } from "./intersections.js";
 import { pageOf, windowSize } from "./natives.js";
-import { after, afterAccess, before, nativeFrame, sleep, unbound } from "./realm.js";
+import { after, afterAccess, before, beforeAccess, nativeFrame, sleep, unbound } from "./realm.js";
 import { knownRoots } from "./roots.js";
 import { askForFrames, isHidden, markupAwaitsFrames } from "./undrawn.js";
 import { beginWork, mayBeWorking } from "./work.js";
@@ -14,7 +15,6 @@ const MOST_FRAMES_FOR_WIDTH = 30;
 const INNER_FRAME_MS = 200; // another site's frame is not drawn until it is on the screen
 
 let watchesLayout = false;
-let hearsAnimations = false;
 let nextFrame = null;
 let owesFrame = false;
 
@@ -50,8 +50,8 @@ export function watchLayout() {
   awaitFrame();
 }
 
-// A hidden page hears of the focus only once it is shown.
-const awaitFocus = () => (isHidden() ? awaitFrame() : askForFrames());
+// For what a hidden page gets only once it is shown, such as the focus or an answer from a device.
+const awaitShowing = () => (isHidden() ? awaitFrame() : askForFrames());
 
 const { PerformanceObserver } = window;
 const observePerformance = unbound(PerformanceObserver.prototype.observe);
@@ -68,8 +68,9 @@ function awaitPaint(options) {
 
 before(ResizeObserver.prototype, "observe", watchLayout);
 before(HTMLDialogElement.prototype, "close requestClose", awaitFrame);
-before(HTMLElement.prototype, "focus showPopover", awaitFocus);
-before(HTMLDialogElement.prototype, "show showModal", awaitFocus);
+before(HTMLElement.prototype, "focus showPopover", awaitShowing);
+before(HTMLDialogElement.prototype, "show showModal", awaitShowing);
+beforeAccess(Navigator.prototype, "geolocation mediaDevices credentials clipboard wakeLock", "get", awaitShowing);
 before(Document.prototype, "startViewTransition", () => (awaitFrame(), mayBeWorking()));
 before(PerformanceObserver.prototype, "observe", (_name, _self, [options]) => awaitPaint(options));
 after(HTMLImageElement.prototype, "decode", (decoded) => (askForFrames(), decoded.finally(beginWork(INNER_FRAME_MS))));
@@ -77,44 +78,17 @@ before(HTMLMediaElement.prototype, "load play", askForFrames);
 before(HTMLCanvasElement.prototype, "toBlob", mayBeWorking);
 afterAccess(Document.prototype, "fonts", (fonts) => (awaitFrame(), fonts));
 
-const animationsOf = unbound(Document.prototype.getAnimations);
-const animationsInRoot = unbound(ShadowRoot.prototype.getAnimations);
-export const animatedRoots = new Set();
-
-export function hearAnimations() {
-  hearsAnimations = true;
-  askForFrames();
-}
-before(Element.prototype, "animate getAnimations", hearAnimations);
-before(Animation.prototype, "play", hearAnimations);
-for (const kind of [Document, ShadowRoot]) before(kind.prototype, "getAnimations", hearAnimations);
-
-const msLeft = (animation) => (animation.effect?.getComputedTiming().endTime - animation.currentTime) / animation.playbackRate;
-
-const willEnd = (animation) => animation.playState === "running" && msLeft(animation) > 0 && msLeft(animation) < Infinity;
-const endingAnimations = () => [animationsOf(document), ...[...animatedRoots].map(animationsInRoot)].flat().filter(willEnd);
-
-// Animations keep to real time, so we move them on ourselves. After a press they are simply brought to their end.
-// One that is left to run has the browser draw each of its frames. True if the page would notice that one has ended.
-function moveAnimations(ms) {
-  const moves = (ms ? endingAnimations() : []).map((animation) => [animation, msLeft(animation)]);
-  for (const [animation, left] of moves) animation.currentTime += Math.min(ms, left) * animation.playbackRate;
-  return hearsAnimations && moves.some(([, left]) => left <= ms);
-}
-
-const PRESSED_ANIMATION_MS = 2000;
 // Whatever a script does may move what the page observes.
 export const mayHaveMoved = () => (owesFrame = true);
 
 // A step of a document's clock.
 export async function stepAndDraw(ms, purpose, isPatient = true) {
+  if (markupAwaitsFrames(knownRoots())) awaitShowing();
   const told = await step(ms, purpose, isPatient, async (moved) => {
-    const hasEnded = moveAnimations(purpose === "calm" ? PRESSED_ANIMATION_MS : moved);
-    const draws = hasEnded || (watchesLayout && owesFrame) || markupAwaitsFrames(knownRoots());
+    const draws = moveAnimations(moved, purpose) || (watchesLayout && owesFrame) || markupAwaitsFrames(knownRoots());
     if (draws) await drawn();
     return draws;
   });
-  const ends = told && hearsAnimations && purpose !== "calm" ? endingAnimations().map(msLeft) : [];
-  if (ends.length) for (const name of ["next", "nextEvent"]) told[name] = Math.min(told[name] ?? Infinity, ...ends);
+  if (told) tellOfAnimations(told, purpose);
   return told;
 }

@@ -1,5 +1,6 @@
 // The words that style sheets put into the page with `content`. They go into attributes, where the extractor looks.
 
+import { animationsIn } from "./animations.js";
 import { select } from "./natives.js";
 import { wordsIn } from "./strings.js";
 
@@ -19,6 +20,15 @@ function rulesWithWords(sheet, found) {
     if (!/font/i.test(sheet.href)) found.push(null);
   }
   return found;
+}
+
+// An animation may show one word after another.
+function wordsOfKeyframes(root, rules) {
+  const keyframes = Map.groupBy(rules.filter((rule) => rule?.keyText), (rule) => rule.parentRule.name);
+  return (keyframes.size ? animationsIn(root) : []).flatMap(({ animationName, effect }) => {
+    const words = keyframes.get(animationName)?.map((rule) => wordsIn(rule.style.content, effect.target));
+    return words && effect.pseudoElement ? [[effect.target, effect.pseudoElement.slice(2), [...new Set(words)].join(" ")]] : [];
+  });
 }
 
 export function noteGenerated(root) {
@@ -43,5 +53,6 @@ export function noteGenerated(root) {
       ask(select(root, selector), sides, always !== rule.selectorText && rule.style.content);
     } catch {} // what is left of the selector need not be one
   }
+  notes.push(...wordsOfKeyframes(root, rules));
   for (const [element, side, words] of notes) if (words) element.setAttribute(`data-longinus-${side}`, words);
 }

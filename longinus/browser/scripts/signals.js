@@ -1,6 +1,7 @@
 // Notices what the page uses, and what it reacts to: scrolling, images, animations and its width.
 
-import { animatedRoots, awaitFrame, hearAnimations, watchLayout } from "./drawing.js";
+import { animatedRoots, hearAnimations } from "./animations.js";
+import { awaitFrame, watchLayout } from "./drawing.js";
 import { observed } from "./intersections.js";
 import { noteWatcher } from "./outline.js";
 import { select } from "./natives.js";
@@ -72,8 +73,8 @@ before(EventTarget.prototype, "addEventListener", (_, target, [type, listener, o
 );
 const HANDLERS =
   "onscroll onscrollend onwheel onfocus onanimationstart onanimationend onanimationiteration ontransitionend";
-for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
-  const names = `${HANDLERS} onload onerror onresize onloadedmetadata onloadeddata oncanplay onmousemove onkeydown`;
+for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGElement.prototype]) {
+  const names = `${HANDLERS} onload onerror onresize onpagereveal onloadedmetadata onloadeddata oncanplay onmousemove onkeydown`;
   beforeAccess(owner, names, "set", (name, target, [listener]) => listens(name.slice(2), target ?? window, false, listener));
 }
 beforeAccess(HTMLImageElement.prototype, "naturalWidth naturalHeight", "get", () => heard.add("image"));

@@ -5,10 +5,9 @@ import { select } from "./natives.js";
 import { after, afterAccess, getter, listen } from "./realm.js";
 import { tell } from "./tell.js";
 
-// What a hidden page does not load or run, and the handlers that it never calls.
+// Styles have many ways to depend on frames. The rest is what a hidden page does not load, run or call.
 const AWAITS_FRAMES =
-  "object, embed, video, audio, marquee, animate, animateMotion, animateTransform, set, [autofocus], " +
-  "[onscroll], [onfocus], [onanimationstart], [onanimationiteration], [onanimationend], [ontransitionend]";
+  "style, link[rel~=stylesheet], [style], svg, object, embed, video, audio, marquee, [autofocus], [onscroll], [onfocus]";
 
 export const isHidden = getter(Document.prototype, "hidden").bind(null, document);
 let needsFrames = false;
@@ -19,7 +18,8 @@ export function askForFrames() {
 }
 
 // True only while we have not asked for them.
-export const markupAwaitsFrames = (roots) => !needsFrames && roots.some((root) => select(root, AWAITS_FRAMES).length);
+export const markupAwaitsFrames = (roots) =>
+  !needsFrames && roots.some((root) => root.adoptedStyleSheets.length || select(root, AWAITS_FRAMES).length);
 
 // The window's own `focus` would have a page fetch its data anew.
 function hideTheChange(event) {
