@@ -238,6 +238,9 @@ class Load:
     def _on_news(self, news: Message, session: str, context: int) -> None:
         if "message" in news:
             self._on_socket_message(news, session, context)
+        elif "lostSocket" in news:
+            if self.observers.is_own(url := _as_http(news["lostSocket"])):
+                self.observers.guard.lost_socket = url
         elif "gained" in news:
             self.gains += 1
         elif "needsFrames" in news:
@@ -255,7 +258,7 @@ class Load:
             self._navigate(Navigation(news["leaves"]), news["overrides"], news["bare"])
 
     def _on_socket_message(self, news: Message, session: str, context: int) -> None:
-        url, number = re.sub("^ws", "http", str(news["url"])), news["message"]
+        url, number = _as_http(news["url"]), news["message"]
         may_pass = number is not None and self.observers.is_own(url)
         message = Navigation(url, SEND, str(news["text"]).encode(errors="replace"))
         passes = self.observers.guard.passes_message(message, may_pass, bool(news["provoked"]))
@@ -279,6 +282,10 @@ class Load:
             self.posted = navigation._replace(pressed=True) if navigation.method == "POST" else self.posted
         else:
             self.result.navigation = navigation
+
+
+def _as_http(socket_url: object) -> str:
+    return re.sub("^ws", "http", str(socket_url))
 
 
 def snapshot_of(told: Message) -> Snapshot:

@@ -169,7 +169,8 @@ class PageReader:
             cookies = self._job.cookies if self._result.cookies is None else self._result.cookies
         self._end_load()
         self._tab.spoiled = True
-        if not reply and old.observers.guard.has_a_socket:
+        guard = old.observers.guard
+        if not reply and (guard.has_a_socket or guard.lost_socket):
             reply = self._fetch_anew()
         job = replace(self._job, reply=reply or self._job.reply, cookies=cookies)
         self._page = PageWait(Load(self._tab, job, old.mode, old.deadline, old.observers), self._settings)

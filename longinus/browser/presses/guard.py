@@ -91,6 +91,8 @@ class RequestGuard:
         self._tainted = self._trusted = False
         self._may_talk = True  # on a socket: only what loads has been pressed since the load, or since a trusted press
         self.has_a_socket = False
+        self._answers_by_socket = False  # a press or a scroll has made it send a message to its own site
+        self.lost_socket: str | None = None  # one to its own site, that has closed since this load came under guard
         self.holds: list[Hold] = []
         self.polled: set[str] = set()  # addresses that a repeating timer has asked for
 
@@ -98,7 +100,7 @@ class RequestGuard:
         """A load of the page comes under guard. `asked` is what it has requested by itself."""
         self._asked |= {(each.method, each.url, each.body): each for each in asked}
         self._trigger, self._tainted, self._trusted = SCROLL, False, False
-        self._may_talk = True
+        self._may_talk, self.lost_socket = True, None
 
     def begin(self, trigger: Trigger, trusted: bool = False) -> None:
         """`trusted`: only what leads to this control has been pressed in this load, so no load could be any fresher."""
@@ -148,10 +150,20 @@ class RequestGuard:
     def passes_message(self, message: Navigation, is_own: bool, is_provoked: bool) -> bool:
         """For one on a socket. What the page sends by itself, such as a heartbeat, is dropped without a word."""
         self.has_a_socket = True
+        self._answers_by_socket |= is_own and is_provoked
         ruling = self._of_a_message(message, is_own)
         if ruling and is_provoked:
             self._hold(message, ruling, is_read=self._trigger.purpose in LOADERS)
         return not ruling
+
+    def note_unsent(self, has_brought_text: bool) -> None:
+        """A page that has lost its socket sends nothing, so we never see what a press or a scroll asks for.
+
+        That counts as held back, and a press is then made again in a fresh load.
+        """
+        may_need_it = self._answers_by_socket or not has_brought_text
+        if self.lost_socket and self._trigger.purpose in LOADERS and may_need_it:
+            self._hold(Navigation(self.lost_socket, SEND), _MAY_BE_LATE, is_read=self._answers_by_socket)
 
     def note_reload(self, holds: list[Hold]) -> None:
         """The page has tried to load itself anew after these, and would then have shown what came of them."""

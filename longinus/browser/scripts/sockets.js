@@ -15,8 +15,17 @@ function copyOf(data) {
 
 // `isProvoked` tells whether what runs now is our doing. An answer to the server's own message never is.
 export function pauseMessages(isGuarded, isProvoked) {
+  // Either end may give up on a heartbeat that we have dropped, or that a jump of the clock has made seem late.
+  const noteLoss = ({ target }) => isGuarded() && tell({ lostSocket: target.url });
+  WebSocket.prototype.close = new Proxy(WebSocket.prototype.close, {
+    apply(close, socket, args) {
+      if (socket.readyState === WebSocket.OPEN) noteLoss({ target: socket });
+      return Reflect.apply(close, socket, args);
+    },
+  });
   WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {
     apply(send, socket, [data]) {
+      socket.addEventListener("close", noteLoss);
       if (!isGuarded() || socket.readyState !== WebSocket.OPEN) return Reflect.apply(send, socket, [data]);
       const copy = copyOf(data);
       paused.set(++lastNumber, () => Reflect.apply(send, socket, [copy]));
