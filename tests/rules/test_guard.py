@@ -250,6 +250,26 @@ def test_after_another_kind_of_press_a_message_needs_a_fresh_load():
     guard.begin(TAB)
     assert not guard.passes_message(message(), is_own=True, is_provoked=True)
     assert guard.would_pass_afresh(guard.holds[0])
+    guard.loaded([])
+    guard.begin(UNKNOWN)
     for trusted in (True, False):
         guard.begin(TAB, trusted)
         assert guard.passes_message(message(), is_own=True, is_provoked=True)
+
+
+def test_after_a_held_message_no_other_passes_in_that_load():
+    """The page may send the held one again along with its next."""
+    guard = guard_of(UNKNOWN)
+    assert not guard.passes_message(message("restock"), is_own=True, is_provoked=True)
+    guard.begin(TAB, trusted=True)
+    assert not guard.passes_message(message(), is_own=True, is_provoked=True)
+    guard.loaded([])
+    guard.begin(TAB, trusted=True)
+    assert guard.passes_message(message(), is_own=True, is_provoked=True)
+
+
+def test_a_dropped_heartbeat_holds_no_later_message():
+    guard = guard_of(UNKNOWN)
+    assert not guard.passes_message(message("ping"), is_own=True, is_provoked=False)
+    guard.begin(TAB, trusted=True)
+    assert guard.passes_message(message(), is_own=True, is_provoked=True)

@@ -90,6 +90,7 @@ class RequestGuard:
         self._trigger = SCROLL
         self._tainted = self._trusted = False
         self._may_talk = True  # on a socket: only what loads has been pressed since the load, or since a trusted press
+        self._has_held_a_message = False  # in this load. The page may send it again along with its next.
         self.has_a_socket = False
         self._answers_by_socket = False  # a press or a scroll has made it send a message to its own site
         self.lost_socket: str | None = None  # one to its own site, that has closed since this load came under guard
@@ -100,7 +101,7 @@ class RequestGuard:
         """A load of the page comes under guard. `asked` is what it has requested by itself."""
         self._asked |= {(each.method, each.url, each.body): each for each in asked}
         self._trigger, self._tainted, self._trusted = SCROLL, False, False
-        self._may_talk, self.lost_socket = True, None
+        self._may_talk, self._has_held_a_message, self.lost_socket = True, False, None
 
     def begin(self, trigger: Trigger, trusted: bool = False) -> None:
         """`trusted`: only what leads to this control has been pressed in this load, so no load could be any fresher."""
@@ -153,6 +154,7 @@ class RequestGuard:
         self._answers_by_socket |= is_own and is_provoked
         ruling = self._of_a_message(message, is_own)
         if ruling and is_provoked:
+            self._has_held_a_message |= is_own
             self._hold(message, ruling, is_read=self._trigger.purpose in LOADERS)
         return not ruling
 
@@ -287,6 +289,8 @@ class RequestGuard:
                 body = _NEW_STATE.sub(b'""', body)
             if ruling := harm.acts(Deed(message.url, method="POST", body=body), Caution.POST):
                 return ruling
+            if self._has_held_a_message:
+                return _MAY_BE_LATE
         return None if self._may_talk else _MAY_BE_LATE
 
     def _is_the_way_to_load(self, request: Navigation) -> bool:
