@@ -10,6 +10,7 @@ from typing import Literal
 
 from longinus.browser.load import Load
 from longinus.browser.request_wait import RequestWait
+from longinus.browser.server_wait import ServerWait
 
 # "wait" runs every timer, "calm" those that a press or a scroll has set, and "ahead" all but the fruitless polls.
 Purpose = Literal["wait", "calm", "ahead"]
@@ -31,8 +32,9 @@ class _Step:
 
 
 class Clock:
-    def __init__(self, load: Load, await_requests: RequestWait) -> None:
+    def __init__(self, load: Load, await_requests: RequestWait, await_server: ServerWait) -> None:
         self._load, self._traffic, self._await_requests = load, load.traffic, await_requests
+        self._await_server = await_server
         self.next_timer = math.inf  # ms, as of the last step
         self.unspent = 0.0  # of the last run, which ends when no timer is left in it
 
@@ -45,7 +47,7 @@ class Clock:
         """
         self._await_requests.renew()
         left, passed, reach = ms, 0.0, 0.0
-        restarts = _Restarts(self._load)
+        restarts, started = _Restarts(self._load), time.monotonic()
         while True:
             self._await_requests()
             if restarts.is_due():
@@ -58,7 +60,9 @@ class Clock:
             is_over = step.next_timer > left or not left
             if is_over and (step.is_quiet or not self._await_requests.has_time()):
                 self._await_requests.give_up()
-                return True
+                if not self._await_server(started, ms / 1000 if purpose == "wait" else 0):
+                    return True
+                left = max(left, after_answers)
             if self._load.seconds_left < _LAST_SECONDS:
                 return False
             reach = step.next_event if step.is_quiet or not self._await_requests.has_time() else 0

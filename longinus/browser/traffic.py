@@ -169,6 +169,7 @@ class Traffic:
         elif _STREAM.match(response["mimeType"]):
             del self._open[key]
             self._expected[key] = _Expected(time.monotonic())
+            self.has_own_stream |= self.is_own(request.url)
 
     def _on_failure(self, request: _Request, error: str) -> None:
         if error == "net::ERR_CERT_AUTHORITY_INVALID":

@@ -14,6 +14,7 @@ from longinus.browser.job import Mode
 from longinus.browser.load import Load
 from longinus.browser.presses.guard import SCROLL, TIMER
 from longinus.browser.request_wait import RequestWait
+from longinus.browser.server_wait import ServerWait
 from longinus.browser.sparing import IdleStep, Outline
 from longinus.browser.tab import PHONE_WIDTH
 from longinus.model import Gap, Reason
@@ -41,7 +42,7 @@ class PageWait:
         self._tab, self._traffic, self._result = load.tab, load.traffic, load.result
         self.may_have_controls = self.may_have_a_router = self.hears_width = False
         self._await_requests = RequestWait(load)
-        self._clock = Clock(load, self._await_requests)
+        self._clock = Clock(load, self._await_requests, ServerWait(load, settings.patience))
         self._outline: Outline = frozenset()  # empty if the page is like no other
         self._patience = 0.0  # the ms that the clock has yet to be run ahead
 

@@ -1,5 +1,6 @@
 // Keeps the page where it is, and is what Python calls.
 
+import { showsBusy } from "./busy.js";
 import { letGo } from "./clock.js";
 import { awaitWidth, stepAndDraw } from "./drawing.js";
 import { forgetRemoved, observed, unseen } from "./intersections.js";
@@ -103,6 +104,7 @@ const api = {
   setAhead,
   endRunAhead,
   isBare,
+  showsBusy,
   scrollStep,
   skim,
   skimOn,

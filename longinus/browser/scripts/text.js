@@ -7,6 +7,7 @@ import { onNewPage, phase, provoked } from "./phase.js";
 import { allElements, allRoots, forgetTree, nameSlots } from "./roots.js";
 import { noteGenerated } from "./generated.js";
 import { BOX_ATTRIBUTE, markBoxes, sharesItsLine, styledBoxOf } from "./boxes.js";
+import { watchForBusy } from "./busy.js";
 import { openAddedFrames } from "./waiting.js";
 import { noteChanges } from "./late.js";
 import { noteGains } from "./outline.js";
@@ -39,7 +40,8 @@ export const observer = new MutationObserver((records) => {
   remember(records);
   openAddedFrames(records);
 });
-export const watch = (root) =>
+export function watch(root) {
+  watchForBusy(root);
   observer.observe(root, {
     subtree: true,
     childList: true,
@@ -47,6 +49,7 @@ export const watch = (root) =>
     attributeOldValue: true,
     attributeFilter: ["href"],
   });
+}
 
 /** @param {MutationRecord[]} records */
 export function remember(records) {

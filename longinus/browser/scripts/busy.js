@@ -1,0 +1,30 @@
+// Whether the page shows that it is waiting for its server. A socket itself never says that an answer is still to come.
+
+import { animatedRoots, animationsIn } from "./animations.js";
+import { classOf, closest, isVisible } from "./labels.js";
+import { attribute, windowSize } from "./natives.js";
+
+const SAYS_BUSY = /(^|[\s_-])(busy|loading)(\s|$)|(^|\s)pending(\s|$)/i;
+const SPINNER = "[role=progressbar], [class*=spinner i], [class*=loading i], [class*=loader i], [class*=skeleton i]";
+
+// Only a class that an element gains counts. Many a wrapper has such a name for good.
+const turnedBusy = new Set();
+const isBusy = (element) => SAYS_BUSY.test(classOf(element)) || attribute(element, "aria-busy") === "true";
+const changes = new MutationObserver((records) => {
+  for (const { target, oldValue } of records) {
+    if (!isBusy(target)) turnedBusy.delete(target);
+    else if (oldValue !== "true" && !SAYS_BUSY.test(oldValue)) turnedBusy.add(target);
+  }
+});
+
+export const watchForBusy = (root) =>
+  changes.observe(root, { subtree: true, attributeOldValue: true, attributeFilter: ["class", "aria-busy"] });
+
+// One at the end of a feed spins for ever, out of sight.
+function isSpinnerInSight({ playState, effect }) {
+  if (playState !== "running" || effect.getComputedTiming().endTime < Infinity || !closest(effect.target, SPINNER)) return false;
+  const { top, bottom } = effect.target.getBoundingClientRect();
+  return bottom > 0 && top < windowSize.top(window) && effect.target.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+}
+
+export const showsBusy = () => [...turnedBusy].some(isVisible) || [document, ...animatedRoots].flatMap(animationsIn).some(isSpinnerInSight);
