@@ -185,7 +185,7 @@ class Pool:
             return _Fitness.EMPTY
         if not document.may_lead_to(job):
             return _Fitness.WANTED_BY_OTHERS
-        return _Fitness.HAS_A_LINK if job.url in document.links else _Fitness.HAS_A_ROUTER
+        return _Fitness.HAS_A_LINK if document.has_a_link_to(job.url) else _Fitness.HAS_A_ROUTER
 
     def _close(self, tab: Tab) -> None:
         if document := self._documents.pop(tab, None):

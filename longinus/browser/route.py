@@ -29,6 +29,11 @@ def is_fit_to_keep(load: Load) -> bool:
     return is_at_rest and load.loaded and not (result.gap or result.navigation or load.posted)
 
 
+def _leads_to(links: frozenset[str], url: str) -> bool:
+    """Many hosts send /page on to /page/."""
+    return url in links or url.removesuffix("/") in links
+
+
 class SiteMap:
     """The links and the lines of the latest pages whose documents were kept. For all threads."""
 
@@ -40,13 +45,14 @@ class SiteMap:
 
     def page_between(self, linked: frozenset[str], target: str) -> tuple[str, Future[set[str]]] | None:
         pages = self._pages.copy()
-        return next(((url, lines) for url, links, lines in pages if url in linked and target in links), None)
+        between = ((url, lines) for url, links, lines in pages if _leads_to(linked, url) and _leads_to(links, target))
+        return next(between, None)
 
 
 class KeptDocument:
     def __init__(self, load: Load, site_map: SiteMap) -> None:
         self.load, self._site_map = load, site_map
-        self.links: frozenset[str] = frozenset()
+        self._links: frozenset[str] = frozenset()
         self._origin = urls.split(load.job.url).origin
         self._storage = load.result.storage.get(self._origin, {})  # as its load left it, before any press
         self._given_storage = load.job.storage
@@ -59,16 +65,19 @@ class KeptDocument:
         load.guard()
         load.mute()
         load.tab.forget_cookies()
-        self.links = frozenset(link for links in load.realms.run_everywhere("park") for link in links)
+        self._links = frozenset(link for links in load.realms.run_everywhere("park") for link in links)
         self._earlier.append(request.lines)
-        self._site_map.note(load.job.url, self.links, request.lines)
+        self._site_map.note(load.job.url, self._links, request.lines)
+
+    def has_a_link_to(self, url: str) -> bool:
+        return _leads_to(self._links, url)
 
     def stopover_for(self, job: Job) -> str | None:
         """A page that the document has a link to, and that has one to this page, if no cheaper way is left."""
         ways = job.route.ways if job.route else ()
-        if job.url in self.links or Way.DETOUR not in ways or Way.HISTORY in ways or Way.NEW_LINK in ways:
+        if self.has_a_link_to(job.url) or Way.DETOUR not in ways or Way.HISTORY in ways or Way.NEW_LINK in ways:
             return None
-        if not (page := self._site_map.page_between(self.links, job.url)):
+        if not (page := self._site_map.page_between(self._links, job.url)):
             return None
         self._earlier.append(page[1])
         return page[0]

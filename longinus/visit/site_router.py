@@ -51,12 +51,12 @@ class SiteRouter:
         return self._credit > 0 and not self.is_refuted
 
     def ways(self, in_source: frozenset[Risk]) -> tuple[Way, ...]:
-        """Those to try for a page, in order. The last two are of use only where links have shown a router."""
+        """Those to try for a page, in order. A detour is of use only where links have shown a router."""
         with self._lock:
             self._everywhere = in_source if self._everywhere is None else self._everywhere & in_source
             if in_source & self._harmful:
                 return ()
-            ways = list(Way) if Way.LINK in self._harmless else [Way.LINK, Way.NEW_LINK]
+            ways = [way for way in Way if way is not Way.DETOUR or Way.LINK in self._harmless]
             usable = (way for way in ways if way is Way.LINK or self._way_credit[way] >= 0)
             return tuple(way for way in usable if way not in self._harmful)
 

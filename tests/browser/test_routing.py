@@ -177,3 +177,25 @@ def test_routed_pages_are_read_again_once_a_load_shows_more(serve, capsys, stops
     assert found(row for row in rows if row.type == "hit") == WITH_ZEBRAS
     assert sorted(row.url for row in rows if row.type == "page") == sorted(site / str(each) for each in range(PAGES))
     assert sum(each.path == "/3" for each in site.requests) == 2
+
+
+def test_a_router_is_used_where_the_host_adds_a_slash_to_each_link(serve):
+    site = routed_site(
+        serve, router=ROUTER.replace("+location.pathname.slice(1)", "parseInt(location.pathname.slice(1))")
+    )
+    for number in range(PAGES):
+        site.pages[f"/{number}/"] = site.pages[f"/{number}"]
+        site.pages[f"/{number}"] = Answer(status=301, headers={"Location": f"/{number}/"})
+    expected = {(word, site / f"{number}/") for word, number in USUAL}
+    assert {(hit.keyword, hit.url) for hit in hunt(site)} == expected
+    assert loads(site) <= 4
+
+
+@pytest.mark.parametrize("event", ["popstate", "never"])
+def test_a_router_that_no_link_leads_is_reached_by_its_history(serve, event):
+    router = ROUTER.replace('document.addEventListener("click"', f'addEventListener("{event}"')
+    for line in ("if (!event.target.href) return;", 'history.pushState(null, "", event.target.href);'):
+        router = router.replace(line, "")
+    site = routed_site(serve, "document.querySelector('nav').remove(); onclick = () => {};", router=router)
+    assert found(hunt(site)) == USUAL
+    assert loads(site) <= 4 if event == "popstate" else loads(site) == PAGES

@@ -5,6 +5,7 @@ import { attributesOf, dispatch, select } from "./natives.js";
 import { beginPage, phase } from "./phase.js";
 import { listen } from "./realm.js";
 import { allRoots } from "./roots.js";
+import { heard } from "./signals.js";
 import { observer } from "./text.js";
 import { endSeries, SLOW_MS, stopTime, timers } from "./timers.js";
 
@@ -12,7 +13,13 @@ const DOES_MORE = /^(download|onclick)$|method|confirm|remote|post|put|patch|del
 const pressed = new Map(); // each control, with its sort
 const lasting = new Set(); // the sorts of those that no route has taken away
 
+// One that has gone by a press may have changed anything. To keep it would keep all that went with it in memory.
+function forgetGone() {
+  for (const [element, sort] of pressed) if (!element.isConnected) (lasting.add(sort), pressed.delete(element));
+}
+
 export function notePressed(element, option) {
+  forgetGone();
   pressed.set(element, `${element.localName}.${element.getAttribute("class") ?? ""} ${option ?? ""}`);
 }
 
@@ -26,8 +33,7 @@ const links = () => allRoots().flatMap((root) => [...select(root, "a[href]")]);
 export function park() {
   phase.halted = true;
   stopTime(false);
-  // One that its own press has removed may have changed anything.
-  for (const [element, sort] of pressed) if (!element.isConnected) lasting.add(sort);
+  forgetGone();
   return window === top ? [...new Set(links().map((link) => String(link.href)))] : [];
 }
 
@@ -77,13 +83,18 @@ function clickNewLink(href) {
   return isTaken;
 }
 
+// Many hosts send /page on to /page/, where a router stays at the address of its link.
+const withoutSlash = (href) => href.replace(/\/$/, "");
+
 // Gives the way that it tried last, and whether the page has taken that up.
 export function follow(url, ways) {
   const { href } = new URL(url);
-  const link = ways.includes("link") && links().find((each) => each.href === href && isPlain(each));
+  const linkTo = (address) => links().find((each) => each.href === address && isPlain(each));
+  const link = ways.includes("link") && (linkTo(href) ?? linkTo(withoutSlash(href)));
   if (link) return { way: "link", isTaken: click(link) };
   const isTaken = ways.includes("new link") && clickNewLink(href);
   if (isTaken || !ways.includes("history")) return { way: "new link", isTaken };
+  if (!heard.has("history")) return { way: "history", isTaken: false };
   History.prototype.pushState.call(history, null, "", href);
   dispatch(window, new PopStateEvent("popstate", { state: null }));
   return { way: "history", isTaken: true };
@@ -102,7 +113,9 @@ function dropAnnouncement(roots) {
 // Null unless the document has the page's address, and new text.
 export function arrival(url) {
   const roots = allRoots();
-  if (location.href !== new URL(url).href || roots.every((root) => isAllEarlier(root.body ?? root))) return null;
+  const { href } = new URL(url);
+  if (![href, withoutSlash(href)].includes(location.href) || roots.every((root) => isAllEarlier(root.body ?? root))) return null;
+  if (location.href !== href) History.prototype.replaceState.call(history, history.state, "", href); // for its relative links
   dropAnnouncement(roots);
   for (const [element, sort] of pressed) if (element.isConnected) lasting.add(sort);
   pressed.clear();

@@ -17,7 +17,7 @@ import { leaving } from "./page.js";
 
 export let usedDatabase = false;
 export let restless = false; // it has something running that stopping its timers does not stop
-export const heard = new Set(); // "scroll", "image", "width"
+export const heard = new Set(); // "scroll", "image", "width", "history"
 export const scrollListeners = new WeakSet();
 export let hearsEveryScroll = false;
 export let pollsEvery = 0; // ms between the page's own looks at the scroll position
@@ -46,6 +46,7 @@ function listens(type, target, capture, listener = null) {
   else if (type === "load" || type === "error") {
     if (target instanceof HTMLImageElement || (capture && (type === "error" || target !== window))) heard.add("image");
   }
+  if (type === "popstate") heard.add("history");
   if (FIRST_MOVES.test(type)) awaitsReader(target);
   noteListener(type, target);
   noteListening(target, type);
@@ -74,7 +75,7 @@ before(EventTarget.prototype, "addEventListener", (_, target, [type, listener, o
 const HANDLERS =
   "onscroll onscrollend onwheel onfocus onanimationstart onanimationend onanimationiteration ontransitionend";
 for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGElement.prototype]) {
-  const names = `${HANDLERS} onload onerror onresize onpagereveal onloadedmetadata onloadeddata oncanplay onmousemove onkeydown`;
+  const names = `${HANDLERS} onload onerror onresize onpagereveal onpopstate onloadedmetadata onloadeddata oncanplay onmousemove onkeydown`;
   beforeAccess(owner, names, "set", (name, target, [listener]) => listens(name.slice(2), target ?? window, false, listener));
 }
 beforeAccess(HTMLImageElement.prototype, "naturalWidth naturalHeight", "get", () => heard.add("image"));
@@ -112,6 +113,6 @@ before(Element.prototype, "getBoundingClientRect", looksAtPosition);
 // A table of contents asks for headings and links, only to mark where the reader is.
 export const measured = new Set();
 onNewPage.push(() => measured.clear());
-const noteMeasured = (_, element) => !/^(h[1-6]|a)$/.test(element.localName) && measured.add(element);
+const noteMeasured = (_, element) => !phase.looked && !/^(h[1-6]|a)$/.test(element.localName) && measured.add(element);
 before(Element.prototype, "getBoundingClientRect", noteMeasured);
 beforeAccess(HTMLElement.prototype, "offsetTop", "get", noteMeasured);
