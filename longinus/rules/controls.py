@@ -104,11 +104,21 @@ def purpose_of(facts: Facts, siblings: Sequence[Facts] = ()) -> Purpose:
     if is_a_vote or (facts.submits in ("post", "typing") and not facts.is_structure):
         is_a_pager = facts.submits == "post" and facts.label.isdigit() and _is_in_a_pager(facts, siblings)
         return Purpose.PAGE if is_a_pager else Purpose.ACTS
-    return _unless_a_lone_tab(_of_a_button(facts, siblings), facts, siblings)
+    purpose = _of_a_button(facts, siblings)
+    return _among_tabs(facts, siblings) if purpose is Purpose.TAB else purpose
 
 
-def _unless_a_lone_tab(purpose: Purpose, facts: Facts, siblings: Sequence[Facts]) -> Purpose:
-    return Purpose.IDLE if purpose is Purpose.TAB and facts.selected and len(siblings) == 1 else purpose
+def _among_tabs(facts: Facts, siblings: Sequence[Facts]) -> Purpose:
+    """A row of tabs may also have buttons that add one or close one. Those look the same, but must not POST."""
+    if facts.selected and len(siblings) == 1:
+        return Purpose.IDLE
+    is_a_sign = facts.label.lower() in _CROSS or facts.label.startswith("+")
+    has_a_name = any(map(str.isalnum, facts.label))
+    if facts.role == "tab":
+        is_a_tab = has_a_name or not _has(_words(f"{facts.names} {facts.icon} {facts.spoken}"), "tab_editing")
+    else:
+        is_a_tab = has_a_name and not _has(_words(facts.selector), "tab_editing")
+    return Purpose.TAB if is_a_tab and not is_a_sign else Purpose.OPENER
 
 
 def _of_a_button(facts: Facts, siblings: Sequence[Facts]) -> Purpose:
@@ -138,6 +148,11 @@ def may_agree(facts: Facts, all_of_the_page: Sequence[Facts]) -> bool:
     if not _SENTENCE.search(prose) or not has_letters(facts.label):
         return False
     return sum(each.box == facts.box and not each.hovers for each in all_of_the_page) <= _BUTTONS_OF_A_BANNER
+
+
+def looks_dangerous(facts: Facts) -> bool:
+    """As the red buttons of most design systems are named, in any language. On some sites every button is red."""
+    return _has(_words(facts.names), "danger_names")
 
 
 def has_letters(label: str) -> bool:

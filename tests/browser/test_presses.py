@@ -124,6 +124,24 @@ SHOWING = {
             "<h2></h2><div><button>Tänään</button><div><button>‹</button><button>›</button></div></div><p></p>",
         )
     ),
+    "calendar-whose-arrows-we-cannot-read": Case(
+        js(
+            "let n = 0; const [back, on] = document.querySelectorAll('button');"
+            "const go = to => { n = to; $('h2').textContent = new Date(2020, n).toLocaleDateString('en', {month: 'long', year: 'numeric'}); $('p').textContent = n == 3 ? W : '' };"
+            "back.onclick = () => go(n - 1); on.onclick = () => go(n + 1); go(0)",
+            "<h2></h2><div><button>Korábbi</button><button>Későbbi</button></div><p></p>",
+        )
+    ),
+    "red-button-that-shows": Case(
+        js("$('button').onclick = () => show()", "<button class=btn-danger>Show details</button>")
+    ),
+    "tabs-that-each-replace-much": Case(
+        js(
+            "document.querySelectorAll('button').forEach((tab, n) => tab.onclick = () => { const part = document.createElement('div'); part.state = Array(2e6).fill(.5);"
+            "part.innerHTML = (n == 49 ? W : 'Tree ' + String.fromCharCode(97 + n % 26, 97 + n / 26)) + '<button onclick=0>Open</button>'; $('main').replaceChildren(part) })",
+            "".join(f"<button role=tab>Part {n}</button>" for n in range(50)) + "<main></main>",
+        )
+    ),
     "tab-over-a-socket": Case(
         js(
             f"const s = {LIVE}; s.onmessage = e => show(e.data); document.onclick = e => s.send(e.target.role ? 'tab' : 'other')",
@@ -354,6 +372,9 @@ HARMLESS = {
     "new-worker": harmless("new Worker('w.js')", **{"w.js": javascript(SEND_LATER)}),
     "shared-worker": harmless("w.port.postMessage(1)", setup="const w = new SharedWorker('w.js')", **{"w.js": javascript(f"onconnect = e => e.ports[0].onmessage = () => {SEND_LATER}")}),
     "service-worker": harmless("w?.postMessage(1)", setup="var w; navigator.serviceWorker.register('w.js'); navigator.serviceWorker.ready.then(r => w = r.active)", **{"w.js": javascript(f"onmessage = e => e.waitUntil(new Promise(() => {SEND_LATER}))")}),
+    "red-button": never("<button class='btn btn-danger'>Törlés</button>"),
+    "new-tab": never("<button class=tabs__new-tab><svg width=9 height=9></svg></button>", "fetch('act', {method: 'POST'})"),
+    "message-that-is-sent-again": Case(js(f"const s = {LIVE}; let unsent = ''; $('button').onclick = () => (s.send(unsent = 'c17'), $('b').hidden = false); $('b').onclick = () => s.send(unsent + 'tab')", "<button>Frob</button><b role=tab hidden>Care</b>"), {"live": answering_socket}, at=None, end=HELD),
     "socket": harmless("s.send('hello')", setup="const s = new WebSocket(location.href.replace('http', 'ws') + 'act')", act=socket),
     "socket-of-a-worker": harmless("w.postMessage(1)", setup="const w = new Worker('w.js')", act=socket, **{"w.js": javascript("const s = new WebSocket(new URL('act', location).href.replace('http', 'ws')); onmessage = () => s.send('hello')")}),
     "more-that-adds-over-a-socket": Case(js(f"const s = {LIVE}; $('button').onclick = () => s.send(JSON.stringify({{event: 'add_to_cart'}}))", "<button>One more</button>"), {"live": socket}, at=None),

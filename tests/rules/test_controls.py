@@ -49,6 +49,16 @@ def test_words_that_act_count_only_as_commands(label):
         (Facts("select", "Euro", names="exchange-rate", option=1), Purpose.CHOICE),
         (Facts("button", "2", around="ratings pagination"), Purpose.PAGE),
         (Facts("button", "", names="copybtn"), Purpose.IDLE),
+        (Facts("div", "Prices", names="tabs__item", selector="div.tabs__item"), Purpose.TAB),
+        (Facts("div", "Board A", names="tabs__item icon-close", selector="div.tabs__item"), Purpose.TAB),
+        (Facts("div", "", names="tabs__new-tab", selector="div.tabs__new-tab"), Purpose.OPENER),
+        (Facts("div", "Uusi taulu", names="tab-add", selector="div.tab-add"), Purpose.OPENER),
+        (Facts("span", "×", names="tab-icon"), Purpose.OPENER),
+        (Facts("button", "", role="tab", icon="home"), Purpose.TAB),
+        (Facts("button", "New arrivals", role="tab", names="tab-new"), Purpose.TAB),
+        (Facts("button", "", role="tab", icon="AddIcon"), Purpose.OPENER),
+        (Facts("button", "+", role="tab"), Purpose.OPENER),
+        (Facts("button", "翌月"), Purpose.STEP),
     ],
 )
 def test_purposes(facts, purpose):

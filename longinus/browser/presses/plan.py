@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from longinus.browser.presses.control import ADVANCING, CHECK_EVERY, DEPENDENT, Control, Key, Outcome, PlannedPress
@@ -68,6 +68,17 @@ class PressPlan:
     def may_have_a_double(self, control: Control) -> bool:
         """Whether another tab or page may have a control that looks the same, in the same place."""
         return control.purpose in PAGERS or control.key in self._history.pressed
+
+    def may_have_retraced(self, press: PlannedPress, outcome: Outcome, trail: Iterable[Control]) -> bool:
+        """Whether a control that we cannot read has shown only what we know, after its neighbour has led far away.
+
+        So does the second arrow of a calendar, until it has undone all the steps of the first.
+        """
+        control = press.control
+        if control.purpose is not Purpose.UNKNOWN or press.is_a_repeat or outcome.texts or not outcome.inserted:
+            return False
+        steps = Counter(each.key for each in trail if each.widget == control.widget and each.purpose is control.purpose)
+        return any(count > _BLANK_STEPS for count in steps.values())
 
     def note(self, press: PlannedPress, outcome: Outcome) -> bool:
         """Plans what a press has made possible. Gives whether it brought news."""

@@ -15,7 +15,7 @@ from longinus.browser.presses.plan import PressPlan
 from longinus.browser.presses.shared_controls import SharedControls
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Link, Omission, Reason, Unreadable, shell_word
-from longinus.rules.controls import LOADERS, Purpose, may_agree
+from longinus.rules.controls import LOADERS, Purpose, looks_dangerous, may_agree
 from longinus.settings import Settings
 
 _IDLE_PRESSES = 5  # that neither ask for anything nor bring anything, for each that --press-limit allows
@@ -74,12 +74,15 @@ class Presser:
             return False
         if control.key not in self._checks and self._spares(control):
             return False
-        if control.purpose is Purpose.UNKNOWN and (self._job.signed_in or control.key in self._on_a_banner):
+        if control.purpose is Purpose.UNKNOWN and self._is_too_risky(control):
             if self._unpressed.isdisjoint((control.key, control.element)):
                 self.findings.omissions.append(_omission(Reason.CONTROL, control))
             self._unpressed.update((control.key, control.element))
             return False
         return control.purpose not in (Purpose.ACTS, Purpose.IDLE)
+
+    def _is_too_risky(self, unknown: Control) -> bool:
+        return self._job.signed_in or unknown.key in self._on_a_banner or looks_dangerous(unknown.facts)
 
     def _spares(self, control: Control) -> bool:
         if self._shared.name not in self._job.shortcuts or not self._shared.spares(control):
@@ -174,8 +177,12 @@ class Presser:
             toggle = live.hidden_by.get(press.control.key)
             if toggle and toggle.facts.role == "treeitem" and press.control.is_arrow_of(toggle):
                 return None  # the node has proved to be a leaf
-            if control := self._walk_back(press, toggle):
+            held = len(self._guard.holds)
+            control = self._walk_back(press, toggle)
+            needing_a_load = list(filter(self._guard.would_pass_afresh, self._guard.holds[held:]))
+            if control and not needing_a_load:
                 return control
+            self._guard.withdraw(needing_a_load)  # each control on the way has had its own turn
         is_hopeful = press.control.purpose in (*LOADERS, *DEPENDENT) or self._vain_reloads < _VAIN_RELOADS
         return self._afresh(press) if is_hopeful and self._plan.is_worth_a_load(press) else live.find(press.control)
 
@@ -224,6 +231,9 @@ class Presser:
         was_moving, outcome = self._live.may_be_moving, self._press_once(control)
         if was_moving and outcome.has_left_shut(control) and (again := self._live.find(control)):
             first, outcome = outcome, self._press_once(again)  # some widgets take no press while they move
+            outcome.markup += first.markup
+        if self._plan.may_have_retraced(press, outcome, self._live.trail) and (again := self._afresh(press)):
+            first, outcome = outcome, self._press_once(again)
             outcome.markup += first.markup
         needs_a_load = any(map(self._guard.would_pass_afresh, outcome.holds))
         if needs_a_load and self._vain_reloads >= _VAIN_RELOADS and control.label in self._loaders:

@@ -101,14 +101,15 @@ function isExpanded(element) {
   return { true: true, false: false }[state] ?? null;
 }
 
-export const numbered = [];
+const numbered = []; // weakly, or all that a press has replaced would stay in memory
+export const elementOf = (number) => numbered[number]?.deref();
 let numbers = new WeakMap();
 onNewPage.push(() => {
   numbered.length = 0;
   numbers = new WeakMap();
 });
 function numberOf(element) {
-  if (!numbers.has(element)) numbers.set(element, numbered.push(element) - 1);
+  if (!numbers.has(element)) numbers.set(element, numbered.push(new WeakRef(element)) - 1);
   return numbers.get(element);
 }
 

@@ -12,7 +12,7 @@ import { begin, hasMoreToScroll } from "./explore.js";
 import { isVisible, textOf } from "./labels.js";
 import { KEY, PRESS, TWICE } from "./listeners.js";
 import { aims, leadsNowhere, OPENS_NATIVELY, ownWays, TYPED } from "./controls.js";
-import { BOX, numbered, selectorFor } from "./facts.js";
+import { BOX, elementOf, selectorFor } from "./facts.js";
 import { controls, forgetControls } from "./listing.js";
 import { before, unbound } from "./realm.js";
 import { noteDropped, pauseMessages } from "./sockets.js";
@@ -160,7 +160,7 @@ const escapedFrom = new WeakSet();
 export function escape(number) {
   const open = knownRoots().flatMap((root) => [...select(root, `${BOX}, [role=menu], [role=listbox]`)]);
   const box = open.findLast((each) => !escapedFrom.has(each) && isVisible(each) && textOf(each));
-  const isUnder = numbered[number] && box && !box.contains(numbered[number]);
+  const isUnder = elementOf(number) && box && !box.contains(elementOf(number));
   if (!isUnder || !/fixed|absolute/.test([box, box.parentElement, box.parentElement?.parentElement].map((each) => each && getComputedStyle(each).position).join())) return false;
   escapedFrom.add(box);
   begin();
@@ -176,7 +176,7 @@ export function escape(number) {
  * @returns {string | null} the selector by which --click would press it, and with `asRow` its like beside it
  */
 export function press(number, { option, hovers, alone, asRow }) {
-  const element = numbered[number];
+  const element = elementOf(number);
   if (!element?.isConnected) return null;
   const selector = hovers ? null : selectorFor(element, asRow);
   // A style sheet can show things by the state of a field, or by the focus, with no change to the markup.

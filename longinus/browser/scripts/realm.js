@@ -1,7 +1,7 @@
 // What the browser gave a document or a worker, before the page can replace it, and ways to notice its use.
 // The built-in names that this exports stand in for the realm's own in every module, with no import.
 
-export const { Map, Set, WeakSet, Promise, Proxy, Math, Object, Reflect, String, Event } = self;
+export const { Map, Set, WeakSet, WeakRef, Promise, Proxy, Math, Object, Reflect, String, Event } = self;
 
 export const unbound = (method) => Function.call.bind(method);
 export const getter = (owner, name) => unbound(Object.getOwnPropertyDescriptor(owner, name).get);
