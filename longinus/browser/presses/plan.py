@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from longinus.browser.presses.control import ADVANCING, CHECK_EVERY, DEPENDENT, Control, Key, Outcome, PlannedPress
@@ -77,8 +77,8 @@ class PressPlan:
         control = press.control
         if control.purpose is not Purpose.UNKNOWN or press.is_a_repeat or outcome.texts or not outcome.inserted:
             return False
-        steps = Counter(each.key for each in trail if each.widget == control.widget and each.purpose is control.purpose)
-        return any(count > _BLANK_STEPS for count in steps.values())
+        neighbours = (each for each in trail if each.widget == control.widget and each.purpose is Purpose.UNKNOWN)
+        return any(self._history.steps(each) > _BLANK_STEPS for each in neighbours)
 
     def note(self, press: PlannedPress, outcome: Outcome) -> bool:
         """Plans what a press has made possible. Gives whether it brought news."""
