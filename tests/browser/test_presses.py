@@ -132,6 +132,14 @@ SHOWING = {
             "<h2></h2><div><button>Korábbi</button><button>Későbbi</button></div><p></p>",
         )
     ),
+    "such-arrows-beside-their-date": Case(
+        js(
+            "let n = 0; const [back, on] = document.querySelectorAll('button');"
+            "const go = to => { n = to; $('p').textContent = new Date(2020, n).toLocaleDateString('sv') + (n == 3 ? ' ' + W : '') };"
+            "back.onclick = () => go(n - 1); on.onclick = () => go(n + 1); go(0)",
+            "<div><button>Korábbi</button><button>Későbbi</button><p></p></div>",
+        )
+    ),
     "red-button-that-shows": Case(
         js("$('button').onclick = () => show()", "<button class=btn-danger>Show details</button>")
     ),

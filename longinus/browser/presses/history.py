@@ -72,6 +72,10 @@ class PressHistory:
         """How often it has brought text."""
         return self._steps[control.key]
 
+    def steps_in_any_row(self, control: Control) -> int:
+        """As `steps`, for one whose key changes with the text around it."""
+        return sum(steps for key, steps in self._steps.items() if key[:2] == control.key[:2])
+
     def steps_beside(self, control: Control) -> int:
         """How often the other controls of its widget have brought text."""
         return sum(steps for key, steps in self._steps.items() if key[0] == control.widget and key != control.key)

@@ -75,10 +75,12 @@ class PressPlan:
         So does the second arrow of a calendar, until it has undone all the steps of the first.
         """
         control = press.control
-        if control.purpose is not Purpose.UNKNOWN or press.is_a_repeat or outcome.texts or not outcome.inserted:
+        if control.purpose is not Purpose.UNKNOWN or outcome.texts or not outcome.inserted:
             return False
+        if any(each.widget == control.widget for each in press.path):
+            return False  # a fresh load would take the same steps first
         neighbours = (each for each in trail if each.widget == control.widget and each.purpose is Purpose.UNKNOWN)
-        return any(self._history.steps(each) > _BLANK_STEPS for each in neighbours)
+        return any(self._history.steps_in_any_row(each) >= _BLANK_STEPS for each in neighbours)
 
     def note(self, press: PlannedPress, outcome: Outcome) -> bool:
         """Plans what a press has made possible. Gives whether it brought news."""
