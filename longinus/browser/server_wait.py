@@ -30,7 +30,8 @@ class ServerWait:
     def _is_still_busy(self, waited: float) -> bool:
         """A page that has outlasted our patience once is not asked again."""
         load = self._load
-        if not (self._patience and any(load.realms.run_everywhere("showsBusy"))):
+        is_in_vain = load.is_guarded and load.observers.guard.has_cut_it_off
+        if is_in_vain or not (self._patience and any(load.realms.run_everywhere("showsBusy"))):
             return False
         if waited > self._patience or load.seconds_left < _LAST_SECONDS + 1:
             load.result.gap, self._patience = load.result.gap or _STILL_BUSY, 0

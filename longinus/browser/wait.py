@@ -225,7 +225,7 @@ class PageWait:
                 explorer.explore(for_frames)
             if load.realms.made > realms:
                 self._wait()
-            load.observers.guard.note_unsent(has_brought_text=True)
+            load.observers.guard.note_unsent(has_brought_text=True, has_asked=True)
         except Endless as endless:
             self._result.gap = self._result.gap or Gap(Reason.SCROLL_LIMIT, str(endless))
         self._statuses()  # for what it may have come to want of its images

@@ -115,7 +115,8 @@ def _among_tabs(facts: Facts, siblings: Sequence[Facts]) -> Purpose:
     is_a_sign = facts.label.lower() in _CROSS or facts.label.startswith("+")
     has_a_name = any(map(str.isalnum, facts.label))
     if facts.role == "tab":
-        is_a_tab = has_a_name or not _has(_words(f"{facts.names} {facts.icon} {facts.spoken}"), "tab_editing")
+        words = _words(f"{facts.names} {facts.icon} {facts.spoken}")
+        is_a_tab = has_a_name or not (_has(words, "tab_editing") or _has(words, "tab_adding_icons"))
     else:
         is_a_tab = has_a_name and not _has(_words(facts.selector), "tab_editing")
     return Purpose.TAB if is_a_tab and not is_a_sign else Purpose.OPENER

@@ -13,6 +13,7 @@ _CHECK_EVERY = 20  # routed pages. One of them is loaded as well.
 _EARLY_CHECK = 5  # so that a small site has one too
 # A try that fails costs about a third of a load, and one that succeeds saves two thirds.
 _FIRST_CREDIT, _MOST_CREDIT, _EARNED = 3, 12, 2
+_FREE_TRIES = 8  # with no link at hand. They say little of a site whose menu is folded.
 _FIRST_PAUSE = 25  # pages that are only loaded, once the credit is spent. Each pause is twice the last.
 _MOST_LINES = 20_000
 
@@ -51,12 +52,12 @@ class SiteRouter:
         return self._credit > 0 and not self.is_refuted
 
     def ways(self, in_source: frozenset[Risk]) -> tuple[Way, ...]:
-        """Those to try for a page, in order. A detour is of use only where links have shown a router."""
+        """Those to try for a page, in order. The last two are safe only where links have shown a router."""
         with self._lock:
             self._everywhere = in_source if self._everywhere is None else self._everywhere & in_source
             if in_source & self._harmful:
                 return ()
-            ways = [way for way in Way if way is not Way.DETOUR or Way.LINK in self._harmless]
+            ways = list(Way) if Way.LINK in self._harmless else [Way.LINK, Way.NEW_LINK]
             usable = (way for way in ways if way is Way.LINK or self._way_credit[way] >= 0)
             return tuple(way for way in usable if way not in self._harmful)
 
@@ -72,7 +73,8 @@ class SiteRouter:
             self._way_credit[way] = min(self._way_credit[way] + change, _MOST_CREDIT)
             if way is Way.HISTORY:  # it is tried only when a new link has not been taken
                 self._way_credit[Way.NEW_LINK] -= 1
-            if has_worked or way is Way.LINK or Way.LINK not in self._harmless:
+            is_free = Way.LINK in self._harmless or self._way_credit[way] >= -_FREE_TRIES
+            if has_worked or way is Way.LINK or not is_free:
                 self._credit = min(self._credit + change, _MOST_CREDIT)
 
     def is_harmful(self, risks: frozenset[Risk]) -> bool:

@@ -14,6 +14,7 @@ CASES = {
     "of-no-length": Case(js("$('button').onclick = () => $('b').animate([], 0).onfinish = () => show()", TAB)),
     "chain": Case(js("const on = n => n ? $('b').animate({opacity: 0}, n % 2 * 400).onfinish = () => on(n - 1) : show(); $('button').onclick = () => on(6)", TAB)),
     "endless-chain": Case(js("const on = () => $('b').animate({opacity: 0}, 400).onfinish = on; $('button').onclick = () => (on(), show())", TAB)),
+    "endless-chain-of-no-length": Case(js("const on = () => $('b').animate([], 0).onfinish = on; on(); $('button').onclick = () => fetch('a').then(() => show())", TAB)),
     "cancelled": Case(js("onunhandledrejection = () => show(); $('b').animate({opacity: 0}, 400).cancel()", "<b>Oak</b>"), at=None),
     "in-a-drawing": Case(js("$('path').onanimationend = () => show()", f"{FADE}<svg><path d='M0 0L9 9' style='animation: f .2s'/></svg>")),
     "polled": Case(js("const t = setInterval(() => getComputedStyle($('b')).opacity == 0 && (clearInterval(t), show()), 300)", f"{FADE}<b style='animation: f 3s forwards'>Oak</b>")),

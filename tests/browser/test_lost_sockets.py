@@ -36,6 +36,7 @@ CASES = {
     "closed-by-the-server": on_tabs("ask(label); if (label != 'Care') ask('bye')"),
     "closed-on-purpose": on_tabs("ask(label); s.onmessage = e => (show(e.data), s.close())"),
     "never-needed": on_tabs("s.close(); show(label == 'Care' ? W : 'About ' + label)"),
+    "closed-and-of-no-use": on_tabs("s.close(); if (label == 'Care') show()"),
     "closed-in-a-feed": app(FEED.format("s.close()"), f"Elm{TALL}", at=None, end="partial/held-back"),
     "open-in-a-feed": app(FEED.format("n == 2 && ask('Care')"), f"Elm{TALL}"),
 }
@@ -53,3 +54,7 @@ def test_an_app_that_loses_its_socket(outcome, name):
 
 def test_a_page_that_does_without_its_socket_is_loaded_once(outcome):
     assert not [line for line in outcome.notes if "never-needed/ again" in line]
+
+
+def test_one_fresh_load_shows_that_no_control_uses_the_socket(outcome):
+    assert sum("of-no-use/ again" in line for line in outcome.notes) == 1

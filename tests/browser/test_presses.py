@@ -140,6 +140,19 @@ SHOWING = {
             "<div><button>Korábbi</button><button>Későbbi</button><p></p></div>",
         )
     ),
+    "tab-of-an-app-that-we-have-put-offline": Case(
+        js(
+            f"{POST} let isOffline; const ask = part => isOffline || post('part', part).then(show, () => isOffline = true);"
+            "$('button').onclick = () => ask('frob'); $('b').onclick = () => ask('care')",
+            "<button>Frob</button><b role=tab>Care</b>",
+        ),
+        {"part": data()},
+        end=HELD,
+    ),
+    "more-that-differs-only-in-numbers": button(
+        "window.n = -~window.n; if (n <= 30) for (const i of [1, 2, 3]) show(`Invoice ${n}0${i}`); if (n == 30) show()",
+        "Load more",
+    ),
     "red-button-that-shows": Case(
         js("$('button').onclick = () => show()", "<button class=btn-danger>Show details</button>")
     ),

@@ -191,11 +191,10 @@ def test_a_router_is_used_where_the_host_adds_a_slash_to_each_link(serve):
     assert loads(site) <= 4
 
 
-@pytest.mark.parametrize("event", ["popstate", "never"])
-def test_a_router_that_no_link_leads_is_reached_by_its_history(serve, event):
-    router = ROUTER.replace('document.addEventListener("click"', f'addEventListener("{event}"')
+def test_a_page_that_only_listens_to_its_history_is_not_taken_for_a_router(serve):
+    router = ROUTER.replace('document.addEventListener("click"', 'addEventListener("popstate"')
     for line in ("if (!event.target.href) return;", 'history.pushState(null, "", event.target.href);'):
         router = router.replace(line, "")
     site = routed_site(serve, "document.querySelector('nav').remove(); onclick = () => {};", router=router)
     assert found(hunt(site)) == USUAL
-    assert loads(site) <= 4 if event == "popstate" else loads(site) == PAGES
+    assert loads(site) == PAGES

@@ -37,8 +37,15 @@ CASES = {
     "attribute": at_first("$('main').ariaBusy = true", "$('main').ariaBusy = false"),
     "spinner": at_first("", "$('.spinner').remove()", SPINNER),
     "tab": app(f"$('button').onclick = () => {{ s.send('tab'); {BUSY} }}", DONE, "<button role=tab>Care</button>"),
+    "busy-with-what-we-held-back": app(
+        f"show(); $('button').onclick = () => {{ s.send('c17'); {BUSY} }}", body="<button>Frob</button>"
+    ),
     "busy-for-ever": at_first(BUSY, end="partial/pending"),
     "wrapper-named-so": app("show(); $('div').classList.add('wide')", body="<div class=nested-loading>Elm</div>"),
+    "status-of-an-order": app("show(); $('span').className = 'pending'", body="<span>Open</span>"),
+    "broken-picture": app("show(); $('img').className = 'is-loading'", body="<img alt=Elm>"),
+    "bar-with-a-value": app("show()", body=SPINNER.replace("class=spinner", "role=progressbar aria-valuenow=75")),
+    "spinner-in-a-closed-drawer": app("show()", body=f"<aside style='position:fixed;left:100%'>{SPINNER}</aside>"),
     "spinner-out-of-sight": app("show()", body=TALL + SPINNER),
     "busy-with-no-socket": Case(js(f"show(); {BUSY}", "<main>Oak</main>")),
 }

@@ -53,6 +53,7 @@ def test_words_that_act_count_only_as_commands(label):
         (Facts("div", "Board A", names="tabs__item icon-close", selector="div.tabs__item"), Purpose.TAB),
         (Facts("div", "", names="tabs__new-tab", selector="div.tabs__new-tab"), Purpose.OPENER),
         (Facts("div", "Uusi taulu", names="tab-add", selector="div.tab-add"), Purpose.OPENER),
+        (Facts("button", "New arrivals", names="tab tab-new", selector="#tab-new"), Purpose.TAB),
         (Facts("span", "×", names="tab-icon"), Purpose.OPENER),
         (Facts("button", "", role="tab", icon="home"), Purpose.TAB),
         (Facts("button", "New arrivals", role="tab", names="tab-new"), Purpose.TAB),

@@ -90,9 +90,10 @@ class RequestGuard:
         self._trigger = SCROLL
         self._tainted = self._trusted = False
         self._may_talk = True  # on a socket: only what loads has been pressed since the load, or since a trusted press
-        self._has_held_a_message = False  # in this load. The page may send it again along with its next.
+        self._held_in_this_load: list[Hold] = []  # also those that were withdrawn
         self.has_a_socket = False
         self._answers_by_socket = False  # a press or a scroll has made it send a message to its own site
+        self._has_doubted_its_socket = False
         self.lost_socket: str | None = None  # one to its own site, that has closed since this load came under guard
         self.holds: list[Hold] = []
         self.polled: set[str] = set()  # addresses that a repeating timer has asked for
@@ -101,7 +102,7 @@ class RequestGuard:
         """A load of the page comes under guard. `asked` is what it has requested by itself."""
         self._asked |= {(each.method, each.url, each.body): each for each in asked}
         self._trigger, self._tainted, self._trusted = SCROLL, False, False
-        self._may_talk, self._has_held_a_message, self.lost_socket = True, False, None
+        self._may_talk, self._held_in_this_load, self.lost_socket = True, [], None
 
     def begin(self, trigger: Trigger, trusted: bool = False) -> None:
         """`trusted`: only what leads to this control has been pressed in this load, so no load could be any fresher."""
@@ -154,18 +155,30 @@ class RequestGuard:
         self._answers_by_socket |= is_own and is_provoked
         ruling = self._of_a_message(message, is_own)
         if ruling and is_provoked:
-            self._has_held_a_message |= is_own
             self._hold(message, ruling, is_read=self._trigger.purpose in LOADERS)
         return not ruling
 
-    def note_unsent(self, has_brought_text: bool) -> None:
-        """A page that has lost its socket sends nothing, so we never see what a press or a scroll asks for.
+    @property
+    def has_cut_it_off(self) -> bool:
+        """Whether this load may be waiting for an answer that we have kept from it."""
+        return bool(self.lost_socket) or any(each.ruling is not _BEACON for each in self._held_in_this_load)
+
+    def note_unsent(self, has_brought_text: bool, has_asked: bool) -> None:
+        """A page that takes itself for offline sends nothing, so we never see what a press or a scroll asks for.
 
         That counts as held back, and a press is then made again in a fresh load.
         """
-        may_need_it = self._answers_by_socket or not has_brought_text
-        if self.lost_socket and self._trigger.purpose in LOADERS and may_need_it:
-            self._hold(Navigation(self.lost_socket, SEND), _MAY_BE_LATE, is_read=self._answers_by_socket)
+        if self._trigger.purpose not in LOADERS:
+            return
+        of_presses = (each for each in self._held_in_this_load if each.trigger.cause == "press")
+        failed = [each.request for each in of_presses if each.is_read and each.request.method == "POST"]
+        if self.lost_socket and self._answers_by_socket:
+            self._hold(Navigation(self.lost_socket, SEND), _MAY_BE_LATE, is_read=True)
+        elif self.lost_socket and not (has_brought_text or self._has_doubted_its_socket):
+            self._has_doubted_its_socket = True  # one fresh load shows whether its controls use it
+            self._hold(Navigation(self.lost_socket, SEND), _MAY_BE_LATE, is_read=False)
+        elif failed and not has_asked:
+            self._hold(Navigation(failed[0].url, SEND), _MAY_BE_LATE, is_read=False)
 
     def note_reload(self, holds: list[Hold]) -> None:
         """The page has tried to load itself anew after these, and would then have shown what came of them."""
@@ -206,6 +219,7 @@ class RequestGuard:
 
     def _hold(self, request: Navigation, ruling: Ruling, is_read: bool) -> Hold:
         self.holds.append(Hold(request, self._trigger, ruling, self._may_show(request, ruling), is_read))
+        self._held_in_this_load.append(self.holds[-1])
         return self.holds[-1]
 
     def _may_show(self, request: Navigation, ruling: Ruling) -> bool:
@@ -289,7 +303,8 @@ class RequestGuard:
                 body = _NEW_STATE.sub(b'""', body)
             if ruling := harm.acts(Deed(message.url, method="POST", body=body), Caution.POST):
                 return ruling
-            if self._has_held_a_message:
+            # The page may send a held message again along with its next.
+            if any(each.request[:2] == message[:2] for each in self._held_in_this_load):
                 return _MAY_BE_LATE
         return None if self._may_talk else _MAY_BE_LATE
 

@@ -17,6 +17,7 @@ _UNTOUCHED = dict.fromkeys(DEPENDENT, 6) | {Purpose.TAB: 12}  # presses that sho
 _MENU_SECTIONS = 8  # that show that a menu has all of its entries from the start
 _SECOND_PRESSES = 8  # that show that controls which look alike have only one thing to show each
 _REPEATED = (Purpose.HOVER, Purpose.OPENER, Purpose.UNKNOWN)  # in each item of a list
+_BATCH = 3  # texts that "Load more" brings are news even if they differ only in numbers, as invoices do
 _LINK = "\0"  # leads a text that is a link's address
 
 
@@ -111,7 +112,7 @@ class PressHistory:
             said.add(text if text.startswith(_LINK) else without_numbers(text.replace(control.facts.label, "")))
         news = said - self._said - {""}
         self._said |= news
-        return bool(news)
+        return bool(news) or (control.purpose is Purpose.MORE and len(outcome.texts) >= _BATCH)
 
 
 def _is_in_settings(press: PlannedPress) -> bool:

@@ -66,7 +66,7 @@ class LivePage:
         if self.trail and self.trail[-1].purpose in _BOXES and load.run(control.context, "escape", facts.number):
             self.page.calm(control.context)
         links, requests, holds = len(load.result.links), load.traffic.requests, len(guard.holds)
-        is_fresh = not (self.trail or guard.lost_socket)  # then a socket closes only because the control means it to
+        is_fresh = not (self.trail or guard.has_cut_it_off)  # then a socket closes only if the control means it to
         guard.begin(Trigger(control.purpose, control.label), trusted)
         self.trail.append(control)
         how = {
@@ -94,7 +94,7 @@ class LivePage:
                 {each.key for each in before} - {each.key for each in self.controls}, control
             )
         if not is_fresh:
-            guard.note_unsent(bool(outcome.texts))
+            guard.note_unsent(bool(outcome.texts), has_asked=load.traffic.requests > requests)
         outcome.links = [*outcome.links, *load.result.links[links:]]
         outcome.requests, outcome.holds = load.traffic.requests - requests, guard.holds[holds:]
         load.note_failures()

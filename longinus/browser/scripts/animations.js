@@ -16,16 +16,27 @@ export const animatedRoots = new Set();
 const own = new WeakSet(); // those that the page runs by itself
 let isHeard = false;
 let chained = 0;
+let framesInThisStep = 0;
+let isAboutToDraw = false;
 
 export function hearAnimations() {
   isHeard = true;
   askForFrames();
 }
 
-// An end is told with the next frame. One of no length ends at once, where no step would see it.
+// An end is told with the next frame, and not with one that is under way.
+async function awaitEvents() {
+  if (isAboutToDraw || ++framesInThisStep > 2 * MOST_CHAINED) return;
+  const end = beginWork();
+  isAboutToDraw = true;
+  await sleep(0);
+  isAboutToDraw = false;
+  drawn().then(end);
+}
+
+// One of no length ends at once, where no step would see it.
 function awaitEnd(animation) {
   hearAnimations();
-  const awaitEvents = () => sleep(0).then(drawn).then(beginWork()); // not the frame that may be under way
   if (animation.playState === "finished") awaitEvents();
   else animation.finished.then(awaitEvents, () => {});
   return animation;
@@ -65,6 +76,7 @@ const soonest = (ms, animations) => (animations.length ? Math.min(ms ?? Infinity
 export function tellOfAnimations(told, purpose) {
   const all = toMove(purpose);
   const heard = all.filter(isListenedTo);
+  framesInThisStep = 0;
   chained = purpose === "calm" && heard.length ? (chained + 1) % MOST_CHAINED : 0;
   if (chained) told.next = told.nextEvent = 0;
   else if (purpose !== "calm") [told.next, told.nextEvent] = [soonest(told.next, heard), soonest(told.nextEvent, all)];

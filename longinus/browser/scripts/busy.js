@@ -2,17 +2,18 @@
 
 import { animatedRoots, animationsIn } from "./animations.js";
 import { classOf, closest, isVisible } from "./labels.js";
-import { attribute, windowSize } from "./natives.js";
+import { attribute, matches, windowSize } from "./natives.js";
 
 const SAYS_BUSY = /(^|[\s_-])(busy|loading)(\s|$)|(^|\s)pending(\s|$)/i;
-const SPINNER = "[role=progressbar], [class*=spinner i], [class*=loading i], [class*=loader i], [class*=skeleton i]";
+const WAITS_FOR_OTHER_THINGS = "img, picture, video, iframe, .pending:not(div)"; // the last is a status, as of an order
+const SPINNER = "[role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class*=loading i], [class*=skeleton i], .loader";
 
 // Only a class that an element gains counts. Many a wrapper has such a name for good.
 const turnedBusy = new Set();
 const isBusy = (element) => SAYS_BUSY.test(classOf(element)) || attribute(element, "aria-busy") === "true";
 const changes = new MutationObserver((records) => {
   for (const { target, oldValue } of records) {
-    if (!isBusy(target)) turnedBusy.delete(target);
+    if (!isBusy(target) || matches(target, WAITS_FOR_OTHER_THINGS)) turnedBusy.delete(target);
     else if (oldValue !== "true" && !SAYS_BUSY.test(oldValue)) turnedBusy.add(target);
   }
 });
@@ -22,9 +23,10 @@ export const watchForBusy = (root) =>
 
 // One at the end of a feed spins for ever, out of sight.
 function isSpinnerInSight({ playState, effect }) {
-  if (playState !== "running" || effect.getComputedTiming().endTime < Infinity || !closest(effect.target, SPINNER)) return false;
-  const { top, bottom } = effect.target.getBoundingClientRect();
-  return bottom > 0 && top < windowSize.top(window) && effect.target.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  if (playState !== "running" || effect.getComputedTiming().endTime !== Infinity || !closest(effect.target, SPINNER)) return false;
+  const { top, bottom, left, right } = effect.target.getBoundingClientRect();
+  const isOnScreen = bottom > 0 && top < windowSize.top(window) && right > 0 && left < windowSize.left(window);
+  return isOnScreen && effect.target.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 }
 
 export const showsBusy = () => [...turnedBusy].some(isVisible) || [document, ...animatedRoots].flatMap(animationsIn).some(isSpinnerInSight);

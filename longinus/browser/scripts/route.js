@@ -1,11 +1,10 @@
 // Keeps a document from one page of its site to the next, and leads its router there as a reader would.
 
 import { isAllEarlier, markEarlier } from "./earlier.js";
-import { attributesOf, dispatch, select } from "./natives.js";
+import { attributesOf, dispatch, navigation, select } from "./natives.js";
 import { beginPage, phase } from "./phase.js";
 import { listen } from "./realm.js";
 import { allRoots } from "./roots.js";
-import { heard } from "./signals.js";
 import { observer } from "./text.js";
 import { endSeries, SLOW_MS, stopTime, timers } from "./timers.js";
 
@@ -83,18 +82,24 @@ function clickNewLink(href) {
   return isTaken;
 }
 
-// Many hosts send /page on to /page/, where a router stays at the address of its link.
+// Many hosts send /page on to /page/, where a router stays at the address of its link. So we add the slash, before the
+// page asks for anything by a relative address.
 const withoutSlash = (href) => href.replace(/\/$/, "");
+let goal = null;
+function addSlash() {
+  if (location.href !== goal && location.href === withoutSlash(goal)) History.prototype.replaceState.call(history, history.state, "", goal);
+}
 
 // Gives the way that it tried last, and whether the page has taken that up.
 export function follow(url, ways) {
   const { href } = new URL(url);
+  goal = href;
+  navigation?.addEventListener("currententrychange", addSlash);
   const linkTo = (address) => links().find((each) => each.href === address && isPlain(each));
   const link = ways.includes("link") && (linkTo(href) ?? linkTo(withoutSlash(href)));
   if (link) return { way: "link", isTaken: click(link) };
   const isTaken = ways.includes("new link") && clickNewLink(href);
   if (isTaken || !ways.includes("history")) return { way: "new link", isTaken };
-  if (!heard.has("history")) return { way: "history", isTaken: false };
   History.prototype.pushState.call(history, null, "", href);
   dispatch(window, new PopStateEvent("popstate", { state: null }));
   return { way: "history", isTaken: true };
@@ -113,9 +118,7 @@ function dropAnnouncement(roots) {
 // Null unless the document has the page's address, and new text.
 export function arrival(url) {
   const roots = allRoots();
-  const { href } = new URL(url);
-  if (![href, withoutSlash(href)].includes(location.href) || roots.every((root) => isAllEarlier(root.body ?? root))) return null;
-  if (location.href !== href) History.prototype.replaceState.call(history, history.state, "", href); // for its relative links
+  if (location.href !== new URL(url).href || roots.every((root) => isAllEarlier(root.body ?? root))) return null;
   dropAnnouncement(roots);
   for (const [element, sort] of pressed) if (element.isConnected) lasting.add(sort);
   pressed.clear();

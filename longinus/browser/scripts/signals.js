@@ -17,7 +17,7 @@ import { leaving } from "./page.js";
 
 export let usedDatabase = false;
 export let restless = false; // it has something running that stopping its timers does not stop
-export const heard = new Set(); // "scroll", "image", "width", "history"
+export const heard = new Set(); // "scroll", "image", "width"
 export const scrollListeners = new WeakSet();
 export let hearsEveryScroll = false;
 export let pollsEvery = 0; // ms between the page's own looks at the scroll position
@@ -46,7 +46,6 @@ function listens(type, target, capture, listener = null) {
   else if (type === "load" || type === "error") {
     if (target instanceof HTMLImageElement || (capture && (type === "error" || target !== window))) heard.add("image");
   }
-  if (type === "popstate") heard.add("history");
   if (FIRST_MOVES.test(type)) awaitsReader(target);
   noteListener(type, target);
   noteListening(target, type);
@@ -75,7 +74,7 @@ before(EventTarget.prototype, "addEventListener", (_, target, [type, listener, o
 const HANDLERS =
   "onscroll onscrollend onwheel onfocus onanimationstart onanimationend onanimationiteration ontransitionend";
 for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGElement.prototype]) {
-  const names = `${HANDLERS} onload onerror onresize onpagereveal onpopstate onloadedmetadata onloadeddata oncanplay onmousemove onkeydown`;
+  const names = `${HANDLERS} onload onerror onresize onpagereveal onloadedmetadata onloadeddata oncanplay onmousemove onkeydown`;
   beforeAccess(owner, names, "set", (name, target, [listener]) => listens(name.slice(2), target ?? window, false, listener));
 }
 beforeAccess(HTMLImageElement.prototype, "naturalWidth naturalHeight", "get", () => heard.add("image"));
