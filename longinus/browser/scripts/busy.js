@@ -24,8 +24,9 @@ export const watchForBusy = (root) =>
 // One at the end of a feed spins for ever, out of sight.
 function isSpinnerInSight({ playState, effect }) {
   if (playState !== "running" || effect.getComputedTiming().endTime !== Infinity || !closest(effect.target, SPINNER)) return false;
-  const { top, bottom, left, right } = effect.target.getBoundingClientRect();
-  const isOnScreen = bottom > 0 && top < windowSize.top(window) && right > 0 && left < windowSize.left(window);
+  const box = effect.target.getBoundingClientRect();
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2]; // its corners may turn into sight
+  const isOnScreen = x > 0 && y > 0 && x < windowSize.left(window) && y < windowSize.top(window);
   return isOnScreen && effect.target.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 }
 
