@@ -303,10 +303,14 @@ class RequestGuard:
                 body = _NEW_STATE.sub(b'""', body)
             if ruling := harm.acts(Deed(message.url, method="POST", body=body), Caution.POST):
                 return ruling
-            # The page may send a held message again along with its next.
-            if any(each.request[:2] == message[:2] for each in self._held_in_this_load):
+            if self._has_held_a_message_for(urls.split(message.url).origin):
                 return _MAY_BE_LATE
         return None if self._may_talk else _MAY_BE_LATE
+
+    def _has_held_a_message_for(self, origin: str) -> bool:
+        """The page may send it again along with its next, also on a new socket."""
+        held = (each.request for each in self._held_in_this_load)
+        return any(each.method == SEND and urls.split(each.url).origin == origin for each in held)
 
     def _is_the_way_to_load(self, request: Navigation) -> bool:
         """Whether the page got its first view by a POST to this endpoint, whose path is then no sign of acting."""

@@ -230,20 +230,22 @@ class Presser:
     def _press(self, control: Control, press: PlannedPress) -> Outcome:
         was_moving, outcome = self._live.may_be_moving, self._press_once(control)
         if was_moving and outcome.has_left_shut(control) and (again := self._live.find(control)):
-            first, outcome = outcome, self._press_once(again)  # some widgets take no press while they move
-            outcome.markup += first.markup
+            outcome = self._press_again(again, outcome)  # some widgets take no press while they move
         if self._plan.may_have_retraced(press, outcome, self._live.trail) and (again := self._afresh(press)):
-            first, outcome = outcome, self._press_once(again)
-            outcome.markup += first.markup
+            outcome = self._press_again(again, outcome)
         needs_a_load = any(map(self._guard.would_pass_afresh, outcome.holds))
         if needs_a_load and self._vain_reloads >= _VAIN_RELOADS and control.label in self._loaders:
             self._guard.withdraw(outcome.holds)
             outcome.holds = []
         elif needs_a_load and (again := self._afresh(press)):
             self._guard.withdraw(outcome.holds)
-            first, outcome = outcome, self._press_once(again, trusted=True)
-            outcome.markup += first.markup
+            outcome = self._press_again(again, outcome, trusted=True)
         self.gap = self.gap or self._live.gap
+        return outcome
+
+    def _press_again(self, control: Control, first: Outcome, trusted: bool = False) -> Outcome:
+        outcome = self._press_once(control, trusted)
+        outcome.markup += first.markup
         return outcome
 
     def _press_once(self, control: Control, trusted: bool = False) -> Outcome:
