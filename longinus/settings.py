@@ -409,6 +409,10 @@ class Settings:
         return self.look_in in (("text",), ("text", "data")) and not self.within and not self.without
 
     @property
+    def wants_more_than_text(self) -> bool:
+        return bool(self.look_in != ("text",) or self.keep_html or self.warc or self.ocr == "images")
+
+    @property
     def max_bytes(self) -> int:
         return int(self.max_size * 2**20)
 

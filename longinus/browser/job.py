@@ -140,11 +140,13 @@ class PressResults:
     shown: list[Shown] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
+    slides: set[str] = field(default_factory=set)  # addresses that were read as parts of the page
 
     def add(self, other: PressResults) -> None:
         self.shown += other.shown
         self.links += other.links
         self.omissions += other.omissions
+        self.slides |= other.slides
 
 
 @dataclass

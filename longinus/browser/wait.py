@@ -78,6 +78,10 @@ class PageWait:
         if not self._clock.unspent or self._clock.next_timer < 50 + self._clock.unspent:
             self.load.realms.run_everywhere("letGo")
 
+    def await_late_effects(self) -> None:
+        """Runs the timers that presses have set, for --patience."""
+        self._clock.run(self._settings.patience * 1000, "calm", self._settings.wait)
+
     def scroll(self) -> None:
         """After a press that has brought more to scroll to."""
         Explorer(self.load, self.calm, self._settings).explore(for_frames=False, clicks=False)

@@ -165,5 +165,4 @@ class Renderer:
 
 def _needs_every_step(settings: Settings) -> bool:
     """A router leaves the head of an earlier page, and does not fetch again the data that it has."""
-    wants_more_than_text = settings.look_in != ("text",) or settings.keep_html or settings.warc
-    return bool(wants_more_than_text or settings.click or settings.wait_for or not settings.press)
+    return bool(settings.wants_more_than_text or settings.click or settings.wait_for or not settings.press)

@@ -27,9 +27,10 @@ def as_shown(
     markups = list(map(parse, pieces))
     parsed = list(zip(pieces, markups, strict=True))
     content = _content(parsed, rendered, documents, response.url, parse)
+    links = tuple(link for link in content.links if link.url not in rendered.findings.slides)
     return replace(
         source,
-        content=replace(content, gap=rendered.gap or content.gap),
+        content=replace(content, links=links, gap=rendered.gap or content.gap),
         pieces=tuple(pieces),
         others=documents,
         traits=markups[0].traits,

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Budgets } from "../../longinus/browser/scripts/budget.js";
-import { escaped, opened, roles, squeezed, wordsIn } from "../../longinus/browser/scripts/strings.js";
+import { escaped, hasOtherWords, opened, roles, squeezed, wordsIn } from "../../longinus/browser/scripts/strings.js";
 
 const numbers = (count) => [...Array(count).keys()];
 
@@ -46,6 +46,11 @@ test("text stays text in markup and in an attribute", () => assert.equal(escaped
 test("a label is squeezed and cut", () => {
   assert.equal(squeezed("\n  Load \t more  ", 7), "Load mo");
   assert.equal(squeezed(null, 7), "");
+});
+
+test("words are other words however they are put together, and numbers are none", () => {
+  assert.equal(hasOtherWords(["Oak, ash 3 / 20"], ["ash", "Oak"]), false);
+  assert.equal(hasOtherWords(["Oak, вяз"], ["ash", "Oak"]), true);
 });
 
 test("roles become a selector", () => assert.equal(roles("tab menu"), "[role=tab],[role=menu]"));

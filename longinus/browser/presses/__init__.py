@@ -4,5 +4,5 @@
 `plan` chooses the next one to press, with no browser at hand, by the `history` of what presses have brought.
 `presser` carries the plan out on a `live_page`, which is one load of the page. `guard` passes or holds back each
 request meanwhile. `shared_controls` remembers which controls of a site's header and footer bring nothing, so that they
-need not be pressed on every page.
+need not be pressed on every page. `slides` knows which of the addresses that presses lead to are parts of the page.
 """

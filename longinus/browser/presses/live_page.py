@@ -8,6 +8,7 @@ from longinus.browser.exploring import Endless
 from longinus.browser.presses.control import Control, Key, Outcome, PlannedPress, as_before
 from longinus.browser.presses.guard import Trigger
 from longinus.browser.presses.listing import ControlListing
+from longinus.browser.presses.slides import Slides
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Reason
 from longinus.rules.controls import LOADERS, Purpose
@@ -18,9 +19,9 @@ _BOXES = (Purpose.OPENER, Purpose.UNKNOWN, Purpose.DISCLOSURE)  # what may have 
 
 
 class LivePage:
-    def __init__(self, page: PageWait, settings: Settings, named: str | None) -> None:
+    def __init__(self, page: PageWait, settings: Settings, named: str | None, slides: Slides) -> None:
         """`named` selects controls that may send anything."""
-        self._named = named
+        self._named, self._slides = named, slides
         self.page, self.load, self._settings = page, page.load, settings
         self.trail: list[Control] = []  # what has been pressed in this load
         self.controls: list[Control] = []  # as they are now
@@ -77,22 +78,18 @@ class LivePage:
         }
         guard.name_click(load.run(control.context, "press", facts.number, how))
         self.page.calm(control.context)
+        if control.purpose is Purpose.STEP and load.run(control.context, "isAtRouteWithTimers"):
+            self.page.await_late_effects()  # as a visit of that route would, which it may now be spared
         targets = load.result.links[links:]
         elsewhere = [url for url in targets if urls.canonical(url) != urls.canonical(load.job.url)]
         if reloads := len(elsewhere) < len(targets):
             guard.note_reload(guard.holds[holds:])
         load.result.links[links:] = filter(guard.allows_link, elsewhere)
-        before, outcome = self.controls, self._outcome(control)
+        has_asked = load.traffic.requests > requests or len(guard.holds) > holds
+        before, outcome = self.controls, self._outcome(control, has_asked)
         outcome.before, outcome.reloads, self.may_be_moving = before, reloads, outcome.inserted
         outcome.controls = self.controls = as_before(outcome, control)
-        if outcome.texts:
-            elements = {each.element for each in before}
-            kept = {control.widget, *(each.widget for each in self.controls if each.element in elements)}
-            self._replaced_by |= {each.widget: control.key for each in before if each.widget not in kept}
-        if control.purpose in _BOXES:
-            self.hidden_by |= dict.fromkeys(
-                {each.key for each in before} - {each.key for each in self.controls}, control
-            )
+        self._note_changes(control, outcome)
         if not is_fresh:
             guard.note_unsent(bool(outcome.texts), has_asked=load.traffic.requests > requests)
         outcome.links = [*outcome.links, *load.result.links[links:]]
@@ -100,24 +97,33 @@ class LivePage:
         load.note_failures()
         return outcome
 
+    def _note_changes(self, pressed: Control, outcome: Outcome) -> None:
+        """Which controls a press has removed, drawn anew or hidden."""
+        before = outcome.before
+        if not self.find(pressed):
+            self._slides.note_gone(pressed)
+        if outcome.texts:
+            elements = {each.element for each in before}
+            kept = {pressed.widget, *(each.widget for each in self.controls if each.element in elements)}
+            self._replaced_by |= {each.widget: pressed.key for each in before if each.widget not in kept}
+        if pressed.purpose in _BOXES:
+            self.hidden_by |= dict.fromkeys(
+                {each.key for each in before} - {each.key for each in self.controls}, pressed
+            )
+
     def finish(self) -> Outcome:
         """What has come too late for the press that caused it."""
         return self._outcome() if self.trail else Outcome()
 
-    def _outcome(self, pressed: Control | None = None) -> Outcome:
+    def _outcome(self, pressed: Control | None = None, has_asked: bool = False) -> Outcome:
         outcome = Outcome()
         told = self._collect(outcome)
-        if pressed and pressed.context in told and (moved := told[pressed.context]["moved"]):
-            before, now = map(urls.canonical, moved)
-            if pressed.purpose is Purpose.STEP and is_another_slide(self.load.job.url, now):
-                now = before
-            if now != before and self._guard.allows_link(now):
-                outcome.links.append(now)
-            if is_another_page(self.load.job.url, before, now):
-                outcome.left = True
-                self.load.run(pressed.context, "goBack")
-                self.page.calm(pressed.context)
-                told = self._collect(outcome)
+        if pressed and pressed.context in told:
+            self._note_address(pressed, told, outcome, has_asked)
+        if pressed and outcome.left:
+            self.load.run(pressed.context, "goBack")
+            self.page.calm(pressed.context)
+            told = self._collect(outcome)
         if self._settings.scroll and not self.gap and any(each["scrolls"] for each in told.values()):
             try:
                 with self._guard.scrolling():
@@ -127,6 +133,18 @@ class LivePage:
             told = self._collect(outcome)
         outcome.controls = self.controls = self._listing.of(told)
         return outcome
+
+    def _note_address(self, pressed: Control, told: dict[int, Message], outcome: Outcome, has_asked: bool) -> None:
+        """An address that a press has led to is a link, unless it is a slide's."""
+        before, now = map(urls.canonical, told[pressed.context]["addresses"])
+        has_brought_more = has_asked or any(each["hasNewWords"] for each in told.values())
+        if self._slides.note(pressed, before, now, has_brought_more):
+            outcome.texts.append(now)  # so that the step does not pass for a blank one
+        if now == before or self._slides.stays_at(pressed, now):
+            return
+        if self._guard.allows_link(now):
+            outcome.links.append(now)
+        outcome.left = is_another_page(self.load.job.url, before, now)
 
     def _collect(self, outcome: Outcome) -> dict[int, Message]:
         told = {}
@@ -142,11 +160,6 @@ class LivePage:
             if each["cut"]:
                 self.gap = Gap(Reason.TRUNCATED, "its scripts made it larger than --max-size")
         return told
-
-
-def is_another_slide(loaded: str, now: str) -> bool:
-    """A deck keeps its place in the fragment. It is stepped through once, and each slide is no page of its own."""
-    return now.partition("#")[0] == urls.canonical(loaded)
 
 
 def is_another_page(loaded: str, before: str, now: str) -> bool:

@@ -13,6 +13,7 @@ from longinus.browser.presses.guard import PAGE, SEND, Hold
 from longinus.browser.presses.live_page import LivePage
 from longinus.browser.presses.plan import PressPlan
 from longinus.browser.presses.shared_controls import SharedControls
+from longinus.browser.presses.slides import Slides
 from longinus.browser.wait import PageWait
 from longinus.model import Gap, Link, Omission, Reason, Unreadable, shell_word
 from longinus.rules.controls import LOADERS, Purpose, looks_dangerous, may_agree
@@ -46,7 +47,9 @@ class Presser:
         """`reload` opens the page anew, from its first reply or from another."""
         self._named = settings.click
         self._reload, self._shared, self._settings = reload, shared, settings
-        self._live, self._job = LivePage(page, settings, self._named), page.load.job
+        self._job = page.load.job
+        self._slides = Slides(self._job.url, settings)
+        self._live = LivePage(page, settings, self._named, self._slides)
         self._guard, self._result = page.load.observers.guard, page.load.result
         self.findings = PressResults()
         self.gap: Gap | None = None
@@ -110,6 +113,9 @@ class Presser:
             self._carry_out(press, branch)
         if branch and self._has_time():
             self._keep(press, self._live.finish(), branch)
+        unfinished = self._slides.unfinished()
+        self.findings.links += map(Link, unfinished)
+        self.findings.slides = self._slides.read().difference(unfinished)
         if not self._plan.has_more_to_give():
             self._learn(branch)
         else:
@@ -220,7 +226,7 @@ class Presser:
 
     def _open(self, reply: Served | None) -> Outcome:
         trail, self.gap = self._live.trail, self.gap or self._live.gap
-        self._live = LivePage(self._reload(reply), self._settings, self._named)
+        self._live = LivePage(self._reload(reply), self._settings, self._named, self._slides)
         if reply:
             self._live.trail = trail
         else:

@@ -20,7 +20,7 @@ import { openWaitingFrames } from "./waiting.js";
 import { clickStep, matching, scrollStep, skim, skimOn, worthScrolling } from "./explore.js";
 import { mayHaveControls } from "./listeners.js";
 import { controls } from "./listing.js";
-import { escape, goBack, outcome, press, startPressing, takeMarkup } from "./press.js";
+import { escape, goBack, isAtRouteWithTimers, outcome, press, startPressing, takeMarkup } from "./press.js";
 import { sharedWorker } from "./shared-workers.js";
 import { before, listen, nativeTimeout, now } from "./realm.js";
 
@@ -115,6 +115,7 @@ const api = {
   startPressing,
   escape,
   press,
+  isAtRouteWithTimers,
   goBack,
   outcome,
   park,

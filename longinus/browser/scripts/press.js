@@ -16,6 +16,7 @@ import { BOX, elementOf, selectorFor } from "./facts.js";
 import { controls, forgetControls } from "./listing.js";
 import { before, unbound } from "./realm.js";
 import { noteDropped, pauseMessages } from "./sockets.js";
+import { hasOtherWords } from "./strings.js";
 import { unseen } from "./intersections.js";
 
 const brought = { markup: [], texts: [], inserted: false };
@@ -207,6 +208,20 @@ export function takeMarkup() {
   return { url: document.baseURI, markup: brought.markup.splice(0) };
 }
 
+const hasLeftFragment = () => URL.parse(pressedAt.href)?.hash !== location.hash;
+
+export const isAtRouteWithTimers = () => hasLeftFragment() && [...timers.values()].some((timer) => timer.ofPress);
+
+// Whether the last press brought a word that the page did not hold. A deck only tells its slide again, for screen
+// readers. Words are compared only if the fragment has changed.
+function bringsNewWords() {
+  if (!hasLeftFragment()) return brought.texts.length > 0;
+  const earlier = new Set(textsKnown);
+  for (const text of brought.texts) earlier.delete(text);
+  const isOwnRoute = (text) => text.startsWith(`\0${location.href.split("#")[0]}#`);
+  return hasOtherWords(brought.texts.filter((text) => !isOwnRoute(text)), earlier);
+}
+
 // A document that came with the press is new as a whole.
 export function outcome(named, first) {
   const isNew = !phase.pressing;
@@ -215,11 +230,14 @@ export function outcome(named, first) {
     startPressing();
     Object.assign(brought, { markup: [whole], texts: [...textsKnown], inserted: true });
   }
+  const taken = takeMarkup();
+  const hasNewWords = bringsNewWords();
   const result = {
-    ...takeMarkup(),
+    ...taken,
     texts: brought.texts.splice(0),
     inserted: brought.inserted,
-    moved: !isNew && location.href !== pressedAt.href ? [pressedAt.href, location.href] : null,
+    addresses: [isNew ? location.href : pressedAt.href, location.href],
+    hasNewWords,
     scrolls: unseen.size > 0 || (brought.inserted && hasMoreToScroll()),
     cut: gone.size > MAX_CHARS,
     controls: controls(named, first),

@@ -14,6 +14,17 @@ export const squeezed = (text, most) => (text ?? "").slice(0, 20 * most).replace
 /** @param {string} text */
 export const escaped = (text) => text.replace(/[&<"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
+/**
+ * Whether `texts` have a word that `known` lack. A number is no word.
+ * @param {Iterable<string>} texts
+ * @param {Iterable<string>} known
+ */
+export function hasOtherWords(texts, known) {
+  const wordsOf = (all) => [...all].join(" ").match(/[\p{L}\p{M}]+/gu) ?? [];
+  const words = new Set(wordsOf(known));
+  return wordsOf(texts).some((word) => !words.has(word));
+}
+
 /** @param {string} markup whose closed shadow roots are to be open */
 export const opened = (markup) => markup.replace(/(<template\s[^>]*shadowrootmode\s*=\s*["']?)closed/gi, "$1open");
 
