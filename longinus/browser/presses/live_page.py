@@ -85,8 +85,8 @@ class LivePage:
         if reloads := len(elsewhere) < len(targets):
             guard.note_reload(guard.holds[holds:])
         load.result.links[links:] = filter(guard.allows_link, elsewhere)
-        has_asked = load.traffic.requests > requests or len(guard.holds) > holds
-        before, outcome = self.controls, self._outcome(control, has_asked)
+        has_tried_a_request = load.traffic.requests > requests or len(guard.holds) > holds
+        before, outcome = self.controls, self._outcome(control, has_tried_a_request)
         outcome.before, outcome.reloads, self.may_be_moving = before, reloads, outcome.inserted
         outcome.controls = self.controls = as_before(outcome, control)
         self._note_changes(control, outcome)
@@ -115,11 +115,11 @@ class LivePage:
         """What has come too late for the press that caused it."""
         return self._outcome() if self.trail else Outcome()
 
-    def _outcome(self, pressed: Control | None = None, has_asked: bool = False) -> Outcome:
+    def _outcome(self, pressed: Control | None = None, has_tried_a_request: bool = False) -> Outcome:
         outcome = Outcome()
         told = self._collect(outcome)
         if pressed and pressed.context in told:
-            self._note_address(pressed, told, outcome, has_asked)
+            self._note_address(pressed, told, outcome, has_tried_a_request)
         if pressed and outcome.left:
             self.load.run(pressed.context, "goBack")
             self.page.calm(pressed.context)
@@ -134,10 +134,12 @@ class LivePage:
         outcome.controls = self.controls = self._listing.of(told)
         return outcome
 
-    def _note_address(self, pressed: Control, told: dict[int, Message], outcome: Outcome, has_asked: bool) -> None:
+    def _note_address(
+        self, pressed: Control, told: dict[int, Message], outcome: Outcome, has_tried_a_request: bool
+    ) -> None:
         """An address that a press has led to is a link, unless it is a slide's."""
         before, now = map(urls.canonical, told[pressed.context]["addresses"])
-        has_brought_more = has_asked or any(each["hasNewWords"] for each in told.values())
+        has_brought_more = has_tried_a_request or any(each["hasNewWords"] for each in told.values())
         if self._slides.note(pressed, before, now, has_brought_more):
             outcome.texts.append(now)  # so that the step does not pass for a blank one
         if now == before or self._slides.stays_at(pressed, now):

@@ -113,9 +113,8 @@ class Presser:
             self._carry_out(press, branch)
         if branch and self._has_time():
             self._keep(press, self._live.finish(), branch)
-        unfinished = self._slides.unfinished()
-        self.findings.links += map(Link, unfinished)
-        self.findings.slides = self._slides.read().difference(unfinished)
+        self.findings.links += map(Link, self._slides.unfinished())
+        self.findings.slides = self._slides.read()
         if not self._plan.has_more_to_give():
             self._learn(branch)
         else:

@@ -49,7 +49,7 @@ class Slides:
     def read(self) -> set[str]:
         """The addresses that need no visit, however a link spells them."""
         slides = {name for name, is_slide in self._is_slide.items() if is_slide}
-        return {name if "#" in name else f"{name}#/" for name in slides}
+        return {name if "#" in name else f"{name}#/" for name in slides}.difference(self.unfinished())
 
     def _is_in_its_document(self, url: str) -> bool:
         return url.partition("#")[0] == self._loaded.partition("#")[0]

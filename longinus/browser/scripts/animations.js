@@ -13,6 +13,7 @@ const animationsOf = unbound(Document.prototype.getAnimations);
 const animationsInRoot = unbound(ShadowRoot.prototype.getAnimations);
 export const animationsIn = (root) => (root === document ? animationsOf(root) : animationsInRoot(root));
 export const animatedRoots = new Set();
+export const allAnimations = () => [document, ...animatedRoots].flatMap(animationsIn);
 const own = new WeakSet(); // those that the page runs by itself
 let isHeard = false;
 let chained = 0;
@@ -55,7 +56,7 @@ const isSlowAndOwn = (animation) => own.has(animation) && msLeft(animation) > SL
 
 // Also those that no script listens to: it may poll their styles, and the browser would draw each of their frames.
 function toMove(purpose) {
-  const all = [document, ...animatedRoots].flatMap(animationsIn).filter(willEnd);
+  const all = allAnimations().filter(willEnd);
   return purpose === "calm" ? all.filter((each) => !isSlowAndOwn(each)) : all;
 }
 

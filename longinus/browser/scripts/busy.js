@@ -1,6 +1,6 @@
 // Whether the page shows that it is waiting for its server. A socket itself never says that an answer is still to come.
 
-import { animatedRoots, animationsIn } from "./animations.js";
+import { allAnimations } from "./animations.js";
 import { classOf, closest, isVisible } from "./labels.js";
 import { attribute, matches, windowSize } from "./natives.js";
 
@@ -30,4 +30,4 @@ function isSpinnerInSight({ playState, effect }) {
   return isOnScreen && effect.target.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 }
 
-export const showsBusy = () => [...turnedBusy].some(isVisible) || [document, ...animatedRoots].flatMap(animationsIn).some(isSpinnerInSight);
+export const showsBusy = () => [...turnedBusy].some(isVisible) || allAnimations().some(isSpinnerInSight);

@@ -215,7 +215,8 @@ export const isAtRouteWithTimers = () => hasLeftFragment() && [...timers.values(
 // Whether the last press brought a word that the page did not hold. A deck only tells its slide again, for screen
 // readers. Words are compared only if the fragment has changed.
 function bringsNewWords() {
-  if (!hasLeftFragment()) return brought.texts.length > 0;
+  if (!brought.texts.length) return false;
+  if (!hasLeftFragment()) return true;
   const earlier = new Set(textsKnown);
   for (const text of brought.texts) earlier.delete(text);
   const isOwnRoute = (text) => text.startsWith(`\0${location.href.split("#")[0]}#`);
